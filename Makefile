@@ -1,22 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
-QUICK := not (browser or english or slow or faults)
+QUICK := not (browser or english or slow or neural or faults)
 
-.PHONY: demo install test test-slow test-postgres test-faults fuzz lint docs
+.PHONY: demo install install-neural test test-slow test-neural test-postgres test-faults fuzz lint docs
 
 demo: install
 	$(BIN)/scriptloom demo
 
 install: .venv/installed
 
+install-neural: install
+	$(BIN)/pip install --quiet --requirement requirements-neural.txt
+
 test: install
 	$(BIN)/pytest -n 2 -m "$(QUICK)"
 
 test-slow: install
-	$(BIN)/pytest -n 2 -m "(browser or english or slow) and not faults"
+	$(BIN)/pytest -n 2 -m "(browser or english or slow) and not (neural or faults)"
+
+test-neural: install-neural
+	$(BIN)/pytest -n 2 -m neural
 
 test-postgres: install
-	$(BIN)/python -m tests.support.on_postgres -n 2 -m "not (browser or faults)"
+	$(BIN)/python -m tests.support.on_postgres -n 2 -m "not (browser or neural or faults)"
 
 test-faults: install
 	$(BIN)/pytest -n 2 -m faults

@@ -1,4 +1,4 @@
-"""Running the web server and a worker as child processes."""
+"""Running the web server and workers as child processes."""
 
 import os
 import signal
@@ -7,7 +7,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from loomcore.cores import usable_cores
 from loomcore.refusal import Refusal
@@ -29,13 +30,31 @@ def listen(host: str, port: int) -> socket.socket:
         raise Refusal(message) from error
 
 
-@contextmanager
-def worker_process() -> Iterator[Process]:
-    with _child("scriptloom", "worker") as process:
-        # A contributor who waits for a page goes before a script that refreshes.
+class Workers(ExitStack):
+    """Worker processes that end with this context."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._processes: dict[bool, Process] = {}
+
+    def start(self, *, long: bool) -> None:
+        process = self.enter_context(_child("scriptloom", "worker", *["--long"] * long))
+        # A contributor who waits for a page goes before a script that refreshes, then training.
         own = os.getpriority(os.PRIO_PROCESS, 0)
-        os.setpriority(os.PRIO_PROCESS, process.pid, own + WORKER_NICENESS)
-        yield process
+        os.setpriority(os.PRIO_PROCESS, process.pid, own + WORKER_NICENESS * (1 + long))
+        self._processes[long] = process
+
+    def replace_stopped(self) -> None:
+        for long, process in self._processes.items():
+            if process.poll() is not None:
+                print("A worker stopped. Starting another.", file=sys.stderr)
+                time.sleep(1)
+                self.start(long=long)
+
+    def __exit__(self, *error: Any) -> bool:
+        for process in self._processes.values():
+            process.terminate()  # All at once, so that their times to stop overlap.
+        return bool(super().__exit__(*error))
 
 
 @contextmanager
@@ -53,24 +72,12 @@ def web_process(listener: socket.socket) -> Iterator[Process]:
         yield process
 
 
-def supervise(web: Process, worker: Process | None) -> None:
+def supervise(web: Process, workers: Workers) -> None:
     """Wait for Ctrl-C. A worker that dies is replaced, and the web server keeps serving."""
     while web.poll() is None:
-        if worker is None:
-            web.wait()
-        elif worker.poll() is not None:
-            print("The worker stopped. Starting another.", file=sys.stderr)
-            time.sleep(1)
-            with worker_process() as worker:
-                _wait_for_either(web, worker)
-        else:
-            _wait_for_either(web, worker)
-    raise Refusal("The web server stopped. Its messages above give the cause.")
-
-
-def _wait_for_either(*processes: Process) -> None:
-    while all(process.poll() is None for process in processes):
+        workers.replace_stopped()
         time.sleep(0.2)
+    raise Refusal("The web server stopped. Its messages above give the cause.")
 
 
 @contextmanager

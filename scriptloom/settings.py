@@ -71,6 +71,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 
 INSTALLED_APPS = [
     "scriptloom",
+    "prediction",
     "textmapping",
     "alignment",
     "acquisition",

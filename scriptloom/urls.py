@@ -14,6 +14,7 @@ urlpatterns = [
     path("", include("acquisition.urls")),
     path("", include("alignment.urls")),
     path("", include("textmapping.urls")),
+    path("", include("prediction.urls")),
     path("admin/export/", export_page, name="export"),
     path("admin/export/<slug:name>/", download, name="download"),
     path("admin/releases/", releases.releases, name="releases"),

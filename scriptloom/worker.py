@@ -12,11 +12,12 @@ from celery.signals import setup_logging, task_postrun
 from django.conf import settings
 from kombu.transport.sqlalchemy import Transport
 
+from loomcore.jobs.queue import queue_name
 from loomcore.jobs.sweeping import Sweeper
 from scriptloom.celery import app
 
 
-def run_worker() -> None:
+def run_worker(*, long: bool) -> None:
     name = f"scriptloom-{os.getpid()}@{socket.gethostname()}"
     # As a transport option, this would reach SQLAlchemy and raise TypeError.
     Transport.polling_interval = 0.1
@@ -27,6 +28,7 @@ def run_worker() -> None:
     setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves ours alone.
     worker = app.Worker(
         hostname=name,
+        queues=[queue_name(long=long)],
         pool="solo",
         concurrency=1,
         # The event loop stops listening for good if Redis restarts during a job.
@@ -37,7 +39,7 @@ def run_worker() -> None:
         without_heartbeat=True,
         redirect_stdouts=False,
     )
-    sweeper = Sweeper(name)
+    sweeper = Sweeper(name, long=long)
     sweeper.start()
     try:
         worker.start()

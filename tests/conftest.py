@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from prediction.extra import has_neural
 from tests.support.project import Project
 from tests.support.servers import Redis
 
@@ -96,3 +97,8 @@ def redis(tmp_path):
     server.start()
     yield server
     server.stop()
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("neural") and not has_neural():
+        pytest.skip("The neural extra isn't installed.")

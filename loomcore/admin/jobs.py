@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from loomcore.admin.read_only import ReadOnlyAdmin
 from loomcore.jobs import queue
+from loomcore.jobs.kinds import is_long
 from loomcore.jobs.sweeping import any_worker_alive
 from loomcore.models import Job
 from loomcore.pages import admin_page, go_back
@@ -38,8 +39,9 @@ def job_status(request: HttpRequest, job: Job) -> str:
 @admin_page("loomcore.view_job")
 def live_status(request: HttpRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=job_id)
-    lacks_worker = job.is_active and not any_worker_alive()
-    response = render(request, STATUS_TEMPLATE, {"job": job, "lacks_worker": lacks_worker})
+    lacks_worker = job.is_active and not any_worker_alive(job.kind)
+    context = {"job": job, "lacks_worker": lacks_worker, "is_long": is_long(job.kind)}
+    response = render(request, STATUS_TEMPLATE, context)
     if not job.is_active:
         response["HX-Trigger"] = "job-ended"
     return response

@@ -16,11 +16,21 @@ Work = Callable[[Job, Report], Store]
 """Does the slow part, which may be repeated. Its `Store` runs once, as the job is marked done."""
 
 _paths: dict[str, str] = {}
+_long: set[str] = set()
 
 
-def register(kind: str, work_path: str) -> None:
-    """The work is named by its dotted path, so that only workers pay for importing it."""
+def register(kind: str, work_path: str, *, long: bool = False) -> None:
+    """The work is named by its dotted path, so that only workers pay for importing it.
+
+    `long` work has a queue and workers of its own, so that it never holds up the rest.
+    """
     _paths[kind] = work_path
+    if long:
+        _long.add(kind)
+
+
+def is_long(kind: str) -> bool:
+    return kind in _long
 
 
 def work_for(kind: str) -> Work:

@@ -5,9 +5,11 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from loomcore.jobs.kinds import is_long
 from loomcore.jobs.tasks import run_job_task
 from loomcore.models import Job
 
@@ -39,7 +41,7 @@ def submit(
         job.due_at, job.arguments = min(due_at, job.due_at), merged
         job.save(update_fields=["due_at", "arguments"])
     if not delay:
-        transaction.on_commit(partial(send, job.pk))
+        transaction.on_commit(partial(send, job.pk, kind))
     return job
 
 
@@ -56,10 +58,14 @@ def retry(job: Job) -> Job:
     return submit(job.kind, job.subject, job.title, job.arguments)
 
 
-def send(job_id: int) -> None:
+def queue_name(*, long: bool) -> str:
+    return f"{settings.CELERY_TASK_DEFAULT_QUEUE}{'-long' if long else ''}"
+
+
+def send(job_id: int, kind: str) -> None:
     """Tell the workers. If the broker is down, a later sweep does."""
     try:
-        run_job_task.apply_async([job_id], retry=False)
+        run_job_task.apply_async([job_id], queue=queue_name(long=is_long(kind)), retry=False)
     except Exception as error:  # Each transport has its own errors.
         logger.warning("Job %s waits for the broker (%s).", job_id, type(error).__name__)
     else:

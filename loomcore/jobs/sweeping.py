@@ -9,6 +9,7 @@ from django.db import Error, connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from loomcore.jobs.kinds import is_long
 from loomcore.jobs.queue import send
 from loomcore.jobs.running import claimable
 from loomcore.models import Job, Worker
@@ -24,21 +25,23 @@ logger = logging.getLogger(__name__)
 def sweep() -> None:
     """Send the delayed jobs that are due, and those whose message or worker was lost."""
     overdue = Q(sent_at=None) | Q(sent_at__lt=timezone.now() - RESEND_AFTER)
-    for job_id in claimable().filter(overdue).order_by("id").values_list("id", flat=True):
-        send(job_id)
+    for job_id, kind in claimable().filter(overdue).order_by("id").values_list("id", "kind"):
+        send(job_id, kind)
 
 
 def live_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(seen_at__gt=timezone.now() - SILENCE_BEFORE_GONE)
 
 
-def any_worker_alive() -> bool:
-    return live_workers().exists()
+def any_worker_alive(kind: str = "") -> bool:
+    """For this kind of job, or else for the short ones."""
+    return live_workers().filter(takes_long_jobs=is_long(kind)).exists()
 
 
 class Sweeper(threading.Thread):
-    def __init__(self, worker_name: str) -> None:
+    def __init__(self, worker_name: str, *, long: bool) -> None:
         super().__init__(name=worker_name, daemon=True)
+        self._long = long
         self._stopping = threading.Event()
 
     def run(self) -> None:
@@ -46,7 +49,7 @@ class Sweeper(threading.Thread):
         while not self._stopping.is_set():
             try:
                 if monotonic() >= next_sign_of_life:
-                    Worker(self.name, timezone.now()).save()
+                    Worker(self.name, timezone.now(), self._long).save()
                     next_sign_of_life = monotonic() + PRESENCE_SECONDS
                 sweep()
             except Error as error:

@@ -17,7 +17,7 @@ def wait_for(jobs: Sequence[Job], watch: Report, *, stand_in: bool = True) -> It
     for job in jobs:
         job.refresh_from_db()
         while job.is_active:
-            if not (stand_in and not any_worker_alive() and _run_next(job, watch)):
+            if not (stand_in and not any_worker_alive(job.kind) and _run_next(job, watch)):
                 watch(job.progress, job.message or "Waiting for a worker")
                 time.sleep(POLL_SECONDS)
             job.refresh_from_db()

@@ -59,6 +59,7 @@ class Job(models.Model):
 class Worker(models.Model):
     name = models.CharField(max_length=300, primary_key=True)
     seen_at = models.DateTimeField()
+    takes_long_jobs = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name

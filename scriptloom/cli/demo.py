@@ -33,14 +33,15 @@ def demo(
     """Import, align, map and export a model-written sample, then serve it."""
     from scriptloom.home import stored_secret
     from scriptloom.project import ensure_first_user
-    from scriptloom.serving import listen, supervise, web_process, worker_process
+    from scriptloom.serving import Workers, listen, supervise, web_process
 
     home = _switch_to_demo_project()
     if listener := listen("127.0.0.1", port) if serve else None:
         announce_address(listener)
     note(f"The demo is a project of its own, in {home}. Its sample is model-written.")
     import_files([SAMPLE / "steps.csv", SAMPLE / "stories.jsonl"])
-    with worker_process() as celery:
+    with Workers() as workers:
+        workers.start(long=False)
         _align()
         _show_scripts()
         _map()
@@ -48,8 +49,9 @@ def demo(
         if listener:
             ensure_first_user(password := stored_secret("password", 12))
             with suppress(KeyboardInterrupt), web_process(listener) as web:
+                workers.start(long=True)
                 show_login(listener, password)
-                supervise(web, celery)
+                supervise(web, workers)
 
 
 def _switch_to_demo_project() -> Path:

@@ -1,6 +1,6 @@
 """`serve` and `worker`: the commands that keep running."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -15,32 +15,36 @@ if TYPE_CHECKING:
 def serve(
     port: Port = 8000,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
-    worker: Annotated[bool, Option(help="Run a worker too.")] = True,
+    worker: Annotated[bool, Option(help="Run the workers too.")] = True,
 ) -> None:
-    """Run the web server and a worker, until Ctrl-C."""
+    """Run the web server and its workers, until Ctrl-C."""
     from scriptloom.project import ensure_first_user, open_project
-    from scriptloom.serving import listen, supervise, web_process, worker_process
+    from scriptloom.serving import Workers, listen, supervise, web_process
 
     listener = listen(host, port)
     announce_address(listener)
     open_project()
     password = ensure_first_user()
-    beside = worker_process() if worker else nullcontext()
-    with suppress(KeyboardInterrupt), web_process(listener) as web, beside as celery:
+    with suppress(KeyboardInterrupt), web_process(listener) as web, Workers() as workers:
+        if worker:
+            workers.start(long=False)
+            workers.start(long=True)
         show_login(listener, password)
         if password:
             note("The password is shown only now. `scriptloom changepassword admin` sets another.")
-        supervise(web, celery)
+        supervise(web, workers)
 
 
-def worker() -> None:
+def worker(
+    long: Annotated[bool, Option("--long", help="Take only long jobs, such as training.")] = False,
+) -> None:
     """Run a Celery worker. It takes one job at a time, so start one for each core."""
     from scriptloom.project import open_project
 
     open_project()
     from scriptloom.worker import run_worker
 
-    run_worker()
+    run_worker(long=long)
 
 
 def announce_address(listener: "socket") -> None:

@@ -69,9 +69,11 @@ def _workers() -> str:
         open_project()
     except Refusal as error:
         raise Refusal("They report through the database. Mend that first.") from error
-    if not (count := live_workers().count()):
+    if not (count := live_workers().filter(takes_long_jobs=False).count()):
         raise Refusal("None is running. Start `scriptloom serve` or `scriptloom worker`.")
-    return f"{count} running"
+    if long := live_workers().filter(takes_long_jobs=True).count():
+        return f"{count} running, and {long} for training"
+    return f"{count} running. Training from a page needs `scriptloom worker --long` too."
 
 
 def _encoder() -> str:

@@ -1,0 +1,1 @@
+"""The pages that predict events and draft scripts."""

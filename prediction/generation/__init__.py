@@ -1,0 +1,1 @@
+"""Drafting a scenario's script with a language model."""

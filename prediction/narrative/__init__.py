@@ -1,0 +1,1 @@
+"""Events from stories, and the models that predict them."""
