@@ -1,0 +1,49 @@
+"""Arithmetic on rows of numbers. A row is the last axis, and results are 32-bit."""
+
+import sys
+from contextlib import AbstractContextManager
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import ThreadpoolController
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.intp]
+
+TINY = 1e-6
+"""A length below this is rounding noise."""
+
+
+def floats(values: ArrayLike) -> Floats:
+    return np.asarray(values, np.float32)
+
+
+def unit(rows: ArrayLike) -> Floats:
+    """Each row at length 1. A row of zeros stays."""
+    rows = floats(rows)
+    lengths = np.sqrt(np.einsum("...i,...i->...", rows, rows))
+    return floats(rows / np.maximum(lengths, TINY)[..., None])
+
+
+def shares(rows: ArrayLike) -> Floats:
+    """Each row with the sum 1. A row of zeros stays."""
+    rows = floats(rows)
+    return floats(rows / np.maximum(rows.sum(axis=-1, keepdims=True), 1e-30))
+
+
+def softmax(rows: NDArray[np.floating]) -> Floats:
+    return shares(np.exp(rows - rows.max(axis=-1, keepdims=True)))
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """On small matrices, more BLAS threads only spin, and their number changes the rounding."""
+    pools = _thread_pools(len(sys.modules))
+    limit: AbstractContextManager[object] = pools.limit(limits=1, user_api="blas")
+    return limit
+
+
+@lru_cache(1)
+def _thread_pools(_modules_loaded: int) -> ThreadpoolController:
+    """Finding the pools takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()
