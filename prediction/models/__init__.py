@@ -1,0 +1,3 @@
+from prediction.models.predictors import TrainedPredictor
+
+__all__ = ["TrainedPredictor"]
