@@ -15,7 +15,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from alignment.editing.working import Working
-from alignment.induction.grouping import UNASSIGNED, Floats
+from alignment.induction.grouping import UNASSIGNED
 from alignment.induction.pipeline import induce_script
 from alignment.questions.candidates import Kind
 from alignment.questions.forecast import BIAS, WEIGHTS_FILE, Weights
@@ -24,6 +24,7 @@ from alignment.questions.simulation import GoldReviewer, simulate
 from alignment.questions.space import StepSpace, wordings_of
 from alignment.script.structure import Script
 from benchmarks.corpora import DESCRIPT_GOLD, Case, corpora_folder, gold_cases
+from loomcore.language.arrays import Floats
 from loomcore.language.encoder import load_encoder
 from loomcore.refusal import Refusal
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
+from loomcore.language.arrays import unit
 from loomcore.language.encoder import Vectors
 
 ROWS_AT_ONCE = 200
@@ -37,11 +38,6 @@ def _grams(parts: Sequence[str]) -> list[str]:
     lines = [words(part) for part in parts]
     pairs = [f"{a} {b}" for line in lines for a, b in pairwise(line)]
     return [word for line in lines for word in line] + pairs or [" ".join(parts)]
-
-
-def unit(rows: Vectors) -> Vectors:
-    scaled: Vectors = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
-    return scaled
 
 
 class UsualOrder:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acquisition.quality.comparisons import UsualOrder, closest_earlier, unit, words
+from acquisition.quality.comparisons import UsualOrder, closest_earlier, words
+from loomcore.language.arrays import unit
 from loomcore.language.encoder import Encoder, Vectors
 
 MIN_REFERENCES, MAX_REFERENCES = 8, 150

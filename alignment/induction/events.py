@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from alignment.induction.grouping import UNASSIGNED, Grouping, Indices, Problem
+from alignment.induction.grouping import UNASSIGNED, Grouping, Problem
 from alignment.script.assembly import assemble
 from alignment.script.consistency import steps_left_out, steps_needing_events
 from alignment.script.labels import choose_label_sources, shorten
 from alignment.script.structure import Candidate, Description, Event, Script
+from loomcore.language.arrays import Indices
 
 MAX_RUNNERS_UP = 3
 MIN_RUNNER_UP_PROBABILITY = 0.02

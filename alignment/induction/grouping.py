@@ -5,18 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from alignment.script.constraints import Constraint
+from loomcore.language.arrays import Floats, Indices
 from loomcore.language.encoder import Encoder, Vectors
 
 UNASSIGNED = -1
 TEXTS_BETWEEN_REPORTS = 2000
 SHARE_SPENT_ENCODING = 0.7
 
-Indices = NDArray[np.intp]
-Floats = NDArray[np.float32]
 Report = Callable[[float, str], None]
 """Takes the share done and the stage's name. It may raise in order to cancel."""
 

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from acquisition.corpus.records import StepKey
-from alignment.induction.grouping import UNASSIGNED, Grouping, Indices, Problem
+from alignment.induction.grouping import UNASSIGNED, Grouping, Problem
 from alignment.script.consistency import (
     blocks,
     order_can_hold,
@@ -16,6 +16,7 @@ from alignment.script.consistency import (
     steps_of,
 )
 from alignment.script.constraints import Apart, Before, Constraint, Unordered
+from loomcore.language.arrays import Indices
 
 Block = frozenset[StepKey]
 MIN_PROBABILITY_FOR_SECOND_CHOICE = 0.1

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from threadpoolctl import threadpool_limits
-
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from alignment.induction.events import build_script
 from alignment.induction.grouping import Problem, Report, in_canonical_order, stay_silent
@@ -16,6 +14,7 @@ from alignment.induction.participants import find_participants
 from alignment.script.consistency import about_known_steps, check_consistent
 from alignment.script.constraints import Constraint
 from alignment.script.structure import Script
+from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder
 from loomcore.refusal import Refusal
 
@@ -49,8 +48,7 @@ def induce_script(
     problem = replace(problem, constraints=about_known_steps(constraints, problem.rows))
     check_consistent(problem.constraints)
 
-    # On matrices this small, more threads only spin, and their number changes the rounding.
-    with threadpool_limits(1, "blas"):
+    with one_thread():
         grouping = group_steps(problem)
         report(0.9, "Ordering events")
         script = build_script(problem, replace(grouping, groups=obey(problem, grouping)))

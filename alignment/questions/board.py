@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from acquisition.corpus.records import StepKey
 from alignment.editing.working import Working
-from alignment.induction.grouping import UNASSIGNED, Floats, Indices
+from alignment.induction.grouping import UNASSIGNED
 from alignment.questions.nesting import Nesting, in_a_row
 from alignment.questions.space import StepSpace
 from alignment.script.constraints import Apart
 from alignment.script.structure import Event
+from loomcore.language.arrays import Floats, Indices
 
 USUAL_CONFIDENCE = 0.8
 """For steps that their method gave none."""

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from alignment.induction.grouping import Floats, Indices
 from alignment.questions.board import Board, Mask
+from loomcore.language.arrays import Floats, Indices
 
 RIVALS = 3
 """How many other events each group is set against."""

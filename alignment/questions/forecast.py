@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from alignment.induction.grouping import Floats
 from alignment.questions.candidates import Candidates, Kind
+from loomcore.language.arrays import Floats
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 BIAS = "bias"

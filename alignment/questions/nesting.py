@@ -7,7 +7,7 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
-from alignment.induction.grouping import Floats, Indices
+from loomcore.language.arrays import Floats, Indices
 
 MAX_STEPS_AT_ONCE = 1500
 """Clustering takes quadratic time and memory."""

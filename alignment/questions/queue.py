@@ -11,12 +11,13 @@ import numpy as np
 from acquisition.corpus.records import StepKey
 from alignment.editing.statements import Keys
 from alignment.editing.working import Working
-from alignment.induction.grouping import UNASSIGNED, Indices
+from alignment.induction.grouping import UNASSIGNED
 from alignment.questions.board import Board
 from alignment.questions.candidates import Candidates, Kind
 from alignment.questions.forecast import Weights, forecast, shipped_weights
 from alignment.questions.question import Question
 from alignment.questions.space import StepSpace
+from loomcore.language.arrays import Indices
 
 EXAMPLES = 3
 TYPICAL_STEPS = 12

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from acquisition.corpus.records import StepKey
 from alignment.editing.wording import STEM_LENGTH, stems
 from alignment.induction.function_words import CONJUNCTIONS, DETERMINERS, VERB_OPENERS
-from alignment.induction.grouping import Floats, Indices, plain
+from alignment.induction.grouping import plain
 from alignment.questions.nesting import Nesting, nest
 from alignment.script.structure import Script
+from loomcore.language.arrays import Floats, Indices, unit
 from loomcore.language.encoder import Encoder
 
 DIMENSIONS = 96
@@ -50,7 +51,7 @@ class StepSpace:
         self.verbs = _bags([[verb] for verb in _verbs(texts)], MAX_VERBS)
         meanings = _meanings(texts, encoder.encode(texts), self.verbs)
         self.contexts = _contexts(meanings[:, :NEIGHBOUR_DIMENSIONS], self.sequence)
-        self.vectors = _unit(np.hstack([meanings, WEIGHT_OF_CONTEXT * self.contexts]))
+        self.vectors = unit(np.hstack([meanings, WEIGHT_OF_CONTEXT * self.contexts]))
         # An answer changes two events, so the others needn't be clustered again.
         self._nested = lru_cache(NESTINGS_KEPT)(self._nest)
 
@@ -83,17 +84,17 @@ def _bags(steps: Sequence[Collection[str]], size: int) -> Floats:
     bags = np.zeros((len(steps), len(columns) + 1), np.float32)
     for row, words in enumerate(steps):
         bags[row, [columns[word] for word in words if word in columns]] = 1
-    return _unit(bags * np.sqrt(np.log(len(steps) / bags.sum(axis=0).clip(1))))
+    return unit(bags * np.sqrt(np.log(len(steps) / bags.sum(axis=0).clip(1))))
 
 
 def _meanings(texts: Sequence[str], vectors: Floats, verbs: Floats) -> Floats:
     """The directions that matter most come first."""
     words = _bags([stems(text) for text in texts], MAX_STEMS)
-    parts = [_unit(vectors - vectors.mean(axis=0)), WEIGHT_OF_WORDS * words, WEIGHT_OF_VERB * verbs]
+    parts = [unit(vectors - vectors.mean(axis=0)), WEIGHT_OF_WORDS * words, WEIGHT_OF_VERB * verbs]
     joined = np.hstack(parts)
     joined -= joined.mean(axis=0)
     directions = np.linalg.eigh(joined.T @ joined)[1][:, ::-1]
-    return _unit(joined @ directions[:, :DIMENSIONS])
+    return unit(joined @ directions[:, :DIMENSIONS])
 
 
 def _contexts(meanings: Floats, sequence: Indices) -> Floats:
@@ -108,9 +109,4 @@ def _contexts(meanings: Floats, sequence: Indices) -> Floats:
 
     sides = (neighbour(way) + neighbour(2 * way) + neighbour(3 * way) for way in (-1, 1))
     places = np.exp(-(((place[:, None] - PLACES) / PLACE_WIDTH) ** 2))
-    return _unit(np.hstack([_unit(part) for part in (places, *sides)]))
-
-
-def _unit(vectors: NDArray[np.floating]) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / lengths.clip(1e-6), np.float32)
+    return unit(np.hstack([unit(part) for part in (places, *sides)]))

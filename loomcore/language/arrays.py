@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float32]
-Integers = NDArray[np.intp]
+Indices = NDArray[np.intp]
 
 TINY = 1e-6
 """A length below this is rounding noise."""

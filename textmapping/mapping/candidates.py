@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from textmapping.mapping.arrays import Floats
+from loomcore.language.arrays import Floats
 from textmapping.stories.mentions import TypeScore
 
 MAX_CANDIDATES = 5

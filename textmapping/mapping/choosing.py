@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alignment.script.structure import Script
-from textmapping.mapping.arrays import Floats, floats, unit
+from loomcore.language.arrays import Floats, floats, unit
 from textmapping.mapping.views import ViewedStory, Viewer
 
 GOOD_FIT = 0.5

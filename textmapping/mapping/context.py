@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from textmapping.mapping.arrays import Floats, floats, shares
+from loomcore.language.arrays import Floats, floats, shares
 from textmapping.mapping.order import EventOrder
 from textmapping.mapping.views import ViewedStory
 

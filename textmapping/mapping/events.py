@@ -2,7 +2,7 @@
 
 from itertools import starmap, zip_longest
 
-from textmapping.mapping.arrays import Floats
+from loomcore.language.arrays import Floats
 from textmapping.mapping.candidates import Candidates, best_types
 from textmapping.mapping.examples import KINDS
 from textmapping.mapping.knowledge import Knowledge

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from textmapping.mapping.arrays import Floats, floats
+from loomcore.language.arrays import Floats, floats
 from textmapping.mapping.examples import Examples
 from textmapping.mapping.kernel import KernelClassifier, joined
 from textmapping.mapping.views import ViewedStory

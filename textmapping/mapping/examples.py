@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alignment.script.structure import Event
-from textmapping.mapping.arrays import Floats, Integers
+from loomcore.language.arrays import Floats, Indices
 from textmapping.mapping.views import CONTENT, Labelled, ViewedStory, Viewer, Views
 from textmapping.stories.mentions import Kind, Mention
 from textmapping.stories.story import Story
@@ -24,7 +24,7 @@ class Examples:
     lemmas: Sequence[str]
     words: Sequence[Floats]
     """The vectors of each example's content words."""
-    labels: Integers
+    labels: Indices
     """A type's index. After the types come the kinds of the clauses that have none."""
 
     def where(self, chosen: np.ndarray) -> "Examples":

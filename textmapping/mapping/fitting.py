@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from alignment.script.structure import Script
-from textmapping.mapping.arrays import floats
+from loomcore.language.arrays import floats
 from textmapping.mapping.cues import SLOTS
 from textmapping.mapping.examples import KINDS
 from textmapping.mapping.knowledge import (

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from alignment.script.structure import Script
-from textmapping.mapping.arrays import Floats, floats
+from loomcore.language.arrays import Floats, floats
 from textmapping.mapping.order import EventOrder
 from textmapping.stories.mentions import EventMention, ImpliedEvent
 from textmapping.stories.story import ParsedStory

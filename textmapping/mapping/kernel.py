@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.linalg import solve
 
-from textmapping.mapping.arrays import Floats, Integers, floats, unit
+from loomcore.language.arrays import Floats, Indices, floats, unit
 
 
 def joined(views: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
@@ -16,7 +16,7 @@ class KernelClassifier:
     """Scores are near 1 for the label of like examples, and near 0 far from all examples."""
 
     def __init__(
-        self, examples: Floats, labels: Integers, label_count: int, sharpness: float, ridge: float
+        self, examples: Floats, labels: Indices, label_count: int, sharpness: float, ridge: float
     ) -> None:
         self._examples, self._sharpness = examples, sharpness
         likeness = self._likeness(examples)

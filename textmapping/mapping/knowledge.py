@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from alignment.script.structure import Event, Script
-from textmapping.mapping.arrays import Floats, floats, stacked
+from loomcore.language.arrays import Floats, floats
+from textmapping.mapping.arrays import stacked
 from textmapping.mapping.completion import has_own_names
 from textmapping.mapping.context import place_features
 from textmapping.mapping.evidence import RIDGE, SHARPNESS, Resemblance, with_shortfall

@@ -5,10 +5,10 @@ from functools import cached_property, partial
 from operator import attrgetter
 
 from alignment.script.structure import Script
+from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder
 from loomcore.refusal import Refusal
 from textmapping.entailment.annotator import Annotator
-from textmapping.mapping.arrays import one_thread
 from textmapping.mapping.completion import has_own_names, noun_lessons, with_guesses
 from textmapping.mapping.events import event_mentions
 from textmapping.mapping.implied import Implier

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from alignment.script.structure import Script
-from textmapping.mapping.arrays import Floats, floats, shares
+from loomcore.language.arrays import Floats, floats, shares
 
 Telling = Sequence[tuple[int, float]]
 """The events of one sequence or story: each one's index, and its place from 0 to 1."""

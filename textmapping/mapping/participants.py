@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from alignment.script.structure import Script
-from textmapping.mapping.arrays import Floats, floats, shares
+from loomcore.language.arrays import Floats, floats, shares
 from textmapping.mapping.candidates import Candidates, best_types
 from textmapping.mapping.ranker import Ranker
 from textmapping.mapping.roles import RoleKnowledge

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textmapping.mapping.arrays import Floats, Integers, floats, softmax
+from loomcore.language.arrays import Floats, Indices, floats, softmax
 
 HIDDEN_UNITS = 24
 EPOCHS = 8
 ROWS_IN_BATCH = 48
 LEARNING_RATE = 0.005
 
-Rankings = tuple[Floats, Integers]
+Rankings = tuple[Floats, Indices]
 """Features by row and choice, and each row's right choice."""
 
 
@@ -28,7 +28,7 @@ class Ranker(NamedTuple):
     def _units(self, features: Floats) -> Floats:
         return floats(np.maximum(features @ self.hidden + self.bias, 0))
 
-    def gradients(self, features: Floats, right: Integers) -> list[Floats]:
+    def gradients(self, features: Floats, right: Indices) -> list[Floats]:
         errors = self.probabilities(features)
         errors[np.arange(len(right)), right] -= 1
         errors, rows = floats(errors.ravel() / len(right)), features.reshape(errors.size, -1)
@@ -67,7 +67,7 @@ def _untrained(size: int, random: np.random.Generator) -> Ranker:
     )
 
 
-def _batches(groups: Sequence[Rankings], random: np.random.Generator) -> list[tuple[int, Integers]]:
+def _batches(groups: Sequence[Rankings], random: np.random.Generator) -> list[tuple[int, Indices]]:
     batches = [
         (group, rows)
         for group, (_, right) in enumerate(groups)

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from textmapping.mapping.arrays import Floats, floats, shares, stacked, unit
+from loomcore.language.arrays import Floats, floats, shares, unit
+from textmapping.mapping.arrays import stacked
 from textmapping.mapping.evidence import with_shortfall
 from textmapping.mapping.kernel import KernelClassifier, joined
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from textmapping.mapping.arrays import Floats, floats, softmax, stacked
+from loomcore.language.arrays import Floats, floats, softmax
+from textmapping.mapping.arrays import stacked
 from textmapping.mapping.context import context_features
 from textmapping.mapping.examples import KINDS
 from textmapping.mapping.knowledge import Evidence

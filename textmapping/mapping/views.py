@@ -9,9 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from acquisition.corpus.cleaning import MAX_STORY_LENGTH
+from loomcore.language.arrays import Floats, floats, one_thread, unit
 from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.refusal import Refusal
-from textmapping.mapping.arrays import Floats, floats, one_thread, unit
 from textmapping.mapping.cues import clause_cues, hashed
 from textmapping.mapping.triggers import find_triggers
 from textmapping.stories.clauses import Clause, Role, clause_at, find_clauses, is_main_verb

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textmapping.mapping.arrays import Floats, floats, shares, unit
+from loomcore.language.arrays import Floats, floats, shares, unit
 from textmapping.mapping.examples import Examples
 from textmapping.mapping.views import CONTENT, ViewedStory
 

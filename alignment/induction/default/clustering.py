@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from alignment.induction.default.geometry import TINY
-from alignment.induction.grouping import Floats, Indices
+from loomcore.language.arrays import TINY, Floats, Indices
 
 COPY_COSINE = 0.999
 

@@ -6,10 +6,10 @@ from math import fsum, log
 
 import numpy as np
 
-from alignment.induction.default.geometry import TINY, unit
 from alignment.induction.default.layout import Layout
 from alignment.induction.default.meaning import words_of
-from alignment.induction.grouping import UNASSIGNED, Floats, Indices, Problem
+from alignment.induction.grouping import UNASSIGNED, Problem
+from loomcore.language.arrays import TINY, Floats, Indices, unit
 
 MIN_SECOND_COSINE = 0.2
 MAX_DISTANCE = 0.25

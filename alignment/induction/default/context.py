@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from alignment.induction.default.geometry import unit
 from alignment.induction.default.layout import Layout
 from alignment.induction.default.settings import Settings
-from alignment.induction.grouping import Floats
+from loomcore.language.arrays import Floats, unit
 
 PLACES = np.linspace(0, 1, 10, dtype=np.float32)
 PLACE_WIDTH = 0.3

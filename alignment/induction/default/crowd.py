@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from acquisition.corpus.records import StepKey
-from alignment.induction.default.geometry import unit
-from alignment.induction.grouping import Floats, Problem
+from alignment.induction.grouping import Problem
+from loomcore.language.arrays import Floats, unit
 
 PRIOR_COMPARISONS = 8
 """A contributor counts as average until compared with others about this often."""

@@ -1,25 +1,8 @@
-"""Operations on vectors that stand in the rows of an array."""
+"""Finding and damping directions among vectors that stand in the rows of an array."""
 
 import numpy as np
 
-from alignment.induction.grouping import Floats
-
-TINY = 1e-6
-
-
-def unit(vectors: Floats, length: float = 1) -> Floats:
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    scaled: Floats = vectors * (length / np.maximum(lengths, TINY))[:, None]
-    return scaled
-
-
-def shares(weights: Floats) -> Floats:
-    scaled: Floats = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
-    return scaled
-
-
-def softmax(scores: Floats) -> Floats:
-    return shares(np.exp(scores - scores.max(axis=1, keepdims=True)))
+from loomcore.language.arrays import TINY, Floats, unit
 
 
 def main_directions(vectors: Floats, count: int) -> Floats:

@@ -6,9 +6,10 @@ import numpy as np
 
 from acquisition.corpus.records import StepKey
 from alignment.induction.default.layout import Part
-from alignment.induction.grouping import Floats, Indices, Problem
+from alignment.induction.grouping import Problem
 from alignment.script.consistency import blocks, steps_left_out, steps_needing_events
 from alignment.script.constraints import Apart, Before, Unordered
+from loomcore.language.arrays import Floats, Indices
 
 
 class Guidance:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from alignment.induction.grouping import Floats, Indices
+from loomcore.language.arrays import Floats, Indices
 
 Value = TypeVar("Value", bound=np.generic)
 

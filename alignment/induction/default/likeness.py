@@ -8,7 +8,7 @@ import numpy as np
 
 from alignment.induction.default.clustering import cluster
 from alignment.induction.default.layout import Part
-from alignment.induction.grouping import Floats, Indices
+from loomcore.language.arrays import Floats, Indices
 
 PAIRS_DRAWN = 20_000
 BRANCH_QUANTILE = 0.3

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from alignment.induction.default.geometry import shares
 from alignment.induction.default.layout import Layout
-from alignment.induction.grouping import Floats
+from loomcore.language.arrays import Floats, shares
 
 ORDER_WEIGHT = 0.5
 """Below 1, because the evidence has seen each step's neighbours already."""

@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from alignment.induction.default.geometry import unit
 from alignment.induction.default.layout import Layout, Part
 from alignment.induction.default.settings import Settings
-from alignment.induction.grouping import Floats
+from loomcore.language.arrays import Floats, unit
 
 SHARPNESS = 24.0
 SELF_MATCH = 0.5
@@ -47,7 +46,9 @@ class Matcher:
         _, rows, columns = np.intersect1d(part.rows, self.sample.rows, return_indices=True)
         matches[rows, columns] = SELF_MATCH
         share = self.settings.matches
-        return np.hstack([unit(matches, share**0.5), (1 - share) ** 0.5 * self.features[part.rows]])
+        return np.hstack(
+            [share**0.5 * unit(matches), (1 - share) ** 0.5 * self.features[part.rows]]
+        )
 
     def _similarities(self, part: Part) -> Floats:
         ours = self.features[part.rows]

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alignment.induction.default.geometry import damp, main_directions, shares, unit
+from alignment.induction.default.geometry import damp, main_directions
 from alignment.induction.default.layout import Layout, Part
-from alignment.induction.grouping import Floats, Problem
+from alignment.induction.grouping import Problem
+from loomcore.language.arrays import Floats, shares, unit
 
 DIMENSIONS = 128
 MAX_WORDS = 600

@@ -14,7 +14,8 @@ from alignment.induction.default.meaning import step_meanings, without_wording
 from alignment.induction.default.profile import Profile
 from alignment.induction.default.sampling import SAMPLE_STEPS, draw_sample
 from alignment.induction.default.settings import Settings
-from alignment.induction.grouping import SHARE_SPENT_ENCODING, Floats, Grouping, Problem
+from alignment.induction.grouping import SHARE_SPENT_ENCODING, Grouping, Problem
+from loomcore.language.arrays import Floats
 
 DEFAULT_SETTINGS = Settings()
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from alignment.induction.default.geometry import shares, softmax, unit
 from alignment.induction.default.guidance import Guidance
 from alignment.induction.default.layout import Layout, Part
 from alignment.induction.default.markov import posteriors
-from alignment.induction.grouping import UNASSIGNED, Floats, Indices
+from alignment.induction.grouping import UNASSIGNED
+from loomcore.language.arrays import Floats, Indices, shares, softmax, unit
 
 MIN_SUPPORT = 0.04
 """An event needs this share of the sequences that hold the commonest event, and at least two."""

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from alignment.induction.grouping import Floats, Problem
+from alignment.induction.grouping import Problem
+from loomcore.language.arrays import Floats
 from loomcore.refusal import Refusal
 
 MAX_STEPS = 5000

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from alignment.induction.grouping import UNASSIGNED, Floats, Indices
+from alignment.induction.grouping import UNASSIGNED
+from loomcore.language.arrays import Floats, Indices
 
 
 def prune(groups: Indices) -> Indices:

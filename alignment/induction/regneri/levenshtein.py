@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alignment.induction.grouping import Floats, Grouping, Problem
+from alignment.induction.grouping import Grouping, Problem
 from alignment.induction.regneri.msa import align_and_merge
+from loomcore.language.arrays import Floats
 
 
 def group_steps(problem: Problem) -> Grouping:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from alignment.induction.grouping import Floats, Indices
+from loomcore.language.arrays import Floats, Indices
 
 
 def align(similarity: Floats, lengths: Indices, gap_cost: float) -> Indices:

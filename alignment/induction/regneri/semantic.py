@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alignment.induction.grouping import Floats
 from alignment.induction.regneri.frames import parse_frames
+from loomcore.language.arrays import Floats
 from loomcore.language.wordnet import load_wordnet
 
 PREDICATE_WEIGHT, SUBJECT_WEIGHT, OBJECT_WEIGHT = 0.5, 0.1, 0.4
