@@ -1,0 +1,154 @@
+"""Story events and narratives, and the three ways in which the papers view them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+SUBJECT = "subject"
+OBJECT = "object"
+SPEAKERS = frozenset(("i", "we", "you"))
+
+
+class Slot(NamedTuple):
+    """What a chain holds and a model predicts: a verb, and the protagonist's place with it."""
+
+    verb: str
+    """With its particle and negation: "not take out"."""
+    dependency: str
+    """SUBJECT, OBJECT or a preposition."""
+
+    def __str__(self) -> str:
+        if self.dependency == SUBJECT:
+            return f"X {self.verb}"
+        return f"{self.verb} X" if self.dependency == OBJECT else f"{' '.join(self)} X"
+
+
+class Triple(NamedTuple):
+    """The relational view (Balasubramanian et al. 2013)."""
+
+    subject: str
+    relation: str
+    object: str
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    noun: str
+    """The head's lemma. A pronoun has that of the noun it stands for, or else "i", "it"..."""
+    entity: int | None = None
+    """The arguments of one narrative that share a number name the same thing."""
+    type: str = ""
+    """The script's participant, in a mapped story."""
+    source: int | None = None
+    """Where the noun was written in another clause: the `start` of that clause's event."""
+
+
+@dataclass(frozen=True, slots=True)
+class StoryEvent:
+    """The multi-argument view (Pichotta and Mooney 2014), as in the active voice."""
+
+    verb: str
+    """The lemma with its particle, or "be" with its adjective: "take out", "be late"."""
+    subject: Argument | None = None
+    object: Argument | None = None
+    prep_object: Argument | None = None
+    preposition: str = ""
+    negated: bool = False
+    sentence: int = 0
+    start: int = 0
+    """The verb's offset in the story's text."""
+    text: str = ""
+    """The clause's own words: none of them stands in another event's text."""
+    type: str = ""
+    """The script's event, in a mapped story or a labelled sequence."""
+
+    @property
+    def predicate(self) -> str:
+        return f"not {self.verb}" if self.negated else self.verb
+
+    def arguments(self) -> Iterator[tuple[str, Argument]]:
+        """Each with its dependency."""
+        if self.subject:
+            yield SUBJECT, self.subject
+        if self.object:
+            yield OBJECT, self.object
+        if self.prep_object:
+            yield self.preposition, self.prep_object
+
+    def slot(self, entity: int | None) -> Slot | None:
+        """The first place that this entity fills."""
+        for dependency, argument in self.arguments():
+            if entity is not None and argument.entity == entity:
+                return Slot(self.predicate, dependency)
+        return None
+
+    def triples(self) -> list[Triple]:
+        subject = self.subject.noun if self.subject else ""
+        found = [Triple(subject, self.predicate, self.object.noun)] if self.object else []
+        if self.prep_object:
+            relation = f"{self.predicate} {self.preposition}"
+            found.append(Triple(subject, relation, self.prep_object.noun))
+        return found or [Triple(subject, self.predicate, "")]
+
+    def __str__(self) -> str:
+        nouns = self.subject, self.object, self.prep_object
+        subject, direct, other = (noun.noun if noun else "" for noun in nouns)
+        words = subject, self.predicate, direct, self.preposition, other
+        return " ".join("I" if word == "i" else word for word in words if word)
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    """The protagonist view (Chambers and Jurafsky 2008): what one entity takes part in."""
+
+    entity: int
+    slots: tuple[Slot, ...]
+    places: tuple[int, ...]
+    """For each slot, its event's index."""
+
+
+@dataclass(frozen=True, slots=True)
+class Narrative:
+    """One document: a story, or a sequence with a sentence for each step."""
+
+    id: str
+    events: tuple[StoryEvent, ...]
+    sentences: tuple[str, ...] = ()
+    scenario: str = ""
+    from_steps: bool = False
+
+    def chains(self) -> list[Chain]:
+        return chains_of(self.events)
+
+    def triples(self) -> list[Triple]:
+        return [triple for event in self.events for triple in event.triples()]
+
+
+def chains_of(events: Iterable[StoryEvent]) -> list[Chain]:
+    """Longest first, so the first is the protagonist's. Of equals, the one that starts first."""
+    found: dict[int, dict[int, Slot]] = defaultdict(dict)
+    for place, event in enumerate(events):
+        for dependency, argument in event.arguments():
+            if argument.entity is not None:
+                found[argument.entity].setdefault(place, Slot(event.predicate, dependency))
+    chains = [Chain(entity, tuple(one.values()), tuple(one)) for entity, one in found.items()]
+    return sorted(chains, key=lambda chain: -len(chain.slots))
+
+
+def noun_of(entity: int | None, events: Iterable[StoryEvent]) -> str:
+    """What the events most often call this entity."""
+    arguments = (one for event in events for _, one in event.arguments())
+    nouns = Counter(one.noun for one in arguments if one.entity == entity and one.noun)
+    return max(nouns, key=nouns.__getitem__, default="")
+
+
+def bare_event(slot: Slot, protagonist: Argument) -> StoryEvent:
+    """The event that says no more than the slot does."""
+    verb = slot.verb.removeprefix("not ")
+    negated = verb != slot.verb
+    if slot.dependency == SUBJECT:
+        return StoryEvent(verb, subject=protagonist, negated=negated)
+    if slot.dependency == OBJECT:
+        return StoryEvent(verb, object=protagonist, negated=negated)
+    return StoryEvent(verb, prep_object=protagonist, preposition=slot.dependency, negated=negated)

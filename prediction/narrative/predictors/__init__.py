@@ -1,0 +1,1 @@
+"""Models that predict story events, behind the interface in `interface`."""

@@ -1,0 +1,88 @@
+"""What the models share that sum a score over pairs of a context slot and a candidate."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from loomcore.wording import counted
+from prediction.narrative.counts import slot_chains, slots_from
+from prediction.narrative.events import Narrative, Slot
+from prediction.narrative.model_file import State, sparse_arrays
+from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
+from prediction.narrative.queries import Query
+
+REASONS = 3
+
+
+@dataclass
+class PairCounts(Predictor):
+    reach: ClassVar[int]
+    """How many places apart the two slots of a pair may stand in a chain."""
+
+    vocabulary: Sequence[Slot]
+    frequencies: NDArray[np.int64]
+    pairs: csr_array
+    """How often the column comes after the row."""
+
+    @classmethod
+    def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
+        chains = slot_chains(narratives, setup.progress)
+        return cls(chains.vocabulary, chains.frequencies, chains.pairs(cls.reach))
+
+    @property
+    @abstractmethod
+    def weights(self) -> tuple[csr_array, csr_array]:
+        """What the row adds to the column's score, from before the gap and from after it."""
+
+    def context(self, query: Query) -> tuple[list[int], list[int]]:
+        """The known slots before and after the gap."""
+        before, after = (
+            [self.numbers[slot] for slot in side if slot in self.numbers]
+            for side in (query.chain_before, query.chain_after)
+        )
+        return before, after
+
+    def score_all(self, query: Query) -> Scores:
+        (before, after), (forward, backward) = self.context(query), self.weights
+        return np.asarray(forward[before].sum(axis=0) + backward[after].sum(axis=0), np.float64)
+
+    def evidence(self, query: Query, slots: Sequence[Slot]) -> list[tuple[str, ...]]:
+        numbers = [self.numbers[slot] for slot in slots]
+        reasons: list[list[tuple[float, str]]] = [[] for _ in slots]
+        for column, weight, reason in self._reasons(query, numbers):
+            reasons[column].append((-weight, reason))
+        return [
+            tuple(reason for _, reason in sorted(found)[:REASONS])
+            or (f"Seen {counted(int(self.frequencies[number]), 'time')} in training.",)
+            for number, found in zip(numbers, reasons, strict=True)
+        ]
+
+    def _reasons(self, query: Query, numbers: list[int]) -> Iterator[tuple[int, float, str]]:
+        sides = zip(self.context(query), self.weights, self.support, strict=True)
+        for context, weights, (relation, counts) in sides:
+            rows = list(dict.fromkeys(context))
+            gains, seen = (matrix[rows][:, numbers].toarray() for matrix in (weights, counts))
+            for row, column in zip(*np.nonzero((gains > 0) & (seen > 0)), strict=True):
+                times = counted(int(seen[row, column]), "time")
+                reason = f'Came {relation} "{self.vocabulary[rows[row]]}" {times}.'
+                yield column, gains[row, column], reason
+
+    @cached_property
+    def support(self) -> tuple[tuple[str, csr_array], tuple[str, csr_array]]:
+        """The counts behind `weights`, and how the column stands to the row."""
+        return ("after", self.pairs), ("before", self.pairs.T.tocsr())
+
+    def state(self) -> State:
+        arrays = {"frequencies": self.frequencies, **sparse_arrays("pairs", self.pairs)}
+        return State(arrays, {"vocabulary": self.vocabulary})
+
+    @classmethod
+    def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
+        vocabulary = slots_from(state.values["vocabulary"])
+        return cls(vocabulary, state.arrays["frequencies"], state.sparse("pairs"))

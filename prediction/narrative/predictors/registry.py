@@ -1,0 +1,72 @@
+"""The models by name. Each is imported on first use, so this file is quick to import."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
+
+from loomcore.refusal import Place, Refusal, unknown
+from prediction.extra import has_neural, require_neural
+
+if TYPE_CHECKING:
+    from prediction.narrative.events import Narrative
+    from prediction.narrative.predictors.interface import Predictor, Setup
+
+
+class Entry(NamedTuple):
+    path: str
+    """The class, as "module:name" within this package."""
+    summary: str
+    neural: bool = False
+    by_default: bool = True
+    """Whether `evaluate cloze` runs it without being asked."""
+
+
+PREDICTORS = {
+    "unigram": Entry("unigram:Unigram", "The most frequent events, whatever the context"),
+    "bigram": Entry("bigram:Bigram", "Skip-bigram probability (Jans et al. 2012)"),
+}
+
+
+def usable_predictors() -> list[str]:
+    return [name for name, entry in PREDICTORS.items() if has_neural() or not entry.neural]
+
+
+def predictor_class(name: str) -> "type[Predictor]":
+    if name not in PREDICTORS:
+        raise unknown("model", name, PREDICTORS)
+    if PREDICTORS[name].neural:
+        require_neural(f'The model "{name}"')
+    found: type[Predictor] = resolve_name(f"{__package__}.{PREDICTORS[name].path}")
+    return found
+
+
+def fit_predictor(
+    name: str, narratives: Sequence["Narrative"], setup: "Setup | None" = None
+) -> "Predictor":
+    from prediction.narrative.predictors.interface import DEFAULT_SETUP
+
+    model = predictor_class(name)
+    if not any(narrative.chains() for narrative in narratives):
+        raise Refusal("The texts tell no event that anyone takes part in. Give English stories.")
+    return model.fit(narratives, setup or DEFAULT_SETUP)
+
+
+def load_predictor(path: Path, setup: "Setup | None" = None) -> "Predictor":
+    from prediction.narrative.model_file import damaged, read_state
+    from prediction.narrative.predictors.interface import DEFAULT_SETUP
+
+    setup = setup or DEFAULT_SETUP
+    name, state = read_state(path)
+    model = predictor_class(name)
+    if state.encoder and state.encoder != (revision := setup.need_encoder().revision):
+        raise Place(str(path)).refusal(
+            f"The model was trained with the encoder {state.encoder}, and {revision} is in use. "
+            "Name the first in SCRIPTLOOM_ENCODER, or train the model again."
+        )
+    try:
+        return model.from_state(state, setup)
+    except Refusal:
+        raise
+    except (IndexError, KeyError, TypeError, ValueError) as error:
+        raise damaged(path, error) from error
