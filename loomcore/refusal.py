@@ -21,6 +21,9 @@ class Place:
     def refusal(self, message: str) -> Refusal:
         return Refusal(f"{self}: {message}")
 
+    def empty_file(self) -> Refusal:
+        return self.refusal("The file is empty. Check that it was saved whole.")
+
 
 def unknown(kind: str, value: str, choices: Iterable[str]) -> Refusal:
     listed = ", ".join(sorted(choices))

@@ -29,8 +29,6 @@ BATCH_SIZE = 500
 
 def read_stories(sources: list[Source], reading: Reading) -> Store:
     found = [one for source in sources for one in read_story_file(source)]
-    if not found:
-        raise sources[0].place().refusal("The file is empty. Check that it was saved whole.")
     return lambda: StoryImport(found, reading.scenario).store()
 
 
@@ -70,8 +68,12 @@ class StoryImport:
             raise Refusal("Other stories took the same ids meanwhile. Import again.") from error
         if assigned := self._assign(pairs):
             self._notes.append(f"Named the scenario of {counted(assigned, 'story')} that had none.")
-        labels = self._store_references(pairs, {row.pk for row in new})
-        added = Counter({"story": len(new), "reference label": labels})
+        mappings = self._store_references(pairs, {row.pk for row in new})
+        confirmed = sum(mapping.confirmed_count for mapping in mappings)
+        automatic = sum(mapping.mention_count for mapping in mappings) - confirmed
+        added = Counter(
+            {"story": len(new), "reference label": confirmed, "automatic label": automatic}
+        )
         return ImportReport(added, (*self._notes, *self._remarks(new)))
 
     def _placed(self, found: list[FoundStory], scenario: str | None) -> list[FoundStory]:
@@ -128,7 +130,9 @@ class StoryImport:
         Story.objects.bulk_update(changed, ["scenario"], BATCH_SIZE)
         return len(changed)
 
-    def _store_references(self, pairs: list[tuple[FoundStory, Story]], new: set[int]) -> int:
+    def _store_references(
+        self, pairs: list[tuple[FoundStory, Story]], new: set[int]
+    ) -> list[Mapping]:
         lacking = Story.objects.filter(reference=None, origin=Story.Origin.IMPORT)
         wanted = set(lacking.values_list("id", flat=True))
         references, mappings = [], []
@@ -146,7 +150,7 @@ class StoryImport:
             batch = mappings[start : start + BATCH_SIZE]
             Mapping.objects.filter(story__in=[one.story for one in batch]).delete()
             Mapping.objects.bulk_create(batch)
-        return sum(mapping.mention_count for mapping in mappings)
+        return mappings
 
     def _remarks(self, new: list[Story]) -> Iterator[str]:
         if renamed := [row for row in new if row.key != row.source_id]:

@@ -32,7 +32,7 @@ def has_columns(source: Source) -> bool:
 def read_typed_text(source: Source, scenario: str | None) -> FileContent:
     blocks = list(_blocks(decode(source)))
     if not blocks:
-        raise source.place(1).refusal("The file is empty. Check that it was saved whole.")
+        raise source.place(1).empty_file()
     uses_marks = any(has_list_mark(line) for block in blocks for _, line in block)
     sequences, titles, counts = [], [], Counter[str]()
     for block in blocks:

@@ -3,19 +3,12 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    TypeAdapter,
-    ValidationError,
-)
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
 from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.records import StepKey
 from alignment.script.structure import Participant
-from loomcore.refusal import Refusal
+from loomcore.validation import parse_tagged_edit
 
 MAX_LABEL_LENGTH = 100
 MAX_PARTS = 200
@@ -199,13 +192,7 @@ _EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 
 
 def parse_edit(document: object) -> Edit:
-    try:
-        return _EDIT.validate_python(document)
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"][1:])) or "kind"
-        cause = first["msg"].removeprefix("Value error, ")
-        raise Refusal(f'The edit\'s "{where}" is wrong: {cause}.') from error
+    return parse_tagged_edit(_EDIT, document, "kind")
 
 
 def mentioned(edit: Edit, participants: Iterable[Participant]) -> tuple[set[StepKey], set[str]]:

@@ -1,6 +1,5 @@
 """Reading a script from JSON, ours or another tool's."""
 
-import json
 from collections import Counter
 from dataclasses import replace
 from os import PathLike
@@ -11,8 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from alignment.script.assembly import assemble
 from alignment.script.structure import Candidate, Description, Edge, Event, Participant, Script
+from loomcore.files.objects import read_json
 from loomcore.files.sources import Source, read_source
-from loomcore.files.text import decode
+from loomcore.validation import first_fault
 
 
 class Shape(BaseModel):
@@ -90,18 +90,9 @@ def parse_script(source: Source, *, derive: bool) -> Script:
 
 def _parse(source: Source) -> ScriptShape:
     try:
-        return ScriptShape.model_validate(json.loads(decode(source)))
-    except json.JSONDecodeError as error:
-        message = f"The JSON is broken ({error.msg}). Mend it, or export the script again."
-        raise source.place(error.lineno).refusal(message) from error
-    except RecursionError as error:
-        raise source.place().refusal("The JSON is nested too deeply for a script.") from error
+        return ScriptShape.model_validate(read_json(source))
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the top level"
-        raise source.place().refusal(
-            f"This is not a script. At {where}: {first['msg']}."
-        ) from error
+        raise source.place().refusal(f"This is not a script. {first_fault(error)}") from error
 
 
 def _check_ids(shape: ScriptShape, source: Source) -> None:

@@ -10,7 +10,7 @@ Element = etree._Element
 
 def parse_xml(source: Source) -> Element:
     if not source.data.strip():
-        raise source.place(1).refusal("The file is empty. Check that it was saved whole.")
+        raise source.place(1).empty_file()
     parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
     try:
         root = etree.fromstring(source.data, parser)

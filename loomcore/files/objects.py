@@ -1,4 +1,4 @@
-"""JSON objects, a line each, and the table that they make."""
+"""JSON files, whole or with an object on each line, and the table that objects make."""
 
 import io
 import json
@@ -12,21 +12,47 @@ from loomcore.refusal import Place
 
 
 def parse_json(text: str, place: Place) -> Any:
+    """For a whole file, the place needs no line."""
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "too deep or too long a value")
+        place = Place(place.file, place.line or getattr(error, "lineno", 1))
         raise place.refusal(
             f"The JSON is broken ({cause}). Mend it, or export it again."
         ) from error
 
 
+def read_json(source: Source) -> Any:
+    return parse_json(decode(source), source.place())
+
+
 def read_json_lines(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
-    for line, text in enumerate(io.StringIO(decode(source), newline=None), start=1):
-        if text.strip():
-            if not isinstance(value := parse_json(text, source.place(line)), dict):
-                raise source.place(line).refusal("This is no JSON object. Write one a line.")
-            yield line, value
+    return _lines(source, decode(source))
+
+
+def read_json_objects(source: Source) -> Iterator[tuple[int, Place, dict[str, Any]]]:
+    """From JSON Lines or from one array. Each comes with the number of its line or item."""
+    if not (text := decode(source)).lstrip().startswith("["):
+        yield from ((line, source.place(line), value) for line, value in _lines(source, text))
+        return
+    for number, value in enumerate(parse_json(text, source.place()), start=1):
+        place = Place(f"{source.name}, item {number}")
+        yield number, place, _as_object(value, place)
+
+
+def _lines(source: Source, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    # Not `splitlines`, which would also cut at the separators that JSON allows inside a string.
+    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
+        if line.strip():
+            place = source.place(number)
+            yield number, _as_object(parse_json(line, place), place)
+
+
+def _as_object(value: Any, place: Place) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise place.refusal('This is no JSON object. Write each entry as {"name": value, ...}.')
+    return value
 
 
 def objects_as_table(file: str, objects: Iterable[tuple[int, Mapping[str, Any]]]) -> Table:
@@ -34,7 +60,7 @@ def objects_as_table(file: str, objects: Iterable[tuple[int, Mapping[str, Any]]]
     rows = list(objects)
     titles = tuple(dict.fromkeys(key for _, row in rows for key in row if key))
     if not titles:
-        raise Place(file, 1).refusal("The file is empty. Check that it was saved whole.")
+        raise Place(file, 1).empty_file()
     if len(titles) > MAX_COLUMNS:
         raise Place(file).refusal(f"It has over {MAX_COLUMNS:,} keys. Give each line the same.")
 

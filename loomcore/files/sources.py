@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -16,6 +17,8 @@ MAX_FILES_IN_ARCHIVE = 20_000
 # A release holds its data in several forms. These folders hold all of it once.
 RELEASE_PARTS = ("steps", "links", "inscript")
 RELEASE_SIGNS = ("data/sequences/train.jsonl", "data/stories/train.jsonl")
+# "license-renewal.csv" is data, and "LICENSE-CC.txt" is not.
+NOTICE = re.compile(r"(?i:readme|licen[cs]e\.)|LICEN[CS]E")
 # zipfile passes on whatever its parts raise.
 BROKEN_ARCHIVE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
@@ -116,8 +119,7 @@ def _wanted(paths: Sequence[PurePath], suffixes: Collection[str]) -> set[PurePat
 
 def _is_wanted(path: PurePath, suffixes: Collection[str]) -> bool:
     hidden = any(part.startswith((".", "__MACOSX", "~$")) for part in path.parts)
-    is_notice = path.name.upper().startswith(("README", "LICENSE", "LICENCE"))
-    return path.suffix.lower() in suffixes and not hidden and not is_notice
+    return path.suffix.lower() in suffixes and not hidden and not NOTICE.match(path.name)
 
 
 def _require_some(files: Collection[object], name: str, suffixes: Collection[str]) -> None:

@@ -128,7 +128,7 @@ def best_table(
 ) -> Table:
     """The first of those that name the most known columns, and among them the widest."""
     if not candidates:
-        raise place.refusal("The file is empty. Check that it was saved whole.")
+        raise place.empty_file()
     table, _ = max(candidates, key=partial(_merit, set(known_columns)))
     if len(table.titles) > MAX_COLUMNS:
         message = f"The table is over the limit of {MAX_COLUMNS:,} columns. Remove unused ones."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from loomcore.refusal import Place, Refusal
+from loomcore.refusal import Refusal
 from scriptloom.cli.options import Out
 from scriptloom.cli.terminal import note, say, show_table
 
@@ -192,13 +192,10 @@ def _find(name: str) -> "Campaign":
 
 
 def _read_texts(path: Path) -> dict[str, str]:
+    from loomcore.files.objects import read_json
     from loomcore.files.sources import read_source
-    from loomcore.files.text import decode
 
-    try:
-        texts = json.loads(decode(read_source(path)))
-    except json.JSONDecodeError as error:
-        raise Place(str(path), error.lineno).refusal(f"This is not JSON ({error.msg}).") from error
+    texts = read_json(read_source(path))
     if not isinstance(texts, dict) or not all(isinstance(text, str) for text in texts.values()):
         raise Refusal(f"{path}: Give one JSON object of texts, as `campaign texts` prints it.")
     return texts

@@ -120,6 +120,18 @@ def test_json_lines_may_have_blank_lines_capitals_and_numbers_or_no_ids():
     assert [one.story for one in stories] == [Story("7", "One."), Story("s-3", "Two.")]
 
 
+@pytest.mark.parametrize("name", ["s.json", "s.jsonl"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_stories_may_be_one_json_array(name, indent):
+    stories = parse(name, json.dumps([{"id": 7, "text": "One."}, {"text": "Two."}], indent=indent))
+    assert [one.story for one in stories] == [Story("7", "One."), Story("s-2", "Two.")]
+
+
+def test_labels_that_an_export_calls_automatic_are_no_lesson():
+    (story,) = parse("tea_001.xml", XML + "<?automatic-labels 1 2?>")
+    assert [one.confirmed for one in (*story.events, *story.participants)] == [False, True, False]
+
+
 def test_folders_and_archives_are_read_and_a_repeated_story_counts_once(tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in" / "a.txt").write_text("One.")
@@ -134,13 +146,15 @@ def test_folders_and_archives_are_read_and_a_repeated_story_counts_once(tmp_path
     [
         ("a.jsonl", '{"text": "One."}\n{"text": ', "a.jsonl, line 2: The JSON is broken"),
         ("a.jsonl", "[" * 100_000, "line 1: The JSON is broken"),
-        ("a.jsonl", '["One."]', "line 1: This is not a story"),
+        ("a.jsonl", '["One."]', "a.jsonl, item 1: This is no JSON object"),
         ("a.jsonl", '{"id": "a"}', 'line 1: The story has no "text"'),
         ("a.jsonl", '{"text": ["One."]}', "At text:"),
         ("a.jsonl", '{"text": "\\ud83d"}', "line 1: "),
         ("a.jsonl", '{"id": 1, "text": "A"}\n{"id": 1, "text": "B"}', "line 2: Another story"),
         ("a.jsonl", '{"text": "A", "events": [{"start": 0, "end": 2}]}', "no span of the text"),
-        ("a.jsonl", "\n", "hold no story"),
+        ("a.jsonl", "\n", "a.jsonl: The file holds no story"),
+        ("a.json", "[]", "a.json: The file holds no story"),
+        ("a.json", '[{"text": "A"},\n{"id": 2}]', 'item 2: The story has no "text"'),
         ("a.txt", " \n", "a.txt: The story is empty"),
         ("a.txt", "a" * (MAX_STORY_LENGTH + 1), "the limit is 20,000"),
         ("a.docx", "PK", "Stories are read from"),

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import pytest
@@ -24,6 +25,17 @@ def test_json_lines_bring_their_ids_and_scenarios():
     assert str(store(content, "a.jsonl")) == "Added 1 scenario, 2 stories."
     assert stored() == [("1", "I ran.", "running"), ("b", "I sat.", None)]
     assert [one.mapped.story.id for one in load_stories(None)] == ["b"]
+
+
+def test_one_json_array_holds_stories_too():
+    store('[{"id": "a", "text": "I ran."},\n {"id": "b", "text": "I sat."}]', "a.json")
+    assert stored() == [("a", "I ran.", None), ("b", "I sat.", None)]
+
+
+def test_automatic_labels_are_not_called_a_reference():
+    (label, *_) = re.findall(r'<label[^>]* id="(\w+)"', INSCRIPT)
+    report = store(f"{INSCRIPT}<?automatic-labels {label}?>", "cake_007.xml")
+    assert str(report).endswith("6 reference labels, 1 automatic label.")
 
 
 def test_json_lines_of_steps_are_still_steps():

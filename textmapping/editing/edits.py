@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter
 
-from loomcore.refusal import Refusal
+from loomcore.validation import parse_tagged_edit
 from textmapping.editing.statements import Layer, Shape, Span
 from textmapping.stories.mentions import Kind
 
@@ -81,9 +81,4 @@ _EDIT: TypeAdapter[Edit] = TypeAdapter(Annotated[Edit, Field(discriminator="acti
 
 
 def parse_edit(document: object) -> Edit:
-    try:
-        return _EDIT.validate_python(document)
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"][1:])) or "action"
-        raise Refusal(f'The edit\'s "{where}" is wrong: {first["msg"]}.') from error
+    return parse_tagged_edit(_EDIT, document, "action")

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from loomcore.refusal import Refusal, unknown
+from loomcore.validation import first_fault
 from textmapping.entailment.labels import (
     ALIGNED_LABELS,
     VERB_LABELS,
@@ -88,9 +89,7 @@ class Entailment:
         try:
             entailment = _SHAPE.validate_python(dict(fields))
         except ValidationError as error:
-            first = error.errors()[0]
-            where = ".".join(map(str, first["loc"]))
-            raise Refusal(f"This is not an entailment. At {where}: {first['msg']}.") from error
+            raise Refusal(f"This is not an entailment. {first_fault(error)}") from error
         if not entailment.words:
             raise Refusal('This is not an entailment. Its "words" must start with the verb.')
         return entailment

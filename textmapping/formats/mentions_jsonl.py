@@ -1,17 +1,17 @@
 """Stories as JSON Lines, a story a line, with or without their mentions."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from loomcore.files.objects import read_json_objects
 from loomcore.files.sources import Source
-from loomcore.files.text import decode
 from loomcore.files.writing import writing_text
 from loomcore.refusal import Place
+from loomcore.validation import first_fault
 from textmapping.stories.mentions import (
     EventMention,
     ImpliedEvent,
@@ -85,15 +85,12 @@ def mentions_json(mapped: MappedStory) -> dict[str, Any]:
 
 
 def read_lines(source: Source, *, need_text: bool = True) -> Iterator[tuple[Place, MappedStory]]:
-    """A story without an id is named by its file and line."""
-    # Not `splitlines`, which would also cut at the separators that JSON allows inside a string.
-    for number, line in enumerate(re.split(r"\r\n?|\n", decode(source)), start=1):
-        if line.strip():
-            place = source.place(number)
-            shape = _parse(line, place)
-            if shape.text is None and need_text:
-                raise place.refusal('The story has no "text". Add it.')
-            yield place, _story(shape, f"{Path(source.name).stem}-{number}", place)
+    """Also reads one JSON array. A story without an id is named by its file and its number."""
+    for number, place, fields in read_json_objects(source):
+        shape = _parse(fields, place)
+        if shape.text is None and need_text:
+            raise place.refusal('The story has no "text". Add it.')
+        yield place, _story(shape, f"{Path(source.name).stem}-{number}", place)
 
 
 def _mention_json(mapped: MappedStory, mention: Mention) -> dict[str, Any]:
@@ -109,21 +106,11 @@ def _mention_json(mapped: MappedStory, mention: Mention) -> dict[str, Any]:
     }
 
 
-def _parse(line: str, place: Place) -> StoryShape:
-    try:
-        fields = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "it is too large or too deeply nested")
-        message = f"The JSON is broken ({cause}). Write one whole story on each line."
-        raise place.refusal(message) from error
-    if not isinstance(fields, dict):
-        raise place.refusal('This is not a story. Write {"id": ..., "text": ...} on each line.')
+def _parse(fields: dict[str, Any], place: Place) -> StoryShape:
     try:
         return StoryShape.model_validate({key.strip().lower(): fields[key] for key in fields})
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        raise place.refusal(f"This is not a story. At {where}: {first['msg']}.") from error
+        raise place.refusal(f"This is not a story. {first_fault(error)}") from error
 
 
 def _story(shape: StoryShape, default_id: str, place: Place) -> MappedStory:

@@ -1,21 +1,22 @@
 """The one way in for stories: text files, JSON Lines and InScript, in folders and archives too."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path, PurePath
 
 from acquisition.corpus.cleaning import MAX_STORY_LENGTH, clean_name
 from loomcore.files.sources import Source, read_sources
 from loomcore.files.text import decode
-from loomcore.refusal import Place, Refusal
-from textmapping.formats.inscript import read_inscript
-from textmapping.formats.inscript_labels import labelled_story
+from loomcore.refusal import Place
+from textmapping.formats.inscript_reference import InScriptFile
 from textmapping.formats.mentions_jsonl import read_lines
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import Story
 
 SUFFIXES = (".txt", ".jsonl", ".ndjson", ".xml")
+"""Of the files that a folder or archive gives. A .json file there is likelier to be a script."""
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 
 Paths = Iterable[str | PathLike[str]]
@@ -33,7 +34,7 @@ def read_labelled_stories(paths: Paths) -> list[MappedStory]:
 def parse_story_files(sources: Iterable[Source]) -> list[MappedStory]:
     """A story that is given twice counts once."""
     found: dict[str, tuple[Place, MappedStory]] = {}
-    for place, mapped in (entry for source in sources for entry in _stories_in(source)):
+    for place, mapped in (entry for source in sources for entry in stories_in(source)):
         check_story(mapped.story, place)
         first_place, first = found.setdefault(mapped.story.id, (place, mapped))
         if first.story.text.strip() != mapped.story.text.strip():
@@ -42,8 +43,6 @@ def parse_story_files(sources: Iterable[Source]) -> list[MappedStory]:
             )
         if mapped.events and not first.events:
             found[mapped.story.id] = place, mapped
-    if not found:
-        raise Refusal("The files hold no story.")
     return [mapped for _, mapped in found.values()]
 
 
@@ -60,15 +59,17 @@ def check_story(story: Story, place: Place) -> None:
         raise place.refusal("The story holds half of an emoji or another character. Remove it.")
 
 
-def _stories_in(source: Source) -> Iterator[tuple[Place, MappedStory]]:
+def stories_in(source: Source) -> list[tuple[Place, MappedStory]]:
     if source.suffix == ".xml":
-        yield source.place(), labelled_story(read_inscript(source))
-    elif source.suffix == ".txt":
-        yield source.place(), MappedStory(Story(PurePath(source.name).stem, decode(source)), None)
-    elif source.suffix in SUFFIXES:
-        yield from read_lines(source)
-    else:
+        return [(source.place(), InScriptFile.read(source).mentions())]
+    if source.suffix in (".txt", ".md"):
+        story = Story(PurePath(source.name).stem, decode(source))
+        return [(source.place(), MappedStory(story, None))]
+    if source.suffix not in JSON_SUFFIXES:
         raise source.place().refusal(
             f"Stories are read from {', '.join(SUFFIXES)} files, and from folders or zip archives "
             "of them. Save it as one of these."
         )
+    if not (stories := list(read_lines(source))):
+        raise source.place().refusal("The file holds no story. Check that it was saved whole.")
+    return stories

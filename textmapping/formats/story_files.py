@@ -4,19 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import PurePath
 
 from acquisition.corpus.cleaning import clean_name
 from acquisition.formats.column_roles import NAMES, Role
 from acquisition.formats.reading import Reading
-from loomcore.files.objects import read_json_lines
+from loomcore.files.objects import read_json_objects
 from loomcore.files.sources import Source
 from loomcore.files.tables import column_name
-from loomcore.files.text import decode
 from loomcore.refusal import Place
 from textmapping.formats.inscript_reference import InScriptFile
-from textmapping.formats.mentions_jsonl import read_lines
-from textmapping.formats.reading import check_story
+from textmapping.formats.reading import JSON_SUFFIXES, check_story, stories_in
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import Story
 
@@ -44,7 +41,7 @@ def holds_stories(source: Source, reading: Reading) -> bool:
     if source.suffix == ".xml":
         # Without its zero bytes, UTF-16 reads as ASCII.
         return bool(STORY_ELEMENT.search(source.data[:HEAD_BYTES].replace(b"\0", b"")))
-    if source.suffix in (".jsonl", ".ndjson"):
+    if source.suffix in JSON_SUFFIXES:
         return reading.stories or (not reading.roles and _has_a_text_an_id(source))
     return reading.stories and source.suffix in (".txt", ".md")
 
@@ -56,18 +53,15 @@ def read_story_file(source: Source) -> Iterator[FoundStory]:
         # Our own exports keep the text as it was written in <content>.
         aliases = (raw.name, raw.content), (raw.id, raw.content), (raw.id, raw.text)
         yield FoundStory(_checked(labelled.story, source.place()), labelled, source, aliases)
-    elif source.suffix in (".txt", ".md"):
-        story = _checked(Story(PurePath(source.name).stem, decode(source)), source.place())
-        yield FoundStory(story, MappedStory(story, None))
     else:
-        for place, labelled in read_lines(source):
+        for place, labelled in stories_in(source):
             yield FoundStory(_checked(labelled.story, place), labelled)
 
 
 def _has_a_text_an_id(source: Source) -> bool:
     """Steps come with a sequence or a position, or else several of them share an id."""
-    lines = islice(read_json_lines(source), 2)
-    rows = [{column_name(key): value for key, value in row.items()} for _, row in lines]
+    lines = islice(read_json_objects(source), 2)
+    rows = [{column_name(key): value for key, value in row.items()} for *_, row in lines]
     if not rows or "text" not in rows[0] or STEP_KEYS.intersection(rows[0]):
         return False
     return len(rows) == 1 or "id" not in rows[0] or rows[0]["id"] != rows[1].get("id")
