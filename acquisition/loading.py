@@ -28,6 +28,11 @@ def load_texts(scenario: Scenario) -> dict[StepKey, str]:
     return {StepKey(key, position): text for key, position, text in rows}
 
 
+def left_out_texts(scenario: Scenario) -> list[str]:
+    steps = Step.objects.filter(sequence__scenario=scenario, sequence__included=False).order_by()
+    return list(steps.exclude(text="").values_list("text", flat=True))
+
+
 def load_links(scenario: Scenario) -> list[LinkRecord]:
     links = Link.objects.filter(
         included=True,

@@ -6,7 +6,9 @@ from typing import Any
 from django.db.models import QuerySet
 
 from acquisition.campaigns.follow_up import GATHERING_TIME
-from acquisition.models import Assignment, Scenario, Sequence, Story
+from acquisition.loading import load_texts
+from acquisition.models import Assignment, Item, Scenario, Sequence, Story
+from alignment.editing.wording import stems
 from loomcore.models import Job
 from textmapping.crowd import ENTAILING, TYPING
 from textmapping.models import Correction, Mapping, Paraphrase, Reference
@@ -30,17 +32,46 @@ def after_change(scenarios: Iterable[Scenario], **_: Any) -> None:
 
 
 def after_erasure(
-    scenarios: list[Scenario], sequences: QuerySet[Sequence], stories: QuerySet[Story], **_: Any
+    scenarios: list[Scenario],
+    sequences: QuerySet[Sequence],
+    stories: QuerySet[Story],
+    steps: list[str],
+    **_: Any,
 ) -> None:
     """Their steps and paraphrases may also stand in the evidence of other people's stories."""
     paraphrases = Paraphrase.objects.filter(story__in=stories)
     quoting = {*paraphrases.values_list("scenario", flat=True)}
     quoting.update(sequences.values_list("scenario", flat=True))
+    erased = [*steps, *paraphrases.values_list("wording", flat=True)]
     for model in (Paraphrase, Correction, Reference, Mapping):
         model.objects.filter(story__in=stories).delete()
     Mapping.objects.filter(story__scenario__in=quoting).update(entailments={})
+    for scenario in Scenario.objects.filter(pk__in=quoting):
+        _forget_patterns(scenario, erased)
     # This also mends what a job that is running now goes on to store.
     after_change({*scenarios, *Scenario.objects.filter(pk__in=quoting)})
+
+
+def _forget_patterns(scenario: Scenario, erased: list[str]) -> None:
+    """A pattern is known by its verb. A choice of one that only they used then names none."""
+    left = [*load_texts(scenario).values(), *scenario.paraphrases.values_list("wording", flat=True)]
+    gone = stems(" ".join(erased)) - stems(" ".join(left))
+
+    def without_verb(row: dict[str, Any]) -> dict[str, Any]:
+        verb = (row.get("pattern") or "").removeprefix("not ").partition(" ")[0]
+        return row | {"pattern": None} if stems(verb) & gone else row
+
+    for rows, field in (
+        (Correction.objects.filter(scenario=scenario), "statements"),
+        (Mapping.objects.filter(story__scenario=scenario), "crowd"),
+    ):
+        for pk, statements in rows.values_list("pk", field):
+            if (kept := list(map(without_verb, statements))) != statements:
+                rows.filter(pk=pk).update(**{field: kept})
+    items = Item.objects.filter(scenario=scenario, campaign__task=ENTAILING)
+    for pk, content in items.values_list("pk", "content"):
+        if (changed := without_verb(content)) != content:
+            items.filter(pk=pk).update(content=changed, retired=True)
 
 
 def _has_mappings(scenario: Scenario) -> bool:

@@ -5,7 +5,7 @@ def register() -> None:
     """Called once, when the app is ready."""
     from acquisition import signals
     from acquisition.campaigns import panels, tasks
-    from alignment.crowd import dashboard, forgetting, refreshing
+    from alignment.crowd import dashboard, refreshing
     from alignment.crowd.link_task import LinkTask
     from alignment.crowd.pair_task import PairTask
 
@@ -15,4 +15,3 @@ def register() -> None:
     panels.register(dashboard.saturation_panel)
     signals.answer_stored.connect(refreshing.after_answer)
     signals.inclusion_changed.connect(refreshing.after_change)
-    signals.contributor_erased.connect(forgetting.after_erasure)

@@ -1,41 +1,43 @@
-"""Erasure's reach into decisions. They hold no steps, but some hold participants' nouns."""
+"""Erasure's reach into stored versions and decisions."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
+
+from django.db import transaction
 
 from acquisition.loading import load_texts
 from acquisition.models import Scenario
 from acquisition.scenarios import lock_scenario
+from alignment.aligning import ALIGN, request_alignment
+from alignment.review.nouns import outliving, script_with, statements_with
+from loomcore.jobs.queue import cancel
+from loomcore.models import Job
 
-Row = dict[str, Any]
-Stays = Callable[[str], bool]
 FIELDS = ("statements", "reversal")
 
 
 def after_erasure(scenarios: list[Scenario], steps: list[str], **_: Any) -> None:
-    for scenario in sorted(scenarios, key=lambda one: one.pk) if steps else ():
-        lock_scenario(scenario)
-        stays = outliving(scenario, steps)
-        for pk, *stored in scenario.decisions.values_list("id", *FIELDS).iterator():
-            kept = [list(_without_nouns(statements, stays)) for statements in stored]
-            if kept != stored:
-                changes = dict(zip(FIELDS, kept, strict=True))
-                scenario.decisions.filter(pk=pk).update(edit=None, **changes)
+    def after_commit() -> None:
+        # An alignment that read the steps earlier has either stored its script, or now never will.
+        for scenario in scenarios:
+            for job in Job.objects.filter(kind=ALIGN, subject=scenario.pk, state=Job.State.RUNNING):
+                cancel(job)
+                request_alignment(scenario)
+            _drop_nouns(scenario, steps)
+
+    if steps:
+        for scenario in sorted(scenarios, key=lambda one: one.pk):
+            _drop_nouns(scenario, steps)
+        transaction.on_commit(after_commit)
 
 
-def outliving(scenario: Scenario, steps: list[str]) -> Stays:
-    """Tells whether a noun stays. It goes if only these erased steps had it."""
-    erased, left = (
-        " ".join(" ".join(texts).casefold().split())
-        for texts in (steps, load_texts(scenario).values())
-    )
-    return lambda noun: noun.casefold() in left or noun.casefold() not in erased
-
-
-def _without_nouns(statements: list[Row], stays: Stays) -> Iterator[Row]:
-    for said in statements:
-        if said["kind"] != "cast":
-            yield said
-        elif nouns := list(filter(stays, said["nouns"])):
-            label = said["label"] if stays(said["label"]) else nouns[0]
-            yield said | {"nouns": nouns, "label": label}
+@transaction.atomic
+def _drop_nouns(scenario: Scenario, steps: list[str]) -> None:
+    lock_scenario(scenario)
+    stays = outliving(steps, load_texts(scenario).values())
+    for pk, body in scenario.versions.values_list("id", "body").iterator():
+        if (kept := script_with(stays, body)) != body:
+            scenario.versions.filter(pk=pk).update(body=kept)
+    for pk, *stored in scenario.decisions.values_list("id", *FIELDS).iterator():
+        if (lists := [statements_with(stays, statements) for statements in stored]) != stored:
+            changes = dict(zip(FIELDS, lists, strict=True))
+            scenario.decisions.filter(pk=pk).update(edit=None, **changes)

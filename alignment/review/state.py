@@ -1,15 +1,13 @@
 """A review as it stands: its history, its stored version and its working script."""
 
-from collections.abc import Container
 from dataclasses import dataclass, replace
 
-from acquisition.corpus.records import StepKey
-from acquisition.loading import load_texts
+from acquisition.loading import left_out_texts, load_texts
 from acquisition.models import Scenario
-from alignment.editing.working import Working, add_up
+from alignment.editing.working import Working
 from alignment.models import Branch, ScriptVersion
 from alignment.review.history import History, load_history
-from alignment.script.constraints import Constraint
+from alignment.review.nouns import Stays, outliving, script_with, statements_with
 from alignment.script.packing import unpack
 from alignment.script.structure import Script
 from loomcore.refusal import Refusal
@@ -53,8 +51,14 @@ def load_review(
     versions = scenario.versions.filter(decision_number__lte=history.number)
     if not (version := branch.base if branch else versions.first()):
         return None
+    script, stays = _load(version)
+    if stays:
+        # Only these copies change: the nouns come back when their sequences are included again.
+        for line in history.lines:
+            line.statements = statements_with(stays, line.statements)
+            line.reversal = statements_with(stays, line.reversal)
     in_base, in_force = history.rulings(version.decision_number, history.number)
-    return Review(history, version, Working(load_script(version), in_base, in_force))
+    return Review(history, version, Working(script, in_base, in_force))
 
 
 def require_review(scenario: Scenario, branch: Branch | None = None) -> Review:
@@ -64,14 +68,13 @@ def require_review(scenario: Scenario, branch: Branch | None = None) -> Review:
 
 
 def load_script(version: ScriptVersion) -> Script:
-    script = unpack(version.body, version.scenario.name, load_texts(version.scenario))
-    return replace(script, provenance=version.provenance)
+    return _load(version)[0]
 
 
-def constraints_in_force(scenario: Scenario, branch: Branch | None = None) -> list[Constraint]:
-    """What a realignment has to obey. They never contradict each other."""
-    return constraints_of(load_history(scenario, branch), load_texts(scenario))
-
-
-def constraints_of(history: History, steps: Container[StepKey]) -> list[Constraint]:
-    return add_up(history.rulings(history.number)[0]).constraints(steps)
+def _load(version: ScriptVersion) -> tuple[Script, Stays | None]:
+    """The script of the included sequences and, if any are left out, which nouns stay."""
+    texts, gone = load_texts(version.scenario), left_out_texts(version.scenario)
+    stays = outliving(gone, texts.values()) if gone else None
+    body = script_with(stays, version.body) if stays else version.body
+    script = unpack(body, version.scenario.name, texts)
+    return replace(script, provenance=version.provenance), stays

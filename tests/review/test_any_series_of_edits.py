@@ -16,7 +16,7 @@ from acquisition.loading import load_sequences, load_texts
 from acquisition.models import Scenario
 from alignment.induction.pipeline import induce_script
 from alignment.review.editing import apply_edit, redo, undo
-from alignment.review.state import constraints_in_force, load_review
+from alignment.review.state import load_review
 from alignment.script.consistency import about_known_steps, check_consistent
 from alignment.script.constraints import Apart, Before, NotInScript, Together, Unordered
 from alignment.versions import restore_version, store_version
@@ -87,7 +87,7 @@ def check_sound(scenario):
     assert nx.is_directed_acyclic_graph(order)
     assert len(order) == len(script.events)
 
-    constraints = constraints_in_force(scenario)
+    constraints = load_review(scenario).working.constraints
     check_consistent(constraints)
     for constraint in about_known_steps(constraints, event_of):
         match constraint:

@@ -4,7 +4,7 @@ from acquisition.models import Step
 from alignment.editing.splitting import propose_split
 from alignment.models import Decision
 from alignment.review.editing import redo, undo
-from alignment.review.state import constraints_in_force, load_review
+from alignment.review.state import load_review
 from alignment.script.consistency import steps_of
 from alignment.versions import current_script, release_version, store_version
 from loomcore.refusal import Refusal
@@ -111,13 +111,15 @@ def test_a_merge_keeps_a_reviewers_label_and_an_empty_one_gives_it_up(edit):
 def test_an_answer_binds_only_its_steps(tea, edit):
     edit("same", left=keys("enjoy"), right=keys("Drink"))
     edit("different", left=keys("Drink"), right=keys("boil water"))
-    bound = {step for constraint in constraints_in_force(tea) for step in steps_of(constraint)}
+    bound = {
+        step for constraint in load_review(tea).working.constraints for step in steps_of(constraint)
+    }
     assert bound == set(keys("enjoy", "Drink", "boil water"))
 
 
 def test_a_suggestion_binds_nothing_and_passes_over_decided_steps(tea, edit):
     edit("suggest", steps=keys("enjoy"), beside=key("boil water"))
-    assert constraints_in_force(tea) == []
+    assert load_review(tea).working.constraints == []
     edit("leave_out", steps=keys("Drink"))
     assert holder(edit("suggest", steps=keys("Drink"), beside=key("boil water")), "Drink") is None
 

@@ -1,7 +1,9 @@
 from acquisition.campaigns.erasure import erase
+from acquisition.inclusion import set_included
 from alignment.review.asking import latest_effect
 from alignment.review.editing import undo
 from alignment.review.state import require_review
+from alignment.versions import approve, load_script
 from tests.review.small import nouns_by_label
 from tests.support.data import collect
 
@@ -22,3 +24,27 @@ def test_no_decision_keeps_or_brings_back_a_noun_that_only_the_erased_used(tea, 
         "tea bag": {"tea bag"},
         "kettle": {"kettle"},
     }
+
+
+def test_a_noun_goes_and_comes_back_with_the_sequences_that_use_it(tea, edit, reviewer):
+    edit("move_nouns", nouns=["cup", "beaker"])
+    approved = approve(tea, reviewer, seen=None)
+    edit("move_nouns", nouns=["cup"], participant="p1")
+
+    def nouns():
+        scripts = load_script(approved), require_review(tea).script
+        return [set().union(*nouns_by_label(script).values()) for script in scripts]
+
+    before = nouns()
+    set_included(tea.sequences.filter(key="2"), False)
+    assert nouns() == [{"water", "mug", "kettle", "tea bag", "beaker"}] * 2
+    assert "cup" not in nouns_by_label(load_script(approved))
+    set_included(tea.sequences.all(), True)
+    assert nouns() == before
+
+
+def test_an_erased_noun_does_not_stay_for_being_part_of_another_word(tea, edit):
+    contributor = collect(["Ring Ket", "Drink"])
+    edit("move_nouns", nouns=["ket"])
+    erase(contributor)
+    assert "ket" not in nouns_by_label(require_review(tea).script)

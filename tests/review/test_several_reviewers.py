@@ -10,7 +10,7 @@ from alignment.editing.agreement import Agreement
 from alignment.review import editing
 from alignment.review.editing import Conflict, redo, undo
 from alignment.review.passes import finish_pass, start_pass, visible_passes
-from alignment.review.state import constraints_in_force, load_review
+from alignment.review.state import load_review
 from alignment.script.structure import Description
 from alignment.versions import current_script, release_version, store_version
 from loomcore.refusal import Refusal
@@ -71,7 +71,7 @@ def test_of_two_simultaneous_edits_of_one_event_one_is_refused(
 def test_a_pass_is_independent_and_hidden_until_both_have_finished(tea, edit, reviewer, colleague):
     mine, theirs = start_pass(tea, reviewer), start_pass(tea, colleague)
     edit("merge", events=["e1", "e2"], branch=mine)
-    assert (current_script(tea), constraints_in_force(tea)) == (small_script(), [])
+    assert (current_script(tea), load_review(tea).working.constraints) == (small_script(), [])
     edit("leave_out", events=["e5"])
     assert load_review(tea, theirs).script == small_script()
     with pytest.raises(Refusal, match="first's pass"):

@@ -9,7 +9,7 @@ from alignment.aligning import request_alignment
 from alignment.overview import scenarios_with_state
 from alignment.review.editing import apply_edit
 from alignment.review.starting import start_from_gold, start_from_template
-from alignment.review.state import constraints_in_force, load_review
+from alignment.review.state import load_review
 from alignment.script.assembly import assemble
 from alignment.versions import (
     approve,
@@ -90,11 +90,11 @@ def test_realigning_with_new_sequences_obeys_decisions_made_before_and_during_it
 
 def test_restoring_brings_back_a_version_with_its_decisions_and_loses_nothing(tea, edit, reviewer):
     edited = edit("merge", events=["e1", "e2"])
-    decided = constraints_in_force(tea)
+    decided = load_review(tea).working.constraints
     restore_version(tea.versions.get(number=1), reviewer)
-    assert (current_script(tea), constraints_in_force(tea)) == (small_script(), [])
+    assert (current_script(tea), load_review(tea).working.constraints) == (small_script(), [])
     restore_version(tea.versions.get(number=2), reviewer)
-    assert (current_script(tea), constraints_in_force(tea)) == (edited, decided)
+    assert (current_script(tea), load_review(tea).working.constraints) == (edited, decided)
 
 
 def test_releases_follow_the_edits_until_a_version_is_approved(tea, edit, reviewer):

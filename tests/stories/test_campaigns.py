@@ -94,7 +94,7 @@ def test_a_contributors_story_is_mapped_later_and_erasing_leaves_nothing_of_it(t
     )
     assert entailment(other, "drank")["pattern"] == "tickle"
     erase(find_contributor("ann"))
-    assert "aardvark" not in everything()
+    assert [word for word in ("tickle", "aardvark") if word in everything()] == []
     assert entailment(other, "drank") is None
     assert not Mapping.objects.filter(story=story).exists()
     Job.objects.filter(kind="align").delete()

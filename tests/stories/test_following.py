@@ -1,5 +1,7 @@
 import pytest
 
+from acquisition.campaigns.erasure import erase
+from acquisition.campaigns.setting_up import create_campaign
 from acquisition.inclusion import set_included
 from acquisition.models import Scenario, Story
 from alignment import versions
@@ -8,7 +10,8 @@ from alignment.script.structure import Script
 from loomcore.models import Job
 from tests.review.small import small_script
 from tests.stories.tales import TEA_STORIES, store_stories
-from textmapping.models import Paraphrase
+from tests.support.data import collect
+from textmapping.models import Correction, Mapping, Paraphrase
 from textmapping.requesting import MAP
 from textmapping.review.overview import progress_by_scenario
 from textmapping.scripts import accepted_paraphrases, load_types
@@ -68,3 +71,22 @@ def test_an_accepted_paraphrase_outlives_leaving_out_a_story_that_had_it(tea, st
     Paraphrase.objects.create(scenario=tea, story=story, wording="feed cat", event="e3")
     set_included(Story.objects.all(), False)
     assert accepted_paraphrases(tea, load_types(tea.versions.get())) == {"feed cat": "e3"}
+
+
+def test_erasure_takes_a_verb_that_nobody_else_used_out_of_what_names_patterns(tea, story):
+    contributor = collect(["Decanted the water", "Boil it"])
+    said = [
+        {"says": "compared", "span": [2, 8], "type": "e2", "pattern": pattern}
+        for pattern in ("not decant off", "boil")
+    ]
+    line = Correction.objects.create(story=story, scenario=tea, statements=said)
+    Mapping.objects.update(crowd=said)
+    items = create_campaign("words", "entailment", [tea.name]).items
+    for row in said:
+        items.create(scenario=tea, key=row["pattern"][0], content=row)
+    erase(contributor)
+
+    line.refresh_from_db()
+    contents = items.order_by("id").values_list("content", flat=True)
+    for rows in (line.statements, Mapping.objects.get().crowd, contents):
+        assert [row["pattern"] for row in rows] == [None, "boil"]
