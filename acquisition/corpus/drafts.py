@@ -14,6 +14,7 @@ class SequenceDraft:
     source_id: str
     steps: dict[int, StepRecord] = field(default_factory=dict)
     last_position: int = 0
+    keeps_marks: bool = False
 
     def add(self, step: StepRecord, place: Place) -> None:
         if self.steps.setdefault(step.position, step) != step:

@@ -26,7 +26,7 @@ class Admission(NamedTuple):
 
 
 def steps_digest(steps: Iterable[StepRecord]) -> str:
-    """Blind to list numbers, which a contributor's answer keeps and an import of it drops."""
+    """Blind to list numbers, which a contributor's answer keeps and an import may drop."""
     content = json.dumps([(step.position, step.text) for step in without_numbering(tuple(steps))])
     return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
 

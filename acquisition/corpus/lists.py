@@ -30,9 +30,13 @@ def without_list_mark(line: str) -> str:
     return line[match.end() if match else 0 :].strip()
 
 
-def without_numbering(steps: tuple[StepRecord, ...]) -> tuple[StepRecord, ...]:
+def is_marked_list(steps: tuple[StepRecord, ...]) -> bool:
     """Where each step has a cell or string of its own, only marks on all of them are a list's."""
-    if len(steps) < 2 or not all(has_list_mark(step.text) for step in steps):
+    return len(steps) > 1 and all(has_list_mark(step.text) for step in steps)
+
+
+def without_numbering(steps: tuple[StepRecord, ...]) -> tuple[StepRecord, ...]:
+    if not is_marked_list(steps):
         return steps
     return tuple(replace(step, text=without_list_mark(step.text) or step.text) for step in steps)
 

@@ -7,12 +7,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import Any, TextIO
 
 from acquisition.corpus.cleaning import clean_name, clean_step, parse_position
 from acquisition.corpus.drafts import SequenceDraft
 from acquisition.corpus.identity import hidden_source_id
-from acquisition.corpus.lists import split_list, without_list_mark, without_numbering
+from acquisition.corpus.lists import (
+    is_marked_list,
+    split_list,
+    without_list_mark,
+    without_numbering,
+)
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from acquisition.formats.column_roles import Column, Role
@@ -22,7 +28,9 @@ from loomcore.files.tables import Table, write_table
 from loomcore.refusal import Place
 from loomcore.wording import counted
 
-COLUMNS = ("scenario", "sequence", "position", "text", "event")
+COLUMNS = ("scenario", "sequence", "position", "text")
+KEEP_MARKS = "keep_list_marks"
+"""A column that says "yes" where list numbers and bullets are part of what was written."""
 FOOTER = re.compile(r"(?:total|count|source|notes?) ?[:\d]|n ?= ?\d", re.IGNORECASE)
 SINGLE_ROLES = (Role.SCENARIO, Role.SEQUENCE, Role.RESPONSE, Role.POSITION, Role.EVENT, Role.LIST)
 # What R, pandas, Qualtrics and people put in the step columns that they have no use for.
@@ -31,14 +39,23 @@ JSON_LIST = re.compile(r"""\[\s*["{\]]""")
 PYTHON_LIST = re.compile(r"""\[(?=(?:"[^"]*", )*')(?:(?:'(?:[^'\\]|\\.)*'|"[^"]*")(?:, ?|\]$))+""")
 
 
-def write_steps(file: TextIO, sequences: Iterable[SequenceRecord], *, with_events: bool) -> None:
-    width = len(COLUMNS) if with_events else len(COLUMNS) - 1
-    rows = (
-        (sequence.scenario, sequence.id, step.position, step.text, step.event)[:width]
-        for sequence in sequences
-        for step in sequence.steps
-    )
-    write_table(file, COLUMNS[:width], rows)
+def write_steps(
+    file: TextIO,
+    sequences: Iterable[SequenceRecord],
+    *,
+    with_events: bool,
+    with_marks: bool = False,
+) -> None:
+    """`with_marks` adds the column that keeps an import from dropping list marks."""
+
+    def rows(sequence: SequenceRecord) -> Iterator[list[object]]:
+        marks = ["yes" if is_marked_list(sequence.steps) else ""] if with_marks else []
+        for step in sequence.steps:
+            event = [step.event] * with_events
+            yield [sequence.scenario, sequence.id, step.position, step.text, *event, *marks]
+
+    header = [*COLUMNS, *["event"] * with_events, *[KEEP_MARKS] * with_marks]
+    write_table(file, header, chain.from_iterable(map(rows, sequences)))
 
 
 class StepsReader:
@@ -59,6 +76,7 @@ class StepsReader:
     def read(self) -> list[SequenceRecord]:
         self._check_roles()
         single = [next(iter(self._indexes[role]), -1) for role in SINGLE_ROLES]
+        single.append(self._table.index(KEEP_MARKS))
         texts = step_order(self._table, self._indexes[Role.TEXT])
         add_row = self._add_step if self._is_step_a_row else self._add_sequence
         empty = sum(
@@ -73,9 +91,7 @@ class StepsReader:
         drafts = [draft for group in self._drafts.values() for draft in group.values()]
         if self._indexes[Role.LIST]:
             self._check_lists(drafts)
-        return [
-            replace(x, steps=without_numbering(x.steps)) for x in map(SequenceDraft.finish, drafts)
-        ]
+        return list(map(_finished, drafts))
 
     def _check_lists(self, drafts: list[SequenceDraft]) -> None:
         if len(drafts) > 1 and 2 * sum(len(draft.steps) == 1 for draft in drafts) > len(drafts):
@@ -108,17 +124,18 @@ class StepsReader:
             raise place.refusal(message)
 
     def _add_step(self, place: Place, *cells: str) -> bool:
-        scenario, sequence, response, position, event, _, text = cells
+        scenario, sequence, response, position, event, _, keep_marks, text = cells
         if not (text := clean_step(text, place)):
             return False
         number = parse_position(position, place) if self._indexes[Role.POSITION] else None
         draft = self._draft(place, scenario, sequence, response, number)
         number = draft.last_position + 1 if number is None else number
         draft.add(StepRecord(number, text, event and clean_name(event, "event", place)), place)
+        draft.keeps_marks |= keep_marks.casefold() == "yes"
         return True
 
     def _add_sequence(self, place: Place, *cells: str) -> bool:
-        scenario, sequence, response, _, _, listed, *texts = cells
+        scenario, sequence, response, _, _, listed, _, *texts = cells
         filled = (without_list_mark(text) for text in texts if text.lower() not in NO_STEP)
         found = _list_steps(listed, place) if listed else _numbered(filled)
         steps = [StepRecord(position, clean_step(text, place)) for position, text in found]
@@ -164,6 +181,11 @@ class StepsReader:
         if not cell and self._key_of(self._latest_scenario) == self._key_of(default):
             cell = default
         return clean_name(cell, "scenario", place)
+
+
+def _finished(draft: SequenceDraft) -> SequenceRecord:
+    record = draft.finish()
+    return record if draft.keeps_marks else replace(record, steps=without_numbering(record.steps))
 
 
 def _number_by_position(drafts: dict[str, SequenceDraft], position: int, place: Place) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from acquisition.corpus.lists import has_list_mark, is_marked_list
 from acquisition.formats.links_table import write_links
 from acquisition.formats.steps_table import write_steps
 from acquisition.loading import load_links
@@ -17,7 +18,8 @@ def steps(selection: Selection, folder: Path) -> Iterator[Path]:
     if selection.steps.exists():
         with_events = selection.steps.exclude(reference_event="").exists()
         with writing_text(path := folder / "steps.csv") as file:
-            write_steps(file, selection.stream_sequences(), with_events=with_events)
+            sequences, with_marks = selection.stream_sequences(), _has_marked_list(selection)
+            write_steps(file, sequences, with_events=with_events, with_marks=with_marks)
         yield path
 
 
@@ -33,3 +35,11 @@ def scripts(selection: Selection, folder: Path) -> Iterator[Path]:
         if script := selection.script_of(scenario):
             for suffix in SCRIPT_SUFFIXES:
                 yield write_script(script, folder / f"{scenario.slug}{suffix}")
+
+
+def _has_marked_list(selection: Selection) -> bool:
+    """A look at the first steps spares most projects a second pass over all."""
+    firsts = selection.steps.filter(position__lte=1).order_by().values_list("text", flat=True)
+    return any(map(has_list_mark, firsts.iterator())) and any(
+        is_marked_list(one.steps) for one in selection.stream_sequences()
+    )
