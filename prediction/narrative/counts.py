@@ -1,7 +1,7 @@
 """Chains as arrays of numbers, and sparse counts of which slot follows which."""
 
 from array import array
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from loomcore.language.arrays import Indices
 from prediction.narrative.events import Narrative, Slot
 from prediction.narrative.progress import Progress, no_progress
 
@@ -35,15 +36,27 @@ class NumberedChains(Generic[Item]):
         """How often the column comes after the row in a chain, at most `reach` places on."""
         size = len(self.vocabulary)
         counts = csr_array((size, size), dtype=np.int32)
+        for first, second in self.places(reach):
+            counts += tally(self.items[first], self.items[second], (size, size))
+        return counts
+
+    def places(self, reach: int) -> Iterator[tuple[Indices, Indices]]:
+        """For each distance up to `reach`, the places that are so far apart within a chain."""
         starts = np.arange(len(self.items))
         for distance in range(1, reach + 1):
             starts = starts[starts + distance < len(self.items)]
             starts = starts[self.chain[starts] == self.chain[starts + distance]]
-            if not starts.size:
-                break
-            places = self.items[starts], self.items[starts + distance]
-            counts += csr_array((np.ones(len(starts), np.int32), places), shape=(size, size))
-        return counts
+            yield starts, starts + distance
+
+
+def tally(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int]) -> csr_array:
+    return csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape=shape)
+
+
+def row_of(matrix: csr_array, row: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Its columns and values, much quicker than by indexing."""
+    span = slice(*matrix.indptr[row : row + 2])
+    return matrix.indices[span], matrix.data[span]
 
 
 def number_chains(chains: Iterable[Sequence[Item]]) -> NumberedChains[Item]:

@@ -83,7 +83,7 @@ class Predictor(ABC):
         return None
 
     def score(self, query: Query, candidates: Sequence[StoryEvent]) -> Scores:
-        """Minus infinity for a candidate that is unseen, or in which the protagonist has no part."""
+        """Minus infinity for a candidate that is unseen, or that lacks the protagonist."""
         scores = np.append(self.score_all(query), -np.inf)
         slots = (candidate.slot(query.protagonist) for candidate in candidates)
         return scores[[self.numbers.get(slot, -1) if slot else -1 for slot in slots]]

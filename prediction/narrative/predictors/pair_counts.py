@@ -1,6 +1,8 @@
 """What the models share that sum a score over pairs of a context slot and a candidate."""
 
+import sys
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,10 +13,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from loomcore.wording import counted
-from prediction.narrative.counts import slot_chains, slots_from
+from prediction.narrative.counts import row_of, slot_chains, slots_from
 from prediction.narrative.events import Narrative, Slot
 from prediction.narrative.model_file import State, sparse_arrays
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
+from prediction.narrative.predictors.unigram import seen_in_training
 from prediction.narrative.queries import Query
 
 REASONS = 3
@@ -24,6 +27,8 @@ REASONS = 3
 class PairCounts(Predictor):
     reach: ClassVar[int]
     """How many places apart the two slots of a pair may stand in a chain."""
+    window: ClassVar[int] = sys.maxsize
+    """How many slots on each side of the gap count."""
 
     vocabulary: Sequence[Slot]
     frequencies: NDArray[np.int64]
@@ -33,7 +38,12 @@ class PairCounts(Predictor):
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
         chains = slot_chains(narratives, setup.progress)
-        return cls(chains.vocabulary, chains.frequencies, chains.pairs(cls.reach))
+        return cls(chains.vocabulary, chains.frequencies, chains.pairs(cls.reach)).ready()
+
+    def ready(self) -> Self:
+        """Does now what the first prediction would otherwise wait for."""
+        self.weights, self.support, self.numbers  # noqa: B018
+        return self
 
     @property
     @abstractmethod
@@ -44,22 +54,30 @@ class PairCounts(Predictor):
         """The known slots before and after the gap."""
         before, after = (
             [self.numbers[slot] for slot in side if slot in self.numbers]
-            for side in (query.chain_before, query.chain_after)
+            for side in (query.chain_before[-self.window :], query.chain_after[: self.window])
         )
         return before, after
 
     def score_all(self, query: Query) -> Scores:
+        return self.summed(query)
+
+    def summed(self, query: Query) -> Scores:
         (before, after), (forward, backward) = self.context(query), self.weights
-        return np.asarray(forward[before].sum(axis=0) + backward[after].sum(axis=0), np.float64)
+        total = np.zeros(len(self.vocabulary))
+        for weights, rows in ((forward, before), (backward, after)):
+            for row, times in Counter(rows).items():
+                columns, values = row_of(weights, row)
+                total[columns] += times * values
+        return total
 
     def evidence(self, query: Query, slots: Sequence[Slot]) -> list[tuple[str, ...]]:
         numbers = [self.numbers[slot] for slot in slots]
-        reasons: list[list[tuple[float, str]]] = [[] for _ in slots]
+        reasons: list[set[tuple[float, str]]] = [set() for _ in slots]
         for column, weight, reason in self._reasons(query, numbers):
-            reasons[column].append((-weight, reason))
+            reasons[column].add((-weight, reason))
         return [
             tuple(reason for _, reason in sorted(found)[:REASONS])
-            or (f"Seen {counted(int(self.frequencies[number]), 'time')} in training.",)
+            or seen_in_training(self.frequencies[number])
             for number, found in zip(numbers, reasons, strict=True)
         ]
 
@@ -85,4 +103,4 @@ class PairCounts(Predictor):
     @classmethod
     def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
         vocabulary = slots_from(state.values["vocabulary"])
-        return cls(vocabulary, state.arrays["frequencies"], state.sparse("pairs"))
+        return cls(vocabulary, state.arrays["frequencies"], state.sparse("pairs")).ready()

@@ -24,7 +24,12 @@ class Entry(NamedTuple):
 
 PREDICTORS = {
     "unigram": Entry("unigram:Unigram", "The most frequent events, whatever the context"),
+    "pmi": Entry("pmi:Pmi", "Pointwise mutual information (Chambers and Jurafsky 2008)"),
+    "ordered_pmi": Entry("ordered_pmi:OrderedPmi", "PMI of ordered pairs (Jans et al. 2012)"),
     "bigram": Entry("bigram:Bigram", "Skip-bigram probability (Jans et al. 2012)"),
+    "multi_argument": Entry(
+        "multi_argument:MultiArgument", "Multi-argument counts (Pichotta and Mooney 2014)"
+    ),
 }
 
 

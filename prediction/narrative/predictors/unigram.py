@@ -31,8 +31,7 @@ class Unigram(Predictor):
         return np.log(self.frequencies / self.frequencies.sum())
 
     def evidence(self, query: Query, slots: Sequence[Slot]) -> list[tuple[str, ...]]:
-        counts = (int(self.frequencies[self.numbers[slot]]) for slot in slots)
-        return [(f"Seen {counted(count, 'time')} in training.",) for count in counts]
+        return [seen_in_training(self.frequencies[self.numbers[slot]]) for slot in slots]
 
     def state(self) -> State:
         return State({"frequencies": self.frequencies}, {"vocabulary": self.vocabulary})
@@ -40,3 +39,8 @@ class Unigram(Predictor):
     @classmethod
     def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
         return cls(slots_from(state.values["vocabulary"]), state.arrays["frequencies"])
+
+
+def seen_in_training(times: int) -> tuple[str]:
+    """The evidence for an event that nothing in the context speaks for."""
+    return (f"Seen {counted(int(times), 'time')} in training.",)

@@ -1,0 +1,1 @@
+"""The cloze tests, by which models are compared."""
