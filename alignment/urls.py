@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from alignment.admin import history_page, reviewers_page, script_page, start_page
+from alignment.admin import history_page, questions_page, reviewers_page, script_page, start_page
 from alignment.admin.coverage_page import coverage
 from alignment.admin.scenarios import align
 
@@ -15,6 +15,8 @@ workbench = [
     path("undo/", script_page.undo),
     path("redo/", script_page.redo),
     path("script.<slug:format>", script_page.script_file, name="script-file"),
+    path("questions/", questions_page.questions, name="questions"),
+    path("questions/reply/", questions_page.reply, name="questions-reply"),
     path("coverage/", coverage, name="coverage"),
     path("history/", history_page.history, name="history"),
     path("changes/", history_page.changes, name="changes"),
@@ -33,5 +35,4 @@ workbench = [
 urlpatterns = [
     path("admin/scripts/align/", align, name="align-all"),
     path("admin/scripts/<int:scenario_id>/", include(workbench)),
-    path("", include("alignment.questions_urls")),
 ]

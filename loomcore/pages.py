@@ -1,14 +1,18 @@
 """What every page of our own inside the admin needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.http import url_has_allowed_host_and_scheme
+
+from loomcore.refusal import Refusal
 
 View = Callable[..., HttpResponseBase]
 
@@ -38,3 +42,22 @@ def go_back(request: HttpRequest, fallback: str) -> HttpResponseRedirect:
     referrer = request.headers.get("Referer", "")
     is_ours = url_has_allowed_host_and_scheme(referrer, {request.get_host()})
     return HttpResponseRedirect(referrer if is_ours else fallback)
+
+
+@contextmanager
+def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+
+
+def user_of(request: HttpRequest) -> User:
+    assert isinstance(request.user, User)
+    return request.user
+
+
+def whole_number(given: str | None, name: str) -> int:
+    if not (given and given.isascii() and given.isdigit() and len(given) < 10):
+        raise Refusal(f'"{name}" must be a whole number.')
+    return int(given)

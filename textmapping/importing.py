@@ -8,8 +8,8 @@ from itertools import count
 from django.db import IntegrityError
 
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH
+from acquisition.corpus.identity import text_digest
 from acquisition.corpus.names import name_key
-from acquisition.corpus.story_identity import text_digest
 from acquisition.formats.reading import Reading
 from acquisition.importers import Store
 from acquisition.importing import ImportReport

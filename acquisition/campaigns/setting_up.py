@@ -91,6 +91,9 @@ def close_campaign(campaign: Campaign) -> None:
     _set_state(campaign, Campaign.State.CLOSED)
 
 
+STATE_CHANGES = {"open": open_campaign, "pause": pause_campaign, "close": close_campaign}
+
+
 @transaction.atomic
 def delete_campaign(campaign: Campaign) -> None:
     lock_campaign(campaign.pk)

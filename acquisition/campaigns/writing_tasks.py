@@ -5,9 +5,8 @@ from typing import Any
 
 from acquisition.campaigns.tasks import Entered, Mistake, Task
 from acquisition.corpus.cleaning import MAX_STORY_LENGTH
-from acquisition.corpus.identity import steps_digest
+from acquisition.corpus.identity import steps_digest, text_digest
 from acquisition.corpus.records import StepRecord
-from acquisition.corpus.story_identity import text_digest
 from acquisition.models import Assignment, Item, Sequence, Step, Story, Wording
 from acquisition.scenarios import lock_scenario, mark_changed
 

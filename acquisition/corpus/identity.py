@@ -1,4 +1,4 @@
-"""Telling new sequences from known ones, which makes imports repeatable."""
+"""Telling new sequences and stories from known ones, which makes imports repeatable."""
 
 import hashlib
 import json
@@ -25,17 +25,19 @@ class Admission(NamedTuple):
     is_new: bool
 
 
+def text_digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
+
+
 def steps_digest(steps: Iterable[StepRecord]) -> str:
     """Blind to list numbers, which a contributor's answer keeps and an import may drop."""
     content = json.dumps([(step.position, step.text) for step in without_numbering(tuple(steps))])
-    return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
+    return text_digest(content)
 
 
 def hidden_source_id(platform_id: str) -> str:
     """Recognises a platform's answer in a later export, without keeping the platform's id."""
-    return (
-        HIDDEN + hashlib.blake2b(platform_id.encode(errors="replace"), digest_size=16).hexdigest()
-    )
+    return HIDDEN + text_digest(platform_id)
 
 
 class Register:

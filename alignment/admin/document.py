@@ -19,7 +19,7 @@ RECENT_LINES = 5
 def review_document(review: Review, user: User) -> dict[str, Any]:
     working, script, history = review.working, review.script, review.history
     branch, rulings = history.branch, working.rulings
-    is_open = branch is None or (branch.reviewer_id == user.pk and not branch.finished_at)
+    is_open = branch is None or branch.is_open_to(user)
     checked = rulings.checked | rulings.left_out.keys()
     undone = history.to_redo(user)
     return {

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple
 
-from django.contrib import messages
-from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -18,8 +16,7 @@ from alignment.overview import scenarios_with_state
 from alignment.review.passes import visible_passes
 from alignment.versions import approval_of
 from loomcore.models import Job
-from loomcore.pages import View, admin_page, go_back, render_page
-from loomcore.refusal import Refusal
+from loomcore.pages import View, admin_page, go_back, refusals_as_messages, render_page, user_of
 
 VIEWS = ("Graph", "Events", "Table", "Participants")
 PAGES = ("Questions", "Coverage", "Reviewers", "History")
@@ -37,10 +34,10 @@ def render_tab(
     request: HttpRequest, scenario: Scenario, tab: str, template: str, /, **context: Any
 ) -> HttpResponse:
     """Render a template that extends `alignment/workbench.html` and fills its `tab` block."""
-    scenario = state = scenarios_with_state().get(pk=scenario.pk)
+    state = scenarios_with_state().get(pk=scenario.pk)
     branch: Branch | None = context.get("branch")
     frame = {
-        "scenario": scenario,
+        "scenario": state,
         "tab": tab,
         "tabs": _tabs(scenario, branch) if state.event_count is not None else [],
         "job": Job.objects.filter(pk=state.job_id).first(),
@@ -74,21 +71,14 @@ def scenario_action(permission: str) -> Callable[[Callable[..., str | None]], Vi
         @require_POST
         @wraps(action)
         def act(request: HttpRequest, scenario: Scenario, **more: Any) -> HttpResponseBase:
-            try:
+            with refusals_as_messages(request):
                 if url := action(request, scenario, **more):
                     return redirect(url)
-            except Refusal as refusal:
-                messages.error(request, str(refusal))
             return go_back(request, reverse("script", args=[scenario.pk]))
 
         return act
 
     return protect
-
-
-def user_of(request: HttpRequest) -> User:
-    assert isinstance(request.user, User)
-    return request.user
 
 
 def chosen_pass(request: HttpRequest, scenario: Scenario) -> Branch | None:
@@ -98,14 +88,6 @@ def chosen_pass(request: HttpRequest, scenario: Scenario) -> Branch | None:
         if str(branch.pk) == wanted:
             return branch
     raise Http404
-
-
-def whole_number(given: str | None, name: str, default: int | None = None) -> int:
-    if not given and default is not None:
-        return default
-    if not (given and given.isascii() and given.isdigit() and len(given) < 10):
-        raise Refusal(f'"{name}" must be a whole number.')
-    return int(given)
 
 
 def _tabs(scenario: Scenario, branch: Branch | None) -> list[Tab]:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from acquisition.corpus.records import StepKey
 from acquisition.models import Scenario
-from alignment.admin.layout import chosen_pass, render_tab, scenario_page, user_of, whole_number
+from alignment.admin.layout import chosen_pass, render_tab, scenario_page
 from alignment.admin.script_page import read_json
 from alignment.editing.statements import Keys
 from alignment.editing.working import Working
@@ -22,6 +22,7 @@ from alignment.review.asking import latest_effect, queue_of
 from alignment.review.permissions import MAY_EDIT, MAY_VIEW
 from alignment.review.state import Review, load_review
 from alignment.script.structure import Event
+from loomcore.pages import user_of, whole_number
 from loomcore.refusal import Refusal
 
 SKIPS_KEPT = 500
@@ -94,7 +95,7 @@ class Sitting:
         queue, user = queue_of(self.scenario, review), user_of(self.request)
         skipped = {mark for id in self._skipped for mark in id.split()}
         question = next(queue.questions(skipped), None)
-        is_open = not self.branch or (self.branch.reviewer == user and not self.branch.finished_at)
+        is_open = not self.branch or self.branch.is_open_to(user)
         return (_shown(question, review.working) if question else {}) | {
             "branch": self.branch,
             "seen": review.state,

@@ -8,13 +8,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from acquisition.models import Scenario
-from alignment.admin.layout import (
-    render_tab,
-    scenario_action,
-    scenario_page,
-    user_of,
-    whole_number,
-)
+from alignment.admin.layout import render_tab, scenario_action, scenario_page
 from alignment.admin.script_page import read_json
 from alignment.editing.agreement import Agreement
 from alignment.editing.edits import MAX_PARTS, Batch
@@ -23,6 +17,7 @@ from alignment.review import passes
 from alignment.review.editing import apply_edit
 from alignment.review.permissions import MAY_EDIT, MAY_VIEW
 from alignment.review.state import require_review
+from loomcore.pages import user_of, whole_number
 
 
 @scenario_page(MAY_VIEW)

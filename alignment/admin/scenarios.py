@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -23,7 +23,7 @@ from alignment.induction.methods import MIN_SEQUENCES
 from alignment.overview import scenarios_to_align, scenarios_with_state
 from alignment.review.permissions import MAY_ALIGN
 from loomcore.models import Job
-from loomcore.pages import admin_page, go_back
+from loomcore.pages import admin_page, go_back, refusals_as_messages
 from loomcore.refusal import Refusal
 
 
@@ -125,12 +125,10 @@ class ScenarioAdmin(ModelAdmin):
 def align(request: HttpRequest, scenario_id: int | None = None) -> HttpResponse:
     """Align one scenario, or all that are out of date."""
     chosen = [get_object_or_404(Scenario, pk=scenario_id)] if scenario_id else scenarios_to_align()
-    try:
+    with refusals_as_messages(request):
         method, granularity = request.POST.get("method") or None, _granularity(request)
         for scenario in chosen:
             request_alignment(scenario, method=method, granularity=granularity)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
     return go_back(request, reverse("admin:acquisition_scenario_changelist"))
 
 

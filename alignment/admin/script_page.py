@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario
 from alignment.admin.document import graph_document, review_document
-from alignment.admin.layout import chosen_pass, render_tab, scenario_page, user_of, whole_number
+from alignment.admin.layout import chosen_pass, render_tab, scenario_page
 from alignment.editing.splitting import propose_split
 from alignment.formats.script_files import WRITERS
 from alignment.models import Branch
@@ -22,7 +22,7 @@ from alignment.review.permissions import MAY_EDIT, MAY_VIEW
 from alignment.review.starting import gold_steps
 from alignment.review.state import Review, load_review, require_review
 from alignment.versions import current_script
-from loomcore.pages import View
+from loomcore.pages import View, user_of, whole_number
 from loomcore.refusal import Refusal
 
 Document = dict[str, Any]

@@ -4,9 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from acquisition.models import Scenario
-from alignment.admin.layout import render_tab, scenario_action, scenario_page, user_of
+from alignment.admin.layout import render_tab, scenario_action, scenario_page
 from alignment.review import starting
 from alignment.review.permissions import MAY_EDIT
+from loomcore.pages import user_of
 
 
 @scenario_page(MAY_EDIT)

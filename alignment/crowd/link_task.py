@@ -5,8 +5,8 @@ from itertools import chain, islice
 
 from acquisition.campaigns.choice_task import ChoiceTask, Option, Passage, Prompt
 from acquisition.campaigns.tasks import Proposal
+from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
-from acquisition.corpus.story_identity import text_digest
 from acquisition.models import Assignment, Item, Link, Scenario, Sequence, Step, Wording
 from acquisition.scenarios import mark_changed
 from alignment.crowd.material import script_to_ask_about, step_texts

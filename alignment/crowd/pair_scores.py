@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from acquisition.corpus.records import StepKey
-from alignment.script.precedence import Precedence
 from alignment.script.structure import Script
+from alignment.script.thinning import order_of
 
 SAME, A_FIRST, B_FIRST, EITHER, UNRELATED = "same", "a_first", "b_first", "either", "unrelated"
 
@@ -32,9 +32,7 @@ def score_pairs(script: Script, judged: Sequence[JudgedPair]) -> PairScores:
     """Pairs with a step that the script lacks are skipped. A share of nothing is None."""
     index = {event.id: number for number, event in enumerate(script.events)}
     event_of = {step.key: index[event.id] if event else None for step, event in script.placements()}
-    order = Precedence(len(index))
-    for edge in script.edges:
-        order.add(index[edge.before], index[edge.after])
+    order = order_of(script.events, script.edges)
 
     def says(a: int | None, b: int | None) -> str:
         if a is None or b is None:

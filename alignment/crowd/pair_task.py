@@ -5,8 +5,8 @@ from itertools import islice
 
 from acquisition.campaigns.choice_task import ChoiceTask, Option, Passage, Prompt
 from acquisition.campaigns.tasks import Proposal
+from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
-from acquisition.corpus.story_identity import text_digest
 from acquisition.models import Item, Scenario, Wording
 from alignment.crowd.material import script_to_ask_about, step_texts
 from alignment.crowd.pair_scores import A_FIRST, B_FIRST, EITHER, SAME, UNRELATED

@@ -127,7 +127,7 @@ class Draft:
         members: dict[str | None, list[Description]] = {event: [] for event in sorted(self._vacant)}
         members |= {event: [] for event in self._event_of.values()}
         heirs = {
-            event.id: event.id if event.id in members else self._holder(_keys(event))
+            event.id: event.id if event.id in members else self._holder(event.keys)
             for event in self._base.events
         }
         gone = heirs.keys() - members.keys()
@@ -152,10 +152,6 @@ class Draft:
         if source is None or self._event_of.get(source) != id:
             source = _usual_wording(steps).key
         return Event(id, shorten(self._steps[source].text), tuple(steps), label_source=source)
-
-
-def _keys(event: Event) -> list[StepKey]:
-    return [step.key for step in event.descriptions]
 
 
 def _usual_wording(steps: list[Description]) -> Description:

@@ -55,18 +55,18 @@ class Planner:
         target, *others = map(self._event, dict.fromkeys(edit.events))
         if not others:
             raise Refusal("Choose two or more events to merge.")
-        steps = tuple(step for event in others for step in _keys(event))
-        yield join(steps, _keys(target), target.id)
+        steps = tuple(step for event in others for step in event.keys)
+        yield join(steps, target.keys, target.id)
         yield from (Name((), other.id, None) for other in others if not other.descriptions)
         given = (event.label for event in (target, *others) if event.label_source is None)
         if label := next(given, None):
-            yield Name((_keys(target) + steps)[:1], target.id, label)
+            yield Name((target.keys + steps)[:1], target.id, label)
 
     def _split(self, edit: edits.Split) -> Iterator[Statement]:
         event, steps = self._event(edit.event), self._known(edit.steps)
-        if not set(steps) < set(_keys(event)):
+        if not set(steps) < set(event.keys):
             raise Refusal(f'To split "{event.label}", choose some of its steps, but not all.')
-        yield join(_keys(event))
+        yield join(event.keys)
         yield from self._place(steps, None, edit.label)
 
     def _rename(self, edit: edits.Rename) -> Iterator[Statement]:
@@ -78,7 +78,7 @@ class Planner:
 
     def _leave_out(self, edit: edits.LeaveOut) -> Iterator[Statement]:
         events = list(map(self._event, edit.events))
-        steps = self._known([*edit.steps, *(step for event in events for step in _keys(event))])
+        steps = self._known([*edit.steps, *(step for event in events for step in event.keys)])
         yield from self._keep_sources(steps)
         yield from [Exclude(steps)] if steps else []
         yield from (Name((), event.id, None) for event in events if not event.descriptions)
@@ -105,7 +105,7 @@ class Planner:
 
     def _confirm(self, edit: edits.Confirm) -> Iterator[Statement]:
         for event in map(self._filled, edit.events):
-            yield Check(_keys(event), whole_event=True)
+            yield Check(event.keys, whole_event=True)
         for holder, held in self._by_event(self._known(edit.steps)):
             if holder:
                 yield join(held, self._witnesses(holder, held))
@@ -209,7 +209,7 @@ class Planner:
 
     def _recognised(self, event: Event) -> set[StepKey]:
         block_of = self.working.rulings.block_of
-        return {step for step in _keys(event) if step in block_of and block_of[step].recognised}
+        return {step for step in event.keys if step in block_of and block_of[step].recognised}
 
     def _by_event(self, steps: Iterable[StepKey]) -> list[tuple[Event | None, Keys]]:
         held = defaultdict(list)
@@ -238,7 +238,3 @@ class Planner:
         if role := next((one for one in self.working.script.participants if one.id == id), None):
             return role
         raise Refusal(f'The script has no participant "{id}". Reload the page to see it as it is.')
-
-
-def _keys(event: Event) -> Keys:
-    return tuple(step.key for step in event.descriptions)

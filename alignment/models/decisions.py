@@ -1,6 +1,7 @@
 """What reviewers have decided, and the branches that they decide on."""
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
@@ -25,6 +26,9 @@ class Branch(models.Model):
 
     def __str__(self) -> str:
         return f"{self.reviewer_name}'s pass"
+
+    def is_open_to(self, user: User) -> bool:
+        return self.reviewer_id == user.pk and not self.finished_at
 
 
 class Decision(models.Model):

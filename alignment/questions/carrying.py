@@ -25,7 +25,7 @@ def _suggested(working: Working) -> set[StepKey]:
 
 def _moves(before: Working, suggested: set[StepKey]) -> Iterator[Place]:
     for event in before.script.events:
-        keys = [step.key for step in event.descriptions]
+        keys = event.keys
         if steps := tuple(key for key in keys if key in suggested):
             placed = [key for key in keys if key in before.rulings.block_of]
             witnesses = placed or [key for key in keys if key not in suggested]

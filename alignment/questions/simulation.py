@@ -11,7 +11,7 @@ from alignment.questions.forecast import Weights
 from alignment.questions.question import Question
 from alignment.questions.queue import Queue
 from alignment.questions.space import StepSpace
-from alignment.script.scoring import RELATED_BUT_NO_EVENT, UNRELATED
+from alignment.script.scoring import names_an_event
 from alignment.script.structure import Script
 
 Asking = Callable[[Queue, Container[str]], Iterable[Question]]
@@ -29,7 +29,7 @@ class GoldReviewer:
             StepKey(sequence.id, step.position): step.event
             for sequence in gold
             for step in sequence.steps
-            if step.event.lower() not in ("", UNRELATED, RELATED_BUT_NO_EVENT)
+            if names_an_event(step.event)
         }
 
     def answer(self, left: Iterable[StepKey], right: Iterable[StepKey]) -> bool | None:

@@ -55,7 +55,7 @@ class ScriptScores:
 def score_script(script: Script, gold: Sequence[SequenceRecord]) -> ScriptScores:
     """Compare a script with the `event` labels of the same scenario's sequences."""
     labels = {StepKey(s.id, step.position): step.event for s in gold for step in s.steps}
-    scored = {key: label for key, label in labels.items() if _names_an_event(label)}
+    scored = {key: label for key, label in labels.items() if names_an_event(label)}
     held = {description.key for description, _ in script.placements()}
     _check_comparable(script, scored, held)
 
@@ -84,7 +84,7 @@ def score_script(script: Script, gold: Sequence[SequenceRecord]) -> ScriptScores
     )
 
 
-def _names_an_event(label: str) -> bool:
+def names_an_event(label: str) -> bool:
     return label.lower() not in ("", UNRELATED, RELATED_BUT_NO_EVENT)
 
 

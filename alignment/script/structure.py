@@ -40,6 +40,10 @@ class Event:
     """The step that `label` shortens. Projects store this instead, so erasing it is complete."""
 
     @property
+    def keys(self) -> tuple[StepKey, ...]:
+        return tuple(description.key for description in self.descriptions)
+
+    @property
     def support(self) -> int:
         """How many sequences hold this event."""
         return len({description.sequence for description in self.descriptions})

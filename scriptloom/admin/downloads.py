@@ -3,14 +3,12 @@
 import tempfile
 from pathlib import Path
 
-from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from acquisition.models import Scenario
 from acquisition.scenarios import find_scenarios
-from loomcore.pages import admin_page, render_page
-from loomcore.refusal import Refusal
+from loomcore.pages import admin_page, refusals_as_messages, render_page
 from scriptloom.exports import EXPORTS, export
 from scriptloom.releases.bundle import pack
 
@@ -25,11 +23,9 @@ def export_page(request: HttpRequest) -> HttpResponse:
 
 @admin_page("acquisition.view_sequence")
 def download(request: HttpRequest, name: str) -> HttpResponseBase:
-    try:
+    with refusals_as_messages(request):
         return export_response(name, list(filter(None, request.GET.getlist("scenario"))))
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
-        return redirect("export")
+    return redirect("export")
 
 
 def export_response(name: str, scenario_names: list[str]) -> FileResponse:

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from loomcore.models import Job
-from loomcore.pages import admin_page, render_page
+from loomcore.pages import admin_page, refusals_as_messages, render_page
 from loomcore.refusal import Refusal
 from scriptloom.models import Release
 from scriptloom.releases import publishing
@@ -67,10 +67,8 @@ def decide(request: HttpRequest) -> HttpResponse:
 @admin_page("scriptloom.view_release")
 def download_release(request: HttpRequest, release_id: int) -> HttpResponseBase:
     release = get_object_or_404(Release, pk=release_id)
-    try:
+    with refusals_as_messages(request):
         return FileResponse(
             publishing.open_bundle(release), as_attachment=True, filename=release.file_name
         )
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
-        return redirect("releases")
+    return redirect("releases")

@@ -13,12 +13,6 @@ from scriptloom.api.access import Given, Id, Needs, paged
 
 router = Router(auth=Needs("acquisition.view_campaign"))
 
-ACTIONS = {
-    "open": setting_up.open_campaign,
-    "pause": setting_up.pause_campaign,
-    "close": setting_up.close_campaign,
-}
-
 
 class CampaignIn(Given):
     """What isn't given gets the task's default."""
@@ -115,5 +109,5 @@ def get_progress(request: HttpRequest, campaign_id: Id) -> object:
 def change_state(
     request: HttpRequest, campaign_id: Id, action: Literal["open", "pause", "close"]
 ) -> Campaign:
-    ACTIONS[action](campaign := get_object_or_404(Campaign, pk=campaign_id))
+    setting_up.STATE_CHANGES[action](campaign := get_object_or_404(Campaign, pk=campaign_id))
     return campaign

@@ -61,7 +61,7 @@ def test_erasure_leaves_no_trace_of_the_text_and_an_old_export_brings_none_back(
         )
     assert Payment.objects.filter(amount=campaign.reward).count() == 3
     assert (Person(campaign, "ann-id").at, Person(campaign, "dee").at) == ("done", "consent")
-    assert len(provenance(campaign).sequence_authors) == 2
+    assert provenance(campaign).contributors == 2
 
 
 def test_a_noun_leaves_the_stored_scripts_with_the_last_person_who_used_it():

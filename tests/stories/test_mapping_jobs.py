@@ -14,13 +14,13 @@ from tests.stories.tales import INSCRIPT, TEA_STORIES, labels, span, store_stori
 from tests.support.data import run_jobs, source, store
 from textmapping import exports, map_job
 from textmapping.editing import lessons
-from textmapping.editing.type_names import PROTAGONIST
 from textmapping.formats.inscript import read_inscript
 from textmapping.models import Mapping
 from textmapping.requesting import request_mapping
 from textmapping.review import suggestions
 from textmapping.review.correcting import correct, ranked_patterns
 from textmapping.standing import load_story
+from textmapping.stories.mentions import PROTAGONIST
 
 pytestmark = [pytest.mark.english, pytest.mark.django_db(transaction=True)]
 RAIN = TEA_STORIES["rain"]

@@ -6,11 +6,11 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario
-from alignment.admin.layout import scenario_page, user_of
+from alignment.admin.layout import scenario_page
 from alignment.review.permissions import MAY_EDIT
 from alignment.versions import approved_version, current_script
-from loomcore.pages import render_page
-from loomcore.refusal import Refusal, unknown
+from loomcore.pages import refusals_as_messages, render_page, user_of
+from loomcore.refusal import unknown
 from textmapping.review import suggestions
 from textmapping.review.agreement import agreements
 from textmapping.review.permissions import MAY_VIEW
@@ -35,10 +35,8 @@ def suggestions_page(request: HttpRequest, scenario: Scenario) -> HttpResponse:
 @scenario_page(MAY_EDIT)
 @require_POST
 def decide(request: HttpRequest, scenario: Scenario) -> HttpResponse:
-    try:
+    with refusals_as_messages(request):
         messages.success(request, _decide(request, scenario))
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
     return redirect("story-suggestions", scenario.pk)
 
 

@@ -9,11 +9,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario, Story
-from alignment.admin.layout import user_of, whole_number
 from alignment.admin.script_page import read_json
 from alignment.review.editing import Conflict
 from alignment.script.thinning import readable_count, strong_edges
-from loomcore.pages import View, admin_page, render_page
+from loomcore.pages import View, admin_page, render_page, user_of, whole_number
 from loomcore.refusal import Refusal
 from textmapping.admin.document import Document, story_document
 from textmapping.review import correcting

@@ -18,10 +18,8 @@ from textmapping.editing.statements import (
     Statement,
 )
 from textmapping.entailment.evidence import Entailment
-from textmapping.stories.mentions import Kind, MappedStory
+from textmapping.stories.mentions import MAX_WORDS_OF_EVENT, Kind, MappedStory
 from textmapping.stories.story import ParsedStory
-
-MAX_WORDS_OF_EVENT = 5
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,7 @@ from functools import cached_property
 
 from alignment.script.structure import Script
 from textmapping.editing.statements import LAYERS, Compared, Labelled, Layer, Statement
-from textmapping.stories.mentions import MappedStory
-
-PROTAGONIST = "protagonist"
+from textmapping.stories.mentions import PROTAGONIST, MappedStory
 
 
 def as_name(label: str) -> str:

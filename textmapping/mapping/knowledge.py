@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from alignment.script.structure import Event, Script
 from loomcore.language.arrays import Floats, floats
-from textmapping.mapping.arrays import stacked
 from textmapping.mapping.completion import has_own_names
 from textmapping.mapping.context import place_features
 from textmapping.mapping.evidence import RIDGE, SHARPNESS, Resemblance, with_shortfall
@@ -21,6 +20,7 @@ from textmapping.mapping.examples import (
 )
 from textmapping.mapping.kernel import KernelClassifier, joined
 from textmapping.mapping.order import Telling, event_order, paths_between, sequence_tellings
+from textmapping.mapping.ranker import stacked
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
 from textmapping.mapping.word_votes import WordVotes
 

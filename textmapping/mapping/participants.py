@@ -13,11 +13,9 @@ from textmapping.mapping.ranker import Ranker
 from textmapping.mapping.roles import RoleKnowledge
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
 from textmapping.stories.coreference import PRONOUN_GROUPS, Chain
-from textmapping.stories.mentions import Kind, ParticipantMention
+from textmapping.stories.mentions import PROTAGONIST, Kind, ParticipantMention
 from textmapping.stories.phrases import Phrase
 
-PROTAGONIST = "protagonist"
-"""The narrator's type, which steps leave unsaid."""
 NARRATORS = ("i", "we")
 EVEN_ODDS_LIKENESS = 0.66
 LIKENESS_SCALE = 0.07

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from loomcore.language.arrays import Floats, Indices, floats, softmax
 
@@ -14,6 +15,11 @@ LEARNING_RATE = 0.005
 
 Rankings = tuple[Floats, Indices]
 """Features by row and choice, and each row's right choice."""
+
+
+def stacked(features: list[ArrayLike]) -> Floats:
+    """Features by mention, by type or by both, as one array of mentions, types and features."""
+    return np.stack(np.broadcast_arrays(*features), axis=-1, dtype=np.float32)
 
 
 class Ranker(NamedTuple):

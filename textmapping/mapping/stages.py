@@ -6,12 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from loomcore.language.arrays import Floats, floats, softmax
-from textmapping.mapping.arrays import stacked
 from textmapping.mapping.context import context_features
 from textmapping.mapping.examples import KINDS
 from textmapping.mapping.knowledge import Evidence
 from textmapping.mapping.order import EventOrder
-from textmapping.mapping.ranker import Ranker
+from textmapping.mapping.ranker import Ranker, stacked
 from textmapping.mapping.views import ViewedStory
 from textmapping.stories.mentions import Kind
 

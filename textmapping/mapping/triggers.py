@@ -1,11 +1,11 @@
 """The words that may mention an event: every verb, and words that the tagger may have misread."""
 
 from textmapping.stories.clauses import Clause, clause_at, is_main_verb
+from textmapping.stories.mentions import MAX_WORDS_OF_EVENT
 from textmapping.stories.story import ParsedStory, Token
 
 NOUN_MARKS = ("det", "poss", "nummod", "amod")
 VERB_DEPS = frozenset(("ROOT", "ccomp", "xcomp", "advcl", "pcomp", "dep"))
-MAX_WORDS_IN_SPAN = 5
 
 
 def find_triggers(story: ParsedStory) -> list[Clause]:
@@ -16,7 +16,7 @@ def find_triggers(story: ParsedStory) -> list[Clause]:
 def event_span(clause: Clause, following: Clause | None) -> tuple[int, int]:
     """The verb and its particle, unless that is far off or beyond the next trigger."""
     verb, particle = clause.verb, clause.particle
-    limit = min(verb.number + MAX_WORDS_IN_SPAN, following.verb.number if following else 2**62)
+    limit = min(verb.number + MAX_WORDS_OF_EVENT, following.verb.number if following else 2**62)
     is_near = particle is not None and verb.number < particle.number < limit
     return verb.start, particle.end if particle and is_near else verb.end
 

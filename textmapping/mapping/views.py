@@ -31,7 +31,6 @@ PLACE_BINS = np.linspace(0, 1, 8)
 PLACE_BIN_WIDTH = 0.2
 
 Views = Mapping[str, Floats]
-Referents = Mapping[int, Token]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,10 @@ from typing import Any, NamedTuple
 
 from textmapping.stories.story import ParsedStory, Story
 
+MAX_WORDS_OF_EVENT = 5
+PROTAGONIST = "protagonist"
+"""The narrator's type, which steps leave unsaid."""
+
 
 class Kind(StrEnum):
     """InScript's classes of mention."""

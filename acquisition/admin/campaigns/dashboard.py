@@ -6,13 +6,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.frame import (
-    MAY_CHANGE,
-    MAY_VIEW,
-    campaign_with,
-    refusals_as_messages,
-    render_tab,
-)
+from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
 from acquisition.campaigns import setting_up
 from acquisition.campaigns.advice import warnings_for
 from acquisition.campaigns.costs import estimate, money
@@ -20,13 +14,7 @@ from acquisition.campaigns.panels import panels_for
 from acquisition.campaigns.progress import progress
 from acquisition.campaigns.tasks import TASKS
 from acquisition.models import Campaign
-from loomcore.pages import admin_page, go_back, render_page
-
-CHANGES = {
-    "open": setting_up.open_campaign,
-    "pause": setting_up.pause_campaign,
-    "close": setting_up.close_campaign,
-}
+from loomcore.pages import admin_page, go_back, refusals_as_messages, render_page
 
 
 @admin_page(MAY_VIEW)
@@ -73,10 +61,10 @@ def panels(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @admin_page(MAY_CHANGE)
 @require_POST
 def change_state(request: HttpRequest, campaign_id: int, change: str) -> HttpResponse:
-    if change not in CHANGES:
+    if change not in setting_up.STATE_CHANGES:
         raise Http404
     with refusals_as_messages(request):
-        CHANGES[change](campaign_with(campaign_id))
+        setting_up.STATE_CHANGES[change](campaign_with(campaign_id))
     return go_back(request, reverse("campaign-dashboard", args=[campaign_id]))
 
 

@@ -5,9 +5,8 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from acquisition.admin.campaigns.frame import refusals_as_messages
 from acquisition.campaigns.erasure import erase, find_contributor
-from loomcore.pages import admin_page, render_page
+from loomcore.pages import admin_page, refusals_as_messages, render_page
 
 
 @admin_page("acquisition.delete_contributor")

@@ -1,10 +1,7 @@
 """What all pages of one campaign share: its name, state, buttons and tabs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -13,7 +10,6 @@ from acquisition.campaigns.choice_task import ChoiceTask
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Campaign
 from loomcore.pages import render_page
-from loomcore.refusal import Refusal
 
 MAY_VIEW, MAY_CHANGE = "acquisition.view_campaign", "acquisition.change_campaign"
 TABS = {
@@ -39,11 +35,3 @@ def render_tab(request: HttpRequest, campaign: Campaign, tab: str, **context: An
     ]
     context |= {"campaign": campaign, "task": task, "tabs": tabs}
     return render_page(request, f"campaigns/{tab}.html", campaign.name, **context)
-
-
-@contextmanager
-def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        messages.error(request, str(refusal))

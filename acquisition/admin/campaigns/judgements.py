@@ -8,18 +8,12 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.frame import (
-    MAY_CHANGE,
-    MAY_VIEW,
-    campaign_with,
-    refusals_as_messages,
-    render_tab,
-)
+from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
 from acquisition.campaigns.choice_task import Prompt
 from acquisition.campaigns.judgements import Judgement, judge, prompt_of, set_known_answer
 from acquisition.models import Campaign, Contributor
 from loomcore.files.tables import write_table
-from loomcore.pages import admin_page, go_back
+from loomcore.pages import admin_page, go_back, refusals_as_messages
 
 PAGE_SIZE = 50
 COLUMNS = ("scenario", "item", "shown", "label", "answer", "confidence", "votes", "known_answer")

@@ -10,14 +10,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.frame import campaign_with, refusals_as_messages, render_tab
+from acquisition.admin.campaigns.frame import campaign_with, render_tab
 from acquisition.campaigns import ledger
 from acquisition.campaigns.costs import money
 from acquisition.campaigns.progress import progress
 from acquisition.campaigns.reconciling import Reconciliation, reconcile
 from acquisition.models import Campaign, Payment
 from loomcore.files.sources import Source, check_size
-from loomcore.pages import admin_page, go_back
+from loomcore.pages import admin_page, go_back, refusals_as_messages
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
 

@@ -7,19 +7,14 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from acquisition.admin.campaigns.frame import (
-    MAY_CHANGE,
-    campaign_with,
-    refusals_as_messages,
-    render_tab,
-)
+from acquisition.admin.campaigns.frame import MAY_CHANGE, campaign_with, render_tab
 from acquisition.campaigns.costs import DERIVED
 from acquisition.campaigns.platforms import PROLIFIC
 from acquisition.campaigns.setting_up import BadSettings, blank_campaign, reword, save_campaign
 from acquisition.campaigns.tasks import TASKS
 from acquisition.campaigns.wordings import original_phrases
 from acquisition.models import Campaign, Scenario
-from loomcore.pages import admin_page, render_page
+from loomcore.pages import admin_page, refusals_as_messages, render_page
 from loomcore.refusal import Refusal
 
 SECTIONS = {
