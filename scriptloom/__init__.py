@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from scriptloom.library import map_stories as map_stories
     from scriptloom.library import read_links as read_links
     from scriptloom.library import read_sequences as read_sequences
+    from scriptloom.predicting import load_predictor as load_predictor
+    from scriptloom.predicting import predict as predict
+    from scriptloom.predicting import save_predictor as save_predictor
+    from scriptloom.predicting import train_predictor as train_predictor
     from scriptloom.stored import Project as Project
     from textmapping.formats.reading import read_labelled_stories as read_labelled_stories
     from textmapping.formats.reading import read_stories as read_stories
@@ -31,14 +35,18 @@ _MODULES = {
     "Script": "alignment.script.structure",
     "draw": "alignment.formats.drawing",
     "induce": "scriptloom.library",
+    "load_predictor": "scriptloom.predicting",
     "map_stories": "scriptloom.library",
+    "predict": "scriptloom.predicting",
     "read_labelled_stories": "textmapping.formats.reading",
     "read_links": "scriptloom.library",
     "read_script": "alignment.formats.script_reading",
     "read_sequences": "scriptloom.library",
     "read_stories": "textmapping.formats.reading",
     "saturation": "alignment.induction.saturation",
+    "save_predictor": "scriptloom.predicting",
     "score_script": "alignment.script.scoring",
+    "train_predictor": "scriptloom.predicting",
     "write_script": "alignment.formats.script_files",
 }
 

@@ -48,7 +48,7 @@ def induce(
     Each sequence is a list of steps, or a record from `read_sequences`. Lists are numbered from 1,
     and `scenario` names their script. `encoder` is a hub name, a folder or your own `Encoder`.
     """
-    records = [_record(one, scenario, number) for number, one in enumerate(sequences, start=1)]
+    records = [as_record(one, scenario, number) for number, one in enumerate(sequences, start=1)]
     names = {name_key(record.scenario): record.scenario for record in records}
     if len(names) > 1:
         listed = ", ".join(f'"{name}"' for name in names.values())
@@ -86,7 +86,7 @@ def map_stories(
     return list(Mapper(script, _encoder(encoder), train).map_all(given))
 
 
-def _record(sequence: Any, scenario: str, number: int) -> SequenceRecord:
+def as_record(sequence: Any, scenario: str, number: int) -> SequenceRecord:
     if isinstance(sequence, SequenceRecord):
         return sequence
     place = Place(f"Sequence {number}")

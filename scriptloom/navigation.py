@@ -4,6 +4,7 @@ from django.templatetags.static import static
 
 from acquisition.sidebar import COLLECT
 from loomcore.sidebar import model_entry, page_entry
+from prediction.sidebar import PREDICT
 from textmapping.sidebar import STORIES
 
 INDIGO = {
@@ -26,6 +27,7 @@ SIDEBAR = {
         model_entry("Scenarios", "account_tree", "acquisition", "scenario"),
         *STORIES,
     ],
+    "Predict": PREDICT,
     "Files": [
         page_entry("Import", "upload", "import", "acquisition.add_sequence"),
         page_entry("Export", "download", "export", "acquisition.view_sequence"),

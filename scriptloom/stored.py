@@ -1,7 +1,7 @@
 """The Python API of the stored project."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,8 @@ from scriptloom.project import open_project
 if TYPE_CHECKING:
     from acquisition.importing import ImportReport
     from alignment.script.structure import Script
+    from prediction.forecasting.forecast import Forecast
+    from prediction.narrative.predictors.interface import Predictor
 
 FilePath = str | os.PathLike[str]
 
@@ -65,6 +67,32 @@ class Project:
         from alignment.review.state import require_review
 
         return require_review(find_scenarios([scenario])[0]).script
+
+    def train_predictor(
+        self, model: str = "default", *, sources: Sequence[str] = (), seed: int = 0
+    ) -> "Predictor":
+        """`sources` are among "stories", "mapped" and "sequences". By default it takes all."""
+        from loomcore.jobs.waiting import outcome_of
+        from prediction.predictors.requesting import request_training
+
+        chosen = [sources] if isinstance(sources, str) else sources
+        outcome_of(request_training(model, chosen, seed=seed))
+        return self.predictor(model)
+
+    def predictor(self, model: str | None = None) -> "Predictor":
+        """Without a name the default model, or else the one that was trained last."""
+        from prediction.predictors.asking import using
+
+        with using(model) as predictor:
+            return predictor
+
+    def predict(
+        self, text: str, model: str | None = None, *, top: int = 10, protagonist: str | None = None
+    ) -> "Forecast":
+        """The likeliest events where the text has `___`, or else after its end."""
+        from prediction.predictors.asking import predict
+
+        return predict(text, model, top, protagonist)
 
     def export(self, format: str, folder: FilePath, *scenarios: str) -> list[Path]:
         from acquisition.scenarios import find_scenarios

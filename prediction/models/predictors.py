@@ -25,3 +25,7 @@ class TrainedPredictor(models.Model):
 
     def __str__(self) -> str:
         return self.model
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.model}.safetensors"

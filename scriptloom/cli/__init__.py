@@ -14,6 +14,7 @@ from scriptloom.cli import (
     evaluate,
     induce,
     mapping,
+    predict,
     release,
     review,
     serve,
@@ -44,6 +45,7 @@ app.add_typer(release.app, name="release")
 app.add_typer(campaign.commands)
 app.add_typer(mapping.commands)
 app.add_typer(stories.commands)
+app.add_typer(predict.commands)
 evaluate.app.add_typer(review.evaluations)
 evaluate.app.add_typer(mapping.evaluations)
 evaluate.app.add_typer(entailment.evaluations)

@@ -1,0 +1,1 @@
+"""From a text that someone typed to ranked events in readable words."""

@@ -1,0 +1,38 @@
+"""Checking a typed text and finding its gap. It needs no parser, so its refusals are quick."""
+
+import re
+
+from acquisition.corpus.cleaning import printable
+from loomcore.refusal import Refusal
+
+GAP = "___"
+MAX_LENGTH = 5_000
+MAX_TOP = 100
+DEFAULT_TOP = 10
+
+MARKER = re.compile(r"_{2,}|[\[<{(](?:gap|blank|mask|\.{3}|…)[\]>})]", re.IGNORECASE)
+# Dots that touch a word are the writer's pause.
+LONE_DOTS = re.compile(r"(?<!\S)(?:\.{3,}|…)(?![^\s.,;])")
+SENTENCE_BREAK = re.compile(r"\s*\n\s*|(?<=\D[.!?])\s+")
+
+
+def check_text(text: str) -> str:
+    """The text with its gap, if it has one, written as GAP."""
+    # Browsers count a line break as one character, and send two.
+    if (length := len(text) - text.count("\r\n")) > MAX_LENGTH:
+        raise Refusal(
+            f"The text has {length:,} characters, and the limit is {MAX_LENGTH:,}. "
+            "Keep the sentences nearest to the missing event."
+        )
+    text = printable(text)
+    marked, gaps = (MARKER if MARKER.search(text) else LONE_DOTS).subn(GAP, text)
+    if gaps > 1:
+        raise Refusal(f"The text has {gaps} gaps. Keep one, and fill in or remove the others.")
+    if not marked.replace(GAP, "").strip():
+        raise Refusal('There is no text. Give the start of a story, such as "I filled the kettle."')
+    return marked
+
+
+def check_top(top: int) -> None:
+    if not 1 <= top <= MAX_TOP:
+        raise Refusal(f"{top} events can't be listed. Ask for 1 to {MAX_TOP}.")

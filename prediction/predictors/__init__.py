@@ -1,0 +1,1 @@
+"""Training predictors on the project, keeping them, and asking them."""

@@ -1,0 +1,114 @@
+"""Storing, fetching and deleting trained predictors and their files."""
+
+import re
+import secrets
+import shutil
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import IO, Any
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from acquisition.corpus.cleaning import printable
+from acquisition.models import Contributor
+from loomcore.files.writing import replacing
+from loomcore.models import Job
+from loomcore.refusal import Refusal, unknown
+from prediction.forecasting.choosing import DEFAULT_MODEL
+from prediction.models import TrainedPredictor
+from prediction.narrative.predictors.registry import PREDICTORS
+from prediction.predictors.requesting import TRAIN, request_training_again
+from prediction.predictors.sources import Stocks
+
+FOLDER = "predictors"
+FILE_NAME = re.compile(r"(?P<job>\d+)-[0-9a-f]{16}\.safetensors")
+GATHERING_TIME = timedelta(seconds=5)
+"""Several erasures in a row lead to one training."""
+
+
+def find_predictor(model: str | None = None) -> TrainedPredictor:
+    return pick(list(TrainedPredictor.objects.all()), model)
+
+
+def pick(trained: list[TrainedPredictor], model: str | None) -> TrainedPredictor:
+    """Without a name the default model, or else the one that was trained last."""
+    by_model = {one.model: one for one in trained}
+    if found := by_model.get(model or DEFAULT_MODEL):
+        return found
+    if not model and trained:
+        return trained[0]
+    if model and model not in PREDICTORS:
+        raise unknown("model", printable(model), PREDICTORS)
+    cause = f'The model "{model}" isn\'t trained' if model else "No model is trained yet"
+    command = f"scriptloom train --model {model}" if model else "scriptloom train"
+    raise Refusal(f"{cause}. Train it on the Models page, or with `{command}`.")
+
+
+def store_predictor(job: Job, saved: Path, stocks: Stocks, writers: list[int]) -> TrainedPredictor:
+    """Takes the place of the earlier one of its model. Call it as the job is marked done."""
+    try:
+        with saved.open("rb") as file:
+            wanted = f"{FOLDER}/{job.pk}-{secrets.token_hex(8)}.safetensors"
+            name = default_storage.save(wanted, File(file))
+    except OSError as error:
+        raise Refusal(f"The model can't be stored ({error.strerror}). Check the disk.") from error
+    delete_predictor(job.subject)
+    trained = TrainedPredictor.objects.create(
+        model=job.subject,
+        file=name,
+        size=saved.stat().st_size,
+        sources=list(stocks),
+        counts={source: stock.size for source, stock in stocks.items()},
+        marks={source: stock.mark for source, stock in stocks.items()},
+    )
+    trained.contributors.set(writers)
+    return trained
+
+
+@transaction.atomic
+def delete_predictor(model: str) -> None:
+    TrainedPredictor.objects.filter(model=model).delete()
+    transaction.on_commit(_delete_unused_files, robust=True)
+
+
+def after_erasure(contributor: Contributor, **signal: Any) -> None:
+    """Predictors that learned from this person go, and are trained again without them."""
+    # A training job that ends now takes the same lock.
+    Contributor.objects.select_for_update(no_key=True).only("id").get(pk=contributor.pk)
+    for trained in contributor.predictors.order_by("model"):
+        TrainedPredictor.objects.filter(pk=trained.pk).delete()
+        request_training_again(trained.model, trained.sources, GATHERING_TIME)
+    transaction.on_commit(_delete_unused_files)
+
+
+def open_file(trained: TrainedPredictor) -> IO[bytes]:
+    try:
+        return default_storage.open(str(trained.file))
+    except OSError as error:
+        raise Refusal(
+            f'The file of the model "{trained.model}" can\'t be read ({error.strerror}). Check '
+            "that every machine has the same SCRIPTLOOM_FILES folder, or train it again."
+        ) from error
+
+
+def copy_file(trained: TrainedPredictor, path: Path) -> Path:
+    with open_file(trained) as file, replacing(path) as draft, draft.open("wb") as copy:
+        shutil.copyfileobj(file, copy)
+    return path
+
+
+def _delete_unused_files() -> None:
+    """Also those that a job left when it was cut off, since they may hold erased words."""
+    with suppress(FileNotFoundError):
+        # In this order, a file that is being stored shows either its job or its row.
+        _, names = default_storage.listdir(FOLDER)
+        running = Job.objects.filter(kind=TRAIN, state=Job.State.RUNNING)
+        storing = set(running.values_list("id", flat=True))
+        used = set(TrainedPredictor.objects.values_list("file", flat=True))
+        for name in names:
+            ours, path = FILE_NAME.fullmatch(name), f"{FOLDER}/{name}"
+            if ours and int(ours["job"]) not in storing and path not in used:
+                default_storage.delete(path)

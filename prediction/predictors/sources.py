@@ -1,0 +1,62 @@
+"""What a project has to train on, and whether that has changed since."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from django.db.models import Count, QuerySet, Sum
+
+from acquisition.models import Sequence, Story
+from alignment.models import Decision
+from loomcore.wording import counted
+from prediction.models import TrainedPredictor
+from textmapping.models import Correction
+from textmapping.standing import included_stories
+
+STORIES, MAPPED, SEQUENCES, SCRIPTS = "stories", "mapped", "sequences", "scripts"
+TEXT_SOURCES = (STORIES, MAPPED, SEQUENCES)
+NOUNS = {STORIES: "story", MAPPED: "mapped story", SEQUENCES: "sequence", SCRIPTS: "script"}
+
+
+class Stock(NamedTuple):
+    size: int
+    mark: str
+    """Changes whenever the source does. Text is never edited, so ids tell enough."""
+
+
+Stocks = Mapping[str, Stock]
+
+
+def mapped_stories() -> QuerySet[Story]:
+    return included_stories().filter(mapping__version__isnull=False)
+
+
+def take_stock() -> Stocks:
+    sequences = _stock(Sequence.objects.filter(included=True))
+    mapped = _stock(mapped_stories(), Sum("mapping__version"), Sum("mapping__event_count"))
+    corrections = Correction.objects.filter(independent=False).count()
+    decisions = Decision.objects.filter(branch=None).aggregate(
+        scripts=Count("scenario", distinct=True), ids=Sum("id")
+    )
+    return {
+        STORIES: _stock(included_stories()),
+        MAPPED: Stock(mapped.size, f"{mapped.mark} {mapped.size and corrections}"),
+        SEQUENCES: sequences,
+        SCRIPTS: Stock(decisions["scripts"], f"{decisions['ids']} {sequences.mark}"),
+    }
+
+
+def is_stale(trained: TrainedPredictor, stocks: Stocks) -> bool:
+    return any(stocks[source].mark != mark for source, mark in trained.marks.items())
+
+
+def describe(counts: Mapping[str, int]) -> str:
+    """Such as "12 stories (3 mapped) and 90 sequences"."""
+    parts = {name: counted(counts[name], noun) for name, noun in NOUNS.items() if counts.get(name)}
+    if STORIES in parts and parts.pop(MAPPED, ""):
+        parts[STORIES] += f" ({counts[MAPPED]:,} mapped)"
+    return " and ".join(parts.values())
+
+
+def _stock(rows: QuerySet[Any], *sums: Sum) -> Stock:
+    figures = rows.aggregate(Count("id"), Sum("id"), *sums)
+    return Stock(figures["id__count"], " ".join(map(str, figures.values())))

@@ -1,0 +1,6 @@
+from loomcore.sidebar import page_entry
+
+PREDICT = [
+    page_entry("Predict", "online_prediction", "predict", "prediction.view_trainedpredictor"),
+    page_entry("Models", "model_training", "predictors", "prediction.view_trainedpredictor"),
+]

@@ -1,0 +1,178 @@
+"""`train` and `predict`: on the stored project, or file to file."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from loomcore.refusal import Place, Refusal
+from loomcore.wording import counted
+from prediction.forecasting.choosing import DEFAULT_MODEL, check_model
+from prediction.forecasting.typed_text import DEFAULT_TOP, MAX_LENGTH, MAX_TOP, check_text
+from prediction.narrative.predictors.registry import PREDICTORS
+from scriptloom.cli.options import AsJson
+from scriptloom.cli.terminal import note, progress_bar, say, show_table
+from scriptloom.cli.waiting import wait_and_tell
+
+if TYPE_CHECKING:
+    from prediction.forecasting.forecast import Forecast
+
+commands = Typer()
+
+FILES_HELP = "Files of stories or steps, or folders or zip archives. By default the project."
+SOURCE_HELP = "What of the project to learn from: stories, mapped or sequences. By default all."
+TEXT_HELP = "With ___ for a gap, or else the next event is ranked. By default standard input."
+MODEL_HELP = "A saved model, or the name of one that was trained on the project."
+MAX_BYTES_A_CHARACTER = 4
+
+
+@commands.command()
+def train(
+    stories: Annotated[list[Path] | None, Argument(help=FILES_HELP)] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Where to save the model.")] = None,
+    model: Annotated[
+        str, Option(metavar="NAME", help=f"One of: {', '.join(PREDICTORS)}.")
+    ] = DEFAULT_MODEL,
+    source: Annotated[list[str] | None, Option(metavar="NAME", help=SOURCE_HELP)] = None,
+    seed: Annotated[int, Option(min=0, max=2**31 - 1, help="For models that use chance.")] = 0,
+) -> None:
+    """Train a model that predicts events, on the project or on files, and wait."""
+    check_model(model)
+    if out:
+        _check_out(out, stories or [])
+    if not stories:
+        return _train_on_project(model, source or [], seed, out)
+    if source:
+        raise Refusal("--source chooses among the project's data. Leave it out, or the files.")
+    if not out:
+        raise Refusal("Name the file to write, such as --out model.safetensors.")
+    return _train_on_files(model, stories, seed, out)
+
+
+@commands.command()
+def predict(
+    text: Annotated[str | None, Argument(help=TEXT_HELP)] = None,
+    model: Annotated[str | None, Option(metavar="FILE|NAME", help=MODEL_HELP)] = None,
+    top: Annotated[int, Option(min=1, max=MAX_TOP, help="How many events.")] = DEFAULT_TOP,
+    protagonist: Annotated[
+        str | None, Option(metavar="NOUN", help="By default whoever has the most events.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rank the likely events after the start of a story, or in its gap."""
+    text = _standard_input() if text in (None, "-") else text
+    text = check_text(text or "")
+    if model and (model not in PREDICTORS or Path(model).is_file()):
+        result = _predict_from_file(model, text, top, protagonist)
+    else:
+        result = _predict_from_project(model, text, top, protagonist)
+    return say(json.dumps(asdict(result))) if as_json else _show(result)
+
+
+def train_and_wait(model: str = DEFAULT_MODEL) -> str:
+    """On all of the project's data. Returns the job's outcome."""
+    from loomcore.jobs.waiting import outcome_of
+    from prediction.predictors.requesting import request_training
+
+    job = request_training(model)
+    with progress_bar() as report:
+        return outcome_of(job, report)
+
+
+def _train_on_project(model: str, sources: list[str], seed: int, out: Path | None) -> None:
+    from scriptloom.project import open_project
+
+    open_project()
+    from prediction.predictors.keeping import copy_file, find_predictor
+    from prediction.predictors.requesting import request_training
+
+    if wait_and_tell({model: request_training(model, sources, seed=seed)}, stand_in=True):
+        raise Refusal("The model could not be trained.")
+    if out:
+        say(f"Saved as {copy_file(find_predictor(model), out)}")
+
+
+def _train_on_files(model: str, paths: list[Path], seed: int, out: Path) -> None:
+    from prediction.forecasting.fitting import fit_on_files
+
+    with progress_bar() as report:
+        predictor = fit_on_files(model, paths, seed=seed, progress=report)
+    predictor.save(out)
+    say(
+        f"{out}: the model {model}, which can predict {counted(len(predictor.vocabulary), 'event')}"
+    )
+
+
+def _check_out(out: Path, inputs: list[Path]) -> None:
+    if out.is_dir():
+        raise Place(str(out)).refusal("This is a folder. Name a file, such as model.safetensors.")
+    if any(out.resolve() == path.resolve() for path in inputs):
+        raise Place(str(out)).refusal("This is one of the input files. Name another for --out.")
+
+
+def _standard_input() -> str:
+    from loomcore.files.sources import Source
+    from loomcore.files.text import decode
+
+    if sys.stdin is None or sys.stdin.isatty():
+        raise Refusal('Give a text, such as: scriptloom predict "I filled the kettle."')
+    limit = MAX_BYTES_A_CHARACTER * (MAX_LENGTH + 1)
+    if len(data := sys.stdin.buffer.read(limit + 1)) > limit:
+        raise Refusal(f"The text is over the limit of {MAX_LENGTH:,} characters. Give one story.")
+    return decode(Source("Standard input", data))
+
+
+def _predict_from_file(name: str, text: str, top: int, protagonist: str | None) -> "Forecast":
+    if not Path(name).exists():
+        listed = ", ".join(PREDICTORS)
+        raise Refusal(f'There is no file "{name}". Give a saved model, or one of: {listed}.')
+    from prediction.forecasting.forecast import forecast
+    from prediction.narrative.predictors.registry import load_predictor
+
+    return forecast(load_predictor(Path(name)), text, top, protagonist)
+
+
+def _predict_from_project(
+    model: str | None, text: str, top: int, protagonist: str | None
+) -> "Forecast":
+    from scriptloom.project import open_project
+
+    open_project()
+    from prediction.models import TrainedPredictor
+    from prediction.predictors import asking
+    from prediction.predictors.keeping import find_predictor
+    from prediction.predictors.sources import TEXT_SOURCES, is_stale, take_stock
+
+    stocks = take_stock()
+    if not model and not TrainedPredictor.objects.exists():
+        if not any(stock.size for stock in stocks.values()):
+            raise Refusal(
+                "The project has no model, and nothing to train one on. Run `scriptloom import "
+                "STORIES` first, or `scriptloom train STORIES --out FILE` and then give --model "
+                "FILE."
+            )
+        note("No model is trained yet, so the default one is trained now.")
+        note(f"{train_and_wait()}.")
+    if is_stale(trained := find_predictor(model), stocks):
+        sources = [name for name in trained.sources if name in TEXT_SOURCES]
+        chosen = "".join(f" --source {x}" for x in sources if len(sources) < len(TEXT_SOURCES))
+        again = f"scriptloom train --model {trained.model}{chosen}"
+        note(f"The model is older than the project's data. `{again}` renews it.")
+    return asking.predict(text, model, top, protagonist)
+
+
+def _show(result: "Forecast") -> None:
+    before, after = ([event.text for event in side] for side in (result.before, result.after))
+    say(f"Read: {' > '.join([*before, '?', *after])}")
+    say(f"Protagonist (X): {result.protagonist}")
+    if result.sentence:
+        say(f"The model writes: {result.sentence}")
+    say()
+    if not (events := result.predictions):
+        return say("The model ranks no event here. Try a longer text, or another model.")
+    measure = result.score_name if events[0].probability is None else "probability"
+    rows = [(n, x.text, x.shown_score, "\n".join(x.evidence)) for n, x in enumerate(events, 1)]
+    return show_table(["", "Event", measure[0].upper() + measure[1:], "Evidence"], rows)

@@ -1,0 +1,70 @@
+"""The Python API that predicts events, with no project."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from acquisition.corpus.records import SequenceRecord
+from alignment.script.structure import Script
+from loomcore.refusal import Place, Refusal
+from prediction.forecasting.choosing import DEFAULT_MODEL, check_model
+from prediction.forecasting.fitting import fit_on_texts
+from prediction.forecasting.forecast import Forecast, forecast
+from prediction.forecasting.typed_text import DEFAULT_TOP
+from prediction.narrative.predictors import registry
+from prediction.narrative.predictors.interface import Predictor
+from scriptloom.library import FilePath, as_record
+from textmapping.formats.reading import check_story
+from textmapping.stories.mentions import MappedStory
+from textmapping.stories.story import Story
+
+Text = str | Story | MappedStory | SequenceRecord | Sequence[str] | Script
+
+
+def train_predictor(
+    texts: Iterable[Text], model: str = DEFAULT_MODEL, *, seed: int = 0
+) -> Predictor:
+    """Fit a model to stories and sequences, or `script_hmm` to scripts.
+
+    A string is a story, and a list of strings is a sequence. What `read_stories`, `map_stories`
+    and `read_sequences` return works too, in any mix.
+    """
+    check_model(model)
+    if isinstance(texts, str | Script) or not isinstance(texts, Iterable):
+        raise Refusal("Give a list of stories or sequences. `read_stories` reads them from files.")
+    given = [_checked(text, number) for number, text in enumerate(texts, start=1)]
+    return fit_on_texts(
+        model,
+        [one for one in given if isinstance(one, Story | MappedStory)],
+        [one for one in given if isinstance(one, SequenceRecord)],
+        [one for one in given if isinstance(one, Script)],
+        seed=seed,
+    )
+
+
+def predict(
+    text: str, predictor: Predictor, *, top: int = DEFAULT_TOP, protagonist: str | None = None
+) -> Forecast:
+    """The likeliest events where the text has `___`, or else after its end, with their evidence."""
+    if not isinstance(text, str) or not isinstance(predictor, Predictor):
+        raise Refusal("Give a string, and then what `train_predictor` or `load_predictor` gave.")
+    return forecast(predictor, text, top, protagonist)
+
+
+def save_predictor(predictor: Predictor, path: FilePath) -> Path:
+    return predictor.save(Path(path))
+
+
+def load_predictor(path: FilePath) -> Predictor:
+    return registry.load_predictor(Path(path))
+
+
+def _checked(text: Any, number: int) -> Story | MappedStory | SequenceRecord | Script:
+    if isinstance(text, Script):
+        return text
+    if not isinstance(text, str | Story | MappedStory):
+        return as_record(text, "scenario", number)
+    given = Story(str(number), text) if isinstance(text, str) else text
+    story = given.story if isinstance(given, MappedStory) else given
+    check_story(story, Place(f"Story {story.id}"))
+    return given
