@@ -96,10 +96,7 @@ def _costs(
         steps = write_input(Path(folder, "steps.csv"), sequences)
         commands = [_command(setup, name, steps, Path(folder, name)) for name in names]
         rounds = [[run_measured(command) for command in commands] for _ in range(repeats)]
-    return [
-        Cost(median(run.seconds for run in runs), median(run.megabytes for run in runs))
-        for runs in zip(*rounds, strict=True)
-    ]
+    return [Cost(*map(median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
 
 
 def _command(setup: Setup, name: str, steps: Path, out: Path) -> list[str | Path]:

@@ -1,8 +1,10 @@
-"""The wall time and peak memory of a whole process."""
+"""The wall time, peak memory and processor time of a whole process."""
 
 import subprocess
 import sys
-from collections.abc import Sequence
+import tempfile
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,29 +12,41 @@ from loomcore.refusal import Refusal
 
 # A child's peak memory starts at its parent's, so a small process in between does the measuring.
 MEASURER = """
-import resource, subprocess, sys, time
+import resource, signal, subprocess, sys, time
 start = time.perf_counter()
-status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+status = child.wait()
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_maxrss, used.ru_utime + used.ru_stime)
 sys.exit(status)
 """
 UNITS_IN_A_MEGABYTE = 1024**2 if sys.platform == "darwin" else 1024
+POLL_SECONDS = 0.02
 
 
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    processor_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
 
 
-def run_measured(command: Sequence[str | Path]) -> Cost:
-    done = subprocess.run(
-        [sys.executable, "-S", "-c", MEASURER, *command], capture_output=True, text=True
-    )
-    if done.returncode:
-        shown = " ".join(map(str, command))
-        raise Refusal(f"{shown} failed with status {done.returncode}:\n{done.stderr[-2000:]}")
-    seconds, peak = map(float, done.stdout.split())
-    return Cost(seconds, peak / UNITS_IN_A_MEGABYTE)
+def run_measured(command: Sequence[str | Path], until: Callable[[], bool] | None = None) -> Cost:
+    """A command that keeps running is stopped once `until` holds."""
+    measured = [sys.executable, "-S", "-c", MEASURER, *command]
+    with tempfile.TemporaryFile("w+") as errors:
+        process = subprocess.Popen(measured, stdout=subprocess.PIPE, stderr=errors, text=True)
+        while until and process.poll() is None and not until():
+            time.sleep(POLL_SECONDS)
+        if until:
+            process.terminate()
+        output, _ = process.communicate()
+        if process.returncode:
+            errors.seek(0)
+            shown, said = " ".join(map(str, command)), errors.read()[-2000:]
+            raise Refusal(f"{shown} failed with status {process.returncode}:\n{said}")
+    seconds, peak, processor = map(float, output.split())
+    return Cost(seconds, peak / UNITS_IN_A_MEGABYTE, processor)

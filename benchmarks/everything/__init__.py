@@ -1,0 +1,1 @@
+"""Times every page, API call, command and Python entry point, at three sizes."""

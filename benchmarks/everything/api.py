@@ -1,0 +1,50 @@
+"""A request for each call of the REST API."""
+
+from collections.abc import Iterator
+
+from benchmarks.everything.landmarks import Landmarks
+from benchmarks.everything.requests import Request, get, post, submit
+from scriptloom.exports import EXPORTS
+
+WITH_AN_ADDRESS = b"scenario,sequence,position,text\nwriting,1,1,Write to a@example.org\n"
+HOLD = submit("/api/imports", files={"files": ("held.csv", WITH_AN_ADDRESS)}, status=200)
+NEW_CAMPAIGN = post("/api/campaigns", {"name": "new", "scenarios": ["making tea"]})
+
+
+def api_requests(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Request]:
+    yield from (get("/api/", 404), get("/api/docs"), get("/api/openapi.json"))
+    yield from _sequences(upload)
+    yield from _campaigns_and_jobs()
+    yield from _scripts(marks)
+    yield get("/api/stories")
+    yield get("/api/stories/{story}/mentions")
+    yield post("/api/stories/{story}/corrections", {"edit": marks.retyping})
+    yield post("/api/mappings", {"scenario_id": marks.scenario.pk})
+    yield from (get(f"/api/exports/{name}?scenario={{name}}") for name in EXPORTS)
+    yield from map(get, ["/api/releases", "/api/releases/{release}/bundle", "/api/holds"])
+    yield post("/api/releases", {"version": "new"})
+    yield post("/api/holds/step-{next_step}", {"keep": True}, after=[HOLD])
+
+
+def _sequences(upload: tuple[str, bytes]) -> Iterator[Request]:
+    yield from (get(f"/api/scenarios{x}") for x in ("", "/{scenario}", "/{scenario}/sequences"))
+    yield post("/api/scenarios", {"name": "new"})
+    yield Request("PATCH", "/api/sequences/{sequence}", json={"included": False})
+    yield submit("/api/imports", files={"files": upload}, status=200)
+
+
+def _campaigns_and_jobs() -> Iterator[Request]:
+    campaign = "/api/campaigns/{steps_campaign}"
+    yield from map(get, ["/api/campaigns", campaign, f"{campaign}/progress"])
+    yield from (NEW_CAMPAIGN, post(f"{campaign}/open"))
+    yield from map(get, ["/api/jobs", "/api/jobs/{job}"])
+    yield from map(post, ["/api/jobs/{job}/cancel", "/api/jobs/{job}/retry"])
+
+
+def _scripts(marks: Landmarks) -> Iterator[Request]:
+    at = "/api/scenarios/{scenario}"
+    yield from (get(f"{at}/{x}") for x in ("script", "versions", "versions/1", "decisions"))
+    yield from (post(f"{at}/align"), post(f"{at}/approve"))
+    yield (edit := post(f"{at}/decisions", {"edit": marks.merge}))
+    yield (undo := post(f"{at}/undo", after=[edit]))
+    yield post(f"{at}/redo", after=[edit, undo])

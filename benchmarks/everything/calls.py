@@ -1,0 +1,69 @@
+"""Each name of the Python API, and each method of its project."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import count
+from pathlib import Path
+
+import scriptloom
+from benchmarks.everything.inputs import FOCUS, Inputs
+from benchmarks.everything.timings import PYTHON, Lap, Stopwatch, Timing, repeated, require_cases
+from loomcore.language.encoder import load_encoder
+
+NOT_CALLED = ("Refusal", "Script")
+
+Calls = dict[str, Callable[[], object]]
+
+
+def calls(inputs: Inputs, out: Path) -> Calls:
+    """By name, without `scriptloom.`. What a call needs is made in its first run."""
+    return dict([*_scripts(inputs, out), *_stories(inputs), *_project(inputs, out)])
+
+
+def time_call(name: str, call: Callable[[], object]) -> Timing:
+    def run() -> Lap:
+        with Stopwatch() as watch:
+            call()
+        return watch.lap
+
+    return repeated(PYTHON, f"scriptloom.{name}", run)
+
+
+def require_every_name(cases: Calls) -> None:
+    methods = (f"Project.{name}" for name in vars(scriptloom.Project) if not name.startswith("_"))
+    require_cases([*dir(scriptloom), *methods], [*cases, *NOT_CALLED], "calls.py")
+
+
+def _scripts(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+    sequences = cache(partial(scriptloom.read_sequences, inputs.steps))
+    script = cache(lambda: scriptloom.induce(sequences()))
+    saved = cache(lambda: scriptloom.write_script(script(), out / "saved.json"))
+    yield "read_sequences", sequences.__wrapped__
+    yield "read_links", partial(scriptloom.read_links, inputs.links)
+    yield "induce", script.__wrapped__
+    yield "saturation", lambda: scriptloom.saturation(script())
+    yield "score_script", lambda: scriptloom.score_script(script(), sequences())
+    yield "draw", lambda: scriptloom.draw(script(), "svg")
+    yield "write_script", saved.__wrapped__
+    yield "read_script", lambda: scriptloom.read_script(saved())
+
+
+def _stories(inputs: Inputs) -> Iterator[tuple[str, Callable[[], object]]]:
+    folders = [inputs.stories("test")]
+    stories = cache(partial(scriptloom.read_stories, folders))
+    script = cache(partial(scriptloom.read_script, inputs.script))
+    mapper = cache(lambda: scriptloom.Mapper(script(), load_encoder()))
+    yield "read_stories", stories.__wrapped__
+    yield "read_labelled_stories", partial(scriptloom.read_labelled_stories, folders)
+    yield "Mapper", mapper.__wrapped__
+    yield "map_stories", lambda: scriptloom.map_stories(stories(), script())
+
+
+def _project(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+    project, versions = scriptloom.Project(), map(str, count(2))
+    yield "Project", scriptloom.Project
+    yield "Project.script", partial(project.script, FOCUS)
+    yield "Project.export", partial(project.export, "scripts", out / "scripts", FOCUS)
+    yield "Project.release", lambda: project.release(next(versions), out, FOCUS)
+    yield "Project.import_files", partial(project.import_files, inputs.steps)
+    yield "Project.align", partial(project.align, FOCUS)

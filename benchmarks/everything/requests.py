@@ -1,0 +1,139 @@
+"""Sending a request to the project in this process, and taking back whatever it changed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from io import BytesIO
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from django.contrib import messages
+from django.db import connection, transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, resolve
+
+from benchmarks.everything.study import person
+from benchmarks.everything.timings import API, PAGE, Lap, Stopwatch, Timing, repeated, require_cases
+from loomcore.refusal import Refusal
+from scriptloom.api import api
+from scriptloom.tokens import issue_token
+
+OWNER, PASSWORD = "owner", "a password to time"
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    address: str
+    """With names in braces, such as {scenario}, which stand for the project's ids."""
+    status: int = 200
+    form: dict[str, Any] | None = None
+    json: object = None
+    files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
+    after: Sequence["Request"] = ()
+    """These go first, untimed."""
+    note: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.method} {self.address} {self.note}".strip()
+
+
+class Outcome(NamedTuple):
+    lap: Lap
+    queries: int
+    size: int
+
+
+def get(address: str, status: int = 200, **more: Any) -> Request:
+    return Request("GET", address, status, **more)
+
+
+def submit(address: str, form: dict[str, Any] | None = None, **more: Any) -> Request:
+    """A form that is taken leads on to another page."""
+    return Request("POST", address, **{"status": 302, "form": form or {}} | more)
+
+
+def post(address: str, json: object = None, **more: Any) -> Request:
+    return Request("POST", address, json={} if json is None else json, **more)
+
+
+class Visitor:
+    """An owner, with a login and a token."""
+
+    def __init__(self, ids: dict[str, object]) -> None:
+        self._ids, self._owner = ids, person(OWNER)
+        self._owner.set_password(PASSWORD)
+        self._owner.save()
+        self._headers = {"Authorization": f"Bearer {issue_token(self._owner, 'timing')}"}
+
+    def time(self, request: Request) -> Timing:
+        outcomes: list[Outcome] = []
+
+        def run() -> Lap:
+            outcomes.append(self.visit(request))
+            return outcomes[-1].lap
+
+        timing = repeated(API if request.address.startswith("/api/") else PAGE, request.name, run)
+        return timing._replace(queries=outcomes[-1].queries, kilobytes=outcomes[-1].size / 1000)
+
+    def visit(self, request: Request) -> Outcome:
+        client, queries = Client(headers=self._headers, SERVER_NAME="localhost"), []
+
+        def count(execute: Any, sql: str, *rest: Any) -> Any:
+            queries.append(sql)
+            return execute(sql, *rest)
+
+        with transaction.atomic():
+            client.force_login(self._owner)
+            for earlier in request.after:
+                self._send(client, earlier)
+            with connection.execute_wrapper(count), Stopwatch() as watch:
+                size = self._send(client, request)
+            transaction.set_rollback(True)
+        return Outcome(watch.lap, sum("SAVEPOINT" not in sql for sql in queries), size)
+
+    def require_every_address(self, requests: Sequence[Request]) -> None:
+        paths = [urlsplit(one.address.format_map(self._ids)).path for one in requests]
+        routes = [resolve(path).route for path in paths]
+        calls = [f"{one.method} {route}" for one, route in zip(requests, routes, strict=True)]
+        require_cases(_routes(get_resolver().url_patterns), routes, "pages.py")
+        require_cases(_api_calls(), calls, "api.py")
+
+    def _send(self, client: Client, request: Request) -> int:
+        address, send = (
+            request.address.format_map(self._ids),
+            getattr(client, request.method.lower()),
+        )
+        if request.json is not None:
+            response = send(address, request.json, content_type="application/json")
+        else:
+            files = {key: _upload(*file) for key, file in request.files.items()}
+            response = send(address, (request.form or {}) | files)
+        body = response.getvalue()
+        said = [str(x) for x in messages.get_messages(response.wsgi_request) if x.tags == "error"]
+        if response.status_code != request.status or said:
+            shown = said or re.findall(rb"errorlist.{200}", body, re.DOTALL) or body[:300]
+            raise Refusal(f"{request.name} answered {response.status_code}: {shown}")
+        return len(body)
+
+
+def _upload(name: str, content: bytes) -> BytesIO:
+    file = BytesIO(content)
+    file.name = name
+    return file
+
+
+def _routes(patterns: Sequence[Any], prefix: str = "") -> Iterator[str]:
+    for pattern in patterns:
+        route = prefix + str(pattern.pattern).removeprefix("^")
+        if isinstance(pattern, URLResolver):
+            yield from _routes(pattern.url_patterns, route)
+        else:
+            yield route
+
+
+def _api_calls() -> Iterator[str]:
+    for path, methods in api.get_openapi_schema()["paths"].items():
+        route = path.removeprefix("/").translate(str.maketrans("{}", "<>"))
+        yield from (f"{method.upper()} {route}" for method in methods)

@@ -1,0 +1,55 @@
+"""Building a project and timing it. Django must be set up, on the project's home."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from acquisition.models import Scenario
+from benchmarks.everything import study
+from benchmarks.everything.api import api_requests
+from benchmarks.everything.calls import calls, require_every_name, time_call
+from benchmarks.everything.commands import Command, commands, require_every_command
+from benchmarks.everything.inputs import FOCUS, Inputs, Size
+from benchmarks.everything.landmarks import Landmarks
+from benchmarks.everything.pages import page_requests
+from benchmarks.everything.requests import Request, Visitor
+from benchmarks.everything.timings import Timing, announce, is_wanted
+
+
+def build(inputs: Inputs, size: Size) -> Iterator[Timing]:
+    yield Command("import", [inputs.everything]).time()
+    focus, scenarios = Scenario.objects.get(name=FOCUS), list(Scenario.objects.order_by("id"))
+    announce("People write")
+    study.collect_writing(focus, [focus, *scenarios[: len(scenarios) // 4 + 2]], size.crowd)
+    yield Command("align").time()
+    announce("People review the script")
+    study.review_script(focus, size.crowd)
+    yield Command("map-stories").time()
+    announce("People review the stories")
+    study.review_stories(focus, scenarios, size.crowd)
+    study.settle()
+    yield Command("release build", ["1.0"]).time()
+
+
+def visit_plan(focus: Scenario, steps_to_upload: bytes) -> tuple[Visitor, list[Request]]:
+    """Refuses if an address has no request."""
+    marks, upload = Landmarks(focus), ("steps.csv", steps_to_upload)
+    requests = [*page_requests(marks, upload), *api_requests(marks, upload)]
+    visitor = Visitor(marks.ids)
+    visitor.require_every_address(requests)
+    return visitor, requests
+
+
+def time_requests(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
+    upload = inputs.steps.read_bytes().replace(f"{FOCUS},".encode(), b"uploaded,")
+    visitor, requests = visit_plan(Scenario.objects.get(name=FOCUS), upload)
+    return (visitor.time(one) for one in requests if is_wanted(one.name, only))
+
+
+def time_calls(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
+    require_every_name(cases := calls(inputs, out))
+    return (time_call(*case) for case in cases.items() if is_wanted(f"scriptloom.{case[0]}", only))
+
+
+def time_commands(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
+    require_every_command(cases := commands(inputs, out, size.crowd))
+    return (case.time() for case in cases if is_wanted(case.title, only))

@@ -1,0 +1,136 @@
+"""What people leave in a project: answers, pay, decisions, versions, corrections and jobs."""
+
+import random
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from acquisition.campaigns import answering, ledger
+from acquisition.campaigns.arrivals import Arrival
+from acquisition.campaigns.follow_up import CHECK
+from acquisition.campaigns.joining import join
+from acquisition.campaigns.judgements import prompt_of
+from acquisition.campaigns.platforms import PROLIFIC
+from acquisition.campaigns.setting_up import create_campaign, open_campaign
+from acquisition.campaigns.tasks import TASKS, Entered
+from acquisition.campaigns.wordings import present_wording
+from acquisition.models import Assignment, Campaign, Scenario, Visit
+from alignment import versions
+from alignment.review import passes
+from alignment.review.editing import apply_edit
+from alignment.review.state import require_review
+from loomcore.jobs.running import run_job
+from loomcore.models import Job
+from scriptloom.releases.holds import decide_hold, find_holds
+from scriptloom.tokens import issue_token
+from textmapping.review.correcting import correct
+from textmapping.standing import StoredStory, load_stories
+
+WRITING = ("steps", "story")
+CHOICES_EACH = 5
+
+
+def person(name: str) -> User:
+    return User.objects.get_or_create(username=name, is_staff=True, is_superuser=True)[0]
+
+
+def collect_writing(focus: Scenario, scenarios: Sequence[Scenario], crowd: int) -> None:
+    """Before aligning, so that the scripts are up to date."""
+    steps = _hold_campaign(focus, "steps", scenarios, crowd, quota=2 * crowd)
+    ledger.make_payouts(steps, bonus=False)
+    _hold_campaign(focus, "story", [focus], crowd // 10 + 1, quota=crowd, min_words=20)
+
+
+def review_script(focus: Scenario, crowd: int) -> None:
+    """It ends with an approved version, and with edits that no version holds yet."""
+    rounds, reviewers = crowd // 100 + 1, [person("ann"), person("bo")]
+    edits = _moves(focus)
+    for _ in range(rounds):
+        for edit in islice(edits, min(crowd // 2, 10)):
+            apply_edit(focus, reviewers[0], edit, seen=None)
+        versions.approve(focus, reviewers[0], seen=None)
+    for reviewer in reviewers:
+        branch = passes.start_pass(focus, reviewer)
+        for edit in islice(edits, min(crowd // 2, 10)):
+            apply_edit(focus, reviewer, edit, seen=None, branch=branch)
+        passes.finish_pass(focus, reviewer)
+    for edit in islice(edits, min(crowd // 2, 10)):
+        apply_edit(focus, reviewers[0], edit, seen=None)
+
+
+def review_stories(focus: Scenario, scenarios: Sequence[Scenario], crowd: int) -> None:
+    """After mapping: corrections, and a campaign of each task in which people choose."""
+    for stored in islice(load_stories(focus), crowd // 20 + 1):
+        correct(stored.row, person("ann"), acceptance(stored))
+        correct(stored.row, person("bo"), acceptance(stored), independent=True)
+    told = [focus, *(one for one in scenarios if one != focus and one.stories.exists())]
+    for task in (name for name in TASKS if name not in WRITING):
+        people, checks = crowd // 20 + 1, {"attention_checks": 0, "known_answers": 0}
+        settings = checks | {"quota": 2, "tasks_each": CHOICES_EACH, "items_each": 5 * people + 10}
+        _hold_campaign(focus, task, told[: people // 10 + 2], people, **settings)
+    for name in range(crowd // 50 + 1):
+        issue_token(person(f"reviewer {name}"), "notebook")
+
+
+def settle() -> None:
+    """Answers get their flags, and nothing is left to hold up a release or to occupy a worker."""
+    Job.objects.filter(kind=CHECK, state=Job.State.QUEUED).update(due_at=timezone.now())
+    for job in Job.objects.filter(kind=CHECK, state=Job.State.QUEUED):
+        run_job(job.pk)
+    Job.objects.filter(state=Job.State.QUEUED).update(state=Job.State.CANCELLED)
+    for hold in find_holds():
+        decide_hold(hold.id, keep=True, decided_by="ann")
+
+
+def campaign_name(focus: Scenario, task: str) -> str:
+    return f"{task} for {focus.name}"
+
+
+def acceptance(stored: StoredStory) -> dict[str, object]:
+    labels = [
+        {"span": [one.start, one.end], "type": one.type, "kind": one.kind}
+        for one in stored.mapped.events
+    ]
+    return {"action": "accept", "labels": labels}
+
+
+def an_answer(assignment: Assignment, chance: random.Random) -> Entered:
+    """Written answers are the scenario's own steps, put together anew."""
+    if prompt := prompt_of(assignment.campaign, assignment.item):
+        return {"choice": [chance.choice(prompt.options[:3]).value]}
+    sequences = assignment.item.scenario.sequences.order_by("id")[:10].prefetch_related("steps")
+    texts = [[step.text for step in one.steps.all()] for one in sequences]
+    steps = [(own := chance.choice(texts))[place * len(own) // 8] for place in range(8)]
+    return {"step": steps, "story": [" ".join(f"Then I had to {x.lower()}." for x in steps)]}
+
+
+def _hold_campaign(
+    focus: Scenario, task: str, scenarios: Sequence[Scenario], people: int, **settings: int
+) -> Campaign:
+    """One more person has consented, and is still at work."""
+    names, chance = [one.name for one in scenarios], random.Random(task)
+    name = campaign_name(focus, task)
+    open_campaign(campaign := create_campaign(name, task, names, platform=PROLIFIC, **settings))
+    for number in range(people):
+        for assignment in _visit(campaign, f"{task}{number}").assignments.order_by("number"):
+            answering.store_answer(assignment, an_answer(assignment, chance))
+    _visit(campaign, "unfinished")
+    return campaign
+
+
+def _visit(campaign: Campaign, name: str) -> Visit:
+    arrival = Arrival(PROLIFIC, name, "study", name)
+    visit = join(campaign, arrival, present_wording(campaign), timezone.now())
+    assert visit, f"{campaign} is full."
+    return visit
+
+
+def _moves(focus: Scenario) -> Iterator[dict[str, object]]:
+    """Each takes another step to the event after its own."""
+    events = require_review(focus).script.events
+    homes = {step.key: row for row, event in enumerate(events) for step in event.descriptions}
+    keys = [key for key, row in homes.items() if len(events[row].descriptions) > 1]
+    for key in random.Random(0).sample(keys, len(keys)):
+        yield {"kind": "move", "steps": [key], "event": events[(homes[key] + 1) % len(events)].id}

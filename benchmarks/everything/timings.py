@@ -1,0 +1,66 @@
+"""What is measured of one case."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable
+from statistics import median
+from typing import NamedTuple
+
+from loomcore.refusal import Refusal
+
+PAGE, API, COMMAND, PYTHON = "Page", "API call", "Command", "Python call"
+REPEATS = 3
+SECONDS_WORTH_REPEATING = 1.5
+
+
+class Timing(NamedTuple):
+    interface: str
+    name: str
+    seconds: float
+    processor_seconds: float
+    first_seconds: float | None = None
+    """Before this process's caches were warm."""
+    queries: int | None = None
+    kilobytes: float | None = None
+    megabytes: float | None = None
+    """Peak memory."""
+
+
+class Lap(NamedTuple):
+    seconds: float
+    processor_seconds: float
+
+
+class Stopwatch:
+    def __enter__(self) -> "Stopwatch":
+        self._start = time.perf_counter(), time.process_time()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.lap = Lap(time.perf_counter() - self._start[0], time.process_time() - self._start[1])
+
+
+def repeated(interface: str, name: str, run: Callable[[], Lap]) -> Timing:
+    """The median of the runs after the first. One that takes seconds is run only once more."""
+    announce(name)
+    first, laps = run(), [run()]
+    while len(laps) < REPEATS and sum(lap.seconds for lap in laps) < SECONDS_WORTH_REPEATING / 2:
+        laps.append(run())
+    return Timing(interface, name, *map(median, zip(*laps, strict=True)), first.seconds)
+
+
+def announce(name: str) -> None:
+    print(time.strftime("%H:%M:%S"), name, file=sys.stderr, flush=True)
+
+
+def is_wanted(name: str, only: str) -> bool:
+    return bool(re.search(only, name))
+
+
+def require_cases(found: Iterable[str], covered: Iterable[str], module: str) -> None:
+    if missing := sorted(set(found) - set(covered)):
+        listed = "\n  ".join(missing)
+        raise Refusal(
+            f"These have no case. Add them to benchmarks/everything/{module}:\n  {listed}"
+        )
