@@ -21,9 +21,11 @@ from scriptloom.cli import (
     stories,
     upkeep,
 )
+from scriptloom.cli.listing import WholeSummaries
 
 app = typer.Typer(
     name="scriptloom",
+    cls=WholeSummaries,
     help="Collect the usual steps of everyday activities and turn them into script graphs.",
     epilog="Django's commands work too, such as changepassword and createsuperuser.",
     no_args_is_help=True,

@@ -1,8 +1,10 @@
 import re
 from pathlib import Path
 
+import pytest
 import typer
 from typer.cli import get_docs_for_click
+from typer.testing import CliRunner
 
 from scriptloom.cli import app
 
@@ -19,6 +21,13 @@ def reference():
 
 def test_the_command_reference_is_current():
     assert (ROOT / "docs" / "commands.md").read_text() == reference(), "Run `make docs`."
+
+
+@pytest.mark.parametrize("group", [[], ["campaign"], ["evaluate"], ["release"]])
+def test_help_cuts_no_summary_short(group):
+    listing = CliRunner().invoke(app, [*group, "--help"]).output.partition("Commands:")[2]
+    assert listing
+    assert "..." not in listing
 
 
 def test_every_link_in_the_docs_leads_somewhere():
