@@ -35,6 +35,8 @@ FOOTER = re.compile(r"(?:total|count|source|notes?) ?[:\d]|n ?= ?\d", re.IGNOREC
 SINGLE_ROLES = (Role.SCENARIO, Role.SEQUENCE, Role.RESPONSE, Role.POSITION, Role.EVENT, Role.LIST)
 # What R, pandas, Qualtrics and people put in the step columns that they have no use for.
 NO_STEP = {"na", "n/a", "#n/a", "nan", "null", "-", "-99"}
+# Taken as an id, one of these would split a step off its sequence without a word.
+NO_ID = re.compile(r"NaN|nan|n/a|N/A|#N/A|#[A-Z/0]+[!?]")
 JSON_LIST = re.compile(r"""\[\s*["{\]]""")
 PYTHON_LIST = re.compile(r"""\[(?=(?:"[^"]*", )*')(?:(?:'(?:[^'\\]|\\.)*'|"[^"]*")(?:, ?|\]$))+""")
 
@@ -159,6 +161,8 @@ class StepsReader:
         if self._indexes[Role.SEQUENCE]:
             if sequence.endswith(".0") and sequence[:-2].isdigit():  # As pandas writes numbers.
                 sequence = sequence[:-2]
+            if NO_ID.fullmatch(sequence):
+                raise place.refusal(f'The sequence id "{sequence}" is a missing value. Fill it in.')
             key = given_id = source_id = clean_name(sequence, "sequence id", place)
             if response and self._writers.setdefault((scenario, key), response) != response:
                 raise place.refusal(

@@ -183,3 +183,9 @@ def test_each_survey_export_gives_the_clean_steps(corpora):
     assert len(paths) > 5
     for path in paths:
         assert steps(path) == steps(folder / "clean.csv"), path.name
+
+
+@pytest.mark.parametrize("cell", ["NaN", "n/a", "#DIV/0!", "#NAME?"])
+def test_a_missing_value_is_no_sequence_id(cell):
+    with pytest.raises(Refusal, match=r"line 3: The sequence id .* is a missing value"):
+        parse(f"sequence,position,text\n1,1,boil\n{cell},2,pour", scenario="making tea")
