@@ -7,26 +7,14 @@ import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from acquisition.quality.flags import Writing, flag_writings
 from benchmarks.campaign_planting import KINDS, REAL, Steps, plant
 from benchmarks.corpora import corpora_folder, descript
+from benchmarks.induction_setup import RememberingEncoder
 from benchmarks.markdown import section
-from loomcore.language.encoder import Encoder, Vectors, load_encoder
+from loomcore.language.encoder import Encoder
 
 Scenarios = Mapping[str, Sequence[Steps]]
-
-
-class RememberingEncoder:
-    def __init__(self) -> None:
-        self._encoder, self._known = load_encoder(), {}
-        self.revision = self._encoder.revision
-
-    def encode(self, texts: Sequence[str]) -> Vectors:
-        new = list(set(texts) - self._known.keys())
-        self._known.update(zip(new, self._encoder.encode(new), strict=True))
-        return np.stack([self._known[text] for text in texts])
 
 
 def halves() -> tuple[Scenarios, Scenarios]:

@@ -11,9 +11,9 @@ from statistics import fmean
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from alignment.crowd.picking import LinkQuestion, doubtful_links
 from alignment.induction.pipeline import induce_script
-from alignment.script.scoring import RELATED_BUT_NO_EVENT, UNRELATED, score_script
-from benchmarks.campaign_flags import RememberingEncoder
+from alignment.script.scoring import names_an_event, score_script
 from benchmarks.corpora import corpora_folder, gold_cases
+from benchmarks.induction_setup import RememberingEncoder
 from benchmarks.markdown import section
 from loomcore.language.encoder import Encoder
 
@@ -28,7 +28,7 @@ def simulate(questions: Iterable[LinkQuestion], gold: Sequences, seed: int) -> I
     draw = random.Random(seed)
     for step, other, _ in questions:
         (event,) = (s.event for s in gold[step.sequence].steps if s.position == step.position)
-        is_event = event.lower() not in ("", UNRELATED, RELATED_BUT_NO_EVENT)
+        is_event = names_an_event(event)
         right = next((s.position for s in gold[other].steps if is_event and s.event == event), None)
         for person in range(PEOPLE):
             guess = draw.choice(gold[other].steps).position

@@ -1,7 +1,4 @@
-"""Whether the default method's confidence means what it says.
-
-python -m benchmarks.induction_confidence
-"""
+"""Whether the default method's confidence means what it says."""
 
 from bisect import bisect
 from collections import Counter, defaultdict
@@ -9,7 +6,7 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import NamedTuple
 
-from alignment.script.scoring import RELATED_BUT_NO_EVENT, UNRELATED
+from alignment.script.scoring import names_an_event
 from alignment.script.structure import Script
 from benchmarks.corpora import Case, gold_cases
 from benchmarks.induction_accuracy import induce_case
@@ -17,7 +14,6 @@ from benchmarks.induction_setup import Setup
 from benchmarks.markdown import Cell, section
 
 LIMITS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)
-NOT_AN_EVENT = {"", UNRELATED, RELATED_BUT_NO_EVENT}
 
 
 class Outcome(NamedTuple):
@@ -48,7 +44,7 @@ def _row(band: int, outcomes: list[Outcome]) -> list[Cell]:
 
 def _outcomes(case: Case, script: Script) -> Iterator[Outcome]:
     steps = ((one.id, step) for one in case.sequences for step in one.steps)
-    gold = {(id, s.position): s.event for id, s in steps if s.event.lower() not in NOT_AN_EVENT}
+    gold = {(id, s.position): s.event for id, s in steps if names_an_event(s.event)}
     labelled = {e.id: [s for s in e.descriptions if s.key in gold] for e in script.events}
     commonest = {
         event: Counter(gold[step.key] for step in members).most_common(1)[0][0]

@@ -9,13 +9,13 @@ from xml.etree import ElementTree
 from acquisition.corpus.records import SequenceRecord, StepKey
 from alignment.induction.participants import find_participants
 from alignment.induction.saturation import saturation
+from alignment.script.scoring import names_an_event
 from benchmarks.corpora import DESCRIPT_GOLD, Case, descript, gold_cases
 from benchmarks.induction_accuracy import PILOT_SIZES, induce_case
 from benchmarks.induction_setup import Setup
 from benchmarks.markdown import Cell, section
 
 PARTICIPANT = "ScrPart_"
-NO_EVENT = ("", "unrelev", "relnscrev")
 MIN_FURTHER_SEQUENCES = 8
 
 Labels = dict[StepKey, str]
@@ -86,9 +86,7 @@ def _purity(pairs: Sequence[tuple[Hashable, Hashable]], side: int) -> float:
 
 def _by_gold(case: Case) -> tuple[Case, Labels]:
     steps = ((one.id, step) for one in case.sequences for step in one.steps)
-    labels = {
-        StepKey(id, s.position): s.event for id, s in steps if s.event.lower() not in NO_EVENT
-    }
+    labels = {StepKey(id, s.position): s.event for id, s in steps if names_an_event(s.event)}
     return Case(case.name, case.labelled()), labels
 
 

@@ -1,7 +1,5 @@
 """How much of the default method's accuracy comes from having chosen its settings on the gold.
 
-    python -m benchmarks.induction_settings
-
 Each scenario is scored with the best of many random settings, as judged on the other scenarios.
 """
 

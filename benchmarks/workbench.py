@@ -8,18 +8,19 @@ that shows its result.
 """
 
 import argparse
-import csv
 import random
 import shutil
 import statistics
 import tempfile
 from collections.abc import Iterator
-from itertools import cycle, groupby, islice
+from itertools import cycle, islice
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.corpora import corpora_folder
+from acquisition.corpus.records import SequenceRecord, StepRecord
+from acquisition.formats.reading import read_corpus
+from benchmarks.corpora import corpora_folder, write_input
 from tests.support.project import Project
 
 VIEWS = ("graph", "events", "table")
@@ -41,18 +42,15 @@ addEventListener("DOMContentLoaded", () => new MutationObserver(async () => {{
 """
 
 
-def write_sequences(path: Path, count: int) -> None:
-    with (corpora_folder() / "bench/cake/steps.csv").open(encoding="utf-8") as file:
-        rows = groupby(csv.DictReader(file), lambda row: row["sequence"])
-        sequences = [[row["text"] for row in steps] for _, steps in rows]
-    with path.open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(["scenario", "sequence", "position", "text"])
-        for number, steps in enumerate(islice(cycle(sequences), count)):
-            copy = number // len(sequences)
-            for position, text in enumerate(steps, 1):
-                mark = f" v{copy}" if copy and (position + copy) % 3 == 0 else ""
-                table.writerow(["baking a cake", number, position, text + mark])
+def copies(count: int) -> Iterator[SequenceRecord]:
+    originals = read_corpus([corpora_folder() / "bench/cake/steps.csv"]).sequences
+    for number, one in enumerate(islice(cycle(originals), count)):
+        copy = number // len(originals)
+        steps = (
+            StepRecord(at, step.text + (f" v{copy}" if copy and (at + copy) % 3 == 0 else ""))
+            for at, step in enumerate(one.steps, 1)
+        )
+        yield SequenceRecord(one.scenario, str(number), tuple(steps))
 
 
 def time_openings(page: Page, url: str) -> Iterator[float]:
@@ -80,8 +78,7 @@ def time_edits(page: Page, count: int, chance: random.Random) -> Iterator[float]
 def measure(page: Page, folder: Path, sequences: int, edits: int) -> Iterator[str]:
     project = Project(folder)
     try:
-        write_sequences(folder / "steps.csv", sequences)
-        project.run("import", folder / "steps.csv")
+        project.run("import", write_input(folder / "steps.csv", copies(sequences)))
         project.run("align")
         server = project.serve()
         page.goto(f"{server.url}/admin/")

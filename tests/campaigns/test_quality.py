@@ -135,7 +135,8 @@ def test_the_job_flags_missed_known_answers_and_keeps_the_items_stocked():
 
 @pytest.mark.slow
 def test_the_flags_catch_planted_answers_in_held_out_scenarios(corpora):
-    from benchmarks.campaign_flags import RememberingEncoder, flagged_shares, halves
+    from benchmarks.campaign_flags import flagged_shares, halves
+    from benchmarks.induction_setup import RememberingEncoder
 
     scenarios = dict(list(halves()[1].items())[::2])
     shares = flagged_shares(scenarios, 100, 3, 2, RememberingEncoder())
