@@ -1,8 +1,9 @@
 """A scenario's included sequences and links, as the plain values that engines take."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 from operator import itemgetter
+from typing import NamedTuple
 
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey, StepRecord
 from acquisition.models import Link, Scenario, Step
@@ -22,15 +23,24 @@ def stream_sequences(scenario: Scenario) -> Iterator[SequenceRecord]:
         yield SequenceRecord(scenario.name, key, tuple(StepRecord(*row[1:]) for row in group), key)
 
 
+class Texts(NamedTuple):
+    included: dict[StepKey, str]
+    left_out: list[str]
+
+
 def load_texts(scenario: Scenario) -> dict[StepKey, str]:
-    steps = Step.objects.filter(sequence__scenario=scenario, sequence__included=True).order_by()
-    rows = steps.values_list("sequence__key", "position", "text")
-    return {StepKey(key, position): text for key, position, text in rows}
+    return texts_by_scenario([scenario.pk])[scenario.pk].included
 
 
-def left_out_texts(scenario: Scenario) -> list[str]:
-    steps = Step.objects.filter(sequence__scenario=scenario, sequence__included=False).order_by()
-    return list(steps.exclude(text="").values_list("text", flat=True))
+def texts_by_scenario(scenario_ids: Collection[int]) -> dict[int, Texts]:
+    texts = {pk: Texts({}, []) for pk in scenario_ids}
+    steps = Step.objects.filter(sequence__scenario__in=scenario_ids).order_by()
+    rows = steps.values_list("sequence__scenario", "sequence__key", "position", "text")
+    for pk, key, position, text in rows.filter(sequence__included=True):
+        texts[pk].included[StepKey(key, position)] = text
+    for pk, *_, text in rows.filter(sequence__included=False).exclude(text=""):
+        texts[pk].left_out.append(text)
+    return texts
 
 
 def load_links(scenario: Scenario) -> list[LinkRecord]:

@@ -1,8 +1,6 @@
 """Storing and loading a scenario's scripts."""
 
-from collections.abc import Iterable
-from itertools import groupby
-from operator import attrgetter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
@@ -13,9 +11,9 @@ from acquisition.scenarios import lock_scenario
 from alignment.editing.comparison import compare
 from alignment.editing.lineage import carry_over
 from alignment.editing.working import Working
-from alignment.models import Decision, ScriptVersion
-from alignment.review.history import History, Kind, NextLine
-from alignment.review.state import Review, load_review, require_review
+from alignment.models import ScriptVersion
+from alignment.review.history import Kind, NextLine, shared_histories
+from alignment.review.state import Review, load_review, load_reviews, require_review
 from alignment.review.state import load_script as load_script
 from alignment.script.packing import pack
 from alignment.script.structure import Script
@@ -27,6 +25,11 @@ def current_script(scenario: Scenario) -> Script | None:
     """The script that pages show and exports hold: the latest version with the edits since."""
     review = load_review(scenario)
     return review.script if review else None
+
+
+def current_scripts(scenarios: Iterable[Scenario]) -> Iterator[tuple[Scenario, Script]]:
+    """Of those that have one, in a fixed number of queries."""
+    return ((review.version.scenario, review.script) for review in load_reviews(scenarios))
 
 
 class Approval(NamedTuple):
@@ -63,10 +66,8 @@ def release_version_ids(scenarios: Iterable[Scenario]) -> dict[int, int | None]:
 
     None stands for edits that no version holds yet. A scenario with no script is left out.
     """
-    shared = Decision.objects.filter(scenario__in=scenarios, branch=None)
-    lines = shared.only("scenario", "number", "kind", "target", "version")
-    grouped = groupby(lines.order_by("scenario_id", "number"), attrgetter("scenario_id"))
-    return {scenario: History(list(own)).release_version_id for scenario, own in grouped}
+    histories = shared_histories([scenario.pk for scenario in scenarios], with_rulings=False)
+    return {scenario: history.release_version_id for scenario, history in histories.items()}
 
 
 @transaction.atomic

@@ -1,7 +1,7 @@
 """A script version as stories see it: with the accepted paraphrases, and ready to compare with."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from acquisition.models import Scenario
 from alignment.models import ScriptVersion
+from alignment.review.state import load_scripts
 from alignment.script.structure import Description, Event, Participant, Script
-from alignment.versions import load_script
 from textmapping.editing.type_names import Types
 
 if TYPE_CHECKING:
@@ -22,13 +22,20 @@ SCRIPTS_REMEMBERED = 4
 _annotating = threading.RLock()
 
 
-def load_types(version: ScriptVersion | None) -> Types:
-    if version is None:
-        return Types()
-    earlier = version.scenario.versions.filter(number__lte=version.number).order_by("number")
-    lineages = earlier.values_list("lineage", flat=True)
-    heirs = {old: new for one in lineages for old, new in one.get("merged_into", {}).items()}
-    return Types(load_script(version), heirs)
+def load_types(version: ScriptVersion) -> Types:
+    return types_by_version([version])[version.pk]
+
+
+def types_by_version(versions: Collection[ScriptVersion]) -> dict[int, Types]:
+    related = ScriptVersion.objects.filter(scenario__in={one.scenario_id for one in versions})
+    lineages = related.order_by("number").values_list("scenario", "number", "lineage")
+
+    def heirs(version: ScriptVersion) -> dict[str, str]:
+        own = (x for of, n, x in lineages if of == version.scenario_id and n <= version.number)
+        return {old: new for one in own for old, new in one.get("merged_into", {}).items()}
+
+    scripts = zip(versions, load_scripts(versions), strict=True)
+    return {version.pk: Types(script, heirs(version)) for version, script in scripts}
 
 
 def accepted_paraphrases(scenario: Scenario, types: Types) -> dict[str, str]:

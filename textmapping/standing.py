@@ -19,7 +19,7 @@ from textmapping.editing.type_names import Types
 from textmapping.editing.wordings import unmatched
 from textmapping.formats.inscript_reference import InScriptFile
 from textmapping.models import Correction, Mapping
-from textmapping.scripts import annotating, load_types
+from textmapping.scripts import annotating, types_by_version
 from textmapping.stories import story as plain
 from textmapping.stories.mentions import Kind, MappedStory
 
@@ -120,16 +120,17 @@ def stored_stories(
 ) -> Iterator[StoredStory]:
     """Memory holds one batch at a time. `known` has the types of versions that are loaded."""
     known = {} if known is None else known
+    known[None] = Types()
     rows = stories.select_related("scenario", "mapping", "reference").order_by("id")
     last = 0
     # No cursor stays open, since callers write between batches.
     while batch := list(rows.filter(pk__gt=last).prefetch_related("corrections")[:BATCH_SIZE]):
-        for row in batch:
-            mapping = row.mapping if hasattr(row, "mapping") else Mapping(story=row)
-            if (version := mapping.version_id) not in known:
-                versions = ScriptVersion.objects.select_related("scenario")
-                known[version] = load_types(versions.get(pk=version) if version else None)
-            yield StoredStory(row, mapping, known[version], list(row.corrections.all()))
+        mappings = [row.mapping if hasattr(row, "mapping") else Mapping(story=row) for row in batch]
+        if new := {pk for one in mappings if (pk := one.version_id) and pk not in known}:
+            versions = ScriptVersion.objects.select_related("scenario").filter(pk__in=new)
+            known |= types_by_version(versions).items()
+        for row, mapping in zip(batch, mappings, strict=True):
+            yield StoredStory(row, mapping, known[mapping.version_id], list(row.corrections.all()))
         if len(batch) < BATCH_SIZE:
             return
         last = batch[-1].pk

@@ -6,6 +6,7 @@ A subclass sets `name`, `title`, `summary`, `minutes`, `phrases` and `defaults`,
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 from acquisition.campaigns.tasks import Entered, Mistake, Task
@@ -62,6 +63,12 @@ class ChoiceTask(Task):
     @abstractmethod
     def prompt(self, item: Item, wording: Wording) -> Prompt | None:
         """What to show, or None if it has gone. Take own words from `wording.say(key)`."""
+
+    def material(self, item: Item) -> Any:
+        """What `prefetch` gives the item. Outside a list it is loaded anew each time."""
+        if item.material is None:
+            self.prefetch([item := copy(item)])
+        return item.material
 
     def show(self, item: Item, wording: Wording, entered: Entered) -> dict[str, Any] | None:
         prompt = self.prompt(item, wording)

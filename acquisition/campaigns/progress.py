@@ -1,15 +1,17 @@
-"""How far a campaign has come, in a fixed number of queries."""
+"""How far campaigns have come, in a fixed number of queries."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import ROUND_UP, Decimal
 from statistics import median
 
-from django.db.models import Count, Q
+from django.db.models import Count, F, Max, Q
 from django.utils import timezone
 
 from acquisition.campaigns.costs import CENT, MINIMUM_HOURLY, hourly_pay, money
-from acquisition.models import Assignment, Campaign, Scenario, Visit
+from acquisition.models import Assignment, Campaign, Item, Scenario, Visit
 
 Place = Assignment.Place
 
@@ -79,40 +81,58 @@ def duration(seconds: float) -> str:
 
 
 def progress(campaign: Campaign) -> Progress:
-    ended = campaign.visits.exclude(state=Visit.State.WORKING)
-    times = [(b - a).total_seconds() for a, b in ended.values_list("started_at", "answered_at")]
-    unfinished = campaign.visits.filter(state=Visit.State.WORKING)
-    now = timezone.now()
-    recent = Q(answered_at__gt=now - timedelta(minutes=campaign.hold_minutes))
-    working = unfinished.filter(recent | Q(assignments__held_until__gt=now)).distinct().count()
+    return progress_of([campaign])[0]
+
+
+def progress_of(campaigns: Sequence[Campaign]) -> list[Progress]:
+    visits = Visit.objects.filter(campaign__in=campaigns)
+    times, unfinished = defaultdict(list), defaultdict(list)
+    ended = visits.exclude(state=Visit.State.WORKING)
+    for pk, start, end in ended.values_list("campaign", "started_at", "answered_at"):
+        times[pk].append((end - start).total_seconds())
+    holding = visits.filter(state=Visit.State.WORKING).annotate(end=Max("assignments__held_until"))
+    for pk, *moments in holding.values_list("campaign", "answered_at", "end"):
+        unfinished[pk].append(moments)
+    scenarios = _scenarios(campaigns)
+    return [_progress(x, scenarios[x.pk], times[x.pk], unfinished[x.pk]) for x in campaigns]
+
+
+def _progress(
+    campaign: Campaign,
+    scenarios: list[ScenarioProgress],
+    times: list[float],
+    unfinished: list[list[datetime]],
+) -> Progress:
+    now, hold = timezone.now(), timedelta(minutes=campaign.hold_minutes)
+    working = sum(answered + hold > now or (held or now) > now for answered, held in unfinished)
     return Progress(
         campaign,
-        _scenarios(campaign),
+        scenarios,
         finished=len(times),
         working=working,
-        dropped=unfinished.count() - working,
+        dropped=len(unfinished) - working,
         median_seconds=median(times) if times else None,
     )
 
 
-def _scenarios(campaign: Campaign) -> list[ScenarioProgress]:
+def _scenarios(campaigns: Sequence[Campaign]) -> dict[int, list[ScenarioProgress]]:
     asked = Q(item__known_answer="", item__retired=False)
-    rows = campaign.assignments.values("item__scenario").annotate(
+    assignments = Assignment.objects.filter(campaign__in=campaigns)
+    rows = assignments.values_list("campaign", "item__scenario").annotate(
         filled=Count("id", filter=asked & Q(place=Place.FILLED)),
         held=Count("id", filter=Q(held_until__gt=timezone.now())),
         surplus=Count("id", filter=Q(place=Place.SURPLUS)),
         excluded=Count("id", filter=Q(included=False)),
         flagged=Count("id", filter=Q(suspicion__gt=0, reviewed=False)),
     )
-    names = ("filled", "held", "surplus", "excluded", "flagged")
-    counts = {pk: rest for pk, *rest in rows.values_list("item__scenario", *names)}
-    stocked = campaign.items.filter(known_answer="", retired=False).values("scenario")
-    items = dict(stocked.annotate(count=Count("id")).values_list("scenario", "count"))
-    return [
-        ScenarioProgress(
-            scenario,
-            items.get(scenario.pk, campaign.items_each) * campaign.quota,
-            *counts.get(scenario.pk, ()),
-        )
-        for scenario in campaign.scenarios.all()
-    ]
+    counts = {row[:2]: row[2:] for row in rows}
+    stocked = Item.objects.filter(campaign__in=campaigns, known_answer="", retired=False)
+    sizes = stocked.values_list("campaign", "scenario").annotate(count=Count("id"))
+    items = {row[:2]: row[2] for row in sizes}
+    by_id = {campaign.pk: campaign for campaign in campaigns}
+    found: dict[int, list[ScenarioProgress]] = defaultdict(list)
+    for scenario in Scenario.objects.filter(campaigns__in=campaigns).annotate(of=F("campaigns")):
+        campaign, key = by_id[scenario.of], (scenario.of, scenario.pk)
+        places = items.get(key, campaign.items_each) * campaign.quota
+        found[campaign.pk].append(ScenarioProgress(scenario, places, *counts.get(key, ())))
+    return found

@@ -5,7 +5,7 @@ Campaigns do the rest: pages, drafts, quotas, checks, review, agreement and pay.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from acquisition.models import Assignment, Item, Scenario, Wording
@@ -52,6 +52,9 @@ class Task(ABC):
         Called again as answers arrive. The first `count` that nobody has started are used.
         """
         return [Proposal("", {})]
+
+    def prefetch(self, items: Collection[Item]) -> None:  # noqa: B027 (most tasks need nothing)
+        """Before a list is shown: load what its items are about at once, into their `material`."""
 
     @abstractmethod
     def show(self, item: Item, wording: Wording, entered: Entered) -> dict[str, Any] | None:

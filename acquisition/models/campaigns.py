@@ -2,6 +2,7 @@
 
 import secrets
 from decimal import Decimal
+from typing import Any
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
@@ -135,6 +136,9 @@ class Item(models.Model):
     known_answer = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     taken = models.PositiveIntegerField(default=0, help_text="Places that are held or filled.")
     retired = models.BooleanField(default=False)
+
+    material: Any = None
+    """Whatever its task has prefetched."""
 
     class Meta:
         constraints = [

@@ -8,7 +8,7 @@ from acquisition.campaigns.panels import Cell, Panel
 from acquisition.models import Campaign, Scenario
 from alignment.crowd.pair_scores import JudgedPair, Score, score_pairs
 from alignment.crowd.pair_task import PairTask, steps_of
-from alignment.versions import current_script
+from alignment.versions import current_scripts
 
 
 def saturation_panel(campaign: Campaign) -> Panel | None:
@@ -23,8 +23,7 @@ def saturation_panel(campaign: Campaign) -> Panel | None:
             Cell(len(script.events)),
             Cell(saturation(script).advice),
         ]
-        for scenario in campaign.scenarios.all()
-        if (script := current_script(scenario))
+        for scenario, script in current_scripts(campaign.scenarios.all())
     ]
     note = "Scripts refresh by themselves as answers arrive, from a scenario's second sequence on."
     return Panel("Scripts and saturation", note, ["Script", "Sequences", "Events", "Enough?"], rows)
@@ -40,10 +39,9 @@ def pair_scores_panel(campaign: Campaign) -> Panel | None:
         if not one.item.known_answer:
             judged[one.item.scenario].append(JudgedPair(*steps_of(one.item), one.label))
     rows = []
-    for scenario, pairs in judged.items():
-        if script := current_script(scenario):
-            count, paraphrase, order = score_pairs(script, pairs)
-            rows.append([_link(scenario), Cell(count), _shown(paraphrase), _shown(order)])
+    for scenario, script in current_scripts(judged):
+        count, paraphrase, order = score_pairs(script, judged[scenario])
+        rows.append([_link(scenario), Cell(count), _shown(paraphrase), _shown(order)])
     note = "The current scripts against the aggregated judgements: F1 (precision, recall)."
     return Panel("Script scores", note, ["Script", "Pairs", "Same event", "Order"], rows)
 

@@ -1,6 +1,6 @@
 """Where does this step belong in another sequence? After Wanzare et al. (2016)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 
 from acquisition.campaigns.choice_task import ChoiceTask, Option, Passage, Prompt
@@ -9,7 +9,7 @@ from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
 from acquisition.models import Assignment, Item, Link, Scenario, Sequence, Step, Wording
 from acquisition.scenarios import mark_changed
-from alignment.crowd.material import script_to_ask_about, step_texts
+from alignment.crowd.material import prefetch_steps, script_to_ask_about
 from alignment.crowd.picking import LinkQuestion, doubtful_links, obvious_links
 
 MATCH, GAP, NOWHERE = "match", "gap", "nowhere"
@@ -45,9 +45,11 @@ class LinkTask(ChoiceTask):
         questions = chain(islice(doubtful_links(script, linked), 2 * count), obvious_links(script))
         return map(_proposal, questions)
 
+    def prefetch(self, items: Collection[Item]) -> None:
+        prefetch_steps(items, lambda item: (item.content["step"][0], item.content["other"]))
+
     def prompt(self, item: Item, wording: Wording) -> Prompt | None:
-        key, position = item.content["step"]
-        own, other = step_texts(item.scenario_id, key, item.content["other"])
+        (_, position), (own, other) = item.content["step"], self.material(item)
         if position not in own or not other:
             return None
         passage = _in_context(wording.say("source"), own, position)

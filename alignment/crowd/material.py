@@ -1,6 +1,9 @@
 """The scripts and steps that the link and pair tasks ask about."""
 
-from acquisition.models import Scenario, Step
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+
+from acquisition.models import Item, Scenario, Step
 from alignment.script.structure import Script
 from alignment.versions import current_script
 from loomcore.refusal import Refusal
@@ -15,12 +18,16 @@ def script_to_ask_about(scenario: Scenario) -> Script:
     return script
 
 
-def step_texts(scenario_id: int, *keys: str) -> list[dict[int, str]]:
-    """For each of these sequences, its steps by position. None are left of an excluded one."""
-    texts: dict[str, dict[int, str]] = {key: {} for key in keys}
+def prefetch_steps(items: Collection[Item], sequences_of: Callable[[Item], Sequence[str]]) -> None:
+    """An item's material: for each of its sequences, the steps by position, or none if excluded."""
     steps = Step.objects.filter(
-        sequence__scenario=scenario_id, sequence__key__in=keys, sequence__included=True
+        sequence__scenario__in={item.scenario_id for item in items},
+        sequence__key__in={key for item in items for key in sequences_of(item)},
+        sequence__included=True,
     )
-    for key, position, text in steps.values_list("sequence__key", "position", "text"):
-        texts[key][position] = text
-    return [texts[key] for key in keys]
+    texts: dict[tuple[int, str], dict[int, str]] = defaultdict(dict)
+    rows = steps.values_list("sequence__scenario", "sequence__key", "position", "text")
+    for scenario, key, position, text in rows:
+        texts[scenario, key][position] = text
+    for item in items:
+        item.material = [texts[item.scenario_id, key] for key in sequences_of(item)]

@@ -1,6 +1,6 @@
 """Are two steps the same event, and if not, which comes first?"""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 from acquisition.campaigns.choice_task import ChoiceTask, Option, Passage, Prompt
@@ -8,7 +8,7 @@ from acquisition.campaigns.tasks import Proposal
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
 from acquisition.models import Item, Scenario, Wording
-from alignment.crowd.material import script_to_ask_about, step_texts
+from alignment.crowd.material import prefetch_steps, script_to_ask_about
 from alignment.crowd.pair_scores import A_FIRST, B_FIRST, EITHER, SAME, UNRELATED
 from alignment.crowd.picking import ends, sample_pairs, twins
 
@@ -52,9 +52,12 @@ class PairTask(ChoiceTask):
         for number, (first, last) in enumerate(islice(ends(script), KNOWN_OF_EACH_KIND)):
             yield _proposal(last, first, B_FIRST) if number % 2 else _proposal(first, last, A_FIRST)
 
+    def prefetch(self, items: Collection[Item]) -> None:
+        prefetch_steps(items, lambda item: [step.sequence for step in steps_of(item)])
+
     def prompt(self, item: Item, wording: Wording) -> Prompt | None:
         a, b = steps_of(item)
-        with_a, with_b = step_texts(item.scenario_id, a.sequence, b.sequence)
+        with_a, with_b = self.material(item)
         if a.position not in with_a or b.position not in with_b:
             return None
         passages = [

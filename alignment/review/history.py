@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -48,12 +50,20 @@ class History:
         return [line for line in self.lines if line.number in standing]
 
     @property
+    def latest_version_id(self) -> int | None:
+        return self._last_storing.version_id
+
+    @property
+    def _last_storing(self) -> Decision:
+        return next(x for x in reversed(self.lines) if x.version_id and x.kind != Kind.APPROVE)
+
+    @property
     def release_version_id(self) -> int | None:
         """The approved version, or else the latest unless other decisions are in force now."""
         verdicts = [line for line in self.lines if line.kind in (Kind.APPROVE, Kind.WITHDRAW)]
         if verdicts and verdicts[-1].kind == Kind.APPROVE:
             return verdicts[-1].version_id
-        stored = next(x for x in reversed(self.lines) if x.version_id and x.kind != Kind.APPROVE)
+        stored = self._last_storing
         return stored.version_id if self.until(stored.number).in_force == self.in_force else None
 
     def rulings(self, *numbers: int) -> list[tuple[Ruling, ...]]:
@@ -93,6 +103,18 @@ class History:
 
 def load_history(scenario: Scenario, branch: Branch | None = None) -> History:
     return History(list(_lines(scenario, branch).defer("edit")), branch)
+
+
+def shared_histories(
+    scenario_ids: Iterable[int], *, with_rulings: bool = True
+) -> dict[int, History]:
+    """By scenario, for those that have a script, in one query."""
+    shared = Decision.objects.filter(scenario__in=scenario_ids, branch=None)
+    lines = shared.defer(
+        "edit", *() if with_rulings else ("statements", "reversal", "steps", "ids")
+    )
+    grouped = groupby(lines.order_by("scenario_id", "number"), attrgetter("scenario_id"))
+    return {scenario: History(list(own)) for scenario, own in grouped}
 
 
 def latest_number(scenario: Scenario, branch: Branch | None = None) -> int:

@@ -1,12 +1,13 @@
 """A review as it stands: its history, its stored version and its working script."""
 
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from acquisition.loading import left_out_texts, load_texts
+from acquisition.loading import Texts, texts_by_scenario
 from acquisition.models import Scenario
 from alignment.editing.working import Working
 from alignment.models import Branch, ScriptVersion
-from alignment.review.history import History, load_history
+from alignment.review.history import History, load_history, shared_histories
 from alignment.review.nouns import Stays, outliving, script_with, statements_with
 from alignment.script.packing import unpack
 from alignment.script.structure import Script
@@ -51,7 +52,21 @@ def load_review(
     versions = scenario.versions.filter(decision_number__lte=history.number)
     if not (version := branch.base if branch else versions.first()):
         return None
-    script, stays = _load(version)
+    return _review(history, version, texts_by_scenario([scenario.pk])[scenario.pk])
+
+
+def load_reviews(scenarios: Iterable[Scenario]) -> Iterator[Review]:
+    """The shared reviews of those that have a script, in a fixed number of queries."""
+    histories = shared_histories(ids := [scenario.pk for scenario in scenarios])
+    stored = ScriptVersion.objects.select_related("scenario")
+    versions = stored.in_bulk([history.latest_version_id for history in histories.values()])
+    texts = texts_by_scenario(histories)
+    for pk in filter(histories.__contains__, ids):
+        yield _review(histories[pk], versions.pop(histories[pk].latest_version_id), texts.pop(pk))
+
+
+def _review(history: History, version: ScriptVersion, texts: Texts) -> Review:
+    script, stays = _load(version, texts)
     if stays:
         # Only these copies change: the nouns come back when their sequences are included again.
         for line in history.lines:
@@ -68,13 +83,17 @@ def require_review(scenario: Scenario, branch: Branch | None = None) -> Review:
 
 
 def load_script(version: ScriptVersion) -> Script:
-    return _load(version)[0]
+    return next(load_scripts([version]))
 
 
-def _load(version: ScriptVersion) -> tuple[Script, Stays | None]:
+def load_scripts(versions: Collection[ScriptVersion]) -> Iterator[Script]:
+    texts = texts_by_scenario({version.scenario_id for version in versions})
+    return (_load(version, texts[version.scenario_id])[0] for version in versions)
+
+
+def _load(version: ScriptVersion, texts: Texts) -> tuple[Script, Stays | None]:
     """The script of the included sequences and, if any are left out, which nouns stay."""
-    texts, gone = load_texts(version.scenario), left_out_texts(version.scenario)
-    stays = outliving(gone, texts.values()) if gone else None
+    stays = outliving(texts.left_out, texts.included.values()) if texts.left_out else None
     body = script_with(stays, version.body) if stays else version.body
-    script = unpack(body, version.scenario.name, texts)
+    script = unpack(body, version.scenario.name, texts.included)
     return replace(script, provenance=version.provenance), stays

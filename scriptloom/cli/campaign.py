@@ -103,10 +103,10 @@ def close(name: Name) -> None:
 def status(name: Annotated[str | None, Argument(help="By default, list all.")] = None) -> None:
     """Show progress, drop-out, median time and hourly pay."""
     _open_project()
-    from acquisition.campaigns.progress import progress
+    from acquisition.campaigns.progress import progress_of
     from acquisition.models import Campaign
 
-    reports = [progress(one) for one in ([_find(name)] if name else Campaign.objects.all())]
+    reports = progress_of([_find(name)] if name else list(Campaign.objects.all()))
     show_table(
         ["Campaign", "State", "Answers", "Drop-out", "Median time", "An hour"],
         (

@@ -1,6 +1,6 @@
 """How does a story's word relate to the script's word? The clause's label follows from these."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 from acquisition.campaigns.choice_task import ChoiceTask, Option, Passage, Prompt
@@ -66,10 +66,15 @@ class EntailmentTask(ChoiceTask):
         yield from (proposal for _, proposal in sorted(doubts, key=lambda x: x[0])[: 2 * count])
         yield from known[:: len(known) // KNOWN_ITEMS + 1]
 
-    def prompt(self, item: Item, wording: Wording) -> Prompt | None:
-        from textmapping.crowd.material import passage, story_of
+    def prefetch(self, items: Collection[Item]) -> None:
+        from textmapping.crowd.material import prefetch_stories
 
-        stored = story_of(item)
+        prefetch_stories(items)
+
+    def prompt(self, item: Item, wording: Wording) -> Prompt | None:
+        from textmapping.crowd.material import passage
+
+        stored = self.material(item)
         pair = stored and next(
             (x for content, x in _pairs(stored) if content == item.content), None
         )

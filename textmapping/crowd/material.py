@@ -1,6 +1,6 @@
 """The mentions that contributors are asked about."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from acquisition.campaigns.choice_task import Passage
 from acquisition.models import Item, Scenario
@@ -23,9 +23,12 @@ def stories_to_ask_about(scenario: Scenario) -> Iterator[StoredStory]:
     return stored_stories(mapped.filter(pk__in=ids))
 
 
-def story_of(item: Item) -> StoredStory | None:
-    story = included_stories().filter(pk=item.content["story"], scenario=item.scenario_id)
-    return next(stored_stories(story), None)
+def prefetch_stories(items: Collection[Item]) -> None:
+    """An item's material: its story, or False if that has been left out or moved."""
+    stories = included_stories().filter(pk__in={item.content["story"] for item in items})
+    found = {(one.row.scenario_id, one.row.pk): one for one in stored_stories(stories)}
+    for item in items:
+        item.material = found.get((item.scenario_id, item.content["story"]), False)
 
 
 def passage(title: str, stored: StoredStory, span: list[int], before: int = 0) -> Passage:

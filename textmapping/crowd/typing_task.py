@@ -1,6 +1,6 @@
 """Which event of the script does a story's verb tell of?"""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from acquisition.campaigns.choice_task import ChoiceTask, Option, Prompt
@@ -52,10 +52,15 @@ class TypingTask(ChoiceTask):
         yield from (proposal for _, proposal in sorted(doubts, key=lambda x: x[0])[: 2 * count])
         yield from known[:: len(known) // KNOWN_ITEMS + 1]
 
-    def prompt(self, item: Item, wording: Wording) -> Prompt | None:
-        from textmapping.crowd.material import passage, story_of
+    def prefetch(self, items: Collection[Item]) -> None:
+        from textmapping.crowd.material import prefetch_stories
 
-        if not (stored := story_of(item)):
+        prefetch_stories(items)
+
+    def prompt(self, item: Item, wording: Wording) -> Prompt | None:
+        from textmapping.crowd.material import passage
+
+        if not (stored := self.material(item)):
             return None
         labels = stored.types.labels["events"]
         offered = {stored.types.present(event): event for event in item.content["events"]}

@@ -42,6 +42,7 @@ def answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
     ordered = listed.order_by(F("suspicion").desc(nulls_last=True), "visit", "number")
     page = Paginator(ordered, PAGE_SIZE).get_page(request.GET.get("page"))
     task = task_named(campaign.task)
+    task.prefetch([one.item for one in page])
     return render_tab(
         request,
         campaign,

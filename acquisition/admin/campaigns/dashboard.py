@@ -11,7 +11,7 @@ from acquisition.campaigns import setting_up
 from acquisition.campaigns.advice import warnings_for
 from acquisition.campaigns.costs import estimate, money
 from acquisition.campaigns.panels import panels_for
-from acquisition.campaigns.progress import progress
+from acquisition.campaigns.progress import progress, progress_of
 from acquisition.campaigns.tasks import TASKS
 from acquisition.models import Campaign
 from loomcore.pages import admin_page, go_back, refusals_as_messages, render_page
@@ -19,7 +19,7 @@ from loomcore.pages import admin_page, go_back, refusals_as_messages, render_pag
 
 @admin_page(MAY_VIEW)
 def campaign_list(request: HttpRequest) -> HttpResponse:
-    rows = [(progress(one), TASKS[one.task].title) for one in Campaign.objects.all()]
+    rows = [(x, TASKS[x.campaign.task].title) for x in progress_of(list(Campaign.objects.all()))]
     # In the order in which a project needs them, which is from the lowest app up.
     apps = settings.INSTALLED_APPS
     tasks = sorted(TASKS.values(), key=lambda task: -apps.index(task.__module__.split(".")[0]))

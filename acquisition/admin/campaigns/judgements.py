@@ -1,6 +1,6 @@
 """Aggregated choices, with agreement and each contributor's skill."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
 from acquisition.campaigns.choice_task import Prompt
 from acquisition.campaigns.judgements import Judgement, judge, prompt_of, set_known_answer
+from acquisition.campaigns.tasks import task_named
 from acquisition.models import Campaign, Contributor
 from loomcore.files.tables import write_table
 from loomcore.pages import admin_page, go_back, refusals_as_messages
@@ -69,6 +70,7 @@ def known_answer(request: HttpRequest, campaign_id: int, item_id: int) -> HttpRe
 
 
 def _with_prompts(
-    campaign: Campaign, judged: Iterable[Judgement]
+    campaign: Campaign, judged: Sequence[Judgement]
 ) -> Iterator[tuple[Judgement, Prompt]]:
+    task_named(campaign.task).prefetch([one.item for one in judged])
     return ((one, prompt) for one in judged if (prompt := prompt_of(campaign, one.item)))
