@@ -62,15 +62,15 @@ def query_without(
     held = narrative.events[place]
     after = narrative.events[place + 1 :] if with_after else ()
     return Query(
-        tuple(_without_nouns_of(held, event) for event in narrative.events[:place]),
-        tuple(_without_nouns_of(held, event) for event in after),
+        tuple(without_nouns_of(held, event) for event in narrative.events[:place]),
+        tuple(without_nouns_of(held, event) for event in after),
         protagonist,
         narrative.sentences[: held.sentence],
         narrative.sentences[held.sentence + 1 :] if with_after else (),
     )
 
 
-def _without_nouns_of(held: StoryEvent, event: StoryEvent) -> StoryEvent:
+def without_nouns_of(held: StoryEvent, event: StoryEvent) -> StoryEvent:
     """In "I baked a cake and ate it", only the first clause says what "it" is."""
     for field in ("subject", "object", "prep_object"):
         argument = getattr(event, field)

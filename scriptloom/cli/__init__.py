@@ -8,6 +8,7 @@ from acquisition.corpus.cleaning import printable
 from loomcore.refusal import Refusal
 from scriptloom.cli import (
     campaign,
+    cloze,
     data,
     demo,
     entailment,
@@ -51,6 +52,7 @@ app.add_typer(predict.commands)
 evaluate.app.add_typer(review.evaluations)
 evaluate.app.add_typer(mapping.evaluations)
 evaluate.app.add_typer(entailment.evaluations)
+evaluate.app.add_typer(cloze.evaluations)
 app.add_typer(evaluate.app, name="evaluate")
 
 WORK_WITHOUT_MIGRATING = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}

@@ -23,6 +23,7 @@ class Entry(NamedTuple):
 
 
 PREDICTORS = {
+    "default": Entry("default.model:Default", "Sentence vectors, similar stories and counts"),
     "unigram": Entry("unigram:Unigram", "The most frequent events, whatever the context"),
     "pmi": Entry("pmi:Pmi", "Pointwise mutual information (Chambers and Jurafsky 2008)"),
     "ordered_pmi": Entry("ordered_pmi:OrderedPmi", "PMI of ordered pairs (Jans et al. 2012)"),
@@ -37,12 +38,16 @@ def usable_predictors() -> list[str]:
     return [name for name, entry in PREDICTORS.items() if has_neural() or not entry.neural]
 
 
+def models_to_compare(chosen: Sequence[str]) -> list[str]:
+    """The baseline, and then the chosen models or else the usual ones."""
+    for name in chosen:
+        _usable_entry(name)
+    usual = (name for name in usable_predictors() if PREDICTORS[name].by_default)
+    return list(dict.fromkeys(["unigram", *(chosen or usual)]))
+
+
 def predictor_class(name: str) -> "type[Predictor]":
-    if name not in PREDICTORS:
-        raise unknown("model", name, PREDICTORS)
-    if PREDICTORS[name].neural:
-        require_neural(f'The model "{name}"')
-    found: type[Predictor] = resolve_name(f"{__package__}.{PREDICTORS[name].path}")
+    found: type[Predictor] = resolve_name(f"{__package__}.{_usable_entry(name).path}")
     return found
 
 
@@ -75,3 +80,11 @@ def load_predictor(path: Path, setup: "Setup | None" = None) -> "Predictor":
         raise
     except (IndexError, KeyError, TypeError, ValueError) as error:
         raise damaged(path, error) from error
+
+
+def _usable_entry(name: str) -> Entry:
+    if name not in PREDICTORS:
+        raise unknown("model", name, PREDICTORS)
+    if PREDICTORS[name].neural:
+        require_neural(f'The model "{name}"')
+    return PREDICTORS[name]

@@ -1,0 +1,1 @@
+"""The default model: a network, similar stories and counts, weighed by a learnt combiner."""

@@ -1,0 +1,58 @@
+"""What the similar stories say of a slot: how often they tell it, and with which nouns."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from loomcore.language.arrays import Indices
+from prediction.narrative.events import OBJECT, SUBJECT, Argument, Slot, StoryEvent, bare_event
+from prediction.narrative.predictors.default.memory import Memory
+from prediction.narrative.predictors.default.neighbours import Neighbours
+from prediction.narrative.queries import Query
+
+
+@dataclass(frozen=True)
+class Precedents:
+    memory: Memory
+    neighbours: Neighbours
+    query: Query
+
+    def evidence(self, slot: Slot) -> list[str]:
+        places = self._telling(slot)
+        stories = self.memory.clauses.story[self.neighbours.rows[places]]
+        if not stories.size:
+            return []
+        best = self.memory.stories[stories[self.neighbours.by_place[places].argmax()]]
+        count = f"{len(set(stories))} of the {len(self.neighbours.stories)}"
+        return [f'Told in {count} most similar training texts, such as "{best}".']
+
+    def event(self, slot: Slot) -> StoryEvent:
+        """Each other argument is what most of the precedents have there, by weight."""
+        event = bare_event(slot, self.query.protagonist_argument)
+        places = self._telling(slot)
+        frames = [self.memory.frames[x] for x in self.memory.frame[self.neighbours.rows[places]]]
+        weights = self.neighbours.by_place[places].tolist()
+
+        def usual(start: int, end: int) -> tuple[str, ...]:
+            votes: Counter[tuple[str, ...]] = Counter()
+            for frame, weight in zip(frames, weights, strict=True):
+                votes[frame[start:end]] += weight
+            return max(votes, key=votes.__getitem__, default=("",) * (end - start))
+
+        if slot.dependency != SUBJECT:
+            event = replace(event, subject=self._argument(*usual(0, 1)))
+        if slot.dependency != OBJECT:
+            event = replace(event, object=self._argument(*usual(1, 2)))
+        preposition, noun = usual(2, 4)
+        if not event.prep_object and (other := self._argument(noun)):
+            event = replace(event, preposition=preposition, prep_object=other)
+        return event
+
+    def _argument(self, noun: str) -> Argument | None:
+        is_other = noun and noun != self.query.protagonist_argument.noun
+        return Argument(noun) if is_other else None
+
+    def _telling(self, slot: Slot) -> Indices:
+        verbs = self.memory.verb[self.neighbours.rows]
+        return np.flatnonzero(verbs == self.memory.verb_numbers[slot.verb])
