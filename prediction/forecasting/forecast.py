@@ -1,15 +1,15 @@
 """What a prediction answers with, the same on the page, in the APIs and on the command line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from prediction.forecasting.phrasing import in_words
+from prediction.forecasting.phrasing import in_words, names_in
 from prediction.forecasting.typed_text import DEFAULT_TOP, check_text, check_top
-from prediction.narrative.events import StoryEvent
+from prediction.narrative.events import Argument, StoryEvent
 
 if TYPE_CHECKING:
+    from prediction.forecasting.questions import Question
     from prediction.narrative.predictors.interface import Prediction, Predictor
-    from prediction.narrative.queries import Query
 
 LOG_PROBABILITY = "log probability"
 
@@ -62,29 +62,40 @@ def forecast(
     predictor: "Predictor", text: str, top: int = DEFAULT_TOP, protagonist: str | None = None
 ) -> Forecast:
     """The likeliest events in the text's gap, or after its end if it has none."""
-    from prediction.forecasting.questions import entities_of, read_query
+    from prediction.forecasting.questions import read_question
 
     check_top(top)
-    query = read_query(check_text(text), protagonist)
-    noun = query.protagonist_argument.noun
+    verbs = {slot.verb.partition(" ")[0] for slot in predictor.vocabulary}
+    question = read_question(check_text(text), verbs, protagonist)
+    query, names = question.query, names_in(text)
+
+    def read(event: StoryEvent) -> ReadEvent:
+        slot = event.slot(query.protagonist)
+        is_new = slot is not None and slot not in predictor.numbers
+        return ReadEvent(in_words(event, names), event.text, slot is not None, is_new)
+
+    def likely(one: "Prediction") -> LikelyEvent:
+        words = in_words(_naming(one.event, question), names)
+        probability = one.probability if predictor.score_name == LOG_PROBABILITY else None
+        return LikelyEvent(words, *one.slot, one.score, probability, one.evidence)
+
     return Forecast(
         predictor.name,
         predictor.score_name,
-        "I" if noun == "i" else noun,
-        tuple(entities_of(query)),
-        tuple(_read(event, query, predictor) for event in query.before),
-        tuple(_read(event, query, predictor) for event in query.after),
-        tuple(_likely(one, predictor) for one in predictor.predict(query, top)),
+        names.get(question.protagonist, question.protagonist),
+        tuple(names.get(noun, noun) for noun in question.entities),
+        tuple(map(read, query.before)),
+        tuple(map(read, query.after)),
+        tuple(map(likely, predictor.predict(query, top))),
         predictor.predict_text(query),
     )
 
 
-def _read(event: StoryEvent, query: "Query", predictor: "Predictor") -> ReadEvent:
-    slot = event.slot(query.protagonist)
-    is_new = slot is not None and slot not in predictor.numbers
-    return ReadEvent(in_words(event), event.text, slot is not None, is_new)
-
-
-def _likely(one: "Prediction", predictor: "Predictor") -> LikelyEvent:
-    probability = one.probability if predictor.score_name == LOG_PROBABILITY else None
-    return LikelyEvent(in_words(one.event), *one.slot, one.score, probability, one.evidence)
+def _naming(event: StoryEvent, question: "Question") -> StoryEvent:
+    """A model knows no noun for a protagonist whom only the gap's own sentence names."""
+    named = Argument(question.protagonist, question.query.protagonist)
+    subject, direct, other = (
+        named if one and one.entity == named.entity else one
+        for one in (event.subject, event.object, event.prep_object)
+    )
+    return replace(event, subject=subject, object=direct, prep_object=other)

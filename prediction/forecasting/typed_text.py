@@ -13,6 +13,8 @@ DEFAULT_TOP = 10
 MARKER = re.compile(r"_{2,}|[\[<{(](?:gap|blank|mask|\.{3}|…)[\]>})]", re.IGNORECASE)
 # Dots that touch a word are the writer's pause.
 LONE_DOTS = re.compile(r"(?<!\S)(?:\.{3,}|…)(?![^\s.,;])")
+# Pasted text brings these, and the parser would take them for letters.
+INVISIBLE = re.compile(r"[\xad\u200b\u2060\ufeff]")
 SENTENCE_BREAK = re.compile(r"\s*\n\s*|(?<=\D[.!?])\s+")
 
 
@@ -24,7 +26,7 @@ def check_text(text: str) -> str:
             f"The text has {length:,} characters, and the limit is {MAX_LENGTH:,}. "
             "Keep the sentences nearest to the missing event."
         )
-    text = printable(text)
+    text = printable(INVISIBLE.sub("", text))
     marked, gaps = (MARKER if MARKER.search(text) else LONE_DOTS).subn(GAP, text)
     if gaps > 1:
         raise Refusal(f"The text has {gaps} gaps. Keep one, and fill in or remove the others.")

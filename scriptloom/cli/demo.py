@@ -50,6 +50,7 @@ def demo(
             ensure_first_user(password := stored_secret("password", 12))
             with suppress(KeyboardInterrupt), web_process(listener) as web:
                 workers.start(long=True)
+                _start_training()
                 show_login(listener, password)
                 supervise(web, workers)
 
@@ -108,6 +109,15 @@ def _map() -> None:
     say()
     note("Mapping the stories on the worker.")
     map_and_wait([], stand_in=False)
+
+
+def _start_training() -> None:
+    """It takes about as long as logging in, and the Predict page shows its progress."""
+    from prediction.models import TrainedPredictor
+    from prediction.predictors.requesting import request_training
+
+    if not TrainedPredictor.objects.exists():
+        request_training()
 
 
 def _export(folder: Path) -> None:
