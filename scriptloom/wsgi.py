@@ -6,6 +6,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
 from django.urls import get_resolver
 
+from loomcore.tuning import collect_less_often
 from scriptloom.project import open_project
 
 open_project()
@@ -15,6 +16,5 @@ application = WSGIHandler()
 get_resolver().check()
 connections.close_all()
 
-# A large script is many small objects. Collecting less often halves the time of an edit.
 gc.freeze()
-gc.set_threshold(50_000, 20, 20)
+collect_less_often()

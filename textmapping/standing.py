@@ -1,5 +1,6 @@
 """Stories as they stand now: the mapping, then the crowd's answers, then the corrections."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -124,16 +125,25 @@ def stored_stories(
     rows = stories.select_related("scenario", "mapping", "reference").order_by("id")
     last = 0
     # No cursor stays open, since callers write between batches.
-    while batch := list(rows.filter(pk__gt=last).prefetch_related("corrections")[:BATCH_SIZE]):
-        mappings = [row.mapping if hasattr(row, "mapping") else Mapping(story=row) for row in batch]
+    while batch := list(rows.filter(pk__gt=last)[:BATCH_SIZE]):
+        mappings, lines = list(map(_mapping_of, batch)), defaultdict(list)
+        for line in Correction.objects.filter(story__in=batch):
+            lines[line.story_id].append(line)
         if new := {pk for one in mappings if (pk := one.version_id) and pk not in known}:
             versions = ScriptVersion.objects.select_related("scenario").filter(pk__in=new)
             known |= types_by_version(versions).items()
         for row, mapping in zip(batch, mappings, strict=True):
-            yield StoredStory(row, mapping, known[mapping.version_id], list(row.corrections.all()))
+            yield StoredStory(row, mapping, known[mapping.version_id], lines[row.pk])
         if len(batch) < BATCH_SIZE:
             return
         last = batch[-1].pk
+
+
+def _mapping_of(row: Story) -> Mapping:
+    """Nothing points back at the row, so that memory is freed without the garbage collector."""
+    for part in filter(None, (getattr(row, name, None) for name in ("mapping", "reference"))):
+        part._meta.get_field("story").delete_cached_value(part)
+    return row.mapping if hasattr(row, "mapping") else Mapping(story_id=row.pk)
 
 
 def derive(stored: StoredStory, script: Script | None) -> None:

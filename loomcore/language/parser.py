@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loomcore.language.fetching import Resource, SourceFailed, run_client, run_pip
+from loomcore.tuning import hidden_in_commands
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -24,7 +25,8 @@ CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 def load_parser() -> "Language":
     """Named entities are left out for speed."""
     model = parser_location()
-    import spacy
+    with hidden_in_commands("torch"):
+        import spacy
 
     return spacy.load(model, exclude=["ner", "senter"])
 

@@ -6,6 +6,7 @@ import typer
 
 from acquisition.corpus.cleaning import printable
 from loomcore.refusal import Refusal
+from loomcore.tuning import tune_for_a_command
 from scriptloom.cli import (
     campaign,
     cloze,
@@ -59,6 +60,7 @@ WORK_WITHOUT_MIGRATING = {"check", "makemigrations", "migrate", "showmigrations"
 
 
 def main() -> None:
+    tune_for_a_command()
     for stream in (sys.stdout, sys.stderr):
         # People's text must not crash a terminal that has another encoding.
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
