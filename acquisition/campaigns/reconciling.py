@@ -47,21 +47,23 @@ def reconcile(campaign: Campaign, export: Source) -> Reconciliation:
     unlisted = {visit.person: visit for visit in visits}
     rewards = {one.visit_id: one for one in payments_of(campaign).filter(bonus="")}
     differences = defaultdict(list)
-    paid = 0
+    changed, paid = defaultdict(list), []
     for person, (status, session) in listed.items():
         visit = unlisted.pop(person_digest(campaign, PROLIFIC, person), None)
         reward = rewards.get(visit.pk) if visit else None
         if difference := _difference(status, session, visit, reward):
             differences[difference].append(person)
         if visit and visit.platform_status != status:
-            Visit.objects.filter(pk=visit.pk).update(platform_status=status)
+            changed[status].append(visit.pk)
         if reward and status == APPROVED:
-            Payment.objects.filter(pk=reward.pk).update(state=Payment.State.PAID)
-            paid += 1
+            paid.append(reward.pk)
+    for status, ids in changed.items():
+        Visit.objects.filter(pk__in=ids).update(platform_status=status)
+    Payment.objects.filter(pk__in=paid).update(state=Payment.State.PAID)
     for visit in unlisted.values():
         if visit.pk in rewards:
             differences[NOT_LISTED].append(visit.contributor.platform_id)
-    return Reconciliation(len(listed), paid, dict(differences))
+    return Reconciliation(len(listed), len(paid), dict(differences))
 
 
 def _read_export(export: Source) -> dict[str, tuple[str, str]]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import CASCADE, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
@@ -16,7 +16,7 @@ from unfold.views import ChangeList
 
 from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.names import name_key
-from acquisition.models import Campaign, Scenario
+from acquisition.models import Campaign, Link, Scenario, Step
 from acquisition.scenarios import delete_scenario, ensure_scenario, rename_scenario
 from alignment.aligning import request_alignment
 from alignment.induction.methods import MIN_SEQUENCES
@@ -114,10 +114,24 @@ class ScenarioAdmin(ModelAdmin):
 
         A campaign's answers are the record of consent and pay, so they keep their scenario.
         """
-        _, counts, _, protected = super().get_deleted_objects(objs, request)
         campaigns = Campaign.objects.filter(scenarios__in=objs).distinct()
-        protected = [*protected, *(f"Campaign: {campaign}" for campaign in campaigns)]
-        return [str(scenario) for scenario in objs], counts, set(), protected
+        protected = [f"Campaign: {campaign}" for campaign in campaigns]
+        return [str(scenario) for scenario in objs], _counts_of_parts(objs), set(), protected
+
+
+def _counts_of_parts(scenarios: Any) -> dict[Any, int]:
+    """What goes with them. Django would load every row to count it."""
+    paths: dict[Any, str] = {Step: "sequence__scenario", Link: "other_sequence__scenario"}
+    paths |= {
+        relation.related_model: relation.field.name
+        for relation in Scenario._meta.related_objects
+        if relation.on_delete is CASCADE
+    }
+    counts = {Scenario._meta.verbose_name_plural: len(scenarios)}
+    for model, path in paths.items():
+        if count := model.objects.filter(**{f"{path}__in": scenarios}).count():
+            counts[model._meta.verbose_name_plural] = count
+    return counts
 
 
 @admin_page(MAY_ALIGN)
