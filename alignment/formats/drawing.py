@@ -7,7 +7,7 @@ have more support, and dashed boxes are optional.
 import html
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -48,9 +48,14 @@ def draw_bare(script: Script, edges: Sequence[Edge]) -> str:
 
 
 def _picture(script: Script, edges: Sequence[Edge], format: str, key: str) -> bytes:
+    return render(lambda: _graph(script, edges, key), format)
+
+
+def render(build: Callable[[], pygraphviz.AGraph], format: str, layout: str = "dot") -> bytes:
+    """The one way to Graphviz. Building a graph needs the lock too."""
     with _graphviz:
         _load_fonts()
-        picture: bytes = _graph(script, edges, key).draw(format=format, prog="dot")
+        picture: bytes = build().draw(format=format, prog=layout)
     return picture
 
 
@@ -113,7 +118,7 @@ def _band(row: list[Event], script: Script) -> dict[str, object]:
 
 def _box(event: Event, total: int) -> dict[str, object]:
     return {
-        "label": f'<{_as_text(event.label)}  <font color="{MUTED}">{event.support}</font>>',
+        "label": f'<{as_text(event.label)}  <font color="{MUTED}">{event.support}</font>>',
         "fontsize": round(11 + 4 * event.support / total),
         "style": "rounded,filled,dashed" if event.optional else "rounded,filled",
         "color": LINE if event.optional else ACCENT,
@@ -129,6 +134,6 @@ def _line(count: int, total: int, *, is_numbered: bool) -> dict[str, object]:
     }
 
 
-def _as_text(label: str) -> str:
+def as_text(label: str) -> str:
     """Graphviz reads both markup and backslash codes in a label."""
     return html.escape(one_line(label)).replace("\\", "\\\\")

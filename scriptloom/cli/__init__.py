@@ -19,6 +19,7 @@ from scriptloom.cli import (
     predict,
     release,
     review,
+    schemas,
     serve,
     stories,
     upkeep,
@@ -50,6 +51,7 @@ app.add_typer(campaign.commands)
 app.add_typer(mapping.commands)
 app.add_typer(stories.commands)
 app.add_typer(predict.commands)
+app.command()(schemas.schemas)
 evaluate.app.add_typer(review.evaluations)
 evaluate.app.add_typer(mapping.evaluations)
 evaluate.app.add_typer(entailment.evaluations)

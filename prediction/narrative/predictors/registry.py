@@ -31,6 +31,14 @@ PREDICTORS = {
     "multi_argument": Entry(
         "multi_argument:MultiArgument", "Multi-argument counts (Pichotta and Mooney 2014)"
     ),
+    "typed_chains": Entry(
+        "typed_chains:TypedChains", "Chains with argument types (Chambers and Jurafsky 2009)"
+    ),
+    "script_hmm": Entry("script_hmm:ScriptHmm", "A walk through a script (after Orr et al. 2014)"),
+    "lstm": Entry("lstm:Lstm", "An LSTM over event components (Pichotta and Mooney 2016)", True),
+    "text_lstm": Entry(
+        "text_lstm:TextLstm", "An LSTM that writes text (Pichotta and Mooney 2016)", True, False
+    ),
 }
 
 

@@ -1,0 +1,1 @@
+"""Scripts as one hidden Markov model, and where its scripts come from."""

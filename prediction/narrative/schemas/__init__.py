@@ -1,0 +1,1 @@
+"""Narrative schemas: verbs that go together, and the participants that they share."""

@@ -1,0 +1,62 @@
+"""`schemas`: stories to narrative schemas, file to file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from loomcore.refusal import Place, Refusal
+from loomcore.wording import counted
+from scriptloom.cli.options import Out
+from scriptloom.cli.terminal import progress_bar, say
+
+if TYPE_CHECKING:
+    from prediction.narrative.predictors.typed_chains import TypedChains
+    from prediction.narrative.progress import Progress
+
+FILES_HELP = "Files of stories or steps, folders or zip archives; or one saved typed_chains model."
+
+
+def schemas(
+    stories: Annotated[list[Path], Argument(help=FILES_HELP)],
+    out: Out,
+    count: Annotated[int, Option(min=1, max=500, help="The most schemas to keep.")] = 20,
+    size: Annotated[int, Option(min=2, max=20, help="The most verbs in a schema.")] = 6,
+) -> None:
+    """Learn narrative schemas from stories and draw them, with no project."""
+    from acquisition.corpus.names import free_slug
+    from loomcore.files.writing import write_file
+    from prediction.narrative.progress import part_of
+    from prediction.narrative.schemas.drawing import draw_schema
+    from prediction.narrative.schemas.induction import induce_schemas
+    from prediction.narrative.schemas.structure import schemas_json
+
+    if out.is_file():
+        raise Place(str(out)).refusal("This is a file. Name a folder for --out.")
+    with progress_bar() as report:
+        model = _typed_chains(stories, part_of(report, 0, 0.9))
+        found = induce_schemas(model, count, size, part_of(report, 0.9, 1))
+    if not found:
+        raise Refusal("No noun takes part in the same two events twice. Give more stories.")
+    slugs: set[str] = set()
+    for schema in found:
+        slugs.add(slug := free_slug(schema.title, slugs))
+        say(f"{write_file(out / f'{slug}.svg', draw_schema(schema))}: {', '.join(schema.verbs)}")
+    path = write_file(out / "schemas.json", schemas_json(found))
+    say(f"{path}: {counted(len(found), 'schema')}")
+
+
+def _typed_chains(paths: list[Path], progress: "Progress") -> "TypedChains":
+    from prediction.narrative.model_file import SUFFIX
+    from prediction.narrative.predictors.registry import fit_predictor, load_predictor
+    from prediction.narrative.predictors.typed_chains import TypedChains
+    from prediction.narrative.reading import read_narratives
+
+    if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+        model = load_predictor(paths[0])
+    else:
+        model = fit_predictor(TypedChains.name, read_narratives(paths, progress))
+    if not isinstance(model, TypedChains):
+        message = f'It holds the model "{model.name}". Train one with --model typed_chains.'
+        raise Place(str(paths[0])).refusal(message)
+    return model
