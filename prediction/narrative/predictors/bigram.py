@@ -17,7 +17,7 @@ from prediction.narrative.predictors.interface import Scores
 from prediction.narrative.predictors.pair_counts import PairCounts
 from prediction.narrative.queries import Query
 
-PRIOR = 50.0
+PRIOR = 150.0
 REACH = 3
 
 

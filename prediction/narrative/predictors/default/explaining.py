@@ -1,6 +1,6 @@
 """What the similar stories say of a slot: how often they tell it, and with which nouns."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,10 @@ from prediction.narrative.events import OBJECT, SUBJECT, Argument, Slot, StoryEv
 from prediction.narrative.predictors.default.memory import Memory
 from prediction.narrative.predictors.default.neighbours import Neighbours
 from prediction.narrative.queries import Query
+
+# A noun must lead "no argument" by this much, since a wrong one misleads more than none.
+LEAST_WEIGHT = 0.002
+LEAST_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -35,10 +39,11 @@ class Precedents:
         weights = self.neighbours.by_place[places].tolist()
 
         def usual(start: int, end: int) -> tuple[str, ...]:
-            votes: Counter[tuple[str, ...]] = Counter()
+            votes: dict[tuple[str, ...], float] = defaultdict(float)
+            votes[("",) * (end - start)] = LEAST_WEIGHT + LEAST_SHARE * sum(weights)
             for frame, weight in zip(frames, weights, strict=True):
                 votes[frame[start:end]] += weight
-            return max(votes, key=votes.__getitem__, default=("",) * (end - start))
+            return max(votes, key=votes.__getitem__)
 
         if slot.dependency != SUBJECT:
             event = replace(event, subject=self._argument(*usual(0, 1)))

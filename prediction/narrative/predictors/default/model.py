@@ -27,8 +27,8 @@ from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, 
 from prediction.narrative.queries import Query
 
 REMEMBERED_TEXTS = 10_000
-NOUN_WEIGHT = 8.0
-USUAL_LIKENESS = 0.15
+NOUN_WEIGHT = 10.0
+USUAL_LIKENESS = 0.1
 MEMORY_NAMES = ("stories", "verbs", "frames", "dependencies")
 
 

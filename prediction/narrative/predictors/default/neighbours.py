@@ -10,8 +10,8 @@ from prediction.narrative.predictors.default.clauses import AFTER, BEFORE, FADIN
 STORIES = 30
 TOPIC_SHARPNESS = 10.0
 # For the story's topic; on each side the nearest clause and the near ones; the place in the story;
-# the clause's own likeness to those around the gap; and its having been told already.
-PLACE_WEIGHTS = floats([6, 2, 2, 2, 2, -1, 2, -2])
+# the clause's own likeness to those around the gap, and to any that the query holds.
+PLACE_WEIGHTS = floats([3, 3, 1, 3.5, 2, -3, 1, 2])
 
 
 class Neighbours(NamedTuple):
