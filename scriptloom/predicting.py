@@ -7,8 +7,8 @@ from typing import Any
 from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
 from loomcore.refusal import Place, Refusal
-from prediction.forecasting.choosing import DEFAULT_MODEL, check_model
-from prediction.forecasting.fitting import fit_on_texts
+from prediction.forecasting.choosing import DEFAULT_MODEL
+from prediction.forecasting.fitting import Fitting
 from prediction.forecasting.forecast import Forecast, forecast
 from prediction.forecasting.typed_text import DEFAULT_TOP
 from prediction.narrative.predictors import registry
@@ -24,21 +24,17 @@ Text = str | Story | MappedStory | SequenceRecord | Sequence[str] | Script
 def train_predictor(
     texts: Iterable[Text], model: str = DEFAULT_MODEL, *, seed: int = 0
 ) -> Predictor:
-    """Fit a model to stories and sequences, or `script_hmm` to scripts.
+    """Fit a model to stories and sequences. `script_hmm` takes scripts among them too.
 
     A string is a story, and a list of strings is a sequence. What `read_stories`, `map_stories`
     and `read_sequences` return works too, in any mix.
     """
-    check_model(model)
     if isinstance(texts, str | Script) or not isinstance(texts, Iterable):
         raise Refusal("Give a list of stories or sequences. `read_stories` reads them from files.")
     given = [_checked(text, number) for number, text in enumerate(texts, start=1)]
-    return fit_on_texts(
-        model,
+    return Fitting(model, [one for one in given if isinstance(one, Script)], seed).to_texts(
         [one for one in given if isinstance(one, Story | MappedStory)],
         [one for one in given if isinstance(one, SequenceRecord)],
-        [one for one in given if isinstance(one, Script)],
-        seed=seed,
     )
 
 

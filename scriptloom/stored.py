@@ -81,10 +81,9 @@ class Project:
 
     def predictor(self, model: str | None = None) -> "Predictor":
         """Without a name the default model, or else the one that was trained last."""
-        from prediction.predictors.asking import using
+        from prediction.predictors.asking import loaded_predictor
 
-        with using(model) as predictor:
-            return predictor
+        return loaded_predictor(model)
 
     def predict(
         self, text: str, model: str | None = None, *, top: int = 10, protagonist: str | None = None

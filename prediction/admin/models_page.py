@@ -1,12 +1,11 @@
 """The Models page: train, download and delete predictors."""
 
-from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from loomcore.pages import admin_page, go_back, render_page
+from loomcore.pages import admin_page, go_back, refusals_as_messages, render_page
 from loomcore.refusal import Refusal
 from prediction.extra import REMEDY
 from prediction.models import TrainedPredictor
@@ -33,7 +32,7 @@ def models_page(request: HttpRequest) -> HttpResponse:
         "Models",
         rows=rows,
         sources=sources,
-        has_data=any(row.has_data for row in rows),
+        has_data=any(stocks[name].size for name in SOURCES),
         remedy=REMEDY.replace("`", ""),
     )
 
@@ -41,12 +40,10 @@ def models_page(request: HttpRequest) -> HttpResponse:
 @admin_page(MAY_TRAIN)
 @require_POST
 def train(request: HttpRequest, model: str) -> HttpResponse:
-    try:
+    with refusals_as_messages(request):
         if not (sources := request.POST.getlist("source")):
             raise Refusal("Nothing was chosen to learn from. Tick at least one source.")
         request_training(model, sources)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
     return go_back(request, reverse("predictors"))
 
 
@@ -60,8 +57,6 @@ def delete(request: HttpRequest, model: str) -> HttpResponse:
 @admin_page(MAY_PREDICT)
 def download(request: HttpRequest, model: str) -> HttpResponseBase:
     trained = get_object_or_404(TrainedPredictor, model=model)
-    try:
+    with refusals_as_messages(request):
         return FileResponse(open_file(trained), as_attachment=True, filename=trained.file_name)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
-        return redirect("predictors")
+    return redirect("predictors")

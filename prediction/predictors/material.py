@@ -9,7 +9,7 @@ from acquisition.corpus.records import SequenceRecord
 from acquisition.loading import stream_sequences
 from acquisition.models import Assignment, Scenario, Visit
 from alignment.script.structure import Script
-from alignment.versions import current_script
+from alignment.versions import current_scripts
 from loomcore.snapshot import snapshot
 from prediction.predictors.requesting import refuse_if_empty
 from prediction.predictors.sources import (
@@ -46,11 +46,10 @@ def load_material(sources: list[str]) -> Material:
         refuse_if_empty(sources, stocks := take_stock())
         scenarios = list(Scenario.objects.all())
         sequences = (x for one in scenarios for x in stream_sequences(one))
-        scripts = filter(None, map(current_script, scenarios))
         return Material(
             _stories(sources),
             list(sequences) if SEQUENCES in sources else [],
-            list(scripts) if SCRIPTS in sources else [],
+            [script for _, script in current_scripts(scenarios)] if SCRIPTS in sources else [],
             {name: stocks[name] for name in sources},
             _writers(sources),
         )

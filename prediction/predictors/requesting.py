@@ -8,7 +8,7 @@ from django.db.models import Max, Q
 from loomcore.jobs.queue import submit
 from loomcore.models import Job
 from loomcore.refusal import Refusal, unknown
-from prediction.forecasting.choosing import DEFAULT_MODEL, check_model, takes_scripts
+from prediction.forecasting.choosing import DEFAULT_MODEL, SCRIPT_MODEL, check_model
 from prediction.predictors.sources import (
     MAPPED,
     SCRIPTS,
@@ -33,10 +33,10 @@ def request_training(
 ) -> Job:
     """With no sources, it learns from all that the project has."""
     check_model(model)
-    if strange := set(sources) - {*TEXT_SOURCES, *([SCRIPTS] * takes_scripts(model))}:
+    always = [SCRIPTS] if model == SCRIPT_MODEL else []
+    if strange := set(sources) - {*TEXT_SOURCES, *always}:
         raise unknown("source", min(strange), TEXT_SOURCES)
-    chosen = [name for name in TEXT_SOURCES if name in sources or not sources]
-    chosen = [SCRIPTS] if takes_scripts(model) else chosen
+    chosen = [name for name in TEXT_SOURCES if name in sources or not sources] + always
     refuse_if_empty(chosen, take_stock())
     return submit(TRAIN, model, f"Train the model {model}", {"sources": chosen, "seed": seed})
 

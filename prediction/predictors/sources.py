@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet, Sum
+from django.utils.text import get_text_list
 
 from acquisition.models import Sequence, Story
 from alignment.models import Decision
@@ -54,7 +55,7 @@ def describe(counts: Mapping[str, int]) -> str:
     parts = {name: counted(counts[name], noun) for name, noun in NOUNS.items() if counts.get(name)}
     if STORIES in parts and parts.pop(MAPPED, ""):
         parts[STORIES] += f" ({counts[MAPPED]:,} mapped)"
-    return " and ".join(parts.values())
+    return get_text_list(list(parts.values()), "and")
 
 
 def _stock(rows: QuerySet[Any], *sums: Sum) -> Stock:

@@ -9,7 +9,7 @@ from acquisition.models import Contributor
 from loomcore.jobs.kinds import Report, Store
 from loomcore.models import Job
 from loomcore.refusal import Refusal
-from prediction.forecasting.fitting import fit_on_texts
+from prediction.forecasting.fitting import Fitting
 from prediction.predictors.keeping import store_predictor
 from prediction.predictors.material import Material, load_material
 from prediction.predictors.sources import describe
@@ -31,8 +31,8 @@ def train(job: Job, report: Report) -> Store:
 
 
 def _train(job: Job, material: Material, report: Report) -> Store:
-    texts = material.stories, material.sequences, material.scripts
-    predictor = fit_on_texts(job.subject, *texts, seed=job.arguments["seed"], progress=report)
+    fitting = Fitting(job.subject, material.scripts, job.arguments["seed"], report)
+    predictor = fitting.to_texts(material.stories, material.sequences)
     report(1, "Saving")
     # The store below keeps this folder alive, and it goes with that, however the job ends.
     scratch = tempfile.TemporaryDirectory(prefix="scriptloom-predictor-")

@@ -24,6 +24,7 @@ commands = Typer()
 
 FILES_HELP = "Files of stories or steps, or folders or zip archives. By default the project."
 SOURCE_HELP = "What of the project to learn from: stories, mapped or sequences. By default all."
+SCRIPT_HELP = "For script_hmm with no project: a script's JSON file. Repeat for several."
 TEXT_HELP = "With ___ for a gap, or else the next event is ranked. By default standard input."
 MODEL_HELP = "A saved model, or the name of one that was trained on the project."
 MAX_BYTES_A_CHARACTER = 4
@@ -37,19 +38,20 @@ def train(
         str, Option(metavar="NAME", help=f"One of: {', '.join(PREDICTORS)}.")
     ] = DEFAULT_MODEL,
     source: Annotated[list[str] | None, Option(metavar="NAME", help=SOURCE_HELP)] = None,
+    script: Annotated[list[Path] | None, Option(metavar="FILE", help=SCRIPT_HELP)] = None,
     seed: Annotated[int, Option(min=0, max=2**31 - 1, help="For models that use chance.")] = 0,
 ) -> None:
     """Train a model that predicts events, on the project or on files, and wait."""
-    check_model(model)
+    check_model(model, with_scripts=bool(script))
     if out:
-        _check_out(out, stories or [])
-    if not stories:
+        _check_out(out, [*(stories or []), *(script or [])])
+    if not stories and not script:
         return _train_on_project(model, source or [], seed, out)
     if source:
         raise Refusal("--source chooses among the project's data. Leave it out, or the files.")
     if not out:
         raise Refusal("Name the file to write, such as --out model.safetensors.")
-    return _train_on_files(model, stories, seed, out)
+    return _train_on_files(model, stories or [], script or [], seed, out)
 
 
 @commands.command()
@@ -72,16 +74,6 @@ def predict(
     return say(json.dumps(asdict(result))) if as_json else _show(result)
 
 
-def train_and_wait(model: str = DEFAULT_MODEL) -> str:
-    """On all of the project's data. Returns the job's outcome."""
-    from loomcore.jobs.waiting import outcome_of
-    from prediction.predictors.requesting import request_training
-
-    job = request_training(model)
-    with progress_bar() as report:
-        return outcome_of(job, report)
-
-
 def _train_on_project(model: str, sources: list[str], seed: int, out: Path | None) -> None:
     from scriptloom.project import open_project
 
@@ -95,11 +87,14 @@ def _train_on_project(model: str, sources: list[str], seed: int, out: Path | Non
         say(f"Saved as {copy_file(find_predictor(model), out)}")
 
 
-def _train_on_files(model: str, paths: list[Path], seed: int, out: Path) -> None:
-    from prediction.forecasting.fitting import fit_on_files
+def _train_on_files(
+    model: str, paths: list[Path], scripts: list[Path], seed: int, out: Path
+) -> None:
+    from alignment.formats.script_reading import read_script
+    from prediction.forecasting.fitting import Fitting
 
     with progress_bar() as report:
-        predictor = fit_on_files(model, paths, seed=seed, progress=report)
+        predictor = Fitting(model, list(map(read_script, scripts)), seed, report).to_files(paths)
     predictor.save(out)
     say(
         f"{out}: the model {model}, which can predict {counted(len(predictor.vocabulary), 'event')}"
@@ -141,9 +136,11 @@ def _predict_from_project(
     from scriptloom.project import open_project
 
     open_project()
+    from loomcore.jobs.waiting import outcome_of
     from prediction.models import TrainedPredictor
     from prediction.predictors import asking
     from prediction.predictors.keeping import find_predictor
+    from prediction.predictors.requesting import request_training
     from prediction.predictors.sources import TEXT_SOURCES, is_stale, take_stock
 
     stocks = take_stock()
@@ -155,7 +152,9 @@ def _predict_from_project(
                 "FILE."
             )
         note("No model is trained yet, so the default one is trained now.")
-        note(f"{train_and_wait()}.")
+        with progress_bar() as report:
+            outcome = outcome_of(request_training(), report)
+        note(f"{outcome}.")
     if is_stale(trained := find_predictor(model), stocks):
         sources = [name for name in trained.sources if name in TEXT_SOURCES]
         chosen = "".join(f" --source {x}" for x in sources if len(sources) < len(TEXT_SOURCES))

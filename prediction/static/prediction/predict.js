@@ -28,9 +28,17 @@ function showProblem(message) {
   document.getElementById("answer").replaceChildren(note);
 }
 
+// The server loads the parser and the model while the person is still typing.
+function warmUp() {
+  const body = new FormData(form);
+  body.set("text", "I woke up.");
+  fetch(form.action, { method: "POST", body, headers: { "HX-Request": "true" } }).catch(() => {});
+}
+
 gapButton.hidden = false;
 gapButton.addEventListener("click", insertGap);
 form.addEventListener("input", showLength);
+form.addEventListener("input", warmUp, { once: true });
 form.addEventListener("htmx:afterRequest", showLength);
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();

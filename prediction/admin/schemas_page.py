@@ -1,0 +1,29 @@
+"""The narrative schemas of the project's typed chains, drawn."""
+
+from base64 import b64encode
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from loomcore.pages import admin_page, render_page
+from loomcore.refusal import Refusal
+from prediction.predictors.asking import project_schemas
+from prediction.predictors.permissions import MAY_PREDICT
+
+
+@admin_page(MAY_PREDICT)
+def schemas_page(request: HttpRequest) -> HttpResponse:
+    from prediction.narrative.schemas.drawing import draw_schema
+    from prediction.narrative.schemas.structure import schemas_json
+
+    try:
+        schemas = project_schemas()
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("predictors")
+    if "json" in request.GET:
+        headers = {"Content-Disposition": 'attachment; filename="schemas.json"'}
+        return HttpResponse(schemas_json(schemas), "application/json", headers=headers)
+    drawn = [(schema, b64encode(draw_schema(schema)).decode()) for schema in schemas]
+    return render_page(request, "prediction/schemas.html", "Narrative schemas", drawn=drawn)
