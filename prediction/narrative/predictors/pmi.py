@@ -17,6 +17,7 @@ from prediction.narrative.predictors.interface import Scores
 from prediction.narrative.predictors.pair_counts import PairCounts
 
 CLUSTERED_SLOTS = 1_000
+PAIRS_AT_ONCE = 500_000
 
 
 class Pmi(PairCounts):
@@ -66,11 +67,14 @@ class Pmi(PairCounts):
 
 def discounted_pmi(counts: csr_array) -> csr_array:
     """Rare pairs count for less, as in Pantel and Ravichandran (2004). Unseen ones count 0."""
-    pmi = counts.astype(np.float32)
-    seen = pmi.data
-    of_row = np.repeat(counts.sum(axis=1).astype(np.float32), np.diff(counts.indptr))
-    of_column = counts.sum(axis=0).astype(np.float32)[counts.indices]
-    rarer = np.minimum(of_row, of_column)
-    pmi.data = np.log(seen * float(counts.sum()) / (of_row * of_column))
-    pmi.data *= seen / (seen + 1) * rarer / (rarer + 1)
-    return pmi
+    of_row, of_column = counts.sum(axis=1), counts.sum(axis=0)
+    total, pmi = float(of_row.sum()), np.empty(counts.nnz, np.float32)
+    # In parts, since each step makes an array as long as all the pairs.
+    for start in range(0, counts.nnz, PAIRS_AT_ONCE):
+        part = np.arange(start, min(start + PAIRS_AT_ONCE, counts.nnz))
+        first = of_row[np.searchsorted(counts.indptr, part, side="right") - 1]
+        seen, second = counts.data[part], of_column[counts.indices[part]]
+        rarer = np.minimum(first, second)
+        discount = seen / (seen + 1) * rarer / (rarer + 1)
+        pmi[part] = discount * np.log(seen * total / first / second)
+    return csr_array((pmi, counts.indices, counts.indptr), shape=counts.shape)

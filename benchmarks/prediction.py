@@ -1,0 +1,71 @@
+"""Measures the models of event prediction, and prints the tables as Markdown.
+
+    python -m benchmarks.prediction [PART ...] [--model NAME ...]
+
+SCRIPTLOOM_CORPORA names the folder that holds `bench/` and `story-cloze-validation.csv`.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from benchmarks.corpora import corpora_folder
+from benchmarks.markdown import section
+from benchmarks.prediction_speed import speed
+from loomcore.refusal import Refusal, unknown
+from prediction.narrative.evaluation.comparison import Results, compare, results_tables
+from prediction.narrative.evaluation.exam import Exam
+from prediction.narrative.evaluation.splits import split
+from prediction.narrative.evaluation.story_cloze import parse_endings, read_story_cloze
+from prediction.narrative.predictors.registry import models_to_compare, usable_predictors
+from prediction.narrative.reading import read_narratives
+
+PARTS = ("speed", "accuracy")
+
+
+def accuracy(models: Sequence[str]) -> str:
+    corpora = corpora_folder()
+    train, test = split(read_narratives([corpora / "bench" / "narratives.jsonl"]))
+    endings = parse_endings(read_story_cloze(corpora / "story-cloze-validation.csv"))
+    exam = Exam(train, test, endings)
+    results = compare(models, exam)
+    method = (
+        f"Trained on {len(train):,} of MCScript's stories, and tested on "
+        f"{sum(map(len, exam.documents)):,} events of {len(exam.documents)} others. "
+        "In brackets: 95% intervals."
+    )
+    tables = [section(title, method, *table) for title, *table in results_tables(results)]
+    return "\n".join([*tables, _lead(results)])
+
+
+def _lead(results: Results) -> str:
+    if not {"default", "bigram"} <= set(results):
+        return ""
+    ours, theirs = results["default"], results["bigram"]
+    recall = ours["recall_at_25"].value / theirs["recall_at_25"].value - 1
+    points = 100 * (ours["mcnc"].value - theirs["mcnc"].value)
+    return f"Default over bigram: {recall:+.0%} recall at 25, {points:+.1f} points of MCNC.\n"
+
+
+def main(
+    parts: Annotated[
+        list[str] | None, typer.Argument(help=f"Of {', '.join(PARTS)}. Default: all.")
+    ] = None,
+    model: Annotated[list[str] | None, typer.Option(help="Default: all.")] = None,
+) -> None:
+    """Measure the models of event prediction."""
+    try:
+        for part in set(parts or ()) - set(PARTS):
+            raise unknown("part", part, PARTS)
+        # Speed comes first, since a child's peak memory starts at its parent's.
+        if "speed" in (parts or PARTS):
+            print(speed(), flush=True)
+        if "accuracy" in (parts or PARTS):
+            print(accuracy(models_to_compare(model or usable_predictors())), flush=True)
+    except Refusal as refusal:
+        raise SystemExit(str(refusal)) from refusal
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,97 @@
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from acquisition.corpus.records import SequenceRecord, StepRecord
+from loomcore.refusal import Refusal
+from prediction.narrative.events import Slot, Triple
+from prediction.narrative.extraction import narrative_from_text, narratives_from_sequences
+from prediction.narrative.queries import query_between, query_without
+from prediction.narrative.reading import read_narratives
+from tests.support.data import SAMPLE, TEA
+
+pytestmark = pytest.mark.english
+
+
+def words(text):
+    return Counter(re.findall(r"\w+", text.lower()))
+
+
+def test_events_have_particles_negation_and_resolved_arguments():
+    story = narrative_from_text(
+        "I took out the cake. I put it on the table. I did not cut it. I was hungry."
+    )
+    assert list(map(str, story.events)) == [
+        *("I take out cake", "I put cake on table", "I not cut cake", "I be hungry")
+    ]
+    me, cake, table = story.chains()
+    assert [str(slot) for slot in me.slots] == ["X take out", "X put", "X not cut", "X be hungry"]
+    assert cake.slots == tuple(Slot(verb, "object") for verb in ("take out", "put", "not cut"))
+    assert (table.slots, table.places) == ((Slot("put", "on"),), (1,))
+    assert story.triples()[1:3] == [Triple("i", "put", "cake"), Triple("i", "put on", "table")]
+
+
+def test_passives_and_indirect_objects_read_as_in_the_active_voice():
+    story = narrative_from_text("I was stopped by a guard. The guard gave me a ticket.")
+    assert list(map(str, story.events)) == ["guard stop I", "guard give ticket to I"]
+
+
+def test_a_context_holds_no_word_of_the_held_out_clause():
+    story = narrative_from_text("It rained. I decided to bake a pie, and I ate it. I washed it.")
+    place = [event.verb for event in story.events].index("bake")
+    query = query_without(story, place, story.chains()[0].entity)
+    assert [event.text for event in query.before] == ["It rained", "I decided"]
+    assert (query.sentences_before, query.sentences_after) == (("It rained.",), ("I washed it.",))
+    assert "pie" in repr(story.events[place + 1])
+    assert "pie" not in repr(query) and "bake" not in repr(query)
+
+
+def test_no_word_of_a_story_stands_in_two_events():
+    for story in read_narratives([SAMPLE.with_name("stories.jsonl")]):
+        assert len({event.start for event in story.events}) == len(story.events) > 5
+        for number, sentence in enumerate(story.sentences):
+            texts = (event.text for event in story.events if event.sentence == number)
+            assert words(" ".join(texts)) <= words(sentence)
+
+
+def test_a_gap_between_sentences_is_the_protagonists():
+    story = narrative_from_text("The bus came. I got on. I sat down.")
+    query = query_between(story, 2)
+    assert (len(query.before), query.chain_after) == (2, (Slot("sit down", "subject"),))
+    assert query.protagonist_argument.noun == "i"
+
+
+def test_bare_steps_are_commands_and_keep_their_labels():
+    texts = ["Order food", "water plants.", "", "The waiter brings it", "sit down and eat"]
+    steps = tuple(StepRecord(n, text, f"e{n}") for n, text in enumerate(texts))
+    (found,) = narratives_from_sequences([SequenceRecord("dining", "7", steps)])
+    assert (found.id, found.scenario, len(found.sentences)) == ("dining/7", "dining", 5)
+    assert [(x.verb, x.subject.noun, x.sentence, x.type) for x in found.events] == [
+        *(("order", "i", 0, "e0"), ("water", "i", 1, "e1"), ("bring", "waiter", 3, "e3")),
+        *(("sit down", "i", 4, "e4"), ("eat", "i", 4, "e4")),
+    ]
+
+
+def test_stories_mapped_stories_and_steps_are_read_together(tmp_path):
+    mapped = {
+        "id": "mapped",
+        "scenario": "making tea",
+        "text": "I boiled the water.",
+        "events": [{"start": 2, "end": 8, "type": "boil_water"}],
+        "participants": [{"start": 9, "end": 18, "type": "liquid"}],
+    }
+    (tmp_path / "mentions.jsonl").write_text(json.dumps(mapped))
+    (tmp_path / "plain.txt").write_text("I sat down.", encoding="utf-16")
+    (tmp_path / "steps.csv").write_text(TEA, encoding="utf-8")
+    found = read_narratives([tmp_path])
+    assert [one.id for one in found] == ["mapped", "plain", "making tea/1", "making tea/2"]
+    assert (found[0].events[0].type, found[0].events[0].object.type) == ("boil_water", "liquid")
+    assert [event.verb for event in found[3].events] == ["boil", "put", "pour", "drink"]
+
+
+def test_a_broken_line_is_named(tmp_path):
+    (tmp_path / "stories.jsonl").write_text('{"id": "1", "text": "I sat."}\n{"id": "2"')
+    with pytest.raises(Refusal, match=r"stories\.jsonl, line 2"):
+        read_narratives([tmp_path])
