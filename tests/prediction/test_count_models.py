@@ -57,7 +57,7 @@ def test_pmi_orders_events_and_clusters_them_into_chains():
     assert model.in_order(trial[::-1]) == trial
     assert model.coherence(trial) == pytest.approx(3 * log(6))
     assert model.coherence([*trial[::-1], does("unseen")]) == pytest.approx(-3 * log(6))
-    assert model.chains(least_pmi=0.5) == [trial, [does("sow"), does("water"), does("reap")]]
+    assert model.chains() == [trial, [does("sow"), does("water"), does("reap")]]
 
 
 def test_ordered_pmi_tells_before_from_after():

@@ -44,7 +44,7 @@ class Pmi(PairCounts):
         """The confidence of the pairs that stand in their usual order, less that of the others."""
         return float(np.triu(self._precedence(slots)).sum())
 
-    def chains(self, least_pmi: float = 1.0) -> list[list[Slot]]:
+    def chains(self, least_pmi: float = 0.5) -> list[list[Slot]]:
         """The frequent slots, clustered by average linkage. Each chain is in order."""
         size = min(len(self.vocabulary), CLUSTERED_SLOTS)
         if size < 2:
