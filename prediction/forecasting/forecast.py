@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from prediction.forecasting.phrasing import in_words, names_in
 from prediction.forecasting.typed_text import DEFAULT_TOP, check_text, check_top
-from prediction.narrative.events import Argument, StoryEvent
+from prediction.narrative.events import SUBJECT, Argument, StoryEvent
 
 if TYPE_CHECKING:
     from prediction.forecasting.questions import Question
@@ -86,9 +86,20 @@ def forecast(
         tuple(names.get(noun, noun) for noun in question.entities),
         tuple(map(read, query.before)),
         tuple(map(read, query.after)),
-        tuple(map(likely, predictor.predict(query, top))),
+        tuple(map(likely, _best(predictor, question, top))),
         predictor.predict_text(query),
     )
+
+
+def _best(predictor: "Predictor", question: "Question", top: int) -> list["Prediction"]:
+    """Evidence is slow to gather, so the list is only lengthened when too few of it fit."""
+    count = top
+    while True:
+        found = predictor.predict(question.query, count)
+        kept = [x for x in found if x.slot.dependency == SUBJECT or not question.asks_for_deed]
+        if len(kept) >= top or len(found) < count:
+            return kept[:top]
+        count *= 2
 
 
 def _naming(event: StoryEvent, question: "Question") -> StoryEvent:

@@ -23,6 +23,8 @@ class Question:
     query: Query
     entities: dict[str, int]
     """By noun, all who could be the protagonist. Whoever has the most events comes first."""
+    asks_for_deed: bool
+    """Whether the protagonist is the gap's subject, as in "The waiter ___"."""
 
     @property
     def protagonist(self) -> str:
@@ -40,15 +42,14 @@ def read_question(text: str, verbs: Container[str], protagonist: str | None = No
     entities: dict[str, int] = {}
     for chain in chains_of(events):
         entities.setdefault(noun_of(chain.entity, events), chain.entity)
-    # "The waiter ___" asks about the waiter.
+    doer = None
     if missing and (subject := missing.subject) and subject.entity is not None:
-        entities.setdefault(subject.noun, subject.entity)
-        protagonist = protagonist or subject.noun
+        entities.setdefault(doer := subject.noun, subject.entity)
     if not entities:
         raise Refusal(f'Nobody takes part in "{events[0].text}". Say who did it, in English.')
-    if (noun := (protagonist or next(iter(entities))).strip().lower()) not in entities:
+    if (noun := (protagonist or doer or next(iter(entities))).strip().lower()) not in entities:
         raise unknown("protagonist", noun, entities)
-    return Question(replace(query, protagonist=entities[noun]), entities)
+    return Question(replace(query, protagonist=entities[noun]), entities, noun == doer)
 
 
 def _read(text: str) -> tuple[Query, StoryEvent | None]:

@@ -1,8 +1,12 @@
 import shutil
+import threading
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from django.conf import settings
+from django.db import connection, transaction
 
 from acquisition.campaigns.erasure import erase
 from acquisition.inclusion import set_included
@@ -117,17 +121,26 @@ def test_an_erasure_during_training_makes_it_start_over():
     assert "fill" in verbs() and "juggle" not in verbs()
 
 
-def test_an_erasure_just_before_storing_leaves_nothing():
-    contributor = collect(SECRET)
-    store_result = train_job.train(request_training("bigram"), lambda share, stage: None)
-    erase(contributor)
-    with pytest.raises(Refusal, match="erased meanwhile"):
-        store_result()
-    assert not files() and not TrainedPredictor.objects.exists()
-
-
 def test_a_lost_file_is_named():
     train()
     shutil.rmtree(FOLDER)
     with pytest.raises(Refusal, match="SCRIPTLOOM_FILES"):
         predict(GAPPED)
+
+
+def test_an_erasure_that_is_still_open_holds_up_the_storing():
+    contributor, has_erased = collect(SECRET), threading.Event()
+    store_result = train_job.train(request_training("bigram"), lambda share, stage: None)
+
+    def erase_slowly():
+        with closing(connection), transaction.atomic():
+            erase(contributor)
+            has_erased.set()
+            time.sleep(0.3)
+
+    (eraser := threading.Thread(target=erase_slowly)).start()
+    has_erased.wait(30)
+    with pytest.raises(Refusal, match="erased meanwhile"), transaction.atomic():
+        store_result()
+    eraser.join()
+    assert not files() and not TrainedPredictor.objects.exists()

@@ -84,7 +84,7 @@ def test_the_protagonist_is_the_gaps_subject_or_the_one_asked_for(bigram):
     assert (protagonist(story), protagonist(f"{story} The waiter ___.")) == ("I", "waiter")
     assert protagonist(story, protagonist="Waiter") == "waiter"
     newcomer = scriptloom.predict("I sat down. The cook ___.", bigram)
-    assert all("cook" in text.lower() for text in texts(newcomer.predictions))
+    assert [text.split()[0] for text in texts(newcomer.predictions)] == ["Cook"] * 10
     with pytest.raises(Refusal, match='no protagonist "dog"'):
         protagonist(story, protagonist="dog")
 
