@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from benchmarks.everything.inputs import STORY_WITH_A_GAP
 from benchmarks.everything.landmarks import Landmarks
 from benchmarks.everything.requests import Request, get, post, submit
 from scriptloom.exports import EXPORTS
@@ -24,6 +25,9 @@ def api_requests(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Reques
     yield from map(get, ["/api/releases", "/api/releases/{release}/bundle", "/api/holds"])
     yield post("/api/releases", {"version": "new"})
     yield post("/api/holds/step-{next_step}", {"keep": True}, after=[HOLD])
+    yield from map(get, ["/api/predictors", "/api/predictors/default/file"])
+    yield from (post("/api/predictors"), post("/api/predictions", {"text": STORY_WITH_A_GAP}))
+    yield Request("DELETE", "/api/predictors/default")
 
 
 def _sequences(upload: tuple[str, bytes]) -> Iterator[Request]:

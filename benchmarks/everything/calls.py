@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 import scriptloom
-from benchmarks.everything.inputs import FOCUS, Inputs
+from benchmarks.everything.inputs import FOCUS, STORY_WITH_A_GAP, Inputs
 from benchmarks.everything.timings import PYTHON, Lap, Stopwatch, Timing, repeated, require_cases
 from loomcore.language.encoder import load_encoder
 
@@ -17,7 +17,14 @@ Calls = dict[str, Callable[[], object]]
 
 def calls(inputs: Inputs, out: Path) -> Calls:
     """By name, without `scriptloom.`. What a call needs is made in its first run."""
-    return dict([*_scripts(inputs, out), *_stories(inputs), *_project(inputs, out)])
+    return dict(
+        [
+            *_scripts(inputs, out),
+            *_stories(inputs),
+            *_prediction(inputs, out),
+            *_project(inputs, out),
+        ]
+    )
 
 
 def time_call(name: str, call: Callable[[], object]) -> Timing:
@@ -59,10 +66,23 @@ def _stories(inputs: Inputs) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "map_stories", lambda: scriptloom.map_stories(stories(), script())
 
 
+def _prediction(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+    stories = cache(partial(scriptloom.read_stories, [inputs.stories("test")]))
+    predictor = cache(lambda: scriptloom.train_predictor(stories()))
+    saved = cache(lambda: scriptloom.save_predictor(predictor(), out / "predictor"))
+    yield "train_predictor", predictor.__wrapped__
+    yield "predict", lambda: scriptloom.predict(STORY_WITH_A_GAP, predictor())
+    yield "save_predictor", saved.__wrapped__
+    yield "load_predictor", lambda: scriptloom.load_predictor(saved())
+
+
 def _project(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     project, versions = scriptloom.Project(), map(str, count(2))
     yield "Project", scriptloom.Project
     yield "Project.script", partial(project.script, FOCUS)
+    yield "Project.predictor", project.predictor
+    yield "Project.predict", partial(project.predict, STORY_WITH_A_GAP)
+    yield "Project.train_predictor", partial(project.train_predictor, "bigram", sources=["mapped"])
     yield "Project.export", partial(project.export, "scripts", out / "scripts", FOCUS)
     yield "Project.release", lambda: project.release(next(versions), out, FOCUS)
     yield "Project.import_files", partial(project.import_files, inputs.steps)

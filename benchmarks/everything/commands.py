@@ -14,12 +14,13 @@ import typer
 
 from acquisition.models import Scenario
 from alignment.induction.methods import METHODS
-from benchmarks.everything.inputs import FOCUS, Inputs
+from benchmarks.everything.inputs import FOCUS, STORY_WITH_A_GAP, Inputs, Size
 from benchmarks.everything.pages import prolific_export
 from benchmarks.everything.study import campaign_name
 from benchmarks.everything.timings import COMMAND, Timing, announce, require_cases
 from benchmarks.processes import run_measured
 from loomcore.jobs.sweeping import any_worker_alive
+from prediction.narrative.predictors.registry import usable_predictors
 from scriptloom.cli import app
 from scriptloom.exports import EXPORTS
 from scriptloom.serving import Workers
@@ -53,14 +54,15 @@ class Command(NamedTuple):
         )
 
 
-def commands(inputs: Inputs, out: Path, crowd: int) -> list[Command]:
+def commands(inputs: Inputs, out: Path, size: Size) -> list[Command]:
     """Those that change the project come last."""
     return [
         Command("--help"),
-        *_file_to_file(inputs, out),
+        *_file_to_file(inputs, out, size),
+        *_prediction(inputs, out),
         *_reading(out),
         *_serving(out),
-        *_campaigns(out, crowd),
+        *_campaigns(out, size.crowd),
     ]
 
 
@@ -79,11 +81,13 @@ def _names(group: Any) -> Iterator[str]:
             yield name
 
 
-def _file_to_file(inputs: Inputs, out: Path) -> Iterator[Command]:
+def _file_to_file(inputs: Inputs, out: Path, size: Size) -> Iterator[Command]:
     stories, script = inputs.stories("test"), ["--script", inputs.script]
     induce = [inputs.steps, "--out", out / "induced"]
     yield Command("induce", [*induce, "--links", inputs.links], "with links")
-    yield from (Command(f"induce --method {method}", induce) for method in METHODS)
+    # The methods that compare every pair of steps refuse ten times as many.
+    for method in METHODS if size.copies == 1 else ["default"]:
+        yield Command(f"induce --method {method}", induce)
     yield Command("evaluate script", [inputs.steps, inputs.script])
     yield Command("evaluate review", [inputs.steps, "--answers", 10, "--out", out / "reviewed"])
     mapping = [stories, *script, "--out", out / "mentions.jsonl"]
@@ -91,6 +95,18 @@ def _file_to_file(inputs: Inputs, out: Path) -> Iterator[Command]:
     yield Command("map", [*mapping, "--train", inputs.stories("train")], "with --train")
     yield Command("evaluate mapping", [stories, out / "mentions.jsonl"])
     yield Command("evaluate entailment", [stories, *script])
+
+
+def _prediction(inputs: Inputs, out: Path) -> Iterator[Command]:
+    for model in usable_predictors():
+        yield Command(f"train --model {model}", [inputs.stories("test"), "--out", out / model])
+        yield Command("predict", [STORY_WITH_A_GAP, "--model", out / model], f"with {model}")
+    yield Command("predict", [STORY_WITH_A_GAP], "on the project")
+    yield Command("schemas", [inputs.stories("test"), "--out", out / "schemas"])
+    yield Command(
+        "evaluate cloze --model bigram",
+        ["--train", inputs.stories("train"), "--test", inputs.stories("test")],
+    )
 
 
 def _reading(out: Path) -> Iterator[Command]:

@@ -21,6 +21,7 @@ DEEP = (FOCUS, FULL_NAMES["bus"])
 """These grow in themselves. The other scenarios grow in number."""
 OPENINGS = ("", "Then ", "Next, ", "Now ", "Just ", "Also ", "So ", "And ", "Simply ", "Go and ")
 SHARE_OF_NOUNS_SWAPPED = 0.3
+STORY_WITH_A_GAP = "I bought flour and eggs. I mixed them in a bowl. ___ Then I ate the cake."
 PILOT_SEQUENCES, PILOT_STORIES = 10, 3
 
 

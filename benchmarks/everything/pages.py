@@ -19,6 +19,7 @@ from acquisition.crowd.entrance import Ticket
 from alignment.admin.layout import VIEWS
 from alignment.admin.script_page import MEDIA_TYPES
 from benchmarks.everything.api import HOLD, NEW_CAMPAIGN
+from benchmarks.everything.inputs import STORY_WITH_A_GAP
 from benchmarks.everything.landmarks import Landmarks
 from benchmarks.everything.requests import OWNER, PASSWORD, Request, get, post, submit
 from benchmarks.everything.study import WRITING, acceptance, an_answer, person
@@ -36,6 +37,7 @@ def page_requests(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Reque
     yield from _workbench(marks)
     yield from _reviewing(marks)
     yield from _stories(marks)
+    yield from _prediction()
 
 
 def _frame() -> Iterator[Request]:
@@ -168,3 +170,11 @@ def _stories(marks: Landmarks) -> Iterator[Request]:
     wording = next((one.wording for one in suggestions(marks.scenario)), "")
     verdict = {"verdict": "dismiss" if wording else "reopen", "wording": wording}
     yield submit(f"{of}suggestions/decide/", verdict)
+
+
+def _prediction() -> Iterator[Request]:
+    yield from map(get, ["/admin/predict/", "/admin/models/", "/admin/models/default/download/"])
+    yield get("/admin/models/schemas/")
+    yield submit("/admin/predict/", {"text": STORY_WITH_A_GAP}, status=200, showing=b"<li dir=")
+    yield submit("/admin/models/default/train/", {"source": "stories"})
+    yield submit("/admin/models/default/delete/")

@@ -32,6 +32,8 @@ class Request:
     files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     after: Sequence["Request"] = ()
     """These go first, untimed."""
+    showing: bytes = b""
+    """For a page that has the same status when it refuses."""
     note: str = ""
 
     @property
@@ -112,7 +114,7 @@ class Visitor:
             response = send(address, (request.form or {}) | files)
         body = response.getvalue()
         said = [str(x) for x in messages.get_messages(response.wsgi_request) if x.tags == "error"]
-        if response.status_code != request.status or said:
+        if response.status_code != request.status or said or request.showing not in body:
             shown = said or re.findall(rb"errorlist.{200}", body, re.DOTALL) or body[:300]
             raise Refusal(f"{request.name} answered {response.status_code}: {shown}")
         return len(body)
@@ -135,5 +137,5 @@ def _routes(patterns: Sequence[Any], prefix: str = "") -> Iterator[str]:
 
 def _api_calls() -> Iterator[str]:
     for path, methods in api.get_openapi_schema()["paths"].items():
-        route = path.removeprefix("/").translate(str.maketrans("{}", "<>"))
+        route = resolve(re.sub(r"{\w+}", "1", path)).route
         yield from (f"{method.upper()} {route}" for method in methods)

@@ -13,9 +13,13 @@ from benchmarks.everything.landmarks import Landmarks
 from benchmarks.everything.pages import page_requests
 from benchmarks.everything.requests import Request, Visitor
 from benchmarks.everything.timings import Timing, announce, is_wanted
+from prediction.forecasting.choosing import SCHEMA_MODEL
 
 
 def build(inputs: Inputs, size: Size) -> Iterator[Timing]:
+    # The default model takes minutes on everything, so the pages get one from fewer stories.
+    yield Command("import", [inputs.stories("test")], "into a new project").time()
+    yield Command("train", note="on those stories").time()
     yield Command("import", [inputs.everything]).time()
     focus, scenarios = Scenario.objects.get(name=FOCUS), list(Scenario.objects.order_by("id"))
     announce("People write")
@@ -28,6 +32,7 @@ def build(inputs: Inputs, size: Size) -> Iterator[Timing]:
     study.review_stories(focus, scenarios, size.crowd)
     study.settle()
     yield Command("release build", ["1.0"]).time()
+    yield Command(f"train --model {SCHEMA_MODEL} --source mapped").time()
 
 
 def visit_plan(focus: Scenario, steps_to_upload: bytes) -> tuple[Visitor, list[Request]]:
@@ -40,6 +45,8 @@ def visit_plan(focus: Scenario, steps_to_upload: bytes) -> tuple[Visitor, list[R
 
 
 def time_requests(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
+    import scriptloom.wsgi  # noqa: F401 (it tunes the process as the server does)
+
     upload = inputs.steps.read_bytes().replace(f"{FOCUS},".encode(), b"uploaded,")
     visitor, requests = visit_plan(Scenario.objects.get(name=FOCUS), upload)
     return (visitor.time(one) for one in requests if is_wanted(one.name, only))
@@ -51,5 +58,5 @@ def time_calls(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Tim
 
 
 def time_commands(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
-    require_every_command(cases := commands(inputs, out, size.crowd))
+    require_every_command(cases := commands(inputs, out, size))
     return (case.time() for case in cases if is_wanted(case.title, only))

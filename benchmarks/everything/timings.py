@@ -11,7 +11,8 @@ from loomcore.refusal import Refusal
 
 PAGE, API, COMMAND, PYTHON = "Page", "API call", "Command", "Python call"
 REPEATS = 3
-SECONDS_WORTH_REPEATING = 1.5
+SECONDS_OF_REPEATS = 0.5
+SECONDS_TOO_LONG_TO_REPEAT = 8
 
 
 class Timing(NamedTuple):
@@ -42,10 +43,11 @@ class Stopwatch:
 
 
 def repeated(interface: str, name: str, run: Callable[[], Lap]) -> Timing:
-    """The median of the runs after the first. One that takes seconds is run only once more."""
+    """The median of the runs after the first, of which slow cases have fewer, or none."""
     announce(name)
-    first, laps = run(), [run()]
-    while len(laps) < REPEATS and sum(lap.seconds for lap in laps) < SECONDS_WORTH_REPEATING / 2:
+    first = run()
+    laps = [first if first.seconds > SECONDS_TOO_LONG_TO_REPEAT else run()]
+    while len(laps) < REPEATS and sum(lap.seconds for lap in laps) < SECONDS_OF_REPEATS:
         laps.append(run())
     return Timing(interface, name, *map(median, zip(*laps, strict=True)), first.seconds)
 

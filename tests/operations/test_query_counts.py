@@ -1,0 +1,65 @@
+"""No page and no API call makes more queries in a larger project."""
+
+import json
+
+import pytest
+
+from acquisition.loading import load_sequences
+from acquisition.models import Scenario
+from alignment.aligning import request_alignment
+from benchmarks.everything import study
+from benchmarks.everything.stages import visit_plan
+from prediction.predictors.requesting import request_training
+from scriptloom.releases.publishing import request_release
+from tests.support.data import SAMPLE, parse, run_jobs, store
+from textmapping.requesting import request_mapping
+
+TEA = "making tea"
+
+
+def add_scenario(name, sequences, stories):
+    (tea,) = parse(SAMPLE.read_bytes(), scenario=TEA).scenarios
+    rows = [
+        {"sequence": one.id, "position": step.position, "text": step.text}
+        for one in tea.sequences[:sequences]
+        for step in one.steps
+    ]
+    store("\n".join(map(json.dumps, rows)), "steps.jsonl", scenario=name)
+    told = map(json.loads, SAMPLE.with_name("stories.jsonl").read_text().splitlines())
+    texts = [story["text"] for story in told if story["scenario"] == TEA][:stories]
+    lines = (json.dumps({"id": f"{name} {n}", "text": text}) for n, text in enumerate(texts))
+    store("\n".join(lines), "stories.jsonl", scenario=name)
+    scenario = Scenario.objects.get(name=name)
+    a, b, *_ = load_sequences(scenario)
+    header = "contributor,sequence,position,other_sequence,other_position,after_position\n"
+    store(f"{header}ann,{a.id},1,{b.id},1,\n", "links.csv", scenario=name)
+    return scenario
+
+
+def counts_after_adding(names, sequences, stories, crowd):
+    focus, *_ = scenarios = [add_scenario(name, sequences, stories) for name in names]
+    study.collect_writing(focus, scenarios, crowd)
+    for scenario in scenarios:
+        request_alignment(scenario)
+    run_jobs()
+    study.review_script(focus, crowd)
+    for scenario in scenarios:
+        request_mapping(scenario)
+    run_jobs()
+    study.review_stories(focus, scenarios, crowd)
+    study.settle()
+    request_release(str(crowd), [focus])
+    for model in ("default", "typed_chains"):
+        request_training(model, ["mapped"])
+    run_jobs()
+    visitor, requests = visit_plan(focus, b"")
+    return {one.name: visitor.visit(one).queries for one in requests if one.method == "GET"}
+
+
+@pytest.mark.english
+@pytest.mark.django_db(transaction=True)
+def test_query_counts_dont_grow_with_the_data():
+    small = counts_after_adding([TEA], sequences=4, stories=1, crowd=2)
+    large = counts_after_adding(["tea a", "tea b", "tea c"], sequences=12, stories=3, crowd=20)
+    grown = {name: (small[name], count) for name, count in large.items() if count > small[name]}
+    assert not grown
