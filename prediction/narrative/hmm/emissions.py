@@ -13,7 +13,7 @@ from prediction.narrative.predictors.interface import Scores
 
 # Each prior counts as this many observations.
 WEIGHT_OF_SCRIPT = 8.0
-WEIGHT_OF_CORPUS = 400.0
+WEIGHT_OF_CORPUS = 800.0
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,15 @@ class Emissions:
     """Items by states."""
     scripts: Indices
 
-    def lifts(self, item: int) -> Causes:
-        """The item's probability under each cause, over that in the whole corpus."""
-        states, seen = row_of(self.counts, item)
-        counts = np.bincount(states, seen, len(self.scripts)) / self.overall[item]
+    def lifts(self, item: int | None) -> Causes:
+        """The item's probability under each cause, over that in the whole corpus.
+
+        None is an unseen item, which a well-attested event is least likely to tell.
+        """
+        counts = np.zeros(len(self.scripts))
+        if item is not None:
+            states, seen = row_of(self.counts, item)
+            counts[states] = seen / self.overall[item]
         in_script = (np.bincount(self.scripts, counts) + WEIGHT_OF_CORPUS) / self._script_totals
         in_state = (counts + WEIGHT_OF_SCRIPT * in_script[self.scripts]) / self._state_totals
         return Causes(in_state, in_script)
@@ -45,7 +50,11 @@ class Emissions:
 
     @cached_property
     def overall(self) -> Scores:
-        return np.asarray(self.counts.sum(axis=1) / self.counts.sum())
+        return np.asarray(self.totals / self.totals.sum())
+
+    @cached_property
+    def totals(self) -> Scores:
+        return np.asarray(self.counts.sum(axis=1))
 
     @cached_property
     def _state_totals(self) -> Scores:
@@ -53,4 +62,4 @@ class Emissions:
 
     @cached_property
     def _script_totals(self) -> Scores:
-        return np.bincount(self.scripts, self.counts.sum(axis=0)) + WEIGHT_OF_CORPUS
+        return np.asarray(np.bincount(self.scripts, self.counts.sum(axis=0)) + WEIGHT_OF_CORPUS)

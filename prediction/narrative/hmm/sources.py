@@ -25,7 +25,6 @@ from textmapping.stories.coreference import PRONOUN_GROUPS
 STORIES_A_TOPIC = 15
 MOST_CLUSTERED = 4_000
 """Clustering is quadratic, so further stories join the nearest topic."""
-GRANULARITY_OF_STORIES = 1.0
 NOUNS_IN_A_NAME = 3
 
 
@@ -97,8 +96,7 @@ def _induced(narratives: Sequence[Narrative], encoder: Encoder, progress: Progre
     if len(narratives) >= MIN_SEQUENCES:
         steps = (tuple(StepRecord(*x) for x in enumerate(_steps(one))) for one in narratives)
         records = [SequenceRecord(name, str(number), one) for number, one in enumerate(steps)]
-        granularity = 1.0 if narratives[0].from_steps else GRANULARITY_OF_STORIES
-        script = induce_script(records, encoder, granularity=granularity, report=progress)
+        script = induce_script(records, encoder, report=progress)
     types = {step.key: event.id for event in script.events for step in event.descriptions}
 
     def typed(number: int, narrative: Narrative) -> Iterator[StoryEvent]:

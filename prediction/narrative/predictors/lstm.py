@@ -51,9 +51,10 @@ from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, 
 from prediction.narrative.predictors.unigram import seen_in_training
 from prediction.narrative.queries import Query
 
-EPOCHS = 12
+EPOCHS = 16
 BEAM = 5
-WEIGHT_OF_BACKWARD = 0.7
+WEIGHT_OF_SIDE = 0.7
+"""Below 1, as the two sides of a gap tell much the same."""
 
 
 @dataclass
@@ -124,10 +125,7 @@ class Lstm(Predictor):
         scores = self._next_slots(*before)
         if query.after:
             backward = self._next_slots(*self._read(query, BACKWARD))
-            scores = (
-                WEIGHT_OF_BACKWARD * (scores + backward)
-                + (1 - 2 * WEIGHT_OF_BACKWARD) * self._unigram
-            )
+            scores = self._unigram + WEIGHT_OF_SIDE * (scores + backward - 2 * self._unigram)
         return np.asarray(log_softmax(scores))
 
     def _next_slots(self, output: Tensor, memory: Memory) -> Scores:
@@ -148,7 +146,7 @@ class Lstm(Predictor):
 
     @cached_property
     def _unigram(self) -> Scores:
-        return np.log(self.frequencies / self.frequencies.sum())
+        return np.asarray(np.log(self.frequencies / self.frequencies.sum()))
 
     def _argument_odds(self, memory: Memory, runs: Tensor) -> Tensor:
         outputs, _ = self.network.read(runs[:, :-1], memory.rows([0] * len(runs)))

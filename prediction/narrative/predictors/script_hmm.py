@@ -7,18 +7,18 @@ place in it. The paper learns the states by merging and EM. Here they are the ev
 those that are given, and those induced for each other scenario or topic.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
 
 from alignment.script.structure import Script
 from loomcore.refusal import Refusal
-from prediction.narrative.counts import row_of, slot_chains, slots_from, tally
-from prediction.narrative.events import SUBJECT, Argument, Narrative, Slot, StoryEvent, chains_of
+from prediction.narrative.counts import row_of, slot_chains, slots_from
+from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent, chains_of
+from prediction.narrative.hmm.counting import EmissionCounts, words_of
 from prediction.narrative.hmm.emissions import Emissions
 from prediction.narrative.hmm.lattice import Causes, Lattice
 from prediction.narrative.hmm.sources import ToldScript, told_scripts
@@ -26,9 +26,8 @@ from prediction.narrative.hmm.transitions import lattice_of
 from prediction.narrative.model_file import State, sparse_arrays
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.narrative.queries import Query
-from textmapping.stories.coreference import PRONOUN_GROUPS
 
-WINDOW = 30
+WINDOW = 24
 TEMPER = 0.5
 """The power of a word's likelihood. The words of a story are far from independent."""
 REASONS = 2
@@ -71,36 +70,30 @@ class ScriptHmm(Predictor):
         if not (vocabulary := slot_chains(tellings).vocabulary):
             raise Refusal("The scripts tell no event that anyone takes part in. Give English ones.")
         lattice = lattice_of(told)
-        numbers, words = {slot: n for n, slot in enumerate(vocabulary)}, dict[str, int]()
-        slot_cells, word_cells, usual = [], [], defaultdict[str, Counter[tuple[str, ...]]](Counter)
-        for state, event in _told_events(told):
-            word_cells += [(words.setdefault(x, len(words)), state) for x in _words(event)]
-            for slot in filter(None, {event.slot(one.entity) for _, one in event.arguments()}):
-                slot_cells.append((numbers[slot], state))
-                if slot.dependency == SUBJECT:
-                    usual[f"{state} {numbers[slot]}"][_objects(event)] += 1
-
-        def emissions(cells: list[tuple[int, int]], size: int) -> Emissions:
-            items, states = np.array(cells, np.int32).reshape(-1, 2).T
-            return Emissions(tally(items, states, (size, len(lattice.scripts))), lattice.scripts)
-
-        led = [numbers[slot] for one in tellings for x in one.chains()[:1] for slot in x.slots]
+        counts = EmissionCounts(told, vocabulary)
         return cls(
             vocabulary,
-            list(words),
+            list(counts.words),
             [one.script.scenario for one in told],
             [x for one in told for x in ("", *(event.label for event in one.script.events))],
             lattice,
-            emissions(slot_cells, len(vocabulary)),
-            emissions(word_cells, len(words)),
-            np.bincount(led, minlength=len(vocabulary)).astype(float),
-            {cell: list(counts.most_common(1)[0][0]) for cell, counts in usual.items()},
+            counts.of_slots(lattice.scripts),
+            counts.of_words(lattice.scripts),
+            counts.leads,
+            counts.usual_arguments(),
         )
 
     def causes(self, query: Query) -> Causes:
         """The probability that each state tells the missing event, or an aside of each script."""
-        before, after = query.before[-WINDOW:], query.after[:WINDOW][::-1]
-        return self.lattice.at_gap(*((self._lifts(_words(x)) for x in y) for y in (before, after)))
+        return self._causes(query.before[-WINDOW:], query.after[:WINDOW][::-1])
+
+    @cached_property
+    def _causes(self) -> Callable[[Sequence[StoryEvent], Sequence[StoryEvent]], Causes]:
+        @lru_cache(1)  # One prediction asks three times.
+        def causes(*sides: Sequence[StoryEvent]) -> Causes:
+            return self.lattice.at_gap(*(map(self._lifts, map(words_of, side)) for side in sides))
+
+        return causes
 
     def score_all(self, query: Query) -> Scores:
         weights = self.slot_emissions.mixture(self.causes(query)) * self._suits(query)
@@ -114,7 +107,7 @@ class ScriptHmm(Predictor):
         for place, event in enumerate(candidates):
             if (slot := event.slot(query.protagonist)) and slot in self.numbers:
                 number = self.numbers[slot]
-                lifts = self.slot_emissions.lifts(number), self._lifts(_words(event)[1:])
+                lifts = self.slot_emissions.lifts(number), self._lifts(words_of(event)[1:])
                 lift = sum((a * b * c).sum() for a, b, c in zip(causes, *lifts, strict=True))
                 prior = self.slot_emissions.overall[number] * suits[number]
                 scores[place] = np.log(lift * prior / total)
@@ -156,15 +149,13 @@ class ScriptHmm(Predictor):
     def _lifts(self, words: Sequence[str]) -> Causes:
         states, asides = np.ones(len(self.labels)), np.ones(len(self.scenarios))
         for word in words:
-            if word in self._word_numbers:
-                lifts = self.word_emissions.lifts(self._word_numbers[word])
-                states, asides = states * lifts.states, asides * lifts.asides
+            lifts = self.word_emissions.lifts(self._word_numbers.get(word))
+            states, asides = states * lifts.states, asides * lifts.asides
         return Causes(states**TEMPER, asides**TEMPER)
 
     def _suits(self, query: Query) -> Scores:
         """The main entity has other slots than the things that it handles."""
-        totals = self.slot_emissions.counts.sum(axis=1)
-        share = np.asarray((self.leads + 0.1) / (totals + 0.2))
+        share = np.asarray((self.leads + 0.1) / (self.slot_emissions.totals + 0.2))
         lengths = [len(chain.slots) for chain in chains_of(query.before + query.after)]
         is_main = len(query.chain_before + query.chain_after) >= max(lengths, default=0)
         return share if is_main else 1 - share
@@ -196,22 +187,3 @@ class ScriptHmm(Predictor):
             arrays["leads"],
             values["arguments"],
         )
-
-
-def _told_events(told: Sequence[ToldScript]) -> Iterator[tuple[int, StoryEvent]]:
-    """Each with its state. An aside has its script's start."""
-    start = 0
-    for one in told:
-        states = {event.id: start + n for n, event in enumerate(one.script.events, 1)}
-        yield from ((states.get(x.type, start), x) for story in one.tellings for x in story.events)
-        start += len(states) + 1
-
-
-def _words(event: StoryEvent) -> list[str]:
-    nouns = (one.noun for _, one in event.arguments() if one.noun not in PRONOUN_GROUPS)
-    return [f"to {event.predicate}", *nouns]
-
-
-def _objects(event: StoryEvent) -> tuple[str, ...]:
-    direct, other = (one.noun if one else "" for one in (event.object, event.prep_object))
-    return direct, event.preposition, other

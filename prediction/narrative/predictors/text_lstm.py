@@ -16,7 +16,7 @@ from scipy.special import softmax
 
 from loomcore.refusal import Refusal
 from prediction.narrative.counts import slot_chains, slots_from
-from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
+from prediction.narrative.events import SPEAKERS, Argument, Narrative, Slot, StoryEvent
 from prediction.narrative.extraction import narratives_from_stories
 from prediction.narrative.model_file import State
 from prediction.narrative.neural.sentences import NO_CONTEXT, EncoderDecoder, Pairs, Sentences
@@ -112,12 +112,11 @@ class TextLstm(Predictor):
         return list(map(Written, texts, softmax(scores), parsed))
 
     def _events(self, written: Written, query: Query) -> dict[Slot, StoryEvent]:
-        """The protagonist is whoever has its noun, or else the sentence's own main entity."""
+        """The protagonist is whoever has its noun, or else a "he" or "she"."""
         events, protagonist = written.narrative.events, query.protagonist_argument
-        named = (
-            x.entity for one in events for _, x in one.arguments() if x.noun == protagonist.noun
-        )
-        entity = next(named, next((chain.entity for chain in written.narrative.chains()), None))
+        entities = {x.noun: x.entity for one in events[::-1] for _, x in one.arguments()}
+        nouns = [protagonist.noun, *(() if protagonist.noun in SPEAKERS else ("he", "she"))]
+        entity = next((entities[noun] for noun in nouns if noun in entities), None)
 
         def recast(argument: Argument | None) -> Argument | None:
             return argument and (

@@ -25,7 +25,8 @@ from prediction.narrative.predictors.pmi import Pmi
 from prediction.narrative.queries import Query
 from prediction.narrative.schemas.typed_slots import TypedSlots
 
-WEIGHT = 1.0
+WEIGHT = 0.5
+"""The paper has 0.08. On a small corpus that leaves PMI's liking for rare events."""
 TYPES_TRIED = 8
 """Only the types that suit the chain best are tried with the candidates."""
 
@@ -116,6 +117,7 @@ class TypedChains(Pmi):
     @classmethod
     def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
         counts = state.arrays["frequencies"], state.sparse("pairs")
-        types = state.values["nouns"], *map(state.sparse, ("shared", "filled", "lateness"))
+        shared, filled, lateness = map(state.sparse, ("shared", "filled", "lateness"))
+        types = state.values["nouns"], shared, filled, lateness
         vocabulary = slots_from(state.values["vocabulary"])
         return cls(vocabulary, *counts, *types, state.arrays["beside"]).ready()

@@ -17,6 +17,7 @@ from math import hypot
 import numpy as np
 from scipy.sparse import csr_array
 
+from prediction.narrative.events import OBJECT, SUBJECT
 from prediction.narrative.predictors.interface import Scores
 from prediction.narrative.predictors.typed_chains import TypedChains
 from prediction.narrative.progress import Progress, no_progress
@@ -61,7 +62,9 @@ def _seeds(model: TypedChains) -> list[int]:
 
 
 def _repeats(one: Schema, other: Schema) -> bool:
-    return len({*one.roles[0].slots} & {*other.roles[0].slots}) > len(one.verbs) / 2
+    """Whether its first chain is mostly the other's, or that of one of the other's participants."""
+    chains = [other.roles[0], *(role for role in other.roles if one.title in role.nouns)]
+    return any(len({*one.roles[0].slots} & {*x.slots}) > len(one.verbs) / 2 for x in chains)
 
 
 @dataclass
@@ -102,7 +105,7 @@ class Sprout:
                 break
             best = max(options, key=lambda x: fits[x] + self._side_fit(self.slots[x]))
             score += fits[best] if chosen else 0
-            chosen.append(best)
+            chosen.append(int(best))
             self._take_other_slots(self.slots[best])
         return self._schema([self.slots[x] for x in chosen], score) if chosen[1:] else None
 
@@ -112,14 +115,18 @@ class Sprout:
         return np.asarray(matrix[rows.ravel(), columns.ravel()]).reshape(rows.shape)
 
     def _other_slots(self, main: int) -> dict[int, Counter[int]]:
-        """The usual ones of its verb, each with its nouns."""
+        """The usual ones of its verb, with one preposition at most, each with its nouns."""
         found: dict[int, Counter[int]] = {}
         for _, noun, slot, times in self.beside[self.beside[:, 0] == main].tolist():
             if self.model.nouns[noun] not in VAGUE_NOUNS:
                 found.setdefault(slot, Counter())[noun] = times
         least = max(LEAST_SHARE * self.model.filled[self.noun, main], LEAST_CHAINS)
-        usual = (pair for pair in found.items() if pair[1].total() >= least)
-        return dict(sorted(usual, key=lambda pair: -pair[1].total()))
+        usual: dict[str, int] = {}
+        for slot in sorted(found, key=lambda slot: -found[slot].total()):
+            dependency = self.model.vocabulary[slot].dependency
+            if found[slot].total() >= least:
+                usual.setdefault(dependency if dependency in (SUBJECT, OBJECT) else "", slot)
+        return {slot: found[slot] for slot in usual.values()}
 
     def _side_fit(self, main: int) -> float:
         slots = self._other_slots(main).values()
@@ -130,7 +137,7 @@ class Sprout:
             chain = max(self.others, key=lambda one: one.fit(nouns), default=None)
             if not chain or chain.fit(nouns) <= BETA:
                 self.others.append(chain := Strand())
-            # "put on the table" and "put at the table" are one place.
+            # A participant has one place in an event.
             if not self._verbs(chain.slots) & self._verbs([slot]):
                 chain.slots.append(slot)
                 chain.nouns += nouns
