@@ -124,4 +124,4 @@ def _topic_name(stories: Sequence[Narrative]) -> str:
     events = (event for story in stories for event in story.events)
     nouns = Counter(one.noun for event in events for _, one in event.arguments())
     named = [noun for noun, _ in nouns.most_common() if noun not in PRONOUN_GROUPS]
-    return ", ".join(named[:NOUNS_IN_A_NAME])
+    return ", ".join(named[:NOUNS_IN_A_NAME]) or "unnamed"

@@ -121,7 +121,7 @@ class ScriptHmm(Predictor):
             script, label = self.lattice.scripts[state], self.labels[state]
             what = f'The event "{label}" of' if label else "Told along with"
             named = f'the script "{self.scenarios[script]}"'
-            return f"{what} {named}, which fits the context with {chances[script]:.0%}."
+            return f"{what} {named}, which is {chances[script]:.0%} likely among the scripts."
 
         return [tuple(map(reason, self._tellers(slot, causes))) for slot in slots]
 
