@@ -1,13 +1,13 @@
 """A script without its steps' text, for storage. Erasing a step then erases it everywhere."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from typing import Any
 
 from acquisition.corpus.records import StepKey
 from alignment.script.labels import shorten
 from alignment.script.structure import Candidate, Description, Edge, Event, Participant, Script
-from alignment.script.thinning import edges_among
+from alignment.script.thinning import without_loose_ends
 
 Packed = dict[str, Any]
 Texts = Mapping[StepKey, str]
@@ -44,7 +44,7 @@ def unpack(packed: Packed, scenario: str, texts: Texts) -> Script:
         tuple(map(tuple, packed["alternatives"])),
     )
     stored = len(packed["unassigned"]) + sum(len(row["steps"]) for row in packed["events"])
-    return script if stored == sum(1 for _ in script.placements()) else _mended(script)
+    return script if stored == sum(1 for _ in script.placements()) else without_loose_ends(script)
 
 
 def _pack_step(step: Description) -> list[Any]:
@@ -69,33 +69,3 @@ def _unpack_event(row: Packed, texts: Texts) -> Event | None:
     if not texts.get(source):
         source = max(steps, key=lambda step: step.confidence or 0).key
     return Event(row["id"], shorten(texts[source]), steps, row["optional"], source)
-
-
-def _mended(script: Script) -> Script:
-    """The script with nothing left that refers to a step or an event that has gone."""
-    ids = {event.id for event in script.events}
-
-    def mend(steps: tuple[Description, ...]) -> tuple[Description, ...]:
-        return tuple(
-            replace(
-                step,
-                runners_up=tuple(one for one in step.runners_up if one.event in ids),
-                also=step.also if step.also in ids else None,
-            )
-            for step in steps
-        )
-
-    events = [replace(event, descriptions=mend(event.descriptions)) for event in script.events]
-    participants = tuple(
-        replace(one, events=tuple(event for event in one.events if event in ids))
-        for one in script.participants
-    )
-    groups = (tuple(filter(ids.__contains__, group)) for group in script.alternatives)
-    return Script(
-        script.scenario,
-        tuple(events),
-        edges_among(events, script.edges),
-        mend(script.unassigned),
-        participants,
-        tuple(group for group in groups if len(group) > 1),
-    )

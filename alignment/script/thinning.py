@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from alignment.script.order import tally
 from alignment.script.precedence import Precedence
-from alignment.script.structure import Edge, Event, Script
+from alignment.script.structure import Description, Edge, Event, Script
 
 READABLE_EVENTS = 32
 READABLE_EDGES_AN_EVENT = 1.4
@@ -19,6 +19,36 @@ def without_rare_events(script: Script, min_support: int) -> Script:
         return script
     edges = edges_among(events, script.edges)
     return replace(script, events=events, edges=edges, unassigned=(*script.unassigned, *hidden))
+
+
+def without_loose_ends(script: Script) -> Script:
+    """The script with nothing left that refers to a step or an event that has gone."""
+    ids = {event.id for event in script.events}
+
+    def mend(steps: tuple[Description, ...]) -> tuple[Description, ...]:
+        return tuple(
+            replace(
+                step,
+                runners_up=tuple(one for one in step.runners_up if one.event in ids),
+                also=step.also if step.also in ids else None,
+            )
+            for step in steps
+        )
+
+    events = [replace(event, descriptions=mend(event.descriptions)) for event in script.events]
+    participants = tuple(
+        replace(one, events=tuple(event for event in one.events if event in ids))
+        for one in script.participants
+    )
+    groups = (tuple(filter(ids.__contains__, group)) for group in script.alternatives)
+    return Script(
+        script.scenario,
+        tuple(events),
+        edges_among(events, script.edges),
+        mend(script.unassigned),
+        participants,
+        tuple(group for group in groups if len(group) > 1),
+    )
 
 
 def strong_edges(script: Script, min_count: int) -> tuple[Edge, ...]:

@@ -1,0 +1,1 @@
+"""The clean-up of Sancheti and Rudinger (2022): relevance, repeats and order. No PyTorch."""

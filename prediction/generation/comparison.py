@@ -1,0 +1,109 @@
+"""A draft against the crowd's script: what it covers, misses and invents, and where order differs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from alignment.induction.grouping import plain
+from alignment.script.structure import Event, Script
+from alignment.script.thinning import order_of
+from loomcore.language.encoder import Encoder
+
+MIN_LIKENESS = 0.7
+NEIGHBOURS = 5
+SHARPNESS = 20
+
+
+class CrowdEvents:
+    """Finds the event of the crowd's script that a step describes, by its nearest steps."""
+
+    def __init__(self, script: Script, encoder: Encoder) -> None:
+        self.script, self._encoder = script, encoder
+        steps = [(i, s.text) for i, event in enumerate(script.events) for s in event.descriptions]
+        self._owners = np.array([index for index, _ in steps])
+        self._vectors = encoder.encode([plain(text) for _, text in steps])
+        self._order = order_of(script.events, script.edges)
+
+    def find(self, steps: Sequence[str]) -> list[int | None]:
+        """Each step's event, by index, or None if the crowd wrote nothing like it."""
+        if not (steps and self.script.events):
+            return [None] * len(steps)
+        vectors = self._encoder.encode([plain(step) for step in steps])
+        return [self._vote(self._vectors @ vector) for vector in vectors]
+
+    def _vote(self, likeness: np.ndarray) -> int | None:
+        if likeness.max() < MIN_LIKENESS:
+            return None
+        nearest = np.argsort(-likeness, kind="stable")[:NEIGHBOURS]
+        return int(
+            np.bincount(self._owners[nearest], np.exp(SHARPNESS * likeness[nearest])).argmax()
+        )
+
+    def coverage(self, found: Sequence[int | None]) -> float:
+        """The share of the events that are among these, each weighted by its support."""
+        supports = [event.support for event in self.script.events]
+        return sum(supports[i] for i in set(found) if i is not None) / max(sum(supports), 1)
+
+    def agrees(self, first: int | None, second: int | None) -> bool | None:
+        """Whether the crowd has them in this order. None where it leaves them free."""
+        if first is None or second is None:
+            return None
+        if self._order.holds(first, second):
+            return True
+        return False if self._order.holds(second, first) else None
+
+
+class Swap(NamedTuple):
+    """Two of the crowd's events, in the crowd's order. The draft has them the other way round."""
+
+    first: Event
+    second: Event
+
+
+class Comparison(NamedTuple):
+    matches: list[tuple[Event, list[Event]]]
+    """Each of the crowd's events, with the draft's that cover it: none if it is missed."""
+    invented: list[Event]
+    swaps: list[Swap]
+    coverage: float
+    order_agreement: float | None
+    """Over the pairs of shared events that both scripts put in an order."""
+
+
+def compare_scripts(draft: Script, crowd: Script, encoder: Encoder) -> Comparison:
+    """A draft's event goes where most of its steps do."""
+    known = CrowdEvents(crowd, encoder)
+    found = [
+        Counter(known.find([step.text for step in event.descriptions])).most_common(1)[0][0]
+        for event in draft.events
+    ]
+    covering: dict[int | None, list[Event]] = {}
+    for event, index in zip(draft.events, found, strict=True):
+        covering.setdefault(index, []).append(event)
+    verdicts = _order_verdicts(draft, found, known)
+    swapped = sorted((second, first) for (first, second), agrees in verdicts.items() if not agrees)
+    return Comparison(
+        [(event, covering.get(index, [])) for index, event in enumerate(crowd.events)],
+        covering.get(None, []),
+        [Swap(crowd.events[first], crowd.events[second]) for first, second in swapped],
+        known.coverage(found),
+        1 - len(swapped) / len(verdicts) if verdicts else None,
+    )
+
+
+def _order_verdicts(
+    draft: Script, found: Sequence[int | None], known: CrowdEvents
+) -> dict[tuple[int, int], bool]:
+    """Where several of the draft's events cover one of the crowd's, the commonest speaks for it."""
+    by_support = sorted(range(len(found)), key=lambda own: draft.events[own].support)
+    speakers = {index: own for own in by_support if (index := found[own]) is not None}
+    order = order_of(draft.events, draft.edges)
+    return {
+        (first, second): agrees
+        for first, second in combinations(sorted(speakers, key=speakers.__getitem__), 2)
+        if order.holds(speakers[first], speakers[second])
+        and (agrees := known.agrees(first, second)) is not None
+    }

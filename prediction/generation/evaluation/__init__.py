@@ -1,0 +1,1 @@
+"""Scoring drafts against the crowd's sequences of held-out scenarios."""

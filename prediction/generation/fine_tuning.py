@@ -1,0 +1,68 @@
+"""Teaching a language model to write sequences, in a way that can stop and go on."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from time import monotonic
+
+from alignment.induction.grouping import plain
+from prediction.generation.examples import Examples
+from prediction.generation.language_model import LanguageModel
+from prediction.generation.learner import Learner, Lesson
+from prediction.generation.prompts import prompt_form
+from prediction.generation.settings import Training
+from prediction.narrative.progress import Progress
+
+BATCH_SIZE = 8
+USUAL_SEQUENCES, MAX_USUAL_EPOCHS = 2_000, 4
+WARM_UP_UPDATES = 10
+CHECKPOINT_SECONDS = 120
+
+
+def fine_tune(
+    model: LanguageModel, examples: Examples, how: Training, checkpoint: Path, progress: Progress
+) -> None:
+    """Goes on from `checkpoint` if it exists. The result is that of a run without a break."""
+    batches = _batches(_lessons(model, examples, how), how)
+    learner = Learner(model)
+    if checkpoint.exists():
+        learner.restore(checkpoint)
+    usual_tokens = sum(len(x.ids) - x.given for batch in batches for x in batch) / len(batches)
+    saved_at = monotonic()
+    try:
+        for done in range(learner.updates, len(batches)):
+            pace = min((done + 1) / WARM_UP_UPDATES, 1 - done / len(batches))
+            loss = learner.learn(batches[done], how.learning_rate * pace, usual_tokens)
+            if monotonic() - saved_at > CHECKPOINT_SECONDS:
+                learner.save(checkpoint)
+                saved_at = monotonic()
+            stage = f"Fine-tuning: batch {done + 1} of {len(batches)}, loss {loss:.2f}"
+            progress((done + 1) / len(batches), stage)
+    except BaseException:  # Ctrl-C and a cancelled job too.
+        if learner.updates:
+            learner.save(checkpoint)
+        raise
+
+
+def _lessons(model: LanguageModel, examples: Examples, how: Training) -> list[Lesson]:
+    form, lessons = prompt_form(how.form), []
+    for scenario, sequences in sorted(examples.items()):
+        beginning = form.begin(scenario)
+        given = len(model.prompt_ids(beginning + form.opener))
+        for steps in sorted(sequences):
+            ids = model.prompt_ids(beginning + form.write([plain(step) for step in steps]))
+            lessons.append(Lesson([*ids, model.end][: given + form.max_tokens], given))
+    return lessons
+
+
+def _batches(lessons: Sequence[Lesson], how: Training) -> list[list[Lesson]]:
+    """Of similar lengths, so that little is padding."""
+    draw = random.Random(how.seed)
+    epochs = how.epochs or min(USUAL_SEQUENCES / len(lessons), MAX_USUAL_EPOCHS)
+    left, batches = max(round(epochs * len(lessons)), 1), []
+    while left:
+        drawn = sorted(draw.sample(lessons, min(left, len(lessons))), key=lambda x: len(x.ids))
+        epoch = [drawn[start : start + BATCH_SIZE] for start in range(0, len(drawn), BATCH_SIZE)]
+        batches += draw.sample(epoch, len(epoch))
+        left -= len(drawn)
+    return batches

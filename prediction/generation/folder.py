@@ -1,0 +1,123 @@
+"""A generator's folder: a transformers model, its classifiers, and what it was trained on."""
+
+import hashlib
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from loomcore.files.writing import write_file
+from loomcore.language.encoder import Encoder
+from loomcore.refusal import Place, Refusal
+from prediction.extra import require_neural
+from prediction.generation.cleanup.classifiers import FILE_NAME, Classifiers
+from prediction.generation.examples import Examples
+from prediction.generation.prompts import prompt_form
+from prediction.generation.settings import Training
+from prediction.narrative.progress import Progress, no_progress, part_of
+
+CARD, CHECKPOINT, LOCK = "generator.json", "checkpoint.safetensors", ".lock"
+FORMAT = 1
+MIN_SCENARIOS_FOR_CLASSIFIERS = 10
+"""With fewer, the shipped classifiers know more."""
+
+
+class Card(BaseModel, frozen=True):
+    format: int = FORMAT
+    training: Training
+    scenarios: list[str]
+    sequences: int
+    digest: str
+    """Of the sequences, so that a run resumes only on the same ones."""
+    finished: bool = False
+
+
+def read_card(folder: Path) -> Card | None:
+    """None for a language model that Scriptloom didn't fine-tune."""
+    if not (path := folder / CARD).is_file():
+        return None
+    try:
+        card = Card.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise Place(str(path)).refusal("It is damaged. Fine-tune into another folder.") from error
+    if card.format > FORMAT:
+        raise Place(str(path)).refusal("A later Scriptloom wrote it. Upgrade to that first.")
+    return card
+
+
+def card_for(examples: Examples, how: Training) -> Card:
+    content = json.dumps(sorted((name, sorted(some)) for name, some in examples.items()))
+    # A folder's path would tell readers of a draft about the machine that made it.
+    base = Path(how.base).resolve().name if Path(how.base).is_dir() else how.base
+    return Card(
+        training=replace(how, base=base),
+        scenarios=sorted(examples),
+        sequences=sum(map(len, examples.values())),
+        digest=hashlib.sha256(content.encode()).hexdigest(),
+    )
+
+
+def train_generator(
+    examples: Examples,
+    folder: Path,
+    how: Training,
+    encoder: Encoder,
+    progress: Progress = no_progress,
+) -> Card:
+    """Fine-tunes into `folder`. The same call goes on from a checkpoint, or finds its result."""
+    require_neural("Fine-tuning")
+    prompt_form(how.form)
+    if not examples:
+        raise Refusal("There are no sequences to learn from. Import or collect some first.")
+    card = card_for(examples, how)
+    _check_free(folder, card)
+    try:
+        with FileLock(folder / LOCK, timeout=0):
+            if not ((found := read_card(folder)) and found.finished):
+                _train(examples, folder, how, card, encoder, progress)
+    except Timeout as error:
+        raise Place(str(folder)).refusal("Another process is training into it.") from error
+    except OSError as error:
+        message = f"It can't be written ({error.strerror}). Make room, or choose another folder."
+        raise Place(str(folder)).refusal(message) from error
+    return card.model_copy(update={"finished": True})
+
+
+def _check_free(folder: Path, card: Card) -> None:
+    place = Place(str(folder))
+    if found := read_card(folder):
+        if found.model_copy(update={"finished": False}) != card:
+            was = asdict(found.training).items() - asdict(card.training).items()
+            cause = ", ".join(f"{name} {value}" for name, value in sorted(was)) or "other sequences"
+            raise place.refusal(f"Its generator was trained with {cause}. Choose another folder.")
+    elif folder.is_file() or any(path.name != LOCK for path in folder.glob("*")):
+        raise place.refusal("It holds something else. Choose a new or empty folder.")
+
+
+def _train(
+    examples: Examples,
+    folder: Path,
+    how: Training,
+    card: Card,
+    encoder: Encoder,
+    progress: Progress,
+) -> None:
+    from prediction.generation.fine_tuning import fine_tune
+    from prediction.generation.language_model import LanguageModel
+
+    progress(0, "Loading the language model")
+    model = LanguageModel(how.base, to_train=True)
+    _write_card(folder, card)
+    fine_tune(model, examples, how, folder / CHECKPOINT, part_of(progress, 0.02, 0.95))
+    model.save(folder)
+    if len(examples) >= MIN_SCENARIOS_FOR_CLASSIFIERS:
+        progress(0.95, "Fitting the classifiers")
+        Classifiers.fit(examples, encoder).save(folder / FILE_NAME)
+    _write_card(folder, card.model_copy(update={"finished": True}))
+    (folder / CHECKPOINT).unlink(missing_ok=True)
+
+
+def _write_card(folder: Path, card: Card) -> None:
+    write_file(folder / CARD, card.model_dump_json(indent=1).encode())

@@ -1,0 +1,124 @@
+"""A causal language model, by hub name or folder, and sampling from it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+import transformers
+from transformers.activations import NewGELUActivation
+
+from loomcore.refusal import Refusal
+
+TOP_K, TOP_P = 50, 0.9
+SAMPLES_AT_ONCE = 128
+
+
+class Sample(NamedTuple):
+    text: str
+    complete: bool
+    """Whether the model ended it, and not the limit."""
+
+
+class LanguageModel:
+    def __init__(self, name: str | Path, *, to_train: bool = False) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.has_bfloat16 = _has_bfloat16(self.device)
+        dtype = torch.bfloat16 if self.has_bfloat16 and not to_train else torch.float32
+        try:
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+            self.network = transformers.AutoModelForCausalLM.from_pretrained(
+                name, dtype=dtype, use_safetensors=True
+            ).to(self.device)
+        except (OSError, ValueError) as error:
+            raise Refusal(
+                f'The language model "{name}" can\'t be loaded ({str(error).splitlines()[0]}). '
+                "Give the hub name or the folder of a causal model with safetensors weights, "
+                "such as distilbert/distilgpt2."
+            ) from error
+        _use_quick_kernels(self.network, self.device)
+        self.end: int = self.tokenizer.eos_token_id
+        self._start: int = self.tokenizer.bos_token_id or self.end
+
+    def save(self, folder: Path) -> None:
+        self.network.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def token_ids(self, text: str) -> list[int]:
+        # A step that spells out a special token is still only text.
+        pieces = self.tokenizer(text, add_special_tokens=False, split_special_tokens=True)
+        return list(pieces["input_ids"])
+
+    def prompt_ids(self, text: str) -> list[int]:
+        return [self._start, *self.token_ids(text)]
+
+    def sample(
+        self, prompt: str, count: int, max_tokens: int, seed: int, report: Callable[[float], None]
+    ) -> list[Sample]:
+        """`count` continuations. The same seed gives the same ones on the same hardware."""
+        draw = torch.Generator(self.device).manual_seed(seed)
+        rows: list[list[int]] = []
+        while left := count - len(rows):
+            rows += self._continue(
+                prompt,
+                min(left, SAMPLES_AT_ONCE),
+                max_tokens,
+                draw,
+                lambda ended: report((len(rows) + ended) / count),
+            )
+        return [
+            Sample(self.tokenizer.decode(row, skip_special_tokens=True), row[-1] == self.end)
+            for row in rows
+        ]
+
+    @torch.inference_mode()
+    def _continue(
+        self, prompt: str, count: int, max_tokens: int, draw: Any, report: Callable[[int], None]
+    ) -> list[list[int]]:
+        # Unlike `generate`, this reads the prompt once, drops each row as it ends, and never
+        # sorts the whole vocabulary.
+        ids = torch.tensor([self.prompt_ids(prompt)], device=self.device)
+        state = self.network.eval()(ids, use_cache=True, logits_to_keep=1)
+        cache, logits = state.cache, state.logits[:, -1].expand(count, -1)
+        cache.batch_repeat_interleave(count)
+        rows: list[list[int]] = [[] for _ in range(count)]
+        running = list(rows)
+        for _ in range(max_tokens):
+            chosen = _choose(logits, draw)
+            for row, token in zip(running, chosen.tolist(), strict=True):
+                row.append(token)
+            going_on = (chosen != self.end).nonzero()[:, 0]
+            if len(going_on) < len(running):
+                running = [row for row in running if row[-1] != self.end]
+                cache.batch_select_indices(going_on)
+            report(count - len(running))
+            if not running:
+                break
+            logits = self.network(chosen[going_on, None], cache=cache).logits[:, -1]
+        return rows
+
+
+def _choose(logits: Any, draw: Any) -> Any:
+    best, tokens = logits.topk(min(TOP_K, logits.shape[-1]))
+    shares = best.float().softmax(-1)
+    shares[shares.cumsum(-1) - shares >= TOP_P] = 0
+    return tokens.gather(1, torch.multinomial(shares, 1, generator=draw))[:, 0]
+
+
+def _has_bfloat16(device: Any) -> bool:
+    """Whether it runs natively. Where it is emulated, it is far slower than 32 bits."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def _use_quick_kernels(network: Any, device: Any) -> None:
+    """The same arithmetic. GPT-2 spells its activation out, and fused attention is for GPUs."""
+    for layer in list(network.modules()):
+        for name, part in layer.named_children():
+            if isinstance(part, NewGELUActivation):
+                setattr(layer, name, torch.nn.GELU("tanh"))
+    if device.type == "cpu":
+        network.set_attn_implementation("eager")

@@ -1,0 +1,85 @@
+"""One update of a language model's weights, and the checkpoint that holds the updates so far."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from loomcore.files.writing import replacing
+from loomcore.refusal import Place
+from prediction.generation.language_model import LanguageModel
+
+IGNORED = -100
+OPTIMIZER_PARTS = ("step", "exp_avg", "exp_avg_sq")
+
+
+class Lesson(NamedTuple):
+    ids: list[int]
+    given: int
+    """How many of the tokens are the prompt, which isn't learned."""
+
+
+class Learner:
+    """Word vectors stay as they are, so words of unseen scenarios keep their meaning."""
+
+    def __init__(self, model: LanguageModel) -> None:
+        # Without dropout, nothing is random, so a checkpoint needs no generator's state.
+        self._model, network = model, model.network.eval()
+        for layer in (network.get_input_embeddings(), network.get_output_embeddings()):
+            layer.requires_grad_(False)
+        self._weights = {name: x for name, x in network.named_parameters() if x.requires_grad}
+        self._optimizer = torch.optim.AdamW(self._weights.values(), fused=True)
+
+    @property
+    def updates(self) -> int:
+        return int(next(iter(self._optimizer.state.values()), {"step": 0})["step"])
+
+    def learn(self, batch: Sequence[Lesson], rate: float, usual_tokens: float) -> float:
+        """Returns the loss a token. Each token counts the same, however short its batch."""
+        total = self._loss(batch)
+        self._optimizer.zero_grad()
+        (total / usual_tokens).backward()
+        torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0)
+        self._optimizer.param_groups[0]["lr"] = rate
+        self._optimizer.step()
+        return float(total.detach()) / sum(len(one.ids) - one.given for one in batch)
+
+    def _loss(self, batch: Sequence[Lesson]) -> Any:
+        # Padding comes last, where no real token looks, so it needs no mask.
+        length, given = max(len(x.ids) for x in batch), min(x.given for x in batch)
+        ids = [x.ids + [self._model.end] * (length - len(x.ids)) for x in batch]
+        wanted = [[IGNORED] * x.given + x.ids[x.given :] for x in batch]
+        labels = [(row + [IGNORED] * length)[given:length] for row in wanted]
+        device = self._model.device
+        with torch.autocast(device.type, torch.bfloat16, enabled=self._model.has_bfloat16):
+            inputs = torch.tensor(ids, device=device)[:, :-1]
+            state = self._model.network(inputs, logits_to_keep=length - given, use_cache=False)
+        targets = torch.tensor(labels, device=device).flatten()
+        losses = torch.nn.functional.cross_entropy(
+            state.logits.flatten(0, 1), targets, ignore_index=IGNORED, reduction="none"
+        )
+        return losses.float().sum()
+
+    def save(self, path: Path) -> None:
+        tensors = {
+            f"{name}:{part}": value.detach()
+            for name, weight in self._weights.items()
+            for part, value in (self._optimizer.state[weight] | {"weight": weight}).items()
+        }
+        with replacing(path) as draft:
+            save_file(tensors, draft)
+
+    def restore(self, path: Path) -> None:
+        try:
+            tensors = load_file(path, str(self._model.device))
+            for name, weight in self._weights.items():
+                weight.data.copy_(tensors[f"{name}:weight"])
+                self._optimizer.state[weight] = {
+                    part: tensors[f"{name}:{part}"].clone() for part in OPTIMIZER_PARTS
+                }
+        except (SafetensorError, KeyError, RuntimeError) as error:
+            message = f"The checkpoint is damaged ({error}). Delete it to start again."
+            raise Place(str(path)).refusal(message) from error
