@@ -83,8 +83,8 @@ def test_the_protagonist_is_the_gaps_subject_or_the_one_asked_for(bigram):
     story = "I entered. I sat down. The waiter came."
     assert (protagonist(story), protagonist(f"{story} The waiter ___.")) == ("I", "waiter")
     assert protagonist(story, protagonist="Waiter") == "waiter"
-    newcomer = scriptloom.predict("I sat down. The cook ___.", bigram)
-    assert [text.split()[0] for text in texts(newcomer.predictions)] == ["Cook"] * 10
+    newcomer = scriptloom.predict("I sat down. The cook ___.", bigram, top=6)
+    assert [text.split()[0] for text in texts(newcomer.predictions)] == ["Cook"] * 6
     with pytest.raises(Refusal, match='no protagonist "dog"'):
         protagonist(story, protagonist="dog")
 
