@@ -1,6 +1,6 @@
 """The work of a mapping job. Stories are stored batch by batch, so a cancelled job loses none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -31,6 +31,7 @@ from textmapping.standing import (
     stored_stories,
 )
 from textmapping.stories.mentions import MappedStory
+from textmapping.stories.story import Story
 
 BATCH_SIZE = 32
 MAX_LESSONS = 300
@@ -67,11 +68,11 @@ class ScenarioMapping:
         self._report(0.02, "Learning the script")
         taught = self._lessons()
         mapper, done = Mapper(self._script, load_encoder(), taught, entailment=False), 0
-        linker = self._linker(mapper)
+        linker, sampled = self._linker(mapper)
         for start in range(0, len(ids), BATCH_SIZE):
             self._report(0.1 + 0.9 * start / len(ids), f"Mapping story {start + 1} of {len(ids)}")
             batch = self._load(ids[start : start + BATCH_SIZE])
-            results = mapper.map_all(stored.base.story for stored in batch)
+            results = _map_unless_known(mapper, [stored.base.story for stored in batch], sampled)
             done += self._store(list(map(partial(self._remapped, linker=linker), batch, results)))
         learned = f", learning from {len(taught):,} reviewed" if taught else ""
         return f"Mapped {counted(done, 'story')} to version {self._version.number}{learned}"
@@ -84,12 +85,14 @@ class ScenarioMapping:
         best = reviewed.order_by("-mapping__confirmed_count", "id").values_list("id", flat=True)
         return lessons([x.mapped for x in self._load(list(best[:MAX_LESSONS]))], self._types)
 
-    def _linker(self, mapper: Mapper) -> Linker:
+    def _linker(self, mapper: Mapper) -> tuple[Linker, dict[str, MappedStory]]:
+        """Also gives the stories that were mapped for it, by their text."""
         ids = self._stories.exclude(reference=None).order_by("id").values_list("id", flat=True)
         sample = self._load(list(ids[:LINKING_SAMPLE]))
         references = [stored.reference.mentions() for stored in sample if stored.reference]
-        mapped = mapper.map_all(reference.story for reference in references)
-        return Linker(self._types, zip(references, mapped, strict=True))
+        mapped = list(mapper.map_all(reference.story for reference in references))
+        linker = Linker(self._types, zip(references, mapped, strict=True))
+        return linker, {one.story.text: one for one in mapped}
 
     def _remapped(self, stored: StoredStory, mapped: MappedStory, linker: Linker) -> StoredStory:
         if stored.reference and stored.reference.has_labels:
@@ -134,3 +137,10 @@ class ScenarioMapping:
             unique_fields=["story"],
         )
         return len(kept)
+
+
+def _map_unless_known(
+    mapper: Mapper, stories: list[Story], known: dict[str, MappedStory]
+) -> Iterator[MappedStory]:
+    fresh = mapper.map_all(story for story in stories if story.text not in known)
+    return (known.get(story.text) or next(fresh) for story in stories)

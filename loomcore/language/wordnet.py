@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from loomcore.language.fetching import Resource, failure_from, run_client, run_pip
+from loomcore.tuning import hidden_in_commands
 
 if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import WordNetCorpusReader
@@ -52,8 +53,9 @@ class LazyIndex(Mapping[str, dict[str, list[int]]]):
 def load_wordnet() -> "WordNetCorpusReader":
     """The English database. NLTK's reader seeks in shared files, so use it from one thread."""
     folder = str(WORDNET.fetch())
-    import nltk.data
-    from nltk.corpus.reader.wordnet import WordNetCorpusReader
+    with hidden_in_commands("scipy.stats"), hidden_in_commands("sklearn"):
+        import nltk.data
+        from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
     class EnglishOnly(WordNetCorpusReader):
         def map_wn(self, version: str = "wordnet") -> None:
