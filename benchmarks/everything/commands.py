@@ -102,7 +102,7 @@ def _prediction(inputs: Inputs, out: Path) -> Iterator[Command]:
         yield Command(f"train --model {model}", [inputs.stories("test"), "--out", out / model])
         yield Command("predict", [STORY_WITH_A_GAP, "--model", out / model], f"with {model}")
     yield Command("predict", [STORY_WITH_A_GAP], "on the project")
-    yield Command("schemas", [inputs.stories("test"), "--out", out / "schemas"])
+    yield Command("schemas", [inputs.stories("test"), inputs.steps, "--out", out / "schemas"])
     yield Command(
         "evaluate cloze --model bigram",
         ["--train", inputs.stories("train"), "--test", inputs.stories("test")],
