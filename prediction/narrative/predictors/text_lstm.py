@@ -11,11 +11,9 @@ from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import softmax
 
 from loomcore.refusal import Refusal
-from prediction.narrative.counts import slot_chains, slots_from
 from prediction.narrative.events import SPEAKERS, Argument, Narrative, Slot, StoryEvent
 from prediction.narrative.extraction import narratives_from_stories
 from prediction.narrative.model_file import State
@@ -23,12 +21,13 @@ from prediction.narrative.neural.sentences import NO_CONTEXT, EncoderDecoder, Pa
 from prediction.narrative.neural.tokens import Tokens
 from prediction.narrative.neural.training import inferring, padded, train, weights_of, with_weights
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
-from prediction.narrative.predictors.unigram import seen_in_training
+from prediction.narrative.predictors.unigram import Unigram
 from prediction.narrative.queries import Query
 from textmapping.stories.story import Story
 
 EPOCHS = 8
 BEAM = 10
+NETWORK = "network."
 SHARE_OF_BEAM = 0.3
 REMEMBERED = 64
 
@@ -45,7 +44,7 @@ class TextLstm(Predictor):
     name = "text_lstm"
 
     vocabulary: Sequence[Slot]
-    frequencies: NDArray[np.int64]
+    unigram: Unigram
     sentences: Sentences
     network: EncoderDecoder
     losses: list[float]
@@ -55,18 +54,18 @@ class TextLstm(Predictor):
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
         told = [narrative for narrative in narratives if narrative.sentences]
-        chains, sentences = slot_chains(narratives), Sentences.of(told)
+        unigram, sentences = Unigram.fit(narratives), Sentences.of(told)
         if not sentences.tokens.known:
             raise Refusal("No word stands twice in the texts. Give more of them.")
         build = partial(EncoderDecoder, len(sentences.tokens))
         trained = train(build, sentences.batches, told, EPOCHS, setup)
-        return cls(chains.vocabulary, chains.frequencies, sentences, *trained)
+        return cls(unigram.vocabulary, unigram, sentences, *trained)
 
     def predict_text(self, query: Query) -> str:
         return self._beam(query)[0].text
 
     def score_all(self, query: Query) -> Scores:
-        weights = (1 - SHARE_OF_BEAM) * self.frequencies / self.frequencies.sum()
+        weights = (1 - SHARE_OF_BEAM) * np.exp(self.unigram.score_all(query))
         for written in self._beam(query):
             slots = self._events(written, query).keys() & self.numbers.keys()
             for slot in slots:
@@ -82,12 +81,8 @@ class TextLstm(Predictor):
 
     def evidence(self, query: Query, slots: Sequence[Slot]) -> list[tuple[str, ...]]:
         texts = {x: one.text for one in self._beam(query)[::-1] for x in self._events(one, query)}
-        return [
-            (f'The network wrote "{texts[slot]}"',)
-            if slot in texts
-            else seen_in_training(self.frequencies[self.numbers[slot]])
-            for slot in slots
-        ]
+        plain = zip(slots, self.unigram.evidence(query, slots), strict=True)
+        return [(f'The network wrote "{texts[x]}"',) if x in texts else seen for x, seen in plain]
 
     def complete(self, query: Query, slots: Sequence[Slot]) -> list[StoryEvent]:
         found: dict[Slot, StoryEvent] = {}
@@ -135,14 +130,15 @@ class TextLstm(Predictor):
         }
 
     def state(self) -> State:
-        words = self.sentences.tokens.known
-        values = {"vocabulary": self.vocabulary, "words": words, "losses": self.losses}
-        return State({"frequencies": self.frequencies, **weights_of(self.network)}, values)
+        counts = self.unigram.state()
+        weights = {NETWORK + name: array for name, array in weights_of(self.network).items()}
+        values = {**counts.values, "words": self.sentences.tokens.known, "losses": self.losses}
+        return State({**counts.arrays, **weights}, values)
 
     @classmethod
     def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
-        weights, values = dict(state.arrays), state.values
-        frequencies, sentences = weights.pop("frequencies"), Sentences(Tokens(values["words"]))
+        arrays = state.arrays.items()
+        weights = {name.removeprefix(NETWORK): x for name, x in arrays if name.startswith(NETWORK)}
+        unigram, sentences = Unigram.from_state(state), Sentences(Tokens(state.values["words"]))
         network = with_weights(EncoderDecoder(len(sentences.tokens)), weights)
-        vocabulary = slots_from(values["vocabulary"])
-        return cls(vocabulary, frequencies, sentences, network, values["losses"])
+        return cls(unigram.vocabulary, unigram, sentences, network, state.values["losses"])
