@@ -87,12 +87,12 @@ class EncoderDecoder(nn.Module):
         return nn.functional.cross_entropy(logits, batch.sentences[:, 1:][real])
 
     def write(self, context: list[int], width: int) -> list[tuple[list[int], float]]:
-        """Sentences with their log probability a word, best first. Sums would favour short ones."""
+        """Sentences and their log probabilities. The best for its length comes first."""
         memory, first = self.encode(padded([context])), padded([[NOTHING]])[0]
         paths, scores = beam_search(self.decoder, memory, first, self._choices, width)
         found = zip(paths[0].tolist(), scores[0].tolist(), strict=True)
-        means = [(x, total / (sum(y != NOTHING for y in x) + 1)) for x, total in found]
-        return sorted((one for one in means if one[1] > -torch.inf), key=lambda one: -one[1])
+        possible = (one for one in found if one[1] > -torch.inf)
+        return sorted(possible, key=lambda one: -one[1] / (sum(x != NOTHING for x in one[0]) + 1))
 
     def _choices(self, paths: Tensor, outputs: Tensor) -> Tensor | None:
         written = paths.shape[1] - 1
