@@ -19,7 +19,7 @@ class Entry(NamedTuple):
     summary: str
     neural: bool = False
     by_default: bool = True
-    """Whether `evaluate cloze` runs it without being asked."""
+    """Whether `evaluate cloze` runs it without being asked. The slowest are left out."""
 
 
 PREDICTORS = {
@@ -34,7 +34,9 @@ PREDICTORS = {
     "typed_chains": Entry(
         "typed_chains:TypedChains", "Chains with argument types (Chambers and Jurafsky 2009)"
     ),
-    "script_hmm": Entry("script_hmm:ScriptHmm", "A walk through a script (after Orr et al. 2014)"),
+    "script_hmm": Entry(
+        "script_hmm:ScriptHmm", "A walk through a script (after Orr et al. 2014)", by_default=False
+    ),
     "lstm": Entry("lstm:Lstm", "An LSTM over event components (Pichotta and Mooney 2016)", True),
     "text_lstm": Entry(
         "text_lstm:TextLstm", "An LSTM that writes text (Pichotta and Mooney 2016)", True, False
