@@ -61,7 +61,7 @@ class StoredStory:
     @cached_property
     def reference(self) -> InScriptFile | None:
         has_one = hasattr(self.row, "reference")
-        return InScriptFile.read(self.row.reference.source) if has_one else None
+        return InScriptFile.read(self.row.reference.source(self.row.key)) if has_one else None
 
     @cached_property
     def words(self) -> plain.ParsedStory:

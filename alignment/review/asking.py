@@ -13,6 +13,7 @@ from alignment.questions.queue import Queue
 from alignment.questions.space import StepSpace, Wordings, wordings_of
 from alignment.review.state import Review
 from alignment.script.structure import Description, Event
+from loomcore.language.arrays import one_thread
 from loomcore.stored_vectors import StoringEncoder
 
 SPACES_KEPT = 4
@@ -32,7 +33,8 @@ class Effect(NamedTuple):
 
 def queue_of(scenario: Scenario, review: Review) -> Queue:
     space = _space(scenario.vector_collection, wordings_of(review.working.base))
-    return Queue(review.working, space)
+    with one_thread():
+        return Queue(review.working, space)
 
 
 def latest_effect(review: Review, user: User) -> Effect | None:

@@ -22,9 +22,8 @@ class Reference(models.Model):
     def of(cls, story: Story, source: Source) -> "Reference":
         return cls(story=story, compressed=zlib.compress(source.data, 1))
 
-    @property
-    def source(self) -> Source:
-        return Source(f"{self.story.key}.xml", zlib.decompress(self.compressed))
+    def source(self, story_key: str) -> Source:
+        return Source(f"{story_key}.xml", zlib.decompress(self.compressed))
 
 
 class Mapping(models.Model):
