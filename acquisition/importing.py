@@ -8,7 +8,7 @@ from django.db import transaction
 
 from acquisition.corpus.gathering import Corpus, ScenarioCorpus
 from acquisition.corpus.identity import Identity, Register
-from acquisition.corpus.records import SequenceRecord, StepKey
+from acquisition.corpus.records import SequenceRecord, StepKey, is_model_written
 from acquisition.importing_links import import_links
 from acquisition.models import Sequence, Step
 from acquisition.scenarios import ensure_scenario, lock_scenario, mark_changed
@@ -16,6 +16,7 @@ from loomcore.wording import counted
 
 BATCH_SIZE = 2_000
 EXAMPLES = 3
+BY_MODEL = "model-written sequence"
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,18 @@ def import_corpus(corpus: Corpus) -> ImportReport:
     skipped: Counter[str] = Counter()
     for content in corpus.scenarios:
         ScenarioImport(content, added, skipped).store()
-    notes = [f"Skipped {counted(n, noun)} to unknown steps." for noun, n in (+skipped).items()]
+    notes = [_note(noun, number) for noun, number in (+skipped).items()]
     sequences = (one for found in corpus.scenarios for one in found.sequences_by_id.values())
     return ImportReport(added, (*corpus.notes, *notes), tuple(islice(sequences, EXAMPLES)))
+
+
+def _note(noun: str, number: int) -> str:
+    if noun != BY_MODEL:
+        return f"Skipped {counted(number, noun)} to unknown steps."
+    return (
+        f"Scripts, exports and releases leave out the {counted(number, noun)}, unless you choose "
+        "Include again on the Sequences page."
+    )
 
 
 class ScenarioImport:
@@ -80,15 +90,19 @@ class ScenarioImport:
             ]
             Step.objects.bulk_create(steps, BATCH_SIZE)
             self._added.update(sequence=len(rows), step=len(steps))
-        return len(new)
+        by_model = sum(is_model_written(admission.identity.id) for admission in new)
+        self._skipped[BY_MODEL] += by_model
+        return len(new) - by_model
 
     def _row(self, identity: Identity) -> Sequence:
+        by_model = is_model_written(identity.id)
         return Sequence(
             scenario=self._scenario,
             key=identity.id,
             source_id=identity.source_id,
             digest=identity.digest,
-            origin=Sequence.Origin.IMPORT,
+            origin=Sequence.Origin.MODEL if by_model else Sequence.Origin.IMPORT,
+            included=not by_model,
         )
 
     def _stored_steps(self) -> dict[StepKey, tuple[int, str]]:

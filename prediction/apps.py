@@ -7,6 +7,8 @@ class PredictionConfig(AppConfig):
     def ready(self) -> None:
         from acquisition.signals import contributor_erased
         from loomcore.jobs import kinds
+        from prediction.drafts import generators, permissions
+        from prediction.drafts.requesting import DRAFT, FINE_TUNE
         from prediction.predictors.keeping import after_erasure
         from prediction.predictors.permissions import grant_to_roles
         from prediction.predictors.requesting import TRAIN
@@ -14,3 +16,7 @@ class PredictionConfig(AppConfig):
         kinds.register(TRAIN, "prediction.predictors.train_job.train", long=True)
         contributor_erased.connect(after_erasure)
         grant_to_roles()
+        kinds.register(FINE_TUNE, "prediction.drafts.fine_tune_job.fine_tune", long=True)
+        kinds.register(DRAFT, "prediction.drafts.draft_job.draft", long=True)
+        contributor_erased.connect(generators.after_erasure)
+        permissions.grant_to_roles()

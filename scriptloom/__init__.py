@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from alignment.script.scoring import score_script as score_script
     from alignment.script.structure import Script as Script
     from loomcore.refusal import Refusal as Refusal
+    from prediction.generation.generator import Generator as Generator
+    from scriptloom.drafting import clean_steps as clean_steps
+    from scriptloom.drafting import compare_scripts as compare_scripts
+    from scriptloom.drafting import fine_tune as fine_tune
     from scriptloom.library import induce as induce
     from scriptloom.library import map_stories as map_stories
     from scriptloom.library import read_links as read_links
@@ -29,11 +33,15 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
+    "Generator": "prediction.generation.generator",
     "Mapper": "textmapping.mapping.mapper",
     "Project": "scriptloom.stored",
     "Refusal": "loomcore.refusal",
     "Script": "alignment.script.structure",
+    "clean_steps": "scriptloom.drafting",
+    "compare_scripts": "scriptloom.drafting",
     "draw": "alignment.formats.drawing",
+    "fine_tune": "scriptloom.drafting",
     "induce": "scriptloom.library",
     "load_predictor": "scriptloom.predicting",
     "map_stories": "scriptloom.library",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from loomcore.refusal import Refusal
+from prediction.narrative.progress import Progress, no_progress
 from scriptloom.home import home_path
 from scriptloom.project import open_project
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from acquisition.importing import ImportReport
     from alignment.script.structure import Script
     from prediction.forecasting.forecast import Forecast
+    from prediction.generation.consensus import Draft
+    from prediction.generation.generator import Generator
     from prediction.narrative.predictors.interface import Predictor
 
 FilePath = str | os.PathLike[str]
@@ -92,6 +95,32 @@ class Project:
         from prediction.predictors.asking import predict
 
         return predict(text, model, top, protagonist)
+
+    def fine_tune(self, *, leave_out: Sequence[str] = (), **settings: Any) -> "Generator":
+        """`settings` are those of `scriptloom.fine_tune`, such as `base` and `epochs`."""
+        from acquisition.scenarios import find_scenarios
+        from loomcore.jobs.waiting import outcome_of
+        from prediction.drafts.requesting import request_fine_tuning
+        from prediction.generation.settings import Training
+
+        unwanted = find_scenarios(leave_out) if leave_out else []
+        outcome_of(request_fine_tuning(Training(**settings), unwanted))
+        return self.generator()
+
+    def generator(self) -> "Generator":
+        from prediction.drafts.generators import require_generator
+        from prediction.generation.generator import Generator
+
+        return Generator(require_generator().folder)
+
+    def draft(self, scenario: str, *, progress: Progress = no_progress, **settings: int) -> "Draft":
+        """Drafts and stores. `settings` are `count`, `samples` and `seed`."""
+        from loomcore.jobs.waiting import outcome_of
+        from prediction.drafts.requesting import request_draft
+        from prediction.drafts.using import find_draft, load_draft
+
+        outcome_of(job := request_draft(scenario, **settings), progress)
+        return load_draft(find_draft(job.arguments["scenario"]))
 
     def export(self, format: str, folder: FilePath, *scenarios: str) -> list[Path]:
         from acquisition.scenarios import find_scenarios

@@ -8,7 +8,7 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from acquisition.corpus.lists import without_numbering
-from acquisition.corpus.records import SequenceRecord, StepRecord
+from acquisition.corpus.records import MODEL_WRITTEN, SequenceRecord, StepRecord, is_model_written
 
 HIDDEN = "hidden:"
 
@@ -40,6 +40,10 @@ def hidden_source_id(platform_id: str) -> str:
     return HIDDEN + text_digest(platform_id)
 
 
+def _free_ids(prefix: str, taken: set[str]) -> Iterator[str]:
+    return (name for number in count(1) if (name := f"{prefix}{number}") not in taken)
+
+
 class Register:
     """One scenario's sequences, each known by its source id and its steps together."""
 
@@ -53,7 +57,7 @@ class Register:
     def admit(self, records: Sequence[SequenceRecord]) -> list[Admission]:
         """Match one file's sequences to known ones, one to one, and give the rest free ids."""
         taken = self._ids | {record.id for record in records}
-        free_ids = (str(number) for number in count(1) if str(number) not in taken)
+        free_ids = {mark: _free_ids(mark, taken) for mark in ("", f"{MODEL_WRITTEN}-")}
         matched: set[Identity] = set()
         # Each list is walked once, however many sequences are alike.
         unmatched = {key: iter(found) for key, found in self._by_source.items()}
@@ -67,7 +71,8 @@ class Register:
                 matched.add(known)
                 admissions.append(Admission(record, known, is_new=False))
             else:
-                given_id = next(free_ids) if record.id in self._ids else record.id
+                mark = f"{MODEL_WRITTEN}-" if is_model_written(record.id) else ""
+                given_id = next(free_ids[mark]) if record.id in self._ids else record.id
                 identity = Identity(given_id, record.source_id, digest)
                 admissions.append(Admission(record, identity, is_new=True))
         for admission in admissions:

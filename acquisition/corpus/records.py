@@ -4,6 +4,13 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
+MODEL_WRITTEN = "model-written"
+"""Starts the id of each sequence that a model wrote, so that every format carries the mark."""
+
+
+def is_model_written(sequence_id: str) -> bool:
+    return sequence_id.casefold().startswith(MODEL_WRITTEN)
+
 
 class StepKey(NamedTuple):
     """Names one step within a scenario."""

@@ -29,6 +29,7 @@ class Sequence(models.Model):
     class Origin(models.TextChoices):
         IMPORT = "import", "Imported"
         CAMPAIGN = "campaign", "Campaign"
+        MODEL = "model", "Model-written"
 
     scenario = models.ForeignKey(Scenario, models.CASCADE, related_name="sequences")
     key = models.CharField("id", max_length=MAX_NAME_LENGTH)

@@ -4,11 +4,13 @@ from django.db import models
 from django.utils import timezone
 
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH
-from acquisition.models.sequences import Scenario, Sequence
+from acquisition.models.sequences import Scenario
 
 
 class Story(models.Model):
-    Origin = Sequence.Origin
+    class Origin(models.TextChoices):
+        IMPORT = "import", "Imported"
+        CAMPAIGN = "campaign", "Campaign"
 
     scenario = models.ForeignKey(
         Scenario,

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from acquisition.models import Scenario
+from acquisition.models import Scenario, Sequence
 from alignment.induction.methods import METHODS, MIN_SEQUENCES
 from alignment.models import Branch
 from alignment.overview import scenarios_with_state
@@ -36,6 +36,7 @@ def render_tab(
     """Render a template that extends `alignment/workbench.html` and fills its `tab` block."""
     state = scenarios_with_state().get(pk=scenario.pk)
     branch: Branch | None = context.get("branch")
+    by_model = scenario.sequences.filter(origin=Sequence.Origin.MODEL, included=True)
     frame = {
         "scenario": state,
         "tab": tab,
@@ -45,6 +46,7 @@ def render_tab(
         "methods": list(METHODS),
         "minimum": MIN_SEQUENCES,
         "approval": approval_of(scenario),
+        "model_written": by_model.count(),
     }
     return render_page(request, template, scenario.name, **frame | context)
 

@@ -23,8 +23,15 @@ from alignment.induction.methods import MIN_SEQUENCES
 from alignment.overview import scenarios_to_align, scenarios_with_state
 from alignment.review.permissions import MAY_ALIGN
 from loomcore.models import Job
-from loomcore.pages import admin_page, go_back, refusals_as_messages
+from loomcore.pages import View, admin_page, go_back, refusals_as_messages
 from loomcore.refusal import Refusal
+
+_more_actions: list[tuple[str, tuple[View, str, str]]] = []
+
+
+def add_action(action: View, description: str, permission: str) -> None:
+    """How an upper app offers something to do with the selected scenarios."""
+    _more_actions.append((permission, (action, action.__name__, description)))
 
 
 class ScenarioForm(forms.ModelForm[Scenario]):
@@ -87,6 +94,10 @@ class ScenarioAdmin(ModelAdmin):
     @admin.display(description="")
     def rename(self, scenario: Scenario) -> str:
         return _link(reverse("admin:acquisition_scenario_change", args=[scenario.pk]), "Edit")
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        allowed = (one for permission, one in _more_actions if request.user.has_perm(permission))
+        return dict(super().get_actions(request)) | {one[1]: one for one in allowed}
 
     def has_align_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(MAY_ALIGN)

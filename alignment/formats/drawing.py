@@ -16,6 +16,7 @@ from typing import Literal
 import pygraphviz
 
 from acquisition.corpus.cleaning import one_line
+from acquisition.corpus.records import is_model_written
 from alignment.script.structure import Edge, Event, Script
 from alignment.script.thinning import order_of, readable_count, strong_edges
 
@@ -33,6 +34,8 @@ def draw(script: Script, format: Literal["svg", "png", "pdf", "dot"]) -> bytes:
     """With a key. Where all edges together would be a tangle, the weak ones are left out."""
     min_count = readable_count(script)
     key = "Numbers count sequences. Dashed: optional. On one band: in any order."
+    if by_model := {x.sequence for x, _ in script.placements() if is_model_written(x.sequence)}:
+        key += f"\\nModel-written: {len(by_model)} of the {script.sequence_count} sequences."
     if min_count:
         key += f"\\nOf the edges below {min_count}, only each event's best are shown."
     # The space matters: an empty line in a label crashes Graphviz.

@@ -1,20 +1,23 @@
-"""A draft against the crowd's script: what it covers, misses and invents, and where order differs."""
+"""A draft against the crowd's script: the events it covers, misses, invents and turns round."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from acquisition.corpus.records import is_model_written
 from alignment.induction.grouping import plain
-from alignment.script.structure import Event, Script
+from alignment.script.structure import Description, Event, Script
 from alignment.script.thinning import order_of
 from loomcore.language.encoder import Encoder
 
 MIN_LIKENESS = 0.7
 NEIGHBOURS = 5
 SHARPNESS = 20
+MIN_SHARE_OF_USUAL_EVENT = 0.1
 
 
 class CrowdEvents:
@@ -56,6 +59,12 @@ class CrowdEvents:
         return False if self._order.holds(second, first) else None
 
 
+class Match(NamedTuple):
+    event: Event
+    covered_by: list[Event]
+    """The draft's events that say the same: none if it is missed."""
+
+
 class Swap(NamedTuple):
     """Two of the crowd's events, in the crowd's order. The draft has them the other way round."""
 
@@ -64,34 +73,57 @@ class Swap(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    matches: list[tuple[Event, list[Event]]]
-    """Each of the crowd's events, with the draft's that cover it: none if it is missed."""
+    matches: list[Match]
+    """The crowd's usual events, and the rare ones that the draft covers."""
     invented: list[Event]
     swaps: list[Swap]
     coverage: float
     order_agreement: float | None
     """Over the pairs of shared events that both scripts put in an order."""
 
+    @property
+    def missed(self) -> list[Event]:
+        return [match.event for match in self.matches if not match.covered_by]
+
+    def by_labels(self) -> dict[str, Any]:
+        return {
+            "covered": [match.event.label for match in self.matches if match.covered_by],
+            "missed": [event.label for event in self.missed],
+            "invented": [event.label for event in self.invented],
+            "swaps": [[event.label for event in swap] for swap in self.swaps],
+            "coverage": self.coverage,
+            "order_agreement": self.order_agreement,
+        }
+
 
 def compare_scripts(draft: Script, crowd: Script, encoder: Encoder) -> Comparison:
-    """A draft's event goes where most of its steps do."""
-    known = CrowdEvents(crowd, encoder)
-    found = [
-        Counter(known.find([step.text for step in event.descriptions])).most_common(1)[0][0]
-        for event in draft.events
-    ]
+    """A draft's event goes where most of its steps do. Only people's steps count as the crowd's."""
+    known = CrowdEvents(crowd := _peoples_part(crowd), encoder)
+    votes = (Counter(known.find([x.text for x in event.descriptions])) for event in draft.events)
+    found = [max(some, key=some.__getitem__, default=None) for some in votes]
     covering: dict[int | None, list[Event]] = {}
     for event, index in zip(draft.events, found, strict=True):
         covering.setdefault(index, []).append(event)
+    usual = MIN_SHARE_OF_USUAL_EVENT * crowd.sequence_count
+    matches = (Match(event, covering.get(index, [])) for index, event in enumerate(crowd.events))
     verdicts = _order_verdicts(draft, found, known)
     swapped = sorted((second, first) for (first, second), agrees in verdicts.items() if not agrees)
     return Comparison(
-        [(event, covering.get(index, [])) for index, event in enumerate(crowd.events)],
+        [match for match in matches if match.covered_by or match.event.support >= usual],
         covering.get(None, []),
         [Swap(crowd.events[first], crowd.events[second]) for first, second in swapped],
         known.coverage(found),
         1 - len(swapped) / len(verdicts) if verdicts else None,
     )
+
+
+def _peoples_part(script: Script) -> Script:
+    def theirs(steps: tuple[Description, ...]) -> tuple[Description, ...]:
+        return tuple(step for step in steps if not is_model_written(step.sequence))
+
+    events = (replace(event, descriptions=theirs(event.descriptions)) for event in script.events)
+    kept = tuple(event for event in events if event.descriptions)
+    return replace(script, events=kept, unassigned=theirs(script.unassigned))
 
 
 def _order_verdicts(

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from acquisition.corpus.records import MODEL_WRITTEN
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.induction.pipeline import induce_script
 from alignment.script.structure import Script
 from alignment.script.thinning import readable_support, without_loose_ends, without_rare_events
 from loomcore.refusal import Refusal
 from prediction.generation.cleanup.stages import Cleaner, without_repeats
-from prediction.generation.examples import MODEL_WRITTEN, Steps, as_records
+from prediction.generation.examples import Steps, as_records
 from prediction.generation.typical import typical_sequences
 
 MIN_RELEVANCE = 0.1

@@ -2,28 +2,32 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from acquisition.corpus.records import SequenceRecord, StepRecord
+from acquisition.corpus.identity import text_digest
+from acquisition.corpus.records import MODEL_WRITTEN, SequenceRecord, StepRecord, is_model_written
 
 Steps = tuple[str, ...]
 Examples = Mapping[str, Sequence[Steps]]
 
-MODEL_WRITTEN = "model-written"
-
 
 def by_scenario(sequences: Iterable[SequenceRecord]) -> dict[str, list[Steps]]:
+    """People's only: a model shouldn't learn from, or be measured against, a model."""
     examples: dict[str, list[Steps]] = {}
     for one in sequences:
-        if one.steps:
+        if one.steps and not is_model_written(one.id):
             examples.setdefault(one.scenario, []).append(tuple(step.text for step in one.steps))
     return examples
 
 
+def as_record(scenario: str, sequence_id: str, steps: Steps) -> SequenceRecord:
+    numbered = tuple(StepRecord(position, text) for position, text in enumerate(steps, start=1))
+    return SequenceRecord(scenario, sequence_id, numbered, sequence_id)
+
+
 def as_records(scenario: str, sequences: Iterable[Steps], prefix: str = "") -> list[SequenceRecord]:
-    return [
-        SequenceRecord(
-            scenario,
-            f"{prefix}{number}",
-            tuple(StepRecord(position, text) for position, text in enumerate(steps, start=1)),
-        )
-        for number, steps in enumerate(sequences, start=1)
-    ]
+    return [as_record(scenario, f"{prefix}{n}", x) for n, x in enumerate(sequences, start=1)]
+
+
+def model_written(scenario: str, sequences: Iterable[Steps]) -> list[SequenceRecord]:
+    """An id follows from the steps, so that those of several drafts can stand together."""
+    named = {f"{MODEL_WRITTEN}-{text_digest(repr(x))[:8]}": x for x in sequences if x}
+    return [as_record(scenario, sequence_id, steps) for sequence_id, steps in named.items()]

@@ -14,7 +14,6 @@ from loomcore.refusal import Place, Refusal
 from prediction.extra import require_neural
 from prediction.generation.cleanup.classifiers import FILE_NAME, Classifiers
 from prediction.generation.examples import Examples
-from prediction.generation.prompts import prompt_form
 from prediction.generation.settings import Training
 from prediction.narrative.progress import Progress, no_progress, part_of
 
@@ -40,7 +39,7 @@ def read_card(folder: Path) -> Card | None:
         return None
     try:
         card = Card.model_validate_json(path.read_bytes())
-    except ValidationError as error:
+    except (ValidationError, OSError) as error:
         raise Place(str(path)).refusal("It is damaged. Fine-tune into another folder.") from error
     if card.format > FORMAT:
         raise Place(str(path)).refusal("A later Scriptloom wrote it. Upgrade to that first.")
@@ -68,7 +67,6 @@ def train_generator(
 ) -> Card:
     """Fine-tunes into `folder`. The same call goes on from a checkpoint, or finds its result."""
     require_neural("Fine-tuning")
-    prompt_form(how.form)
     if not examples:
         raise Refusal("There are no sequences to learn from. Import or collect some first.")
     card = card_for(examples, how)

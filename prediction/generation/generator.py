@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acquisition.corpus.cleaning import clean_name
+from acquisition.corpus.records import MODEL_WRITTEN
 from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.language.remembering import RememberingEncoder
 from loomcore.refusal import Place
@@ -14,10 +15,10 @@ from prediction.extra import require_neural
 from prediction.generation.cleanup.classifiers import FILE_NAME, SHIPPED, Classifiers
 from prediction.generation.cleanup.stages import Cleaner
 from prediction.generation.consensus import Draft, find_consensus
-from prediction.generation.examples import MODEL_WRITTEN, Steps
+from prediction.generation.examples import Steps
 from prediction.generation.folder import read_card
 from prediction.generation.prompts import FORMS, probes, prompt_form
-from prediction.generation.settings import DEFAULT_SAMPLES, Training, check_samples
+from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
 from prediction.narrative.progress import Progress, no_progress
 
 PROBE_TOKENS = 80
@@ -52,17 +53,18 @@ class Generator:
         self,
         scenario: str,
         *,
-        count: int = 5,
+        count: int = DEFAULT_COUNT,
         samples: int = DEFAULT_SAMPLES,
         seed: int = 0,
         progress: Progress = no_progress,
     ) -> Draft:
         """The script that many samples agree on, and up to `count` of its typical sequences."""
+        check_amounts(count, samples)
         cleaner = self.cleaner(scenario)
-        written = self.sample(scenario, check_samples(samples), seed=seed, progress=progress)
+        written = self.sample(scenario, samples, seed=seed, progress=progress)
         progress(1, "Aligning the samples")
         script, sequences = find_consensus(written, cleaner, count)
-        provenance = {
+        provenance: dict[str, str | float] = {
             "origin": MODEL_WRITTEN,
             "language_model": self._training.base,
             "fine_tuned_on_sequences": self.card.sequences if self.card else 0,

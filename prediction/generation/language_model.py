@@ -60,14 +60,12 @@ class LanguageModel:
         """`count` continuations. The same seed gives the same ones on the same hardware."""
         draw = torch.Generator(self.device).manual_seed(seed)
         rows: list[list[int]] = []
-        while left := count - len(rows):
-            rows += self._continue(
-                prompt,
-                min(left, SAMPLES_AT_ONCE),
-                max_tokens,
-                draw,
-                lambda ended: report((len(rows) + ended) / count),
-            )
+
+        def report_ended(ended: int) -> None:
+            report((len(rows) + ended) / count)
+
+        while left := min(count - len(rows), SAMPLES_AT_ONCE):
+            rows += self._continue(prompt, left, max_tokens, draw, report_ended)
         return [
             Sample(self.tokenizer.decode(row, skip_special_tokens=True), row[-1] == self.end)
             for row in rows

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 from acquisition.corpus.cleaning import one_line
 from loomcore.refusal import unknown
-from prediction.generation.examples import Steps
 
 BEGIN_EVENT, END_EVENT = "<BEVENT>", "<EEVENT>"
 STEP_NUMBER = re.compile(r"(?:^|(?<=\s))\d{1,2}\.(?=\s|$)")
@@ -43,7 +42,7 @@ class PromptForm:
         """What stands before the first step."""
         return " 1." if self.numbered else f" {BEGIN_EVENT}"
 
-    def read(self, text: str, *, complete: bool = True) -> Steps:
+    def read(self, text: str, *, complete: bool = True) -> tuple[str, ...]:
         """The steps of a written text. One that was cut off loses its unfinished step."""
         marks = STEP_NUMBER if self.numbered else re.compile(f"{BEGIN_EVENT}|{END_EVENT}")
         parts = marks.split(text)
@@ -88,8 +87,9 @@ def _plain_form(scenario: str) -> str:
     from loomcore.language.wordnet import load_wordnet
 
     first, space, rest = scenario.partition(" ")
-    if first.endswith("ing") and (senses := load_wordnet().synsets(first, "v")):
+    if stem := first.removesuffix("ing") if first.endswith("ing") else "":
+        spellings = [stem, f"{stem}e", re.sub(r"(.)\1$", r"\1", stem), re.sub("y$", "ie", stem)]
+        senses = [sense for word in spellings for sense in load_wordnet().lemmas(word, "v")]
         # "singing" could be of "singe" too: the verb in more common use wins.
-        lemmas = [one for sense in senses for one in sense.lemmas() if first[:2] == one.name()[:2]]
-        first = max(lemmas, key=lambda lemma: lemma.count()).name()
+        first = max(senses, key=lambda sense: sense.count()).name() if senses else first
     return first + space + rest.replace("one's", "your")

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 
+from acquisition.corpus.cleaning import MAX_NAME_LENGTH
 from loomcore.refusal import Refusal
+from prediction.generation.prompts import prompt_form
 
-DEFAULT_BASE = "openai-community/gpt2"
 MAX_EPOCHS = 100
+DEFAULT_COUNT, MAX_COUNT = 5, 50
 DEFAULT_SAMPLES, MIN_SAMPLES, MAX_SAMPLES = 100, 10, 1_000
 
 
 @dataclass(frozen=True)
 class Training:
-    base: str = DEFAULT_BASE
+    base: str = "openai-community/gpt2"
     """The hub name or folder of a causal language model."""
     form: str = "sequence"
     epochs: float | None = None
@@ -20,13 +22,17 @@ class Training:
     seed: int = 0
 
     def __post_init__(self) -> None:
+        prompt_form(self.form)
+        if not (self.base.isprintable() and 0 < len(self.base) <= MAX_NAME_LENGTH):
+            raise Refusal(f"Name the language model to start from, such as {Training.base}.")
         if self.epochs is not None and not 0 < self.epochs <= MAX_EPOCHS:
             raise Refusal(f"The epochs are {self.epochs:g}. Give more than 0, up to {MAX_EPOCHS}.")
         if not 0 < self.learning_rate < 1:
             raise Refusal(f"The learning rate is {self.learning_rate:g}. Give one such as 0.0001.")
 
 
-def check_samples(samples: int) -> int:
+def check_amounts(count: int, samples: int) -> None:
+    if not 1 <= count <= MAX_COUNT:
+        raise Refusal(f"The count is {count}. Give from 1 to {MAX_COUNT} sequences.")
     if not MIN_SAMPLES <= samples <= MAX_SAMPLES:
         raise Refusal(f"The samples are {samples}. Give from {MIN_SAMPLES} to {MAX_SAMPLES:,}.")
-    return samples

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from acquisition.corpus.records import SequenceRecord
 from acquisition.loading import stream_sequences
-from acquisition.models import Assignment, Scenario, Visit
+from acquisition.models import Assignment, Scenario
 from alignment.script.structure import Script
 from alignment.versions import current_scripts
 from loomcore.snapshot import snapshot
@@ -21,6 +21,7 @@ from prediction.predictors.sources import (
     mapped_stories,
     take_stock,
 )
+from prediction.writers import Writers
 from textmapping.standing import included_stories, stored_stories
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import Story
@@ -33,12 +34,7 @@ class Material:
     scripts: list[Script]
     stocks: Stocks
     """Of the chosen sources."""
-    writers: dict[int, int]
-    """For each visit in which some of it was written, the contributor."""
-
-    def holds_erased_text(self) -> bool:
-        erased = Visit.objects.filter(erased=True).values_list("id", flat=True)
-        return not self.writers.keys().isdisjoint(erased)
+    writers: Writers
 
 
 def load_material(sources: list[str]) -> Material:
@@ -66,7 +62,7 @@ def _stories(sources: Collection[str]) -> list[Story | MappedStory]:
     return [found[pk] for pk in sorted(found)]
 
 
-def _writers(sources: Collection[str]) -> dict[int, int]:
+def _writers(sources: Collection[str]) -> Writers:
     wrote = {
         STORIES: Q(story__included=True),
         MAPPED: Q(story__in=mapped_stories()),
@@ -74,6 +70,4 @@ def _writers(sources: Collection[str]) -> dict[int, int]:
         # A script may keep a participant's noun from a sequence that was left out since.
         SCRIPTS: Q(sequence__isnull=False),
     }
-    answers = Assignment.objects.filter(visit__erased=False)
-    found = (answers.filter(wrote[x]).values_list("visit", "visit__contributor") for x in sources)
-    return {visit: contributor for rows in found for visit, contributor in rows}
+    return Writers.of(*(Assignment.objects.filter(wrote[source]) for source in sources))

@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
-from acquisition.models import Contributor
 from loomcore.jobs.kinds import Report, Store
 from loomcore.models import Job
 from loomcore.refusal import Refusal
@@ -40,13 +39,13 @@ def _train(job: Job, material: Material, report: Report) -> Store:
 
     def store() -> str:
         with scratch:
-            writers = _locked_writers(material)
-            if material.holds_erased_text():
+            writers = material.writers.locked()
+            if material.writers.any_erased():
                 raise Refusal("A contributor was erased meanwhile. Train it again.")
             trained = store_predictor(job, saved, material.stocks, writers)
         return f"Trained on {describe(trained.counts)}"
 
-    if material.holds_erased_text():
+    if material.writers.any_erased():
         scratch.cleanup()
         raise TextErased
     return store
@@ -60,13 +59,7 @@ def _watching(material: Material, report: Report) -> Report:
         report(share, stage)
         if monotonic() - last_look > SECONDS_BETWEEN_LOOKS:
             last_look = monotonic()
-            if material.holds_erased_text():
+            if material.writers.any_erased():
                 raise TextErased
 
     return watch
-
-
-def _locked_writers(material: Material) -> list[int]:
-    """An erasure takes the same lock. So it either shows here, or finds the stored predictor."""
-    writers = Contributor.objects.filter(pk__in=set(material.writers.values())).order_by("id")
-    return list(writers.select_for_update(no_key=True).values_list("id", flat=True))

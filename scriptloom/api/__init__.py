@@ -8,7 +8,17 @@ from ninja import NinjaAPI
 
 from alignment.review.editing import Conflict
 from loomcore.refusal import Refusal
-from scriptloom.api import campaigns, files, jobs, predictions, releases, scenarios, scripts, stories
+from scriptloom.api import (
+    campaigns,
+    drafts,
+    files,
+    jobs,
+    predictions,
+    releases,
+    scenarios,
+    scripts,
+    stories,
+)
 from scriptloom.api.access import CheckedJson
 
 DESCRIPTION = """Make a token on the admin's API page, and send it as `Authorization: Bearer TOKEN`.
@@ -22,7 +32,8 @@ api = NinjaAPI(
     urls_namespace="api",
     parser=CheckedJson(),
 )
-for module in (scenarios, files, campaigns, jobs, scripts, stories, predictions, releases):
+MODULES = scenarios, files, campaigns, jobs, scripts, stories, predictions, drafts, releases
+for module in MODULES:
     api.add_router("", module.router, tags=[module.__name__.rpartition(".")[2]])
 
 

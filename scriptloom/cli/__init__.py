@@ -9,11 +9,14 @@ from loomcore.refusal import Refusal
 from loomcore.tuning import tune_for_a_command
 from scriptloom.cli import (
     campaign,
+    clean,
     cloze,
     data,
     demo,
     entailment,
     evaluate,
+    generate,
+    generation_scores,
     induce,
     mapping,
     predict,
@@ -52,10 +55,13 @@ app.add_typer(mapping.commands)
 app.add_typer(stories.commands)
 app.add_typer(predict.commands)
 app.command()(schemas.schemas)
+app.add_typer(generate.commands)
+app.command()(clean.clean)
 evaluate.app.add_typer(review.evaluations)
 evaluate.app.add_typer(mapping.evaluations)
 evaluate.app.add_typer(entailment.evaluations)
 evaluate.app.add_typer(cloze.evaluations)
+evaluate.app.add_typer(generation_scores.evaluations)
 app.add_typer(evaluate.app, name="evaluate")
 
 WORK_WITHOUT_MIGRATING = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}

@@ -11,8 +11,9 @@ from loomcore.refusal import Refusal
 from scriptloom.cli.data import align_and_wait, import_files
 from scriptloom.cli.options import Port
 from scriptloom.cli.serve import announce_address, show_login
+from scriptloom.cli.showing import show_script
 from scriptloom.cli.stories import map_and_wait
-from scriptloom.cli.terminal import note, say, show_table
+from scriptloom.cli.terminal import note, say
 
 SAMPLE = Path(__file__).parent.parent / "sample"
 REAL_PROJECT_VARIABLES = (
@@ -79,18 +80,8 @@ def _show_scripts() -> None:
     from alignment.versions import current_script
 
     for script in filter(None, map(current_script, Scenario.objects.all())):
-        numbers = {event.id: number for number, event in enumerate(script.events, start=1)}
-        rows = [
-            (
-                numbers[event.id],
-                event.label + (" (optional)" if event.optional else ""),
-                f"{event.support} of {script.sequence_count}",
-                ", ".join(str(numbers[e.before]) for e in script.edges if e.after == event.id),
-            )
-            for event in script.events
-        ]
         say()
-        show_table(["", "Event", "Sequences", "After"], rows, title=script.scenario)
+        show_script(script, script.scenario)
 
 
 def _map() -> None:

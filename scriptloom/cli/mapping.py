@@ -11,7 +11,7 @@ from typer import Argument, Option, Typer
 
 from loomcore.refusal import Place, Refusal
 from loomcore.wording import counted
-from scriptloom.cli.options import AsJson
+from scriptloom.cli.options import AsJson, check_out_file
 from scriptloom.cli.terminal import note, progress_bar, say, show_table
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def map_stories(
     from textmapping.mapping.mapper import Mapper
     from textmapping.mapping.routing import Router
 
-    _check_out(out, [*stories, *script, *(train or [])])
+    check_out_file(out, [*stories, *script, *(train or [])], "mentions.jsonl")
     found, labelled = read_stories(stories), _labelled(train) if train else []
     scripts = [read_script(file) for path in script for file in _script_files(path)]
     mapper: Mapper | Router
@@ -78,13 +78,6 @@ def evaluate_mapping(
     if as_json:
         return say(json.dumps(figures))
     return show_table(["Measure", "Score"], [(name, f"{x:.3f}") for name, x in figures.items()])
-
-
-def _check_out(out: Path, inputs: Iterable[Path]) -> None:
-    if out.is_dir():
-        raise Place(str(out)).refusal("This is a folder. Name a file, such as mentions.jsonl.")
-    if any(out.resolve() == path.resolve() for path in inputs):
-        raise Place(str(out)).refusal("This is one of the input files. Name another for --out.")
 
 
 def _script_files(path: Path) -> list[Path]:

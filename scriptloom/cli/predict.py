@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from loomcore.refusal import Place, Refusal
+from loomcore.refusal import Refusal
 from loomcore.wording import counted
 from prediction.forecasting.choosing import DEFAULT_MODEL, check_model
 from prediction.forecasting.typed_text import DEFAULT_TOP, MAX_LENGTH, MAX_TOP, check_text
 from prediction.narrative.predictors.registry import PREDICTORS
-from scriptloom.cli.options import AsJson
+from scriptloom.cli.options import AsJson, Seed, check_out_file
 from scriptloom.cli.terminal import note, progress_bar, say, show_table
 from scriptloom.cli.waiting import wait_and_tell
 
@@ -39,12 +39,12 @@ def train(
     ] = DEFAULT_MODEL,
     source: Annotated[list[str] | None, Option(metavar="NAME", help=SOURCE_HELP)] = None,
     script: Annotated[list[Path] | None, Option(metavar="FILE", help=SCRIPT_HELP)] = None,
-    seed: Annotated[int, Option(min=0, max=2**31 - 1, help="For models that use chance.")] = 0,
+    seed: Seed = 0,
 ) -> None:
     """Train a model that predicts events, on the project or on files, and wait."""
     check_model(model, with_scripts=bool(script))
     if out:
-        _check_out(out, [*(stories or []), *(script or [])])
+        check_out_file(out, [*(stories or []), *(script or [])], "model.safetensors")
     if not stories and not script:
         return _train_on_project(model, source or [], seed, out)
     if source:
@@ -99,13 +99,6 @@ def _train_on_files(
     say(
         f"{out}: the model {model}, which can predict {counted(len(predictor.vocabulary), 'event')}"
     )
-
-
-def _check_out(out: Path, inputs: list[Path]) -> None:
-    if out.is_dir():
-        raise Place(str(out)).refusal("This is a folder. Name a file, such as model.safetensors.")
-    if any(out.resolve() == path.resolve() for path in inputs):
-        raise Place(str(out)).refusal("This is one of the input files. Name another for --out.")
 
 
 def _standard_input() -> str:

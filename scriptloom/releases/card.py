@@ -57,6 +57,7 @@ def dataset_card(
         "scriptloom": version("scriptloom"),
         "counts": count_contents(selection),
         "imported": selection.sequences.filter(origin=Sequence.Origin.IMPORT).count(),
+        "model_written": selection.sequences.filter(origin=Sequence.Origin.MODEL).count(),
         "reference_labels": selection.steps.exclude(reference_event="").count(),
         "scenarios": [_scenario(scenario, stored) for scenario, stored in versions.items()],
         "campaigns": list(_campaigns(selection)),

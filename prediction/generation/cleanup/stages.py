@@ -12,9 +12,11 @@ from alignment.script.order import in_script_order
 from alignment.script.precedence import Precedence
 from loomcore.language.arrays import Floats
 from loomcore.language.encoder import Encoder
+from loomcore.refusal import unknown
 from prediction.generation.cleanup.classifiers import Classifiers
 from prediction.generation.examples import Steps
 
+STAGES = ("relevance", "repeats", "order")
 MIN_RELEVANCE = 0.35
 """Below a half, as most written steps do belong, and some ("pay", "leave") fit many scenarios."""
 TRUST_IN_WRITTEN_ORDER = 0.5
@@ -27,8 +29,13 @@ class Cleaner:
     classifiers: Classifiers
     encoder: Encoder
 
-    def clean(self, steps: Steps) -> Steps:
-        return self.in_order(without_repeats(self.relevant(steps)))
+    def clean(self, steps: Steps, stages: Sequence[str] = STAGES) -> Steps:
+        if strange := set(stages) - set(STAGES):
+            raise unknown("stage", min(strange), STAGES)
+        functions = self.relevant, without_repeats, self.in_order
+        for name, stage in zip(STAGES, functions, strict=True):
+            steps = stage(steps) if name in stages else steps
+        return steps
 
     def relevant(self, steps: Steps, least: float = MIN_RELEVANCE) -> Steps:
         chances = self.classifiers.relevance.probabilities(self.scenario, steps, self.encoder)

@@ -16,7 +16,9 @@ from loomcore.refusal import Place
 from prediction.generation.cleanup.classifiers import Classifiers
 from prediction.generation.cleanup.order import OrderClassifier
 from prediction.generation.cleanup.relevance import RelevanceClassifier, paired_steps
+from prediction.generation.evaluation.folds import Fold
 from prediction.generation.examples import Examples
+from prediction.narrative.progress import Progress
 
 
 class OrderedSteps(NamedTuple):
@@ -27,10 +29,28 @@ class OrderedSteps(NamedTuple):
     neighbours: Sequence[tuple[int, int]]
 
 
-def score_classifiers(
-    fitted: Classifiers, held_out: Examples, encoder: Encoder
+def evaluate_classifiers(
+    examples: Examples,
+    folds: Sequence[Fold],
+    scripts: Sequence[OrderedSteps],
+    encoder: Encoder,
+    progress: Progress,
 ) -> dict[str, float]:
-    order = score_order(fitted.order, list(_written_orders(held_out)), encoder)
+    """The means over the folds. For `scripts`, the order classifier is fitted on all examples."""
+    scores: dict[str, list[float]] = {}
+    for done, fold in enumerate(folds):
+        progress(done / len(folds), f"Fold {fold.name}")
+        fitted = Classifiers.fit(fold.training, encoder)
+        for name, value in _score_both(fitted, fold.held_out, encoder).items():
+            scores.setdefault(name, []).append(value)
+    if scripts:
+        found = _score_order(OrderClassifier.fit(examples, encoder), scripts, encoder)
+        scores |= {f"proscript_{name}": [value] for name, value in found.items()}
+    return {name: fmean(values) for name, values in scores.items()}
+
+
+def _score_both(fitted: Classifiers, held_out: Examples, encoder: Encoder) -> dict[str, float]:
+    order = _score_order(fitted.order, list(_written_orders(held_out)), encoder)
     if len(held_out) < 2:
         return order
     return {"relevance": _score_relevance(fitted.relevance, held_out, encoder)} | order
@@ -44,7 +64,7 @@ def _score_relevance(fitted: RelevanceClassifier, held_out: Examples, encoder: E
     return float(belongs[own, steps].mean() + (~belongs[other, steps]).mean()) / 2
 
 
-def score_order(
+def _score_order(
     fitted: OrderClassifier, cases: Sequence[OrderedSteps], encoder: Encoder
 ) -> dict[str, float]:
     """Over all ordered pairs, and over those with nothing between. A tie is half right."""

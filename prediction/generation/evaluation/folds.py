@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from acquisition.corpus.names import name_key
+from acquisition.corpus.names import free_slug, name_key
 from loomcore.files.objects import read_json
 from loomcore.files.sources import read_source
 from loomcore.refusal import Place, unknown
@@ -15,6 +15,10 @@ class Fold(NamedTuple):
     name: str
     training: Examples
     held_out: Examples
+
+    @property
+    def folder_name(self) -> str:
+        return free_slug(f"fold {self.name}")
 
 
 def read_folds(path: Path, examples: Examples, wanted: Sequence[str] = ()) -> list[Fold]:

@@ -21,6 +21,16 @@ from prediction.generation.settings import Training
 from prediction.narrative.progress import Progress, part_of
 
 OUTPUTS = 5
+COLUMNS = {
+    "BLEU": ("bleu", 1),
+    "SD": ("bleu_sd", 1),
+    "Coverage": ("coverage", 2),
+    "Jointly": ("joint_coverage", 2),
+    "Invented": ("invented", 2),
+    "Order": ("order_agreement", 2),
+    "Diversity": ("diversity", 2),
+    "Steps": ("steps", 1),
+}
 
 Measures = Mapping[str, float | None]
 Scores = dict[str, Measures]
@@ -34,7 +44,7 @@ def evaluate_fold(
     train_generator(fold.training, folder, how, encoder, part_of(progress, 0, 0.7))
     classifiers = Classifiers.fit(fold.training, encoder)  # The shipped ones have seen DeScript.
     untrained, trained = Generator(how.base, encoder, form=how.form), Generator(folder, encoder)
-    scores = []
+    scores: list[Scores] = []
     for done, (scenario, crowd) in enumerate(fold.held_out.items()):
         progress(0.7 + 0.3 * done / len(fold.held_out), f"Drafting {scenario}")
         outputs = {
@@ -83,3 +93,14 @@ def summarise(by_fold: Mapping[str, Scores]) -> dict[str, dict[str, Any]]:
         spread = stdev(bleus.values()) if len(bleus) > 1 else None
         summary[system] = {**means, "bleu_sd": spread, "bleu_by_fold": bleus}
     return summary
+
+
+def summary_table(summary: Mapping[str, Mapping[str, Any]]) -> tuple[list[str], list[list[str]]]:
+    def cell(value: float | None, digits: int) -> str:
+        return "" if value is None else f"{value:.{digits}f}"
+
+    rows = [
+        [system, *(cell(scores[measure], digits) for measure, digits in COLUMNS.values())]
+        for system, scores in summary.items()
+    ]
+    return ["System", *COLUMNS], rows

@@ -1,0 +1,66 @@
+"""One draft: its typical sequences, its graph, and how it compares with the crowd's script."""
+
+import base64
+import io
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from acquisition.corpus.names import free_slug
+from loomcore.pages import admin_page, render_page
+from loomcore.wording import counted
+from prediction.drafts.permissions import MAY_DELETE, MAY_INCLUDE, MAY_VIEW
+from prediction.drafts.using import (
+    compare_with_crowd,
+    copies_of,
+    include_draft,
+    load_draft,
+    scenario_of,
+)
+from prediction.generation.draft_files import FORMATS, file_name
+from prediction.models import StoredDraft
+
+
+@admin_page(MAY_VIEW)
+def draft_page(request: HttpRequest, draft_id: int) -> HttpResponse:
+    stored = get_object_or_404(StoredDraft, pk=draft_id)
+    draft, scenario = load_draft(stored), scenario_of(stored)
+    return render_page(
+        request,
+        "prediction/draft.html",
+        f"Draft: {stored.scenario}",
+        stored=stored,
+        draft=draft,
+        scenario=scenario,
+        picture=base64.b64encode(FORMATS["svg"](draft)).decode(),
+        comparison=compare_with_crowd(draft, scenario),
+        included=copies_of(stored).filter(included=True).count(),
+        formats=list(FORMATS),
+    )
+
+
+@admin_page(MAY_VIEW)
+def download(request: HttpRequest, draft_id: int, format: str) -> FileResponse:
+    stored = get_object_or_404(StoredDraft, pk=draft_id)
+    if format not in FORMATS:
+        raise Http404
+    content = io.BytesIO(FORMATS[format](load_draft(stored)))
+    name = file_name(free_slug(stored.scenario), format)
+    return FileResponse(content, as_attachment=True, filename=name)
+
+
+@admin_page(MAY_INCLUDE)
+@require_POST
+def include(request: HttpRequest, draft_id: int) -> HttpResponse:
+    added = include_draft(get_object_or_404(StoredDraft, pk=draft_id))
+    messages.success(request, f"Included {counted(added, 'model-written sequence')}.")
+    return redirect("draft", draft_id)
+
+
+@admin_page(MAY_DELETE)
+@require_POST
+def delete(request: HttpRequest, draft_id: int) -> HttpResponse:
+    StoredDraft.objects.filter(pk=draft_id).delete()
+    return redirect("drafts")

@@ -1,0 +1,83 @@
+"""The Drafts page: fine-tune the language model, ask for a draft, and list those there are."""
+
+from django.db.models import Count, Max, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from acquisition.models import Scenario
+from loomcore.models import Job
+from loomcore.pages import admin_page, refusals_as_messages, render_page, whole_number
+from prediction.drafts.permissions import MAY_DRAFT, MAY_FINE_TUNE, MAY_VIEW
+from prediction.drafts.requesting import (
+    DRAFT,
+    FINE_TUNE,
+    peoples_sequences,
+    request_draft,
+    request_fine_tuning,
+)
+from prediction.extra import REMEDY, has_neural
+from prediction.generation.prompts import FORMS
+from prediction.generation.settings import Training
+from prediction.models import StoredDraft, TrainedGenerator
+
+FEW_SCENARIOS = 10
+
+
+@admin_page(MAY_VIEW)
+def drafts_page(request: HttpRequest) -> HttpResponse:
+    trained = TrainedGenerator.objects.first()
+    tuning = Job.objects.filter(kind=FINE_TUNE).first()
+    stock = peoples_sequences().aggregate(
+        sequences=Count("id"), scenarios=Count("scenario", distinct=True)
+    )
+    return render_page(
+        request,
+        "prediction/drafts.html",
+        "Drafts",
+        has_neural=has_neural(),
+        remedy=REMEDY.replace("`", ""),
+        generator=trained if trained and trained.folder.is_dir() else None,
+        tuning=tuning if tuning and tuning.state != Job.State.DONE else None,
+        stock=stock,
+        knows_little=stock["scenarios"] < FEW_SCENARIOS,
+        defaults=Training(),
+        forms=list(FORMS),
+        scenarios=Scenario.objects.all(),
+        jobs=_open_jobs(),
+        drafts=StoredDraft.objects.defer("script"),
+    )
+
+
+@admin_page(MAY_DRAFT)
+@require_POST
+def start_draft(request: HttpRequest) -> HttpResponse:
+    with refusals_as_messages(request):
+        seed = whole_number(request.POST.get("seed", "0"), "seed")
+        request_draft(request.POST.get("scenario", ""), seed=seed)
+    return redirect("drafts")
+
+
+@admin_page(MAY_FINE_TUNE)
+@require_POST
+def fine_tune(request: HttpRequest) -> HttpResponse:
+    with refusals_as_messages(request):
+        how = Training(request.POST.get("base", "").strip(), request.POST.get("form", ""))
+        ids = [whole_number(given, "leave_out") for given in request.POST.getlist("leave_out")]
+        request_fine_tuning(how, list(Scenario.objects.filter(pk__in=ids)))
+    return redirect("drafts")
+
+
+def draft_selected(_: object, request: HttpRequest, scenarios: QuerySet[Scenario]) -> HttpResponse:
+    """An action on the list of scenarios."""
+    with refusals_as_messages(request):
+        for scenario in scenarios:
+            request_draft(scenario.name)
+    return redirect("drafts")
+
+
+def _open_jobs() -> QuerySet[Job]:
+    """Those under way, and each scenario's latest if it failed."""
+    jobs = Job.objects.filter(kind=DRAFT)
+    latest = jobs.order_by().values("subject").annotate(last=Max("id")).values("last")
+    return jobs.filter(Q(state__in=Job.ACTIVE) | Q(pk__in=latest, state=Job.State.FAILED))

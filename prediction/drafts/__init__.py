@@ -1,0 +1,1 @@
+"""The project's generator and its drafts: services and jobs."""

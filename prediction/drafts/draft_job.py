@@ -1,0 +1,34 @@
+"""The work of a drafting job."""
+
+from django.utils import timezone
+
+from acquisition.corpus.names import name_key
+from alignment.formats.script_json import script_json
+from loomcore.jobs.kinds import Report, Store
+from loomcore.models import Job
+from loomcore.wording import counted
+from prediction.drafts.generators import require_generator
+from prediction.generation.generator import Generator
+from prediction.models import StoredDraft
+
+
+def draft(job: Job, report: Report) -> Store:
+    report(0, "Loading the language model")
+    trained = require_generator()
+    script, sequences = Generator(trained.folder).draft(**job.arguments, progress=report)
+    key = name_key(script.scenario)
+
+    def store() -> str:
+        values = {
+            "scenario": script.scenario,
+            "script": script_json(script).decode(),
+            "event_count": len(script.events),
+            "sequences": sequences,
+            "knew_scenario": key in map(name_key, trained.scenarios),
+            "drafted_at": timezone.now(),
+        }
+        StoredDraft.objects.update_or_create(name_key=key, defaults=values)
+        samples = counted(script.sequence_count, "model-written sequence")
+        return f"{counted(len(script.events), 'event')} from {samples}"
+
+    return store

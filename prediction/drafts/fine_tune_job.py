@@ -1,0 +1,64 @@
+"""The work of a fine-tuning job. One that was cancelled or cut off goes on from its checkpoint."""
+
+import shutil
+
+from django.db import transaction
+
+from acquisition.corpus.identity import text_digest
+from acquisition.loading import stream_sequences
+from acquisition.models import Assignment, Scenario
+from loomcore.jobs.kinds import Report, Store
+from loomcore.language.encoder import load_encoder
+from loomcore.models import Job
+from loomcore.refusal import Refusal
+from loomcore.snapshot import snapshot
+from loomcore.wording import counted
+from prediction.drafts.generators import delete_unused_folders
+from prediction.generation.examples import by_scenario
+from prediction.generation.folder import card_for, train_generator
+from prediction.generation.settings import Training
+from prediction.models import TrainedGenerator
+from prediction.models.drafts import generators_folder
+from prediction.writers import Writers
+
+ERASED = "A contributor was erased meanwhile. Fine-tune again."
+
+
+def fine_tune(job: Job, report: Report) -> Store:
+    how = Training(**job.arguments["training"])
+    with snapshot():
+        scenarios = Scenario.objects.exclude(pk__in=job.arguments["leave_out"])
+        examples = by_scenario(x for one in scenarios for x in stream_sequences(one))
+        answers = Assignment.objects.filter(sequence__scenario__in=scenarios)
+        writers = Writers.of(answers.filter(sequence__included=True))
+    folder = generators_folder() / text_digest(card_for(examples, how).model_dump_json())
+    delete_unused_folders(but=folder.name)
+
+    def watch(share: float, stage: str) -> None:
+        report(share, stage)
+        if writers.any_erased():
+            raise Refusal(ERASED)
+
+    try:
+        card = train_generator(examples, folder, how, load_encoder(), watch)
+    finally:
+        if writers.any_erased():
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def store() -> str:
+        contributors = writers.locked()
+        if writers.any_erased() or not folder.is_dir():
+            shutil.rmtree(folder, ignore_errors=True)
+            raise Refusal(ERASED)
+        TrainedGenerator.objects.all().delete()
+        TrainedGenerator.objects.create(
+            folder_name=folder.name,
+            base=card.training.base,
+            scenarios=card.scenarios,
+            sequence_count=card.sequences,
+        ).contributors.set(contributors)
+        transaction.on_commit(delete_unused_folders)
+        sequences = counted(card.sequences, "sequence")
+        return f"Fine-tuned on {sequences} of {counted(len(card.scenarios), 'scenario')}"
+
+    return store

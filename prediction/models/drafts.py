@@ -1,0 +1,52 @@
+"""The project's fine-tuned language model, and the scripts that it drafted."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from acquisition.corpus.cleaning import MAX_NAME_LENGTH
+from acquisition.models import Contributor
+
+
+def generators_folder() -> Path:
+    return Path(settings.MEDIA_ROOT, "generators")
+
+
+class TrainedGenerator(models.Model):
+    """A project has one. Its folder is large and can be made again, so backups leave it out."""
+
+    folder_name = models.CharField(max_length=40)
+    base = models.CharField(max_length=MAX_NAME_LENGTH)
+    scenarios = models.JSONField(help_text="The names of those that it learned from.")
+    sequence_count = models.PositiveIntegerField()
+    contributors = models.ManyToManyField(
+        Contributor, blank=True, related_name="generators", help_text="Whose words it may hold."
+    )
+    trained_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.base
+
+    @property
+    def folder(self) -> Path:
+        return generators_folder() / self.folder_name
+
+
+class StoredDraft(models.Model):
+    """Stands apart from the crowd's data, and names a scenario that the project need not have."""
+
+    scenario = models.CharField(max_length=MAX_NAME_LENGTH)
+    name_key = models.TextField(unique=True)
+    script = models.TextField(help_text="Its JSON file.")
+    event_count = models.PositiveIntegerField()
+    sequences = models.JSONField(help_text="The typical ones, each a list of steps.")
+    knew_scenario = models.BooleanField(help_text="Whether the model learned from its sequences.")
+    drafted_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["name_key"]
+
+    def __str__(self) -> str:
+        return self.scenario

@@ -1,0 +1,80 @@
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Field, Router, Schema
+
+from acquisition.scenarios import find_scenarios
+from alignment.formats.script_json import script_document
+from loomcore.models import Job
+from prediction.drafts.permissions import MAY_DELETE, MAY_DRAFT, MAY_FINE_TUNE, MAY_VIEW
+from prediction.drafts.requesting import request_draft, request_fine_tuning
+from prediction.drafts.using import compare_with_crowd, load_draft, scenario_of
+from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training
+from prediction.models import StoredDraft
+from scriptloom.api.access import MAX_NUMBER, Given, Needs, paged
+from scriptloom.api.jobs import JobOut
+
+router = Router(auth=Needs(MAY_VIEW))
+
+
+class FineTuningIn(Given):
+    base: str = Field(Training.base, description="A causal model's hub name or folder.")
+    form: str = Training.form
+    epochs: float | None = None
+    leave_out: list[str] = Field([], description="Names of scenarios not to learn from.")
+
+
+class DraftIn(Given):
+    scenario: str
+    count: int = Field(DEFAULT_COUNT, description="How many typical sequences.")
+    samples: int = DEFAULT_SAMPLES
+    seed: int = Field(0, ge=0, le=MAX_NUMBER)
+
+
+class DraftOut(Schema):
+    id: int
+    scenario: str
+    sequences: list[list[str]] = Field(description="Model-written, the most typical first.")
+    knew_scenario: bool = Field(description="Whether the model learned from its sequences.")
+    drafted_at: datetime
+
+
+class WholeDraftOut(DraftOut):
+    script: dict[str, Any]
+    comparison: dict[str, Any] | None = Field(description="With the crowd's script, by labels.")
+
+
+@router.post("/generator", response=JobOut, auth=Needs(MAY_FINE_TUNE))
+def fine_tune(request: HttpRequest, body: FineTuningIn) -> Job:
+    """Fine-tune the project's language model on its sequences."""
+    leave_out = find_scenarios(body.leave_out) if body.leave_out else []
+    return request_fine_tuning(Training(body.base, body.form, body.epochs), leave_out)
+
+
+@router.post("/drafts", response=JobOut, auth=Needs(MAY_DRAFT))
+def start_draft(request: HttpRequest, body: DraftIn) -> Job:
+    return request_draft(**body.model_dump())
+
+
+@router.get("/drafts", response=list[DraftOut])
+@paged
+def list_drafts(request: HttpRequest) -> QuerySet[StoredDraft]:
+    return StoredDraft.objects.defer("script")
+
+
+@router.get("/drafts/{int:draft_id}", response=WholeDraftOut)
+def get_draft(request: HttpRequest, draft_id: int) -> dict[str, Any]:
+    stored = get_object_or_404(StoredDraft, pk=draft_id)
+    comparison = compare_with_crowd(draft := load_draft(stored), scenario_of(stored))
+    return vars(stored) | {
+        "script": script_document(draft.script),
+        "comparison": comparison and comparison.by_labels(),
+    }
+
+
+@router.delete("/drafts/{int:draft_id}", response=None, auth=Needs(MAY_DELETE))
+def delete_draft(request: HttpRequest, draft_id: int) -> None:
+    get_object_or_404(StoredDraft, pk=draft_id).delete()

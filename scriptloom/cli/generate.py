@@ -1,0 +1,203 @@
+"""`fine-tune`, `generate` and `probe`: on the stored project, or file to file."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from loomcore.refusal import Refusal, unknown
+from loomcore.wording import counted
+from prediction.extra import require_neural
+from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
+from scriptloom.cli.options import AsJson, Base, Epochs, Form, LearningRate, Samples, Seed
+from scriptloom.cli.terminal import note, progress_bar, say
+
+if TYPE_CHECKING:
+    from alignment.script.structure import Script
+    from prediction.generation.consensus import Draft
+    from prediction.generation.examples import Examples, Steps
+
+commands = Typer()
+
+SYSTEMS = ("default", "sif", "fine_tuned")
+FILES_HELP = "Files of steps, folders or zip archives. By default the project's sequences."
+OUT_HELP = "The folder to train into. Without it, the result is the project's model."
+LEAVE_OUT_HELP = "A scenario not to learn from. Repeat for several."
+MODEL_HELP = "A folder from `fine-tune`, or any causal model. By default the project's model."
+SYSTEM_HELP = "default (the samples' consensus), sif (cleaned samples) or fine_tuned (raw ones)."
+STEP_HELP = "A first step to continue from. Repeat for a second."
+Scenario = Annotated[str, Argument(help='An activity, such as "making ginger tea".')]
+
+
+@commands.command()
+def fine_tune(
+    files: Annotated[list[Path] | None, Argument(help=FILES_HELP)] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help=OUT_HELP)] = None,
+    base: Base = Training.base,
+    form: Form = Training.form,
+    epochs: Epochs = None,
+    learning_rate: LearningRate = Training.learning_rate,
+    leave_out: Annotated[list[str] | None, Option(metavar="NAME", help=LEAVE_OUT_HELP)] = None,
+    seed: Seed = 0,
+) -> None:
+    """Teach a language model to write sequences. Run it again to go on after a stop."""
+    require_neural("Fine-tuning")
+    how = Training(base, form, epochs, learning_rate, seed)
+    if out:
+        return _fine_tune_into(out, _examples(files or [], leave_out or []), how)
+    if files:
+        raise Refusal("Name the folder to train into, such as --out generator.")
+    return _fine_tune_project(how, leave_out or [])
+
+
+@commands.command()
+def generate(
+    scenario: Scenario,
+    model: Annotated[str | None, Option(metavar="DIR", help=MODEL_HELP)] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Also write files here.")] = None,
+    system: Annotated[str, Option(metavar="NAME", help=SYSTEM_HELP)] = "default",
+    count: Annotated[int, Option(help="How many sequences to show.")] = DEFAULT_COUNT,
+    samples: Samples = DEFAULT_SAMPLES,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Draft a scenario's script and its most typical sequences with a language model."""
+    require_neural("Generating")
+    check_amounts(count, samples)
+    if system not in SYSTEMS:
+        raise unknown("system", system, SYSTEMS)
+    from acquisition.corpus.cleaning import one_line
+    from acquisition.corpus.names import free_slug
+    from loomcore.files.writing import write_file
+    from prediction.generation.draft_files import file_name, steps_table, write_draft
+
+    scenario, script, slug = one_line(scenario), None, free_slug(scenario)
+    if system == "default":
+        script, sequences = draft = _draft(scenario, model, count, samples, seed)
+        paths = write_draft(draft, out, slug) if out else []
+    else:
+        sequences = _sample(scenario, model, count, seed, clean=system == "sif")
+        table = steps_table(scenario, sequences)
+        paths = [write_file(out / file_name(slug, "csv"), table)] if out else []
+    (_show_json if as_json else _show)(scenario, script, sequences)
+    note(*(f"Wrote {path}" for path in paths))
+
+
+@commands.command()
+def probe(
+    scenario: Scenario,
+    model: Base = Training.base,
+    step: Annotated[list[str] | None, Option(metavar="TEXT", help=STEP_HELP)] = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """See what a language model writes for a scenario without any fine-tuning."""
+    require_neural("Probing")
+    from prediction.generation.generator import Generator
+    from prediction.generation.prompts import with_numbers
+
+    probes = Generator(model).probe(scenario, step or [], seed=seed)
+    if as_json:
+        return say(json.dumps({"model_written": [one._asdict() for one in probes]}))
+    say("Model-written answers to each prompt:")
+    for one in probes:
+        say()
+        say(f"> {one.prompt}\n{with_numbers(one.steps)}")
+    return None
+
+
+def _examples(files: list[Path], leave_out: list[str]) -> "Examples":
+    from acquisition.corpus.names import name_key
+    from acquisition.formats.reading import read_corpus
+    from prediction.generation.examples import by_scenario
+
+    if files:
+        examples = by_scenario(read_corpus(files).sequences)
+    else:
+        from scriptloom.project import open_project
+
+        open_project()
+        from acquisition.loading import stream_sequences
+        from acquisition.scenarios import find_scenarios
+
+        examples = by_scenario(x for one in find_scenarios([]) for x in stream_sequences(one))
+    unwanted = {name_key(name): name for name in leave_out}
+    if strange := unwanted.keys() - set(map(name_key, examples)):
+        raise unknown("scenario", unwanted[min(strange)], examples)
+    return {name: some for name, some in examples.items() if name_key(name) not in unwanted}
+
+
+def _fine_tune_into(folder: Path, examples: "Examples", how: Training) -> None:
+    from loomcore.language.encoder import load_encoder
+    from prediction.generation.folder import train_generator
+
+    with progress_bar() as progress:
+        card = train_generator(examples, folder, how, load_encoder(), progress)
+    sequences = counted(card.sequences, "sequence")
+    say(f"{folder}: fine-tuned on {sequences} of {counted(len(card.scenarios), 'scenario')}")
+
+
+def _fine_tune_project(how: Training, leave_out: list[str]) -> None:
+    from scriptloom.project import open_project
+
+    open_project()
+    from acquisition.scenarios import find_scenarios
+    from loomcore.jobs.waiting import outcome_of
+    from prediction.drafts.requesting import request_fine_tuning
+
+    job = request_fine_tuning(how, find_scenarios(leave_out) if leave_out else [])
+    with progress_bar() as progress:
+        outcome = outcome_of(job, progress)
+    say(outcome)
+
+
+def _draft(scenario: str, model: str | None, count: int, samples: int, seed: int) -> "Draft":
+    from prediction.generation.generator import Generator
+
+    with progress_bar() as progress:
+        if model:
+            generator = Generator(model)
+            _warn_if_untrained(generator.card is not None)
+            return generator.draft(
+                scenario, count=count, samples=samples, seed=seed, progress=progress
+            )
+        from scriptloom.stored import Project
+
+        return Project().draft(scenario, count=count, samples=samples, seed=seed, progress=progress)
+
+
+def _sample(
+    scenario: str, model: str | None, count: int, seed: int, *, clean: bool
+) -> "list[Steps]":
+    from prediction.generation.generator import Generator
+    from scriptloom.stored import Project
+
+    generator = Generator(model) if model else Project().generator()
+    _warn_if_untrained(generator.card is not None)
+    with progress_bar() as progress:
+        written = generator.sample(scenario, count, seed=seed, progress=progress)
+    return list(map(generator.cleaner(scenario).clean, written)) if clean else written
+
+
+def _warn_if_untrained(is_fine_tuned: bool) -> None:
+    if not is_fine_tuned:
+        note("This model isn't fine-tuned, so expect poor steps. See `scriptloom fine-tune`.")
+
+
+def _show(scenario: str, script: "Script | None", sequences: "list[Steps]") -> None:
+    from scriptloom.cli.showing import show_script
+
+    if script:
+        show_script(script, f"{scenario} (a model-written draft)")
+    for number, steps in enumerate(sequences, start=1):
+        say()
+        say(f"Model-written sequence {number}")
+        say("\n".join(f"{position}. {step}" for position, step in enumerate(steps, start=1)))
+
+
+def _show_json(scenario: str, script: "Script | None", sequences: "list[Steps]") -> None:
+    from alignment.formats.script_json import script_document
+
+    document = {"scenario": scenario, "origin": "model-written", "sequences": sequences}
+    say(json.dumps(document | {"script": script and script_document(script)}))

@@ -1,0 +1,51 @@
+"""The Python API for drafts that needs no project: fine-tune, clean and compare."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from acquisition.corpus.cleaning import clean_name
+from acquisition.corpus.records import SequenceRecord
+from alignment.script.structure import Script
+from loomcore.language.encoder import load_encoder
+from loomcore.language.remembering import RememberingEncoder
+from loomcore.refusal import Place
+from prediction.generation import comparison
+from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
+from prediction.generation.cleanup.stages import STAGES, Cleaner
+from prediction.generation.examples import Steps, by_scenario
+from prediction.generation.folder import train_generator
+from prediction.generation.generator import Generator
+from prediction.generation.settings import Training
+from prediction.narrative.progress import Progress, no_progress
+from scriptloom.library import as_record
+
+
+def fine_tune(
+    sequences: Iterable[SequenceRecord],
+    folder: str | os.PathLike[str],
+    *,
+    base: str = Training.base,
+    form: str = Training.form,
+    epochs: float | None = None,
+    learning_rate: float = Training.learning_rate,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> Generator:
+    """Trains on records from `read_sequences`. The same call goes on after an interruption."""
+    how = Training(str(base), form, epochs, learning_rate, seed)
+    train_generator(by_scenario(sequences), Path(folder), how, load_encoder(), progress)
+    return Generator(folder)
+
+
+def clean_steps(steps: Iterable[str], scenario: str, *, stages: Sequence[str] = STAGES) -> Steps:
+    """Without the irrelevant and repeated steps, and in their likely order. Needs no PyTorch."""
+    name = clean_name(scenario, "name", Place("The scenario"))
+    texts = tuple(step.text for step in as_record(steps, name, 1).steps)
+    encoder = RememberingEncoder(load_encoder())
+    return Cleaner(name, Classifiers.load(SHIPPED, encoder), encoder).clean(texts, stages)
+
+
+def compare_scripts(draft: Script, crowd: Script) -> comparison.Comparison:
+    """Which of the crowd's events the draft covers, misses and invents, and where order differs."""
+    return comparison.compare_scripts(draft, crowd, load_encoder())

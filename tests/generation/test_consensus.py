@@ -1,0 +1,77 @@
+"""The sample's sequences stand in for a language model's."""
+
+import random
+
+import pytest
+from nltk.translate.bleu_score import brevity_penalty
+
+import scriptloom
+from alignment.formats.drawing import draw
+from alignment.formats.script_json import script_json
+from alignment.formats.script_reading import parse_script
+from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
+from prediction.generation.cleanup.stages import Cleaner
+from prediction.generation.consensus import find_consensus
+from prediction.generation.evaluation.measures import Reference, bleu, diversity
+from prediction.generation.examples import as_records
+from tests.support.data import source
+
+TEA = "making tea"
+USUAL = ("fill the kettle", "boil the water", "put a tea bag in the mug", "drink the tea")
+
+
+@pytest.fixture(scope="module")
+def cleaner(encoder):
+    return Cleaner(TEA, Classifiers.load(SHIPPED, encoder), encoder)
+
+
+def test_the_consensus_of_damaged_samples_is_better_than_they_are(examples, cleaner, encoder):
+    chance, crowd = random.Random(0), examples[TEA]
+    strays = [step for name in examples if name != TEA for one in examples[name] for step in one]
+    samples = [
+        tuple(x.lower() if chance.random() < 0.6 else chance.choice(strays) for x in steps)
+        for steps in crowd[:20] * 2
+    ]
+    draft = find_consensus(samples, cleaner, 3)
+    reference = Reference(TEA, crowd[20:], encoder)
+    before, after = reference.measure(samples[:3]), reference.measure(draft.sequences)
+    assert after["bleu"] > before["bleu"] and after["coverage"] > before["coverage"]
+    assert after["invented"] < before["invented"]
+    assert len(set(draft.sequences)) == 3
+    assert parse_script(source(script_json(draft.script)), derive=False).events
+    assert all(x.sequence.startswith("model-written") for x, _ in draft.script.placements())
+    assert b"Model-written" in draw(draft.script, "svg")
+
+
+def test_samples_that_all_agree_give_one_sequence(cleaner):
+    assert [set(x) for x in find_consensus([USUAL] * 10, cleaner, 5).sequences] == [set(USUAL)]
+
+
+def test_samples_with_nothing_in_them_are_refused(cleaner):
+    with pytest.raises(scriptloom.Refusal, match="too few lists of steps"):
+        find_consensus([(), ("tea",)] * 5, cleaner, 5)
+
+
+def test_a_comparison_finds_what_is_covered_missed_invented_and_turned_round():
+    crowd = scriptloom.induce([USUAL] * 4, TEA)
+    steps = ("drink your tea", "boil water", "walk the dog", "fill kettle")
+    found = scriptloom.compare_scripts(scriptloom.induce([steps] * 4, TEA), crowd).by_labels()
+    assert found["covered"] == ["fill the kettle", "boil the water", "drink the tea"]
+    assert (found["missed"], found["invented"]) == ([USUAL[2]], ["walk the dog"])
+    assert ["boil the water", "drink the tea"] in found["swaps"]
+    assert (found["coverage"], found["order_agreement"]) == (0.75, 0)
+
+
+def test_a_draft_that_was_included_does_not_count_as_the_crowd():
+    drafted = as_records(TEA, [(*USUAL, "walk the dog")] * 4, "model-written-")
+    mixed = scriptloom.induce([*as_records(TEA, [USUAL] * 4), *drafted])
+    found = scriptloom.compare_scripts(scriptloom.induce(drafted), mixed)
+    assert [event.label for event in found.invented] == ["walk the dog"]
+
+
+def test_bleu_counts_step_numbers_as_tokens():
+    # "1. a b 2. c" against "1. a b 2. d e": 4 of 5, 3 of 4, 2 of 3 and 1 of 2 n-grams match.
+    expected = 100 * brevity_penalty(6, 5) * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25
+    assert bleu([("A b", "c")], [("a b", "d e")]) == pytest.approx(expected)
+    assert bleu([()], [("a b",)]) == 0
+    assert diversity([("a b c",), ("a b",)]) == 2 / 3
