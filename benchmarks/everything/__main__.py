@@ -34,6 +34,9 @@ def main() -> None:
         folder = (options.keep or Path(scratch)).absolute()
         timings = {x: measure(x, folder / x, options.only) for x in options.size or SIZES}
     print(summary(timings), *full_tables(timings) if options.full else (), sep="\n")
+    failures = [f"{size}: {x.failure}" for size, own in timings.items() for x in own if x.failure]
+    if failures:
+        raise Refusal("\n".join(["These cases failed.", *failures]))
 
 
 if __name__ == "__main__":

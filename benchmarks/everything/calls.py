@@ -8,9 +8,11 @@ from pathlib import Path
 import scriptloom
 from benchmarks.everything.inputs import FOCUS, STORY_WITH_A_GAP, Inputs
 from benchmarks.everything.timings import PYTHON, Lap, Stopwatch, Timing, repeated, require_cases
+from benchmarks.everything.tiny_model import BRIEFLY, KNOWN, fine_tune_project, tiny_model
 from loomcore.language.encoder import load_encoder
 
 NOT_CALLED = ("Refusal", "Script")
+NEURAL = ("fine_tune", "Generator", "Project.fine_tune", "Project.generator", "Project.draft")
 
 Calls = dict[str, Callable[[], object]]
 
@@ -22,6 +24,7 @@ def calls(inputs: Inputs, out: Path) -> Calls:
             *_scripts(inputs, out),
             *_stories(inputs),
             *_prediction(inputs, out),
+            *_generation(inputs, out),
             *_project(inputs, out),
         ]
     )
@@ -76,6 +79,24 @@ def _prediction(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], o
     yield "load_predictor", lambda: scriptloom.load_predictor(saved())
 
 
+def _generation(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+    sequences = cache(partial(scriptloom.read_sequences, inputs.steps))
+    gold, folders = cache(partial(scriptloom.read_script, inputs.script)), count()
+    induced = cache(lambda: scriptloom.induce(sequences()))
+
+    def fine_tune() -> None:
+        folder = out / f"tuned {next(folders)}"
+        scriptloom.fine_tune(sequences(), folder, base=tiny_model(inputs), epochs=BRIEFLY)
+
+    yield (
+        "clean_steps",
+        lambda: scriptloom.clean_steps([x.text for x in sequences()[0].steps], FOCUS),
+    )
+    yield "compare_scripts", lambda: scriptloom.compare_scripts(gold(), induced())
+    yield "fine_tune", fine_tune
+    yield "Generator", lambda: scriptloom.Generator(tiny_model(inputs)).draft(KNOWN)
+
+
 def _project(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     project, versions = scriptloom.Project(), map(str, count(2))
     yield "Project", scriptloom.Project
@@ -83,6 +104,9 @@ def _project(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], obje
     yield "Project.predictor", project.predictor
     yield "Project.predict", partial(project.predict, STORY_WITH_A_GAP)
     yield "Project.train_predictor", partial(project.train_predictor, "bigram", sources=["mapped"])
+    yield "Project.fine_tune", partial(fine_tune_project, inputs)
+    yield "Project.generator", project.generator
+    yield "Project.draft", partial(project.draft, KNOWN)
     yield "Project.export", partial(project.export, "scripts", out / "scripts", FOCUS)
     yield "Project.release", lambda: project.release(next(versions), out, FOCUS)
     yield "Project.import_files", partial(project.import_files, inputs.steps)

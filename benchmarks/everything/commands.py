@@ -18,9 +18,10 @@ from benchmarks.everything.inputs import FOCUS, STORY_WITH_A_GAP, Inputs, Size
 from benchmarks.everything.pages import prolific_export
 from benchmarks.everything.study import campaign_name
 from benchmarks.everything.timings import COMMAND, Timing, announce, require_cases
+from benchmarks.everything.tiny_model import BRIEFLY, KNOWN, write_fold
 from benchmarks.processes import run_measured
 from loomcore.jobs.sweeping import any_worker_alive
-from prediction.narrative.predictors.registry import usable_predictors
+from prediction.narrative.predictors.registry import PREDICTORS
 from scriptloom.cli import app
 from scriptloom.exports import EXPORTS
 from scriptloom.serving import Workers
@@ -35,6 +36,7 @@ class Command(NamedTuple):
     """Its first words."""
     arguments: Sequence[object] = ()
     note: str = ""
+    neural: bool = False
     home: Path | None = None
     until: Callable[[], bool] | None = None
     beside: Callable[[], AbstractContextManager[object]] = nullcontext
@@ -60,6 +62,7 @@ def commands(inputs: Inputs, out: Path, size: Size) -> list[Command]:
         Command("--help"),
         *_file_to_file(inputs, out, size),
         *_prediction(inputs, out),
+        *_generation(inputs, out),
         *_reading(out),
         *_serving(out),
         *_campaigns(out, size.crowd),
@@ -98,15 +101,30 @@ def _file_to_file(inputs: Inputs, out: Path, size: Size) -> Iterator[Command]:
 
 
 def _prediction(inputs: Inputs, out: Path) -> Iterator[Command]:
-    for model in usable_predictors():
-        yield Command(f"train --model {model}", [inputs.stories("test"), "--out", out / model])
-        yield Command("predict", [STORY_WITH_A_GAP, "--model", out / model], f"with {model}")
+    for model, entry in PREDICTORS.items():
+        training = [inputs.stories("test"), "--out", out / model]
+        yield Command(f"train --model {model}", training, neural=entry.neural)
+        asking = [STORY_WITH_A_GAP, "--model", out / model]
+        yield Command("predict", asking, f"with {model}", neural=entry.neural)
     yield Command("predict", [STORY_WITH_A_GAP], "on the project")
     yield Command("schemas", [inputs.stories("test"), inputs.steps, "--out", out / "schemas"])
     yield Command(
         "evaluate cloze --model bigram",
         ["--train", inputs.stories("train"), "--test", inputs.stories("test")],
     )
+
+
+def _generation(inputs: Inputs, out: Path) -> Iterator[Command]:
+    """With a tiny language model."""
+    model, training = (
+        ["--model", inputs.tiny_model],
+        ["--base", inputs.tiny_model, "--epochs", BRIEFLY],
+    )
+    yield Command("clean", [inputs.steps, "--out", out / "cleaned"])
+    yield Command("evaluate cleanup", write_fold(out))
+    yield Command("fine-tune", [inputs.steps, *training, "--out", out / "tuned"], neural=True)
+    yield from (Command(name, [KNOWN, *model], neural=True) for name in ("generate", "probe"))
+    yield Command("evaluate generation", [*write_fold(out), *training], neural=True)
 
 
 def _reading(out: Path) -> Iterator[Command]:

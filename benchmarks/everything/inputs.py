@@ -56,6 +56,10 @@ class Inputs:
     def script(self) -> Path:
         return corpora_folder() / "bench" / "cake" / "script.json"
 
+    @property
+    def tiny_model(self) -> Path:
+        return self.folder / "tiny model"
+
     def stories(self, part: str) -> Path:
         return self.everything / FOCUS / part
 

@@ -8,6 +8,7 @@ from acquisition.models import Assignment, Campaign, Payment, Scenario, Step
 from alignment.review.state import require_review
 from benchmarks.everything.study import campaign_name
 from loomcore.models import Job
+from prediction.models import StoredDraft
 from scriptloom.models import ApiToken, Release
 from textmapping.standing import load_stories
 
@@ -44,6 +45,7 @@ class Landmarks:
             "user": User.objects.get(username="ann"),
             "job": Job.objects.latest("id"),
             "release": Release.objects.latest("id"),
+            "draft": StoredDraft.objects.latest("id"),
             "token": ApiToken.objects.latest("id"),
             "content_type": ContentType.objects.get_for_model(Scenario),
             "payout": steps.payouts.latest("id"),

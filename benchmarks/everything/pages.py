@@ -23,6 +23,8 @@ from benchmarks.everything.inputs import STORY_WITH_A_GAP
 from benchmarks.everything.landmarks import Landmarks
 from benchmarks.everything.requests import OWNER, PASSWORD, Request, get, post, submit
 from benchmarks.everything.study import WRITING, acceptance, an_answer, person
+from prediction.generation.draft_files import FORMATS
+from prediction.generation.settings import Training
 from scriptloom.exports import EXPORTS
 from textmapping.review.suggestions import suggestions
 
@@ -38,6 +40,7 @@ def page_requests(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Reque
     yield from _reviewing(marks)
     yield from _stories(marks)
     yield from _prediction()
+    yield from _drafts()
 
 
 def _frame() -> Iterator[Request]:
@@ -178,3 +181,13 @@ def _prediction() -> Iterator[Request]:
     yield submit("/admin/predict/", {"text": STORY_WITH_A_GAP}, status=200, showing=b"<li dir=")
     yield submit("/admin/models/default/train/", {"source": "stories"})
     yield submit("/admin/models/default/delete/")
+
+
+def _drafts() -> Iterator[Request]:
+    at = "/admin/drafts/{draft}/"
+    yield from map(get, ["/admin/drafts/", at, *(f"{at}download/{x}/" for x in FORMATS)])
+    yield from map(submit, [f"{at}include/", f"{at}delete/"])
+    yield submit("/admin/drafts/new/", {"scenario": "making tea"}, neural=True)
+    yield submit(
+        "/admin/drafts/fine-tune/", {"base": Training.base, "form": Training.form}, neural=True
+    )

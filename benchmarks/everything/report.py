@@ -5,6 +5,7 @@ from statistics import median
 
 from benchmarks.everything.timings import API, COMMAND, PAGE, PYTHON, Timing
 from benchmarks.markdown import Cell, section
+from prediction.extra import has_neural
 
 Timings = Mapping[str, Sequence[Timing]]
 INTERFACES = (PAGE, API, COMMAND, PYTHON)
@@ -13,6 +14,7 @@ METHOD = (
     "process, as the median of up to three runs after the first. Requests come from Django's test "
     "client and are rolled back, so network, browser and commit are left out."
 )
+WITHOUT_NEURAL = " The cases that need the neural extra are left out, as it isn't installed."
 # Below this, a ratio is mostly noise.
 SECONDS_WORTH_COMPARING = 0.1
 
@@ -20,7 +22,7 @@ SECONDS_WORTH_COMPARING = 0.1
 def summary(timings: Timings) -> str:
     header = ["Interface", "Size", "Cases", "Median", "Slowest", "Most growth from the size before"]
     rows = [row for interface in INTERFACES for row in _summed_up(interface, timings)]
-    return section("Everything", METHOD, header, rows)
+    return section("Everything", METHOD + ("" if has_neural() else WITHOUT_NEURAL), header, rows)
 
 
 def full_tables(timings: Timings) -> Iterator[str]:

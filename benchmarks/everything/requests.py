@@ -35,6 +35,7 @@ class Request:
     showing: bytes = b""
     """For a page that has the same status when it refuses."""
     note: str = ""
+    neural: bool = False
 
     @property
     def name(self) -> str:

@@ -6,13 +6,14 @@ from pathlib import Path
 from acquisition.models import Scenario
 from benchmarks.everything import study
 from benchmarks.everything.api import api_requests
-from benchmarks.everything.calls import calls, require_every_name, time_call
+from benchmarks.everything.calls import NEURAL, calls, require_every_name, time_call
 from benchmarks.everything.commands import Command, commands, require_every_command
 from benchmarks.everything.inputs import FOCUS, Inputs, Size
 from benchmarks.everything.landmarks import Landmarks
 from benchmarks.everything.pages import page_requests
 from benchmarks.everything.requests import Request, Visitor
-from benchmarks.everything.timings import Timing, announce, is_wanted
+from benchmarks.everything.timings import Timing, announce, attempt, is_wanted
+from benchmarks.everything.tiny_model import fine_tune_project, tiny_model
 from prediction.forecasting.choosing import SCHEMA_MODEL
 
 
@@ -30,6 +31,7 @@ def build(inputs: Inputs, size: Size) -> Iterator[Timing]:
     yield Command("map-stories").time()
     announce("People review the stories")
     study.review_stories(focus, scenarios, size.crowd)
+    study.add_draft(focus)
     study.settle()
     yield Command("release build", ["1.0"]).time()
     yield Command(f"train --model {SCHEMA_MODEL} --source mapped").time()
@@ -49,14 +51,21 @@ def time_requests(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[
 
     upload = inputs.steps.read_bytes().replace(f"{FOCUS},".encode(), b"uploaded,")
     visitor, requests = visit_plan(Scenario.objects.get(name=FOCUS), upload)
-    return (visitor.time(one) for one in requests if is_wanted(one.name, only))
+    wanted = [one for one in requests if is_wanted(one.name, only, neural=one.neural)]
+    if any(one.neural for one in wanted):
+        fine_tune_project(inputs)
+    return (attempt(visitor.time, one) for one in wanted)
 
 
 def time_calls(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
     require_every_name(cases := calls(inputs, out))
-    return (time_call(*case) for case in cases.items() if is_wanted(f"scriptloom.{case[0]}", only))
+    wanted = (x for x in cases if is_wanted(f"scriptloom.{x}", only, neural=x in NEURAL))
+    return (attempt(time_call, name, cases[name]) for name in wanted)
 
 
 def time_commands(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
     require_every_command(cases := commands(inputs, out, size))
-    return (case.time() for case in cases if is_wanted(case.title, only))
+    wanted = [case for case in cases if is_wanted(case.title, only, neural=case.neural)]
+    if any(inputs.tiny_model in case.arguments for case in wanted):
+        tiny_model(inputs)
+    return (attempt(case.time) for case in wanted)

@@ -7,6 +7,7 @@ from itertools import islice
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+import scriptloom
 from acquisition.campaigns import answering, ledger
 from acquisition.campaigns.arrivals import Arrival
 from acquisition.campaigns.follow_up import CHECK
@@ -16,13 +17,17 @@ from acquisition.campaigns.platforms import PROLIFIC
 from acquisition.campaigns.setting_up import create_campaign, open_campaign
 from acquisition.campaigns.tasks import TASKS, Entered
 from acquisition.campaigns.wordings import present_wording
+from acquisition.loading import stream_sequences
 from acquisition.models import Assignment, Campaign, Scenario, Visit
 from alignment import versions
+from alignment.formats.script_json import script_json
 from alignment.review import passes
 from alignment.review.editing import apply_edit
 from alignment.review.state import require_review
 from loomcore.jobs.running import run_job
 from loomcore.models import Job
+from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES
+from prediction.models import StoredDraft
 from scriptloom.releases.holds import decide_hold, find_holds
 from scriptloom.tokens import issue_token
 from textmapping.review.correcting import correct
@@ -72,6 +77,22 @@ def review_stories(focus: Scenario, scenarios: Sequence[Scenario], crowd: int) -
         _hold_campaign(focus, task, told[: people // 10 + 2], people, **settings)
     for name in range(crowd // 50 + 1):
         issue_token(person(f"reviewer {name}"), "notebook")
+
+
+def add_draft(focus: Scenario) -> None:
+    """People's sequences stand in for a language model's, so that this needs no PyTorch."""
+    written = [
+        [x.text for x in one.steps] for one in islice(stream_sequences(focus), DEFAULT_SAMPLES)
+    ]
+    script = scriptloom.induce(written, focus.name)
+    StoredDraft.objects.create(
+        scenario=focus.name,
+        name_key=focus.name_key,
+        script=script_json(script).decode(),
+        event_count=len(script.events),
+        sequences=written[:DEFAULT_COUNT],
+        knew_scenario=True,
+    )
 
 
 def settle() -> None:

@@ -8,6 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from loomcore.refusal import Refusal
+from prediction.extra import has_neural
 
 PAGE, API, COMMAND, PYTHON = "Page", "API call", "Command", "Python call"
 REPEATS = 3
@@ -26,6 +27,7 @@ class Timing(NamedTuple):
     kilobytes: float | None = None
     megabytes: float | None = None
     """Peak memory."""
+    failure: str = ""
 
 
 class Lap(NamedTuple):
@@ -52,12 +54,20 @@ def repeated(interface: str, name: str, run: Callable[[], Lap]) -> Timing:
     return Timing(interface, name, *map(median, zip(*laps, strict=True)), first.seconds)
 
 
+def attempt(measure: Callable[..., Timing], *case: object) -> Timing:
+    """A failure is told at the end, so that it doesn't cost the other cases' timings."""
+    try:
+        return measure(*case)
+    except Refusal as refusal:
+        return Timing("", "", 0, 0, failure=str(refusal))
+
+
 def announce(name: str) -> None:
     print(time.strftime("%H:%M:%S"), name, file=sys.stderr, flush=True)
 
 
-def is_wanted(name: str, only: str) -> bool:
-    return bool(re.search(only, name))
+def is_wanted(name: str, only: str, *, neural: bool = False) -> bool:
+    return bool(re.search(only, name)) and (has_neural() or not neural)
 
 
 def require_cases(found: Iterable[str], covered: Iterable[str], module: str) -> None:

@@ -11,6 +11,7 @@ from benchmarks.everything import study
 from benchmarks.everything.stages import visit_plan
 from prediction.predictors.requesting import request_training
 from scriptloom.releases.publishing import request_release
+from tests.stories.tales import INSCRIPT
 from tests.support.data import SAMPLE, parse, run_jobs, store
 from textmapping.requesting import request_mapping
 
@@ -29,6 +30,8 @@ def add_scenario(name, sequences, stories):
     texts = [story["text"] for story in told if story["scenario"] == TEA][:stories]
     lines = (json.dumps({"id": f"{name} {n}", "text": text}) for n, text in enumerate(texts))
     store("\n".join(lines), "stories.jsonl", scenario=name)
+    for number in range(stories):
+        store(INSCRIPT, f"{name} labelled {number}.xml", scenario=name)
     scenario = Scenario.objects.get(name=name)
     a, b, *_ = load_sequences(scenario)
     header = "contributor,sequence,position,other_sequence,other_position,after_position\n"
@@ -47,6 +50,7 @@ def counts_after_adding(names, sequences, stories, crowd):
         request_mapping(scenario)
     run_jobs()
     study.review_stories(focus, scenarios, crowd)
+    study.add_draft(focus)
     study.settle()
     request_release(str(crowd), [focus])
     for model in ("default", "typed_chains"):
