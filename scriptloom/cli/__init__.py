@@ -27,11 +27,11 @@ from scriptloom.cli import (
     stories,
     upkeep,
 )
-from scriptloom.cli.listing import WholeSummaries
+from scriptloom.cli.listing import ByStage
 
 app = typer.Typer(
     name="scriptloom",
-    cls=WholeSummaries,
+    cls=ByStage,
     help="Collect the usual steps of everyday activities and turn them into script graphs.",
     epilog="Django's commands work too, such as changepassword and createsuperuser.",
     no_args_is_help=True,

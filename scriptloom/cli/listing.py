@@ -4,6 +4,17 @@ from typing import Any
 
 from typer.core import TyperGroup
 
+STAGES = {
+    "Start": ["demo", "serve"],
+    "Collect": ["campaign", "import"],
+    "Align and map": ["align", "map-stories"],
+    "Publish": ["export", "release"],
+    "Predict events": ["train", "predict"],
+    "Draft scripts": ["fine-tune", "generate", "probe", "clean"],
+    "From file to file": ["induce", "map", "schemas", "evaluate"],
+    "Run a server": ["worker", "doctor", "backup", "restore"],
+}
+
 
 class WholeSummaries(TyperGroup):
     """Lists each command with its whole first sentence, which Typer would cut to fit one line."""
@@ -14,3 +25,16 @@ class WholeSummaries(TyperGroup):
         for command in commands:
             command.short_help = command.get_short_help_str(limit=1_000)
             commands += getattr(command, "commands", {}).values()
+
+
+class ByStage(WholeSummaries):
+    """Lists the commands under the stages of a study. Each needs its place in `STAGES`."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return sorted(self.commands, key=[x for names in STAGES.values() for x in names].index)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for stage, names in STAGES.items():
+            with formatter.section(stage):
+                formatter.write_dl([(x.ljust(width), self.commands[x].short_help) for x in names])

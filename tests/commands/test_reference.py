@@ -25,9 +25,16 @@ def test_the_command_reference_is_current():
 
 @pytest.mark.parametrize("group", [[], ["campaign"], ["evaluate"], ["release"]])
 def test_help_cuts_no_summary_short(group):
-    listing = CliRunner().invoke(app, [*group, "--help"]).output.partition("Commands:")[2]
+    listing = CliRunner().invoke(app, [*group, "--help"]).output.partition("Options:")[2]
     assert listing
     assert "..." not in listing
+
+
+def test_help_lists_every_command_once_in_the_order_of_a_study():
+    listed = re.findall(r"^  ([a-z][a-z-]+)  ", CliRunner().invoke(app, ["--help"]).output, re.M)
+    assert sorted(listed) == sorted(typer.main.get_group(app).commands)
+    study = ["campaign", "align", "map-stories", "release", "predict"]
+    assert [name for name in listed if name in study] == study
 
 
 def test_every_link_in_the_docs_leads_somewhere():
