@@ -21,6 +21,9 @@ services:
     <<: *scriptloom
     command: [worker]
     deploy: {replicas: 2}
+  long-worker:
+    <<: *scriptloom
+    command: [worker, --long]
   database:
     image: postgres:17
     restart: unless-stopped

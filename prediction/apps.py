@@ -5,6 +5,7 @@ class PredictionConfig(AppConfig):
     name = "prediction"
 
     def ready(self) -> None:
+        from acquisition.campaigns.judges import register_judge
         from acquisition.signals import contributor_erased
         from loomcore.jobs import kinds
         from prediction.drafts import generators, permissions
@@ -19,4 +20,5 @@ class PredictionConfig(AppConfig):
         kinds.register(FINE_TUNE, "prediction.drafts.fine_tune_job.fine_tune", long=True)
         kinds.register(DRAFT, "prediction.drafts.draft_job.draft", long=True)
         contributor_erased.connect(generators.after_erasure)
+        register_judge("prediction.generation.cleanup.judging.early_judge")
         permissions.grant_to_roles()

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from acquisition.campaigns.choice_task import ChoiceTask
 from acquisition.campaigns.items import Proposals, propose_items, stock_items
 from acquisition.campaigns.judgements import judge
+from acquisition.campaigns.judges import judge_for
 from acquisition.campaigns.places import lock_campaign
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Assignment, Campaign, Scenario, Sequence, Story
@@ -90,7 +91,13 @@ def _flag_writing(
         asked = {pk: answer for answer in own if (pk := answer.story_id or answer.sequence_id)}
         asked = {pk: answer for pk, answer in asked.items() if pk in writings}
         flags = flag_writings(
-            scenario.name, writings, asked, sorted(examples), encoder, ordered=not is_story
+            scenario.name,
+            writings,
+            asked,
+            sorted(examples),
+            encoder,
+            ordered=not is_story,
+            early_judge=None if is_story else judge_for(scenario.name, encoder),
         )
         for pk, answer in asked.items():
             length = sum(map(len, writings[pk].parts))

@@ -4,7 +4,7 @@ The thresholds were chosen on every other DeScript scenario: see benchmarks/camp
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +31,10 @@ class Flag(NamedTuple):
     """How far up the queue it puts the answer."""
 
 
+Judge = Callable[[Sequence[str]], Flag | None]
+"""Judges the topic and order of one answer's steps, with no others to compare."""
+
+
 class Writing(NamedTuple):
     name: str
     parts: tuple[str, ...]
@@ -47,10 +51,12 @@ def flag_writings(
     encoder: Encoder,
     *,
     ordered: bool = True,
+    early_judge: Judge | None = None,
 ) -> dict[int, list[Flag]]:
     """Flags for the `asked` among the `writings`, which come oldest first.
 
-    With few others to compare with, only the scenario's name tells the topic, and order waits.
+    With few others to compare with, `early_judge` decides. Without it, only the scenario's name
+    tells the topic then, and order waits.
     """
     if not asked:
         return {}
@@ -59,7 +65,10 @@ def flag_writings(
     vectors = _encode({key: writings[key] for key in (*references, *asked)}, encoder)
     for key, flag in _copies(writings, examples):
         flags[key].append(flag)
-    strays = dict(_off_topic(vectors, references, encoder.encode([scenario])[0]))
+    if early_judge and len(references) < MIN_REFERENCES:
+        strays = {key: flag for key in asked if (flag := early_judge(writings[key].parts))}
+    else:
+        strays = dict(_off_topic(vectors, references, encoder.encode([scenario])[0]))
     strays |= dict(_gibberish(writings, strays))
     for key, flag in strays.items():
         flags[key].append(flag)

@@ -12,7 +12,6 @@ from loomcore.language.encoder import load_encoder
 from loomcore.models import Job
 from loomcore.refusal import Refusal
 from loomcore.snapshot import snapshot
-from loomcore.wording import counted
 from prediction.drafts.generators import delete_unused_folders
 from prediction.generation.examples import by_scenario
 from prediction.generation.folder import card_for, train_generator
@@ -55,10 +54,9 @@ def fine_tune(job: Job, report: Report) -> Store:
             folder_name=folder.name,
             base=card.training.base,
             scenarios=card.scenarios,
-            sequence_count=card.sequences,
+            sequence_count=card.sequences_seen,
         ).contributors.set(contributors)
         transaction.on_commit(delete_unused_folders)
-        sequences = counted(card.sequences, "sequence")
-        return f"Fine-tuned on {sequences} of {counted(len(card.scenarios), 'scenario')}"
+        return card.summary
 
     return store

@@ -14,7 +14,6 @@ from prediction.generation.settings import Training
 from prediction.narrative.progress import Progress
 
 BATCH_SIZE = 8
-USUAL_SEQUENCES, MAX_USUAL_EPOCHS = 2_000, 4
 WARM_UP_UPDATES = 10
 CHECKPOINT_SECONDS = 120
 
@@ -58,8 +57,7 @@ def _lessons(model: LanguageModel, examples: Examples, how: Training) -> list[Le
 def _batches(lessons: Sequence[Lesson], how: Training) -> list[list[Lesson]]:
     """Of similar lengths, so that little is padding."""
     draw = random.Random(how.seed)
-    epochs = how.epochs or min(USUAL_SEQUENCES / len(lessons), MAX_USUAL_EPOCHS)
-    left, batches = max(round(epochs * len(lessons)), 1), []
+    left, batches = how.sequences_to_see(len(lessons)), []
     while left:
         drawn = sorted(draw.sample(lessons, min(left, len(lessons))), key=lambda x: len(x.ids))
         epoch = [drawn[start : start + BATCH_SIZE] for start in range(0, len(drawn), BATCH_SIZE)]

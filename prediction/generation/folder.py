@@ -6,11 +6,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PositiveInt, ValidationError
 
 from loomcore.files.writing import write_file
 from loomcore.language.encoder import Encoder
 from loomcore.refusal import Place, Refusal
+from loomcore.wording import counted
 from prediction.extra import require_neural
 from prediction.generation.cleanup.classifiers import FILE_NAME, Classifiers
 from prediction.generation.examples import Examples
@@ -27,10 +28,20 @@ class Card(BaseModel, frozen=True):
     format: int = FORMAT
     training: Training
     scenarios: list[str]
-    sequences: int
+    sequences: PositiveInt
     digest: str
     """Of the sequences, so that a run resumes only on the same ones."""
     finished: bool = False
+
+    @property
+    def sequences_seen(self) -> int:
+        """Less than one epoch draws some of them at random."""
+        return min(self.training.sequences_to_see(self.sequences), self.sequences)
+
+    @property
+    def summary(self) -> str:
+        sequences = counted(self.sequences_seen, "sequence")
+        return f"Fine-tuned on {sequences} of {counted(len(self.scenarios), 'scenario')}"
 
 
 def read_card(folder: Path) -> Card | None:
@@ -47,6 +58,8 @@ def read_card(folder: Path) -> Card | None:
 
 
 def card_for(examples: Examples, how: Training) -> Card:
+    if not examples:
+        raise Refusal("There are no sequences to learn from. Import or collect some first.")
     content = json.dumps(sorted((name, sorted(some)) for name, some in examples.items()))
     # A folder's path would tell readers of a draft about the machine that made it.
     base = Path(how.base).resolve().name if Path(how.base).is_dir() else how.base
@@ -67,8 +80,6 @@ def train_generator(
 ) -> Card:
     """Fine-tunes into `folder`. The same call goes on from a checkpoint, or finds its result."""
     require_neural("Fine-tuning")
-    if not examples:
-        raise Refusal("There are no sequences to learn from. Import or collect some first.")
     card = card_for(examples, how)
     _check_free(folder, card)
     try:

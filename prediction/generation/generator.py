@@ -67,7 +67,7 @@ class Generator:
         provenance: dict[str, str | float] = {
             "origin": MODEL_WRITTEN,
             "language_model": self._training.base,
-            "fine_tuned_on_sequences": self.card.sequences if self.card else 0,
+            "fine_tuned_on_sequences": self.card.sequences_seen if self.card else 0,
             "samples": samples,
             "seed": seed,
         }

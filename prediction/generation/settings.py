@@ -7,6 +7,7 @@ from loomcore.refusal import Refusal
 from prediction.generation.prompts import prompt_form
 
 MAX_EPOCHS = 100
+USUAL_SEQUENCES, MAX_USUAL_EPOCHS = 2_000, 4
 DEFAULT_COUNT, MAX_COUNT = 5, 50
 DEFAULT_SAMPLES, MIN_SAMPLES, MAX_SAMPLES = 100, 10, 1_000
 
@@ -29,6 +30,10 @@ class Training:
             raise Refusal(f"The epochs are {self.epochs:g}. Give more than 0, up to {MAX_EPOCHS}.")
         if not 0 < self.learning_rate < 1:
             raise Refusal(f"The learning rate is {self.learning_rate:g}. Give one such as 0.0001.")
+
+    def sequences_to_see(self, available: int) -> int:
+        epochs = self.epochs or min(USUAL_SEQUENCES / available, MAX_USUAL_EPOCHS)
+        return max(round(epochs * available), 1)
 
 
 def check_amounts(count: int, samples: int) -> None:

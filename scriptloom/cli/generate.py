@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from loomcore.refusal import Refusal, unknown
-from loomcore.wording import counted
 from prediction.extra import require_neural
 from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
 from scriptloom.cli.options import AsJson, Base, Epochs, Form, LearningRate, Samples, Seed
@@ -134,8 +133,7 @@ def _fine_tune_into(folder: Path, examples: "Examples", how: Training) -> None:
 
     with progress_bar() as progress:
         card = train_generator(examples, folder, how, load_encoder(), progress)
-    sequences = counted(card.sequences, "sequence")
-    say(f"{folder}: fine-tuned on {sequences} of {counted(len(card.scenarios), 'scenario')}")
+    say(f"{folder}: {card.summary}")
 
 
 def _fine_tune_project(how: Training, leave_out: list[str]) -> None:

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from acquisition.campaigns.erasure import erase
-from acquisition.models import Scenario, Sequence
+from acquisition.models import Assignment, Scenario, Sequence
 from alignment.aligning import request_alignment
 from alignment.formats.script_json import script_json
 from alignment.versions import current_script
@@ -145,3 +145,14 @@ def test_an_erasure_during_training_leaves_no_checkpoint(how):
     run_job(job.pk, lambda _, stage: "batch 2 " in stage and erase(person))
     assert "erased meanwhile" in Job.objects.get(pk=job.pk).message
     assert not list(generators_folder().iterdir())
+
+
+def test_the_classifiers_judge_a_campaigns_first_answers():
+    steps = ["get a mug", "fill the kettle", "put a tea bag in", "pour the tea", "drink the tea"]
+    answers = steps, ["enjoy it", "drink your tea", "wait for tea", "take out teapot", "buy tea"]
+    for number, answer in enumerate([*answers, ["find the puncture", "pump up the tire"]]):
+        collect(answer, person=f"PERSON{number}")
+    run_jobs()
+    stored = Assignment.objects.order_by("id").values_list("flags", flat=True)
+    kinds = [{flag["kind"] for flag in flags} & {"off topic", "odd order"} for flags in stored]
+    assert kinds == [set(), {"odd order"}, {"off topic"}]
