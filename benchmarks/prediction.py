@@ -43,9 +43,14 @@ def _lead(results: Results) -> str:
     if not {"default", "bigram"} <= set(results):
         return ""
     ours, theirs = results["default"], results["bigram"]
-    recall = ours["recall_at_25"].value / theirs["recall_at_25"].value - 1
+    recall, strict = (
+        ours[x].value / theirs[x].value - 1 for x in ("recall_at_25", "no_sentence_recall_at_25")
+    )
     points = 100 * (ours["mcnc"].value - theirs["mcnc"].value)
-    return f"Default over bigram: {recall:+.0%} recall at 25, {points:+.1f} points of MCNC.\n"
+    return (
+        f"Default over bigram: {recall:+.0%} recall at 25 ({strict:+.0%} without the event's "
+        f"sentence), {points:+.1f} points of MCNC.\n"
+    )
 
 
 def main(

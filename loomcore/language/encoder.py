@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from loomcore.cores import usable_cores
+from loomcore.language.arrays import unit
 from loomcore.language.model_files import find_model_file
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -20,6 +22,7 @@ WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 MAX_TOKENS = 128
 MAX_THREADS = 8
 WORDS_AT_ONCE = 80
+TEXTS_IN_BATCH = 16
 
 Vectors = NDArray[np.float32]
 Item = TypeVar("Item")
@@ -60,6 +63,16 @@ class OnnxEncoder:
         vectors = np.stack(self._on_all_cores(self._text_vector, list(rows)))
         return vectors[[rows[ids] for ids in tokens]]
 
+    def encode_in_batches(self, texts: Sequence[str]) -> Vectors:
+        """Texts of one length go together, so nothing is padded."""
+        tokens = [self._tokenizer.encode(text).ids for text in texts]
+        order = sorted(range(len(tokens)), key=lambda row: len(tokens[row]))
+        groups = (list(group) for _, group in groupby((tokens[row] for row in order), len))
+        size = TEXTS_IN_BATCH
+        batches = [group[at : at + size] for group in groups for at in range(0, len(group), size)]
+        means = self._on_all_cores(lambda batch: self._states(batch).mean(axis=1), batches)
+        return unit(np.concatenate(means)[np.argsort(order)])
+
     def encode_words(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
         """For each sentence a row a word, in its context, whatever else is in `sentences`."""
         return self._on_all_cores(self._sentence_vectors, sentences)
@@ -90,13 +103,16 @@ class OnnxEncoder:
 
     def _token_vectors(self, token_ids: Sequence[int]) -> Vectors:
         # 8-bit models scale each batch as a whole, so only a batch of one is repeatable.
-        ids = np.array([token_ids], np.int64)
+        return np.asarray(self._states([token_ids])[0])
+
+    def _states(self, batch: Sequence[Sequence[int]]) -> Vectors:
+        ids = np.array(batch, np.int64)
         inputs = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        (states,) = self._session.run(None, {name: inputs[name] for name in self._input_names})[0]
+        states = self._session.run(None, {name: inputs[name] for name in self._input_names})[0]
         return np.asarray(states)
 
     @cached_property
@@ -112,6 +128,13 @@ class OnnxEncoder:
     @cached_property
     def _input_names(self) -> list[str]:
         return [node.name for node in self._session.get_inputs()]
+
+
+def encode_roughly(encoder: Encoder, texts: Sequence[str]) -> Vectors:
+    """For training on many short texts: twice as fast, but the others shift a vector slightly."""
+    if isinstance(encoder, OnnxEncoder) and texts:
+        return encoder.encode_in_batches(texts)
+    return encoder.encode(texts)
 
 
 def load_encoder(name: str | None = None) -> OnnxEncoder:

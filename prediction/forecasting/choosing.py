@@ -1,8 +1,7 @@
 """Checking the choice of a model, without the time that importing it takes."""
 
-from loomcore.refusal import Refusal, unknown
-from prediction.extra import require_neural
-from prediction.narrative.predictors.registry import PREDICTORS
+from loomcore.refusal import Refusal
+from prediction.narrative.predictors.registry import usable_entry
 
 DEFAULT_MODEL = "default"
 SCRIPT_MODEL = "script_hmm"
@@ -10,9 +9,6 @@ SCHEMA_MODEL = "typed_chains"
 
 
 def check_model(model: str, *, with_scripts: bool = False) -> None:
-    if model not in PREDICTORS:
-        raise unknown("model", model, PREDICTORS)
-    if PREDICTORS[model].neural:
-        require_neural(f'The model "{model}"')
+    usable_entry(model)
     if with_scripts and model != SCRIPT_MODEL:
         raise Refusal(f'The model "{model}" takes no scripts. Choose "{SCRIPT_MODEL}".')

@@ -1,6 +1,8 @@
 """What a prediction answers with, the same on the page, in the APIs and on the command line."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import log
 from typing import TYPE_CHECKING
 
 from prediction.forecasting.phrasing import in_words, names_in
@@ -11,7 +13,8 @@ if TYPE_CHECKING:
     from prediction.forecasting.questions import Question
     from prediction.narrative.predictors.interface import Prediction, Predictor
 
-LOG_PROBABILITY = "log probability"
+SPARE = 10
+"""So many more are ranked than asked for, as some of them merge."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +79,10 @@ def forecast(
 
     def likely(one: "Prediction") -> LikelyEvent:
         words = in_words(_naming(one.event, question), names)
-        probability = one.probability if predictor.score_name == LOG_PROBABILITY else None
+        probability = one.probability if predictor.gives_probabilities else None
         return LikelyEvent(words, *one.slot, one.score, probability, one.evidence)
 
+    ranked = predictor.predict(query, top + SPARE, SUBJECT if question.asks_for_deed else "")
     return Forecast(
         predictor.name,
         predictor.score_name,
@@ -86,20 +90,20 @@ def forecast(
         tuple(names.get(noun, noun) for noun in question.entities),
         tuple(map(read, query.before)),
         tuple(map(read, query.after)),
-        tuple(map(likely, _best(predictor, question, top))),
+        tuple(_merged(map(likely, ranked))[:top]),
         predictor.predict_text(query),
     )
 
 
-def _best(predictor: "Predictor", question: "Question", top: int) -> list["Prediction"]:
-    """Evidence is slow to gather, so the list is only lengthened when too few of it fit."""
-    count = top
-    while True:
-        found = predictor.predict(question.query, count)
-        kept = [x for x in found if x.slot.dependency == SUBJECT or not question.asks_for_deed]
-        if len(kept) >= top or len(found) < count:
-            return kept[:top]
-        count *= 2
+def _merged(events: Iterable[LikelyEvent]) -> list[LikelyEvent]:
+    """Events that read the same are one: the parser takes "turn on" as a verb, or as two words."""
+    found: dict[str, LikelyEvent] = {}
+    for event in events:
+        first = found.setdefault(event.text, event)
+        if first is not event and first.probability and event.probability:
+            total = first.probability + event.probability
+            found[event.text] = replace(first, score=log(total), probability=total)
+    return sorted(found.values(), key=lambda event: -event.score)
 
 
 def _naming(event: StoryEvent, question: "Question") -> StoryEvent:

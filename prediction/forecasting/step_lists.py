@@ -5,7 +5,8 @@ from collections.abc import Container
 
 from prediction.forecasting.typed_text import SENTENCE_BREAK
 from prediction.narrative.events import Narrative
-from prediction.narrative.extraction import OPENERS, narratives_from_stories, step_as_sentence
+from prediction.narrative.extraction import narratives_from_stories
+from prediction.narrative.step_wording import OPENERS, step_as_sentence
 from textmapping.stories.story import Story
 
 BULLET = re.compile(r"\A(?:[-*•]|\d+[.)])\s*")

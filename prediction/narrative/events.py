@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 SUBJECT = "subject"
 OBJECT = "object"
-SPEAKERS = frozenset(("i", "we", "you"))
 
 
 class Slot(NamedTuple):

@@ -5,18 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from acquisition.corpus.records import SequenceRecord
-from prediction.narrative.events import SPEAKERS, Argument, Narrative, StoryEvent
+from prediction.narrative.entities import find_entities
+from prediction.narrative.events import Argument, Narrative, StoryEvent
+from prediction.narrative.step_wording import step_as_sentence, things_in
 from textmapping.stories.clauses import Clause, Role, clause_at, is_main_verb
-from textmapping.stories.coreference import PRONOUN_GROUPS, find_chains, referents
+from textmapping.stories.coreference import PRONOUN_GROUPS, SPEAKERS, referents
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.parsing import parse_stories
-from textmapping.stories.phrases import find_phrases
 from textmapping.stories.story import ParsedStory, Story, Token
 
 NOUN_MODIFIERS = ("amod", "compound", "nmod")
-# A step that starts with one of these has a subject of its own, or comes to it later.
-_OPENERS = "i we you he she it they the a an my your when once if after before while"
-OPENERS = frozenset(_OPENERS.split())
+# The parser would make "clothe" and "scissor" of them.
+_PLURALS = "clothes glasses goods jeans pajamas pants pliers scissors shorts stairs suds sunglasses"
+PLURALS = frozenset(_PLURALS.split())
 
 
 def narrative_from_text(text: str, id: str = "") -> Narrative:
@@ -36,40 +37,27 @@ def narratives_from_stories(stories: Iterable[Story | MappedStory]) -> Iterator[
 def narratives_from_sequences(sequences: Iterable[SequenceRecord]) -> Iterator[Narrative]:
     """Sentence n is step n, and each event has its step's label as its type."""
     records = list(sequences)
-    told = [tuple(step_as_sentence(step.text) for step in one.steps) for one in records]
+    steps: dict[str, list[str]] = defaultdict(list)
+    for record in records:
+        steps[record.scenario] += [step.text for step in record.steps]
+    things = {scenario: things_in(texts) for scenario, texts in steps.items()}
+    told = [tuple(step_as_sentence(y.text, things[x.scenario]) for y in x.steps) for x in records]
     parses = parse_stories(Story("", "\n\n".join(sentences)) for sentences in told)
     for record, sentences, parsed in zip(records, told, parses, strict=True):
         events = []
-        for event in EventReader(parsed, triggers=_missed_commands(parsed)).events():
+        for event in EventReader(parsed).events():
             step = parsed.story.text.count("\n\n", 0, event.start)
             events.append(replace(event, sentence=step, type=record.steps[step].event))
         name = f"{record.scenario}/{record.id}"
         yield Narrative(name, tuple(events), sentences, record.scenario, from_steps=True)
 
 
-def step_as_sentence(step: str) -> str:
-    """The parser reads "order food" as a noun, and "I order food." as meant."""
-    words = step.lower().rstrip(".! ").split()
-    if not words or words[0] not in OPENERS:
-        words.insert(0, "i")
-    text = " ".join("I" if word == "i" else word for word in words)
-    return f"{text[0].upper()}{text[1:]}."
-
-
-def _missed_commands(parsed: ParsedStory) -> list[Token]:
-    """In "I water plants." the word after "I" is the verb, whatever the tagger says."""
-    verbless = (x.tokens for x in parsed.sentences if not any(map(is_main_verb, x.tokens)))
-    return [x[1] for x in verbless if x[1:] and x[0].word == "i" and x[1].word.isalpha()]
-
-
 class EventReader:
     """Reads the events of one parsed story."""
 
-    def __init__(
-        self, parsed: ParsedStory, mapped: MappedStory | None = None, triggers: Sequence[Token] = ()
-    ) -> None:
-        self.story, self.commands = parsed, triggers
-        chains = find_chains(parsed, find_phrases(parsed))
+    def __init__(self, parsed: ParsedStory, mapped: MappedStory | None = None) -> None:
+        self.story, self.commands = parsed, _missed_commands(parsed)
+        chains = find_entities(parsed)
         self.entities = {x.head.number: n for n, chain in enumerate(chains) for x in chain}
         self.referents = referents(chains)
         self.event_types = {
@@ -95,9 +83,7 @@ class EventReader:
         return tuple(self._event(clause, words[clause.verb.start]) for clause in clauses)
 
     def _tells_event(self, token: Token) -> bool:
-        if token.number in self.event_types or token in self.commands:
-            return True
-        return is_main_verb(token) and token.dep not in NOUN_MODIFIERS
+        return token.number in self.event_types or token in self.commands or _heads_clause(token)
 
     def _owner(self, token: Token) -> int | None:
         """The start of the nearest verb that governs it."""
@@ -139,11 +125,21 @@ class EventReader:
             return None
         head = heads[0]
         named = self.referents.get(head.number, head)
-        noun = PRONOUN_GROUPS.get(named.word, named.lemma)
+        noun = named.word if named.word in PLURALS else PRONOUN_GROUPS.get(named.word, named.lemma)
         owner = self.owners[named.number]
         is_borrowed = owner != verb.start and named.word not in PRONOUN_GROUPS
         entity, kind = self.entities.get(head.number), self.noun_types.get(head.number, "")
         return Argument(noun, entity, kind, owner if is_borrowed else None)
+
+
+def _heads_clause(token: Token) -> bool:
+    return is_main_verb(token) and token.dep not in NOUN_MODIFIERS
+
+
+def _missed_commands(parsed: ParsedStory) -> list[Token]:
+    """In "I water plants." the word after "I" is the verb, whatever the tagger says."""
+    verbless = (x.tokens for x in parsed.sentences if not any(map(_heads_clause, x.tokens)))
+    return [x[1] for x in verbless if x[1:] and x[0].word == "i" and x[1].word.isalpha()]
 
 
 def _written(words: Sequence[Token]) -> str:

@@ -1,5 +1,6 @@
 """What a model is asked: the context on both sides of a gap."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -37,6 +38,13 @@ class Query:
     @cached_property
     def protagonist_argument(self) -> Argument:
         return Argument(noun_of(self.protagonist, self.before + self.after), self.protagonist)
+
+    @cached_property
+    def is_main(self) -> bool:
+        """Whether no one in the context takes part in more events than the protagonist."""
+        events = self.before + self.after
+        told = Counter(x for one in events for x in {y.entity for _, y in one.arguments()})
+        return all(x is None or times <= told[self.protagonist] for x, times in told.items())
 
     def _chain(self, events: Sequence[StoryEvent]) -> tuple[Slot, ...]:
         return tuple(slot for event in events if (slot := event.slot(self.protagonist)))

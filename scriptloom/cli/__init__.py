@@ -25,6 +25,7 @@ from scriptloom.cli import (
     schemas,
     serve,
     stories,
+    story_events,
     upkeep,
 )
 from scriptloom.cli.listing import ByStage
@@ -55,6 +56,7 @@ app.add_typer(mapping.commands)
 app.add_typer(stories.commands)
 app.add_typer(predict.commands)
 app.command()(schemas.schemas)
+app.command()(story_events.story_events)
 app.add_typer(generate.commands)
 app.command()(clean.clean)
 evaluate.app.add_typer(review.evaluations)

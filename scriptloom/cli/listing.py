@@ -11,7 +11,7 @@ STAGES = {
     "Publish": ["export", "release"],
     "Predict events": ["train", "predict"],
     "Draft scripts": ["fine-tune", "generate", "probe", "clean"],
-    "From file to file": ["induce", "map", "schemas", "evaluate"],
+    "From file to file": ["induce", "map", "schemas", "story-events", "evaluate"],
     "Run a server": ["worker", "doctor", "backup", "restore"],
 }
 

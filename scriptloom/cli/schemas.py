@@ -29,7 +29,7 @@ def schemas(
     from prediction.narrative.progress import part_of
     from prediction.narrative.schemas.drawing import draw_schema
     from prediction.narrative.schemas.induction import induce_schemas
-    from prediction.narrative.schemas.structure import schemas_json
+    from prediction.narrative.schemas.structure import chains_json, schemas_json
 
     if out.is_file():
         raise Place(str(out)).refusal("This is a file. Name a folder for --out.")
@@ -44,6 +44,8 @@ def schemas(
         say(f"{write_file(out / f'{slug}.svg', draw_schema(schema))}: {', '.join(schema.verbs)}")
     path = write_file(out / "schemas.json", schemas_json(found))
     say(f"{path}: {counted(len(found), 'schema')}")
+    chains = model.chains()
+    say(f"{write_file(out / 'chains.json', chains_json(chains))}: {counted(len(chains), 'chain')}")
 
 
 def _typed_chains(paths: list[Path], progress: "Progress") -> "TypedChains":

@@ -13,7 +13,7 @@ from prediction.narrative.evaluation.exam import Exam
 from prediction.narrative.evaluation.measures import Tally, partial_credit, standing
 from prediction.narrative.evaluation.splits import split, unseen
 from prediction.narrative.evaluation.story_cloze import parse_endings, read_story_cloze
-from prediction.narrative.events import Argument, StoryEvent
+from prediction.narrative.events import Argument, Narrative, StoryEvent
 from prediction.narrative.predictors.registry import fit_predictor
 from scriptloom.cli import app
 from tests.support.data import SAMPLE
@@ -69,6 +69,14 @@ def test_a_model_without_context_is_at_chance_and_one_with_it_is_above():
     assert values(exam, fit_predictor("bigram", train))["mcnc"] > 0.55
 
 
+def test_a_count_model_is_not_punished_for_counting_the_chains_of_things():
+    """With nothing known of the context, a slot that mostly things fill must not win."""
+    things = Narrative("things", tuple(StoryEvent("e", Argument("cup", n)) for n in range(1, 9)))
+    train = [*told("a b c d e"), things]
+    exam = Exam(train, told("z a"))
+    assert values(exam, fit_predictor("bigram", train))["mcnc"] == pytest.approx(0.2)
+
+
 def test_distractors_come_by_frequency():
     exam = Exam(told("go go go go go go sit hop run eat nap"), told(*["a b"] * 300))
     drawn = Counter(x.slots[1].verb for questions in exam.documents for x in questions)
@@ -96,6 +104,15 @@ def test_no_model_is_shown_the_answer():
     exam.results(model)
     shown = {"".join(x.verb for x in query.before + query.after if x.text) for query in asked}
     assert shown == {"bcde", "acde", "abde", "abce", "abcd", "a", "ab", "abc", "ae"}
+
+
+def test_one_measure_hides_the_whole_sentence():
+    (story,) = told("a b c d")
+    events = tuple(replace(x, sentence=place // 2) for place, x in enumerate(story.events))
+    model, asked = fit_predictor("unigram", [story]), set()
+    model.score_all = lambda query: asked.add(query.before + query.after) or np.zeros(4)
+    assert values(Exam([story], [replace(story, events=events)]), model)["no_sentence_recall_at_25"]
+    assert events[2:] in asked
 
 
 def test_partial_credit_is_a_quarter_a_component():

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from loomcore.language.encoder import encode_roughly, load_encoder
 from loomcore.refusal import Refusal
 from prediction.narrative.events import Argument, Narrative, StoryEvent
 from prediction.narrative.predictors.default import network
@@ -81,6 +82,12 @@ def test_a_training_example_is_what_a_query_would_be():
         asked = network._inputs(query.clauses, query.places, yes, np.array([query.is_open]))
         taught = network._inputs(stories, np.array([place]), yes, ~yes)
         np.testing.assert_allclose(taught, asked, atol=1e-4)
+
+
+def test_training_vectors_come_in_order_and_close_to_those_of_a_query():
+    encoder, texts = load_encoder(), ["I drove to the cinema", "I sat", "It rained", "we paid them"]
+    likeness = encode_roughly(encoder, texts) @ encoder.encode(texts).T
+    assert likeness.diagonal().min() > 0.97
 
 
 def test_the_combiner_learns_which_clue_to_trust():

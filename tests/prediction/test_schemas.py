@@ -71,6 +71,8 @@ def test_the_command_writes_json_and_drawings_with_no_project(project, tmp_path)
     (schema,) = json.loads((out / "schemas.json").read_text())["schemas"]
     assert schema["events"] == ["write", "sign", "mail"]
     assert [one["nouns"] for one in schema["participants"]] == [["letter"], ["i"], ["aunt"]]
+    chains = json.loads((out / "chains.json").read_text())["chains"]
+    assert [{"verb": x, "dependency": "object"} for x in schema["events"]] in chains
     assert "aunt" in (out / "letter.svg").read_text()
     assert not list(project.home.iterdir())
 

@@ -3,6 +3,7 @@ import re
 from collections import Counter
 
 import pytest
+from typer.testing import CliRunner
 
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from loomcore.refusal import Refusal
@@ -10,6 +11,7 @@ from prediction.narrative.events import Slot, Triple
 from prediction.narrative.extraction import narrative_from_text, narratives_from_sequences
 from prediction.narrative.queries import query_between, query_without
 from prediction.narrative.reading import read_narratives
+from scriptloom.cli import app
 from tests.support.data import SAMPLE, TEA
 
 pytestmark = pytest.mark.english
@@ -72,6 +74,43 @@ def test_bare_steps_are_commands_and_keep_their_labels():
         *(("order", "i", 0, "e0"), ("water", "i", 1, "e1"), ("bring", "waiter", 3, "e3")),
         *(("sit down", "i", 4, "e4"), ("eat", "i", 4, "e4")),
     ]
+
+
+def test_the_things_of_a_scenario_are_not_taken_for_verbs():
+    def told(*texts):
+        steps = tuple(StepRecord(n, text) for n, text in enumerate(texts))
+        return SequenceRecord("errand", texts[0], steps)
+
+    others = [told("get a mug", "walk to the post office", "box up the mug", "shut the box")] * 4
+    terse = told("mug out", "go to post office", "post the mug", "park car", "box up the mug")
+    found = next(narratives_from_sequences([terse, *others]))
+    assert list(map(str, found.events)) == [
+        *("I go to office", "I post mug", "I park", "I box up mug")
+    ]
+    assert [event.sentence for event in found.events] == [1, 2, 3, 4]
+
+
+def test_a_they_that_acts_is_no_thing():
+    story = narrative_from_text("She got the drinks. They took their seats. They sat down.")
+    assert list(map(str, story.events)) == ["she get drink", "they take seat", "they sit down"]
+    assert story.chains()[0].places == (1, 2)
+    for text, wanted in {
+        "I folded the clothes. They smelled good.": "clothes smell",
+        "I called the waiters. They brought the soup.": "waiter bring soup",
+    }.items():
+        assert str(narrative_from_text(text).events[1]) == wanted
+
+
+def test_the_command_writes_all_three_views(tmp_path):
+    (story := tmp_path / "cake.txt").write_text("I took the cake out of the oven. I cut it.")
+    out = tmp_path / "events.jsonl"
+    result = CliRunner().invoke(app, ["story-events", str(story), "--out", str(out)])
+    assert "2 events of 1 document" in result.stdout
+    found = json.loads(out.read_text())
+    assert found["triples"][1:] == [["i", "take out of", "oven"], ["i", "cut", "cake"]]
+    assert found["events"][1]["object"] == found["events"][0]["object"]
+    assert [chain["noun"] for chain in found["chains"]] == ["i", "cake", "oven"]
+    assert found["chains"][2]["slots"] == [{"verb": "take", "dependency": "out of"}]
 
 
 def test_stories_mapped_stories_and_steps_are_read_together(tmp_path):

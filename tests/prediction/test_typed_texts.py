@@ -7,7 +7,8 @@ import scriptloom
 from loomcore.refusal import Refusal
 from prediction.forecasting.phrasing import in_words, names_in
 from prediction.forecasting.typed_text import MAX_LENGTH, check_text
-from prediction.narrative.events import Argument, StoryEvent
+from prediction.narrative.events import Argument, Narrative, StoryEvent
+from prediction.narrative.predictors.registry import fit_predictor
 from scriptloom.cli import app
 from tests.prediction.tea_stories import GAPPED, STORIES
 
@@ -87,6 +88,22 @@ def test_the_protagonist_is_the_gaps_subject_or_the_one_asked_for(bigram):
     assert [text.split()[0] for text in texts(newcomer.predictions)] == ["Cook"] * 6
     with pytest.raises(Refusal, match='no protagonist "dog"'):
         protagonist(story, protagonist="dog")
+
+
+@pytest.mark.english
+def test_a_deeds_probabilities_are_those_among_deeds(bigram):
+    found = scriptloom.predict("I sat down. The cook ___.", bigram, top=100).predictions
+    assert sum(event.probability for event in found) == pytest.approx(1)
+
+
+@pytest.mark.english
+def test_events_that_read_the_same_are_listed_once():
+    me, kettle = Argument("i", 0), Argument("kettle", 1)
+    ways = StoryEvent("turn on", me, kettle), StoryEvent("turn", me, None, kettle, "on")
+    model = fit_predictor("unigram", [Narrative("1", (*ways, StoryEvent("wait", me)))])
+    model.complete = lambda query, slots: [ways[x.verb == "turn"] for x in slots]
+    (event,) = scriptloom.predict("I filled the kettle.", model).predictions
+    assert (event.text, event.probability) == ("I turn on kettle", pytest.approx(1))
 
 
 @pytest.mark.english

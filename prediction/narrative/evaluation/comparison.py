@@ -15,6 +15,7 @@ Results = Mapping[str, Mapping[str, Estimate]]
 TABLES = {
     "Narrative cloze": {
         "recall_at_25": "Recall at 25",
+        "no_sentence_recall_at_25": "Without its sentence",
         "recall_at_1": "Recall at 1",
         "average_rank": "Average rank",
     },

@@ -76,8 +76,9 @@ class Sitting:
     def marks(self, questions: Sequence[Question]) -> Marks:
         for question in questions:
             yield from self._in_the_gap(question)
-        for question in questions[1:]:
-            yield from self._what_next(question)
+            if question is not questions[0]:
+                yield from self._what_next(question)
+            yield "no_sentence_recall_at_25", self._without_its_sentence(question)
         yield from self._in_a_row(questions[:SEQUENCE_LENGTH])
 
     def sentences(self, question: Question) -> Iterator[tuple[str, str, str]]:
@@ -119,6 +120,17 @@ class Sitting:
         scores = self.model.score(query, question.with_arguments(query.protagonist_argument))
         yield "mcnc_arguments", standing(self._fair(scores, question.slots), 0).within(1)
 
+    def _without_its_sentence(self, question: Question) -> float:
+        """Its other clauses hint at the gap by their grammar: "I decided" wants an infinitive."""
+        query = question.query(with_after=True)
+        sentence = question.narrative.events[question.place].sentence
+        before, after = (
+            tuple(event for event in side if event.sentence != sentence)
+            for side in (query.before, query.after)
+        )
+        scores = self.model.score_all(replace(query, before=before, after=after))
+        return standing(scores, self.model.numbers.get(question.answer)).within(25)
+
     def _in_a_row(self, questions: Sequence[Question]) -> Marks:
         """Only the first event is given, or the first and the last."""
         if len(questions) == SEQUENCE_LENGTH:
@@ -149,13 +161,15 @@ class Sitting:
         return self._fair(np.array([-np.inf if n is None else scores[n] for n in numbers]), slots)
 
     def _fair(self, scores: Scores, slots: Sequence[Slot]) -> Scores:
-        """Distractors are drawn by frequency, so a probability counts against that frequency.
+        """Distractors are drawn by frequency, so a probability counts against a frequency.
 
-        PMI has divided by it already.
+        That is the model's own, where it has one. PMI has divided by it already.
         """
-        if self.model.score_name != Predictor.score_name:
+        if not self.model.gives_probabilities:
             return scores
-        return np.asarray(scores - list(map(self.exam.distractors.log_frequency, slots)))
+        if (usual := self.model.usual) is None:
+            return np.asarray(scores - list(map(self.exam.distractors.log_frequency, slots)))
+        return np.asarray(scores - np.log(usual[[self.model.numbers.get(x, 0) for x in slots]]))
 
 
 def _given(question: Question, blanks: Sequence[Question]) -> StoryEvent:

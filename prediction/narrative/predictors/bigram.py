@@ -31,15 +31,15 @@ class Bigram(PairCounts):
         return self._gains(forward), self._gains(backward)
 
     def score_all(self, query: Query) -> Scores:
-        return log_probabilities(self._unigram, self.summed(query), len(self.context(query)[0]))
+        return log_probabilities(self.usual, self.summed(query), len(self.context(query)[0]))
 
     def _gains(self, counts: csr_array) -> csr_array:
         weights = counts.astype(np.float32)
-        weights.data = gains(weights.data, self._unigram[weights.indices])
+        weights.data = gains(weights.data, self.usual[weights.indices])
         return weights
 
     @cached_property
-    def _unigram(self) -> Scores:
+    def usual(self) -> Scores:
         return np.asarray(self.frequencies / self.frequencies.sum())
 
 

@@ -55,6 +55,15 @@ class Predictor(ABC):
     vocabulary: Sequence[Slot]
     """What it can predict, the most frequent first."""
 
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.score_name == Predictor.score_name
+
+    @property
+    def usual(self) -> Scores | None:
+        """The slots' shares that its scores start from, unless they are those of protagonists."""
+        return None
+
     @classmethod
     @abstractmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self: ...
@@ -94,9 +103,18 @@ class Predictor(ABC):
         known = scores[np.isfinite(scores)]
         return float(known.mean()) if known.size else -np.inf
 
-    def predict(self, query: Query, count: int = 10) -> list[Prediction]:
-        """The likeliest events, best first. Of equals, the more frequent comes first."""
+    def predict(self, query: Query, count: int = 10, dependency: str = "") -> list[Prediction]:
+        """The likeliest events, best first. Of equals, the more frequent comes first.
+
+        Given the protagonist's dependency, the probabilities are those among its slots.
+        """
         scores = self.score_all(query)
+        if dependency:
+            fitting = [slot.dependency == dependency for slot in self.vocabulary]
+            scores = np.where(fitting, scores, -np.inf)
+            scores -= (
+                np.logaddexp.reduce(scores) if self.gives_probabilities and any(fitting) else 0
+            )
         best = [n for n in np.argsort(-scores, kind="stable")[:count] if np.isfinite(scores[n])]
         slots = [self.vocabulary[number] for number in best]
         parts = (

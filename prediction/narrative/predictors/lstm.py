@@ -8,8 +8,8 @@ readings are multiplied where events follow the gap.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, Self
+from functools import cached_property, lru_cache, partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -57,6 +57,13 @@ WEIGHT_OF_SIDE = 0.7
 """Below 1, as the two sides of a gap tell much the same."""
 
 
+class Side(NamedTuple):
+    """What the network makes of one side of a gap."""
+
+    memory: Memory
+    scores: Scores
+
+
 @dataclass
 class Lstm(Predictor):
     name = "lstm"
@@ -68,6 +75,10 @@ class Lstm(Predictor):
     losses: list[float]
     """On held-out training data: at the start, and after each epoch."""
 
+    def __post_init__(self) -> None:
+        # One question asks for the same side several times, and for an empty one.
+        self._side = lru_cache(3)(self._read_side)
+
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
         told = [narrative for narrative in narratives if narrative.chains()]
@@ -78,7 +89,7 @@ class Lstm(Predictor):
 
     def score_all(self, query: Query) -> Scores:
         with inferring():
-            return self._slot_scores(query, self._read(query, FORWARD))
+            return self._slot_scores(query)
 
     def score(self, query: Query, candidates: Sequence[StoryEvent]) -> Scores:
         """The slot's score, plus what the context adds to the odds of the arguments."""
@@ -86,12 +97,12 @@ class Lstm(Predictor):
             return np.zeros(0)
         runs = padded([self.components.numbered([one], query.protagonist) for one in candidates])
         with inferring():
-            before, no_context = self._read(query, FORWARD), self._read(Query(()), FORWARD)
-            scores = np.append(self._slot_scores(query, before), -np.inf)
-            gains = self._argument_odds(before[1], runs) - self._argument_odds(no_context[1], runs)
+            before, no_context = self._before(query), self._before(Query(()))
+            scores = np.append(self._slot_scores(query), -np.inf)
+            odds = [self._argument_odds(side.memory, runs) for side in (before, no_context)]
         slots = (candidate.slot(query.protagonist) for candidate in candidates)
         numbers = [self.numbers.get(slot, -1) if slot else -1 for slot in slots]
-        return np.asarray(scores[numbers] + gains.cpu().numpy())
+        return np.asarray(scores[numbers] + (odds[0] - odds[1]).cpu().numpy())
 
     def complete(self, query: Query, slots: Sequence[Slot]) -> list[StoryEvent]:
         if not slots:
@@ -99,7 +110,7 @@ class Lstm(Predictor):
         number = self.components.number
         starts = padded([[number(RELATION, x.dependency), number(VERB, x.verb)] for x in slots])
         with inferring():
-            memory = self._read(query, FORWARD)[1].rows([0] * len(slots))
+            memory = self._before(query).memory.rows([0] * len(slots))
             _, memory = self.network.read(starts[:, :1], memory)
             paths, _ = beam_search(self.network, memory, starts[:, 1], self._choices, BEAM)
         words = (list(map(self.components.word, KINDS[2:], x)) for x in paths[:, 0].tolist())
@@ -115,16 +126,18 @@ class Lstm(Predictor):
             )
         ]
 
-    def _read(self, query: Query, direction: int) -> tuple[Tensor, Memory]:
-        events = query.before[-WINDOW:] if direction == FORWARD else query.after[:WINDOW][::-1]
-        run = [direction, *self.components.numbered(events, query.protagonist)]
-        outputs, memory = self.network.read(padded([run]))
-        return outputs[0, -1], memory
+    def _before(self, query: Query) -> Side:
+        return self._side(query.before[-WINDOW:], query.protagonist, FORWARD)
 
-    def _slot_scores(self, query: Query, before: tuple[Tensor, Memory]) -> Scores:
-        scores = self._next_slots(*before)
+    def _read_side(self, events: Sequence[StoryEvent], protagonist: int, direction: int) -> Side:
+        run = [direction, *self.components.numbered(events, protagonist)]
+        outputs, memory = self.network.read(padded([run]))
+        return Side(memory, self._next_slots(outputs[0, -1], memory))
+
+    def _slot_scores(self, query: Query) -> Scores:
+        scores = self._before(query).scores
         if query.after:
-            backward = self._next_slots(*self._read(query, BACKWARD))
+            backward = self._side(query.after[:WINDOW][::-1], query.protagonist, BACKWARD).scores
             scores = self._unigram + WEIGHT_OF_SIDE * (scores + backward - 2 * self._unigram)
         return np.asarray(log_softmax(scores))
 

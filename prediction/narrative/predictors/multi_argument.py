@@ -91,9 +91,9 @@ class MultiArgument(Predictor):
     def score_all(self, query: Query) -> Scores:
         total, before = np.zeros(len(self.vocabulary)), 0
         for votes in self._votes(query):
-            total += gains(np.bincount(votes.slots, votes.times, len(total)), self._unigram)
+            total += gains(np.bincount(votes.slots, votes.times, len(total)), self.usual)
             before += votes.relation == "after"
-        return log_probabilities(self._unigram, total, before)
+        return log_probabilities(self.usual, total, before)
 
     def complete(self, query: Query, slots: Sequence[Slot]) -> list[StoryEvent]:
         votes, bare = list(self._votes(query)), super().complete(query, slots)
@@ -149,7 +149,7 @@ class MultiArgument(Predictor):
         return [self.numbers.get(Slot(verb, name), -1) if has else -1 for name, has in places]
 
     @cached_property
-    def _unigram(self) -> Scores:
+    def usual(self) -> Scores:
         return np.asarray(self.frequencies / self.frequencies.sum())
 
     def state(self) -> State:

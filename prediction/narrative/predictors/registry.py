@@ -51,13 +51,13 @@ def usable_predictors() -> list[str]:
 def models_to_compare(chosen: Sequence[str]) -> list[str]:
     """The baseline, and then the chosen models or else the usual ones."""
     for name in chosen:
-        _usable_entry(name)
+        usable_entry(name)
     usual = (name for name in usable_predictors() if PREDICTORS[name].by_default)
     return list(dict.fromkeys(["unigram", *(chosen or usual)]))
 
 
 def predictor_class(name: str) -> "type[Predictor]":
-    found: type[Predictor] = resolve_name(f"{__package__}.{_usable_entry(name).path}")
+    found: type[Predictor] = resolve_name(f"{__package__}.{usable_entry(name).path}")
     return found
 
 
@@ -92,7 +92,7 @@ def load_predictor(path: Path, setup: "Setup | None" = None) -> "Predictor":
         raise damaged(path, error) from error
 
 
-def _usable_entry(name: str) -> Entry:
+def usable_entry(name: str) -> Entry:
     if name not in PREDICTORS:
         raise unknown("model", name, PREDICTORS)
     if PREDICTORS[name].neural:

@@ -17,7 +17,7 @@ import numpy as np
 from alignment.script.structure import Script
 from loomcore.refusal import Refusal
 from prediction.narrative.counts import row_of, slot_chains, slots_from
-from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent, chains_of
+from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
 from prediction.narrative.hmm.counting import EmissionCounts, words_of
 from prediction.narrative.hmm.emissions import Emissions
 from prediction.narrative.hmm.lattice import Causes, Lattice
@@ -156,9 +156,7 @@ class ScriptHmm(Predictor):
     def _suits(self, query: Query) -> Scores:
         """The main entity has other slots than the things that it handles."""
         share = np.asarray((self.leads + 0.1) / (self.slot_emissions.totals + 0.2))
-        lengths = [len(chain.slots) for chain in chains_of(query.before + query.after)]
-        is_main = len(query.chain_before + query.chain_after) >= max(lengths, default=0)
-        return share if is_main else 1 - share
+        return share if query.is_main else 1 - share
 
     @cached_property
     def _word_numbers(self) -> dict[str, int]:

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import softmax
 
 from loomcore.refusal import Refusal
-from prediction.narrative.events import SPEAKERS, Argument, Narrative, Slot, StoryEvent
+from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
 from prediction.narrative.extraction import narratives_from_stories
 from prediction.narrative.model_file import State
 from prediction.narrative.neural.sentences import NO_CONTEXT, EncoderDecoder, Pairs, Sentences
@@ -23,6 +23,7 @@ from prediction.narrative.neural.training import inferring, padded, train, weigh
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.narrative.predictors.unigram import Unigram
 from prediction.narrative.queries import Query
+from textmapping.stories.coreference import SPEAKERS
 from textmapping.stories.story import Story
 
 EPOCHS = 8

@@ -48,4 +48,12 @@ def schemas_json(schemas: Sequence[Schema]) -> bytes:
         }
         for schema in schemas
     ]
-    return json.dumps({"schemas": documents}, ensure_ascii=False, indent=1).encode() + b"\n"
+    return _as_json({"schemas": documents})
+
+
+def chains_json(chains: Sequence[Sequence[Slot]]) -> bytes:
+    return _as_json({"chains": [[slot._asdict() for slot in chain] for chain in chains]})
+
+
+def _as_json(document: object) -> bytes:
+    return json.dumps(document, ensure_ascii=False, indent=1).encode() + b"\n"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loomcore.language.arrays import Floats, Indices, floats, unit
-from loomcore.language.encoder import Encoder
+from loomcore.language.encoder import Encoder, encode_roughly
 from prediction.narrative.progress import Progress
 
 DIMENSIONS = 128
@@ -49,7 +49,7 @@ def embed(
 
     def encoded(start: int) -> Floats:
         progress(start / len(distinct), "Encoding clauses")
-        return encoder.encode(distinct[start : start + TEXTS_AT_ONCE])
+        return encode_roughly(encoder, distinct[start : start + TEXTS_AT_ONCE])
 
     starts = range(0, len(distinct), TEXTS_AT_ONCE)
     first = MOST_SAMPLES // TEXTS_AT_ONCE

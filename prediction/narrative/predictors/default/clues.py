@@ -13,7 +13,7 @@ from prediction.narrative.events import SUBJECT, Narrative, Slot, StoryEvent
 from prediction.narrative.predictors.bigram import Bigram
 from prediction.narrative.predictors.default.clauses import Gap
 from prediction.narrative.predictors.default.memory import Memory
-from prediction.narrative.predictors.default.neighbours import find_neighbours
+from prediction.narrative.predictors.default.neighbours import Neighbours
 from prediction.narrative.predictors.default.network import Network
 from prediction.narrative.progress import Progress
 from prediction.narrative.queries import Query
@@ -66,7 +66,7 @@ class Clues:
         network = Network.fit(memory.clauses, memory.verb, is_main, known, random, progress)
         return cls(memory, Bigram.fit(narratives), network)
 
-    def __call__(self, query: Query, gap: Gap) -> Floats:
+    def __call__(self, query: Query, gap: Gap, neighbours: Neighbours) -> Floats:
         """A row for each slot of the vocabulary, and a column for each starting weight."""
         found = {
             "network": self.network.log_probabilities(gap)[self.verb_of_slot],
@@ -75,7 +75,7 @@ class Clues:
             "is_open": gap.is_open,
             "context": np.log(len(gap.clauses.vectors)),
             **self._standing[gap.is_main],
-            **self._of_neighbours(gap),
+            **self._of_neighbours(neighbours),
             **self._of_repetition(query),
         }
         clues = np.empty((len(START), len(self.verb_of_slot)), np.float32)
@@ -83,8 +83,7 @@ class Clues:
             clues[row] = found[name]
         return clues.T
 
-    def _of_neighbours(self, gap: Gap) -> dict[str, Any]:
-        found = find_neighbours(self.memory.clauses, gap)
+    def _of_neighbours(self, found: Neighbours) -> dict[str, Any]:
         verbs, by_place = self.memory.verb[found.rows], found.by_place
         told = np.unique(self.memory.clauses.story[found.rows] * len(self.memory.verbs) + verbs)
         slots = self._by_slot(self._main_slot[found.rows], by_place)

@@ -12,6 +12,7 @@ from prediction.narrative.predictors.default.neighbours import Neighbours
 from prediction.narrative.queries import Query
 
 # A noun must lead "no argument" by this much, since a wrong one misleads more than none.
+# The share is less for a verb that seldom lacks the argument: "I get" says nothing.
 LEAST_WEIGHT = 0.002
 LEAST_SHARE = 0.2
 
@@ -40,9 +41,10 @@ class Precedents:
 
         def usual(start: int, end: int) -> tuple[str, ...]:
             votes: dict[tuple[str, ...], float] = defaultdict(float)
-            votes[("",) * (end - start)] = LEAST_WEIGHT + LEAST_SHARE * sum(weights)
             for frame, weight in zip(frames, weights, strict=True):
                 votes[frame[start:end]] += weight
+            none = ("",) * (end - start)
+            votes[none] += LEAST_WEIGHT + min(LEAST_SHARE * sum(weights), votes[none])
             return max(votes, key=votes.__getitem__)
 
         if slot.dependency != SUBJECT:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import log_softmax
@@ -20,9 +20,9 @@ from prediction.narrative.predictors.default.combiner import Combiner
 from prediction.narrative.predictors.default.explaining import Precedents
 from prediction.narrative.predictors.default.learning import Weights
 from prediction.narrative.predictors.default.memory import Memory
-from prediction.narrative.predictors.default.neighbours import find_neighbours
+from prediction.narrative.predictors.default.neighbours import Neighbours, find_neighbours
 from prediction.narrative.predictors.default.network import Network
-from prediction.narrative.predictors.default.training import Training, clause_text, is_main
+from prediction.narrative.predictors.default.training import Training, clause_text
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.narrative.queries import Query
 
@@ -30,6 +30,12 @@ REMEMBERED_TEXTS = 10_000
 NOUN_WEIGHT = 10.0
 USUAL_LIKENESS = 0.1
 MEMORY_NAMES = ("stories", "verbs", "frames", "dependencies")
+
+
+class Reading(NamedTuple):
+    gap: Gap
+    neighbours: Neighbours
+    scores: Scores
 
 
 @dataclass
@@ -44,6 +50,8 @@ class Default(Predictor):
     def __post_init__(self) -> None:
         self.vocabulary = self.clues.bigram.vocabulary
         self._vector = lru_cache(REMEMBERED_TEXTS)(self._encode)
+        # A query is asked for its scores, its evidence and its arguments in a row.
+        self._read = lru_cache(1)(self._reading)
 
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
@@ -53,9 +61,7 @@ class Default(Predictor):
             return cls(setup.need_encoder(), training.projection, training.clues(), combiner)
 
     def score_all(self, query: Query) -> Scores:
-        with one_thread():
-            scores = self.combiner.scores(self.clues(query, self._gap(query)))
-        return np.asarray(log_softmax(scores.astype(np.float64)))
+        return self._read(query).scores.copy()
 
     def score(self, query: Query, candidates: Sequence[StoryEvent]) -> Scores:
         """A candidate's other nouns count too, by how well they suit the story."""
@@ -86,13 +92,19 @@ class Default(Predictor):
         return list(map(self._precedents(query).event, slots))
 
     def _precedents(self, query: Query) -> Precedents:
-        memory = self.clues.memory
-        return Precedents(memory, find_neighbours(memory.clauses, self._gap(query)), query)
+        return Precedents(self.clues.memory, self._read(query).neighbours, query)
+
+    def _reading(self, query: Query) -> Reading:
+        gap = self._gap(query)
+        with one_thread():
+            neighbours = find_neighbours(self.clues.memory.clauses, gap)
+            scores = self.combiner.scores(self.clues(query, gap, neighbours))
+        return Reading(gap, neighbours, log_softmax(scores.astype(np.float64)))
 
     def _suitability(self, query: Query, texts: Sequence[str]) -> Scores:
         if not any(texts):
             return np.zeros(len(texts))
-        topic = self._gap(query).topic
+        topic = self._read(query).gap.topic
         likeness = [self._vector(text) @ topic if text else USUAL_LIKENESS for text in texts]
         return NOUN_WEIGHT * (np.array(likeness, np.float64) - USUAL_LIKENESS)
 
@@ -102,7 +114,7 @@ class Default(Predictor):
             floats([self._vector(clause_text(event)) for event in side]).reshape(-1, width)
             for side in (query.before, query.after)
         )
-        return Gap.between(before, after, is_main(query))
+        return Gap.between(before, after, query.is_main)
 
     def _encode(self, text: str) -> Floats:
         return self.projection(self.encoder.encode([text])[0])

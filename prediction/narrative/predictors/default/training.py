@@ -6,14 +6,15 @@ from itertools import islice
 import numpy as np
 
 from loomcore.language.arrays import Floats, Indices
-from prediction.narrative.events import Narrative, StoryEvent, chains_of
+from prediction.narrative.events import Narrative, StoryEvent
 from prediction.narrative.predictors.default.clauses import Clauses, Gap, Projection, embed
 from prediction.narrative.predictors.default.clues import START, Clues
 from prediction.narrative.predictors.default.combiner import Combiner, Contest, draw_contest
+from prediction.narrative.predictors.default.neighbours import find_neighbours
 from prediction.narrative.predictors.default.network import OPEN_SHARE
 from prediction.narrative.predictors.interface import Setup
 from prediction.narrative.progress import Progress, part_of
-from prediction.narrative.queries import Query, query_without
+from prediction.narrative.queries import query_without
 
 FOLDS = 8
 MOST_FOLDS_USED = 4
@@ -23,12 +24,6 @@ CHAINS_A_STORY = 2
 
 def clause_text(event: StoryEvent) -> str:
     return event.text or str(event)
-
-
-def is_main(query: Query) -> bool:
-    """Whether no one in the context takes part in more events than the protagonist."""
-    chains = chains_of(query.before + query.after)
-    return not chains or len(chains[0].slots) <= len(query.chain_before + query.chain_after)
 
 
 class Training:
@@ -84,5 +79,6 @@ class Training:
             query = query_without(self.narratives[story], place, entity, with_after=goes_on)
             vectors: Floats = self.clauses.vectors[slice(*self.clauses.bounds[story : story + 2])]
             after = vectors[place + 1 :][: len(query.after)]
-            gap = Gap.between(vectors[:place], after, is_main(query))
-            yield draw_contest(clues(query, gap), right, START, self.random)
+            gap = Gap.between(vectors[:place], after, query.is_main)
+            neighbours = find_neighbours(clues.memory.clauses, gap)
+            yield draw_contest(clues(query, gap, neighbours), right, START, self.random)
