@@ -10,11 +10,11 @@ class PredictionConfig(AppConfig):
         from loomcore.jobs import kinds
         from prediction.drafts import generators, permissions
         from prediction.drafts.requesting import DRAFT, FINE_TUNE
-        from prediction.predictors.keeping import after_erasure
-        from prediction.predictors.permissions import grant_to_roles
-        from prediction.predictors.requesting import TRAIN
+        from prediction.trained.keeping import after_erasure
+        from prediction.trained.permissions import grant_to_roles
+        from prediction.trained.requesting import TRAIN
 
-        kinds.register(TRAIN, "prediction.predictors.train_job.train", long=True)
+        kinds.register(TRAIN, "prediction.trained.train_job.train", long=True)
         contributor_erased.connect(after_erasure)
         grant_to_roles()
         kinds.register(FINE_TUNE, "prediction.drafts.fine_tune_job.fine_tune", long=True)

@@ -76,7 +76,7 @@ class Project:
     ) -> "Predictor":
         """`sources` are among "stories", "mapped" and "sequences". By default it takes all."""
         from loomcore.jobs.waiting import outcome_of
-        from prediction.predictors.requesting import request_training
+        from prediction.trained.requesting import request_training
 
         chosen = [sources] if isinstance(sources, str) else sources
         outcome_of(request_training(model, chosen, seed=seed))
@@ -84,7 +84,7 @@ class Project:
 
     def predictor(self, model: str | None = None) -> "Predictor":
         """Without a name the default model, or else the one that was trained last."""
-        from prediction.predictors.asking import loaded_predictor
+        from prediction.trained.asking import loaded_predictor
 
         return loaded_predictor(model)
 
@@ -92,7 +92,7 @@ class Project:
         self, text: str, model: str | None = None, *, top: int = 10, protagonist: str | None = None
     ) -> "Forecast":
         """The likeliest events where the text has `___`, or else after its end."""
-        from prediction.predictors.asking import predict
+        from prediction.trained.asking import predict
 
         return predict(text, model, top, protagonist)
 

@@ -9,11 +9,11 @@ from loomcore.pages import admin_page, go_back, refusals_as_messages, render_pag
 from loomcore.refusal import Refusal
 from prediction.extra import REMEDY
 from prediction.models import TrainedPredictor
-from prediction.predictors.keeping import delete_predictor, open_file
-from prediction.predictors.overview import overview
-from prediction.predictors.permissions import MAY_DELETE, MAY_PREDICT, MAY_TRAIN
-from prediction.predictors.requesting import request_training
-from prediction.predictors.sources import MAPPED, SEQUENCES, STORIES, take_stock
+from prediction.trained.keeping import delete_predictor, open_file
+from prediction.trained.overview import overview
+from prediction.trained.permissions import MAY_DELETE, MAY_PREDICT, MAY_TRAIN
+from prediction.trained.requesting import request_training
+from prediction.trained.sources import MAPPED, SEQUENCES, STORIES, take_stock
 
 SOURCES = {
     STORIES: ("Stories", "As plain text"),

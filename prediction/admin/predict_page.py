@@ -12,12 +12,12 @@ from prediction.forecasting.choosing import DEFAULT_MODEL
 from prediction.forecasting.forecast import LikelyEvent
 from prediction.forecasting.typed_text import GAP, MAX_LENGTH
 from prediction.models import TrainedPredictor
-from prediction.predictors.asking import predict
-from prediction.predictors.examples import example_text
-from prediction.predictors.keeping import pick
-from prediction.predictors.overview import overview
-from prediction.predictors.permissions import MAY_PREDICT
-from prediction.predictors.sources import TEXT_SOURCES, describe, take_stock
+from prediction.trained.asking import predict
+from prediction.trained.examples import example_text
+from prediction.trained.keeping import pick
+from prediction.trained.overview import overview
+from prediction.trained.permissions import MAY_PREDICT
+from prediction.trained.sources import TEXT_SOURCES, describe, take_stock
 
 SHORTEST_BAR = 0.08
 

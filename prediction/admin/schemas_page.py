@@ -8,8 +8,8 @@ from django.shortcuts import redirect
 
 from loomcore.pages import admin_page, render_page
 from loomcore.refusal import Refusal
-from prediction.predictors.asking import project_schemas
-from prediction.predictors.permissions import MAY_PREDICT
+from prediction.trained.asking import project_schemas
+from prediction.trained.permissions import MAY_PREDICT
 
 
 @admin_page(MAY_PREDICT)

@@ -9,11 +9,11 @@ from prediction.forecasting.choosing import DEFAULT_MODEL
 from prediction.forecasting.forecast import Forecast
 from prediction.forecasting.typed_text import DEFAULT_TOP, MAX_LENGTH, MAX_TOP
 from prediction.models import TrainedPredictor
-from prediction.predictors import asking
-from prediction.predictors.keeping import delete_predictor, open_file
-from prediction.predictors.permissions import MAY_DELETE, MAY_PREDICT, MAY_TRAIN
-from prediction.predictors.requesting import request_training
-from prediction.predictors.sources import is_stale, take_stock
+from prediction.trained import asking
+from prediction.trained.keeping import delete_predictor, open_file
+from prediction.trained.permissions import MAY_DELETE, MAY_PREDICT, MAY_TRAIN
+from prediction.trained.requesting import request_training
+from prediction.trained.sources import is_stale, take_stock
 from scriptloom.api.access import MAX_NUMBER, Given, Needs, paged
 from scriptloom.api.jobs import JobOut
 

@@ -78,8 +78,8 @@ def _train_on_project(model: str, sources: list[str], seed: int, out: Path | Non
     from scriptloom.project import open_project
 
     open_project()
-    from prediction.predictors.keeping import copy_file, find_predictor
-    from prediction.predictors.requesting import request_training
+    from prediction.trained.keeping import copy_file, find_predictor
+    from prediction.trained.requesting import request_training
 
     if wait_and_tell({model: request_training(model, sources, seed=seed)}, stand_in=True):
         raise Refusal("The model could not be trained.")
@@ -131,10 +131,10 @@ def _predict_from_project(
     open_project()
     from loomcore.jobs.waiting import outcome_of
     from prediction.models import TrainedPredictor
-    from prediction.predictors import asking
-    from prediction.predictors.keeping import find_predictor
-    from prediction.predictors.requesting import request_training
-    from prediction.predictors.sources import TEXT_SOURCES, is_stale, take_stock
+    from prediction.trained import asking
+    from prediction.trained.keeping import find_predictor
+    from prediction.trained.requesting import request_training
+    from prediction.trained.sources import TEXT_SOURCES, is_stale, take_stock
 
     stocks = take_stock()
     if not model and not TrainedPredictor.objects.exists():

@@ -9,7 +9,7 @@ from acquisition.models import Scenario
 from alignment.aligning import request_alignment
 from benchmarks.everything import study
 from benchmarks.everything.stages import visit_plan
-from prediction.predictors.requesting import request_training
+from prediction.trained.requesting import request_training
 from scriptloom.releases.publishing import request_release
 from tests.stories.tales import INSCRIPT
 from tests.support.data import SAMPLE, parse, run_jobs, store

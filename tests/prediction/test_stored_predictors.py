@@ -16,11 +16,11 @@ from loomcore.jobs.running import run_job
 from loomcore.models import Job
 from loomcore.refusal import Refusal
 from prediction.models import TrainedPredictor
-from prediction.predictors import train_job
-from prediction.predictors.asking import loaded_predictor, predict
-from prediction.predictors.keeping import delete_predictor, find_predictor
-from prediction.predictors.requesting import request_training
-from prediction.predictors.sources import is_stale, take_stock
+from prediction.trained import train_job
+from prediction.trained.asking import loaded_predictor, predict
+from prediction.trained.keeping import delete_predictor, find_predictor
+from prediction.trained.requesting import request_training
+from prediction.trained.sources import is_stale, take_stock
 from tests.prediction.tea_stories import GAPPED, STORIES, train
 from tests.review.conftest import edit, person, reviewer, tea  # noqa: F401
 from tests.stories.tales import store_stories

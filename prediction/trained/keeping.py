@@ -20,8 +20,8 @@ from loomcore.refusal import Refusal, unknown
 from prediction.forecasting.choosing import DEFAULT_MODEL
 from prediction.models import TrainedPredictor
 from prediction.narrative.predictors.registry import PREDICTORS
-from prediction.predictors.requesting import TRAIN, request_training_again
-from prediction.predictors.sources import Stocks
+from prediction.trained.requesting import TRAIN, request_training_again
+from prediction.trained.sources import Stocks
 
 FOLDER = "predictors"
 FILE_NAME = re.compile(r"(?P<job>\d+)-[0-9a-f]{16}\.safetensors")

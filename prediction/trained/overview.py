@@ -6,8 +6,8 @@ from loomcore.models import Job
 from prediction.forecasting.choosing import SCHEMA_MODEL
 from prediction.models import TrainedPredictor
 from prediction.narrative.predictors.registry import PREDICTORS, usable_predictors
-from prediction.predictors.requesting import latest_jobs
-from prediction.predictors.sources import Stocks, describe, is_stale
+from prediction.trained.requesting import latest_jobs
+from prediction.trained.sources import Stocks, describe, is_stale
 
 
 @dataclass(frozen=True, slots=True)

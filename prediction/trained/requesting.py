@@ -9,7 +9,7 @@ from loomcore.jobs.queue import submit
 from loomcore.models import Job
 from loomcore.refusal import Refusal, unknown
 from prediction.forecasting.choosing import DEFAULT_MODEL, SCRIPT_MODEL, check_model
-from prediction.predictors.sources import (
+from prediction.trained.sources import (
     MAPPED,
     SCRIPTS,
     SEQUENCES,

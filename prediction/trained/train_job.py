@@ -9,9 +9,9 @@ from loomcore.jobs.kinds import Report, Store
 from loomcore.models import Job
 from loomcore.refusal import Refusal
 from prediction.forecasting.fitting import Fitting
-from prediction.predictors.keeping import store_predictor
-from prediction.predictors.material import Material, load_material
-from prediction.predictors.sources import describe
+from prediction.trained.keeping import store_predictor
+from prediction.trained.material import Material, load_material
+from prediction.trained.sources import describe
 
 SECONDS_BETWEEN_LOOKS = 1
 

@@ -13,7 +13,7 @@ from prediction.forecasting.forecast import Forecast, forecast
 from prediction.forecasting.typed_text import DEFAULT_TOP, check_text, check_top
 from prediction.models import TrainedPredictor
 from prediction.narrative.predictors.registry import load_predictor
-from prediction.predictors.keeping import open_file, pick
+from prediction.trained.keeping import open_file, pick
 
 if TYPE_CHECKING:
     from prediction.narrative.predictors.interface import Predictor

@@ -11,8 +11,8 @@ from acquisition.models import Assignment, Scenario
 from alignment.script.structure import Script
 from alignment.versions import current_scripts
 from loomcore.snapshot import snapshot
-from prediction.predictors.requesting import refuse_if_empty
-from prediction.predictors.sources import (
+from prediction.trained.requesting import refuse_if_empty
+from prediction.trained.sources import (
     MAPPED,
     SCRIPTS,
     SEQUENCES,
