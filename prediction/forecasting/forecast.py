@@ -68,8 +68,7 @@ def forecast(
     from prediction.forecasting.questions import read_question
 
     check_top(top)
-    verbs = {slot.verb.partition(" ")[0] for slot in predictor.vocabulary}
-    question = read_question(check_text(text), verbs, protagonist)
+    question = read_question(check_text(text), predictor.verbs, protagonist)
     query, names = question.query, names_in(text)
 
     def read(event: StoryEvent) -> ReadEvent:

@@ -15,6 +15,7 @@ MARKER = re.compile(r"_{2,}|[\[<{(](?:gap|blank|mask|\.{3}|…)[\]>})]", re.IGNO
 LONE_DOTS = re.compile(r"(?<!\S)(?:\.{3,}|…)(?![^\s.,;])")
 # Pasted text brings these, and the parser would take them for letters.
 INVISIBLE = re.compile(r"[\xad\u200b\u2060\ufeff]")
+GAP_FOR_A_NOUN = re.compile(rf"\b(?:the|an?|my|your)[ \t]+{GAP}")
 SENTENCE_BREAK = re.compile(r"\s*\n\s*|(?<=\D[.!?])\s+")
 
 
@@ -30,6 +31,11 @@ def check_text(text: str) -> str:
     marked, gaps = (MARKER if MARKER.search(text) else LONE_DOTS).subn(GAP, text)
     if gaps > 1:
         raise Refusal(f"The text has {gaps} gaps. Keep one, and fill in or remove the others.")
+    if found := GAP_FOR_A_NOUN.search(marked):
+        raise Refusal(
+            f'In "{found[0]}" a noun is missing, but a gap stands for an event. Put it in place of '
+            'a sentence or a verb, as in "The waiter ___."'
+        )
     if not marked.replace(GAP, "").strip():
         raise Refusal('There is no text. Give the start of a story, such as "I filled the kettle."')
     return marked

@@ -143,7 +143,7 @@ def test_bleu_is_nltks():
 
 def test_the_story_cloze_file_is_checked(tmp_path):
     path = tmp_path / "cloze.csv"
-    path.write_text("My copy\n\n" + STORY_CLOZE.replace(",", ";"), encoding="utf-16")
+    path.write_text("My copy\n\n" + STORY_CLOZE.replace(",", ";")[:-1] + ".0", encoding="utf-16")
     assert read_story_cloze(path)[0][1:] == ("I poured it.", "I raked the lawn.")
     for old, new, cause in [(",2\n", ",B\n", r"line 2.*1 or 2"), ("Answer", "", "answerright")]:
         path.write_text(STORY_CLOZE.replace(old, new))

@@ -37,9 +37,10 @@ def test_a_pause_is_no_gap(text):
     [
         (" \n ___", "There is no text"),
         ("I came. ___ I saw. [gap]", "2 gaps"),
+        ("I ate the ___.", "a noun is missing"),
         ("a" * (MAX_LENGTH + 1), "5,001 characters, and the limit is 5,000"),
     ],
-    ids=["empty", "two gaps", "long"],
+    ids=["empty", "two gaps", "noun", "long"],
 )
 def test_refusals_that_need_no_parser(text, cause):
     with pytest.raises(Refusal, match=cause):

@@ -34,7 +34,7 @@ def read_story_cloze(path: Path) -> list[tuple[str, str, str]]:
     for place, (*opening, first, second, answer) in table.cells(
         [table.columns.index(name) for name in columns]
     ):
-        if answer not in ("1", "2"):
+        if (answer := answer.removesuffix(".0")) not in ("1", "2"):  # pandas writes 1.0.
             raise place.refusal(f'The right ending is "{answer}". Write 1 or 2.')
         for text in (" ".join(opening), first, second):
             check_story(Story("story", text), place)

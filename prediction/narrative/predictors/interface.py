@@ -129,5 +129,10 @@ class Predictor(ABC):
         return write_state(path, self.name, self.state())
 
     @cached_property
+    def verbs(self) -> set[str]:
+        """The first word of each."""
+        return {slot.verb.partition(" ")[0] for slot in self.vocabulary}
+
+    @cached_property
     def numbers(self) -> dict[Slot, int]:
         return {slot: number for number, slot in enumerate(self.vocabulary)}
