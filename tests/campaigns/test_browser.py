@@ -141,5 +141,6 @@ def test_the_queue_works_by_keyboard(owner_page, live_server):
     for key in "eekaxjxe":
         owner_page.keyboard.press(key)
     expect(owner_page.locator("#queue-status")).to_have_text("Excluded 2.")
+    expect(owner_page.get_by_role("link", name="Excluded (3)")).to_be_visible()
     included = Assignment.objects.order_by("id").values_list("sequence__included", flat=True)
     assert list(included) == [False, True, False, False]

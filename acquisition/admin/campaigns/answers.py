@@ -31,11 +31,7 @@ VIEWS = {
 def answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = campaign_with(campaign_id)
     view = request.GET.get("view", "") if request.GET.get("view") in VIEWS else "To review"
-    counters = VIEWS | {"unflagged": UNFLAGGED, "unchecked": Q(suspicion=None)}
-    totals = _answers(campaign).aggregate(
-        **{f"n{n}": Count("id", filter=one) for n, one in enumerate(counters.values())}
-    )
-    counts = dict(zip(counters, totals.values(), strict=True))
+    counts = _counts(_answers(campaign))
     listed = _answers(campaign).filter(VIEWS[view])
     listed = listed.select_related("item__scenario", "visit__contributor", "visit__wording")
     listed = listed.prefetch_related("sequence__steps", "story")
@@ -70,10 +66,18 @@ def decide_answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
     ids = list(chosen.values_list("id", flat=True)) if verdict in ("keep", "exclude") else []
     decided = decide(chosen, included=verdict == "keep") if ids else 0
     if not request.accepts("text/html"):
-        return JsonResponse({"answers": ids})
+        return JsonResponse({"answers": ids, "counts": _counts(own)})
     done = "Kept" if verdict == "keep" else "Excluded"
     messages.success(request, f"{done} {counted(decided, 'answer')}. Pay is not affected.")
     return go_back(request, reverse("campaign-answers", args=[campaign_id]))
+
+
+def _counts(answers: QuerySet[Assignment]) -> dict[str, int]:
+    counters = VIEWS | {"unflagged": UNFLAGGED, "unchecked": Q(suspicion=None)}
+    totals = answers.aggregate(
+        **{f"n{n}": Count("id", filter=one) for n, one in enumerate(counters.values())}
+    )
+    return dict(zip(counters, totals.values(), strict=True))
 
 
 def _answers(campaign: Campaign) -> QuerySet[Assignment]:

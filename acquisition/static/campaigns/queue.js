@@ -15,11 +15,19 @@ function goTo(index, focus = true) {
   answers[index].scrollIntoView({ block: "nearest" });
 }
 
+function showCounts(counts) {
+  for (const link of document.querySelectorAll("[data-view]")) {
+    link.textContent = `${link.dataset.view} (${counts[link.dataset.view]})`;
+  }
+  document.getElementById("unflagged")?.replaceChildren(counts.unflagged);
+}
+
 async function send(body, state) {
   const status = document.getElementById("queue-status");
   try {
     const response = await fetch(form.action, { method: "POST", body, headers: { Accept: "application/json" } });
-    const decided = (await response.json()).answers;
+    const { answers: decided, counts } = await response.json();
+    showCounts(counts);
     for (const answer of answers) {
       if (decided.includes(Number(answer.dataset.id))) answer.dataset.state = state;
     }
