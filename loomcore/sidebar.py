@@ -17,5 +17,8 @@ def page_entry(title: str, icon: str, url_name: str, permission: str) -> Entry:
     }
 
 
-def model_entry(title: str, icon: str, app: str, model: str) -> Entry:
-    return page_entry(title, icon, f"admin:{app}_{model}_changelist", f"{app}.view_{model}")
+def model_entry(title: str, icon: str, app: str, model: str, *other_paths: str) -> Entry:
+    """It is also marked on the pages whose addresses start with one of `other_paths`."""
+    entry = page_entry(title, icon, f"admin:{app}_{model}_changelist", f"{app}.view_{model}")
+    paths = (f"/admin/{app}/{model}/", *other_paths)
+    return entry | {"active": lambda request: request.path.startswith(paths)}

@@ -22,9 +22,10 @@ INDIGO = {
 }
 
 SIDEBAR = {
+    "": [page_entry("Overview", "home", "admin:index", "acquisition.view_scenario")],
     "Collect": COLLECT,
     "Align and map": [
-        model_entry("Scenarios", "account_tree", "acquisition", "scenario"),
+        model_entry("Scenarios", "account_tree", "acquisition", "scenario", "/admin/scripts/"),
         *STORIES,
     ],
     "Predict": PREDICT,
@@ -36,7 +37,7 @@ SIDEBAR = {
     "Project": [
         model_entry("Jobs", "manufacturing", "loomcore", "job"),
         page_entry("API", "key", "tokens", "scriptloom.add_apitoken"),
-        model_entry("People", "group", "auth", "user"),
+        model_entry("Users", "group", "auth", "user"),
     ],
 }
 

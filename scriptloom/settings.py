@@ -128,7 +128,7 @@ FILE_UPLOAD_PERMISSIONS = 0o640
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 
-LANGUAGE_CODE = "en"
+LANGUAGE_CODE = "en-gb"
 TIME_ZONE = env.str("SCRIPTLOOM_TIME_ZONE", "") or "UTC"
 if TIME_ZONE != "UTC" and TIME_ZONE not in available_timezones():
     raise Refusal(f'SCRIPTLOOM_TIME_ZONE is "{TIME_ZONE}". Give a name such as Europe/Berlin.')

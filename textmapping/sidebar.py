@@ -1,3 +1,3 @@
 from loomcore.sidebar import model_entry
 
-STORIES = [model_entry("Stories", "auto_stories", "acquisition", "story")]
+STORIES = [model_entry("Stories", "auto_stories", "acquisition", "story", "/admin/stories/")]

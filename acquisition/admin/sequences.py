@@ -24,6 +24,7 @@ class SequenceAdmin(ReadOnlyAdmin):
     list_filter = ["scenario", "origin", "included"]
     list_per_page = 50
     list_select_related = ["scenario"]
+    when_empty = "A sequence is one person's steps for an everyday activity."
     search_fields = ["steps__text", "=key"]
     ordering = ["id"]
     fields = [("scenario", "origin", "created_at", "included")]
@@ -39,10 +40,10 @@ class SequenceAdmin(ReadOnlyAdmin):
     def has_curate_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("acquisition.change_sequence")
 
-    @admin.action(description="Leave out of scripts and exports", permissions=["curate"])
+    @admin.action(description="Exclude from scripts and exports", permissions=["curate"])
     def leave_out(self, request: HttpRequest, sequences: QuerySet[Sequence]) -> None:
         changed = set_included(sequences, False)
-        self.message_user(request, f"Left out {counted(changed, 'sequence')}.")
+        self.message_user(request, f"Excluded {counted(changed, 'sequence')}.")
 
     @admin.action(description="Include again", permissions=["curate"])
     def take_back(self, request: HttpRequest, sequences: QuerySet[Sequence]) -> None:

@@ -56,6 +56,7 @@ class ScenarioAdmin(ModelAdmin):
     form = ScenarioForm
     list_display_links = None
     list_before_template = "alignment/scenario_list_top.html"
+    when_empty = "A scenario is an everyday activity. It arrives with its sequences."
     search_fields = ["name"]
     actions = ["align_selected"]
 

@@ -24,6 +24,7 @@ STATUS_TEMPLATE = "loomcore/job_status.html"
 class JobAdmin(ReadOnlyAdmin):
     list_display_links = None
     list_filter = ["state"]
+    when_empty = "Aligning, mapping, training and building a release each run as a job."
     search_fields = ["title"]
     fields = ["title", "state", "message", "attempt", "created_at", "finished_at"]
 

@@ -17,7 +17,7 @@ from loomcore.roles import Role, role_of, set_role
 admin.site.unregister([User, Group])
 
 ROLES = {
-    Role.OWNER: "Owner: everything, including people, campaigns, pay and approving scripts",
+    Role.OWNER: "Owner: everything, including users, campaigns, pay and approving scripts",
     Role.REVIEWER: "Reviewer: edits scripts and stories' mentions, and sees no contributors or pay",
     Role.READ_ONLY: "Read-only: sees scenarios, sequences, scripts, stories, jobs and releases",
 }

@@ -25,6 +25,12 @@ COOKIE = "known-browser"
 
 
 class ThrottledLoginForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "The username or the password is wrong. An owner can set a new password, "
+        "or run on the server: scriptloom changepassword NAME",
+    }
+
     def clean(self) -> Any:
         username = self.cleaned_data.get("username", "")
         browser = self.request.get_signed_cookie(COOKIE, "", salt=username)

@@ -46,6 +46,7 @@ class StoryAdmin(ReadOnlyAdmin):
     list_filter = ["scenario", StateFilter, "origin", "included"]
     list_per_page = 50
     list_before_template = "textmapping/story_list_top.html"
+    when_empty = "A story tells of one time that someone did the activity."
     search_fields = ["text", "key"]
     ordering = LEAST_CERTAIN_FIRST
     actions = ["leave_out", "take_back"]
@@ -89,9 +90,9 @@ class StoryAdmin(ReadOnlyAdmin):
     def has_curate_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("acquisition.change_story")
 
-    @admin.action(description="Leave out of mapping and exports", permissions=["curate"])
+    @admin.action(description="Exclude from mapping and exports", permissions=["curate"])
     def leave_out(self, request: HttpRequest, stories: QuerySet[Story]) -> None:
-        self.message_user(request, f"Left out {counted(set_included(stories, False), 'story')}.")
+        self.message_user(request, f"Excluded {counted(set_included(stories, False), 'story')}.")
 
     @admin.action(description="Include again", permissions=["curate"])
     def take_back(self, request: HttpRequest, stories: QuerySet[Story]) -> None:
@@ -113,7 +114,7 @@ def _has_mentions(story: Story) -> bool:
 def _state(story: Story) -> tuple[str, str]:
     mapping = story.mapping if hasattr(story, "mapping") else None
     if not story.included:
-        return "", "Left out"
+        return "", "Excluded"
     if mapping and mapping.fits_none and not story.scenario:
         return "warning", "No scenario fits"
     if mapping and mapping.is_reviewed:

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from acquisition.admin.campaigns.frame import campaign_with, render_tab
 from acquisition.campaigns import ledger
 from acquisition.campaigns.costs import money
+from acquisition.campaigns.platforms import PROLIFIC
 from acquisition.campaigns.progress import progress
 from acquisition.campaigns.reconciling import Reconciliation, reconcile
 from acquisition.models import Campaign, Payment
@@ -34,7 +35,10 @@ def pay(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @require_POST
 def make_file(request: HttpRequest, campaign_id: int) -> HttpResponse:
     made = ledger.make_payouts(campaign_with(campaign_id), bonus="bonus" in request.POST)
-    messages.info(request, f"Made {counted(len(made), 'file')}." if made else "Nothing is due.")
+    if made:
+        messages.success(request, f"Made {counted(len(made), 'file')} to download below.")
+    else:
+        messages.info(request, "Nothing is due.")
     return redirect("campaign-pay", campaign_id)
 
 
@@ -105,4 +109,6 @@ def _render(
         top_up=progress(campaign).top_up,
         page=Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page")),
         result=result,
+        on_prolific=campaign.platform == PROLIFIC
+        or campaign.visits.filter(contributor__platform=PROLIFIC).exists(),
     )
