@@ -8,6 +8,7 @@ from django.db.models import F
 from acquisition.corpus.cleaning import clean_name
 from acquisition.corpus.names import free_slug, name_key
 from acquisition.models import Scenario
+from acquisition.signals import scenario_renamed
 from loomcore.models import VectorBatch
 from loomcore.refusal import Place, unknown
 
@@ -33,9 +34,11 @@ def ensure_scenario(name: str) -> Scenario:
 
 @transaction.atomic
 def rename_scenario(scenario: Scenario, name: str) -> None:
+    old_key = scenario.name_key
     scenario.name, scenario.name_key = name, name_key(name)
     scenario.slug = _free_slug(name, but=scenario.pk)
     scenario.save(update_fields=["name", "name_key", "slug"])
+    scenario_renamed.send(Scenario, scenario=scenario, old_key=old_key)
 
 
 @transaction.atomic

@@ -8,6 +8,9 @@ answer_stored = Signal()
 inclusion_changed = Signal()
 """With `scenarios`, in which answers, sequences or stories were left out or taken back."""
 
+scenario_renamed = Signal()
+"""With `scenario`, and `old_key`: the `name_key` that it had."""
+
 contributor_erased = Signal()
 """With `contributor`, their `scenarios`, and the query sets `sequences` and `stories`.
 

@@ -6,9 +6,9 @@ class PredictionConfig(AppConfig):
 
     def ready(self) -> None:
         from acquisition.campaigns.judges import register_judge
-        from acquisition.signals import contributor_erased
+        from acquisition.signals import contributor_erased, scenario_renamed
         from loomcore.jobs import kinds
-        from prediction.drafts import generators, permissions
+        from prediction.drafts import following, permissions
         from prediction.drafts.requesting import DRAFT, FINE_TUNE
         from prediction.trained.keeping import after_erasure
         from prediction.trained.permissions import grant_to_roles
@@ -19,6 +19,7 @@ class PredictionConfig(AppConfig):
         grant_to_roles()
         kinds.register(FINE_TUNE, "prediction.drafts.fine_tune_job.fine_tune", long=True)
         kinds.register(DRAFT, "prediction.drafts.draft_job.draft", long=True)
-        contributor_erased.connect(generators.after_erasure)
+        contributor_erased.connect(following.after_erasure)
+        scenario_renamed.connect(following.after_renaming)
         register_judge("prediction.generation.cleanup.judging.early_judge")
         permissions.grant_to_roles()

@@ -4,16 +4,14 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from acquisition.corpus.cleaning import clean_name
 from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
 from loomcore.language.encoder import load_encoder
 from loomcore.language.remembering import RememberingEncoder
-from loomcore.refusal import Place
 from prediction.generation import comparison
 from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
 from prediction.generation.cleanup.stages import STAGES, Cleaner
-from prediction.generation.examples import Steps, by_scenario
+from prediction.generation.examples import Steps, by_scenario, scenario_name
 from prediction.generation.folder import train_generator
 from prediction.generation.generator import Generator
 from prediction.generation.settings import Training
@@ -40,7 +38,7 @@ def fine_tune(
 
 def clean_steps(steps: Iterable[str], scenario: str, *, stages: Sequence[str] = STAGES) -> Steps:
     """Without the irrelevant and repeated steps, and in their likely order. Needs no PyTorch."""
-    name = clean_name(scenario, "name", Place("The scenario"))
+    name = scenario_name(scenario)
     texts = tuple(step.text for step in as_record(steps, name, 1).steps)
     encoder = RememberingEncoder(load_encoder())
     return Cleaner(name, Classifiers.load(SHIPPED, encoder), encoder).clean(texts, stages)

@@ -96,7 +96,9 @@ class Project:
 
         return predict(text, model, top, protagonist)
 
-    def fine_tune(self, *, leave_out: Sequence[str] = (), **settings: Any) -> "Generator":
+    def fine_tune(
+        self, *, leave_out: Sequence[str] = (), progress: Progress = no_progress, **settings: Any
+    ) -> "Generator":
         """`settings` are those of `scriptloom.fine_tune`, such as `base` and `epochs`."""
         from acquisition.scenarios import find_scenarios
         from loomcore.jobs.waiting import outcome_of
@@ -104,7 +106,8 @@ class Project:
         from prediction.generation.settings import Training
 
         unwanted = find_scenarios(leave_out) if leave_out else []
-        outcome_of(request_fine_tuning(Training(**settings), unwanted))
+        how = Training(str(settings.pop("base", Training.base)), **settings)
+        outcome_of(request_fine_tuning(how, unwanted), progress)
         return self.generator()
 
     def generator(self) -> "Generator":

@@ -108,7 +108,8 @@ def _flag_writing(
 
 
 def _sequences(scenario: Scenario) -> dict[int, Writing]:
-    sequences = Sequence.objects.filter(scenario=scenario).prefetch_related("steps")
+    by_people = Sequence.objects.filter(scenario=scenario).exclude(origin=Sequence.Origin.MODEL)
+    sequences = by_people.prefetch_related("steps")
     return {
         one.pk: Writing(f"sequence {one.key}", steps, one.included)
         for one in sequences.order_by("id")

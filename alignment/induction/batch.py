@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from acquisition.corpus.gathering import Corpus
+from acquisition.corpus.gathering import Corpus, ScenarioCorpus
 from acquisition.corpus.names import name_key
+from acquisition.corpus.records import is_model_written
 from acquisition.formats.reading import read_corpus
 from alignment.induction.grouping import Report
 from alignment.induction.links import usable_links
@@ -22,11 +23,16 @@ def read_inputs(
     link_files: Sequence[Path],
     scenario: str | None,
     roles: Mapping[str, str],
+    *,
+    with_model_written: bool = False,
 ) -> Corpus:
     """The scenarios that have sequences, checked before any work starts."""
     corpus = read_corpus(files, scenario, roles)
     if not (scenarios := [found for found in corpus.scenarios if found.sequences_by_id]):
         raise Refusal(f"{files[0]}: It holds no sequences. Name a file of steps.")
+    if not with_model_written and (left_out := sum(map(_leave_out_model_written, scenarios))):
+        sequences = counted(left_out, "model-written sequence")
+        corpus.notes.append(f"Left out {sequences}. To count all, add --with-model-written.")
     for found in scenarios:
         if len(found.sequences_by_id) < MIN_SEQUENCES:
             raise found.place.refusal(
@@ -46,6 +52,19 @@ def read_inputs(
     usable = sum(len(usable_links(found.links, found.sequences)) for found in scenarios if given)
     skipped = [f"Skipped {counted(given - usable, 'link')} to unknown steps."]
     return Corpus(scenarios, corpus.notes + (skipped if given > usable else []))
+
+
+def _leave_out_model_written(found: ScenarioCorpus) -> int:
+    """Only from people's: on their own, they make no crowd script."""
+    every = found.sequences_by_id
+    peoples = {name: one for name, one in every.items() if not is_model_written(name)}
+    if len(peoples) == 1 < len(every):
+        raise found.place.refusal(
+            f'All but one of the sequences of "{found.name}" are model-written. Add more of '
+            "people's, or add --with-model-written."
+        )
+    found.sequences_by_id = peoples or every
+    return len(every) - len(found.sequences_by_id)
 
 
 def induce_each(corpus: Corpus, method: str, granularity: float, report: Report) -> list[Script]:

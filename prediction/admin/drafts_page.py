@@ -1,8 +1,11 @@
 """The Drafts page: fine-tune the language model, ask for a draft, and list those there are."""
 
+from datetime import timedelta
+
 from django.db.models import Count, Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario
@@ -22,6 +25,7 @@ from prediction.generation.settings import Training
 from prediction.models import StoredDraft, TrainedGenerator
 
 FEW_SCENARIOS = 10
+FAILURES_SHOWN_FOR = timedelta(days=1)
 
 
 @admin_page(MAY_VIEW)
@@ -77,7 +81,8 @@ def draft_selected(_: object, request: HttpRequest, scenarios: QuerySet[Scenario
 
 
 def _open_jobs() -> QuerySet[Job]:
-    """Those under way, and each scenario's latest if it failed."""
+    """Those under way, and each scenario's latest if it has just failed."""
     jobs = Job.objects.filter(kind=DRAFT)
     latest = jobs.order_by().values("subject").annotate(last=Max("id")).values("last")
-    return jobs.filter(Q(state__in=Job.ACTIVE) | Q(pk__in=latest, state=Job.State.FAILED))
+    failed = Q(state=Job.State.FAILED, finished_at__gt=timezone.now() - FAILURES_SHOWN_FOR)
+    return jobs.filter(Q(state__in=Job.ACTIVE) | Q(failed, pk__in=latest))

@@ -1,21 +1,28 @@
 """The work of a drafting job."""
 
+from django.db import transaction
 from django.utils import timezone
 
 from acquisition.corpus.names import name_key
 from alignment.formats.script_json import script_json
 from loomcore.jobs.kinds import Report, Store
 from loomcore.models import Job
+from loomcore.refusal import Refusal
 from loomcore.wording import counted
 from prediction.drafts.generators import require_generator
 from prediction.generation.generator import Generator
-from prediction.models import StoredDraft
+from prediction.models import StoredDraft, TrainedGenerator
 
 
 def draft(job: Job, report: Report) -> Store:
     report(0, "Loading the language model")
     trained = require_generator()
-    script, sequences = Generator(trained.folder).draft(**job.arguments, progress=report)
+    try:
+        script, sequences = Generator(trained.folder).draft(**job.arguments, progress=report)
+    except Refusal:
+        with transaction.atomic():
+            _still_current(trained)
+        raise
     key = name_key(script.scenario)
 
     def store() -> str:
@@ -24,7 +31,7 @@ def draft(job: Job, report: Report) -> Store:
             "script": script_json(script).decode(),
             "event_count": len(script.events),
             "sequences": sequences,
-            "knew_scenario": key in map(name_key, trained.scenarios),
+            "knew_scenario": key in map(name_key, _still_current(trained).scenarios),
             "drafted_at": timezone.now(),
         }
         StoredDraft.objects.update_or_create(name_key=key, defaults=values)
@@ -32,3 +39,11 @@ def draft(job: Job, report: Report) -> Store:
         return f"{counted(len(script.events), 'event')} from {samples}"
 
     return store
+
+
+def _still_current(trained: TrainedGenerator) -> TrainedGenerator:
+    """Locked, so that an erasure either shows now or finds the stored draft."""
+    same = TrainedGenerator.objects.select_for_update().filter(folder_name=trained.folder_name)
+    if not (current := same.first()):
+        raise Refusal("The language model was replaced or deleted meanwhile. Draft again.")
+    return current

@@ -30,7 +30,8 @@ def fine_tune(job: Job, report: Report) -> Store:
         examples = by_scenario(x for one in scenarios for x in stream_sequences(one))
         answers = Assignment.objects.filter(sequence__scenario__in=scenarios)
         writers = Writers.of(answers.filter(sequence__included=True))
-    folder = generators_folder() / text_digest(card_for(examples, how).model_dump_json())
+    # The card holds only the last part of a base's path.
+    folder = generators_folder() / text_digest(how.base + card_for(examples, how).model_dump_json())
     delete_unused_folders(but=folder.name)
 
     def watch(share: float, stage: str) -> None:

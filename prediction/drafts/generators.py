@@ -1,12 +1,7 @@
-"""Finding the project's generator, and removing those that hold erased words."""
+"""Finding the project's generator, and removing the folders of others."""
 
 import shutil
-from typing import Any
 
-from django.db import transaction
-from django.db.models import QuerySet
-
-from acquisition.models import Contributor, Sequence
 from loomcore.refusal import Refusal
 from prediction.models import TrainedGenerator
 from prediction.models.drafts import generators_folder
@@ -22,17 +17,11 @@ def require_generator() -> TrainedGenerator:
     return trained
 
 
-def after_erasure(contributor: Contributor, sequences: QuerySet[Sequence], **signal: Any) -> None:
-    """A model that learned from this person goes, and so does every checkpoint."""
-    if sequences.exists():
-        # A fine-tuning job that ends now takes the same lock.
-        Contributor.objects.select_for_update(no_key=True).only("id").get(pk=contributor.pk)
-        TrainedGenerator.objects.filter(contributors=contributor).delete()
-        transaction.on_commit(delete_unused_folders)
-
-
 def delete_unused_folders(*, but: str = "") -> None:
+    """A job that is training sees to its own folder."""
+    from prediction.generation.folder import is_in_training
+
     used = {but, *TrainedGenerator.objects.values_list("folder_name", flat=True)}
     for folder in generators_folder().glob("*"):
-        if folder.name not in used:
+        if folder.name not in used and not is_in_training(folder):
             shutil.rmtree(folder, ignore_errors=True)

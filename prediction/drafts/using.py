@@ -1,5 +1,7 @@
 """What can be done with a stored draft: read it, compare it, and include it in the crowd's data."""
 
+from dataclasses import replace
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -24,7 +26,9 @@ def find_draft(scenario: str) -> StoredDraft:
 
 def load_draft(stored: StoredDraft) -> Draft:
     script = parse_script(Source("The draft", stored.script.encode()), derive=False)
-    return Draft(script, [tuple(steps) for steps in stored.sequences])
+    return Draft(
+        replace(script, scenario=stored.scenario), [tuple(steps) for steps in stored.sequences]
+    )
 
 
 def scenario_of(stored: StoredDraft) -> Scenario | None:

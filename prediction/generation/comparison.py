@@ -99,8 +99,7 @@ class Comparison(NamedTuple):
 def compare_scripts(draft: Script, crowd: Script, encoder: Encoder) -> Comparison:
     """A draft's event goes where most of its steps do. Only people's steps count as the crowd's."""
     known = CrowdEvents(crowd := _peoples_part(crowd), encoder)
-    votes = (Counter(known.find([x.text for x in event.descriptions])) for event in draft.events)
-    found = [max(some, key=some.__getitem__, default=None) for some in votes]
+    found = [_commonest(known.find([x.text for x in one.descriptions])) for one in draft.events]
     covering: dict[int | None, list[Event]] = {}
     for event, index in zip(draft.events, found, strict=True):
         covering.setdefault(index, []).append(event)
@@ -115,6 +114,12 @@ def compare_scripts(draft: Script, crowd: Script, encoder: Encoder) -> Compariso
         known.coverage(found),
         1 - len(swapped) / len(verdicts) if verdicts else None,
     )
+
+
+def _commonest(found: Sequence[int | None]) -> int | None:
+    """Steps that spread over several of the crowd's events are not invented."""
+    votes = Counter(index for index in found if index is not None)
+    return votes.most_common(1)[0][0] if 2 * votes.total() > len(found) else None
 
 
 def _peoples_part(script: Script) -> Script:

@@ -2,11 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from acquisition.corpus.cleaning import clean_name
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import MODEL_WRITTEN, SequenceRecord, StepRecord, is_model_written
+from loomcore.refusal import Place
 
 Steps = tuple[str, ...]
 Examples = Mapping[str, Sequence[Steps]]
+
+
+def scenario_name(given: str) -> str:
+    return clean_name(given, "name", Place("The scenario"))
 
 
 def by_scenario(sequences: Iterable[SequenceRecord]) -> dict[str, list[Steps]]:

@@ -1,13 +1,15 @@
 """Teaching a language model to write sequences, in a way that can stop and go on."""
 
+import math
 import random
 from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
 
 from alignment.induction.grouping import plain
+from loomcore.refusal import Refusal
 from prediction.generation.examples import Examples
-from prediction.generation.language_model import LanguageModel
+from prediction.generation.language_model import LanguageModel, within_gpu_memory
 from prediction.generation.learner import Learner, Lesson
 from prediction.generation.prompts import prompt_form
 from prediction.generation.settings import Training
@@ -18,6 +20,7 @@ WARM_UP_UPDATES = 10
 CHECKPOINT_SECONDS = 120
 
 
+@within_gpu_memory()
 def fine_tune(
     model: LanguageModel, examples: Examples, how: Training, checkpoint: Path, progress: Progress
 ) -> None:
@@ -32,6 +35,8 @@ def fine_tune(
         for done in range(learner.updates, len(batches)):
             pace = min((done + 1) / WARM_UP_UPDATES, 1 - done / len(batches))
             loss = learner.learn(batches[done], how.learning_rate * pace, usual_tokens)
+            if not math.isfinite(loss):
+                raise Refusal("The loss is no longer a number. Choose a lower learning rate.")
             if monotonic() - saved_at > CHECKPOINT_SECONDS:
                 learner.save(checkpoint)
                 saved_at = monotonic()
@@ -48,9 +53,10 @@ def _lessons(model: LanguageModel, examples: Examples, how: Training) -> list[Le
     for scenario, sequences in sorted(examples.items()):
         beginning = form.begin(scenario)
         given = len(model.prompt_ids(beginning + form.opener))
+        room = model.room_after(beginning + form.opener, form.max_tokens)
         for steps in sorted(sequences):
             ids = model.prompt_ids(beginning + form.write([plain(step) for step in steps]))
-            lessons.append(Lesson([*ids, model.end][: given + form.max_tokens], given))
+            lessons.append(Lesson([*ids, model.end][: given + room], given))
     return lessons
 
 

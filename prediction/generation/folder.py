@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, PositiveInt, ValidationError
+from safetensors import SafetensorError
 
 from loomcore.files.writing import write_file
 from loomcore.language.encoder import Encoder
@@ -15,10 +16,12 @@ from loomcore.wording import counted
 from prediction.extra import require_neural
 from prediction.generation.cleanup.classifiers import FILE_NAME, Classifiers
 from prediction.generation.examples import Examples
-from prediction.generation.settings import Training
+from prediction.generation.settings import Training, is_folder, public_name
 from prediction.narrative.progress import Progress, no_progress, part_of
 
 CARD, CHECKPOINT, LOCK = "generator.json", "checkpoint.safetensors", ".lock"
+HALF_WRITTEN = (".*.part", ".tmp*")
+"""What a killed process leaves, each as large as a checkpoint."""
 FORMAT = 1
 MIN_SCENARIOS_FOR_CLASSIFIERS = 10
 """With fewer, the shipped classifiers know more."""
@@ -46,7 +49,7 @@ class Card(BaseModel, frozen=True):
 
 def read_card(folder: Path) -> Card | None:
     """None for a language model that Scriptloom didn't fine-tune."""
-    if not (path := folder / CARD).is_file():
+    if not (is_folder(str(folder)) and (path := folder / CARD).is_file()):
         return None
     try:
         card = Card.model_validate_json(path.read_bytes())
@@ -61,10 +64,8 @@ def card_for(examples: Examples, how: Training) -> Card:
     if not examples:
         raise Refusal("There are no sequences to learn from. Import or collect some first.")
     content = json.dumps(sorted((name, sorted(some)) for name, some in examples.items()))
-    # A folder's path would tell readers of a draft about the machine that made it.
-    base = Path(how.base).resolve().name if Path(how.base).is_dir() else how.base
     return Card(
-        training=replace(how, base=base),
+        training=replace(how, base=public_name(how.base)),
         scenarios=sorted(examples),
         sequences=sum(map(len, examples.values())),
         digest=hashlib.sha256(content.encode()).hexdigest(),
@@ -81,28 +82,48 @@ def train_generator(
     """Fine-tunes into `folder`. The same call goes on from a checkpoint, or finds its result."""
     require_neural("Fine-tuning")
     card = card_for(examples, how)
-    _check_free(folder, card)
     try:
+        _check_free(folder, card)
         with FileLock(folder / LOCK, timeout=0):
-            if not ((found := read_card(folder)) and found.finished):
+            _check_free(folder, card)  # Another process may have been quicker.
+            for path in [path for pattern in HALF_WRITTEN for path in folder.glob(pattern)]:
+                path.unlink()
+            if not ((found := read_card(folder)) and found.finished and _has_weights(folder)):
                 _train(examples, folder, how, card, encoder, progress)
+            (folder / CHECKPOINT).unlink(missing_ok=True)
     except Timeout as error:
         raise Place(str(folder)).refusal("Another process is training into it.") from error
-    except OSError as error:
-        message = f"It can't be written ({error.strerror}). Make room, or choose another folder."
+    except (OSError, SafetensorError) as error:
+        cause = getattr(error, "strerror", error)
+        message = f"It can't be written ({cause}). Make room, or choose another folder."
         raise Place(str(folder)).refusal(message) from error
     return card.model_copy(update={"finished": True})
 
 
+def is_in_training(folder: Path) -> bool:
+    try:
+        with FileLock(folder / LOCK, timeout=0):
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
+
+
 def _check_free(folder: Path, card: Card) -> None:
-    place = Place(str(folder))
-    if found := read_card(folder):
-        if found.model_copy(update={"finished": False}) != card:
-            was = asdict(found.training).items() - asdict(card.training).items()
-            cause = ", ".join(f"{name} {value}" for name, value in sorted(was)) or "other sequences"
-            raise place.refusal(f"Its generator was trained with {cause}. Choose another folder.")
-    elif folder.is_file() or any(path.name != LOCK for path in folder.glob("*")):
+    """A run that ended before it had learned anything leaves the folder free."""
+    place, found = Place(str(folder)), read_card(folder)
+    if not folder.is_file() and all(path.name in (LOCK, CARD) for path in folder.glob("*")):
+        return
+    if not found:
         raise place.refusal("It holds something else. Choose a new or empty folder.")
+    if found.model_copy(update={"finished": False}) != card:
+        was = asdict(found.training).items() - asdict(card.training).items()
+        settings = (f"{x.replace('_', ' ')} {'unset' if y is None else y}" for x, y in sorted(was))
+        cause = ", ".join(settings) or "other sequences"
+        raise place.refusal(f"Its generator was trained with {cause}. Choose another folder.")
+
+
+def _has_weights(folder: Path) -> bool:
+    return any(folder.glob("model*.safetensors"))
 
 
 def _train(
@@ -125,7 +146,6 @@ def _train(
         progress(0.95, "Fitting the classifiers")
         Classifiers.fit(examples, encoder).save(folder / FILE_NAME)
     _write_card(folder, card.model_copy(update={"finished": True}))
-    (folder / CHECKPOINT).unlink(missing_ok=True)
 
 
 def _write_card(folder: Path, card: Card) -> None:

@@ -1,17 +1,20 @@
 """A causal language model, by hub name or folder, and sampling from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-import transformers
 from transformers.activations import NewGELUActivation
 
 from loomcore.refusal import Refusal
+from prediction.generation.loading import load_pretrained
 
 TOP_K, TOP_P = 50, 0.9
 SAMPLES_AT_ONCE = 128
+MIN_ROOM = 30
+"""In tokens: enough for a few steps."""
 
 
 class Sample(NamedTuple):
@@ -20,27 +23,30 @@ class Sample(NamedTuple):
     """Whether the model ended it, and not the limit."""
 
 
+@contextmanager
+def within_gpu_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise Refusal(
+            "The GPU's memory is full. Free it, choose a smaller model, or set "
+            "CUDA_VISIBLE_DEVICES=-1 to use the CPU."
+        ) from error
+
+
 class LanguageModel:
-    def __init__(self, name: str | Path, *, to_train: bool = False) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+    def __init__(self, name: str, *, to_train: bool = False) -> None:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.has_bfloat16 = _has_bfloat16(self.device)
         dtype = torch.bfloat16 if self.has_bfloat16 and not to_train else torch.float32
-        try:
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-            self.network = transformers.AutoModelForCausalLM.from_pretrained(
-                name, dtype=dtype, use_safetensors=True
-            ).to(self.device)
-        except (OSError, ValueError) as error:
-            raise Refusal(
-                f'The language model "{name}" can\'t be loaded ({str(error).splitlines()[0]}). '
-                "Give the hub name or the folder of a causal model with safetensors weights, "
-                "such as distilbert/distilgpt2."
-            ) from error
+        self.tokenizer, network = load_pretrained(name, dtype)
+        with within_gpu_memory():
+            self.network = network.to(self.device)
         _use_quick_kernels(self.network, self.device)
         self.end: int = self.tokenizer.eos_token_id
-        self._start: int = self.tokenizer.bos_token_id or self.end
+        start = self.tokenizer.bos_token_id
+        self._start: int = self.end if start is None else start
+        self._context = getattr(network.config.get_text_config(), "max_position_embeddings", None)
 
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
@@ -54,17 +60,29 @@ class LanguageModel:
     def prompt_ids(self, text: str) -> list[int]:
         return [self._start, *self.token_ids(text)]
 
+    def room_after(self, prompt: str, wanted: int) -> int:
+        """How many of the tokens that are wanted fit into the model's context."""
+        given = len(self.prompt_ids(prompt))
+        if self._context and self._context - given < MIN_ROOM:
+            raise Refusal(
+                f'The prompt "{prompt[:80]}…" has {given:,} tokens, and the model reads only '
+                f"{self._context:,}, with its steps. Shorten it, or choose another model."
+            )
+        return min(wanted, self._context - given) if self._context else wanted
+
+    @within_gpu_memory()
     def sample(
         self, prompt: str, count: int, max_tokens: int, seed: int, report: Callable[[float], None]
     ) -> list[Sample]:
         """`count` continuations. The same seed gives the same ones on the same hardware."""
         draw = torch.Generator(self.device).manual_seed(seed)
+        max_tokens = self.room_after(prompt, max_tokens)
         rows: list[list[int]] = []
 
         def report_ended(ended: int) -> None:
             report((len(rows) + ended) / count)
 
-        while left := min(count - len(rows), SAMPLES_AT_ONCE):
+        while (left := min(count - len(rows), SAMPLES_AT_ONCE)) > 0:
             rows += self._continue(prompt, left, max_tokens, draw, report_ended)
         return [
             Sample(self.tokenizer.decode(row, skip_special_tokens=True), row[-1] == self.end)

@@ -74,12 +74,15 @@ class Learner:
 
     def restore(self, path: Path) -> None:
         try:
-            tensors = load_file(path, str(self._model.device))
+            tensors = load_file(path)  # On the CPU, so that a GPU never holds it twice.
             for name, weight in self._weights.items():
                 weight.data.copy_(tensors[f"{name}:weight"])
                 self._optimizer.state[weight] = {
-                    part: tensors[f"{name}:{part}"].clone() for part in OPTIMIZER_PARTS
+                    part: tensors[f"{name}:{part}"].to(weight.device, copy=True)
+                    for part in OPTIMIZER_PARTS
                 }
+        except torch.OutOfMemoryError:  # A RuntimeError too, and no fault of the file.
+            raise
         except (SafetensorError, KeyError, RuntimeError) as error:
             message = f"The checkpoint is damaged ({error}). Delete it to start again."
             raise Place(str(path)).refusal(message) from error

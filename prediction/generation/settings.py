@@ -1,6 +1,8 @@
 """What can be chosen about fine-tuning and sampling. Importing this needs no PyTorch."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH
 from loomcore.refusal import Refusal
@@ -34,6 +36,15 @@ class Training:
     def sequences_to_see(self, available: int) -> int:
         epochs = self.epochs or min(USUAL_SEQUENCES / available, MAX_USUAL_EPOCHS)
         return max(round(epochs * available), 1)
+
+
+def is_folder(model: str) -> bool:
+    return os.path.isdir(model)  # noqa: PTH112 (pathlib raises for a name that is too long)
+
+
+def public_name(model: str) -> str:
+    """A folder's path would tell readers of a draft about the machine that made it."""
+    return Path(model).resolve().name if is_folder(model) else model
 
 
 def check_amounts(count: int, samples: int) -> None:

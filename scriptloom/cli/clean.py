@@ -34,7 +34,7 @@ def clean(
     from prediction.generation.cleanup.stages import STAGES, Cleaner
     from prediction.generation.examples import as_record, by_scenario
 
-    check_out_file(path := out / FILE_NAME, files, FILE_NAME)
+    check_out_file(path := out / FILE_NAME, [*files, *(train or ())], FILE_NAME)
     corpus = read_corpus(files, scenario, parse_roles(column))
     if not corpus.sequences:
         raise Refusal(f"{files[0]}: It holds no sequences. Name a file of steps.")
@@ -58,3 +58,5 @@ def clean(
     dropped = sum(len(x.steps) for x in corpus.sequences) - sum(len(x.steps) for x in cleaned)
     sequences = counted(len(cleaned), "sequence")
     say(f"{path}: changed {changed:,} of {sequences}, and dropped {counted(dropped, 'step')}")
+    if emptied := sum(not one.steps for one in cleaned):
+        note(f"No step is left of {counted(emptied, 'sequence')}. Check the scenario's name.")

@@ -66,20 +66,22 @@ def generate(
     check_amounts(count, samples)
     if system not in SYSTEMS:
         raise unknown("system", system, SYSTEMS)
-    from acquisition.corpus.cleaning import one_line
     from acquisition.corpus.names import free_slug
     from loomcore.files.writing import write_file
     from prediction.generation.draft_files import file_name, steps_table, write_draft
+    from prediction.generation.examples import scenario_name
 
-    scenario, script, slug = one_line(scenario), None, free_slug(scenario)
+    scenario, slug = scenario_name(scenario), free_slug(scenario)
+    show = _show_json if as_json else _show  # First, in case the files can't be written.
     if system == "default":
-        script, sequences = draft = _draft(scenario, model, count, samples, seed)
+        draft = _draft(scenario, model, count, samples, seed)
+        show(scenario, *draft)
         paths = write_draft(draft, out, slug) if out else []
     else:
         sequences = _sample(scenario, model, count, seed, clean=system == "sif")
+        show(scenario, None, sequences)
         table = steps_table(scenario, sequences)
         paths = [write_file(out / file_name(slug, "csv"), table)] if out else []
-    (_show_json if as_json else _show)(scenario, script, sequences)
     note(*(f"Wrote {path}" for path in paths))
 
 
@@ -112,7 +114,9 @@ def _examples(files: list[Path], leave_out: list[str]) -> "Examples":
     from prediction.generation.examples import by_scenario
 
     if files:
-        examples = by_scenario(read_corpus(files).sequences)
+        corpus = read_corpus(files)
+        note(*corpus.notes)
+        examples = by_scenario(corpus.sequences)
     else:
         from scriptloom.project import open_project
 
@@ -155,6 +159,7 @@ def _draft(scenario: str, model: str | None, count: int, samples: int, seed: int
 
     with progress_bar() as progress:
         if model:
+            progress(0, "Loading the language model")
             generator = Generator(model)
             _warn_if_untrained(generator.card is not None)
             return generator.draft(

@@ -25,6 +25,9 @@ def induce(
     links: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Crowd links, as soft evidence.")
     ] = None,
+    with_model_written: Annotated[
+        bool, Option("--with-model-written", help="Count a model's sequences beside people's.")
+    ] = False,
 ) -> None:
     """Induce each scenario's script from files, with no project."""
     from acquisition.corpus.names import free_slug
@@ -33,7 +36,9 @@ def induce(
     from alignment.induction.batch import induce_each, read_inputs
     from loomcore.wording import counted
 
-    corpus = read_inputs(files, links or [], scenario, parse_roles(column))
+    corpus = read_inputs(
+        files, links or [], scenario, parse_roles(column), with_model_written=with_model_written
+    )
     note(*corpus.notes)
     with progress_bar() as report:
         scripts = induce_each(corpus, method, granularity, report)

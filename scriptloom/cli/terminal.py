@@ -3,8 +3,11 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from time import monotonic
 
 from acquisition.corpus.cleaning import printable
+
+SECONDS_BETWEEN_LINES = 30
 
 
 def say(line: object = "") -> None:
@@ -28,9 +31,9 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: s
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[float, str], None]]:
-    """A function that shows the share done and the stage, where a person is watching."""
+    """A function that shows the share done and the stage: as a bar, or in a log as lines."""
     if not sys.stderr.isatty():
-        yield lambda share, stage: None
+        yield _progress_lines()
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
@@ -42,3 +45,16 @@ def progress_bar() -> Iterator[Callable[[float, str], None]]:
     ) as bar:
         task = bar.add_task("", total=1)
         yield lambda share, stage: bar.update(task, completed=share, description=stage)
+
+
+def _progress_lines() -> Callable[[float, str], None]:
+    """Quick work prints none."""
+    shown_at = monotonic()
+
+    def show(share: float, stage: str) -> None:
+        nonlocal shown_at
+        if monotonic() - shown_at >= SECONDS_BETWEEN_LINES:
+            shown_at = monotonic()
+            note(f"{share:.0%} {stage}")
+
+    return show

@@ -1,20 +1,25 @@
 """The sample's sequences stand in for a language model's."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from nltk.translate.bleu_score import brevity_penalty
 
 import scriptloom
 from alignment.formats.drawing import draw
+from alignment.formats.graphml import script_graphml
 from alignment.formats.script_json import script_json
 from alignment.formats.script_reading import parse_script
+from alignment.induction.batch import read_inputs
+from alignment.script.structure import Description
 from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
 from prediction.generation.cleanup.stages import Cleaner
 from prediction.generation.consensus import find_consensus
+from prediction.generation.draft_files import steps_table
 from prediction.generation.evaluation.measures import Reference, bleu, diversity
 from prediction.generation.examples import as_records
-from tests.support.data import source
+from tests.support.data import SAMPLE, source
 
 TEA = "making tea"
 USUAL = ("fill the kettle", "boil the water", "put a tea bag in the mug", "drink the tea")
@@ -40,7 +45,8 @@ def test_the_consensus_of_damaged_samples_is_better_than_they_are(examples, clea
     assert len(set(draft.sequences)) == 3
     assert parse_script(source(script_json(draft.script)), derive=False).events
     assert all(x.sequence.startswith("model-written") for x, _ in draft.script.placements())
-    assert b"Model-written" in draw(draft.script, "svg")
+    assert b"Model-written" in draw(draft.script, "dot")
+    assert b"model_written_sequences" in script_graphml(draft.script)
 
 
 def test_samples_that_all_agree_give_one_sequence(cleaner):
@@ -62,6 +68,13 @@ def test_a_comparison_finds_what_is_covered_missed_invented_and_turned_round():
     assert (found["coverage"], found["order_agreement"]) == (0.75, 0)
 
 
+def test_an_event_whose_steps_match_several_of_the_crowds_is_not_invented():
+    crowd, texts = scriptloom.induce([USUAL] * 4, TEA), ("walk the dog", "feed the cat", *USUAL[:3])
+    steps = tuple(Description(f"model-written-{n}", 1, text) for n, text in enumerate(texts))
+    draft = replace(crowd, events=(replace(crowd.events[0], descriptions=steps),), edges=())
+    assert not scriptloom.compare_scripts(draft, crowd).invented
+
+
 def test_a_draft_that_was_included_does_not_count_as_the_crowd():
     drafted = as_records(TEA, [(*USUAL, "walk the dog")] * 4, "model-written-")
     mixed = scriptloom.induce([*as_records(TEA, [USUAL] * 4), *drafted])
@@ -75,3 +88,16 @@ def test_bleu_counts_step_numbers_as_tokens():
     assert bleu([("A b", "c")], [("a b", "d e")]) == pytest.approx(expected)
     assert bleu([()], [("a b",)]) == 0
     assert diversity([("a b c",), ("a b",)]) == 2 / 3
+
+
+def test_inducing_from_files_leaves_a_draft_out_of_peoples_sequences(tmp_path):
+    def count(*files, **options):
+        return len(read_inputs(files, [], TEA, {}, **options).sequences)
+
+    (drafted := tmp_path / "draft.csv").write_bytes(steps_table(TEA, [USUAL, USUAL[1:]]))
+    assert count(SAMPLE, drafted) == count(SAMPLE) == 30
+    assert count(SAMPLE, drafted, with_model_written=True) == 32
+    assert count(drafted) == 2
+    (lone := tmp_path / "one.txt").write_text("boil water\ndrink tea\n")
+    with pytest.raises(scriptloom.Refusal, match="All but one"):
+        count(lone, drafted)

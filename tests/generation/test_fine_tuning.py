@@ -5,7 +5,9 @@ from dataclasses import replace
 import pytest
 
 import scriptloom
+from prediction.generation.evaluation.folds import Fold
 from prediction.generation.evaluation.measures import bleu
+from prediction.generation.evaluation.systems import evaluate_fold
 from prediction.generation.folder import CHECKPOINT, train_generator
 from prediction.generation.prompts import FORMS
 from prediction.generation.settings import Training
@@ -51,10 +53,11 @@ def test_a_run_that_was_stopped_goes_on_to_the_same_weights(examples, how, encod
         scriptloom.Generator(tmp_path / "a")
     with pytest.raises(scriptloom.Refusal, match="trained with seed 0"):
         train_generator(examples, tmp_path / "a", replace(how, seed=1), encoder)
+    (half_written := tmp_path / "a" / ".0123.part").touch()
     train_generator(examples, tmp_path / "a", how, encoder, lambda _, stage: stages.append(stage))
     train_generator(examples, tmp_path / "b", how, encoder)
     assert "batch 5 " in stages[1]
-    assert not (tmp_path / "a" / CHECKPOINT).exists()
+    assert not (tmp_path / "a" / CHECKPOINT).exists() and not half_written.exists()
     assert len({(tmp_path / x / "model.safetensors").read_bytes() for x in "ab"}) == 1
 
 
@@ -72,6 +75,20 @@ def test_training_never_writes_over_other_files(examples, how, encoder, tmp_path
         train_generator(examples, tmp_path, how, encoder)
     with pytest.raises(scriptloom.Refusal, match="can't be loaded"):
         train_generator(examples, tmp_path / "new", replace(how, base=str(tmp_path)), encoder)
+
+
+def test_a_run_that_learned_nothing_leaves_its_folder_free(examples, how, encoder, tmp_path):
+    with pytest.raises(scriptloom.Refusal, match="reads only 512"):
+        train_generator({"泡茶" * 100: [("泡",)]}, tmp_path, how, encoder)
+    assert train_generator(examples, tmp_path, replace(how, epochs=0.1), encoder).finished
+
+
+def test_a_base_that_knows_the_held_out_scenario_is_refused(examples, how, encoder, tmp_path):
+    train_generator(examples, tmp_path / "base", replace(how, epochs=0.1), encoder)
+    others = {name: some for name, some in examples.items() if name != TEA}
+    fold, how = Fold("1", others, {TEA: examples[TEA]}), replace(how, base=str(tmp_path / "base"))
+    with pytest.raises(scriptloom.Refusal, match="which fold 1 holds out"):
+        evaluate_fold(fold, tmp_path / "new", how, 10, encoder, lambda *_: None)
 
 
 def test_the_commands_go_from_sequences_to_a_draft_and_its_scores(project, tiny_base, tmp_path):

@@ -4,17 +4,19 @@ import pytest
 from django.core.files.storage import default_storage
 
 from acquisition.campaigns.erasure import erase
-from acquisition.models import Assignment, Scenario, Sequence
+from acquisition.models import Assignment, Campaign, Scenario, Sequence
+from acquisition.scenarios import delete_scenario, rename_scenario
 from alignment.aligning import request_alignment
 from alignment.formats.script_json import script_json
 from alignment.versions import current_script
 from loomcore.jobs.running import run_job
 from loomcore.models import Job
 from prediction import extra
-from prediction.drafts.requesting import request_fine_tuning
+from prediction.drafts.requesting import request_draft, request_fine_tuning
 from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
 from prediction.generation.cleanup.stages import Cleaner
 from prediction.generation.consensus import find_consensus
+from prediction.generation.draft_files import steps_table
 from prediction.generation.settings import Training
 from prediction.models import StoredDraft, TrainedGenerator
 from prediction.models.drafts import generators_folder
@@ -145,6 +147,71 @@ def test_an_erasure_during_training_leaves_no_checkpoint(how):
     run_job(job.pk, lambda _, stage: "batch 2 " in stage and erase(person))
     assert "erased meanwhile" in Job.objects.get(pk=job.pk).message
     assert not list(generators_folder().iterdir())
+
+
+@pytest.mark.neural
+def test_erasure_finds_the_model_after_the_persons_scenario_was_deleted(how):
+    person = collect(["boil water", "drink it"])
+    request_fine_tuning(Training(how.base, epochs=0.1))
+    run_jobs()
+    Campaign.objects.update(state=Campaign.State.CLOSED)
+    delete_scenario(Scenario.objects.get(name=TEA))
+    erase(person)
+    assert not TrainedGenerator.objects.exists()
+
+
+@pytest.mark.neural
+def test_erasing_someone_else_leaves_a_running_job_its_folder(how):
+    def erase_a_latecomer(_, stage):
+        if "batch 2 " in stage:
+            erase(collect(["boil water", "drink it"]))
+            cards.extend(generators_folder().glob("*/generator.json"))
+
+    cards = []
+    run_job(request_fine_tuning(Training(how.base, epochs=0.3)).pk, erase_a_latecomer)
+    assert [card.parent for card in cards] == [TrainedGenerator.objects.get().folder]
+
+
+@pytest.mark.neural
+def test_a_draft_of_a_model_that_was_erased_meanwhile_is_not_stored(how):
+    person = collect(["boil water", "drink it"])
+    request_fine_tuning(how)
+    run_jobs()
+    job = request_draft(TEA, samples=20)
+    run_job(job.pk, lambda _, stage: stage == "Aligning the samples" and erase(person))
+    assert "deleted meanwhile" in Job.objects.get(pk=job.pk).message
+    assert not StoredDraft.objects.exists()
+
+
+def test_erasure_deletes_a_draft_that_repeats_a_word_of_that_person_alone(draft):
+    store_sample()
+    draft.script = draft.script.replace(MARKUP, "call zebedee")
+    draft.save()
+    erase(collect(["fill the kettle", "ask Quentin"], person="FIRST"))
+    assert StoredDraft.objects.exists()
+    erase(collect(["fill the kettle", "ask Zebedee"], person="SECOND"))
+    assert not StoredDraft.objects.exists()
+
+
+def test_a_draft_and_the_models_record_follow_a_new_name(draft, admin_client):
+    scenario = store_sample()
+    TrainedGenerator.objects.create(scenarios=["Making tea", "other"], sequence_count=2)
+    rename_scenario(scenario, "Brewing tea")
+    assert TrainedGenerator.objects.get().scenarios == ["Brewing tea", "other"]
+    admin_client.post(f"/admin/drafts/{draft.pk}/include/")
+    assert scenario.sequences.filter(origin="model").count() == 2
+    assert (
+        '"Brewing tea"'
+        in admin_client.get(f"/admin/drafts/{draft.pk}/download/json/").getvalue().decode()
+    )
+
+
+def test_no_answer_is_flagged_as_a_copy_of_a_model(examples):
+    steps = examples[TEA][0]
+    store(steps_table(TEA, [steps]))
+    collect(list(steps))
+    run_jobs()
+    assert "model-written" not in str(Assignment.objects.get().flags)
 
 
 def test_the_classifiers_judge_a_campaigns_first_answers():

@@ -25,8 +25,8 @@ class Classifiers(NamedTuple):
     def fit(cls, examples: Examples, encoder: Encoder) -> Self:
         if len(examples) < 2:
             raise Refusal(
-                "The sequences are all of one scenario, and telling scenarios apart takes two or "
-                "more. Add others: DeScript has forty."
+                "Fitting the classifiers takes people's sequences of two or more scenarios. "
+                "Add others: DeScript has forty."
             )
         fitted = RelevanceClassifier.fit(examples, encoder), OrderClassifier.fit(examples, encoder)
         return cls(*fitted, encoder.revision)

@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
+from acquisition.corpus.names import name_key
 from alignment.induction.grouping import plain
 from loomcore.language.encoder import Encoder
 from loomcore.refusal import Refusal
@@ -15,7 +16,7 @@ from prediction.generation.consensus import find_consensus
 from prediction.generation.evaluation.folds import Fold
 from prediction.generation.evaluation.measures import Reference
 from prediction.generation.examples import Examples, Steps
-from prediction.generation.folder import train_generator
+from prediction.generation.folder import read_card, train_generator
 from prediction.generation.generator import Generator
 from prediction.generation.settings import Training
 from prediction.narrative.progress import Progress, part_of
@@ -41,6 +42,7 @@ def evaluate_fold(
     fold: Fold, folder: Path, how: Training, samples: int, encoder: Encoder, progress: Progress
 ) -> Scores:
     """Trains into `folder`, or finds the model there. The scores are means over the scenarios."""
+    _check_unseen(fold, how.base)
     train_generator(fold.training, folder, how, encoder, part_of(progress, 0, 0.7))
     classifiers = Classifiers.fit(fold.training, encoder)  # The shipped ones have seen DeScript.
     untrained, trained = Generator(how.base, encoder, form=how.form), Generator(folder, encoder)
@@ -56,6 +58,15 @@ def evaluate_fold(
         reference = Reference(scenario, crowd, encoder)
         scores.append({system: reference.measure(some) for system, some in outputs.items()})
     return mean_scores(scores)
+
+
+def _check_unseen(fold: Fold, base: str) -> None:
+    learned = set(map(name_key, card.scenarios)) if (card := read_card(Path(base))) else set()
+    if seen := next((name for name in fold.held_out if name_key(name) in learned), None):
+        raise Refusal(
+            f'The model "{base}" was fine-tuned on "{seen}", which fold {fold.name} holds out. '
+            f"Start from one that wasn't, such as {Training.base}."
+        )
 
 
 def copy_nearest(scenario: str, training: Examples, encoder: Encoder, seed: int) -> list[Steps]:
