@@ -66,7 +66,7 @@ def flag_writings(
     for key, flag in _copies(writings, examples):
         flags[key].append(flag)
     if early_judge and len(references) < MIN_REFERENCES:
-        strays = {key: flag for key in asked if (flag := early_judge(writings[key].parts))}
+        strays = {key: found for key in asked if (found := early_judge(writings[key].parts))}
     else:
         strays = dict(_off_topic(vectors, references, encoder.encode([scenario])[0]))
     strays |= dict(_gibberish(writings, strays))
