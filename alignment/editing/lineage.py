@@ -43,6 +43,7 @@ def carry_over(earlier: Working, fresh: Script, new_id: Callable[[str], str]) ->
                 ids[e.id], e.label, tuple(map(carried, e.descriptions)), e.optional, e.label_source
             ),
             before,
+            is_reviewed=bool(block_of),
         )
         for e in fresh.events
     ]
@@ -73,10 +74,14 @@ def match(
     return matched
 
 
-def _labelled(event: Event, before: Mapping[str, Event]) -> Event:
-    """A label from a step stays too, as long as that step is in the event."""
+def _labelled(event: Event, before: Mapping[str, Event], *, is_reviewed: bool) -> Event:
+    """Once review has begun, a label from a step stays too, as long as that step is in the event.
+
+    Until then it doesn't, or a campaign's first contributor would name the events for good.
+    """
     old = before.get(event.id)
-    if old and old.label_source in (None, *(step.key for step in event.descriptions)):
+    lasting = [step.key for step in event.descriptions] if is_reviewed else []
+    if old and old.label_source in (None, *lasting):
         return replace(event, label=old.label, label_source=old.label_source)
     return event
 

@@ -48,6 +48,20 @@ def test_ids_and_labels_carry_over_and_merges_and_splits_are_recorded(tea, edit)
     assert "1 event merged, 1 event split off" in tea.decisions.last().summary
 
 
+def test_labels_follow_the_method_until_review_begins(tea, edit):
+    def source_after_realigning(step):
+        first, *others = (old := small_script()).events
+        named = replace(first, label=step.text, label_source=step.key)
+        store_version(tea, assemble("making tea", [named, *others], old.unassigned))
+        return holder(current_script(tea), step.text).label_source
+
+    early, late = small_script().events[0].descriptions[:2]
+    assert source_after_realigning(early) == early.key
+    assert source_after_realigning(late) == late.key
+    edit("rename", event="e4", label="infuse")
+    assert source_after_realigning(early) == late.key
+
+
 @with_jobs
 def test_realigning_with_new_sequences_obeys_decisions_made_before_and_during_it(
     reviewer, monkeypatch
