@@ -7,6 +7,9 @@ const editor = document.getElementById("editor");
 const pass = new URLSearchParams(location.search).get("pass") ?? "";
 let [queue, waiting] = [Promise.resolve(), 0];
 
+// Commands that wait behind a slow one haven't been sent, and would go with the page.
+addEventListener("beforeunload", (event) => waiting > 1 && event.preventDefault());
+
 export function inTurn(command) {
   const run = async () => {
     try {
