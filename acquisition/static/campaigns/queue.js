@@ -19,7 +19,9 @@ function showCounts(counts) {
   for (const link of document.querySelectorAll("[data-view]")) {
     link.textContent = `${link.dataset.view} (${counts[link.dataset.view]})`;
   }
-  document.getElementById("unflagged")?.replaceChildren(counts.unflagged);
+  const unflagged = document.getElementById("unflagged");
+  unflagged?.replaceChildren(counts.unflagged);
+  if (!counts.unflagged) unflagged?.closest("button").remove();
 }
 
 async function send(body, state) {
