@@ -9,8 +9,9 @@ from alignment.induction.pipeline import induce_script
 from alignment.questions.carrying import carry_spread
 from alignment.review.state import load_review
 from alignment.versions import store_version
-from loomcore.jobs.kinds import Report, Store
+from loomcore.jobs.kinds import Store
 from loomcore.models import Job
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from loomcore.stored_vectors import StoringEncoder
 from loomcore.wording import counted
@@ -18,7 +19,7 @@ from loomcore.wording import counted
 SETTINGS = ("method", "granularity")
 
 
-def align(job: Job, report: Report) -> Store:
+def align(job: Job, report: Progress) -> Store:
     if not (scenario := Scenario.objects.filter(pk=int(job.subject)).first()):
         raise Refusal("The scenario has been deleted.")
     start = load_review(scenario)

@@ -8,6 +8,7 @@ from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
 from loomcore.language.encoder import load_encoder
 from loomcore.language.remembering import RememberingEncoder
+from loomcore.progress import Progress, no_progress
 from prediction.generation import comparison
 from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
 from prediction.generation.cleanup.stages import STAGES, Cleaner
@@ -15,7 +16,6 @@ from prediction.generation.examples import Steps, by_scenario, scenario_name
 from prediction.generation.folder import train_generator
 from prediction.generation.generator import Generator
 from prediction.generation.settings import Training
-from prediction.narrative.progress import Progress, no_progress
 from scriptloom.library import as_record
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from loomcore.progress import Progress, no_progress
 from loomcore.refusal import Refusal
-from prediction.narrative.progress import Progress, no_progress
 from scriptloom.home import home_path
 from scriptloom.project import open_project
 

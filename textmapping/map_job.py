@@ -9,9 +9,10 @@ from django.db import transaction
 from acquisition.models import Scenario
 from alignment.models import ScriptVersion
 from alignment.versions import release_version
-from loomcore.jobs.kinds import Report, Store
+from loomcore.jobs.kinds import Store
 from loomcore.language.encoder import load_encoder
 from loomcore.models import Job
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
 from textmapping.crowd.verdicts import crowd_statements
@@ -39,7 +40,7 @@ LINKING_SAMPLE = 24
 FIELDS = ["version", "fits_none", "parse", "mentions", "crowd", *DERIVED_FIELDS]
 
 
-def map_stories(job: Job, report: Report) -> Store:
+def map_stories(job: Job, report: Progress) -> Store:
     if not (scenario := Scenario.objects.filter(pk=int(job.subject)).first()):
         raise Refusal("The scenario has been deleted.")
     if not (version := release_version(scenario)):
@@ -49,7 +50,7 @@ def map_stories(job: Job, report: Report) -> Store:
 
 
 class ScenarioMapping:
-    def __init__(self, version: ScriptVersion, report: Report) -> None:
+    def __init__(self, version: ScriptVersion, report: Progress) -> None:
         self._version, self._report = version, report
         self._types = load_types(version)
         self._known: dict[int | None, Types] = {version.pk: self._types}

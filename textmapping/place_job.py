@@ -7,9 +7,10 @@ from django.db import transaction
 
 from acquisition.models import Scenario
 from alignment.versions import current_script
-from loomcore.jobs.kinds import Report, Store
+from loomcore.jobs.kinds import Store
 from loomcore.language.encoder import load_encoder
 from loomcore.models import Job
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
 from textmapping.editing.packing import pack_parse
@@ -27,7 +28,7 @@ PAUSE = timedelta(seconds=3)
 Choice = tuple[StoredStory, ParsedStory, Scenario | None]
 
 
-def place_stories(job: Job, report: Report) -> Store:
+def place_stories(job: Job, report: Progress) -> Store:
     unassigned = included_stories().filter(scenario=None)
     if not (ids := list(unassigned.order_by("id").values_list("id", flat=True))):
         return lambda: "Every story has a scenario"

@@ -16,8 +16,9 @@ from acquisition.campaigns.tasks import task_named
 from acquisition.models import Assignment, Campaign, Scenario, Sequence, Story
 from acquisition.quality import conduct
 from acquisition.quality.flags import Flag, Writing, flag_writings
-from loomcore.jobs.kinds import Report, Store
+from loomcore.jobs.kinds import Store
 from loomcore.models import Job
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from loomcore.stored_vectors import StoringEncoder
 from loomcore.wording import counted
@@ -27,7 +28,7 @@ SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n+")
 Found = dict[Assignment, list[Flag]]
 
 
-def check(job: Job, report: Report) -> Store:
+def check(job: Job, report: Progress) -> Store:
     if not (campaign := Campaign.objects.filter(pk=int(job.subject)).first()):
         raise Refusal("The campaign has been deleted.")
     answers = campaign.assignments.filter(answered_at__isnull=False, visit__erased=False)
@@ -76,7 +77,7 @@ def _flag_choices(campaign: Campaign, answers: QuerySet[Assignment], usual: floa
 
 
 def _flag_writing(
-    answers: QuerySet[Assignment], usual: float, report: Report
+    answers: QuerySet[Assignment], usual: float, report: Progress
 ) -> Iterator[tuple[Assignment, list[Flag]]]:
     """All answers of each scenario with new ones, since every answer is judged by the others."""
     unchecked = answers.filter(suspicion=None).values("item__scenario")

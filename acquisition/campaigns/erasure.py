@@ -14,9 +14,10 @@ from acquisition.campaigns.platforms import PLAIN
 from acquisition.models import Assignment, Contributor, Payment, Scenario, Sequence, Step, Story
 from acquisition.scenarios import drop_vectors
 from acquisition.signals import contributor_erased
-from loomcore.jobs.kinds import Report, Store
+from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
 from loomcore.models import Job
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
 
@@ -83,7 +84,7 @@ def erase(contributor: Contributor) -> Erasure:
     return Erasure(answers, id_kept_for_pay=not _forget_id(contributor))
 
 
-def forget_vectors(job: Job, report: Report) -> Store:
+def forget_vectors(job: Job, report: Progress) -> Store:
     """A job that read the text before its erasure may store vectors of it until that job ends."""
     scenario_id, _, watched = job.subject.partition(":")
     running = _running_jobs().filter(**{"pk": watched} if watched else {})

@@ -8,12 +8,12 @@ from acquisition.corpus.gathering import Corpus, ScenarioCorpus
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import is_model_written
 from acquisition.formats.reading import read_corpus
-from alignment.induction.grouping import Report
 from alignment.induction.links import usable_links
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.induction.pipeline import induce_script
 from alignment.script.structure import Script
 from loomcore.language.encoder import load_encoder
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
 
@@ -67,7 +67,7 @@ def _leave_out_model_written(found: ScenarioCorpus) -> int:
     return len(every) - len(found.sequences_by_id)
 
 
-def induce_each(corpus: Corpus, method: str, granularity: float, report: Report) -> list[Script]:
+def induce_each(corpus: Corpus, method: str, granularity: float, report: Progress) -> list[Script]:
     def report_part(index: int, name: str, share: float, stage: str) -> None:
         report((index + share) / len(corpus.scenarios), f"{name}: {stage}")
 

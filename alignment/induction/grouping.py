@@ -1,6 +1,6 @@
 """What a method takes and gives: `group_steps(problem: Problem) -> Grouping`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,17 +10,11 @@ from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from alignment.script.constraints import Constraint
 from loomcore.language.arrays import Floats, Indices
 from loomcore.language.encoder import Encoder, Vectors
+from loomcore.progress import Progress, no_progress
 
 UNASSIGNED = -1
 TEXTS_BETWEEN_REPORTS = 2000
 SHARE_SPENT_ENCODING = 0.7
-
-Report = Callable[[float, str], None]
-"""Takes the share done and the stage's name. It may raise in order to cancel."""
-
-
-def stay_silent(share: float, stage: str) -> None:
-    """The report for callers that show no progress."""
 
 
 def plain(text: str) -> str:
@@ -43,7 +37,7 @@ class Problem:
     granularity: float = 1.0
     links: Sequence[LinkRecord] = ()
     constraints: Sequence[Constraint] = ()
-    report: Report = stay_silent
+    report: Progress = no_progress
 
     @cached_property
     def texts(self) -> list[str]:

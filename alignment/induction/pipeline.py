@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from alignment.induction.events import build_script
-from alignment.induction.grouping import Problem, Report, in_canonical_order, stay_silent
+from alignment.induction.grouping import Problem, in_canonical_order
 from alignment.induction.links import usable_links
 from alignment.induction.methods import MIN_SEQUENCES, load_method
 from alignment.induction.obedience import obey
@@ -16,6 +16,7 @@ from alignment.script.constraints import Constraint
 from alignment.script.structure import Script
 from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder
+from loomcore.progress import Progress, no_progress
 from loomcore.refusal import Refusal
 
 MIN_GRANULARITY, MAX_GRANULARITY = 0.1, 10.0
@@ -29,7 +30,7 @@ def induce_script(
     granularity: float = 1.0,
     links: Sequence[LinkRecord] = (),
     constraints: Sequence[Constraint] = (),
-    report: Report = stay_silent,
+    report: Progress = no_progress,
 ) -> Script:
     """Groups the steps into events, obeys the constraints, and orders and labels the events.
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from acquisition.corpus.gathering import Corpus
 from acquisition.corpus.records import SequenceRecord
-from alignment.induction.grouping import Report, stay_silent
 from alignment.induction.pipeline import induce_script
 from alignment.questions.simulation import GoldReviewer, simulate
 from alignment.questions.space import StepSpace, wordings_of
 from alignment.script.scoring import ScriptScores, score_script
 from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder
+from loomcore.progress import Progress, no_progress
 
 
 class Reviewed(NamedTuple):
@@ -38,7 +38,7 @@ def labelled_scenarios(corpus: Corpus) -> list[list[SequenceRecord]]:
 
 
 def evaluate_review(
-    gold: Sequence[SequenceRecord], encoder: Encoder, answers: int, report: Report = stay_silent
+    gold: Sequence[SequenceRecord], encoder: Encoder, answers: int, report: Progress = no_progress
 ) -> Reviewed:
     """Only the simulated reviewer is given the labels."""
     report(0, "Inducing the script")

@@ -107,6 +107,7 @@ def _prediction(inputs: Inputs, out: Path) -> Iterator[Command]:
         asking = [STORY_WITH_A_GAP, "--model", out / model]
         yield Command("predict", asking, f"with {model}", neural=entry.neural)
     yield Command("predict", [STORY_WITH_A_GAP], "on the project")
+    yield Command("story-events", [inputs.stories("test"), "--out", out / "events.jsonl"])
     yield Command("schemas", [inputs.stories("test"), inputs.steps, "--out", out / "schemas"])
     yield Command(
         "evaluate cloze --model bigram",

@@ -5,14 +5,12 @@ from collections.abc import Callable
 from django.utils.module_loading import import_string
 
 from loomcore.models import Job
-
-Report = Callable[[float, str], None]
-"""Takes the share done and the stage. It raises when the job should stop."""
+from loomcore.progress import Progress
 
 Store = Callable[[], str]
 """Stores a job's result and returns a line about it."""
 
-Work = Callable[[Job, Report], Store]
+Work = Callable[[Job, Progress], Store]
 """Does the slow part, which may be repeated. Its `Store` runs once, as the job is marked done."""
 
 _paths: dict[str, str] = {}

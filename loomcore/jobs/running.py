@@ -16,8 +16,9 @@ from django.db import (
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from loomcore.jobs.kinds import Report, Store, work_for
+from loomcore.jobs.kinds import Store, work_for
 from loomcore.models import Job
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 
 LEASE = timedelta(seconds=15)
@@ -36,7 +37,7 @@ def claimable() -> QuerySet[Job]:
     return Job.objects.filter(state__in=Job.ACTIVE, due_at__lte=timezone.now())
 
 
-def run_job(job_id: int, watch: Report | None = None) -> bool:
+def run_job(job_id: int, watch: Progress | None = None) -> bool:
     """Run the job if it can be claimed, and say whether it could."""
     if job := _claim(job_id):
         Attempt(job, watch).run()
@@ -58,7 +59,7 @@ def _claim(job_id: int) -> Job | None:
 class Attempt:
     """One hold on a job. Every write names the attempt, so a lost hold writes nothing."""
 
-    def __init__(self, job: Job, watch: Report | None) -> None:
+    def __init__(self, job: Job, watch: Progress | None) -> None:
         self._job, self._watch = job, watch
         self._held = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
         self._wanted = self._held.filter(cancel_requested=False)

@@ -3,16 +3,16 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from loomcore.jobs.kinds import Report
 from loomcore.jobs.running import claimable, run_job
 from loomcore.jobs.sweeping import any_worker_alive
 from loomcore.models import Job
+from loomcore.progress import Progress, no_progress
 from loomcore.refusal import Refusal
 
 POLL_SECONDS = 0.1
 
 
-def wait_for(jobs: Sequence[Job], watch: Report, *, stand_in: bool = True) -> Iterator[Job]:
+def wait_for(jobs: Sequence[Job], watch: Progress, *, stand_in: bool = True) -> Iterator[Job]:
     """Yield each job once it has ended. While no worker lives, this process stands in for one."""
     for job in jobs:
         job.refresh_from_db()
@@ -24,7 +24,7 @@ def wait_for(jobs: Sequence[Job], watch: Report, *, stand_in: bool = True) -> It
         yield job
 
 
-def outcome_of(job: Job, watch: Report = lambda share, stage: None) -> str:
+def outcome_of(job: Job, watch: Progress = no_progress) -> str:
     """Wait for one job. Returns its message, and refuses with it if the job didn't succeed."""
     (job,) = wait_for([job], watch)
     if job.state != Job.State.DONE:
@@ -32,7 +32,7 @@ def outcome_of(job: Job, watch: Report = lambda share, stage: None) -> str:
     return job.message
 
 
-def _run_next(job: Job, watch: Report) -> bool:
+def _run_next(job: Job, watch: Progress) -> bool:
     # A dead worker's job for the same subject has to end first.
     first = claimable().filter(kind=job.kind, subject=job.subject).order_by("id").first()
     return first is not None and run_job(first.pk, watch)

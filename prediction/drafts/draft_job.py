@@ -5,8 +5,9 @@ from django.utils import timezone
 
 from acquisition.corpus.names import name_key
 from alignment.formats.script_json import script_json
-from loomcore.jobs.kinds import Report, Store
+from loomcore.jobs.kinds import Store
 from loomcore.models import Job
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
 from prediction.drafts.generators import require_generator
@@ -14,7 +15,7 @@ from prediction.generation.generator import Generator
 from prediction.models import StoredDraft, TrainedGenerator
 
 
-def draft(job: Job, report: Report) -> Store:
+def draft(job: Job, report: Progress) -> Store:
     report(0, "Loading the language model")
     trained = require_generator()
     try:

@@ -7,9 +7,10 @@ from django.db import transaction
 from acquisition.corpus.identity import text_digest
 from acquisition.loading import stream_sequences
 from acquisition.models import Assignment, Scenario
-from loomcore.jobs.kinds import Report, Store
+from loomcore.jobs.kinds import Store
 from loomcore.language.encoder import load_encoder
 from loomcore.models import Job
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from loomcore.snapshot import snapshot
 from prediction.drafts.generators import delete_unused_folders
@@ -23,7 +24,7 @@ from prediction.writers import Writers
 ERASED = "A contributor was erased meanwhile. Fine-tune again."
 
 
-def fine_tune(job: Job, report: Report) -> Store:
+def fine_tune(job: Job, report: Progress) -> Store:
     how = Training(**job.arguments["training"])
     with snapshot():
         scenarios = Scenario.objects.exclude(pk__in=job.arguments["leave_out"])

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
+from loomcore.progress import Progress, no_progress, part_of
 from prediction.forecasting.choosing import check_model
 from prediction.narrative.events import Narrative
 from prediction.narrative.predictors.interface import Predictor, Setup
 from prediction.narrative.predictors.registry import PREDICTORS, fit_predictor
-from prediction.narrative.progress import Progress, no_progress, part_of
 from prediction.narrative.reading import read_narratives, to_narratives
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import Story

@@ -7,13 +7,13 @@ from pathlib import Path
 from time import monotonic
 
 from alignment.induction.grouping import plain
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from prediction.generation.examples import Examples
 from prediction.generation.language_model import LanguageModel, within_gpu_memory
 from prediction.generation.learner import Learner, Lesson
 from prediction.generation.prompts import prompt_form
 from prediction.generation.settings import Training
-from prediction.narrative.progress import Progress
 
 BATCH_SIZE = 8
 WARM_UP_UPDATES = 10

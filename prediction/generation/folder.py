@@ -11,13 +11,13 @@ from safetensors import SafetensorError
 
 from loomcore.files.writing import write_file
 from loomcore.language.encoder import Encoder
+from loomcore.progress import Progress, no_progress, part_of
 from loomcore.refusal import Place, Refusal
 from loomcore.wording import counted
 from prediction.extra import require_neural
 from prediction.generation.cleanup.classifiers import FILE_NAME, Classifiers
 from prediction.generation.examples import Examples
 from prediction.generation.settings import Training, is_folder, public_name
-from prediction.narrative.progress import Progress, no_progress, part_of
 
 CARD, CHECKPOINT, LOCK = "generator.json", "checkpoint.safetensors", ".lock"
 HALF_WRITTEN = (".*.part", ".tmp*")

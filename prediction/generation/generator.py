@@ -9,6 +9,7 @@ from typing import NamedTuple
 from acquisition.corpus.records import MODEL_WRITTEN
 from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.language.remembering import RememberingEncoder
+from loomcore.progress import Progress, no_progress
 from loomcore.refusal import Place
 from prediction.extra import require_neural
 from prediction.generation.cleanup.classifiers import FILE_NAME, SHIPPED, Classifiers
@@ -24,7 +25,6 @@ from prediction.generation.settings import (
     check_amounts,
     public_name,
 )
-from prediction.narrative.progress import Progress, no_progress
 
 PROBE_TOKENS = 80
 

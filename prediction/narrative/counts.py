@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from loomcore.language.arrays import Indices
+from loomcore.progress import Progress, no_progress
 from prediction.narrative.events import Narrative, Slot
-from prediction.narrative.progress import Progress, no_progress
 
 NARRATIVES_A_REPORT = 500
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from acquisition.corpus.records import SequenceRecord
 from acquisition.formats import reading as steps
 from loomcore.files.sources import Source, read_sources
+from loomcore.progress import Progress, no_progress
 from loomcore.refusal import Refusal
 from prediction.narrative.events import Narrative
 from prediction.narrative.extraction import narratives_from_sequences, narratives_from_stories
-from prediction.narrative.progress import Progress, no_progress
 from textmapping.formats import reading as stories
 from textmapping.formats.story_files import holds_stories
 from textmapping.stories.mentions import MappedStory

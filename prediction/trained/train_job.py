@@ -5,8 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
-from loomcore.jobs.kinds import Report, Store
+from loomcore.jobs.kinds import Store
 from loomcore.models import Job
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from prediction.forecasting.fitting import Fitting
 from prediction.trained.keeping import store_predictor
@@ -20,7 +21,7 @@ class TextErased(Exception):
     pass
 
 
-def train(job: Job, report: Report) -> Store:
+def train(job: Job, report: Progress) -> Store:
     """An erasure of something that it has read makes it start over."""
     while True:
         report(0, "Loading the texts")
@@ -29,7 +30,7 @@ def train(job: Job, report: Report) -> Store:
             return _train(job, material, _watching(material, report))
 
 
-def _train(job: Job, material: Material, report: Report) -> Store:
+def _train(job: Job, material: Material, report: Progress) -> Store:
     fitting = Fitting(job.subject, material.scripts, job.arguments["seed"], report)
     predictor = fitting.to_texts(material.stories, material.sequences)
     report(1, "Saving")
@@ -51,7 +52,7 @@ def _train(job: Job, material: Material, report: Report) -> Store:
     return store
 
 
-def _watching(material: Material, report: Report) -> Report:
+def _watching(material: Material, report: Progress) -> Progress:
     last_look = monotonic()
 
     def watch(share: float, stage: str) -> None:

@@ -11,8 +11,8 @@ from scriptloom.cli.options import Out
 from scriptloom.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
+    from loomcore.progress import Progress
     from prediction.narrative.predictors.typed_chains import TypedChains
-    from prediction.narrative.progress import Progress
 
 FILES_HELP = "Files of stories or steps, folders or zip archives; or one saved typed_chains model."
 
@@ -26,7 +26,7 @@ def schemas(
     """Learn narrative schemas from stories and draw them, with no project."""
     from acquisition.corpus.names import free_slug
     from loomcore.files.writing import write_file
-    from prediction.narrative.progress import part_of
+    from loomcore.progress import part_of
     from prediction.narrative.schemas.drawing import draw_schema
     from prediction.narrative.schemas.induction import induce_schemas
     from prediction.narrative.schemas.structure import chains_json, schemas_json
@@ -49,7 +49,7 @@ def schemas(
 
 
 def _typed_chains(paths: list[Path], progress: "Progress") -> "TypedChains":
-    from prediction.narrative.model_file import SUFFIX
+    from prediction.model_file import SUFFIX
     from prediction.narrative.predictors.registry import fit_predictor, load_predictor
     from prediction.narrative.predictors.typed_chains import TypedChains
     from prediction.narrative.reading import read_narratives

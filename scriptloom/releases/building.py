@@ -15,8 +15,9 @@ from alignment.models import ScriptVersion
 from alignment.script.structure import Script
 from alignment.versions import load_script, release_version
 from loomcore.files.writing import write_file
-from loomcore.jobs.kinds import Report, Store
+from loomcore.jobs.kinds import Store
 from loomcore.models import Job
+from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from loomcore.snapshot import snapshot
 from loomcore.wording import counted
@@ -32,7 +33,7 @@ from textmapping.standing import included_stories
 Versions = Mapping[Scenario, ScriptVersion | None]
 
 
-def build(job: Job, report: Report) -> Store:
+def build(job: Job, report: Progress) -> Store:
     if not (release := Release.objects.filter(pk=int(job.subject)).first()):
         raise Refusal("The release has been deleted.")
     ordered = _order_of(release)
@@ -77,7 +78,7 @@ def _refuse_if_stale(versions: Versions) -> None:
 
 
 def _write_contents(
-    release: Release, versions: Versions, folder: Path, report: Report
+    release: Release, versions: Versions, folder: Path, report: Progress
 ) -> dict[str, int]:
     @lru_cache(maxsize=64)
     def script_of(scenario: Scenario) -> Script | None:

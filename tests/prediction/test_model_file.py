@@ -8,8 +8,8 @@ from hypothesis.extra import numpy as arrays
 from safetensors.numpy import save_file
 
 from loomcore.refusal import Refusal
-from prediction.narrative import model_file
-from prediction.narrative.model_file import State, read_state, write_state
+from prediction import model_file
+from prediction.model_file import State, read_state, write_state
 from prediction.narrative.predictors.registry import fit_predictor, load_predictor
 from tests.support.narratives import everyday_stories, gap
 

@@ -8,7 +8,7 @@ from loomcore.refusal import Place, Refusal
 from prediction.generation.cleanup.order import OrderClassifier
 from prediction.generation.cleanup.relevance import RelevanceClassifier
 from prediction.generation.examples import Examples
-from prediction.narrative.model_file import State, damaged, read_state, write_state
+from prediction.model_file import State, damaged, read_state, write_state
 
 FILE_NAME = "cleanup.safetensors"
 SHIPPED = Path(__file__).with_name(FILE_NAME)

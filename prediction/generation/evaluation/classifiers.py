@@ -12,13 +12,13 @@ from pydantic import BaseModel, ValidationError
 from loomcore.files.objects import read_json_lines
 from loomcore.files.sources import read_source
 from loomcore.language.encoder import Encoder
+from loomcore.progress import Progress
 from loomcore.refusal import Place
 from prediction.generation.cleanup.classifiers import Classifiers
 from prediction.generation.cleanup.order import OrderClassifier
 from prediction.generation.cleanup.relevance import RelevanceClassifier, paired_steps
 from prediction.generation.evaluation.folds import Fold
 from prediction.generation.examples import Examples
-from prediction.narrative.progress import Progress
 
 
 class OrderedSteps(NamedTuple):

@@ -9,6 +9,7 @@ from typing import Any
 from acquisition.corpus.names import name_key
 from alignment.induction.grouping import plain
 from loomcore.language.encoder import Encoder
+from loomcore.progress import Progress, part_of
 from loomcore.refusal import Refusal
 from prediction.generation.cleanup.classifiers import Classifiers
 from prediction.generation.cleanup.stages import Cleaner, without_repeats
@@ -19,7 +20,6 @@ from prediction.generation.examples import Examples, Steps
 from prediction.generation.folder import read_card, train_generator
 from prediction.generation.generator import Generator
 from prediction.generation.settings import Training
-from prediction.narrative.progress import Progress, part_of
 
 OUTPUTS = 5
 COLUMNS = {

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from loomcore.progress import part_of
 from prediction.narrative.evaluation.exam import Exam
 from prediction.narrative.evaluation.measures import Estimate
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Setup
 from prediction.narrative.predictors.registry import fit_predictor
-from prediction.narrative.progress import part_of
 
 Results = Mapping[str, Mapping[str, Estimate]]
 """By model, then by measure."""

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from loomcore.progress import Progress, no_progress, part_of
 from loomcore.refusal import Refusal
 from prediction.narrative.evaluation.bleu import bleu, bleu_counts
 from prediction.narrative.evaluation.measures import TIE, Estimate, Tally, partial_credit, standing
@@ -19,7 +20,6 @@ from prediction.narrative.evaluation.questions import (
 from prediction.narrative.evaluation.story_cloze import Ending
 from prediction.narrative.events import Narrative, Slot, StoryEvent, bare_event
 from prediction.narrative.predictors.interface import Predictor, Scores
-from prediction.narrative.progress import Progress, no_progress, part_of
 from prediction.narrative.queries import Query, query_between, without_nouns_of
 
 RECALL_AT = (1, 10, 25, 50)

@@ -16,10 +16,10 @@ from alignment.script.structure import Script
 from loomcore.language.arrays import unit
 from loomcore.language.encoder import Encoder
 from loomcore.language.remembering import RememberingEncoder
+from loomcore.progress import Progress, part_of
 from prediction.narrative.events import Narrative, StoryEvent
 from prediction.narrative.extraction import narratives_from_sequences
 from prediction.narrative.predictors.interface import Setup
-from prediction.narrative.progress import Progress, part_of
 from textmapping.stories.coreference import PRONOUN_GROUPS
 
 STORIES_A_TOPIC = 15

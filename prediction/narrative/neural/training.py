@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 import torch
 
+from prediction.model_file import Arrays
 from prediction.narrative.evaluation.splits import split
 from prediction.narrative.events import Narrative
-from prediction.narrative.model_file import Arrays
 from prediction.narrative.predictors.interface import Setup
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loomcore.language.encoder import Encoder, load_encoder
+from loomcore.progress import Progress, no_progress
+from prediction.model_file import State, write_state
 from prediction.narrative.events import Narrative, Slot, StoryEvent, bare_event
-from prediction.narrative.model_file import State, write_state
-from prediction.narrative.progress import Progress, no_progress
 from prediction.narrative.queries import Query
 
 Scores = NDArray[np.float64]

@@ -16,6 +16,7 @@ import torch
 from numpy.typing import NDArray
 from scipy.special import log_softmax
 
+from prediction.model_file import State
 from prediction.narrative.counts import slot_chains, slots_from
 from prediction.narrative.events import (
     OBJECT,
@@ -26,7 +27,6 @@ from prediction.narrative.events import (
     StoryEvent,
     bare_event,
 )
-from prediction.narrative.model_file import State
 from prediction.narrative.neural.components import (
     BACKWARD,
     FORWARD,

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from loomcore.wording import counted
+from prediction.model_file import State, sparse_arrays
 from prediction.narrative import counts
 from prediction.narrative.events import OBJECT, SUBJECT, Argument, Narrative, Slot, StoryEvent
-from prediction.narrative.model_file import State, sparse_arrays
 from prediction.narrative.predictors.bigram import REACH, gains, log_probabilities
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.narrative.predictors.pair_counts import REASONS

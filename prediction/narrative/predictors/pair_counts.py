@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from loomcore.wording import counted
+from prediction.model_file import State, sparse_arrays
 from prediction.narrative.counts import row_of, slot_chains, slots_from
 from prediction.narrative.events import Narrative, Slot
-from prediction.narrative.model_file import State, sparse_arrays
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.narrative.predictors.unigram import seen_in_training
 from prediction.narrative.queries import Query

@@ -73,7 +73,7 @@ def fit_predictor(
 
 
 def load_predictor(path: Path, setup: "Setup | None" = None) -> "Predictor":
-    from prediction.narrative.model_file import damaged, read_state
+    from prediction.model_file import damaged, read_state
     from prediction.narrative.predictors.interface import DEFAULT_SETUP
 
     setup = setup or DEFAULT_SETUP

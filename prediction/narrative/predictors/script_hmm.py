@@ -16,6 +16,7 @@ import numpy as np
 
 from alignment.script.structure import Script
 from loomcore.refusal import Refusal
+from prediction.model_file import State, sparse_arrays
 from prediction.narrative.counts import row_of, slot_chains, slots_from
 from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
 from prediction.narrative.hmm.counting import EmissionCounts, words_of
@@ -23,7 +24,6 @@ from prediction.narrative.hmm.emissions import Emissions
 from prediction.narrative.hmm.lattice import Causes, Lattice
 from prediction.narrative.hmm.sources import ToldScript, told_scripts
 from prediction.narrative.hmm.transitions import lattice_of
-from prediction.narrative.model_file import State, sparse_arrays
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.narrative.queries import Query
 

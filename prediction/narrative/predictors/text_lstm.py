@@ -14,9 +14,9 @@ import numpy as np
 from scipy.special import softmax
 
 from loomcore.refusal import Refusal
+from prediction.model_file import State
 from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
 from prediction.narrative.extraction import narratives_from_stories
-from prediction.narrative.model_file import State
 from prediction.narrative.neural.sentences import NO_CONTEXT, EncoderDecoder, Pairs, Sentences
 from prediction.narrative.neural.tokens import Tokens
 from prediction.narrative.neural.training import inferring, padded, train, weights_of, with_weights

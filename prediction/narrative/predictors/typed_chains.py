@@ -17,9 +17,9 @@ from scipy.sparse import csr_array
 
 from loomcore.language.arrays import Indices
 from loomcore.wording import counted
+from prediction.model_file import State, sparse_arrays
 from prediction.narrative.counts import number_chains, row_of, slots_from, with_progress
 from prediction.narrative.events import Narrative, Slot, noun_of
-from prediction.narrative.model_file import State, sparse_arrays
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Scores, Setup
 from prediction.narrative.predictors.pmi import Pmi
 from prediction.narrative.queries import Query

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loomcore.wording import counted
+from prediction.model_file import State
 from prediction.narrative.counts import slot_chains, slots_from
 from prediction.narrative.events import Narrative, Slot
-from prediction.narrative.model_file import State
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.narrative.queries import Query
 

@@ -17,10 +17,10 @@ from math import hypot
 import numpy as np
 from scipy.sparse import csr_array
 
+from loomcore.progress import Progress, no_progress
 from prediction.narrative.events import OBJECT, SUBJECT
 from prediction.narrative.predictors.interface import Scores
 from prediction.narrative.predictors.typed_chains import TypedChains
-from prediction.narrative.progress import Progress, no_progress
 from prediction.narrative.schemas.structure import Role, Schema
 from textmapping.stories.coreference import ABSTRACT, PRONOUN_GROUPS
 

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loomcore.language.arrays import Floats, Indices, floats
+from loomcore.progress import Progress
 from prediction.narrative.events import SUBJECT, Narrative, Slot, StoryEvent
 from prediction.narrative.predictors.bigram import Bigram
 from prediction.narrative.predictors.default.clauses import Gap
 from prediction.narrative.predictors.default.memory import Memory
 from prediction.narrative.predictors.default.neighbours import Neighbours
 from prediction.narrative.predictors.default.network import Network
-from prediction.narrative.progress import Progress
 from prediction.narrative.queries import Query
 
 STARTING_WEIGHTS = {

@@ -11,8 +11,8 @@ from scipy.special import log_softmax
 from loomcore.language.arrays import Floats, floats, one_thread
 from loomcore.language.encoder import Encoder
 from loomcore.wording import counted
+from prediction.model_file import Arrays, State
 from prediction.narrative.events import Narrative, Slot, StoryEvent
-from prediction.narrative.model_file import Arrays, State
 from prediction.narrative.predictors.bigram import Bigram
 from prediction.narrative.predictors.default.clauses import Clauses, Gap, Projection
 from prediction.narrative.predictors.default.clues import Clues

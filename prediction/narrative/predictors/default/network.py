@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import log_softmax
 
 from loomcore.language.arrays import Floats, Indices, floats, unit
+from loomcore.progress import Progress
 from prediction.narrative.counts import tally
 from prediction.narrative.predictors.default.clauses import AFTER, BEFORE, Clauses, Gap
 from prediction.narrative.predictors.default.learning import (
@@ -19,7 +20,6 @@ from prediction.narrative.predictors.default.learning import (
     random_layer,
     score_gradients,
 )
-from prediction.narrative.progress import Progress
 
 DESCENT = Descent(epochs=5, batch=256, rate=2e-3, decay=0.05)
 HIDDEN = 256

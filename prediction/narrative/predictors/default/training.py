@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from loomcore.language.arrays import Floats, Indices
+from loomcore.progress import Progress, part_of
 from prediction.narrative.events import Narrative, StoryEvent
 from prediction.narrative.predictors.default.clauses import Clauses, Gap, Projection, embed
 from prediction.narrative.predictors.default.clues import START, Clues
@@ -13,7 +14,6 @@ from prediction.narrative.predictors.default.combiner import Combiner, Contest, 
 from prediction.narrative.predictors.default.neighbours import find_neighbours
 from prediction.narrative.predictors.default.network import OPEN_SHARE
 from prediction.narrative.predictors.interface import Setup
-from prediction.narrative.progress import Progress, part_of
 from prediction.narrative.queries import query_without
 
 FOLDS = 8
