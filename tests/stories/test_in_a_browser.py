@@ -73,3 +73,19 @@ def test_mapping_from_the_list_and_correcting_entailment(tea, owner_page, live_s
     expect(page.locator("#inspector")).to_contain_text("fill → put")
     press(page, "e")
     expect(page.locator("#inspector .pair .label:not(.good)")).to_have_count(0)
+
+
+def test_leaving_warns_while_corrections_wait_behind_a_slow_one(story, owner_page, live_server):
+    page = owner_page
+    page.goto(f"{live_server.url}/admin/stories/{story.pk}/")
+    expect(page.locator("#story .selected")).to_have_text("boiled")
+    page.route("**/edit/*", lambda route: None)
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    page.wait_for_function(
+        "getComputedStyle(document.getElementById('editor'), '::after').content.includes('Work')"
+    )
+    with page.expect_event("dialog") as asked:
+        page.evaluate("setTimeout(() => location.reload())")
+    assert asked.value.type == "beforeunload"
+    asked.value.dismiss()
