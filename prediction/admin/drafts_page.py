@@ -19,7 +19,7 @@ from prediction.drafts.requesting import (
     request_draft,
     request_fine_tuning,
 )
-from prediction.extra import REMEDY, has_neural
+from prediction.extra import has_neural
 from prediction.generation.prompts import FORMS
 from prediction.generation.settings import Training
 from prediction.models import StoredDraft, TrainedGenerator
@@ -40,7 +40,6 @@ def drafts_page(request: HttpRequest) -> HttpResponse:
         "prediction/drafts.html",
         "Drafts",
         has_neural=has_neural(),
-        remedy=REMEDY.replace("`", ""),
         generator=trained if trained and trained.folder.is_dir() else None,
         tuning=tuning if tuning and tuning.state != Job.State.DONE else None,
         stock=stock,

@@ -7,7 +7,6 @@ from django.views.decorators.http import require_POST
 
 from loomcore.pages import admin_page, go_back, refusals_as_messages, render_page
 from loomcore.refusal import Refusal
-from prediction.extra import REMEDY
 from prediction.models import TrainedPredictor
 from prediction.trained.keeping import delete_predictor, open_file
 from prediction.trained.overview import overview
@@ -33,7 +32,6 @@ def models_page(request: HttpRequest) -> HttpResponse:
         rows=rows,
         sources=sources,
         has_data=any(stocks[name].size for name in SOURCES),
-        remedy=REMEDY.replace("`", ""),
     )
 
 
