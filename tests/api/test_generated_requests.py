@@ -24,6 +24,8 @@ def test_schemathesis_finds_no_server_error(live_server, token, tmp_path):
             f"{live_server.url}/api/openapi.json",
         ),
         *("--header", f"Authorization: Bearer {token}", "--checks", "not_a_server_error"),
+        # On a kept connection, the test server's answers each wait 40 ms for an acknowledgement.
+        *("--header", "Connection: close"),
         *("--seed", "1", "--max-examples", "20", "--phases", "coverage,fuzzing"),
     ]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
