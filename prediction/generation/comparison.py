@@ -40,7 +40,9 @@ class CrowdEvents:
     def _vote(self, likeness: np.ndarray) -> int | None:
         if likeness.max() < MIN_LIKENESS:
             return None
-        nearest = np.argsort(-likeness, kind="stable")[:NEIGHBOURS]
+        cut = max(len(likeness) - NEIGHBOURS, 0)
+        near = np.flatnonzero(likeness >= np.partition(likeness, cut)[cut])
+        nearest = near[np.argsort(-likeness[near], kind="stable")[:NEIGHBOURS]]
         return int(
             np.bincount(self._owners[nearest], np.exp(SHARPNESS * likeness[nearest])).argmax()
         )
