@@ -117,10 +117,8 @@ def _prediction(inputs: Inputs, out: Path) -> Iterator[Command]:
 
 def _generation(inputs: Inputs, out: Path) -> Iterator[Command]:
     """With a tiny language model."""
-    model, training = (
-        ["--model", inputs.tiny_model],
-        ["--base", inputs.tiny_model, "--epochs", BRIEFLY],
-    )
+    model = ["--model", inputs.tiny_model]
+    training = ["--base", inputs.blank_model, "--epochs", BRIEFLY]
     yield Command("clean", [inputs.steps, "--out", out / "cleaned"])
     yield Command("evaluate cleanup", write_fold(out))
     yield Command("fine-tune", [inputs.steps, *training, "--out", out / "tuned"], neural=True)

@@ -60,6 +60,10 @@ class Inputs:
     def tiny_model(self) -> Path:
         return self.folder / "tiny model"
 
+    @property
+    def blank_model(self) -> Path:
+        return self.folder / "blank"
+
     def stories(self, part: str) -> Path:
         return self.everything / FOCUS / part
 

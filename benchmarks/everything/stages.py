@@ -66,6 +66,6 @@ def time_calls(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Tim
 def time_commands(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
     require_every_command(cases := commands(inputs, out, size))
     wanted = [case for case in cases if is_wanted(case.title, only, neural=case.neural)]
-    if any(inputs.tiny_model in case.arguments for case in wanted):
+    if any(case.neural for case in wanted):
         tiny_model(inputs)
     return (attempt(case.time) for case in wanted)

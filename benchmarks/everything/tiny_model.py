@@ -17,10 +17,7 @@ BRIEFLY = 0.2
 def tiny_model(inputs: Inputs) -> Path:
     """It has learned the bundled sample. It is made on first use, and kept with the inputs."""
     if not (folder := inputs.tiny_model).exists():
-        blank, sequences = (
-            write_tiny_model(folder.with_name("blank")),
-            scriptloom.read_sequences(SAMPLE),
-        )
+        blank, sequences = write_tiny_model(inputs.blank_model), scriptloom.read_sequences(SAMPLE)
         scriptloom.fine_tune(sequences, folder, base=blank, epochs=15, learning_rate=LEARNING_RATE)
     return folder
 
