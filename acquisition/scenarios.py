@@ -32,6 +32,12 @@ def ensure_scenario(name: str) -> Scenario:
     return Scenario.objects.get_or_create(name_key=name_key(name), defaults=defaults)[0]
 
 
+def ensure_scenarios(names: Iterable[str]) -> list[Scenario]:
+    """Only the new ones cost a query each."""
+    known = Scenario.objects.in_bulk(field_name="name_key")
+    return [known.get(name_key(name)) or ensure_scenario(name) for name in names]
+
+
 @transaction.atomic
 def rename_scenario(scenario: Scenario, name: str) -> None:
     old_key = scenario.name_key

@@ -1,5 +1,7 @@
 """Keeping a campaign stocked with the items that its task proposes."""
 
+from itertools import chain
+
 from django.db import transaction
 
 from acquisition.campaigns.places import lock_campaign
@@ -23,13 +25,17 @@ def stock_items(campaign: Campaign, proposals: Proposals) -> None:
     campaign.refresh_from_db(fields=["items_each"])
     scenarios = list(campaign.scenarios.all())
     campaign.items.exclude(scenario__in=scenarios).update(retired=True)
-    for scenario in filter(proposals.__contains__, scenarios):
-        items = campaign.items.filter(scenario=scenario)
-        items.filter(assignments=None, known_answer="").delete()
-        items.filter(retired=True, key__in=[one.key for one in proposals[scenario]]).update(
-            retired=False
-        )
-        Item.objects.bulk_create(_additions(campaign, scenario, list(items), proposals[scenario]))
+    stocked = {one.pk: one for one in scenarios if one in proposals}
+    items = campaign.items.filter(scenario__in=stocked)
+    items.filter(assignments=None, known_answer="").delete()
+    proposed = {(pk, one.key) for pk, scenario in stocked.items() for one in proposals[scenario]}
+    retired = items.filter(retired=True).values_list("id", "scenario", "key")
+    items.filter(pk__in=[row[0] for row in retired if row[1:] in proposed]).update(retired=False)
+    kept: dict[int, list[Item]] = {pk: [] for pk in stocked}
+    for item in items:
+        kept[item.scenario_id].append(item)
+    additions = (_additions(campaign, x, kept[pk], proposals[x]) for pk, x in stocked.items())
+    Item.objects.bulk_create(chain.from_iterable(additions))
 
 
 def _additions(

@@ -15,7 +15,7 @@ from acquisition.campaigns.tasks import task_named
 from acquisition.campaigns.wordings import LONG_TEXTS, checked_phrases, freeze_wording
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Campaign
-from acquisition.scenarios import ensure_scenario
+from acquisition.scenarios import ensure_scenarios
 from loomcore.refusal import Refusal, unknown
 
 
@@ -56,7 +56,7 @@ def save_campaign(
     _complete(campaign)
     campaign.save()
     if scenarios is not None:
-        campaign.scenarios.set([ensure_scenario(name) for name in scenarios])
+        campaign.scenarios.set(ensure_scenarios(scenarios))
     if not campaign.scenarios.exists():
         raise BadSettings({"scenarios": ["Name at least one scenario."]})
     freeze_wording(campaign)

@@ -3,7 +3,10 @@
 import json
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from acquisition.campaigns.setting_up import create_campaign, open_campaign, save_campaign
 from acquisition.loading import load_sequences
 from acquisition.models import Scenario
 from alignment.aligning import request_alignment
@@ -67,3 +70,16 @@ def test_query_counts_dont_grow_with_the_data():
     large = counts_after_adding(["tea a", "tea b", "tea c"], sequences=12, stories=3, crowd=20)
     grown = {name: (small[name], count) for name, count in large.items() if count > small[name]}
     assert not grown
+
+
+@pytest.mark.django_db
+def test_saving_an_open_campaign_takes_as_many_queries_for_more_scenarios():
+    counts = []
+    for size in (2, 12):
+        names = [f"errand {size} {number}" for number in range(size)]
+        open_campaign(campaign := create_campaign(names[0], "steps", names))
+        with CaptureQueriesContext(connection) as queries:
+            save_campaign(campaign, names, quota=7)
+        assert campaign.items.count() == size
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
