@@ -24,3 +24,8 @@ class Writers(NamedTuple):
         """An erasure takes the same lock. So it either shows now, or finds the stored model."""
         writers = Contributor.objects.filter(pk__in=set(self.by_visit.values())).order_by("id")
         return list(writers.select_for_update(no_key=True).values_list("id", flat=True))
+
+
+def lock_writer(contributor: Contributor) -> None:
+    """For an erasure. A job that ends now takes the same lock, with `Writers.locked`."""
+    Contributor.objects.select_for_update(no_key=True).only("id").get(pk=contributor.pk)

@@ -2,13 +2,14 @@
 
 from datetime import timedelta
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario
+from loomcore.jobs.latest import latest_ids
 from loomcore.models import Job
 from loomcore.pages import admin_page, refusals_as_messages, render_page, whole_number
 from prediction.drafts.permissions import MAY_DRAFT, MAY_FINE_TUNE, MAY_VIEW
@@ -82,6 +83,6 @@ def draft_selected(_: object, request: HttpRequest, scenarios: QuerySet[Scenario
 def _open_jobs() -> QuerySet[Job]:
     """Those under way, and each scenario's latest if it has just failed."""
     jobs = Job.objects.filter(kind=DRAFT)
-    latest = jobs.order_by().values("subject").annotate(last=Max("id")).values("last")
+    latest = latest_ids(jobs)
     failed = Q(state=Job.State.FAILED, finished_at__gt=timezone.now() - FAILURES_SHOWN_FOR)
     return jobs.filter(Q(state__in=Job.ACTIVE) | Q(failed, pk__in=latest))

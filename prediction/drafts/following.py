@@ -10,12 +10,12 @@ from acquisition.corpus.names import name_key
 from acquisition.models import Contributor, Scenario, Sequence, Step
 from prediction.drafts.generators import delete_unused_folders
 from prediction.models import StoredDraft, TrainedGenerator
+from prediction.writers import lock_writer
 
 
 def after_erasure(contributor: Contributor, steps: list[str], **signal: Any) -> None:
     """A model that learned from this person goes, and so does every checkpoint."""
-    # A fine-tuning job that ends now takes the same lock.
-    Contributor.objects.select_for_update(no_key=True).only("id").get(pk=contributor.pk)
+    lock_writer(contributor)
     TrainedGenerator.objects.filter(contributors=contributor).delete()
     transaction.on_commit(delete_unused_folders)
     if steps and StoredDraft.objects.exists():

@@ -22,6 +22,7 @@ from prediction.models import TrainedPredictor
 from prediction.narrative.predictors.registry import PREDICTORS
 from prediction.trained.requesting import TRAIN, request_training_again
 from prediction.trained.sources import Stocks
+from prediction.writers import lock_writer
 
 FOLDER = "predictors"
 FILE_NAME = re.compile(r"(?P<job>\d+)-[0-9a-f]{16}\.safetensors")
@@ -76,8 +77,7 @@ def delete_predictor(model: str) -> None:
 
 def after_erasure(contributor: Contributor, **signal: Any) -> None:
     """Predictors that learned from this person go, and are trained again without them."""
-    # A training job that ends now takes the same lock.
-    Contributor.objects.select_for_update(no_key=True).only("id").get(pk=contributor.pk)
+    lock_writer(contributor)
     for trained in contributor.predictors.order_by("model"):
         TrainedPredictor.objects.filter(pk=trained.pk).delete()
         request_training_again(trained.model, trained.sources, GATHERING_TIME)

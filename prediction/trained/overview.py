@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from loomcore.jobs.latest import latest_jobs
 from loomcore.models import Job
 from prediction.forecasting.choosing import SCHEMA_MODEL
 from prediction.models import TrainedPredictor
 from prediction.narrative.predictors.registry import PREDICTORS, usable_predictors
-from prediction.trained.requesting import latest_jobs
+from prediction.trained.requesting import TRAIN
 from prediction.trained.sources import Stocks, describe, is_stale
 
 
@@ -32,7 +33,7 @@ class ModelState:
 
 def overview(stocks: Stocks) -> list[ModelState]:
     # Jobs first: one that ends in between then still shows, and makes the page look again.
-    jobs = {name: job for name, job in latest_jobs().items() if job.state != Job.State.DONE}
+    jobs = {name: job for name, job in latest_jobs(TRAIN).items() if job.state != Job.State.DONE}
     stored = {one.model: one for one in TrainedPredictor.objects.all()}
     usable = usable_predictors()
     return [

@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from datetime import timedelta
 
-from django.db.models import Max, Q
-
 from loomcore.jobs.queue import submit
 from loomcore.models import Job
 from loomcore.refusal import Refusal, unknown
@@ -52,11 +50,3 @@ def refuse_if_empty(sources: list[str], stocks: Stocks) -> None:
         names = [name for name in sources if name != MAPPED or STORIES not in sources]
         listed = " or ".join("mapped stories" if name == MAPPED else name for name in names)
         raise Refusal(f"The project has no {listed} to train on. {REMEDIES[sources[0]]}")
-
-
-def latest_jobs() -> dict[str, Job]:
-    """By model. One that runs comes before a later one that waits for it."""
-    jobs = Job.objects.filter(kind=TRAIN)
-    latest = jobs.order_by().values("subject").annotate(last=Max("id")).values("last")
-    shown = jobs.filter(Q(pk__in=latest) | Q(state=Job.State.RUNNING))
-    return {job.subject: job for job in shown.order_by("-id")}

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, F, Max, Min, Q
+from django.db.models import Count, F, Min, Q
 from django.utils import timezone
 
 from acquisition.models import Scenario, Story
 from alignment.models import ScriptVersion
 from alignment.versions import release_version_ids
+from loomcore.jobs.latest import latest_jobs
 from loomcore.models import Job
 from textmapping.models import Correction
 from textmapping.requesting import MAP, PLACE, UNASSIGNED
@@ -47,7 +48,7 @@ def progress_by_scenario() -> list[Progress]:
     )
     by_scenario: dict[int | None, Any] = {row["scenario"]: row for row in rows}
     scenarios = list(Scenario.objects.filter(pk__in=counts))
-    jobs, released = _latest_jobs(), release_version_ids(scenarios)
+    jobs, released = latest_jobs(MAP, PLACE), release_version_ids(scenarios)
     found = [
         _progress(one, by_scenario[one.pk], released, jobs.get(str(one.pk))) for one in scenarios
     ]
@@ -85,11 +86,3 @@ def _progress(
     return Progress(
         scenario, **counts, has_script=scenario.pk in released, is_stale=is_stale, job=job
     )
-
-
-def _latest_jobs() -> dict[str, Job]:
-    """By subject. One that runs comes before a later one that waits for it."""
-    jobs = Job.objects.filter(kind__in=[MAP, PLACE])
-    latest = jobs.order_by().values("subject").annotate(last=Max("id")).values("last")
-    shown = jobs.filter(Q(pk__in=latest) | Q(state=Job.State.RUNNING))
-    return {job.subject: job for job in shown.order_by("-id")}
