@@ -9,7 +9,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from acquisition.formats.reading import SUFFIXES, Reading, parse_corpus
-from acquisition.importing import ImportReport, import_corpus
+from acquisition.formats.report import ImportReport
+from acquisition.importing import import_corpus
 from acquisition.models import Scenario
 from loomcore.files.sources import Source, check_size, unpack
 from loomcore.refusal import Refusal

@@ -1,14 +1,15 @@
 """Storing a corpus: all or nothing, and only what is new."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from django.db import transaction
 
 from acquisition.corpus.gathering import Corpus, ScenarioCorpus
 from acquisition.corpus.identity import Identity, Register
-from acquisition.corpus.records import SequenceRecord, StepKey, is_model_written
+from acquisition.corpus.records import StepKey, is_model_written
+from acquisition.formats.report import ImportReport
 from acquisition.importing_links import import_links
 from acquisition.models import Sequence, Step
 from acquisition.scenarios import ensure_scenario, lock_scenario, mark_changed
@@ -17,26 +18,6 @@ from loomcore.wording import counted
 BATCH_SIZE = 2_000
 EXAMPLES = 3
 BY_MODEL = "model-written sequence"
-
-
-@dataclass(frozen=True)
-class ImportReport:
-    added: Counter[str]
-    """By noun, such as sequence or step."""
-    notes: tuple[str, ...] = ()
-    examples: tuple[SequenceRecord, ...] = ()
-    """The first few sequences, as they were understood."""
-    is_dry_run: bool = False
-
-    def __add__(self, other: "ImportReport") -> "ImportReport":
-        examples = self.examples + other.examples
-        return ImportReport(self.added + other.added, self.notes + other.notes, examples)
-
-    def __str__(self) -> str:
-        parts = ", ".join(counted(number, noun) for noun, number in self.added.items() if number)
-        if not parts:
-            return "Nothing is new: the project already has all of it."
-        return f"{'Would add' if self.is_dry_run else 'Added'} {parts}."
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from scriptloom.home import home_path
 from scriptloom.project import open_project
 
 if TYPE_CHECKING:
-    from acquisition.importing import ImportReport
+    from acquisition.formats.report import ImportReport
     from alignment.script.structure import Script
     from prediction.forecasting.forecast import Forecast
     from prediction.generation.consensus import Draft

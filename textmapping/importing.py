@@ -11,8 +11,8 @@ from acquisition.corpus.cleaning import MAX_NAME_LENGTH
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.names import name_key
 from acquisition.formats.reading import Reading
+from acquisition.formats.report import ImportReport
 from acquisition.importers import Store
-from acquisition.importing import ImportReport
 from acquisition.models import Scenario, Story
 from acquisition.scenarios import ensure_scenario
 from loomcore.files.sources import Source

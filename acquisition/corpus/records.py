@@ -1,7 +1,7 @@
 """Steps, sequences and links, as files hold them and engines take them."""
 
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 MODEL_WRITTEN = "model-written"
@@ -38,6 +38,8 @@ class SequenceRecord:
     """In order of position. Positions may have gaps."""
     source_id: str = ""
     """What its file calls it: `id`, a digest of a platform's id, or nothing."""
+    writer_digests: tuple[str, ...] = field(default=(), compare=False)
+    """Of each id that its file gave the writer or the answer, so that erasure can find it."""
 
 
 @dataclass(frozen=True, slots=True)

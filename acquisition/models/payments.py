@@ -3,8 +3,8 @@
 from django.db import models
 from django.utils import timezone
 
-from acquisition.models.assignments import Visit
 from acquisition.models.campaigns import Campaign
+from acquisition.models.visits import Visit
 
 
 class Payout(models.Model):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from loomcore.refusal import Refusal
+from scriptloom.cli.erase import erase
 from scriptloom.cli.options import Out
 from scriptloom.cli.terminal import note, say, show_table
 
@@ -167,15 +168,7 @@ def reconcile(
         say("\n  ".join([difference, *people]))
 
 
-@app.command()
-def erase(
-    contributor: Annotated[str, Argument(help="A platform's id, or their reference.")],
-) -> None:
-    """Erase a contributor's answers from every campaign and all that was derived from them."""
-    _open_project()
-    from acquisition.campaigns import erasure
-
-    say(erasure.erase(erasure.find_contributor(contributor)))
+app.command()(erase)
 
 
 def _open_project() -> None:

@@ -1,8 +1,6 @@
 """The work of a release job."""
 
 import tempfile
-from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,26 +9,18 @@ from django.core.files.storage import default_storage
 from django.db.models import Q
 
 from acquisition.models import Contributor, Scenario
-from alignment.models import ScriptVersion
-from alignment.script.structure import Script
-from alignment.versions import load_script, release_version
-from loomcore.files.writing import write_file
+from alignment.versions import release_version
 from loomcore.jobs.kinds import Store
 from loomcore.models import Job
 from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from loomcore.snapshot import snapshot
 from loomcore.wording import counted
-from scriptloom.exports import EXPORTS
-from scriptloom.exports.selection import Selection
 from scriptloom.models import Release
 from scriptloom.releases import bundle
-from scriptloom.releases.card import count_contents, dataset_card
-from scriptloom.releases.dataset import write_datasets
+from scriptloom.releases.contents import Versions, write_contents
 from scriptloom.releases.publishing import refuse_if_held
 from textmapping.standing import included_stories
-
-Versions = Mapping[Scenario, ScriptVersion | None]
 
 
 def build(job: Job, report: Progress) -> Store:
@@ -45,7 +35,7 @@ def build(job: Job, report: Progress) -> Store:
         release.refresh_from_db()
         refuse_if_held(list(versions))
         _refuse_if_stale(versions)
-        counts = _write_contents(release, versions, contents, report)
+        counts = write_contents(release, versions, contents, report)
         contributors = _contributors(list(versions))
     report(0.9, "Packing")
     bundle.write_checksums(contents)
@@ -75,26 +65,6 @@ def _refuse_if_stale(versions: Versions) -> None:
                 f'The script of "{scenario}" has changed since its stories were mapped. Map them '
                 "on the Stories page or with `scriptloom map-stories`, then build again."
             )
-
-
-def _write_contents(
-    release: Release, versions: Versions, folder: Path, report: Progress
-) -> dict[str, int]:
-    @lru_cache(maxsize=64)
-    def script_of(scenario: Scenario) -> Script | None:
-        version = versions[scenario]
-        return load_script(version) if version else None
-
-    selection, parts = Selection(list(versions), script_of), {}
-    for index, (name, export) in enumerate(EXPORTS.items()):
-        report(0.8 * index / len(EXPORTS), f"Writing {export.title}")
-        if list(export.write(selection, folder / name)):
-            parts[f"{name}/"] = export.summary
-    if not (datasets := write_datasets(selection, release.seed, folder)):
-        raise Refusal("Its scenarios have no sequences or stories. Collect or import some.")
-    card = dataset_card(release, selection, versions, datasets, parts)
-    write_file(folder / "README.md", card.encode())
-    return count_contents(selection)
 
 
 def _contributors(scenarios: list[Scenario]) -> list[int]:

@@ -1,0 +1,43 @@
+"""A contributor's way through a campaign."""
+
+from django.db import models
+from django.utils import timezone
+
+from acquisition.models.campaigns import Campaign, Wording, new_token
+from acquisition.models.contributors import Contributor
+
+
+class Visit(models.Model):
+    """One contributor in one campaign, from their consent on."""
+
+    class State(models.TextChoices):
+        WORKING = "working"
+        FINISHED = "finished"
+        FAILED = "failed", "Failed the attention checks"
+
+    campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="visits", db_index=False)
+    contributor = models.ForeignKey(Contributor, models.PROTECT, related_name="visits")
+    person = models.CharField(
+        max_length=32, help_text="A digest of their id. It outlives erasure, so nobody comes twice."
+    )
+    token = models.CharField(max_length=24, unique=True, default=new_token)
+    session_id = models.CharField(max_length=100, blank=True)
+    wording = models.ForeignKey(
+        Wording, models.PROTECT, related_name="+", db_index=False, help_text="As consented to."
+    )
+    state = models.CharField(max_length=10, choices=State, default=State.WORKING)
+    erased = models.BooleanField(default=False)
+    task_count = models.PositiveIntegerField()
+    started_at = models.DateTimeField(default=timezone.now)
+    answered_at = models.DateTimeField(
+        default=timezone.now, help_text="When they last answered, or else consented."
+    )
+    platform_status = models.CharField(max_length=40, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "person"], name="one_visit_a_person")
+        ]
+
+    def __str__(self) -> str:
+        return f"Visit {self.pk}"
