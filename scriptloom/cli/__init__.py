@@ -14,6 +14,7 @@ from scriptloom.cli import (
     data,
     demo,
     entailment,
+    erase,
     evaluate,
     generate,
     generation_scores,
@@ -43,6 +44,7 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(induce.induce)
 app.command("import")(data.import_files)
+app.command()(erase.erase)
 app.command()(data.align)
 app.command()(data.export)
 app.command()(serve.serve)
