@@ -13,5 +13,11 @@ class AcquisitionConfig(AppConfig):
 
         tasks.register(StepsTask())
         tasks.register(StoryTask())
-        kinds.register(CHECK, "acquisition.campaigns.check_job.check")
-        kinds.register(FORGET, "acquisition.campaigns.erasure.forget_vectors")
+        kinds.register(
+            CHECK, "acquisition.campaigns.check_job.check", permission="acquisition.change_campaign"
+        )
+        kinds.register(
+            FORGET,
+            "acquisition.campaigns.erasure.forget_vectors",
+            permission="acquisition.delete_contributor",
+        )

@@ -9,10 +9,10 @@ class AlignmentConfig(AppConfig):
         from alignment import crowd
         from alignment.aligning import ALIGN
         from alignment.review import forgetting
-        from alignment.review.permissions import grant_to_roles
+        from alignment.review.permissions import MAY_ALIGN, grant_to_roles
         from loomcore.jobs import kinds
 
-        kinds.register(ALIGN, "alignment.align_job.align")
+        kinds.register(ALIGN, "alignment.align_job.align", permission=MAY_ALIGN)
         crowd.register()
         contributor_erased.connect(forgetting.after_erasure)
         grant_to_roles()

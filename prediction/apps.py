@@ -11,14 +11,21 @@ class PredictionConfig(AppConfig):
         from prediction.drafts import following, permissions
         from prediction.drafts.requesting import DRAFT, FINE_TUNE
         from prediction.trained.keeping import after_erasure
-        from prediction.trained.permissions import grant_to_roles
+        from prediction.trained.permissions import MAY_TRAIN, grant_to_roles
         from prediction.trained.requesting import TRAIN
 
-        kinds.register(TRAIN, "prediction.trained.train_job.train", long=True)
+        kinds.register(TRAIN, "prediction.trained.train_job.train", permission=MAY_TRAIN, long=True)
         contributor_erased.connect(after_erasure)
         grant_to_roles()
-        kinds.register(FINE_TUNE, "prediction.drafts.fine_tune_job.fine_tune", long=True)
-        kinds.register(DRAFT, "prediction.drafts.draft_job.draft", long=True)
+        kinds.register(
+            FINE_TUNE,
+            "prediction.drafts.fine_tune_job.fine_tune",
+            permission=permissions.MAY_FINE_TUNE,
+            long=True,
+        )
+        kinds.register(
+            DRAFT, "prediction.drafts.draft_job.draft", permission=permissions.MAY_DRAFT, long=True
+        )
         contributor_erased.connect(following.after_erasure)
         scenario_renamed.connect(following.after_renaming)
         register_judge("prediction.generation.cleanup.judging.early_judge")

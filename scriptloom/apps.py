@@ -11,10 +11,10 @@ class ScriptloomConfig(AppConfig):
         from loomcore.roles import Role, grant
         from scriptloom.celery import app
         from scriptloom.operations.upgrading import copy_before_migrating
-        from scriptloom.releases.publishing import BUILD_RELEASE, withdraw_holding
+        from scriptloom.releases.publishing import BUILD_RELEASE, MAY_RELEASE, withdraw_holding
 
         app.set_default()  # The lower apps' tasks find it in every thread.
-        kinds.register(BUILD_RELEASE, "scriptloom.releases.building.build")
+        kinds.register(BUILD_RELEASE, "scriptloom.releases.building.build", permission=MAY_RELEASE)
         grant(Role.READ_ONLY, "scriptloom.view_release", "scriptloom.add_apitoken")
         contributor_erased.connect(withdraw_holding)
         pre_migrate.connect(copy_before_migrating, sender=self)

@@ -15,13 +15,13 @@ class TextmappingConfig(AppConfig):
         from textmapping.crowd.typing_task import TypingTask
         from textmapping.importer import STORIES
         from textmapping.requesting import MAP, PLACE
-        from textmapping.review.permissions import grant_to_roles
+        from textmapping.review.permissions import MAY_MAP, grant_to_roles
 
         register_importer(STORIES)
         tasks.register(TypingTask())
         tasks.register(EntailmentTask())
-        kinds.register(MAP, "textmapping.map_job.map_stories")
-        kinds.register(PLACE, "textmapping.place_job.place_stories")
+        kinds.register(MAP, "textmapping.map_job.map_stories", permission=MAY_MAP)
+        kinds.register(PLACE, "textmapping.place_job.place_stories", permission=MAY_MAP)
         signals.answer_stored.connect(following.after_answer)
         signals.inclusion_changed.connect(following.after_change)
         signals.contributor_erased.connect(following.after_erasure)

@@ -17,4 +17,4 @@ def grant_to_roles() -> None:
         "loomcore.view_job",
         MAY_VIEW,
     )
-    grant(Role.REVIEWER, MAY_EDIT, MAY_ALIGN, "loomcore.change_job")
+    grant(Role.REVIEWER, MAY_EDIT, MAY_ALIGN)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
@@ -12,10 +14,10 @@ from django.views.decorators.http import require_POST
 
 from loomcore.admin.read_only import ReadOnlyAdmin
 from loomcore.jobs import queue
-from loomcore.jobs.kinds import is_long
+from loomcore.jobs.kinds import is_long, may_start
 from loomcore.jobs.sweeping import any_worker_alive
 from loomcore.models import Job
-from loomcore.pages import admin_page, go_back
+from loomcore.pages import admin_page, go_back, refusals_as_messages, user_of
 
 STATUS_TEMPLATE = "loomcore/job_status.html"
 
@@ -37,6 +39,14 @@ def job_status(request: HttpRequest, job: Job) -> str:
     return render_to_string(STATUS_TEMPLATE, {"job": job}, request)
 
 
+def job_to_change(user: User, job_id: int) -> Job:
+    """Only someone who may start such a job may cancel or retry it."""
+    job = get_object_or_404(Job, pk=job_id)
+    if not may_start(user, job.kind):
+        raise PermissionDenied
+    return job
+
+
 @admin_page("loomcore.view_job")
 def live_status(request: HttpRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=job_id)
@@ -48,17 +58,18 @@ def live_status(request: HttpRequest, job_id: int) -> HttpResponse:
     return response
 
 
-@admin_page("loomcore.change_job")
+@admin_page("loomcore.view_job")
 @require_POST
 def cancel(request: HttpRequest, job_id: int) -> HttpResponse:
-    queue.cancel(get_object_or_404(Job, pk=job_id))
+    queue.cancel(job_to_change(user_of(request), job_id))
     return go_back(request, reverse("admin:loomcore_job_changelist"))
 
 
-@admin_page("loomcore.change_job")
+@admin_page("loomcore.view_job")
 @require_POST
 def retry(request: HttpRequest, job_id: int) -> HttpResponse:
-    queue.retry(get_object_or_404(Job, pk=job_id))
+    with refusals_as_messages(request):
+        queue.retry(job_to_change(user_of(request), job_id))
     return go_back(request, reverse("admin:loomcore_job_changelist"))
 
 

@@ -1,7 +1,9 @@
 """The kinds of job. Each app registers its own in `ready()`."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
+from django.contrib.auth.models import AnonymousUser, User
 from django.utils.module_loading import import_string
 
 from loomcore.models import Job
@@ -13,24 +15,33 @@ Store = Callable[[], str]
 Work = Callable[[Job, Progress], Store]
 """Does the slow part, which may be repeated. Its `Store` runs once, as the job is marked done."""
 
-_paths: dict[str, str] = {}
-_long: set[str] = set()
+
+class JobKind(NamedTuple):
+    work_path: str
+    permission: str
+    long: bool = False
 
 
-def register(kind: str, work_path: str, *, long: bool = False) -> None:
+_kinds: dict[str, JobKind] = {}
+
+
+def register(kind: str, work_path: str, *, permission: str, long: bool = False) -> None:
     """The work is named by its dotted path, so that only workers pay for importing it.
 
+    `permission` is the one that starts such a job. Cancelling and retrying it need the same.
     `long` work has a queue and workers of its own, so that it never holds up the rest.
     """
-    _paths[kind] = work_path
-    if long:
-        _long.add(kind)
+    _kinds[kind] = JobKind(work_path, permission, long)
 
 
 def is_long(kind: str) -> bool:
-    return kind in _long
+    return kind in _kinds and _kinds[kind].long
+
+
+def may_start(user: User | AnonymousUser, kind: str) -> bool:
+    return kind in _kinds and user.has_perm(_kinds[kind].permission)
 
 
 def work_for(kind: str) -> Work:
-    work: Work = import_string(_paths[kind])
+    work: Work = import_string(_kinds[kind].work_path)
     return work

@@ -12,6 +12,7 @@ from django.utils import timezone
 from loomcore.jobs.kinds import is_long
 from loomcore.jobs.tasks import run_job_task
 from loomcore.models import Job
+from loomcore.refusal import Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +56,10 @@ def cancel(job: Job) -> None:
 
 
 def retry(job: Job) -> Job:
+    if not job.can_retry:
+        raise Refusal(
+            f"This job is {job.state}. Only a job that failed or was cancelled can be retried."
+        )
     return submit(job.kind, job.subject, job.title, job.arguments)
 
 

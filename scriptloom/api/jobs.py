@@ -5,12 +5,12 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Router, Schema
 
+from loomcore.admin.jobs import job_to_change
 from loomcore.jobs import queue
 from loomcore.models import Job
-from scriptloom.api.access import Id, Needs, paged
+from scriptloom.api.access import Id, Needs, caller, paged
 
 router = Router(auth=Needs("loomcore.view_job"))
-MAY_CHANGE = Needs("loomcore.change_job")
 
 
 class JobOut(Schema):
@@ -36,13 +36,14 @@ def get_job(request: HttpRequest, job_id: Id) -> Job:
     return get_object_or_404(Job, pk=job_id)
 
 
-@router.post("/jobs/{job_id}/cancel", response=JobOut, auth=MAY_CHANGE)
+@router.post("/jobs/{job_id}/cancel", response=JobOut)
 def cancel_job(request: HttpRequest, job_id: Id) -> Job:
-    queue.cancel(get_object_or_404(Job, pk=job_id))
+    """Needs the role that starts this kind of job."""
+    queue.cancel(job_to_change(caller(request), job_id))
     return Job.objects.get(pk=job_id)
 
 
-@router.post("/jobs/{job_id}/retry", response=JobOut, auth=MAY_CHANGE)
+@router.post("/jobs/{job_id}/retry", response=JobOut)
 def retry_job(request: HttpRequest, job_id: Id) -> Job:
-    """Answers with a new job."""
-    return queue.retry(get_object_or_404(Job, pk=job_id))
+    """Answers with a new job, if this one failed or was cancelled and your role may start it."""
+    return queue.retry(job_to_change(caller(request), job_id))

@@ -23,7 +23,8 @@ def work(monkeypatch):
         return lambda: work.stored.append(job.attempt) or "stored"
 
     work.stored, work.during = [], lambda job, report: None
-    monkeypatch.setitem(kinds._paths, "test", "loomcore.jobs.kinds.work_under_test")
+    kind = kinds.JobKind("loomcore.jobs.kinds.work_under_test", "loomcore.add_job")
+    monkeypatch.setitem(kinds._kinds, "test", kind)
     monkeypatch.setattr(kinds, "work_under_test", work, raising=False)
     monkeypatch.setattr(running, "HEARTBEAT_SECONDS", 0.02)
     return work

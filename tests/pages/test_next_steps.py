@@ -68,6 +68,7 @@ def test_a_job_shows_while_it_runs_and_for_a_day_after_it_fails(admin_client):
     assert "under way: Align making tea" in only
     Job.objects.update(state="failed", message="No encoder.", finished_at=timezone.now())
     assert "has failed: Align making tea. Failed No encoder. Retry" in steps(admin_client)[0]
+    job.refresh_from_db()
     retry(job)
     assert "has failed" not in str(steps(admin_client))
     Job.objects.update(state="failed", finished_at=timezone.now() - timedelta(days=2))
