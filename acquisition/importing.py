@@ -7,7 +7,7 @@ from itertools import islice
 from django.db import transaction
 
 from acquisition.corpus.gathering import Corpus, ScenarioCorpus
-from acquisition.corpus.identity import Identity, Register
+from acquisition.corpus.identity import Admission, Identity, Register
 from acquisition.corpus.records import StepKey, is_model_written
 from acquisition.formats.report import ImportReport
 from acquisition.importing_links import import_links
@@ -63,7 +63,7 @@ class ScenarioImport:
         new = [admission for admission in admissions if admission.is_new]
         for start in range(0, len(new), BATCH_SIZE):
             batch = new[start : start + BATCH_SIZE]
-            rows = Sequence.objects.bulk_create(self._row(a.identity) for a in batch)
+            rows = Sequence.objects.bulk_create(map(self._row, batch))
             steps = [
                 Step(sequence_id=row.pk, position=step.position, text=step.text)
                 for row, admission in zip(rows, batch, strict=True)
@@ -71,16 +71,31 @@ class ScenarioImport:
             ]
             Step.objects.bulk_create(steps, BATCH_SIZE)
             self._added.update(sequence=len(rows), step=len(steps))
+        self._add_writers([one for one in admissions if not one.is_new])
         by_model = sum(is_model_written(admission.identity.id) for admission in new)
         self._skipped[BY_MODEL] += by_model
         return len(new) - by_model
 
-    def _row(self, identity: Identity) -> Sequence:
+    def _add_writers(self, known: list[Admission]) -> None:
+        """A later export may have a column of ids that the first one lacked."""
+        if not (given := {x.identity.id: d for x in known if (d := x.record.writer_digests)}):
+            return
+        changed = []
+        for row in self._scenario.sequences.only("scenario", "key", "writer_digests"):
+            digests = set(row.writer_digests.split())
+            if not digests.issuperset(given.get(row.key, ())):
+                row.writer_digests = " ".join(sorted(digests.union(given[row.key])))
+                changed.append(row)
+        Sequence.objects.bulk_update(changed, ["writer_digests"], 200)
+
+    def _row(self, admission: Admission) -> Sequence:
+        identity = admission.identity
         by_model = is_model_written(identity.id)
         return Sequence(
             scenario=self._scenario,
             key=identity.id,
             source_id=identity.source_id,
+            writer_digests=" ".join(sorted(set(admission.record.writer_digests))),
             digest=identity.digest,
             origin=Sequence.Origin.MODEL if by_model else Sequence.Origin.IMPORT,
             included=not by_model,

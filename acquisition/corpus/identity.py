@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
@@ -11,6 +12,8 @@ from acquisition.corpus.lists import without_numbering
 from acquisition.corpus.records import MODEL_WRITTEN, SequenceRecord, StepRecord, is_model_written
 
 HIDDEN = "hidden:"
+# A platform's id inside a longer one, as in 5f0a0a0a0a0a0a0a0a0a0ab0_tea.
+LONG_PART = re.compile(r"(?:R_)?(?<![^\W_])(?=[A-Za-z]*\d)[A-Za-z\d]{10,}")
 
 
 class Identity(NamedTuple):
@@ -38,6 +41,16 @@ def steps_digest(steps: Iterable[StepRecord]) -> str:
 def hidden_source_id(platform_id: str) -> str:
     """Recognises a platform's answer in a later export, without keeping the platform's id."""
     return HIDDEN + text_digest(platform_id)
+
+
+def writer_digest(person_id: str) -> str:
+    """Finds a person's work again. It ignores letter case, which e-mail addresses vary in."""
+    return hidden_source_id(person_id.strip().casefold())
+
+
+def writer_digests_in(file_id: str) -> set[str]:
+    """The digests of a sequence's or story's id, and of each platform's id that it holds."""
+    return set(map(writer_digest, [file_id, *LONG_PART.findall(file_id)]))
 
 
 def _free_ids(prefix: str, taken: set[str]) -> Iterator[str]:

@@ -34,6 +34,9 @@ class Sequence(models.Model):
     scenario = models.ForeignKey(Scenario, models.CASCADE, related_name="sequences")
     key = models.CharField("id", max_length=MAX_NAME_LENGTH)
     source_id = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    writer_digests = models.TextField(
+        default="", blank=True, help_text="Of the ids that its file gave its writer, for erasure."
+    )
     digest = models.CharField(max_length=32, help_text="Of its steps, to recognise it in a file.")
     origin = models.CharField(max_length=10, choices=Origin)
     included = models.BooleanField(

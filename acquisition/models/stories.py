@@ -22,6 +22,9 @@ class Story(models.Model):
     )
     key = models.CharField("id", max_length=MAX_NAME_LENGTH, unique=True)
     source_id = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    writer_digests = models.TextField(
+        default="", blank=True, help_text="Of the ids that its file gave its writer, for erasure."
+    )
     digest = models.CharField(max_length=32, help_text="Of its text, to recognise it in a file.")
     text = models.TextField(help_text="Empty once its writer has been erased.")
     origin = models.CharField(max_length=10, choices=Origin)
