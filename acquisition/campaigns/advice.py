@@ -1,26 +1,25 @@
 """What to tell a researcher before people arrive."""
 
-from decimal import Decimal
 from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from acquisition.campaigns.costs import MINIMUM_HOURLY, estimate, money
-from acquisition.campaigns.platforms import CONNECT, PLAIN
+from acquisition.campaigns.costs import hourly_pay, item_count, money
+from acquisition.campaigns.platforms import CONNECT, PLAIN, PLATFORMS
 from acquisition.models import Campaign
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def warnings_for(campaign: Campaign) -> list[str]:
-    minimum = money(Decimal(MINIMUM_HOURLY[campaign.currency]), campaign.currency)
-    items = campaign.scenarios.count() * campaign.items_each
+    platform, items = PLATFORMS[campaign.platform], item_count(campaign)
+    minimum = platform.minimum_hourly(campaign.currency)
+    underpays = hourly_pay(campaign.reward, campaign.minutes * 60) < minimum
     checks = {
         "The link works only on this computer. For other people, set SCRIPTLOOM_PUBLIC_URL to the "
         "server's public address.": urlsplit(settings.PUBLIC_URL).hostname in LOOPBACK,
-        f"The reward is below {minimum} an hour, the least that Prolific allows.": (
-            campaign.platform != PLAIN and estimate(campaign).underpays
-        ),
+        f"The reward is below {money(minimum, campaign.currency)} an hour, the least that "
+        f"{platform.title} allows.": campaign.platform != PLAIN and underpays,
         "Give Connect's redirect URL as the return link, or use the completion code there.": (
             campaign.platform == CONNECT and not campaign.return_url
         ),

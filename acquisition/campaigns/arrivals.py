@@ -6,11 +6,15 @@ import secrets
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from acquisition.campaigns.platforms import PLAIN, PLATFORMS
+from acquisition.campaigns.platforms import PLAIN, PLATFORMS, PROLIFIC
 from acquisition.models import Campaign
 
 # Pay files take these as they are, so none may hold a separator or start a formula.
 PLATFORM_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:@-]{0,99}")
+PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
+# Prolific's preview makes up a short session id, such as 035orbpf1pk3. Its docs don't say so, but
+# its staff and a log do: https://github.com/Dallinger/Dallinger/issues/3732
+PREVIEW_SESSION = re.compile(r"0[0-9a-z]{8,14}")
 
 
 class BadLink(ValueError):
@@ -22,6 +26,12 @@ class Arrival(NamedTuple):
     platform_id: str
     study_id: str = ""
     session_id: str = ""
+
+    @property
+    def is_preview(self) -> bool:
+        """Whether the link is of a real study on Prolific, and of a session that it made up."""
+        is_real_study = self.platform == PROLIFIC and PROLIFIC_ID.fullmatch(self.study_id)
+        return bool(is_real_study and PREVIEW_SESSION.fullmatch(self.session_id))
 
 
 def read_arrival(campaign: Campaign, query: Mapping[str, object], browser_id: str) -> Arrival:

@@ -1,18 +1,16 @@
 """What a campaign will cost, and what it pays by the hour."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from math import ceil
 
-from acquisition.campaigns.platforms import PLATFORMS
+from acquisition.campaigns.places import OPEN_ITEMS, fills_one_by_one
+from acquisition.campaigns.platforms import PLATFORMS, RECOMMENDED_HOURLY
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Campaign
 
 SYMBOLS = {"GBP": "£", "USD": "$", "EUR": "€"}
-# Prolific's rates. It doesn't pay in euros, so those follow the dollar.
-MINIMUM_HOURLY = {"GBP": 6, "USD": 8, "EUR": 8}
-RECOMMENDED_HOURLY = {"GBP": 9, "USD": 12, "EUR": 12}
 MINUTES_FOR_CONSENT = 1
 CENT = Decimal("0.01")
 
@@ -27,7 +25,7 @@ def expected_minutes(campaign: Campaign) -> int:
 
 
 def fair_reward(campaign: Campaign) -> Decimal:
-    return (Decimal(RECOMMENDED_HOURLY[campaign.currency] * campaign.minutes) / 60).quantize(CENT)
+    return (RECOMMENDED_HOURLY[campaign.currency] * campaign.minutes / 60).quantize(CENT)
 
 
 DERIVED: dict[str, Callable[[Campaign], int | Decimal]] = {
@@ -52,10 +50,6 @@ class Estimate:
     currency: str
 
     @property
-    def underpays(self) -> bool:
-        return self.hourly < MINIMUM_HOURLY[self.currency]
-
-    @property
     def total(self) -> str:
         return money(self.rewards + self.fee, self.currency)
 
@@ -70,11 +64,26 @@ class Estimate:
         )
 
 
+def item_count(campaign: Campaign) -> int:
+    """A draft's items are as planned. Later, a scenario may have had fewer to offer."""
+    if campaign.state == Campaign.State.DRAFT:
+        return campaign.scenarios.count() * campaign.items_each
+    return OPEN_ITEMS.filter(campaign=campaign).count()
+
+
+def people_needed(campaign: Campaign, free_places: Iterable[int]) -> int:
+    """How many people fill items with these numbers of free places, as they are handed out."""
+    free, tasks = sorted(places for places in free_places if places > 0), campaign.tasks_each
+    if not fills_one_by_one(campaign):
+        # Nobody answers an item twice, so the emptiest item needs a person for each place.
+        return max([ceil(sum(free) / tasks), *free])
+    # The fullest items are handed out together. As each fills, the next in line takes its turn.
+    return max((sum(free[turn::tasks]) for turn in range(tasks)), default=0)
+
+
 def estimate(campaign: Campaign) -> Estimate:
-    items = campaign.scenarios.count() * campaign.items_each
-    answers = items * campaign.quota
-    # Nobody answers an item twice, so it takes at least as many people as the quota.
-    people = max(ceil(answers / campaign.tasks_each), campaign.quota) if items else 0
+    items = item_count(campaign)
+    answers, people = items * campaign.quota, people_needed(campaign, [campaign.quota] * items)
     rewards = people * campaign.reward
     fee = (rewards * campaign.fee_percent / 100).quantize(CENT)
     hourly = hourly_pay(campaign.reward, campaign.minutes * 60)

@@ -19,20 +19,29 @@ BATCH_SIZE = 500
 
 @transaction.atomic
 def decide(answers: QuerySet[Assignment], included: bool) -> int:
-    """Mark the answers as reviewed, and keep or exclude them. Erased answers stay out."""
+    """Mark the answers as reviewed, and keep or exclude them.
+
+    Erased answers stay out. So do those of a visit that is left out, until the visit counts again.
+    """
+    answers = answers.filter(visit__left_out="") if included else answers
+    return include(answers, included, reviewed=True)
+
+
+def include(answers: QuerySet[Assignment], included: bool, *, reviewed: bool) -> int:
+    """Take the answers into the data and their places, or out of both."""
     answers = answers.filter(answered_at__isnull=False, visit__erased=False)
     campaigns = list(Campaign.objects.filter(pk__in=answers.values("campaign")).order_by("id"))
     for campaign in campaigns:
         lock_campaign(campaign.pk)
     # Ids, because the caller may have chosen by the very fields that change here.
-    ids = list(answers.values_list("id", flat=True))
+    ids = list(answers.values_list("id", flat=True)) if campaigns else []
     scenarios: set[Scenario] = set()
     for start in range(0, len(ids), BATCH_SIZE):
         batch = Assignment.objects.filter(pk__in=ids[start : start + BATCH_SIZE])
         changing = batch.exclude(included=included)
         scenarios.update(Scenario.objects.filter(pk__in=changing.values("item__scenario")))
         _change(changing, included, campaigns)
-        batch.update(included=included, reviewed=True)
+        batch.update(included=included, reviewed=reviewed)
     announce_change(scenarios)
     return len(ids)
 

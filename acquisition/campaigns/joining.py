@@ -7,7 +7,8 @@ from django.db import transaction
 
 from acquisition.campaigns.arrivals import Arrival, person_digest
 from acquisition.campaigns.attention import spread_checks
-from acquisition.campaigns.places import Place, hold_end, hold_items, lock_campaign
+from acquisition.campaigns.places import Place, hold_end, hold_items, lock_campaign, next_items
+from acquisition.campaigns.statuses import NO_SUBMISSION
 from acquisition.models import Assignment, Campaign, Contributor, Item, Visit, Wording
 from acquisition.models.campaigns import new_token
 
@@ -23,11 +24,16 @@ def find_visit(campaign: Campaign, arrival: Arrival) -> Visit | None:
 def join(
     campaign: Campaign, arrival: Arrival, wording: Wording, started_at: datetime
 ) -> Visit | None:
-    """The person's visit, with all its places held. None if it has no room or isn't open."""
+    """The person's visit, with all its places held. None if it has no room or isn't open.
+
+    Prolific's preview is a test, and holds no place.
+    """
     lock_campaign(campaign.pk)
     if visit := find_visit(campaign, arrival):
         return visit
-    if campaign.state != Campaign.State.OPEN or not (items := hold_items(campaign)):
+    is_test = arrival.is_preview
+    choose = next_items if is_test else hold_items
+    if campaign.state != Campaign.State.OPEN or not (items := choose(campaign)):
         return None
     items += _known_items(campaign)
     random.shuffle(items)
@@ -35,7 +41,10 @@ def join(
         campaign=campaign,
         contributor_id=_contributor_id(arrival),
         person=person_digest(campaign, arrival.platform, arrival.platform_id),
+        study_id=arrival.study_id,
         session_id=arrival.session_id,
+        platform_status=NO_SUBMISSION if is_test else "",
+        left_out=Visit.LeftOut.TEST if is_test else "",
         wording=wording,
         task_count=len(items),
         started_at=started_at,
@@ -47,8 +56,8 @@ def join(
             visit=visit,
             number=number,
             item=item,
-            place=Place.NONE if item.known_answer else Place.HELD,
-            held_until=None if item.known_answer else hold_end(campaign),
+            place=Place.NONE if is_test or item.known_answer else Place.HELD,
+            held_until=None if is_test or item.known_answer else hold_end(campaign),
             question=wording.say("question", scenario=item.scenario.name),
             attention_word=word,
         )
@@ -62,7 +71,8 @@ def take_over(visit: Visit, arrival: Arrival) -> None:
     """Go on under a new session. Knowing a person's id must not reveal their drafts."""
     lock_campaign(visit.campaign_id)
     visit.token, visit.session_id = new_token(), arrival.session_id
-    visit.save(update_fields=["token", "session_id"])
+    visit.study_id = arrival.study_id
+    visit.save(update_fields=["token", "session_id", "study_id"])
     visit.assignments.update(draft={})
 
 

@@ -36,13 +36,21 @@ def has_room(campaign: Campaign) -> bool:
     return _with_room(campaign).exists() or _expired(campaign).exists()
 
 
-def hold_items(campaign: Campaign) -> list[Item]:
-    """Take a place in as many items as one person does, or in all that have room."""
+def fills_one_by_one(campaign: Campaign) -> bool:
+    """Scenarios fill evenly. A judgement is of little use alone, so those fill one by one."""
+    return isinstance(task_named(campaign.task), ChoiceTask)
+
+
+def next_items(campaign: Campaign) -> list[Item]:
+    """As many items with room as one person does, or all that have room."""
     expire_holds(campaign)
-    # Scenarios fill evenly. A judgement is of little use alone, so those fill one by one.
-    order = "-taken" if isinstance(task_named(campaign.task), ChoiceTask) else "taken"
-    free = _with_room(campaign).order_by(order, "rank", "id")
-    if items := list(free[: campaign.tasks_each]):
+    order = "-taken" if fills_one_by_one(campaign) else "taken"
+    return list(_with_room(campaign).order_by(order, "rank", "id")[: campaign.tasks_each])
+
+
+def hold_items(campaign: Campaign) -> list[Item]:
+    """Take a place in each of the next items."""
+    if items := next_items(campaign):
         Item.objects.filter(pk__in=[item.pk for item in items]).update(taken=F("taken") + 1)
     return items
 

@@ -1,9 +1,12 @@
 """Where contributors come from, and what each platform puts in a link."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 PLAIN, PROLIFIC, CONNECT = "link", "prolific", "connect"
+# Prolific's rates. It doesn't pay in euros, so those follow the dollar.
+MINIMUM_HOURLY = {"GBP": Decimal(6), "USD": Decimal(8), "EUR": Decimal(8)}
+RECOMMENDED_HOURLY = {"GBP": Decimal(9), "USD": Decimal(12), "EUR": Decimal(12)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +20,11 @@ class Platform:
     """Completed by a code."""
     fee_percent: Decimal = Decimal(0)
     """For academic accounts."""
+    own_minimums: dict[str, Decimal] = field(default_factory=dict)
+    """Its least hourly pay by currency, where that differs from Prolific's."""
+
+    def minimum_hourly(self, currency: str) -> Decimal:
+        return self.own_minimums.get(currency, MINIMUM_HOURLY[currency])
 
 
 PLATFORMS = {
@@ -34,6 +42,7 @@ PLATFORMS = {
         "CloudResearch Connect",
         ("participantId", "projectId", "assignmentId"),
         fee_percent=Decimal(25),
+        own_minimums={"USD": Decimal("7.50")},
     ),
     PLAIN: Platform(PLAIN, "Plain link"),
 }

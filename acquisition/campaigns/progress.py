@@ -10,7 +10,8 @@ from statistics import median
 from django.db.models import Count, F, Max, Q
 from django.utils import timezone
 
-from acquisition.campaigns.costs import CENT, MINIMUM_HOURLY, hourly_pay, money
+from acquisition.campaigns.costs import CENT, hourly_pay, money
+from acquisition.campaigns.platforms import MINIMUM_HOURLY
 from acquisition.models import Assignment, Campaign, Item, Scenario, Visit
 
 Place = Assignment.Place

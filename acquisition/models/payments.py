@@ -13,6 +13,9 @@ class Payout(models.Model):
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="payouts")
     platform = models.CharField(max_length=20)
     is_bonus = models.BooleanField()
+    currency = models.CharField(
+        max_length=3, blank=True, help_text="For its name, if the ledger has several."
+    )
     created_at = models.DateTimeField(default=timezone.now)
     downloads = models.PositiveIntegerField(default=0)
 
@@ -22,15 +25,20 @@ class Payout(models.Model):
     @property
     def file_name(self) -> str:
         kind, suffix = ("bonuses", "csv") if self.is_bonus else ("approvals", "txt")
-        return f"{self.platform}-{kind}-{self.pk}.{suffix}"
+        currency = f"-{self.currency}" if self.currency else ""
+        return f"{self.platform}-{kind}-{self.pk}{currency}.{suffix}"
 
 
 class Payment(models.Model):
+    """A reward or a bonus. Only a due one can start on a way to be paid, so it takes one way."""
+
     class State(models.TextChoices):
         DUE = "due"
         WITHHELD = "withheld"
         FILED = "filed", "In a file"
+        SENT = "sent", "Sent to the platform"
         PAID = "paid"
+        CANCELLED = "cancelled"
 
     visit = models.ForeignKey(Visit, models.PROTECT, related_name="payments", db_index=False)
     bonus = models.CharField(
@@ -39,6 +47,12 @@ class Payment(models.Model):
     amount = models.DecimalField(max_digits=6, decimal_places=2)
     currency = models.CharField(max_length=3)
     state = models.CharField(max_length=10, choices=State, default=State.DUE)
+    was_withheld = models.BooleanField(
+        default=False, help_text="Before it was cancelled, so that it can go back to that."
+    )
+    owed_anyway = models.BooleanField(
+        default=False, help_text="An owner pays it, though the platform pays no reward."
+    )
     payout = models.ForeignKey(
         Payout, models.PROTECT, null=True, blank=True, related_name="payments"
     )

@@ -15,12 +15,19 @@ class Visit(models.Model):
         FINISHED = "finished"
         FAILED = "failed", "Failed the attention checks"
 
+    class LeftOut(models.TextChoices):
+        TEST = "test"
+        WITHDRAWN = "withdrawn"
+        REJECTED = "rejected"
+        SCREENED_OUT = "screened_out", "Screened out"
+
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="visits", db_index=False)
     contributor = models.ForeignKey(Contributor, models.PROTECT, related_name="visits")
     person = models.CharField(
         max_length=32, help_text="A digest of their id. It outlives erasure, so nobody comes twice."
     )
     token = models.CharField(max_length=24, unique=True, default=new_token)
+    study_id = models.CharField(max_length=100, blank=True)
     session_id = models.CharField(max_length=100, blank=True)
     wording = models.ForeignKey(
         Wording, models.PROTECT, related_name="+", db_index=False, help_text="As consented to."
@@ -33,6 +40,18 @@ class Visit(models.Model):
         default=timezone.now, help_text="When they last answered, or else consented."
     )
     platform_status = models.CharField(max_length=40, blank=True)
+    marked_test = models.BooleanField(
+        null=True, blank=True, help_text="An owner's word on whether it is a test, if any."
+    )
+    work_kept = models.BooleanField(
+        default=False, help_text="An owner keeps the work, whatever the platform says."
+    )
+    left_out = models.CharField(
+        max_length=12,
+        choices=LeftOut,
+        blank=True,
+        help_text="Why its answers don't count. It follows from the three fields above.",
+    )
 
     class Meta:
         constraints = [

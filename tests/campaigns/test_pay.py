@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from acquisition.campaigns import ledger, reconciling
+from acquisition.campaigns import ledger, reconciling, submissions
 from acquisition.campaigns.costs import estimate
 from acquisition.campaigns.setting_up import create_campaign
 from acquisition.models import Payment, Visit
@@ -92,14 +92,14 @@ def test_prolifics_export_settles_the_approved_and_names_each_difference():
     campaign = finished("ann", "bob", "cy", "dee", "eve")
     result = reconciling.reconcile(campaign, source(EXPORT))
     assert result.differences == {
-        reconciling.NOT_SUBMITTED.format(status="timed out"): ["bob"],
-        reconciling.OTHER_SESSION: ["dee"],
-        reconciling.NO_WORK: ["ghost"],
-        reconciling.NOT_LISTED: ["eve"],
+        submissions.NOT_SUBMITTED.format(status="timed out"): ["bob"],
+        submissions.OTHER_SESSION: ["dee"],
+        submissions.NO_WORK: ["ghost"],
+        submissions.NOT_LISTED: ["eve"],
     }
     assert files(campaign) == ["bob\ncy\ndee\neve\n"]
     saved = source(f"Pilot\n\n{EXPORT}".replace(",", ";").encode("utf-16"))
-    assert reconciling.reconcile(campaign, saved).differences[reconciling.STILL_AWAITING] == ["cy"]
+    assert reconciling.reconcile(campaign, saved).differences[submissions.STILL_AWAITING] == ["cy"]
 
 
 def test_another_file_is_refused_and_changes_nothing():

@@ -15,7 +15,8 @@ from acquisition.campaigns import ledger
 from acquisition.campaigns.costs import money
 from acquisition.campaigns.platforms import PROLIFIC
 from acquisition.campaigns.progress import progress
-from acquisition.campaigns.reconciling import Reconciliation, reconcile
+from acquisition.campaigns.reconciling import reconcile
+from acquisition.campaigns.submissions import Reconciliation
 from acquisition.models import Campaign, Payment
 from loomcore.files.sources import Source, check_size
 from loomcore.pages import admin_page, go_back, refusals_as_messages
