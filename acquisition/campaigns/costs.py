@@ -65,8 +65,8 @@ class Estimate:
 
 
 def item_count(campaign: Campaign) -> int:
-    """A draft's items are as planned. Later, a scenario may have had fewer to offer."""
-    if campaign.state == Campaign.State.DRAFT:
+    """As planned until it is opened. A scenario may then have fewer items to offer."""
+    if not campaign.items.exists():
         return campaign.scenarios.count() * campaign.items_each
     return OPEN_ITEMS.filter(campaign=campaign).count()
 

@@ -166,12 +166,12 @@ def _who_answered(campaign: Campaign, ids: Collection[str]) -> QuerySet[Visit]:
     named = visits_named(campaign, ids)
     answers = campaign.assignments.filter(answered_at__isnull=False)
     answered = set(answers.values_list("visit", flat=True))
-    for fault, applies in {
-        "These visits are tests": lambda visit: visit.left_out == Visit.LeftOut.TEST,
-        "These people were erased": lambda visit: not visit.contributor.payee,
-        "These people gave no answer": lambda visit: visit.pk not in answered,
-    }.items():
-        _refuse(f"{fault}, so they get no bonus", {x for x in named if applies(named[x])})
+    tests = {name for name, visit in named.items() if visit.left_out == Visit.LeftOut.TEST}
+    _refuse("These visits are tests, so they get no bonus", tests)
+    erased = {name for name, visit in named.items() if not visit.contributor.payee}
+    _refuse("These people's ids were erased, so they can't be paid", erased)
+    silent = {name for name, visit in named.items() if visit.pk not in answered}
+    _refuse("These people gave no answer, so they get no bonus", silent)
     return campaign.visits.filter(pk__in=[visit.pk for visit in named.values()])
 
 
