@@ -1,7 +1,7 @@
 """Django's settings. docs/settings.md lists the variables that change them."""
 
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 from zoneinfo import available_timezones
 
 import django_stubs_ext
@@ -121,7 +121,9 @@ UNFOLD = ADMIN_LOOK
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
-PROLIFIC_KEYS_URL = "https://api.prolific.com/.well-known/study/jwks.json"
+# Prolific's token is no setting, so that nothing that shows the settings can show it.
+PROLIFIC_URL = env.str("SCRIPTLOOM_PROLIFIC_URL", "") or "https://api.prolific.com/api/v1/"
+PROLIFIC_KEYS_URL = urljoin(PROLIFIC_URL, "/.well-known/study/jwks.json")
 
 MEDIA_ROOT = env.str("SCRIPTLOOM_FILES", "") or HOME / "files"
 FILE_UPLOAD_PERMISSIONS = 0o640

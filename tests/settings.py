@@ -14,8 +14,11 @@ for name in (
     "SCRIPTLOOM_PUBLIC_URL",
     "SCRIPTLOOM_ENCODER",
     "SCRIPTLOOM_FILES",
+    "SCRIPTLOOM_PROLIFIC_TOKEN",
 ):
     os.environ.pop(name, None)
+# No test may reach Prolific. Those that call it put their stand-in's address here.
+os.environ["SCRIPTLOOM_PROLIFIC_URL"] = "nowhere"
 if url := os.environ.get("TEST_DATABASE_URL"):
     os.environ["DATABASE_URL"] = url
 os.environ["SCRIPTLOOM_HOME"] = tempfile.mkdtemp(prefix="scriptloom-test-")

@@ -1,0 +1,1 @@
+"""A client for Prolific's API, written after its OpenAPI description."""
