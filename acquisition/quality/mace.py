@@ -39,7 +39,8 @@ def mace(votes: Sequence[Vote], known: Mapping[int, str]) -> Aggregate:
     labels = sorted({vote.label for vote in votes} | set(known.values()))
     label = np.searchsorted(labels, [vote.label for vote in votes])
     prior = np.array(
-        [[0 if known.get(one, name) == name else -np.inf for name in labels] for one in items]
+        [[0 if known.get(one, name) == name else -np.inf for name in labels] for one in items],
+        dtype=float,  # Evidence is added to it, and whole numbers would cut that off.
     )
     skill = np.full(len(people), PRIOR_KNOWN / (PRIOR_KNOWN + PRIOR_GUESSED))
     habit = np.full((len(people), len(labels)), 1 / len(labels))

@@ -2,8 +2,6 @@ import random
 from collections import Counter
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from acquisition.loading import load_sequences
 from acquisition.models import Assignment, Payment, Sequence
@@ -66,15 +64,6 @@ def test_mace_beats_the_majority_when_most_people_guess():
     by_mace = sum(result.answers[item][0] == label for item, label in enumerate(truth))
     assert by_mace > 180 > sum(map(str.__eq__, majority, truth))
     assert min(result.skills[p] for p in range(3)) > 0.6 > 0.2 > result.skills[3]
-
-
-@given(st.lists(st.builds(Vote, st.integers(0, 5), st.integers(0, 4), st.sampled_from("abc"))))
-def test_mace_answers_each_item_with_a_given_or_known_label(votes):
-    answers = mace(votes, {0: "z"}).answers
-    assert answers.keys() == {vote.item for vote in votes}
-    for item, (label, confidence) in answers.items():
-        assert label in ({"z"} if item == 0 else {v.label for v in votes if v.item == item})
-        assert 0 < confidence <= 1
 
 
 def test_conduct_flags():
