@@ -68,7 +68,7 @@ def _flag_choices(campaign: Campaign, answers: QuerySet[Assignment], usual: floa
         by_person.setdefault(answer.visit.contributor_id, []).append(answer)
     found: Found = {}
     for person, own in by_person.items():
-        known = [one.label == one.item.known_answer for one in own if one.item.known_answer]
+        known = [one.label == one.item.fixed_answer for one in own if one.item.known_answer]
         seconds = [one.seconds for one in own]
         found |= dict.fromkeys(
             own, conduct.flag_choosing(seconds, usual, known, skills.get(person))

@@ -2,15 +2,19 @@
 
 A subclass sets `name`, `title`, `summary`, `minutes`, `phrases` and `defaults`, and writes
 `propose` and `prompt`. `judgements.judge(campaign)` then gives each item's aggregated answer.
+A task whose answers change something also writes `outcomes`, `enforce`, `retract` and `follow`.
 """
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from typing import Any, NamedTuple
 
+from django.contrib.auth.models import User
+
 from acquisition.campaigns.tasks import Entered, Mistake, Task
-from acquisition.models import Assignment, Item, Wording
+from acquisition.models import Assignment, Item, Scenario, Wording
 
 
 class Passage(NamedTuple):
@@ -42,9 +46,33 @@ class Prompt(NamedTuple):
     passages: Sequence[Passage]
     legend: str
     options: Sequence[Option]
+    background: Sequence[Passage] = ()
+    """What a contributor sees in the options, and a researcher needs to check an answer."""
+
+    @property
+    def for_review(self) -> list[Passage]:
+        return [*self.passages, *self.background]
 
     def summary_of(self, value: str) -> str:
         return next((one.summary or one.text for one in self.options if one.value == value), value)
+
+
+class Judgement(NamedTuple):
+    item: Item
+    label: str
+    confidence: float
+    votes: Counter[str]
+    doubt: str
+    """Why the votes don't settle the item, or "" if they or a fixed answer do."""
+
+    @property
+    def is_only_a_test(self) -> bool:
+        return bool(self.item.known_answer and not self.item.owner_answer)
+
+
+class Outcome(NamedTuple):
+    is_applied: bool
+    reason: str
 
 
 class ChoiceTask(Task):
@@ -91,5 +119,22 @@ class ChoiceTask(Task):
     def describe(self, assignment: Assignment) -> list[str]:
         if not (prompt := self.prompt(assignment.item, assignment.visit.wording)):
             return ["What this was about has been left out."]
-        shown = [f"{passage.title}: {passage}" for passage in prompt.passages]
+        shown = [f"{passage.title}: {passage}" for passage in prompt.for_review]
         return [*shown, f"→ {prompt.summary_of(assignment.label)}"]
+
+    def outcomes(self, judged: Collection[Judgement]) -> list[Outcome]:
+        """Whether each answer has been applied, and why not. The items are prefetched."""
+        return [Outcome(False, "This task only collects answers.")] * len(judged)
+
+    def warm_up(self, item: Item) -> None:
+        """Load whatever is slow to load, before `enforce` and `retract` run under a lock."""
+
+    def enforce(self, item: Item, owner: User) -> int | None:
+        """Carry out `item.owner_answer`. What this returns is kept as `item.owner_line`."""
+        return None
+
+    def retract(self, item: Item, owner: User) -> None:
+        """Take back what `enforce` did."""
+
+    def follow(self, scenarios: Iterable[Scenario]) -> None:
+        """Called when these scenarios' judgements may have changed without a new vote."""

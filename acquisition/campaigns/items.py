@@ -27,7 +27,7 @@ def stock_items(campaign: Campaign, proposals: Proposals) -> None:
     campaign.items.exclude(scenario__in=scenarios).update(retired=True)
     stocked = {one.pk: one for one in scenarios if one in proposals}
     items = campaign.items.filter(scenario__in=stocked)
-    items.filter(assignments=None, known_answer="").delete()
+    items.filter(assignments=None, known_answer="", owner_answer="").delete()
     proposed = {(pk, one.key) for pk, scenario in stocked.items() for one in proposals[scenario]}
     retired = items.filter(retired=True).values_list("id", "scenario", "key")
     items.filter(pk__in=[row[0] for row in retired if row[1:] in proposed]).update(retired=False)

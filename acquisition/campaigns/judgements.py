@@ -1,12 +1,14 @@
-"""What a campaign's contributors chose, aggregated for each item."""
+"""What a campaign's contributors chose, aggregated for each item, and what an owner says."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
-from acquisition.campaigns.choice_task import ChoiceTask, Prompt
+from acquisition.campaigns.choice_task import ChoiceTask, Judgement, Outcome, Prompt
 from acquisition.campaigns.follow_up import request_check
 from acquisition.campaigns.places import lock_campaign
 from acquisition.campaigns.tasks import task_named
@@ -14,14 +16,11 @@ from acquisition.campaigns.wordings import present_wording
 from acquisition.models import Campaign, Item
 from acquisition.quality.agreement import krippendorff_alpha
 from acquisition.quality.mace import Vote, mace
-from loomcore.refusal import unknown
+from loomcore.refusal import Refusal, unknown
 
-
-class Judgement(NamedTuple):
-    item: Item
-    label: str
-    confidence: float
-    votes: Counter[str]
+MIN_CONFIDENCE = 0.8
+GONE = Outcome(False, "What it asks about has been left out or has changed.")
+TEST = Outcome(False, "It only tests contributors.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,21 +33,63 @@ class Judgements:
     """Krippendorff's, without the known-answer items."""
 
 
+class JudgedItem(NamedTuple):
+    """A judgement as the researcher reads it."""
+
+    judgement: Judgement
+    prompt: Prompt | None
+    outcome: Outcome
+
+    def summary_of(self, label: str) -> str:
+        return self.prompt.summary_of(label) if self.prompt else label
+
+
 def judge(campaign: Campaign) -> Judgements:
-    """From the included answers."""
+    """From the included answers. An owner's answer stands above any votes."""
     answers = campaign.assignments.filter(included=True).exclude(label="").order_by("id")
     votes = list(map(Vote._make, answers.values_list("item", "visit__contributor", "label")))
     items = {item.pk: item for item in campaign.items.select_related("scenario")}
-    known = {pk: item.known_answer for pk, item in items.items() if item.known_answer}
+    fixed = {pk: item.fixed_answer for pk, item in items.items() if item.fixed_answer}
     tallies: dict[int, Counter[str]] = defaultdict(Counter)
+    tallies |= {pk: Counter[str]() for pk, item in items.items() if item.owner_answer}
     for vote in votes:
         tallies[vote.item][vote.label] += 1
-    model = mace(votes, known)
+    model = mace(votes, fixed)
+    best = model.answers | {pk: (label, 1.0) for pk, label in fixed.items()}
     return Judgements(
-        [Judgement(items[pk], *model.answers[pk], tally) for pk, tally in tallies.items()],
+        [_judgement(campaign, items[pk], *best[pk], tally) for pk, tally in tallies.items()],
         model.skills,
-        krippendorff_alpha(tally for pk, tally in tallies.items() if pk not in known),
+        krippendorff_alpha(tally for pk, tally in tallies.items() if not items[pk].known_answer),
     )
+
+
+def _judgement(
+    campaign: Campaign, item: Item, label: str, confidence: float, votes: Counter[str]
+) -> Judgement:
+    needed = min(campaign.quota, item.settled_quota or campaign.quota)
+    if item.fixed_answer:
+        doubt = ""
+    elif votes.total() < needed:
+        doubt = f"It has {votes.total()} of its {needed} votes."
+    elif votes[label] <= votes.total() / 2:
+        doubt = "This answer has no majority."
+    elif confidence < MIN_CONFIDENCE:
+        doubt = f"The confidence is below {MIN_CONFIDENCE:.0%}."
+    else:
+        doubt = ""
+    return Judgement(item, label, confidence, votes, doubt)
+
+
+def with_outcomes(campaign: Campaign, judged: Sequence[Judgement]) -> list[JudgedItem]:
+    """Each item's prompt, and whether its answer has been applied."""
+    if not isinstance(task := task_named(campaign.task), ChoiceTask):
+        return []
+    task.prefetch([one.item for one in judged])
+    prompts = {one.item: prompt_of(campaign, one.item) for one in judged}
+    used = [one for one in judged if prompts[one.item] and not one.is_only_a_test]
+    outcomes = dict(zip((one.item for one in used), task.outcomes(used), strict=True))
+    outcomes |= {item: GONE for item, prompt in prompts.items() if not prompt}
+    return [JudgedItem(x, prompts[x.item], outcomes.get(x.item, TEST)) for x in judged]
 
 
 def prompt_of(campaign: Campaign, item: Item) -> Prompt | None:
@@ -56,14 +97,33 @@ def prompt_of(campaign: Campaign, item: Item) -> Prompt | None:
     return task.prompt(item, present_wording(campaign)) if isinstance(task, ChoiceTask) else None
 
 
-@transaction.atomic
-def set_known_answer(item: Item, label: str) -> None:
-    """The item then tests contributors. An empty label makes it an ordinary item again."""
-    prompt = prompt_of(item.campaign, item)
-    values = [option.value for option in prompt.options] if prompt else []
-    if label and label not in values:
+def set_owner_answer(item: Item, label: str, owner: User) -> None:
+    """It applies at once, and changes no places. An empty label leaves it to the votes again."""
+    task, prompt = task_named(item.campaign.task), prompt_of(item.campaign, item)
+    if not (prompt and isinstance(task, ChoiceTask)):
+        raise Refusal(f"This item takes no answer. {GONE.reason}")
+    if label and label not in (values := [option.value for option in prompt.options]):
         raise unknown("answer", label, values)
-    lock_campaign(item.campaign_id)
-    item.known_answer = label
-    item.save(update_fields=["known_answer"])
-    request_check(item.campaign)
+    task.warm_up(item)
+    with transaction.atomic():
+        lock_campaign(item.campaign_id)
+        item.refresh_from_db(fields=["owner_line"])
+        if item.owner_line:
+            task.retract(item, owner)
+        item.owner_answer = label
+        item.owner_line = task.enforce(item, owner) if label else None
+        item.save(update_fields=["owner_answer", "owner_line"])
+        task.follow([item.scenario])
+        request_check(item.campaign)
+
+
+def follow_quota(before: Campaign, quota: int) -> None:
+    """Call this as the quota changes. A settled item needs no further votes to stay so."""
+    if quota == before.quota or not isinstance(task := task_named(before.task), ChoiceTask):
+        return
+    judged = judge(before).items
+    settled = [one.item for one in judged if not one.doubt and one.votes.total() >= before.quota]
+    for item in settled:
+        item.settled_quota = min(before.quota, item.settled_quota or before.quota)
+    Item.objects.bulk_update(settled, ["settled_quota"], batch_size=500)
+    task.follow({one.item.scenario for one in judged})

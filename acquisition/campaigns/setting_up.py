@@ -1,6 +1,7 @@
 """Creating and changing a campaign, and opening, pausing and closing it."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -8,6 +9,7 @@ from django.db import transaction
 
 from acquisition.campaigns.costs import DERIVED
 from acquisition.campaigns.items import propose_items, stock_items
+from acquisition.campaigns.judgements import follow_quota
 from acquisition.campaigns.phrases import CONSENT
 from acquisition.campaigns.places import fill_from_surplus, lock_campaign
 from acquisition.campaigns.platforms import CONNECT, PROLIFIC
@@ -51,9 +53,12 @@ def save_campaign(
     if campaign.pk:
         lock_campaign(campaign.pk)
         campaign.refresh_from_db()
+    before = copy(campaign)
     for name, value in settings.items():
         setattr(campaign, name, printable(value) if isinstance(value, str) else value)
     _complete(campaign)
+    if before.pk:
+        follow_quota(before, campaign.quota)
     campaign.save()
     if scenarios is not None:
         campaign.scenarios.set(ensure_scenarios(scenarios))

@@ -23,16 +23,23 @@ class Assignment(models.Model):
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="assignments")
     visit = models.ForeignKey(Visit, models.CASCADE, related_name="assignments", db_index=False)
     number = models.PositiveIntegerField()
-    item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
+    item = models.ForeignKey(Item, models.PROTECT, related_name="assignments")
     place = models.CharField(max_length=10, choices=Place)
     held_until = models.DateTimeField(null=True, blank=True)
     question = models.TextField(help_text="As shown. The rest of the wording is the visit's.")
     attention_word = models.CharField(max_length=20, blank=True)
     draft = models.JSONField(default=dict)
+    replaced_token = models.CharField(
+        max_length=24, blank=True, help_text="The visit's token before a second session took over."
+    )
+    replaced_draft = models.JSONField(default=dict, help_text="Only that token shows it.")
 
     answered_at = models.DateTimeField(null=True, blank=True)
     seconds = models.FloatField(default=0)
     pasted = models.PositiveIntegerField(default=0, help_text="Characters, as the browser counted.")
+    key_presses = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Empty where no browser counted them."
+    )
     failed_check = models.BooleanField(default=False)
     label = models.CharField(max_length=MAX_NAME_LENGTH, blank=True, help_text="What they chose.")
     sequence = models.OneToOneField(Sequence, models.SET_NULL, null=True, blank=True)

@@ -134,6 +134,15 @@ class Item(models.Model):
     content = models.JSONField(default=dict, help_text="Ids only, so that erasure is complete.")
     rank = models.PositiveIntegerField(default=0)
     known_answer = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    owner_answer = models.CharField(
+        max_length=MAX_NAME_LENGTH, blank=True, help_text="It stands above any votes."
+    )
+    owner_line = models.PositiveBigIntegerField(
+        null=True, blank=True, help_text="The decision or correction that carries it out."
+    )
+    settled_quota = models.PositiveIntegerField(
+        null=True, blank=True, help_text="An earlier quota, under which its votes had settled it."
+    )
     taken = models.PositiveIntegerField(default=0, help_text="Places that are held or filled.")
     retired = models.BooleanField(default=False)
 
@@ -147,3 +156,7 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return f"Item {self.pk}"
+
+    @property
+    def fixed_answer(self) -> str:
+        return self.owner_answer or self.known_answer

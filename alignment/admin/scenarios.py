@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
 
+from acquisition.campaigns.worked_on import campaigns_with_work_in
 from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.names import name_key
 from acquisition.models import Campaign, Link, Scenario, Step
@@ -126,8 +127,12 @@ class ScenarioAdmin(ModelAdmin):
 
         A campaign's answers are the record of consent and pay, so they keep their scenario.
         """
-        campaigns = Campaign.objects.filter(scenarios__in=objs).distinct()
-        protected = [f"Campaign: {campaign}" for campaign in campaigns]
+        worked = campaigns_with_work_in(objs)
+        asking = Campaign.objects.filter(scenarios__in=objs).exclude(pk__in=worked).distinct()
+        protected = [
+            f"Campaign: {one}, whose contributors' answers would be lost" for one in worked
+        ]
+        protected += [f"Campaign: {one}, which asks about it" for one in asking]
         return [str(scenario) for scenario in objs], _counts_of_parts(objs), set(), protected
 
 

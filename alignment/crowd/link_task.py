@@ -1,9 +1,18 @@
 """Where does this step belong in another sequence? After Wanzare et al. (2016)."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 
-from acquisition.campaigns.choice_task import ChoiceTask, Option, Passage, Prompt
+from django.contrib.auth.models import User
+
+from acquisition.campaigns.choice_task import (
+    ChoiceTask,
+    Judgement,
+    Option,
+    Outcome,
+    Passage,
+    Prompt,
+)
 from acquisition.campaigns.tasks import Proposal
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
@@ -11,6 +20,7 @@ from acquisition.models import Assignment, Item, Link, Scenario, Sequence, Step,
 from acquisition.scenarios import mark_changed
 from alignment.crowd.material import prefetch_steps, script_to_ask_about
 from alignment.crowd.picking import LinkQuestion, doubtful_links, obvious_links
+from alignment.versions import current_scripts
 
 MATCH, GAP, NOWHERE = "match", "gap", "nowhere"
 
@@ -53,7 +63,8 @@ class LinkTask(ChoiceTask):
         if position not in own or not other:
             return None
         passage = _in_context(wording.say("source"), own, position)
-        return Prompt([passage], wording.say("target"), list(_options(other, wording)))
+        background = [Passage("The other wrote", "\n".join(other.values()))]
+        return Prompt([passage], wording.say("target"), list(_options(other, wording)), background)
 
     def store(self, assignment: Assignment, answer: str) -> None:
         super().store(assignment, answer)
@@ -74,6 +85,49 @@ class LinkTask(ChoiceTask):
         )
         link.save()
         assignment.link_id = link.pk
+
+    def enforce(self, item: Item, owner: User) -> int:
+        """Votes are only evidence. An owner's answer is a decision, which every script obeys."""
+        from alignment.editing.edits import Answer
+        from alignment.review.editing import apply_edit
+
+        step, match, others = self._claim(item, item.owner_answer)
+        if match:
+            edit = Answer(kind="same", left=[step], right=[match])
+        else:
+            edit = Answer(kind="different", left=[step], right=others)
+        return apply_edit(item.scenario, owner, edit, seen=None).decision.number
+
+    def retract(self, item: Item, owner: User) -> None:
+        from alignment.review.editing import take_back
+
+        take_back(item.scenario, owner, item.owner_line)
+
+    def outcomes(self, judged: Collection[Judgement]) -> list[Outcome]:
+        homes = {
+            scenario.pk: {step.key: event.id for step, event in script.placements() if event}
+            for scenario, script in current_scripts({one.item.scenario for one in judged})
+        }
+        return [self._outcome(one, homes.get(one.item.scenario_id, {})) for one in judged]
+
+    def _outcome(self, judgement: Judgement, homes: Mapping[StepKey, str]) -> Outcome:
+        step, match, others = self._claim(judgement.item, judgement.label)
+        beside = [other for other in others if step in homes and homes.get(other) == homes[step]]
+        agrees = match in beside if match else not beside
+        if agrees:
+            return Outcome(True, "The script agrees.")
+        if judgement.item.owner_line:
+            return Outcome(False, "The script was edited since. Set the answer to overrule that.")
+        if judgement.item.owner_answer:
+            return Outcome(False, "It was set in an earlier release. Set it again to apply it.")
+        return Outcome(False, "The script differs. Votes are only evidence: set the answer.")
+
+    def _claim(self, item: Item, label: str) -> tuple[StepKey, StepKey | None, list[StepKey]]:
+        """The step, the one that the answer matches it with, and all of the other sequence."""
+        kind, _, place = label.partition(":")
+        other, (_, positions) = item.content["other"], self.material(item)
+        match = StepKey(other, int(place)) if kind == MATCH else None
+        return StepKey(*item.content["step"]), match, [StepKey(other, at) for at in positions]
 
 
 def _proposal(question: LinkQuestion) -> Proposal:

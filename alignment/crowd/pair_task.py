@@ -3,7 +3,14 @@
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from acquisition.campaigns.choice_task import ChoiceTask, Option, Passage, Prompt
+from acquisition.campaigns.choice_task import (
+    ChoiceTask,
+    Judgement,
+    Option,
+    Outcome,
+    Passage,
+    Prompt,
+)
 from acquisition.campaigns.tasks import Proposal
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
@@ -68,6 +75,14 @@ class PairTask(ChoiceTask):
         return Prompt(
             passages, wording.say("relation"), [Option(v, wording.say(v)) for v in values]
         )
+
+    def outcomes(self, judged: Collection[Judgement]) -> list[Outcome]:
+        return [
+            Outcome(False, "It tests contributors, and is no part of the script's score.")
+            if one.item.known_answer
+            else Outcome(True, "It counts in the script's score.")
+            for one in judged
+        ]
 
 
 def steps_of(item: Item) -> tuple[StepKey, StepKey]:

@@ -76,6 +76,14 @@ def undo(scenario: Scenario, user: User, *, branch: Branch | None = None) -> App
 
 
 @transaction.atomic
+def take_back(scenario: Scenario, user: User, number: int | None) -> None:
+    """Retracts this decision about the shared script if it is in force, whoever made it."""
+    for line in _open(scenario, user, None).history.in_force:
+        if line.number == number:
+            _refer(scenario, user, Kind.UNDO, line, None)
+
+
+@transaction.atomic
 def redo(scenario: Scenario, user: User, *, branch: Branch | None = None) -> Applied:
     review = _open(scenario, user, branch)
     if not (retraction := review.history.to_redo(user)):

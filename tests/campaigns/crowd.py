@@ -7,6 +7,7 @@ from django.test import Client
 from django.utils import timezone
 from lxml import html
 
+from acquisition.campaigns.judgements import judge, with_outcomes
 from acquisition.campaigns.setting_up import create_campaign, open_campaign
 from acquisition.models import Assignment, Scenario
 from alignment.script.assembly import assemble
@@ -59,6 +60,10 @@ def choice_campaign(task="pair", **settings):
     aligned_tea()
     plain = {"quota": 3, "tasks_each": 2, "items_each": 2, "attention_checks": 0}
     return campaign_of(task, **plain | {"known_answers": 0} | settings)
+
+
+def outcomes(campaign):
+    return [one.outcome for one in with_outcomes(campaign, judge(campaign).items)]
 
 
 def expire_holds():

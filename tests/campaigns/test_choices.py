@@ -4,7 +4,7 @@ import pytest
 
 from acquisition.campaigns.choice_task import Passage
 from acquisition.campaigns.curating import decide
-from acquisition.campaigns.judgements import judge, set_known_answer
+from acquisition.campaigns.judgements import judge
 from acquisition.campaigns.panels import panels_for
 from acquisition.corpus.records import StepKey
 from acquisition.inclusion import set_included
@@ -114,8 +114,6 @@ def test_known_answers_are_right_and_take_no_place():
     assert all(item.known_answer == truth(item) for item in known)
     assert "Task 1 of 4" in Person(campaign).start().text
     assert sorted(Assignment.objects.values_list("place", flat=True)) == ["held"] * 2 + ["none"] * 2
-    with pytest.raises(Refusal, match="Choose from"):
-        set_known_answer(known[0], "perhaps")
 
 
 def test_a_failed_check_counts_once_whatever_is_autosaved_or_sent_again():

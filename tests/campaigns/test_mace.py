@@ -79,7 +79,7 @@ def test_confidences_and_skills_are_those_of_the_papers_model(votes, known):
 
 
 @given(VOTES, KNOWN)
-@example(simulated(1, 60, seed=0), {})
+@example(simulated(1, 100, seed=0), {})
 def test_an_answer_is_a_label_that_somebody_chose(votes, known):
     for item, (label, _) in mace(votes, known).answers.items():
         chosen = {vote.label for vote in votes if vote.item == item}

@@ -1,17 +1,21 @@
 import json
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from acquisition.campaigns.erasure import erase, find_contributor
-from acquisition.models import Story
+from acquisition.campaigns.judgements import set_owner_answer
+from acquisition.campaigns.setting_up import save_campaign
+from acquisition.models import Assignment, Story
 from loomcore.models import Job
 from loomcore.refusal import Refusal
-from tests.campaigns.crowd import Person, campaign_of
+from tests.campaigns.crowd import Person, campaign_of, outcomes
 from tests.stories.tales import TEA_STORIES, labels, span, store_stories
 from tests.stories.test_mapping_jobs import entailment, map_stories
 from tests.support.data import run_jobs
 from textmapping.models import Correction, Mapping, Paraphrase
-from textmapping.review.correcting import correct
+from textmapping.review.correcting import correct, redo, undo
 from textmapping.review.suggestions import accept_paraphrase
 
 ONE_ITEM = {"quota": 2, "tasks_each": 1, "items_each": 1, "attention_checks": 0, "known_answers": 0}
@@ -52,6 +56,94 @@ def test_the_crowds_answer_holds_until_a_reviewer_differs_or_it_is_erased(story,
     Person(campaign, "cy").start().choose("e2")
     map_stories(story.scenario, again=False)
     assert labels(story)["boiled"] == "e4!"
+
+
+def voted(*choices, task="mention"):
+    campaign = campaign_of(task, **ONE_ITEM)
+    for number, choice in enumerate(choices):
+        Person(campaign, f"p{number}").start().choose(choice)
+    return campaign, Assignment.objects.earliest("id").item
+
+
+@pytest.mark.parametrize(
+    ("choices", "reason"),
+    [(["e2"], "1 of its 2 votes"), (["e2", "e3"], "no majority"), (["e2", "e2"], "waits for")],
+)
+def test_an_item_says_why_it_was_not_applied(story, choices, reason):
+    ((is_applied, said),) = outcomes(voted(*choices)[0])
+    assert not is_applied
+    assert reason in said
+
+
+def test_an_owners_answer_reaches_the_story_at_once_and_overrules_a_reviewer(
+    story, fix, admin_user
+):
+    campaign, item = voted("e2")
+    fix("retype", "boiled", type="e4")
+    set_owner_answer(item, "e3", admin_user)
+    assert (labels(story)["boiled"], outcomes(campaign)[0].is_applied) == ("e3!", True)
+    fix("retype", "boiled", type="e5")
+    assert "A reviewer has corrected" in outcomes(campaign)[0].reason
+    set_owner_answer(item, "class:related", admin_user)
+    assert (labels(story)["boiled"], outcomes(campaign)[0].is_applied) == ("related!", True)
+    undo(story, admin_user)
+    redo(story, admin_user)
+    set_owner_answer(item, "", admin_user)
+    assert labels(story)["boiled"] == "e5!"
+
+
+@with_jobs
+@pytest.mark.english
+def test_a_label_outlives_a_raised_quota_and_comes_back_after_an_owners_answer(story, admin_user):
+    campaign, item = voted("e2", "e2")
+    Job.objects.exclude(kind="map-stories").delete()
+    for change, label in (
+        (lambda: save_campaign(campaign, quota=5), "e2!"),
+        (lambda: save_campaign(campaign, quota=7), "e2!"),
+        (lambda: set_owner_answer(item, "e3", admin_user), "e3!"),
+        (lambda: set_owner_answer(item, "", admin_user), "e2!"),
+    ):
+        change()
+        run_jobs()
+        assert (labels(story)["boiled"], outcomes(campaign)[0].is_applied) == (label, True)
+
+
+@with_jobs
+@pytest.mark.english
+def test_a_lowered_quota_applies_what_now_has_enough_votes(story):
+    campaign, _ = voted("e2")
+    run_jobs()
+    assert labels(story)["boiled"] == "e1"
+    save_campaign(campaign, quota=1)
+    run_jobs()
+    assert labels(story)["boiled"] == "e2!"
+
+
+@with_jobs
+@pytest.mark.english
+@pytest.mark.parametrize(("fixed", "label"), [("", "e2!"), ("e3", "e3!")])
+def test_the_upgrade_mends_the_labels_that_an_earlier_release_left(story, fixed, label):
+    campaign, item = voted("e2", "e2")
+    campaign.items.filter(pk=item.pk).update(known_answer=fixed)
+    Job.objects.all().delete()
+    upgrade = import_module("acquisition.migrations.0005_judge_again")
+    upgrade.separate_owner_answers(apps, None)
+    upgrade.queue_jobs(apps, None)
+    run_jobs()
+    assert (labels(story)["boiled"], Person(campaign, "late").at) == (label, "full")
+
+
+@with_jobs
+@pytest.mark.english
+def test_an_owners_word_label_changes_the_clauses(tea, admin_user):
+    (story,) = store_stories({"a": "I filled the kettle, boiled the water and sipped the tea."})
+    map_stories(tea)
+    campaign, item = voted("synonymy", "synonymy", task="entailment")
+    set_owner_answer(item, "no_match", admin_user)
+    assert entailment(story, "sipped")["clause"] == "non_entailment"
+    run_jobs()
+    assert entailment(story, "sipped")["clause"] == "non_entailment"
+    assert outcomes(campaign)[0].is_applied
 
 
 @with_jobs

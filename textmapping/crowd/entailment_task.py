@@ -1,15 +1,17 @@
 """How does a story's word relate to the script's word? The clause's label follows from these."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from acquisition.campaigns.choice_task import ChoiceTask, Option, Passage, Prompt
 from acquisition.campaigns.tasks import Proposal
 from acquisition.models import Item, Scenario, Wording
 from textmapping.crowd import ENTAILING
+from textmapping.crowd.story_task import StoryChoiceTask
 from textmapping.entailment.labels import ALIGNED_LABELS, VERB_LABELS, WordLabel
 
 if TYPE_CHECKING:
+    from textmapping.editing.statements import Compared
     from textmapping.entailment.evidence import WordPair
     from textmapping.standing import StoredStory
 
@@ -18,8 +20,9 @@ MIN_CONFIDENCE = 0.5
 GUESSES = (WordLabel.INFERENCE, WordLabel.NO_MATCH)
 
 
-class EntailmentTask(ChoiceTask):
+class EntailmentTask(StoryChoiceTask):
     name = ENTAILING
+    action = "word"
     title = "Label an entailment"
     summary = "People say how a word in a story relates to the script's word for the same thing."
     minutes = 0.3
@@ -66,18 +69,11 @@ class EntailmentTask(ChoiceTask):
         yield from (proposal for _, proposal in sorted(doubts, key=lambda x: x[0])[: 2 * count])
         yield from known[:: len(known) // KNOWN_ITEMS + 1]
 
-    def prefetch(self, items: Collection[Item]) -> None:
-        from textmapping.crowd.material import prefetch_stories
-
-        prefetch_stories(items)
-
     def prompt(self, item: Item, wording: Wording) -> Prompt | None:
         from textmapping.crowd.material import passage
 
         stored = self.material(item)
-        pair = stored and next(
-            (x for content, x in _pairs(stored) if content == item.content), None
-        )
+        pair = stored and _pair_of(stored, item)
         if not (stored and pair and pair.span):
             return None
         step = stored.types.labels["events"][item.content["type"]]
@@ -88,6 +84,20 @@ class EntailmentTask(ChoiceTask):
         labels = VERB_LABELS if item.content["word"] == "verb" else ALIGNED_LABELS
         options = [Option(label.value, wording.say(label)) for label in labels]
         return Prompt(passages, wording.say("relation"), options)
+
+    def statement(self, item: Item, label: str) -> "Compared":
+        from textmapping.editing.statements import Compared
+
+        compared = {key: item.content[key] for key in ("span", "type", "pattern")}
+        return Compared(**compared, labels={item.content["word"]: label})
+
+    def holds(self, stored: "StoredStory", item: Item, label: str) -> bool:
+        pair = _pair_of(stored, item)
+        return bool(pair and pair.confirmed and pair.label == label)
+
+
+def _pair_of(stored: "StoredStory", item: Item) -> "WordPair | None":
+    return next((pair for content, pair in _pairs(stored) if content == item.content), None)
 
 
 def _pairs(stored: "StoredStory") -> Iterator[tuple[dict[str, Any], "WordPair"]]:

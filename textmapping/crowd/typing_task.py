@@ -1,23 +1,26 @@
 """Which event of the script does a story's verb tell of?"""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from acquisition.campaigns.choice_task import ChoiceTask, Option, Prompt
 from acquisition.campaigns.tasks import Proposal
 from acquisition.models import Item, Scenario, Wording
 from textmapping.crowd import KIND_PREFIX, TYPING
+from textmapping.crowd.story_task import StoryChoiceTask
 from textmapping.stories.mentions import EventMention, Kind
 
 if TYPE_CHECKING:
+    from textmapping.editing.statements import Labelled
     from textmapping.standing import StoredStory
 
 EVENTS_OFFERED = 5
 CLASSES = (Kind.EVOKING, Kind.RELATED, Kind.UNRELATED)
 
 
-class TypingTask(ChoiceTask):
+class TypingTask(StoryChoiceTask):
     name = TYPING
+    action = "retype"
     title = "Type a mention"
     summary = "People say which event a verb in a story tells of. This corrects the mapping."
     minutes = 0.25
@@ -52,11 +55,6 @@ class TypingTask(ChoiceTask):
         yield from (proposal for _, proposal in sorted(doubts, key=lambda x: x[0])[: 2 * count])
         yield from known[:: len(known) // KNOWN_ITEMS + 1]
 
-    def prefetch(self, items: Collection[Item]) -> None:
-        from textmapping.crowd.material import prefetch_stories
-
-        prefetch_stories(items)
-
     def prompt(self, item: Item, wording: Wording) -> Prompt | None:
         from textmapping.crowd.material import passage
 
@@ -69,6 +67,21 @@ class TypingTask(ChoiceTask):
         options += [Option(KIND_PREFIX + kind, wording.say(kind), minor=True) for kind in CLASSES]
         shown = passage(wording.say("story"), stored, item.content["span"], before=2)
         return Prompt([shown], wording.say("which"), options)
+
+    def statement(self, item: Item, label: str) -> "Labelled":
+        from textmapping.editing.statements import Labelled
+
+        span = item.content["span"]
+        if label.startswith(KIND_PREFIX):
+            kind = Kind(label.removeprefix(KIND_PREFIX))
+            return Labelled(layer="events", span=span, type=None, kind=kind)
+        return Labelled(layer="events", span=span, type=label, kind=Kind.SCRIPT)
+
+    def holds(self, stored: "StoredStory", item: Item, label: str) -> bool:
+        said = self.statement(item, label)
+        wanted = (*said.span, said.type and stored.types.present(said.type), said.kind)
+        confirmed = (one for one in stored.mapped.events if one.confirmed)
+        return wanted in ((one.start, one.end, one.type, one.kind) for one in confirmed)
 
 
 def _is_event(stored: "StoredStory", mention: EventMention) -> bool:

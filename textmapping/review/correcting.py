@@ -19,7 +19,7 @@ from textmapping.editing.entailing import entail, with_entailments
 from textmapping.editing.lessons import MIN_CONFIRMED
 from textmapping.editing.packing import pack_mentions
 from textmapping.editing.planning import Planner
-from textmapping.editing.statements import dump_statements
+from textmapping.editing.statements import Statement, dump_statements
 from textmapping.entailment.evidence import Entailment
 from textmapping.models import Correction, Mapping
 from textmapping.requesting import request_mapping
@@ -44,7 +44,7 @@ def correct(
     # Accepting changes no entailment label, so it needn't wait for the parser.
     needs_parser = edit.action != ACCEPT
     if needs_parser or independent:
-        _warm_up(story)
+        warm_up(story)
     with transaction.atomic():
         stored, own = _locked(story), user.get_username() if independent else None
         if seen is not None:
@@ -55,6 +55,31 @@ def correct(
         line = _line(stored, user, edit.action, independent)
         line.statements = dump_statements(statements)
         return _append(stored, line, script)
+
+
+@transaction.atomic
+def record(story: Story, user: User, action: str, statement: Statement) -> Correction:
+    """A correction that was made on another page. Call `warm_up` before the transaction."""
+    stored = _locked(story)
+    line = _line(stored, user, action, independent=False)
+    line.statements = dump_statements([statement])
+    _append(stored, line, script_of(stored))
+    return line
+
+
+@transaction.atomic
+def take_back(story: Story, user: User, line_id: int | None) -> None:
+    """Retracts this correction if it is in force, whoever made it."""
+    stored = _locked(story)
+    if not any(line.pk == line_id for line in stored.in_force()):
+        return
+    # A line is undone once. After an undo and a redo, it is the redo that has to go.
+    undoers = {line.undoes_id: line.pk for line in stored.history() if line.undoes_id}
+    while line_id in undoers:
+        line_id = undoers[line_id]
+    line = _line(stored, user, UNDO, independent=False)
+    line.undoes_id = line_id
+    _append(stored, line, script_of(stored))
 
 
 def undo(story: Story, user: User, *, independent: bool = False) -> StoredStory:
@@ -133,7 +158,7 @@ def move_story(story: Story, scenario: Scenario | None) -> None:
 
 
 def _retract(story: Story, user: User, action: str, independent: bool) -> StoredStory:
-    _warm_up(story)
+    warm_up(story)
     with transaction.atomic():
         stored = _locked(story)
         if not (target := to_retract(stored, user, action, independent)):
@@ -187,7 +212,8 @@ def _locked(story: Story) -> StoredStory:
     return stored
 
 
-def _warm_up(story: Story) -> None:
+def warm_up(story: Story) -> None:
+    """Loads the parser, so that no lock is held meanwhile."""
     if (stored := load_story(story.pk)) and (script := script_of(stored)):
         with annotating(script):
             pass

@@ -1,7 +1,6 @@
 """Aggregated choices, with agreement and each contributor's skill."""
 
-from collections.abc import Iterator, Sequence
-
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -9,15 +8,16 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
-from acquisition.campaigns.choice_task import Prompt
-from acquisition.campaigns.judgements import Judgement, judge, prompt_of, set_known_answer
-from acquisition.campaigns.tasks import task_named
-from acquisition.models import Campaign, Contributor
+from acquisition.campaigns.judgements import JudgedItem, judge, set_owner_answer, with_outcomes
+from acquisition.models import Contributor
 from loomcore.files.tables import write_table
-from loomcore.pages import admin_page, go_back, refusals_as_messages
+from loomcore.pages import admin_page, go_back, refusals_as_messages, user_of
 
 PAGE_SIZE = 50
-COLUMNS = ("scenario", "item", "shown", "label", "answer", "confidence", "votes", "known_answer")
+COLUMNS = (
+    *("scenario", "item", "shown", "label", "answer", "confidence", "votes", "known_answer"),
+    *("owner_answer", "applied", "reason"),
+)
 
 
 @admin_page(MAY_VIEW)
@@ -31,11 +31,10 @@ def judgements(request: HttpRequest, campaign_id: int) -> HttpResponse:
     rows = [
         (
             one,
-            prompt,
-            prompt.summary_of(one.label),
-            [(prompt.summary_of(label), count) for label, count in one.votes.most_common()],
+            one.summary_of(one.judgement.label),
+            [(one.summary_of(label), count) for label, count in one.judgement.votes.most_common()],
         )
-        for one, prompt in _with_prompts(campaign, page)
+        for one in with_outcomes(campaign, list(page))
     ]
     return render_tab(
         request, campaign, "judgements", alpha=result.alpha, skills=skills, page=page, rows=rows
@@ -47,30 +46,30 @@ def download(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = campaign_with(campaign_id)
     response = HttpResponse(content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = f'attachment; filename="judgements-{campaign.pk}.csv"'
-    rows = (
-        (
-            *(one.item.scenario.name, one.item.pk, "\n".join(map(str, prompt.passages))),
-            *(one.label, prompt.summary_of(one.label), round(one.confidence, 3)),
-            " ".join(f"{label}={count}" for label, count in one.votes.most_common()),
-            one.item.known_answer,
-        )
-        for one, prompt in _with_prompts(campaign, judge(campaign).items)
-    )
+    rows = map(_row, with_outcomes(campaign, judge(campaign).items))
     write_table(response, COLUMNS, rows)  # type: ignore[arg-type]
     return response
 
 
 @admin_page(MAY_CHANGE)
 @require_POST
-def known_answer(request: HttpRequest, campaign_id: int, item_id: int) -> HttpResponse:
+def set_answer(request: HttpRequest, campaign_id: int, item_id: int) -> HttpResponse:
     item = get_object_or_404(campaign_with(campaign_id).items, pk=item_id)
+    label = request.POST.get("label", "")
     with refusals_as_messages(request):
-        set_known_answer(item, request.POST.get("label", ""))
+        set_owner_answer(item, label, user_of(request))
+        done = "Your answer stands above the votes." if label else "The votes decide."
+        messages.success(request, f"Saved. {done}")
     return go_back(request, reverse("campaign-judgements", args=[campaign_id]))
 
 
-def _with_prompts(
-    campaign: Campaign, judged: Sequence[Judgement]
-) -> Iterator[tuple[Judgement, Prompt]]:
-    task_named(campaign.task).prefetch([one.item for one in judged])
-    return ((one, prompt) for one in judged if (prompt := prompt_of(campaign, one.item)))
+def _row(judged: JudgedItem) -> tuple[object, ...]:
+    one, prompt, outcome = judged
+    return (
+        *(one.item.scenario.name, one.item.pk),
+        "\n".join(map(str, prompt.for_review)) if prompt else "",
+        *(one.label, judged.summary_of(one.label), round(one.confidence, 3)),
+        " ".join(f"{label}={count}" for label, count in one.votes.most_common()),
+        *(one.item.fixed_answer, one.item.owner_answer),
+        *("yes" if outcome.is_applied else "no", outcome.reason),
+    )

@@ -1,0 +1,103 @@
+"""An owner's answers, and what the Judgements page says became of each item."""
+
+import csv
+import io
+
+import pytest
+from lxml import html
+
+from acquisition.campaigns.check_job import check
+from acquisition.campaigns.curating import decide
+from acquisition.campaigns.judgements import judge, set_owner_answer
+from acquisition.campaigns.panels import panels_for
+from acquisition.campaigns.progress import progress
+from acquisition.corpus.records import StepKey
+from acquisition.inclusion import set_included
+from acquisition.models import Assignment, Scenario, Sequence
+from alignment.aligning import request_alignment
+from alignment.review.editing import apply_edit
+from alignment.versions import current_script
+from loomcore.models import Job
+from loomcore.refusal import Refusal
+from tests.campaigns.crowd import WORDINGS, Person, choice_campaign, outcomes
+from tests.support.data import run_jobs
+
+pytestmark = pytest.mark.django_db
+
+ONE_ITEM = {"quota": 1, "tasks_each": 1, "items_each": 1}
+SIP = StepKey("2", 4)
+
+
+def answered(task, choice):
+    campaign = choice_campaign(task, **ONE_ITEM)
+    Person(campaign).start().choose(choice)
+    return campaign, Assignment.objects.get().item
+
+
+def beside_sip(item):
+    """The positions of the other sequence's steps that share an event with "sip it"."""
+    (event,) = (one for one in current_script(Scenario.objects.get()).events if SIP in one.keys)
+    return [key.position for key in event.keys if key.sequence == item.content["other"]]
+
+
+@pytest.mark.parametrize(
+    ("task", "vote", "label"), [("pair", "same", "either"), ("link", "match:4", "gap:0")]
+)
+def test_an_owners_answer_stands_and_a_full_campaign_stays_full(admin_client, task, vote, label):
+    campaign, item = answered(task, vote)
+    admin_client.post(f"/admin/campaigns/{campaign.pk}/judgements/{item.pk}/", {"label": label})
+    check(Job.objects.get(kind="check-answers"), lambda *_: None)()
+    assert [(one.label, one.confidence) for one in judge(campaign).items] == [(label, 1)]
+    assert (Person(campaign, "bob").at, progress(campaign).share) == ("full", "1 of 1")
+    assert outcomes(campaign)[0].is_applied
+
+
+def test_an_owners_answer_counts_in_the_score_even_with_no_vote_left(admin_user):
+    campaign, item = answered("pair", "same")
+    set_owner_answer(item, "a_first", admin_user)
+    decide(Assignment.objects.all(), included=False)
+    ((row,),) = (panel.rows for panel in panels_for(campaign))
+    assert (row[1].text, judge(campaign).items[0].label) == (1, "a_first")
+    with pytest.raises(Refusal, match="Choose from"):
+        set_owner_answer(item, "perhaps", admin_user)
+
+
+def test_an_owners_link_binds_the_script_until_it_is_changed_or_cleared(admin_user):
+    campaign, item = answered("link", "match:1")
+    assert "only evidence" in outcomes(campaign)[0].reason
+    for label, positions in (("match:2", [2]), ("nowhere", []), ("match:3", [3]), ("", [4])):
+        set_owner_answer(item, label, admin_user)
+        assert beside_sip(item) == positions
+    assert judge(campaign).items[0].label == "match:1"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_owners_link_outlives_realignment_and_a_later_edit_is_reported(admin_user):
+    campaign, item = answered("link", "match:4")
+    set_owner_answer(item, "match:1", admin_user)
+    request_alignment(scenario := Scenario.objects.get())
+    run_jobs()
+    assert 1 in beside_sip(item)
+    apply_edit(scenario, admin_user, {"kind": "move", "steps": [SIP]}, seen=None)
+    assert "edited since" in outcomes(campaign)[0].reason
+    set_owner_answer(item, "match:1", admin_user)
+    assert outcomes(campaign)[0].is_applied
+
+
+def test_an_item_whose_steps_were_left_out_is_still_listed_with_the_reason(admin_client):
+    campaign, item = answered("pair", "same")
+    set_included(Sequence.objects.all(), False)
+    at = f"/admin/campaigns/{campaign.pk}/judgements/"
+    assert "has been left out" in admin_client.get(at).text
+    (row,) = csv.DictReader(io.StringIO(admin_client.get(f"{at}download/").text))
+    assert (row["label"], row["applied"], row["shown"]) == ("same", "no", "")
+    refused = admin_client.post(f"{at}{item.pk}/", {"label": "either"}, follow=True)
+    assert "takes no answer" in refused.text
+
+
+@pytest.mark.parametrize("tab", ["answers", "judgements"])
+def test_a_link_is_shown_with_the_second_sequence(admin_client, tab):
+    campaign, item = answered("link", "nowhere")
+    page = html.fromstring(admin_client.get(f"/admin/campaigns/{campaign.pk}/{tab}/").text)
+    other = [texts[int(item.content["other"]) - 1] for texts in WORDINGS.values()]
+    assert "\n".join(other) in page.text_content()
