@@ -8,12 +8,15 @@ from django.utils import timezone
 
 from acquisition.campaigns.attention import has_failed
 from acquisition.campaigns.follow_up import request_check
+from acquisition.campaigns.leaving_out import follow_visits
 from acquisition.campaigns.places import Place, claim_place, hold_end, lock_campaign, release
 from acquisition.campaigns.tasks import Entered, Mistake, Task, task_named
-from acquisition.models import Assignment, Item, Payment, Visit
+from acquisition.models import Assignment, Campaign, Item, Payment, Visit
 from acquisition.signals import answer_stored
 
 MAX_PASTED = 1_000_000
+CHANGING = ("place", "answered_at", "included", "link_id")
+CHANGING_IN_VISIT = ("state", "erased", "left_out", "platform_status")
 
 
 def _read(task: Task, assignment: Assignment, entered: Entered) -> Any:
@@ -65,6 +68,7 @@ def store_answer(assignment: Assignment, entered: Entered) -> bool:
         else:
             _record(assignment, entered)
             _move_on(assignment)
+            _follow_standing(assignment.campaign, assignment.visit)
         request_check(assignment.campaign)
         answer_stored.send(Assignment, assignment=assignment)
     return True
@@ -84,23 +88,31 @@ def skip(assignment: Assignment) -> None:
 def next_number(visit: Visit) -> int | None:
     """The first unanswered task. If there is none, the visit has ended."""
     lock_campaign(visit.campaign_id)
-    visit.refresh_from_db(fields=["state"])
+    visit.refresh_from_db(fields=["state", "left_out", "platform_status"])
     unanswered = visit.assignments.filter(answered_at=None).order_by("number")
     number = unanswered.values_list("number", flat=True).first()
     if number is None and visit.state == Visit.State.WORKING:
         _finish(visit, has_failed(visit))
         visit.save(update_fields=["state"])
+        _follow_standing(visit.campaign, visit)
     return number
 
 
 def _refresh(assignment: Assignment) -> bool:
     """Read again, under the lock, all that another request can have changed."""
-    names = ("place", "answered_at", "included", "link_id", "visit__state", "visit__erased")
-    for row in Assignment.objects.filter(pk=assignment.pk).values_list(*names):
-        assignment.place, assignment.answered_at, assignment.included, assignment.link_id = row[:4]
-        assignment.visit.state, assignment.visit.erased = row[4:]
+    names = [*CHANGING, *(f"visit__{name}" for name in CHANGING_IN_VISIT)]
+    for row in Assignment.objects.filter(pk=assignment.pk).values(*names):
+        for name, value in row.items():
+            own = name.removeprefix("visit__")
+            setattr(assignment if own == name else assignment.visit, own, value)
         return True
     return False
+
+
+def _follow_standing(campaign: Campaign, visit: Visit) -> None:
+    """A late answer or reward of a test, or of someone who has withdrawn, stays out too."""
+    if visit.left_out or visit.platform_status:
+        follow_visits(campaign, [visit.pk])
 
 
 def _record(assignment: Assignment, entered: Entered) -> None:

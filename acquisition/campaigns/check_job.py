@@ -31,7 +31,9 @@ Found = dict[Assignment, list[Flag]]
 def check(job: Job, report: Progress) -> Store:
     if not (campaign := Campaign.objects.filter(pk=int(job.subject)).first()):
         raise Refusal("The campaign has been deleted.")
-    answers = campaign.assignments.filter(answered_at__isnull=False, visit__erased=False)
+    answers = campaign.assignments.filter(
+        answered_at__isnull=False, visit__erased=False, visit__left_out=""
+    )
     usual_seconds = median(list(answers.values_list("seconds", flat=True)) or [0])
     proposals: Proposals = {}
     if isinstance(task_named(campaign.task), ChoiceTask):

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from acquisition.campaigns.erasure import erase
-from acquisition.models import Assignment, Campaign, Scenario, Sequence
+from acquisition.models import Assignment, Assignment, Campaign, Scenario, Sequence
 from acquisition.scenarios import delete_scenario, rename_scenario
 from alignment.aligning import request_alignment
 from alignment.formats.script_json import script_json
@@ -155,6 +155,7 @@ def test_erasure_finds_the_model_after_the_persons_scenario_was_deleted(how):
     request_fine_tuning(Training(how.base, epochs=0.1))
     run_jobs()
     Campaign.objects.update(state=Campaign.State.CLOSED)
+    Assignment.objects.all().delete()  # Earlier releases deleted these with their scenario.
     delete_scenario(Scenario.objects.get(name=TEA))
     erase(person)
     assert not TrainedGenerator.objects.exists()

@@ -126,7 +126,7 @@ def test_the_upgrade_mends_the_labels_that_an_earlier_release_left(story, fixed,
     campaign, item = voted("e2", "e2")
     campaign.items.filter(pk=item.pk).update(known_answer=fixed)
     Job.objects.all().delete()
-    upgrade = import_module("acquisition.migrations.0005_judge_again")
+    upgrade = import_module("acquisition.migrations.0006_judge_again")
     upgrade.separate_owner_answers(apps, None)
     upgrade.queue_jobs(apps, None)
     run_jobs()

@@ -34,7 +34,7 @@ def queue_jobs(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("acquisition", "0004_owner_answers_and_key_counts"),
+        ("acquisition", "0005_owner_answers_and_key_counts"),
         ("loomcore", "0002_long_jobs"),
     ]
 

@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("acquisition", "0003_writer_digests"),
+        ("acquisition", "0004_visits_left_out"),
     ]
 
     operations = [
