@@ -4,7 +4,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from acquisition.campaigns.erasure import erase
-from acquisition.models import Assignment, Assignment, Campaign, Scenario, Sequence
+from acquisition.models import Assignment, Campaign, Scenario, Sequence
 from acquisition.scenarios import delete_scenario, rename_scenario
 from alignment.aligning import request_alignment
 from alignment.formats.script_json import script_json
