@@ -5,6 +5,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey, StepRecord
 from acquisition.models import Link, Scenario, Step
 
@@ -50,6 +52,10 @@ def load_links(scenario: Scenario) -> list[LinkRecord]:
         other_sequence__included=True,
         step__sequence__included=True,
     )
+    return link_records(scenario.name, links)
+
+
+def link_records(scenario_name: str, links: QuerySet[Link]) -> list[LinkRecord]:
     rows = links.order_by("id").values_list(
         "contributor__pseudonym",
         "step__sequence__key",
@@ -59,6 +65,6 @@ def load_links(scenario: Scenario) -> list[LinkRecord]:
         "after_position",
     )
     return [
-        LinkRecord(scenario.name, contributor, StepKey(key, position), other, match, gap)
+        LinkRecord(scenario_name, contributor, StepKey(key, position), other, match, gap)
         for contributor, key, position, other, match, gap in rows
     ]

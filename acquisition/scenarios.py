@@ -6,11 +6,13 @@ from django.db import transaction
 from django.db.models import F
 
 from acquisition.corpus.cleaning import clean_name
-from acquisition.corpus.names import free_slug, name_key
+from acquisition.corpus.names import free_slug, free_slugs, name_key
 from acquisition.models import Scenario
 from acquisition.signals import scenario_renamed
 from loomcore.models import VectorBatch
 from loomcore.refusal import Place, unknown
+
+BATCH_SIZE = 500
 
 
 def find_scenarios(names: Iterable[str]) -> list[Scenario]:
@@ -33,9 +35,21 @@ def ensure_scenario(name: str) -> Scenario:
 
 
 def ensure_scenarios(names: Iterable[str]) -> list[Scenario]:
-    """Only the new ones cost a query each."""
-    known = Scenario.objects.in_bulk(field_name="name_key")
-    return [known.get(name_key(name)) or ensure_scenario(name) for name in names]
+    """The scenario of each name. The new ones are added together."""
+    names = [clean_name(name, "name", Place("Scenario")) for name in names]
+    keys = list(map(name_key, names))
+    known = Scenario.objects.in_bulk(keys, field_name="name_key")
+    new: dict[str, str] = {}
+    for key, name in zip(keys, names, strict=True):
+        if key not in known:
+            new.setdefault(key, name)
+    if new:
+        slugs = free_slugs(new.values(), Scenario.objects.values_list("slug", flat=True))
+        rows = [Scenario(name=name, name_key=key, slug=next(slugs)) for key, name in new.items()]
+        # Somebody else may take a name or a slug meanwhile.
+        Scenario.objects.bulk_create(rows, BATCH_SIZE, ignore_conflicts=True)
+        known |= Scenario.objects.in_bulk(new, field_name="name_key")
+    return [known.get(key) or ensure_scenario(name) for key, name in zip(keys, names, strict=True)]
 
 
 @transaction.atomic
@@ -62,9 +76,17 @@ def lock_scenario(scenario: Scenario) -> None:
     Scenario.objects.select_for_update(no_key=True).only("id").get(pk=scenario.pk)
 
 
-def mark_changed(scenario: Scenario) -> None:
+def lock_scenarios(scenarios: Iterable[Scenario]) -> None:
+    """The same for several, always in one order."""
+    rows = Scenario.objects.filter(pk__in=[scenario.pk for scenario in scenarios]).order_by("id")
+    list(rows.select_for_update(no_key=True).values_list("id"))
+
+
+def mark_changed(*scenarios: Scenario) -> None:
     """Call this with each change to its sequences or links: its script is now out of date."""
-    Scenario.objects.filter(pk=scenario.pk).update(revision=F("revision") + 1)
+    Scenario.objects.filter(pk__in=[scenario.pk for scenario in scenarios]).update(
+        revision=F("revision") + 1
+    )
 
 
 def _free_slug(name: str, but: int = 0) -> str:

@@ -7,7 +7,7 @@ writes no file.
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
@@ -27,21 +27,24 @@ from textmapping.formats.entailment_table import HEADER, entailment_rows
 from textmapping.formats.inscript_reference import FULL_NAMES, InScriptFile
 from textmapping.formats.inscript_writing import PREFIXES, corrected_inscript, parse_as_inscript
 from textmapping.formats.mentions_jsonl import mentions_json
+from textmapping.formats.story_ids import is_harmless_story_id
 from textmapping.standing import StoredStory, load_stories
 from textmapping.stories.mentions import MappedStory
 
 Scenarios = Sequence[Scenario | None]
+Loader = Callable[[Scenario | None], Iterator[StoredStory]]
 DTD = "InScript.dtd"
 NO_SCENARIO = "_unassigned"
-PLAIN_NAME = re.compile(r"\w[\w .-]{0,59}")
+MAX_STEM_BYTES = 200
+PLAIN_NAME = re.compile(r"\w[\w .-]*")
 
 
-def inscript(scenarios: Scenarios, folder: Path) -> Iterator[Path]:
+def inscript(scenarios: Scenarios, folder: Path, load: Loader = load_stories) -> Iterator[Path]:
     any_story = False
     for scenario, name in zip(scenarios, _folder_names(scenarios), strict=True):
         stems: set[str] = set()
         uses, types = Counter[str](), Types()
-        for stored in load_stories(scenario):
+        for stored in load(scenario):
             file = inscript_file(stored)
             uses.update(label.name for label in (*file.story.events, *file.story.participants))
             types = stored.types if stored.types.script else types
@@ -55,20 +58,20 @@ def inscript(scenarios: Scenarios, folder: Path) -> Iterator[Path]:
         yield write_file(folder / "corpus" / DTD, (files("textmapping.formats") / DTD).read_bytes())
 
 
-def conllu(scenarios: Scenarios, folder: Path) -> Iterator[Path]:
+def conllu(scenarios: Scenarios, folder: Path, load: Loader = load_stories) -> Iterator[Path]:
     for scenario in scenarios:
-        stories = load_stories(scenario)
+        stories = load(scenario)
         lines = (x for one in stories for x in conllu_lines(one.words, one.mapped, one.types.names))
         yield from _write_lines(folder / f"{_slug(scenario)}.conllu", lines)
 
 
-def mentions(scenarios: Scenarios, folder: Path) -> Iterator[Path]:
-    lines = (json.dumps(story_json(stored)) + "\n" for stored in _stories(scenarios))
+def mentions(scenarios: Scenarios, folder: Path, load: Loader = load_stories) -> Iterator[Path]:
+    lines = (json.dumps(story_json(stored)) + "\n" for stored in _stories(scenarios, load))
     yield from _write_lines(folder / "mentions.jsonl", lines)
 
 
-def entailment(scenarios: Scenarios, folder: Path) -> Iterator[Path]:
-    stories = _stories(scenarios)
+def entailment(scenarios: Scenarios, folder: Path, load: Loader = load_stories) -> Iterator[Path]:
+    stories = _stories(scenarios, load)
     rows = (row for x in stories for row in entailment_rows(x.mapped, x.types.labels["events"]))
     if first := next(rows, None):
         with writing_text(path := folder / "entailment.csv") as file:
@@ -92,6 +95,8 @@ def inscript_file(stored: StoredStory) -> InScriptFile:
     names, reference = stored.types.names, stored.reference
     if reference is None:
         return parse_as_inscript(stored.words, stored.mapped, names)
+    if not is_harmless_story_id(reference.story.id, stored.base.story.scenario):
+        reference = reference.with_id(stored.row.key)
     if not reference.has_labels:
         return corrected_inscript(reference, stored.mapped, names)
     given = reference.mentions()
@@ -138,7 +143,7 @@ def _folder_names(scenarios: Scenarios) -> list[str]:
 
 def _free_stem(key: str, taken: set[str]) -> str:
     """Not every id can name a file, and some file systems ignore letter case."""
-    is_fit = PLAIN_NAME.fullmatch(key) and not key.upper().startswith(("README", "LICEN"))
+    is_fit = PLAIN_NAME.fullmatch(key) and len(key.encode()) <= MAX_STEM_BYTES
     stem = key if is_fit and key.casefold() not in taken else free_slug(f"story {key}", taken)
     taken.add(stem.casefold())
     return stem
@@ -148,8 +153,8 @@ def _slug(scenario: Scenario | None) -> str:
     return scenario.slug if scenario else NO_SCENARIO
 
 
-def _stories(scenarios: Scenarios) -> Iterator[StoredStory]:
-    return chain.from_iterable(map(load_stories, scenarios))
+def _stories(scenarios: Scenarios, load: Loader) -> Iterator[StoredStory]:
+    return chain.from_iterable(map(load, scenarios))
 
 
 def _write_lines(path: Path, lines: Iterable[str]) -> Iterator[Path]:

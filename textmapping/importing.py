@@ -3,24 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 
 from django.db import IntegrityError
 
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH
-from acquisition.corpus.identity import text_digest
+from acquisition.corpus.identity import as_hidden, kept_of, text_digest
+from acquisition.corpus.ids import FreshIds
 from acquisition.corpus.names import name_key
 from acquisition.formats.reading import Reading
 from acquisition.formats.report import ImportReport
 from acquisition.importers import Store
+from acquisition.importing import replaced_ids_note
 from acquisition.models import Scenario, Story
-from acquisition.scenarios import ensure_scenario
+from acquisition.scenarios import ensure_scenarios
 from loomcore.files.sources import Source
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
 from textmapping.editing.packing import pack_mentions
 from textmapping.formats.inscript_reference import FULL_NAMES
 from textmapping.formats.story_files import FoundStory, read_story_file
+from textmapping.formats.story_ids import FRESH_ID, RELEASED_ID, is_harmless_story_id, naming_words
 from textmapping.models import Mapping, Reference
 from textmapping.standing import summarise
 
@@ -51,22 +54,28 @@ class StoryImport:
         self._notes: list[str] = []
         self._found = self._placed(_with_full_names(found), scenario)
         self._known: dict[tuple[str, str], Story] = {}
-        for row in Story.objects.only(
-            "key", "source_id", "digest", "scenario", "origin"
-        ).iterator():
-            self._known[row.source_id, row.digest] = self._known[row.key, row.digest] = row
-        self._keys = {row.key for row in self._known.values()}
+        self._by_text: dict[str, Story] = {}
+        self._keys: set[str] = set()
+        rows = Story.objects.only("key", "source_id", "digest", "scenario", "origin")
+        for row in rows.order_by("id").iterator():
+            self._known[as_hidden(row.source_id), row.digest] = row
+            self._known[as_hidden(row.key), row.digest] = row
+            self._by_text.setdefault(row.digest, row)
+            self._keys.add(row.key)
         self._wanted = {one.story.id for one in found}
-        self._scenarios: dict[str, Scenario] = {}
+        self._fresh_ids = FreshIds(self._keys | self._wanted, FRESH_ID)
+        self._renamed: list[tuple[str, str]] = []
+        self._replaced = 0
 
     def store(self) -> ImportReport:
         pairs = [(one, self._row(one)) for one in self._found]
         new = list({id(row): row for _, row in pairs if row.pk is None}.values())
+        assigned = self._assign(pairs)
         try:
             Story.objects.bulk_create(new, BATCH_SIZE)
         except IntegrityError as error:
             raise Refusal("Other stories took the same ids meanwhile. Import again.") from error
-        if assigned := self._assign(pairs):
+        if assigned:
             self._notes.append(f"Named the scenario of {counted(assigned, 'story')} that had none.")
         mappings = self._store_references(pairs, {row.pk for row in new})
         confirmed = sum(mapping.confirmed_count for mapping in mappings)
@@ -74,7 +83,7 @@ class StoryImport:
         added = Counter(
             {"story": len(new), "reference label": confirmed, "automatic label": automatic}
         )
-        return ImportReport(added, (*self._notes, *self._remarks(new)))
+        return ImportReport(added, (*self._notes, *self._remarks()))
 
     def _placed(self, found: list[FoundStory], scenario: str | None) -> list[FoundStory]:
         """`scenario` replaces the one that the files name, or picks one of several."""
@@ -94,47 +103,59 @@ class StoryImport:
 
     def _row(self, found: FoundStory) -> Story:
         story = found.story
-        for name, text in ((story.id, story.text), *found.aliases):
-            if known := self._known.get((name, text_digest(text))):
-                return known
+        names = [
+            (name, text_digest(text)) for name, text in ((story.id, story.text), *found.aliases)
+        ]
+        # A release numbers its stories itself, so only their text tells which they are.
+        candidates = chain(
+            (self._known.get((as_hidden(name), digest)) for name, digest in names),
+            (self._by_text.get(digest) for name, digest in names if RELEASED_ID.fullmatch(name)),
+        )
+        if known := next(filter(None, candidates), None):
+            return known
+        kept = {name: kept_of(name, naming_words(story.scenario)) for name, _ in names}
         row = Story(
-            scenario=self._scenario(story.scenario),
-            key=self._free_key(story.id),
-            source_id=story.id,
-            digest=text_digest(story.text),
+            key=self._free_key(story.id, story.scenario),
+            source_id=kept[story.id][0],
+            writer_digests=" ".join(sorted({x for _, digests in kept.values() for x in digests})),
+            digest=names[0][1],
             text=story.text,
             origin=Story.Origin.IMPORT,
         )
         self._keys.add(row.key)
-        self._known[row.source_id, row.digest] = row
+        self._known[as_hidden(story.id), row.digest] = row
         return row
 
-    def _scenario(self, name: str) -> Scenario | None:
-        if name and name not in self._scenarios:
-            self._scenarios[name] = ensure_scenario(name)
-        return self._scenarios.get(name)
-
-    def _free_key(self, wanted: str) -> str:
+    def _free_key(self, wanted: str, scenario: str) -> str:
+        if not is_harmless_story_id(wanted, scenario):
+            self._replaced += 1
+            return self._fresh_ids.instead_of(wanted)
         if wanted not in self._keys:
             return wanted
         keys = (f"{wanted[: MAX_NAME_LENGTH - 10]}-{number}" for number in count(2))
-        return next(key for key in keys if key not in self._keys and key not in self._wanted)
+        key = next(key for key in keys if key not in self._keys and key not in self._wanted)
+        self._renamed.append((wanted, key))
+        return key
 
     def _assign(self, pairs: list[tuple[FoundStory, Story]]) -> int:
-        """A known story without a scenario gets the one that is named now."""
-        changed = []
+        """A story without a scenario gets the one that is named now. Counts the known ones."""
+        lacking: dict[int, tuple[str, Story]] = {}
         for found, row in pairs:
-            if row.scenario_id is None and (scenario := self._scenario(found.story.scenario)):
-                row.scenario = scenario
-                changed.append(row)
-        Story.objects.bulk_update(changed, ["scenario"], BATCH_SIZE)
-        return len(changed)
+            if found.story.scenario and row.scenario_id is None:
+                lacking.setdefault(id(row), (found.story.scenario, row))
+        scenarios = ensure_scenarios(name for name, _ in lacking.values())
+        for (_, row), scenario in zip(lacking.values(), scenarios, strict=True):
+            row.scenario = scenario
+        known = [row for _, row in lacking.values() if row.pk]
+        Story.objects.bulk_update(known, ["scenario"], BATCH_SIZE)
+        return len(known)
 
     def _store_references(
         self, pairs: list[tuple[FoundStory, Story]], new: set[int]
     ) -> list[Mapping]:
         lacking = Story.objects.filter(reference=None, origin=Story.Origin.IMPORT)
-        wanted = set(lacking.values_list("id", flat=True))
+        # The file of an erased story would bring its text back.
+        wanted = set(lacking.exclude(text="").values_list("id", flat=True))
         references, mappings = [], []
         for found, row in pairs:
             is_same = row.digest == text_digest(found.story.text)
@@ -152,11 +173,14 @@ class StoryImport:
             Mapping.objects.bulk_create(batch)
         return mappings
 
-    def _remarks(self, new: list[Story]) -> Iterator[str]:
-        if renamed := [row for row in new if row.key != row.source_id]:
+    def _remarks(self) -> Iterator[str]:
+        if self._replaced:
+            yield replaced_ids_note(self._replaced, "story")
+        if self._renamed:
+            wanted, key = self._renamed[0]
             yield (
-                f"Gave {counted(len(renamed), 'story')} a fresh id, as another story has theirs: "
-                f'"{renamed[0].source_id}" is now "{renamed[0].key}".'
+                f"Gave {counted(len(self._renamed), 'story')} a fresh id, as another story has "
+                f'theirs: "{wanted}" is now "{key}".'
             )
         if any(one.labelled.events and not one.reference for one in self._found):
             yield "Left out the mentions in JSON Lines. Only InScript's XML brings its labels."

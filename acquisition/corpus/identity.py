@@ -4,14 +4,16 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
+from acquisition.corpus.ids import FreshIds, is_harmless, release_ids
 from acquisition.corpus.lists import without_numbering
-from acquisition.corpus.records import MODEL_WRITTEN, SequenceRecord, StepRecord, is_model_written
+from acquisition.corpus.records import SequenceRecord, StepRecord
 
 HIDDEN = "hidden:"
+HIDDEN_ID = re.compile(rf"{HIDDEN}[0-9a-f]{{32}}")
 # A platform's id inside a longer one, as in 5f0a0a0a0a0a0a0a0a0a0ab0_tea.
 LONG_PART = re.compile(r"(?:R_)?(?<![^\W_])(?=[A-Za-z]*\d)[A-Za-z\d]{10,}")
 
@@ -53,39 +55,55 @@ def writer_digests_in(file_id: str) -> set[str]:
     return set(map(writer_digest, [file_id, *LONG_PART.findall(file_id)]))
 
 
-def _free_ids(prefix: str, taken: set[str]) -> Iterator[str]:
-    return (name for number in count(1) if (name := f"{prefix}{number}") not in taken)
+def hidden_contributor_id(name: str) -> str:
+    """What a project stores of a link's contributor. Only an e-mail address loses its case."""
+    return writer_digest(name) if "@" in name else hidden_source_id(name)
+
+
+def kept_of(source_id: str, scenario: str) -> tuple[str, set[str]]:
+    """What a project stores of a file's id: as a source id, and as digests of its writer."""
+    if not source_id or HIDDEN_ID.fullmatch(source_id) or is_harmless(source_id, scenario):
+        return source_id, set()
+    return hidden_source_id(source_id), writer_digests_in(source_id)
+
+
+def as_hidden(source_id: str) -> str:
+    """Equal for an id and for the digest that a project keeps in its place."""
+    return source_id if HIDDEN_ID.fullmatch(source_id) else hidden_source_id(source_id)
+
+
+def are_two(known: Identity, record: SequenceRecord) -> bool:
+    """Whether a platform's ids tell the two answers apart, whatever their steps and numbers."""
+    ids = known.source_id, record.source_id
+    return all(x.startswith(HIDDEN) for x in ids) and ids[0] != ids[1]
 
 
 class Register:
     """One scenario's sequences, each known by its source id and its steps together."""
 
     def __init__(self, known: Iterable[Identity] = ()) -> None:
-        self._ids: set[str] = set()
+        """`known` are a project's, in the order in which they were added."""
+        self._ids: dict[str, Identity] = {}
         self._by_source: dict[tuple[str, str], list[Identity]] = defaultdict(list)
-        self._by_id: dict[tuple[str, str], Identity] = {}
         for identity in known:
             self._add(identity)
+        self._released = {new: self._ids[old] for old, new in release_ids(self._ids).items()}
 
-    def admit(self, records: Sequence[SequenceRecord]) -> list[Admission]:
+    def admit(
+        self, records: Sequence[SequenceRecord], may_keep: Callable[[str], bool] = bool
+    ) -> list[Admission]:
         """Match one file's sequences to known ones, one to one, and give the rest free ids."""
-        taken = self._ids | {record.id for record in records}
-        free_ids = {mark: _free_ids(mark, taken) for mark in ("", f"{MODEL_WRITTEN}-")}
-        matched: set[Identity] = set()
-        # Each list is walked once, however many sequences are alike.
-        unmatched = {key: iter(found) for key, found in self._by_source.items()}
+        fresh = FreshIds(self._ids.keys() | {record.id for record in records})
+        digests = [steps_digest(record.steps) for record in records]
         admissions = []
-        for record in records:
-            digest = steps_digest(record.steps)
-            same_source = unmatched.get((record.source_id, digest), ())
-            candidates = chain(self._same_id(record, digest), same_source)
-            known = next((one for one in candidates if one not in matched), None)
+        for record, digest, known in zip(
+            records, digests, self._matches(records, digests), strict=True
+        ):
             if known:
-                matched.add(known)
                 admissions.append(Admission(record, known, is_new=False))
             else:
-                mark = f"{MODEL_WRITTEN}-" if is_model_written(record.id) else ""
-                given_id = next(free_ids[mark]) if record.id in self._ids else record.id
+                is_fit = record.id not in self._ids and may_keep(record.id)
+                given_id = record.id if is_fit else fresh.instead_of(record.id)
                 identity = Identity(given_id, record.source_id, digest)
                 admissions.append(Admission(record, identity, is_new=True))
         for admission in admissions:
@@ -93,13 +111,36 @@ class Register:
                 self._add(admission.identity)
         return admissions
 
-    def _same_id(self, record: SequenceRecord, digest: str) -> Iterator[Identity]:
-        # Our own exports call a sequence by its id here, which need not be its source id.
-        same_id = self._by_id.get((record.id, digest))
-        if same_id and not all(x.source_id.startswith(HIDDEN) for x in (same_id, record)):
-            yield same_id
+    def _matches(
+        self, records: Sequence[SequenceRecord], digests: list[str]
+    ) -> list[Identity | None]:
+        if not self._ids:
+            return [None] * len(records)
+        # Our own exports and releases call a sequence by an id that need not be its source id.
+        exported, released = (
+            [_named(ids, *pair) for pair in zip(records, digests, strict=True)]
+            for ids in (self._ids, self._released)
+        )
+        if all(released) and not all(exported):
+            return released
+        # Each list is walked once, however many sequences are alike.
+        unmatched = {key: iter(found) for key, found in self._by_source.items()}
+        matched: set[Identity | None] = {None}
+        matches = []
+        for record, digest, by_id, by_number in zip(
+            records, digests, exported, released, strict=True
+        ):
+            same_source = unmatched.get((as_hidden(record.source_id), digest), ())
+            candidates = chain([by_id], same_source, [by_number])
+            matches.append(next((one for one in candidates if one not in matched), None))
+            matched.add(matches[-1])
+        return matches
 
     def _add(self, identity: Identity) -> None:
-        self._ids.add(identity.id)
-        self._by_source[identity.source_id, identity.digest].append(identity)
-        self._by_id[identity.id, identity.digest] = identity
+        self._ids[identity.id] = identity
+        self._by_source[as_hidden(identity.source_id), identity.digest].append(identity)
+
+
+def _named(ids: Mapping[str, Identity], record: SequenceRecord, digest: str) -> Identity | None:
+    known = ids.get(record.id)
+    return known if known and known.digest == digest and not are_two(known, record) else None

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
+from functools import cache
 from itertools import count
 
 MAX_SLUG_BYTES = 120
@@ -15,7 +16,21 @@ def name_key(name: str) -> str:
 
 
 def free_slug(name: str, taken: Container[str] = ()) -> str:
+    return next(slug for slug in _numbered(_slug(name)) if slug not in taken)
+
+
+def free_slugs(names: Iterable[str], taken: Iterable[str]) -> Iterator[str]:
+    """A slug of its own for each name, in linear time however many names are alike."""
+    used, candidates = set(taken), cache(_numbered)
+    for name in names:
+        used.add(slug := next(one for one in candidates(_slug(name)) if one not in used))
+        yield slug
+
+
+def _slug(name: str) -> str:
     words = re.sub(r"\W+", "-", unicodedata.normalize("NFC", name).lower())
-    slug = words.encode()[:MAX_SLUG_BYTES].decode(errors="ignore").strip("-") or "scenario"
-    candidates = (slug if number == 1 else f"{slug}-{number}" for number in count(1))
-    return next(candidate for candidate in candidates if candidate not in taken)
+    return words.encode()[:MAX_SLUG_BYTES].decode(errors="ignore").strip("-") or "scenario"
+
+
+def _numbered(slug: str) -> Iterator[str]:
+    return (slug if number == 1 else f"{slug}-{number}" for number in count(1))

@@ -30,10 +30,13 @@ class Export(NamedTuple):
 
 
 def _of_stories(
-    write: Callable[[stories.Scenarios, Path], Iterator[Path]], title: str, summary: str
+    write: Callable[[stories.Scenarios, Path, stories.Loader], Iterator[Path]],
+    title: str,
+    summary: str,
 ) -> Export:
     def write_selected(selection: Selection, folder: Path) -> Iterator[Path]:
-        return write([*selection.scenarios, *[None] * selection.with_unassigned], folder)
+        scenarios = [*selection.scenarios, *[None] * selection.with_unassigned]
+        return write(scenarios, folder, selection.stories_of)
 
     return Export(write_selected, title, summary, "Import some stories, and map them.")
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from acquisition.corpus.records import SequenceRecord
 from acquisition.formats.descript import PILOT_SOURCE, split_id
 from acquisition.formats.descript_writing import (
     PlacedLink,
@@ -16,7 +15,6 @@ from acquisition.formats.descript_writing import (
     write_pilot_links,
     write_sequences,
 )
-from acquisition.loading import load_links, stream_sequences
 from acquisition.models import Scenario
 from alignment.script.structure import Description, Script
 from loomcore.files.writing import replacing, writing_text
@@ -27,18 +25,18 @@ Sets = dict[str, list[SetItem]]
 
 def write(selection: Selection, folder: Path) -> Iterator[Path]:
     for scenario in selection.scenarios:
-        yield from _sequence_files(scenario, folder)
+        yield from _sequence_files(selection, scenario, folder)
         # Induced sets stand apart from the gold ones, so that nobody takes them for gold.
-        script = selection.script_of(scenario)
+        reference, script = _reference_sets(selection, scenario), selection.script_of(scenario)
         for place, origin, sets in (
-            ("gold_paraphrase_sets/first_gold_annotation", "reference", _reference_sets(scenario)),
+            ("gold_paraphrase_sets/first_gold_annotation", "reference", reference),
             ("paraphrase_sets", "induced", _script_sets(script) if script else {}),
         ):
             if sets:
                 with replacing(path := folder / place / f"{_stem(scenario)}.new.xml") as draft:
                     write_paraphrase_sets(draft, scenario.name, sets, origin)
                 yield path
-    yield from _link_files(selection.scenarios, folder / "alignments")
+    yield from _link_files(selection, folder / "alignments")
 
 
 def _stem(scenario: Scenario) -> str:
@@ -51,19 +49,21 @@ def _is_pilot(sequence_id: str) -> bool:
     return split_id(sequence_id)[0] == PILOT_SOURCE
 
 
-def _sequence_files(scenario: Scenario, folder: Path) -> Iterator[Path]:
+def _sequence_files(selection: Selection, scenario: Scenario, folder: Path) -> Iterator[Path]:
     for is_pilot, pattern in ((True, "pilot_esd/{}.pilot.xml"), (False, "second_esd/{}.new.xml")):
-        sequences = (one for one in stream_sequences(scenario) if _is_pilot(one.id) == is_pilot)
+        sequences = (
+            one for one in selection.sequences_of(scenario) if _is_pilot(one.id) == is_pilot
+        )
         if first := next(sequences, None):
             with replacing(path := folder / "esds" / pattern.format(_stem(scenario))) as draft:
                 write_sequences(draft, scenario.name, chain([first], sequences))
             yield path
 
 
-def _reference_sets(scenario: Scenario) -> Sets:
+def _reference_sets(selection: Selection, scenario: Scenario) -> Sets:
     sets: Sets = defaultdict(list)
     if scenario.sequences.filter(steps__reference_event__gt="").exists():
-        for one in stream_sequences(scenario):
+        for one in selection.sequences_of(scenario):
             for step in one.steps:
                 if step.event:
                     sets[step.event].append(
@@ -87,12 +87,14 @@ def _script_sets(script: Script) -> Sets:
     return {name: found for name, found in sets.items() if found}
 
 
-def _link_files(scenarios: list[Scenario], folder: Path) -> Iterator[Path]:
+def _link_files(selection: Selection, folder: Path) -> Iterator[Path]:
     pilot: list[PlacedLink] = []
     later: list[PlacedLink] = []
-    for scenario in scenarios:
-        links = load_links(scenario)
-        others = _by_id(scenario, {link.other_sequence for link in links}) if links else {}
+    for scenario in selection.scenarios:
+        links = selection.links_of(scenario)
+        wanted = {link.other_sequence for link in links}
+        sequences = selection.sequences_of(scenario) if links else ()
+        others = {one.id: one for one in sequences if one.id in wanted}
         for link in links:
             is_pilot = _is_pilot(link.step.sequence) and _is_pilot(link.other_sequence)
             (pilot if is_pilot else later).append((link, others[link.other_sequence]))
@@ -104,7 +106,3 @@ def _link_files(scenarios: list[Scenario], folder: Path) -> Iterator[Path]:
             with writing_text(folder / name) as file:
                 write_links(file, found)
             yield folder / name
-
-
-def _by_id(scenario: Scenario, ids: set[str]) -> dict[str, SequenceRecord]:
-    return {one.id: one for one in stream_sequences(scenario) if one.id in ids}

@@ -6,7 +6,6 @@ from pathlib import Path
 from acquisition.corpus.lists import has_list_mark, is_marked_list
 from acquisition.formats.links_table import write_links
 from acquisition.formats.steps_table import write_steps
-from acquisition.loading import load_links
 from alignment.formats.script_files import write_script
 from loomcore.files.writing import writing_text
 from scriptloom.exports.selection import Selection
@@ -24,7 +23,7 @@ def steps(selection: Selection, folder: Path) -> Iterator[Path]:
 
 
 def links(selection: Selection, folder: Path) -> Iterator[Path]:
-    if found := [link for scenario in selection.scenarios for link in load_links(scenario)]:
+    if found := [link for one in selection.scenarios for link in selection.links_of(one)]:
         with writing_text(path := folder / "links.csv") as file:
             write_links(file, found)
         yield path

@@ -1,20 +1,21 @@
-"""What an export holds."""
+"""What an export holds. Every writer reads it here, so that a release can number it once."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from acquisition.corpus.records import SequenceRecord
-from acquisition.loading import stream_sequences
-from acquisition.models import Scenario, Sequence, Step
+from acquisition.corpus.records import LinkRecord, SequenceRecord
+from acquisition.loading import load_links, stream_sequences
+from acquisition.models import Scenario, Sequence, Step, Story
 from alignment.script.structure import Script
+from textmapping.standing import StoredStory, included_stories, load_stories
 
 
 @dataclass(frozen=True)
 class Selection:
     scenarios: list[Scenario]
-    script_of: Callable[[Scenario], Script | None]
+    load_script: Callable[[Scenario], Script | None]
     """Exports hold the script as it stands, and releases the approved one."""
     with_unassigned: bool = False
     """Whether it has the stories of no scenario."""
@@ -27,6 +28,23 @@ class Selection:
     def steps(self) -> QuerySet[Step]:
         return Step.objects.filter(sequence__scenario__in=self.scenarios, sequence__included=True)
 
+    @property
+    def stories(self) -> QuerySet[Story]:
+        """Those that have a scenario."""
+        return included_stories().filter(scenario__in=self.scenarios)
+
     def stream_sequences(self) -> Iterator[SequenceRecord]:
         for scenario in self.scenarios:
-            yield from stream_sequences(scenario)
+            yield from self.sequences_of(scenario)
+
+    def sequences_of(self, scenario: Scenario) -> Iterator[SequenceRecord]:
+        return stream_sequences(scenario)
+
+    def links_of(self, scenario: Scenario) -> list[LinkRecord]:
+        return load_links(scenario)
+
+    def script_of(self, scenario: Scenario) -> Script | None:
+        return self.load_script(scenario)
+
+    def stories_of(self, scenario: Scenario | None) -> Iterator[StoredStory]:
+        return load_stories(scenario)

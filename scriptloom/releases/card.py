@@ -12,7 +12,8 @@ from django.template.loader import render_to_string
 
 from acquisition.campaigns.progress import duration
 from acquisition.campaigns.provenance import provenance
-from acquisition.models import Campaign, Scenario, Sequence
+from acquisition.corpus.records import MODEL_WRITTEN
+from acquisition.models import Campaign, Scenario, Sequence, Story
 from alignment.models import ScriptVersion
 from alignment.review.history import load_history
 from alignment.versions import approved_version
@@ -20,7 +21,7 @@ from loomcore.language.parser import MODEL, VERSION
 from scriptloom.exports.selection import Selection
 from scriptloom.models import Release
 from scriptloom.releases.dataset import Dataset
-from textmapping.standing import included_stories
+from scriptloom.releases.sample import count_sample
 
 Row = dict[str, Any]
 
@@ -30,7 +31,7 @@ def count_contents(selection: Selection) -> dict[str, int]:
         "scenario": len(selection.scenarios),
         "sequence": selection.sequences.count(),
         "step": selection.steps.count(),
-        "story": included_stories().filter(scenario__in=selection.scenarios).count(),
+        "story": selection.stories.count(),
     }
 
 
@@ -48,7 +49,7 @@ def dataset_card(
         "configs": [one.config | {"default": one is datasets[0]} for one in datasets],
         "dataset_info": [one.info for one in datasets],
     }
-    stories = included_stories().filter(scenario__in=selection.scenarios)
+    stories = selection.stories
     context = {
         "metadata": yaml.safe_dump(metadata, sort_keys=False, allow_unicode=True).strip(),
         "release": release,
@@ -58,6 +59,10 @@ def dataset_card(
         "counts": count_contents(selection),
         "imported": selection.sequences.filter(origin=Sequence.Origin.IMPORT).count(),
         "model_written": selection.sequences.filter(origin=Sequence.Origin.MODEL).count(),
+        "model_stories": stories.filter(key__istartswith=MODEL_WRITTEN).count(),
+        "sample": count_sample(selection),
+        "imported_stories": stories.filter(origin=Story.Origin.IMPORT).count(),
+        "unmapped": stories.filter(mapping__version=None).count(),
         "reference_labels": selection.steps.exclude(reference_event="").count(),
         "scenarios": [_scenario(scenario, stored) for scenario, stored in versions.items()],
         "campaigns": list(_campaigns(selection)),

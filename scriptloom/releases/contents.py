@@ -12,10 +12,10 @@ from loomcore.files.writing import write_file
 from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from scriptloom.exports import EXPORTS
-from scriptloom.exports.selection import Selection
 from scriptloom.models import Release
 from scriptloom.releases.card import count_contents, dataset_card
 from scriptloom.releases.dataset import write_datasets
+from scriptloom.releases.numbering import NumberedSelection
 
 Versions = Mapping[Scenario, ScriptVersion | None]
 
@@ -28,7 +28,7 @@ def write_contents(
         version = versions[scenario]
         return load_script(version) if version else None
 
-    selection, parts = Selection(list(versions), script_of), {}
+    selection, parts = NumberedSelection(list(versions), script_of), {}
     for index, (name, export) in enumerate(EXPORTS.items()):
         report(0.8 * index / len(EXPORTS), f"Writing {export.title}")
         if list(export.write(selection, folder / name)):

@@ -7,13 +7,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
+from django.db.models import QuerySet
+
 from acquisition.corpus.records import StepKey
-from acquisition.loading import stream_sequences
 from acquisition.models import Scenario
 from loomcore.files.writing import writing_text
-from scriptloom.exports.selection import Selection
+from scriptloom.releases.numbering import Ids, NumberedSelection
 from scriptloom.releases.splits import SPLITS, assign_splits
-from textmapping.standing import included_stories, load_stories
+from textmapping.standing import included_stories
 from textmapping.stories.mentions import Mention
 
 Row = dict[str, Any]
@@ -57,10 +58,10 @@ class Dataset(NamedTuple):
         return {"config_name": self.name, "features": _features(FEATURES[self.name])}
 
 
-def write_datasets(selection: Selection, seed: int, folder: Path) -> list[Dataset]:
+def write_datasets(selection: NumberedSelection, seed: int, folder: Path) -> list[Dataset]:
     """Each scenario is split by itself, so every split holds every scenario."""
     sequences = (x for one in selection.scenarios for x in _sequences(one, selection, seed))
-    stories = (x for one in selection.scenarios for x in _stories(one, seed))
+    stories = (x for one in selection.scenarios for x in _stories(one, selection, seed))
     datasets = [_write("sequences", sequences, folder), _write("stories", stories, folder)]
     return [dataset for dataset in datasets if dataset.sizes]
 
@@ -88,15 +89,17 @@ def _write(name: str, rows: Iterable[tuple[str, Row]], folder: Path) -> Dataset:
     return Dataset(name, sizes)
 
 
-def _sequences(scenario: Scenario, selection: Selection, seed: int) -> Iterator[tuple[str, Row]]:
+def _sequences(
+    scenario: Scenario, selection: NumberedSelection, seed: int
+) -> Iterator[tuple[str, Row]]:
     included = scenario.sequences.filter(included=True)
-    authors = dict(included.values_list("key", "assignment__visit__contributor__pseudonym"))
+    authors = _authors(included, selection.sequence_ids(scenario))
     splits = assign_splits(authors, f"{seed} {scenario.name}")
     script = selection.script_of(scenario)
     events = (
         {x.key: event.id for event in script.events for x in event.descriptions} if script else {}
     )
-    for one in stream_sequences(scenario):
+    for one in selection.sequences_of(scenario):
         steps = [
             {
                 "position": step.position,
@@ -110,11 +113,13 @@ def _sequences(scenario: Scenario, selection: Selection, seed: int) -> Iterator[
         yield splits[one.id], row | {"steps": steps}
 
 
-def _stories(scenario: Scenario, seed: int) -> Iterator[tuple[str, Row]]:
+def _stories(
+    scenario: Scenario, selection: NumberedSelection, seed: int
+) -> Iterator[tuple[str, Row]]:
     included = included_stories().filter(scenario=scenario)
-    authors = dict(included.values_list("key", "assignment__visit__contributor__pseudonym"))
+    authors = _authors(included, selection.story_ids(scenario))
     splits = assign_splits(authors, f"{seed} {scenario.name}")
-    for stored in load_stories(scenario):
+    for stored in selection.stories_of(scenario):
         mapped, key = stored.mapped, stored.row.key
         events = [
             _mention(x) | {"entailment": (x.entailment or {}).get("clause")} for x in mapped.events
@@ -127,6 +132,11 @@ def _stories(scenario: Scenario, seed: int) -> Iterator[tuple[str, Row]]:
             "text": stored.row.text,
         }
         yield splits[key], row | {"events": events, "participants": participants}
+
+
+def _authors(rows: QuerySet[Any], ids: Ids) -> dict[str, str | None]:
+    found = rows.values_list("key", "assignment__visit__contributor__pseudonym")
+    return {ids[key]: pseudonym for key, pseudonym in found}
 
 
 def _mention(one: Mention) -> Row:

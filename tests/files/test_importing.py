@@ -90,3 +90,11 @@ def test_a_dry_run_reports_and_stores_nothing():
 def test_scenarios_with_one_slug_get_two():
     store(HEADER + "learning C,1,1,read\nlearning C++,1,1,read")
     assert [one.slug for one in Scenario.objects.all()] == ["learning-c", "learning-c-2"]
+
+
+def test_many_scenarios_share_their_queries(django_assert_max_num_queries):
+    names = [f"learning C{'+' * n}" for n in range(100)]
+    with django_assert_max_num_queries(25):
+        store(HEADER + "".join(f"{name},1,1,read\n" for name in names))
+    assert Scenario.objects.get(name=names[-1]).slug == "learning-c-100"
+    assert set(Scenario.objects.values_list("revision", flat=True)) == {1}

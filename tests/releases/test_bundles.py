@@ -241,4 +241,4 @@ def test_a_release_waits_until_its_stories_are_mapped_to_its_script(tea, admin_u
     assert "has changed since its stories were mapped" in build().message
     request_mapping(tea)
     assert build().state == "done"
-    assert b"ScrEv_" in files()["inscript/corpus/making-tea/a.xml"]
+    assert b"ScrEv_" in files()["inscript/corpus/making-tea/making-tea_story_001.xml"]

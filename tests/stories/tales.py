@@ -2,7 +2,7 @@
 
 import json
 
-from acquisition.models import Story
+from acquisition.campaigns.imported_work import find_imported_work
 from alignment.versions import release_version
 from tests.support.data import store
 from textmapping.editing.packing import pack_mentions
@@ -62,7 +62,7 @@ def lines(stories, **more):
 
 def store_stories(stories, scenario="making tea"):
     store(lines(stories), "stories.jsonl", scenario=scenario)
-    return list(Story.objects.filter(key__in=stories).order_by("id"))
+    return [find_imported_work(file_id).stories.latest("id") for file_id in stories]
 
 
 def event(words, type=None, confidence=0.9):

@@ -45,7 +45,7 @@ def exported_stories(folder, dtd=None):
 def test_inscript_has_its_layout_and_says_which_labels_are_automatic(story, fix, tmp_path):
     fix("retype", "boiled", type="e2")
     (written,) = exported_stories(tmp_path)
-    assert (tmp_path / "corpus/making-tea/tale.xml").exists()
+    assert (tmp_path / "corpus/making-tea/story_001.xml").exists()
     assert [(one.text, one.name) for one in written.events] == [
         ("filled", "ScrEv_fill_the_kettle"),
         ("boiled", "ScrEv_boil_the_water"),
@@ -101,9 +101,9 @@ def test_stories_that_are_left_out_are_in_no_export(story, name, tmp_path):
 
 
 def test_no_id_leads_outside_the_folder_or_onto_another_story(tmp_path):
-    ids = ["../../x", "A", "a", "README", ".hidden", "story-a"]
-    store_stories(dict.fromkeys(ids, "I ran.\x01"))
-    assert [one.id for one in exported_stories(tmp_path)] == ids
+    ids = ["../../x", "A", "a", ".hidden", "story-a"]
+    rows = store_stories(dict.fromkeys(ids, "I ran.\x01"))
+    assert [one.id for one in exported_stories(tmp_path)] == [row.key for row in rows]
     assert len({path.name.lower() for path in tmp_path.glob("corpus/making-tea/*")}) == len(ids)
 
 
@@ -115,10 +115,12 @@ def test_awkward_text_survives_each_format(tmp_path_factory, reviewer, stories, 
         for row in store_stories(stories, scenario):
             edit = {"action": "add", "span": (len(row.text) - 1, len(row.text)), "kind": "related"}
             correct(row, reviewer, edit)
+        texts = dict(Story.objects.order_by("id").values_list("key", "text"))
+        assert list(texts.values()) == list(stories.values())
         marked = [(x.mapped.text_of(x.mapped.events[0])) for x in load_stories(row.scenario)]
 
         written = exported_stories(folder / "inscript")
-        assert {one.id: one.content for one in written} == stories
+        assert {one.id: one.content for one in written} == texts
         assert [one.events[0].text for one in written] == marked
 
         (path,) = export(exports.conllu, folder / "conllu")
@@ -130,7 +132,7 @@ def test_awkward_text_survives_each_format(tmp_path_factory, reviewer, stories, 
         assert not import_folders(folder / "inscript", folder / "mentions").added
         Story.objects.all().delete()
         import_folders(folder / "mentions")
-        assert dict(Story.objects.values_list("key", "text")) == stories
+        assert dict(Story.objects.values_list("key", "text")) == texts
         transaction.set_rollback(True)
 
 

@@ -47,7 +47,7 @@ def test_a_text_file_is_a_story_only_when_asked():
     store("I ran.\nI sat.", "day.txt", scenario="running")
     assert stored() == []
     store("I ran.\nI sat.".encode("utf-16"), "day.txt", stories=True)
-    assert stored() == [("day", "I ran.\nI sat.", None)]
+    assert stored() == [("story_001", "I ran.\nI sat.", None)]
 
 
 def test_importing_again_adds_nothing_and_another_story_gets_a_fresh_id():

@@ -35,7 +35,11 @@ def test_the_list_puts_the_least_certain_first_and_the_unmapped_last(story, admi
     *_, doubtful = store_stories({"new": "I ran.", "doubtful": TEXT})
     put_mapping(doubtful, (event("fed", confidence=0.2),), ())
     page = html.fromstring(admin_client.get(LIST).text)
-    assert page.xpath("//*[@id='result_list']//a[@dir]/text()") == ["doubtful", "tale", "new"]
+    assert page.xpath("//*[@id='result_list']//a[@dir]/text()") == [
+        "story_003",
+        "story_001",
+        "story_002",
+    ]
     assert "2 of 3 mapped" in page.text_content()
 
 

@@ -45,6 +45,9 @@ class InScriptFile:
         labels = (*self.story.participants, *self.story.events)
         return any(label.id not in self.automatic for label in labels)
 
+    def with_id(self, story_id: str) -> "InScriptFile":
+        return replace(self, story=replace(self.story, id=story_id))
+
     def xml(self) -> bytes:
         labels = (*self.story.participants, *self.story.events)
         ids = " ".join(label.id for label in labels if label.id in self.automatic)

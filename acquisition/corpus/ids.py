@@ -1,0 +1,125 @@
+"""Which of a file's ids a project may keep, and what a release calls each sequence.
+
+No list of personal ids can be complete, so this lists the shapes that name nobody.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import count
+
+from acquisition.corpus.records import MODEL_WRITTEN, LinkRecord, StepKey, is_model_written
+
+MAX_DIGITS = 5
+"""Phone and student numbers have more."""
+MAX_NUMBERS = 2
+"""A date of birth has more."""
+PART = re.compile(r"\d+|[^\W\d_]+")
+SHAPE = re.compile(r"[^\W_]+(?:[-_. ][^\W_]+)*")
+# One letter is an initial at most. With five digits it is a student number.
+LETTER_AND_NUMBER = re.compile(r"(?<![^\W\d_])[a-z][-_. ]?[1-9][0-9]{4}")
+COUNTING_WORDS = frozenset(
+    [
+        "answer",
+        "case",
+        "doc",
+        "document",
+        "esd",
+        "id",
+        "item",
+        "no",
+        "nr",
+        "participant",
+        "person",
+        "pp",
+        "ppt",
+        "resp",
+        "respondent",
+        "response",
+        "row",
+        "sample",
+        "script",
+        "seq",
+        "sequence",
+        "stories",
+        "story",
+        "sub",
+        "subj",
+        "subject",
+        "test",
+        "text",
+        "train",
+        "trial",
+        "user",
+        "worker",
+    ]
+)
+DRAFTED = re.compile(rf"{MODEL_WRITTEN}-[0-9a-f]{{8}}")
+"""A draft's sequence, which is named by a digest of its steps."""
+DESCRIPT_ID = re.compile(r"[12]-[1-9][0-9]{0,2}")
+
+
+def is_harmless(file_id: str, scenario: str) -> bool:
+    """Whether it is a small number, with at most one letter and words that say what it counts.
+
+    Such are 17, P001, 1-17, sub-04 and, in the scenario "making tea", tea_001.
+    """
+    if DRAFTED.fullmatch(file_id):
+        return True
+    name = file_id.lower()
+    if not SHAPE.fullmatch(name) or LETTER_AND_NUMBER.search(name):
+        return False
+    name, known = name.removeprefix(MODEL_WRITTEN), _words_of(scenario)
+    parts = [part for part in PART.findall(name) if part not in known]
+    numbers = [part.lstrip("0") for part in parts if part.isdecimal()]
+    letters = "".join(part for part in parts if not part.isdecimal())
+    is_small = len(numbers) <= MAX_NUMBERS and sum(map(len, numbers)) <= MAX_DIGITS
+    # One character of another script can be a whole name.
+    return is_small and len(letters) <= 1 and letters.isascii()
+
+
+def is_harmless_among(total: int, file_id: str, scenario: str) -> bool:
+    """A longer number is harmless too where the scenario has that many sequences."""
+    is_counted = file_id.isascii() and file_id.isdigit() and int(file_id) <= total
+    return is_counted or is_harmless(file_id, scenario)
+
+
+def mark_of(file_id: str) -> str:
+    """What any id that takes the place of this one starts with."""
+    return f"{MODEL_WRITTEN}-" if is_model_written(file_id) else ""
+
+
+class FreshIds:
+    """Hands out the lowest numbers that are free."""
+
+    def __init__(self, taken: Container[str], pattern: str = "{}") -> None:
+        self._taken, self._pattern = taken, pattern
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+
+    def instead_of(self, file_id: str) -> str:
+        mark = mark_of(file_id)
+        names = (mark + self._pattern.format(number) for number in self._numbers[mark])
+        return next(name for name in names if name not in self._taken)
+
+
+def release_ids(ids: Iterable[str]) -> dict[str, str]:
+    """Numbers a scenario's sequences, which come in the order in which they were added.
+
+    Those that are left out count too, so a sequence has the same number in every release.
+    """
+    return {
+        name: name if DESCRIPT_ID.fullmatch(name) else f"{mark_of(name)}{number}"
+        for number, name in enumerate(ids, start=1)
+    }
+
+
+def renamed_link(link: LinkRecord, new_id: Callable[[str], str]) -> LinkRecord:
+    step = StepKey(new_id(link.step.sequence), link.step.position)
+    return replace(link, step=step, other_sequence=new_id(link.other_sequence))
+
+
+@lru_cache(maxsize=64)
+def _words_of(scenario: str) -> frozenset[str]:
+    return COUNTING_WORDS.union(PART.findall(scenario.lower()))

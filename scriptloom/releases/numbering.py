@@ -1,0 +1,74 @@
+"""A release's contents under its own numbers, so that it holds no id from a file."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from acquisition.corpus.ids import release_ids, renamed_link
+from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
+from acquisition.models import Scenario
+from alignment.script.structure import Description, Event, Script
+from scriptloom.exports.selection import Selection
+from textmapping.formats.inscript_reference import InScriptFile
+from textmapping.formats.story_ids import id_attribute, release_story_ids
+from textmapping.standing import StoredStory
+
+Ids = dict[str, str]
+"""A release's id for each of the project's."""
+
+
+class NumberedStory(StoredStory):
+    @cached_property
+    def reference(self) -> InScriptFile | None:
+        file = super().reference
+        return file and file.with_id(id_attribute(self.row.key))
+
+
+@dataclass(frozen=True)
+class NumberedSelection(Selection):
+    _sequence_ids: dict[int, Ids] = field(default_factory=dict)
+    _story_ids: dict[int, Ids] = field(default_factory=dict)
+
+    def sequence_ids(self, scenario: Scenario) -> Ids:
+        if scenario.pk not in self._sequence_ids:
+            keys = scenario.sequences.order_by("id").values_list("key", flat=True)
+            self._sequence_ids[scenario.pk] = release_ids(keys)
+        return self._sequence_ids[scenario.pk]
+
+    def story_ids(self, scenario: Scenario) -> Ids:
+        if scenario.pk not in self._story_ids:
+            keys = scenario.stories.order_by("id").values_list("key", flat=True)
+            self._story_ids[scenario.pk] = release_story_ids(scenario.slug, keys)
+        return self._story_ids[scenario.pk]
+
+    def sequences_of(self, scenario: Scenario) -> Iterator[SequenceRecord]:
+        ids = self.sequence_ids(scenario)
+        for one in super().sequences_of(scenario):
+            yield SequenceRecord(one.scenario, ids[one.id], one.steps, ids[one.id])
+
+    def links_of(self, scenario: Scenario) -> list[LinkRecord]:
+        new_id = self.sequence_ids(scenario).__getitem__
+        return [renamed_link(link, new_id) for link in super().links_of(scenario)]
+
+    def script_of(self, scenario: Scenario) -> Script | None:
+        script = super().script_of(scenario)
+        return script and _renamed_script(script, self.sequence_ids(scenario))
+
+    def stories_of(self, scenario: Scenario | None) -> Iterator[StoredStory]:
+        assert scenario, "A release holds no story without a scenario."
+        ids = self.story_ids(scenario)
+        for stored in super().stories_of(scenario):
+            stored.row.key = ids[stored.row.key]  # This copy of the row is never saved.
+            yield NumberedStory(stored.row, stored.mapping, stored.types, stored.lines)
+
+
+def _renamed_script(script: Script, ids: Ids) -> Script:
+    def steps(descriptions: Iterable[Description]) -> tuple[Description, ...]:
+        return tuple(replace(step, sequence=ids[step.sequence]) for step in descriptions)
+
+    def renamed(event: Event) -> Event:
+        source = event.label_source and StepKey(ids[event.label_source[0]], event.label_source[1])
+        return replace(event, descriptions=steps(event.descriptions), label_source=source)
+
+    events = tuple(map(renamed, script.events))
+    return replace(script, events=events, unassigned=steps(script.unassigned))
