@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import F
 
+from acquisition.campaigns.worked_on import refuse_if_worked_on
 from acquisition.corpus.cleaning import clean_name
 from acquisition.corpus.names import free_slug, free_slugs, name_key
 from acquisition.models import Scenario
@@ -63,6 +64,8 @@ def rename_scenario(scenario: Scenario, name: str) -> None:
 
 @transaction.atomic
 def delete_scenario(scenario: Scenario) -> None:
+    lock_scenario(scenario)
+    refuse_if_worked_on(scenario)
     drop_vectors(scenario.pk)
     scenario.delete()
 
