@@ -7,8 +7,11 @@ class AcquisitionConfig(AppConfig):
 
     def ready(self) -> None:
         from acquisition.campaigns import tasks
-        from acquisition.campaigns.follow_up import CHECK, FORGET
+        from acquisition.campaigns.follow_up import CHECK
         from acquisition.campaigns.writing_tasks import StepsTask, StoryTask
+        from acquisition.services.erasure.erasing import MAY_ERASE
+        from acquisition.services.erasure.finishing import FINISH
+        from acquisition.services.erasure.vectors import FORGET
         from loomcore.jobs import kinds
 
         tasks.register(StepsTask())
@@ -16,8 +19,6 @@ class AcquisitionConfig(AppConfig):
         kinds.register(
             CHECK, "acquisition.campaigns.check_job.check", permission="acquisition.change_campaign"
         )
-        kinds.register(
-            FORGET,
-            "acquisition.campaigns.erasure.forget_vectors",
-            permission="acquisition.delete_contributor",
-        )
+        erasure = "acquisition.services.erasure"
+        kinds.register(FORGET, f"{erasure}.vectors.forget_vectors", permission=MAY_ERASE)
+        kinds.register(FINISH, f"{erasure}.finishing.finish", permission=MAY_ERASE)

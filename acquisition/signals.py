@@ -14,5 +14,12 @@ scenario_renamed = Signal()
 contributor_erased = Signal()
 """With `contributor`, their `scenarios`, and the query sets `sequences` and `stories`.
 
-The rows are already blank, and `steps` has what they said. Receivers drop what they derived.
+`contributor` is None for imported sequences and stories. The rows are already blank, and `steps`
+has what they said. Receivers drop what they derived, and may return a sentence about it.
+"""
+
+erasure_finishing = Signal()
+"""Sent after an erasure's transaction, and again until nothing is left to do.
+
+Receivers delete files, and return a sentence if any is left.
 """

@@ -1,9 +1,11 @@
 from django.urls import include, path
 
+from acquisition.admin.erasing import erase_page
 from acquisition.admin.upload import upload
 
 urlpatterns = [
     path("c/", include("acquisition.crowd.urls")),
     path("admin/", include("acquisition.admin.campaigns.urls")),
+    path("admin/erase/", erase_page, name="erase-contributor"),
     path("admin/import/", upload, name="import"),
 ]

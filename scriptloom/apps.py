@@ -6,15 +6,18 @@ class ScriptloomConfig(AppConfig):
     name = "scriptloom"
 
     def ready(self) -> None:
-        from acquisition.signals import contributor_erased
+        from acquisition.signals import contributor_erased, erasure_finishing
         from loomcore.jobs import kinds
         from loomcore.roles import Role, grant
         from scriptloom.celery import app
-        from scriptloom.operations.upgrading import copy_before_migrating
-        from scriptloom.releases.publishing import BUILD_RELEASE, MAY_RELEASE, withdraw_holding
+        from scriptloom.operations.upgrading import copy_before_migrating, remove_copies
+        from scriptloom.releases.publishing import BUILD_RELEASE, MAY_RELEASE
+        from scriptloom.releases.withdrawing import delete_stray_bundles, withdraw_holding
 
         app.set_default()  # The lower apps' tasks find it in every thread.
         kinds.register(BUILD_RELEASE, "scriptloom.releases.building.build", permission=MAY_RELEASE)
         grant(Role.READ_ONLY, "scriptloom.view_release", "scriptloom.add_apitoken")
         contributor_erased.connect(withdraw_holding)
+        contributor_erased.connect(remove_copies)
+        erasure_finishing.connect(delete_stray_bundles)
         pre_migrate.connect(copy_before_migrating, sender=self)

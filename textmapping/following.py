@@ -43,13 +43,15 @@ def after_erasure(
     quoting = {*paraphrases.values_list("scenario", flat=True)}
     quoting.update(sequences.values_list("scenario", flat=True))
     erased = [*steps, *paraphrases.values_list("wording", flat=True)]
+    # A story's corrections taught the mapper of each scenario that it was in then.
+    taught = {*Correction.objects.filter(story__in=stories).values_list("scenario", flat=True)}
     for model in (Paraphrase, Correction, Reference, Mapping):
         model.objects.filter(story__in=stories).delete()
     Mapping.objects.filter(story__scenario__in=quoting).update(entailments={})
     for scenario in Scenario.objects.filter(pk__in=quoting):
         _forget_patterns(scenario, erased)
     # This also mends what a job that is running now goes on to store.
-    after_change({*scenarios, *Scenario.objects.filter(pk__in=quoting)})
+    after_change({*scenarios, *Scenario.objects.filter(pk__in=quoting | taught)})
 
 
 def _forget_patterns(scenario: Scenario, erased: list[str]) -> None:

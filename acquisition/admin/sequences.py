@@ -6,8 +6,11 @@ from django.http import HttpRequest
 from django.utils.text import Truncator
 from unfold.admin import TabularInline
 
+from acquisition.admin.erasing import erase_writers
 from acquisition.inclusion import set_included
 from acquisition.models import Sequence, Step
+from acquisition.services.erasure.describing import joined_steps
+from acquisition.services.erasure.erasing import MAY_ERASE
 from loomcore.admin.read_only import ReadOnlyAdmin
 from loomcore.wording import counted
 
@@ -29,16 +32,19 @@ class SequenceAdmin(ReadOnlyAdmin):
     ordering = ["id"]
     fields = [("scenario", "origin", "created_at", "included")]
     inlines = [StepInline]
-    actions = ["leave_out", "take_back"]
+    actions = ["leave_out", "take_back", erase_writers]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Sequence]:
         return Sequence.objects.prefetch_related("steps")
 
     def steps(self, sequence: Sequence) -> str:
-        return Truncator(" → ".join(step.text for step in sequence.steps.all())).chars(220)
+        return Truncator(joined_steps(sequence)).chars(220)
 
     def has_curate_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("acquisition.change_sequence")
+
+    def has_erase_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(MAY_ERASE)
 
     @admin.action(description="Exclude from scripts and exports", permissions=["curate"])
     def leave_out(self, request: HttpRequest, sequences: QuerySet[Sequence]) -> None:

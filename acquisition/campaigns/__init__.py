@@ -1,1 +1,1 @@
-"""The services that run a campaign, from setting it up to paying and erasing."""
+"""The services that run a campaign, from setting it up to paying."""

@@ -1,4 +1,4 @@
-"""The jobs that follow answers and erasures. Delayed, so that no request waits for the broker."""
+"""The job that follows answers. Delayed, so that no request waits for the broker."""
 
 from datetime import timedelta
 
@@ -6,7 +6,7 @@ from acquisition.models import Campaign
 from loomcore.jobs.queue import submit
 from loomcore.models import Job
 
-CHECK, FORGET = "check-answers", "forget-vectors"
+CHECK = "check-answers"
 GATHERING_TIME = timedelta(seconds=15)
 
 

@@ -1,4 +1,4 @@
-"""What every worker does beside its jobs: show that it lives, and resend what nobody took."""
+"""What every worker does beside its jobs: show that it lives, resend lost jobs, and tidy up."""
 
 import logging
 import threading
@@ -13,6 +13,7 @@ from loomcore.jobs.kinds import is_long
 from loomcore.jobs.queue import send
 from loomcore.jobs.running import claimable
 from loomcore.models import Job, Worker
+from loomcore.storage.scratch import remove_abandoned
 
 SWEEP_SECONDS = 0.5
 PRESENCE_SECONDS = 3
@@ -51,6 +52,7 @@ class Sweeper(threading.Thread):
                 if monotonic() >= next_sign_of_life:
                     Worker(self.name, timezone.now(), self._long).save()
                     next_sign_of_life = monotonic() + PRESENCE_SECONDS
+                    remove_abandoned()
                 sweep()
             except Error as error:
                 logger.warning("The sweep can't reach the database (%s).", type(error).__name__)

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from acquisition.corpus.identity import text_digest
 from acquisition.loading import stream_sequences
-from acquisition.models import Assignment, Scenario
+from acquisition.models import Scenario, Sequence, Story
 from loomcore.jobs.kinds import Store
 from loomcore.language.encoder import load_encoder
 from loomcore.models import Job
@@ -29,8 +29,8 @@ def fine_tune(job: Job, report: Progress) -> Store:
     with snapshot():
         scenarios = Scenario.objects.exclude(pk__in=job.arguments["leave_out"])
         examples = by_scenario(x for one in scenarios for x in stream_sequences(one))
-        answers = Assignment.objects.filter(sequence__scenario__in=scenarios)
-        writers = Writers.of(answers.filter(sequence__included=True))
+        sequences = Sequence.objects.filter(scenario__in=scenarios, included=True)
+        writers = Writers.of(sequences, Story.objects.none())
     # The card holds only the last part of a base's path.
     folder = generators_folder() / text_digest(how.base + card_for(examples, how).model_dump_json())
     delete_unused_folders(but=folder.name)

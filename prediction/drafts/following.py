@@ -5,21 +5,30 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from acquisition.corpus.names import name_key
 from acquisition.models import Contributor, Scenario, Sequence, Step
 from prediction.drafts.generators import delete_unused_folders
 from prediction.models import StoredDraft, TrainedGenerator
-from prediction.writers import lock_writer
 
 
-def after_erasure(contributor: Contributor, steps: list[str], **signal: Any) -> None:
+def after_erasure(
+    contributor: Contributor | None, sequences: QuerySet[Sequence], steps: list[str], **signal: Any
+) -> str | None:
     """A model that learned from this person goes, and so does every checkpoint."""
-    lock_writer(contributor)
-    TrainedGenerator.objects.filter(contributors=contributor).delete()
+    going = list(contributor.generators.all()) if contributor else _fed_on(sequences)
+    TrainedGenerator.objects.filter(pk__in=[trained.pk for trained in going]).delete()
     transaction.on_commit(delete_unused_folders)
     if steps and StoredDraft.objects.exists():
         _delete_drafts_that_repeat(_words(steps))
+    return "Deleted the fine-tuned language model." if going else None
+
+
+def _fed_on(sequences: QuerySet[Sequence]) -> list[TrainedGenerator]:
+    """Those that may have learned from these imported sequences, or an earlier import of them."""
+    names = set(sequences.values_list("scenario__name_key", flat=True))
+    return [x for x in TrainedGenerator.objects.all() if names & set(map(name_key, x.scenarios))]
 
 
 def _delete_drafts_that_repeat(erased: set[str]) -> None:

@@ -11,18 +11,20 @@ from typing import IO, Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 
 from acquisition.corpus.cleaning import printable
-from acquisition.models import Contributor
+from acquisition.models import Contributor, Sequence, Story
 from loomcore.files.writing import replacing
 from loomcore.models import Job
 from loomcore.refusal import Refusal, unknown
+from loomcore.storage.copies import note_copy
+from loomcore.wording import counted
 from prediction.forecasting.choosing import DEFAULT_MODEL
 from prediction.models import TrainedPredictor
 from prediction.narrative.predictors.registry import PREDICTORS
 from prediction.trained.requesting import TRAIN, request_training_again
-from prediction.trained.sources import Stocks
-from prediction.writers import lock_writer
+from prediction.trained.sources import MAPPED, SCRIPTS, SEQUENCES, STORIES, Stocks
 
 FOLDER = "predictors"
 FILE_NAME = re.compile(r"(?P<job>\d+)-[0-9a-f]{16}\.safetensors")
@@ -75,13 +77,25 @@ def delete_predictor(model: str) -> None:
     transaction.on_commit(_delete_unused_files, robust=True)
 
 
-def after_erasure(contributor: Contributor, **signal: Any) -> None:
+def after_erasure(
+    contributor: Contributor | None,
+    sequences: QuerySet[Sequence],
+    stories: QuerySet[Story],
+    **signal: Any,
+) -> str | None:
     """Predictors that learned from this person go, and are trained again without them."""
-    lock_writer(contributor)
-    for trained in contributor.predictors.order_by("model"):
+    going = list(contributor.predictors.all()) if contributor else _fed_on(sequences, stories)
+    for trained in sorted(going, key=str):
         TrainedPredictor.objects.filter(pk=trained.pk).delete()
         request_training_again(trained.model, trained.sources, GATHERING_TIME)
     transaction.on_commit(_delete_unused_files)
+    return f"Deleted {counted(len(going), 'predictor')}, to be trained again." if going else None
+
+
+def _fed_on(sequences: QuerySet[Sequence], stories: QuerySet[Story]) -> list[TrainedPredictor]:
+    """Those that may have learned from these imported texts, or from an earlier import of them."""
+    kinds = {*[SEQUENCES, SCRIPTS] * sequences.exists(), *[STORIES, MAPPED] * stories.exists()}
+    return [one for one in TrainedPredictor.objects.all() if any(map(one.counts.get, kinds))]
 
 
 def open_file(trained: TrainedPredictor) -> IO[bytes]:
@@ -95,6 +109,7 @@ def open_file(trained: TrainedPredictor) -> IO[bytes]:
 
 
 def copy_file(trained: TrainedPredictor, path: Path) -> Path:
+    note_copy("Model", path)
     with open_file(trained) as file, replacing(path) as draft, draft.open("wb") as copy:
         shutil.copyfileobj(file, copy)
     return path

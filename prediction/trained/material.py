@@ -3,11 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import Q
-
 from acquisition.corpus.records import SequenceRecord
 from acquisition.loading import stream_sequences
-from acquisition.models import Assignment, Scenario
+from acquisition.models import Scenario, Sequence
 from alignment.script.structure import Script
 from alignment.versions import current_scripts
 from loomcore.snapshot import snapshot
@@ -63,11 +61,10 @@ def _stories(sources: Collection[str]) -> list[Story | MappedStory]:
 
 
 def _writers(sources: Collection[str]) -> Writers:
-    wrote = {
-        STORIES: Q(story__included=True),
-        MAPPED: Q(story__in=mapped_stories()),
-        SEQUENCES: Q(sequence__included=True),
-        # A script may keep a participant's noun from a sequence that was left out since.
-        SCRIPTS: Q(sequence__isnull=False),
-    }
-    return Writers.of(*(Assignment.objects.filter(wrote[source]) for source in sources))
+    sequences, stories = Sequence.objects.all(), included_stories()
+    # A script may keep a participant's noun from a sequence that was left out since.
+    if SCRIPTS not in sources:
+        sequences = sequences.filter(included=True) if SEQUENCES in sources else sequences.none()
+    if STORIES not in sources:
+        stories = mapped_stories() if MAPPED in sources else stories.none()
+    return Writers.of(sequences, stories)

@@ -1,14 +1,13 @@
 """The work of a training job."""
 
-import tempfile
 from contextlib import suppress
-from pathlib import Path
 from time import monotonic
 
 from loomcore.jobs.kinds import Store
 from loomcore.models import Job
 from loomcore.progress import Progress
 from loomcore.refusal import Refusal
+from loomcore.storage.scratch import Scratch
 from prediction.forecasting.fitting import Fitting
 from prediction.trained.keeping import store_predictor
 from prediction.trained.material import Material, load_material
@@ -35,8 +34,8 @@ def _train(job: Job, material: Material, report: Progress) -> Store:
     predictor = fitting.to_texts(material.stories, material.sequences)
     report(1, "Saving")
     # The store below keeps this folder alive, and it goes with that, however the job ends.
-    scratch = tempfile.TemporaryDirectory(prefix="scriptloom-predictor-")
-    saved = predictor.save(Path(scratch.name, "model"))
+    scratch = Scratch()
+    saved = predictor.save(scratch.path / "model")
 
     def store() -> str:
         with scratch:
@@ -47,7 +46,7 @@ def _train(job: Job, material: Material, report: Progress) -> Store:
         return f"Trained on {describe(trained.counts)}"
 
     if material.writers.any_erased():
-        scratch.cleanup()
+        scratch.remove()
         raise TextErased
     return store
 

@@ -1,14 +1,12 @@
 """The export page and its downloads."""
 
-import tempfile
-from pathlib import Path
-
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from acquisition.models import Scenario
 from acquisition.scenarios import find_scenarios
 from loomcore.pages import admin_page, refusals_as_messages, render_page
+from loomcore.storage.scratch import Scratch
 from scriptloom.exports import EXPORTS, export
 from scriptloom.releases.bundle import pack
 
@@ -30,10 +28,10 @@ def download(request: HttpRequest, name: str) -> HttpResponseBase:
 
 def export_response(name: str, scenario_names: list[str]) -> FileResponse:
     """A table comes as it is, and anything else as a zip archive."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "export")
+    with Scratch() as scratch:
+        folder = scratch.path / "export"
         path, *others = export(name, find_scenarios(scenario_names), folder)
         if others or path.suffix != ".csv":
-            pack(folder, path := Path(scratch, f"{name}.zip"))
+            pack(folder, path := scratch.path / f"{name}.zip")
         # The open file outlives its folder.
         return FileResponse(path.open("rb"), as_attachment=True, filename=path.name)

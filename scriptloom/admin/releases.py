@@ -8,7 +8,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from loomcore.models import Job
+from loomcore.jobs.latest import latest_jobs
 from loomcore.pages import admin_page, refusals_as_messages, render_page
 from loomcore.refusal import Refusal
 from scriptloom.models import Release
@@ -44,9 +44,8 @@ def releases(request: HttpRequest) -> HttpResponse:
             return redirect("releases")
         except Refusal as refusal:
             form.add_error(None, str(refusal))
-    jobs = Job.objects.filter(kind=publishing.BUILD_RELEASE).order_by("id")
-    latest_jobs = {int(job.subject): job for job in jobs}
-    rows = [(x, latest_jobs.get(x.pk)) for x in Release.objects.all()]
+    jobs = latest_jobs(publishing.BUILD_RELEASE)
+    rows = [(release, jobs.get(str(release.pk))) for release in Release.objects.all()]
     holds = find_holds() if may_release else []
     return render_page(
         request, "scriptloom/releases.html", "Releases", form=form, rows=rows, holds=holds

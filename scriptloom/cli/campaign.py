@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from loomcore.refusal import Refusal
-from scriptloom.cli.erase import erase
+from scriptloom.cli.erase import erase_contributor
 from scriptloom.cli.options import Out
 from scriptloom.cli.terminal import note, say, show_table
 
@@ -168,7 +168,7 @@ def reconcile(
         say("\n  ".join([difference, *people]))
 
 
-app.command()(erase)
+app.command("erase")(erase_contributor)
 
 
 def _open_project() -> None:

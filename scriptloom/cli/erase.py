@@ -1,19 +1,124 @@
-"""`erase`: removing a person's answers on request."""
+"""`erase`: removing what a person wrote, on their request."""
 
-from typing import Annotated
+import time
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
-from scriptloom.cli.terminal import say
+from loomcore.refusal import Refusal
+from scriptloom.cli.terminal import note, say
+
+if TYPE_CHECKING:
+    from acquisition.services.erasure.erasing import Erasure
+    from acquisition.services.erasure.finding import Trace, Traces
+
+MOST_LISTED = 20
+SECONDS_BETWEEN_TRIES = 1
+PATIENCE = 300
+
+Wait = Annotated[
+    int,
+    Option(min=0, metavar="SECONDS", help="How long to wait for a release or backup to end."),
+]
 
 
 def erase(
+    person: Annotated[
+        str | None,
+        Argument(metavar="ID", help="Their id on a platform or in a file, or their reference."),
+    ] = None,
+    sequence: Annotated[str | None, Option(metavar="ID", help="One of their sequences.")] = None,
+    story: Annotated[str | None, Option(metavar="ID", help="One of their stories.")] = None,
+    scenario: Annotated[
+        str | None, Option(metavar="NAME", help="Look for the id or sequence only here.")
+    ] = None,
+    everything: Annotated[
+        bool, Option("--all", help="All that has the id is theirs, though others could have it.")
+    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would go.")] = False,
+    wait: Wait = PATIENCE,
+) -> None:
+    """Erase what a person wrote, in campaigns or imported, and all that was derived from it."""
+    certain, possible = _find(person, sequence, story, scenario)
+    if everything:
+        certain, possible = certain + possible, []
+    if not certain:
+        raise Refusal(
+            f'Nothing was erased, as "{person}" may be the id of several people:\n'
+            f"{_listed(possible)}\nAdd --scenario, or name one by --sequence, --story or a "
+            "contributor's reference. If they are all one person's, add --all."
+        )
+    say(f"{'Would erase' if dry_run else 'Erasing'}:\n{_listed(certain)}")
+    if possible:
+        say(f"These have the same id, and stay unless you add --all:\n{_listed(possible)}")
+    if not dry_run:
+        _erase_and_tell(certain, wait)
+
+
+def erase_contributor(
     contributor: Annotated[str, Argument(help="A platform's id, or their reference.")],
+    wait: Wait = PATIENCE,
 ) -> None:
     """Erase a contributor's answers from every campaign and all that was derived from them."""
+    certain, possible = _find(contributor)
+    from acquisition.models import Contributor
+
+    # An imported sequence with a short id such as 17 must not stand in the way.
+    people = [one for one in possible if isinstance(one, Contributor)]
+    is_clear = not certain and len(people) == 1
+    erase(people[0].pseudonym if is_clear else contributor, wait=wait)
+
+
+def _find(
+    person: str | None,
+    sequence: str | None = None,
+    story: str | None = None,
+    scenario_name: str | None = None,
+) -> "Traces":
+    if [person, sequence, story].count(None) != 2:
+        raise Refusal("Name the person in one way: by an id, by --sequence or by --story.")
     from scriptloom.project import open_project
 
     open_project()
-    from acquisition.campaigns import erasure
+    from acquisition.scenarios import find_scenarios
+    from acquisition.services.erasure import finding
 
-    say(erasure.erase(erasure.find_contributor(contributor)))
+    scenario = find_scenarios([scenario_name])[0] if scenario_name else None
+    if sequence is not None:
+        return finding.find_writers([finding.find_sequence(sequence, scenario)])
+    if story is not None:
+        return finding.find_writers([finding.find_story(story)])
+    return finding.find_by_id(person or "", scenario)
+
+
+def _listed(traces: "list[Trace]") -> str:
+    from acquisition.services.erasure.describing import summary_of
+
+    lines = [f"  {x.title}: {x.content}" for x in map(summary_of, traces[:MOST_LISTED])]
+    if rest := traces[MOST_LISTED:]:
+        lines.append(f"  and {len(rest):,} more")
+    return "\n".join(lines)
+
+
+def _erase_and_tell(traces: "list[Trace]", wait: int) -> None:
+    from acquisition.services.erasure import erasing
+    from loomcore.storage.copies import copies_out_of_reach
+
+    _wait_for_files(erasure := erasing.erase(*traces), wait)
+    say(erasure)
+    say("Erasure can't reach these copies, which may hold the text:")
+    for copy in copies_out_of_reach():
+        say(f"  {copy}")
+    if erasure.pending:
+        raise Refusal(f"{' '.join(erasure.pending)} A worker will finish it, or else erase again.")
+
+
+def _wait_for_files(erasure: "Erasure", seconds: int) -> None:
+    from acquisition.services.erasure.finishing import try_to_finish
+
+    deadline = time.monotonic() + seconds
+    if erasure.pending and seconds:
+        note(*erasure.pending, "Waiting. Contributors can go on meanwhile.")
+    while erasure.pending and time.monotonic() < deadline:
+        time.sleep(SECONDS_BETWEEN_TRIES)
+        erasure.pending = try_to_finish(erasure.erased_at)

@@ -8,6 +8,7 @@ from acquisition.models import Scenario
 from alignment.versions import current_script
 from loomcore.refusal import Refusal, unknown
 from loomcore.snapshot import snapshot
+from loomcore.storage.copies import note_copy
 from scriptloom.exports import descript, plain
 from scriptloom.exports.selection import Selection
 from textmapping import exports as stories
@@ -70,6 +71,7 @@ EXPORTS = {
 def export(name: str, scenarios: list[Scenario], folder: Path) -> list[Path]:
     if name not in EXPORTS:
         raise unknown("export", name, EXPORTS)
+    note_copy("Export", folder)
     with snapshot():
         is_all = len(scenarios) == Scenario.objects.count()
         selection = Selection(scenarios, current_script, with_unassigned=is_all)

@@ -1,4 +1,4 @@
 from scriptloom.models.access import ApiToken, LoginAttempt
-from scriptloom.models.releases import Clearance, Release
+from scriptloom.models.releases import Clearance, Holdings, Release
 
-__all__ = ["ApiToken", "Clearance", "LoginAttempt", "Release"]
+__all__ = ["ApiToken", "Clearance", "Holdings", "LoginAttempt", "Release"]

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from acquisition.corpus.names import free_slug
 from acquisition.models import Contributor, Scenario, Step, Story
+from loomcore.wording import counted
 
 LICENCES = {
     "cc-by-4.0": "CC BY 4.0",
@@ -61,6 +62,39 @@ class Release(models.Model):
     @property
     def file_name(self) -> str:
         return f"{free_slug(self.title)}-{self.version}.zip"
+
+    @property
+    def summary(self) -> str:
+        """Such as "1 scenario, 30 sequences, 240 steps"."""
+        nouns = ("scenario", "sequence", "step", "story")
+        return ", ".join(counted(self.counts[x], x) for x in nouns if self.counts.get(x))
+
+    @property
+    def why_withdrawn(self) -> str:
+        """Erasure deletes the bundle. An upgrade that found personal ids in it keeps it."""
+        if self.bundle:
+            return (
+                "It holds ids from files that could name people. Build it under a new version, "
+                "and replace any copies that you published."
+            )
+        return "Someone in it asked to be erased. Remove any copies that you published."
+
+    @property
+    def storage_name(self) -> str:
+        return f"releases/{self.version}.zip"
+
+
+class Holdings(models.Model):
+    """The texts in a built release. A release that an earlier version built has no such record."""
+
+    release = models.OneToOneField(Release, models.CASCADE, primary_key=True)
+    marks = models.TextField(help_text="A digest of each sequence and story, which outlives it.")
+
+    class Meta:
+        verbose_name_plural = "holdings"
+
+    def __str__(self) -> str:
+        return f"Holdings {self.pk}"
 
 
 class Clearance(models.Model):

@@ -3,8 +3,9 @@
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from django.core.management import call_command
@@ -44,6 +45,28 @@ def copy_before_migrating(plan: list[Any] | None = None, **signal: Any) -> None:
         with closing(sqlite3.connect(draft)) as copy:
             connection.connection.backup(copy)
     print(f"Upgrading the project. Its database as it was is in {path}", file=sys.stderr)
+
+
+def remove_copies(**signal: Any) -> str | None:
+    """On erasure. Such a copy has an older layout and older ids, so it can't be cleaned."""
+    folder = home_path() / "backups"
+    if not (copies := sorted(folder.glob("before-upgrade-*.sqlite3*")) + _cut_off_copies(folder)):
+        return None
+    for path in copies:
+        with suppress(OSError):
+            path.unlink()
+    if left := [str(path) for path in copies if path.exists()]:
+        return f"Delete what was copied before an upgrade, as erasure can't: {', '.join(left)}."
+    return f"Deleted the database's copies from before upgrades, in {folder}."
+
+
+def _cut_off_copies(folder: Path) -> list[Path]:
+    """A backup that is being written to the same folder is a zip archive, and stays."""
+    found = []
+    for path in sorted(folder.glob(".*.part*")):
+        with suppress(OSError), path.open("rb") as file:
+            found += [path] * (file.read(2) not in (b"PK", b""))
+    return found
 
 
 @contextmanager

@@ -1,42 +1,42 @@
 """The work of a release job."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db.models import Q
 
-from acquisition.models import Contributor, Scenario
 from alignment.versions import release_version
 from loomcore.jobs.kinds import Store
 from loomcore.models import Job
 from loomcore.progress import Progress
 from loomcore.refusal import Refusal
 from loomcore.snapshot import snapshot
-from loomcore.wording import counted
+from loomcore.storage.scratch import Scratch
 from scriptloom.models import Release
 from scriptloom.releases import bundle
 from scriptloom.releases.contents import Versions, write_contents
 from scriptloom.releases.publishing import refuse_if_held
+from scriptloom.releases.withdrawing import HeldWork, held_work
 from textmapping.standing import included_stories
 
 
 def build(job: Job, report: Progress) -> Store:
     if not (release := Release.objects.filter(pk=int(job.subject)).first()):
         raise Refusal("The release has been deleted.")
+    if release.state == Release.State.WITHDRAWN:
+        raise Refusal("The release has been withdrawn. Give the new one another version.")
     ordered = _order_of(release)
     versions = {scenario: release_version(scenario) for scenario in ordered["scenarios"]}
     # The store below keeps this folder alive, and it goes with that, however the job ends.
-    scratch = tempfile.TemporaryDirectory(prefix="scriptloom-release-")
-    contents, archive = Path(scratch.name, "contents"), Path(scratch.name, "bundle.zip")
+    scratch = Scratch()
+    contents, archive = scratch.path / "contents", scratch.path / "bundle.zip"
     with snapshot():
         release.refresh_from_db()
         refuse_if_held(list(versions))
         _refuse_if_stale(versions)
         counts = write_contents(release, versions, contents, report)
-        contributors = _contributors(list(versions))
+        held = held_work(list(versions))
     report(0.9, "Packing")
     bundle.write_checksums(contents)
     bundle.pack(contents, archive)
@@ -45,7 +45,7 @@ def build(job: Job, report: Progress) -> Store:
         with scratch:
             if _order_of(Release.objects.select_for_update().get(pk=release.pk)) != ordered:
                 raise Refusal("The release's details changed meanwhile. Build it again.")
-            return _freeze(release, archive, counts, contributors)
+            return _freeze(release, archive, counts, held)
 
     return store
 
@@ -67,18 +67,7 @@ def _refuse_if_stale(versions: Versions) -> None:
             )
 
 
-def _contributors(scenarios: list[Scenario]) -> list[int]:
-    answered = Q(
-        visits__assignments__item__scenario__in=scenarios,
-        visits__assignments__included=True,
-        visits__assignments__answered_at__isnull=False,
-    )
-    linked = Q(links__other_sequence__scenario__in=scenarios, links__included=True)
-    found = (Contributor.objects.filter(x).values_list("id", flat=True) for x in (answered, linked))
-    return sorted({pk for ids in found for pk in ids})
-
-
-def _freeze(seen: Release, archive: Path, counts: dict[str, int], contributors: list[int]) -> str:
+def _freeze(seen: Release, archive: Path, counts: dict[str, int], held: HeldWork) -> str:
     release = Release.objects.select_for_update().get(pk=seen.pk)
     checksum = bundle.sha256_of(archive)
     if release.erasures != seen.erasures or release.state == Release.State.WITHDRAWN:
@@ -90,7 +79,7 @@ def _freeze(seen: Release, archive: Path, counts: dict[str, int], contributors: 
                 "stays as it is. Give the new release another version."
             )
         return "Built again, and the same byte for byte"
-    name = f"releases/{release.version}.zip"
+    name = release.storage_name
     try:
         default_storage.delete(name)  # Left by an attempt that was cut off.
         with archive.open("rb") as file:
@@ -99,5 +88,5 @@ def _freeze(seen: Release, archive: Path, counts: dict[str, int], contributors: 
         raise Refusal(f"The bundle can't be stored ({error.strerror}). Check the disk.") from error
     release.state, release.sha256, release.counts = Release.State.BUILT, checksum, counts
     release.save()
-    release.contributors.set(contributors)
-    return ", ".join(counted(number, noun) for noun, number in counts.items() if number)
+    held.record(release)
+    return release.summary

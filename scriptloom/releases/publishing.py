@@ -1,22 +1,21 @@
-"""Asking for a release, fetching it, and withdrawing one."""
+"""Asking for a release, and fetching it."""
 
 import shutil
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F
 
 from acquisition.corpus.cleaning import printable
-from acquisition.models import Contributor, Scenario
+from acquisition.models import Scenario
 from loomcore.files.writing import replacing
 from loomcore.jobs.queue import submit
 from loomcore.models import Job
 from loomcore.refusal import Refusal, unknown
+from loomcore.storage.copies import note_copy
 from loomcore.wording import counted
 from scriptloom.models import Release
 from scriptloom.releases.holds import find_holds
@@ -51,13 +50,15 @@ def request_release(version: str, scenarios: Iterable[Scenario] = (), **details:
     elif changed := _changes(release, set(scenarios), details):
         raise Refusal(f"Release {version} is frozen. To change its {changed[0]}, make another.")
     refuse_if_held(list(release.scenarios.all()))
-    return submit(BUILD_RELEASE, release.pk, f"Build release {version}")
+    verb = "Check" if release.state == Release.State.BUILT else "Build"
+    return submit(BUILD_RELEASE, release.pk, f"{verb} release {version}")
 
 
 def open_bundle(release: Release) -> IO[bytes]:
-    if release.state != Release.State.BUILT:
-        cause = "has been withdrawn" if release.sha256 else "isn't built yet"
-        raise Refusal(f"Release {release.version} {cause}.")
+    if release.state == Release.State.DRAFT:
+        raise Refusal(f"Release {release.version} isn't built yet.")
+    if release.state == Release.State.WITHDRAWN:
+        raise Refusal(f"Release {release.version} has been withdrawn. {release.why_withdrawn}")
     try:
         return default_storage.open(str(release.bundle))
     except OSError as error:
@@ -66,7 +67,7 @@ def open_bundle(release: Release) -> IO[bytes]:
 
 
 def copy_bundle(release: Release, folder: Path) -> Path:
-    path = folder / release.file_name
+    note_copy("Release", path := folder / release.file_name)
     with open_bundle(release) as bundle, replacing(path) as draft, draft.open("wb") as copy:
         shutil.copyfileobj(bundle, copy)
     return path
@@ -79,14 +80,6 @@ def refuse_if_held(scenarios: list[Scenario]) -> None:
             f"{counted(len(holds), 'answer')}, the first in: {holds[0].place}. Decide on the "
             "Releases page, or with `scriptloom release held`."
         )
-
-
-def withdraw_holding(contributor: Contributor, **signal: Any) -> None:
-    """On erasure: the bundles that hold this person's work go, and their records stay."""
-    Release.objects.update(erasures=F("erasures") + 1)
-    for release in contributor.releases.filter(state=Release.State.BUILT):
-        transaction.on_commit(partial(default_storage.delete, str(release.bundle)))
-        Release.objects.filter(pk=release.pk).update(state=Release.State.WITHDRAWN, bundle="")
 
 
 def _changes(release: Release, scenarios: set[Scenario], details: dict[str, Any]) -> list[str]:

@@ -3,9 +3,9 @@ import zipfile
 import pytest
 from django.core.files.storage import default_storage
 
-from acquisition.campaigns.erasure import erase
 from acquisition.models import Assignment, Campaign, Scenario, Sequence
 from acquisition.scenarios import delete_scenario, rename_scenario
+from acquisition.services.erasure.erasing import erase
 from alignment.aligning import request_alignment
 from alignment.formats.script_json import script_json
 from alignment.versions import current_script

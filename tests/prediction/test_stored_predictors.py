@@ -8,9 +8,9 @@ import pytest
 from django.conf import settings
 from django.db import connection, transaction
 
-from acquisition.campaigns.erasure import erase
 from acquisition.inclusion import set_included
 from acquisition.models import Story
+from acquisition.services.erasure.erasing import erase
 from loomcore.jobs.queue import cancel
 from loomcore.jobs.running import run_job
 from loomcore.models import Job

@@ -9,11 +9,11 @@ from django.core.files.storage import default_storage
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acquisition.campaigns.erasure import erase
 from acquisition.corpus.contacts import find_contacts
 from acquisition.formats.reading import read_corpus
 from acquisition.loading import load_sequences
 from acquisition.models import Scenario
+from acquisition.services.erasure.erasing import erase
 from alignment.aligning import request_alignment
 from alignment.review.editing import apply_edit
 from alignment.versions import approve

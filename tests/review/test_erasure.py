@@ -1,5 +1,5 @@
-from acquisition.campaigns.erasure import erase
 from acquisition.inclusion import set_included
+from acquisition.services.erasure.erasing import erase
 from alignment.review.asking import latest_effect
 from alignment.review.editing import undo
 from alignment.review.state import require_review

@@ -4,7 +4,6 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from acquisition.campaigns.erasure import erase, find_contributor
 from acquisition.campaigns.judgements import set_owner_answer
 from acquisition.campaigns.setting_up import save_campaign
 from acquisition.models import Assignment, Story
@@ -13,7 +12,7 @@ from loomcore.refusal import Refusal
 from tests.campaigns.crowd import Person, campaign_of, outcomes
 from tests.stories.tales import TEA_STORIES, labels, span, store_stories
 from tests.stories.test_mapping_jobs import entailment, map_stories
-from tests.support.data import run_jobs
+from tests.support.data import erase_by_id, run_jobs
 from textmapping.models import Correction, Mapping, Paraphrase
 from textmapping.review.correcting import correct, redo, undo
 from textmapping.review.suggestions import accept_paraphrase
@@ -48,7 +47,7 @@ def test_the_crowds_answer_holds_until_a_reviewer_differs_or_it_is_erased(story,
     Job.objects.exclude(kind="map-stories").delete()
     run_jobs()
     assert labels(story)["boiled"] == "e2!"
-    erase(find_contributor("bob"))
+    erase_by_id("bob")
     Job.objects.exclude(kind="map-stories").delete()
     run_jobs()
     assert "!" not in labels(story)["boiled"]
@@ -185,7 +184,7 @@ def test_a_contributors_story_is_mapped_later_and_erasing_leaves_nothing_of_it(t
         {"action": "pattern", "span": span("drank", other.text), "pattern": "tickle"},
     )
     assert entailment(other, "drank")["pattern"] == "tickle"
-    erase(find_contributor("ann"))
+    erase_by_id("ann")
     assert [word for word in ("tickle", "aardvark") if word in everything()] == []
     assert entailment(other, "drank") is None
     assert not Mapping.objects.filter(story=story).exists()

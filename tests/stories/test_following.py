@@ -1,9 +1,9 @@
 import pytest
 
-from acquisition.campaigns.erasure import erase
 from acquisition.campaigns.setting_up import create_campaign
 from acquisition.inclusion import set_included
 from acquisition.models import Scenario, Story
+from acquisition.services.erasure.erasing import erase
 from alignment import versions
 from alignment.review.editing import undo
 from alignment.script.structure import Script

@@ -82,3 +82,10 @@ def person_with(role):
     user = User.objects.create_user(role)
     set_role(user, Role(role))
     return user
+
+
+def erase_by_id(name):
+    from acquisition.services.erasure.erasing import erase
+    from acquisition.services.erasure.finding import find_by_id
+
+    return erase(*find_by_id(name).certain)

@@ -11,8 +11,10 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
+from acquisition.admin.erasing import erase_writers
 from acquisition.inclusion import set_included
 from acquisition.models import Scenario, Story
+from acquisition.services.erasure.erasing import MAY_ERASE
 from loomcore.admin.read_only import ReadOnlyAdmin
 from loomcore.pages import admin_page, go_back
 from loomcore.wording import counted
@@ -49,7 +51,7 @@ class StoryAdmin(ReadOnlyAdmin):
     when_empty = "A story tells of one time that someone did the activity."
     search_fields = ["text", "key"]
     ordering = LEAST_CERTAIN_FIRST
-    actions = ["leave_out", "take_back"]
+    actions = ["leave_out", "take_back", erase_writers]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Story]:
         stories = Story.objects.exclude(text="").select_related("scenario", "mapping")
@@ -89,6 +91,9 @@ class StoryAdmin(ReadOnlyAdmin):
 
     def has_curate_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("acquisition.change_story")
+
+    def has_erase_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(MAY_ERASE)
 
     @admin.action(description="Exclude from mapping and exports", permissions=["curate"])
     def leave_out(self, request: HttpRequest, stories: QuerySet[Story]) -> None:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from acquisition.admin.campaigns import answers, dashboard, erasing, judgements, pay, settings
+from acquisition.admin.campaigns import answers, dashboard, judgements, pay, settings
 from acquisition.admin.campaigns.preview import preview
 
 one_campaign = [
@@ -29,5 +29,4 @@ urlpatterns = [
     path("campaigns/", dashboard.campaign_list, name="campaigns"),
     path("campaigns/new/<slug:task>/", settings.new, name="new-campaign"),
     path("campaigns/<int:campaign_id>/", include(one_campaign)),
-    path("erase/", erasing.erase_page, name="erase-contributor"),
 ]

@@ -6,7 +6,6 @@ from django.db import connection
 from django.utils import timezone
 
 from acquisition.campaigns import ledger
-from acquisition.campaigns.erasure import erase, find_contributor
 from acquisition.campaigns.provenance import provenance
 from acquisition.inclusion import set_included
 from acquisition.models import Contributor, Payment, Scenario, Sequence, Step, Story
@@ -16,7 +15,7 @@ from loomcore.jobs.running import run_job
 from loomcore.models import Job, VectorBatch
 from scriptloom import exports
 from tests.campaigns.crowd import STEPS, Person, campaign_of
-from tests.support.data import run_jobs, store
+from tests.support.data import erase_by_id, run_jobs, store
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -40,10 +39,10 @@ def test_erasure_leaves_no_trace_of_the_text_and_an_old_export_brings_none_back(
     run_jobs()
     (old_export,) = exports.export("steps", list(Scenario.objects.all()), tmp_path)
     ledger.make_payouts(campaign, bonus=False)
-    assert erase(find_contributor("ann-id")).id_kept_for_pay
+    assert erase_by_id("ann-id").id_kept_for_pay
 
     Payment.objects.update(state="paid")
-    assert not erase(find_contributor("ann-id")).id_kept_for_pay
+    assert not erase_by_id("ann-id").id_kept_for_pay
     assert not VectorBatch.objects.exists()
     assert current_script(Scenario.objects.get()).sequence_count == 2
     store(old_export.read_bytes())
@@ -71,7 +70,7 @@ def test_a_noun_leaves_the_stored_scripts_with_the_last_person_who_used_it():
     run_jobs()
     for name in ("ann", "bob"):
         assert "zanzibar" in str(current_script(Scenario.objects.get()).participants)
-        erase(find_contributor(name))
+        erase_by_id(name)
     assert "kettle" in str(current_script(Scenario.objects.get()).participants)
     assert not [rows for rows in everything_stored() if "zanzibar" in rows]
 
@@ -83,7 +82,7 @@ def test_an_open_page_can_store_nothing_after_erasure_and_other_apps_are_told():
         told.append((contributor.pseudonym, [scenario.name for scenario in scenarios]))
 
     contributor_erased.connect(listen)
-    erase(find_contributor(pseudonym := Contributor.objects.get().pseudonym))
+    erase_by_id(pseudonym := Contributor.objects.get().pseudonym)
     contributor_erased.disconnect(listen)
     assert told == [(pseudonym, ["making tea"])]
     assert ann.send(step=SECRET).at == "done"
@@ -93,7 +92,7 @@ def test_an_open_page_can_store_nothing_after_erasure_and_other_apps_are_told():
 def test_vectors_that_a_running_job_stores_after_erasure_are_dropped_when_it_ends():
     Person(campaign_of()).finish(SECRET)
     Job.objects.update(state="running", due_at=timezone.now() + timedelta(minutes=1))
-    erase(find_contributor("ann"))
+    erase_by_id("ann")
     for _ in range(2):
         Job.objects.filter(state="queued").update(due_at=timezone.now())
         run_job(Job.objects.get(state="queued").pk)

@@ -1,0 +1,1 @@
+"""Changes of state that concern imports and campaigns alike."""

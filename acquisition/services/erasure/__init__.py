@@ -1,0 +1,1 @@
+"""Removing what a person wrote, on their request."""

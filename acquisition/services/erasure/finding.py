@@ -1,0 +1,139 @@
+"""Finding all that the project has of one person, and telling it from other people's."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from acquisition.campaigns.imported_work import find_imported_work
+from acquisition.corpus.cleaning import one_line
+from acquisition.corpus.contacts import names_a_person
+from acquisition.corpus.identity import (
+    HIDDEN,
+    hidden_contributor_id,
+    hidden_source_id,
+    writer_digest,
+)
+from acquisition.models import Contributor, Scenario, Sequence, Story
+from loomcore.refusal import Refusal
+
+Trace = Contributor | Sequence | Story
+"""A contributor stands for all their answers and links. The others were imported."""
+
+# A Qualtrics response, a UUID or CloudResearch id, and our own reference.
+RANDOM_ID = re.compile(r"R_[a-z0-9]{15}|(?:[0-9a-f]{4}-?){8}|c[0-9a-f]{12}", re.IGNORECASE)
+MOST_IN_A_SCENARIO = 5
+"""An id with more texts than this in one scenario is rather a study's than a person's."""
+
+
+class Traces(NamedTuple):
+    certain: list[Trace]
+    possible: list[Trace]
+    """These have the same id, but it is one that another person can have too."""
+
+
+def find_by_id(name: str, scenario: Scenario | None = None) -> Traces:
+    """By a platform's id, an id in an imported file, or the reference on a finish page."""
+    if not (found := _named(name := one_line(name), scenario)):
+        where = f' in "{scenario}"' if scenario else ""
+        raise Refusal(
+            f'Nobody has the id or reference "{name}"{where}. If their file had no such id, find '
+            "their text on the Sequences or Stories page, and erase it from there."
+        )
+    if len(found) > 1 and not _is_one_person(name, found):
+        return Traces([], found)
+    # Their other work may stand under the platform's id that this reference is for.
+    referred = [one for one in found if isinstance(one, Contributor) and one.pseudonym == name]
+    return _together([Traces(found, []), *map(_with_namesakes, referred)])
+
+
+def find_writers(texts: Iterable[Sequence | Story]) -> Traces:
+    """These texts, with whatever else their writers left."""
+    contributors: list[Contributor] = []
+    imported: list[Trace] = []
+    digests: set[str] = set()
+    for text in texts:
+        if hasattr(text, "assignment"):
+            contributors.append(text.assignment.visit.contributor)
+        else:
+            imported.append(text)
+            digests |= _digests(text.source_id, text.writer_digests)
+    alike = list(_having(digests)) if digests else []
+    contributors += [
+        one for one in alike if isinstance(one, Contributor) and _is_unique(one.platform_id)
+    ]
+    return _together([Traces(imported, alike), *map(_with_namesakes, contributors)])
+
+
+def find_sequence(key: str, scenario: Scenario | None) -> Sequence:
+    rows = (scenario.sequences if scenario else Sequence.objects).filter(key=one_line(key))
+    if not (found := list(rows.select_related("scenario")[:3])):
+        raise Refusal(f'There is no sequence "{key}". The Sequences page shows the ids.')
+    if len(found) > 1:
+        first, second = (one.scenario for one in found[:2])
+        raise Refusal(f'Both "{first}" and "{second}" have a sequence "{key}". Name the scenario.')
+    return found[0]
+
+
+def find_story(key: str) -> Story:
+    if not (story := Story.objects.filter(key=one_line(key)).first()):
+        raise Refusal(f'There is no story "{key}". The Stories page shows the ids.')
+    return story
+
+
+def _named(name: str, scenario: Scenario | None = None) -> list[Trace]:
+    same_id = Q(platform_id__iexact=name) if _is_unique(name) else Q(platform_id=name)
+    people = Contributor.objects.filter(
+        same_id | Q(platform_id=hidden_contributor_id(name)) | Q(pseudonym=name)
+    )
+    sequences, stories = find_imported_work(name)
+    if scenario:
+        linked = Contributor.objects.filter(links__other_sequence__scenario=scenario)
+        answered = Contributor.objects.filter(visits__assignments__item__scenario=scenario)
+        people = people.filter(Q(pk__in=linked) | Q(pk__in=answered))
+        sequences, stories = sequences.filter(scenario=scenario), stories.filter(scenario=scenario)
+    return [*people.order_by("id"), *sequences.order_by("id"), *stories.order_by("id")]
+
+
+def _with_namesakes(contributor: Contributor) -> Traces:
+    # Our own exports call them by their reference.
+    certain = [contributor, *_named(contributor.pseudonym)]
+    if contributor.platform == Contributor.IMPORTED:  # A digest doesn't tell how rare its id is.
+        return Traces(certain, list(_having({contributor.platform_id})))
+    found = _named(contributor.platform_id)
+    if _is_one_person(contributor.platform_id, found):
+        return Traces(certain + found, [])
+    return Traces(certain, found)
+
+
+def _is_unique(name: str) -> bool:
+    """Whether no two people can have this id, whichever files they are in."""
+    return bool(RANDOM_ID.fullmatch(name)) or any(map(names_a_person, (name.lower(), name.upper())))
+
+
+def _is_one_person(name: str, found: list[Trace]) -> bool:
+    texts = Counter(one.scenario_id for one in found if not isinstance(one, Contributor))
+    return _is_unique(name) and max(texts.values(), default=0) <= MOST_IN_A_SCENARIO
+
+
+def _digests(source_id: str, writer_digests: str) -> set[str]:
+    return {one for one in (source_id, *writer_digests.split()) if one.startswith(HIDDEN)}
+
+
+def _having(digests: set[str]) -> Iterator[Trace]:
+    for contributor in Contributor.objects.order_by("id").iterator():
+        name = contributor.platform_id
+        if digests & {name, writer_digest(name), hidden_source_id(name)}:
+            yield contributor
+    for model in (Sequence, Story):
+        rows = model.objects.values_list("id", "source_id", "writer_digests").order_by("id")
+        ids = [pk for pk, *stored in rows if digests & _digests(*stored)]
+        yield from model.objects.in_bulk(ids).values()
+
+
+def _together(parts: list[Traces]) -> Traces:
+    certain = dict.fromkeys(one for part in parts for one in part.certain)
+    possible = dict.fromkeys(one for part in parts for one in part.possible if one not in certain)
+    return Traces(list(certain), list(possible))

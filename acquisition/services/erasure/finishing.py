@@ -1,0 +1,51 @@
+"""The part of an erasure that concerns files. A job finishes what is in use at the time."""
+
+import time
+from datetime import timedelta
+
+from acquisition.signals import erasure_finishing
+from loomcore.jobs.kinds import Store
+from loomcore.jobs.queue import submit
+from loomcore.models import Job
+from loomcore.progress import Progress
+from loomcore.storage.scratch import folders_made_before, remove_abandoned
+from loomcore.storage.wiping import try_to_wipe
+
+FINISH = "finish-erasure"
+SHORTEST_PAUSE, LONGEST_PAUSE = timedelta(seconds=3), timedelta(minutes=10)
+
+
+def request_finishing(erased_at: int) -> None:
+    """`erased_at` is in nanoseconds. The longer it has waited, the less often it tries."""
+    age = timedelta(microseconds=(time.time_ns() - erased_at) / 1_000)
+    pause = min(max(age / 3, SHORTEST_PAUSE), LONGEST_PAUSE)
+    submit(FINISH, erased_at, "Remove erased text from the project's files", delay=pause)
+
+
+def try_to_finish(erased_at: int) -> list[str]:
+    """Remove what can be removed now. Returns a sentence for each place that is left."""
+    remove_abandoned()
+    pending = [reply for _, reply in erasure_finishing.send(None) if reply]
+    if obstacle := try_to_wipe():
+        pending.append(f"The text is still in the database's file, as {obstacle}.")
+    for folder in folders_made_before(erased_at):
+        pending.append(f"A release, export or training may still have the text in {folder}.")
+    if not pending:
+        Job.objects.filter(kind=FINISH, subject=str(erased_at), state=Job.State.QUEUED).delete()
+    return pending
+
+
+def finish(job: Job, report: Progress) -> Store:
+    pending = try_to_finish(erased_at := int(job.subject))
+
+    def store() -> str:
+        if not pending:
+            return "The text is gone"
+        request_finishing(erased_at)
+        return f"{' '.join(pending)} Another job will try again."
+
+    return store
+
+
+def is_finishing() -> bool:
+    return Job.objects.filter(kind=FINISH, state__in=Job.ACTIVE).exists()
