@@ -1,5 +1,6 @@
 """What a campaign will cost, and what it pays by the hour."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -17,6 +18,14 @@ CENT = Decimal("0.01")
 
 def money(amount: Decimal, currency: str) -> str:
     return f"{SYMBOLS[currency]}{amount:,.2f}"
+
+
+def money_sum(amounts: Iterable[tuple[Decimal, str]]) -> str:
+    """Such as "£1.20 + $3.00": currencies are never added up."""
+    totals: dict[str, Decimal] = defaultdict(Decimal)
+    for amount, currency in amounts:
+        totals[currency] += amount
+    return " + ".join(money(totals[currency], currency) for currency in sorted(totals))
 
 
 def expected_minutes(campaign: Campaign) -> int:

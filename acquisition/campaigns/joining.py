@@ -4,6 +4,7 @@ import random
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import F, Q
 
 from acquisition.campaigns.arrivals import Arrival, person_digest
 from acquisition.campaigns.attention import spread_checks
@@ -70,10 +71,12 @@ def join(
 def take_over(visit: Visit, arrival: Arrival) -> None:
     """Go on under a new session. Knowing a person's id must not reveal their drafts."""
     lock_campaign(visit.campaign_id)
+    # The replaced tab can still get its text back. An empty draft displaces no earlier one.
+    aside = visit.assignments.filter(~Q(draft={}) | Q(replaced_draft={}))
+    aside.update(replaced_token=visit.token, replaced_draft=F("draft"), draft={})
     visit.token, visit.session_id = new_token(), arrival.session_id
     visit.study_id = arrival.study_id
     visit.save(update_fields=["token", "session_id", "study_id"])
-    visit.assignments.update(draft={})
 
 
 def _known_items(campaign: Campaign) -> list[Item]:

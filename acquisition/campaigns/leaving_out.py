@@ -5,12 +5,15 @@ not marked as reviewed, which tells it from one that an owner has excluded.
 """
 
 from django.db import transaction
-from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models import Case, Count, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models.functions import Coalesce
 
 from acquisition.campaigns import ledger, statuses
 from acquisition.campaigns.curating import include
+from acquisition.campaigns.follow_up import request_check
 from acquisition.campaigns.places import Place, lock_campaign, release
 from acquisition.models import Assignment, Campaign, Visit
+from loomcore.refusal import Refusal
 
 LeftOut = Visit.LeftOut
 REASON = Case(
@@ -22,6 +25,14 @@ REASON = Case(
     When(platform_status=statuses.SCREENED_OUT, then=Value(LeftOut.SCREENED_OUT)),
     default=Value(""),
 )
+
+
+def people_of(campaign: Campaign) -> QuerySet[Visit]:
+    """Every visit, the newest first, with the number of tasks `answered`."""
+    answers = Assignment.objects.filter(visit=OuterRef("pk"), answered_at__isnull=False)
+    answered = Subquery(answers.values("visit").annotate(count=Count("id")).values("count"))
+    visits = campaign.visits.select_related("contributor").order_by("-id")
+    return visits.annotate(answered=Coalesce(answered, 0))
 
 
 @transaction.atomic
@@ -39,7 +50,11 @@ def keep_work(campaign: Campaign, visit_ids: list[int], is_kept: bool) -> None:
     Work can't be kept in advance, as that would overrule a withdrawal that nobody has seen.
     """
     lock_campaign(campaign.pk)
-    visits = campaign.visits.filter(pk__in=visit_ids, platform_status__in=statuses.UNPAID)
+    visits = campaign.visits.filter(pk__in=visit_ids)
+    others = visits.exclude(platform_status__in=statuses.UNPAID).select_related("contributor")
+    if is_kept and (other := others.first()):
+        name = other.contributor.payee or other.contributor.pseudonym
+        raise Refusal(f"The submission of {name} is not returned, rejected or screened out.")
     visits.update(work_kept=is_kept)
     follow_visits(campaign, visit_ids)
 
@@ -57,4 +72,5 @@ def _follow_work(campaign: Campaign, work: QuerySet[Assignment]) -> None:
     gone = Q(visit__platform_status__in=statuses.GONE)
     release(campaign, work.filter(~counts | gone, place=Place.HELD))
     include(work.filter(~counts, included=True), False, reviewed=False)
-    include(work.filter(counts, included=False, reviewed=False), True, reviewed=False)
+    if include(work.filter(counts, included=False, reviewed=False), True, reviewed=False):
+        request_check(campaign)  # They got no flags while they were left out.

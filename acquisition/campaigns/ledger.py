@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection
 from decimal import Decimal
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet, Sum
 
 from acquisition.campaigns import statuses
+from acquisition.campaigns.costs import money, money_sum
 from acquisition.campaigns.places import lock_campaign
 from acquisition.campaigns.platforms import PLAIN
 from acquisition.corpus.cleaning import one_line
@@ -17,6 +19,7 @@ from loomcore.refusal import Refusal
 State = Payment.State
 MAX_BONUS = Decimal(100)
 MAX_IDS_SHOWN = 10
+UNDECIDED = (State.DUE, State.WITHHELD)
 STANDING = (State.DUE, State.FILED, State.SENT, State.PAID)
 """The states of what a person has got or will get."""
 
@@ -35,6 +38,12 @@ SURELY_UNPAID = (
 HAS_PAYEE = Q(visit__contributor__platform=PLAIN) | ~Q(
     visit__contributor__platform_id__startswith=Contributor.ERASED
 )
+
+
+class PayFile(NamedTuple):
+    payout: Payout
+    people: int
+    total: str
 
 
 def payments_of(campaign: Campaign) -> QuerySet[Payment]:
@@ -70,15 +79,18 @@ def add_bonus(campaign: Campaign, name: str, amount: Decimal, ids: Collection[st
 
 @transaction.atomic
 def set_withheld(campaign: Campaign, payment_id: int, withheld: bool) -> None:
-    """Only what is not on its way can change. To pay a cancelled one overrules the platform."""
+    """Only what is not on its way can change."""
     lock_campaign(campaign.pk)
-    payment = payments_of(campaign).filter(pk=payment_id).exclude(OF_A_TEST)
-    if withheld:
-        payment.filter(state=State.DUE).update(state=State.WITHHELD, owed_anyway=False)
-        follow_pay(Visit.objects.filter(pk__in=payment.values("visit")))
-    else:
-        payment.filter(state=State.WITHHELD).update(state=State.DUE)
-        payment.filter(state=State.CANCELLED).update(state=State.DUE, owed_anyway=True)
+    payment = payments_of(campaign).filter(pk=payment_id, state__in=UNDECIDED)
+    payment.update(state=State.WITHHELD if withheld else State.DUE)
+
+
+@transaction.atomic
+def pay_anyway(campaign: Campaign, payment_id: int) -> None:
+    """Make a cancelled payment due, whatever the platform says now or later. No test is paid."""
+    lock_campaign(campaign.pk)
+    payment = payments_of(campaign).filter(pk=payment_id, state=State.CANCELLED)
+    payment.exclude(OF_A_TEST).update(state=State.DUE, owed_anyway=True)
 
 
 def follow_pay(visits: QuerySet[Visit]) -> None:
@@ -114,17 +126,39 @@ def hand_out(payout: Payout) -> str:
     """The file: an id on each line for approval, or "id,amount" for bonuses, with no header."""
     lock_campaign(payout.campaign_id)
     Payout.objects.filter(pk=payout.pk).update(downloads=F("downloads") + 1)
-    totals: dict[str, Decimal] = defaultdict(Decimal)
-    lines = in_files(payout.payments.all()).select_related("visit__contributor").order_by("visit")
+    sums: dict[str, Decimal] = defaultdict(Decimal)
+    lines = _in_files(payout.payments.all()).select_related("visit__contributor").order_by("visit")
     for payment in lines:
-        totals[payment.visit.contributor.payee] += payment.amount
+        sums[payment.visit.contributor.payee] += payment.amount
     return "".join(
         f"{payee},{total:.2f}\n" if payout.is_bonus else f"{payee}\n"
-        for payee, total in totals.items()
+        for payee, total in sums.items()
     )
 
 
-def in_files(payments: QuerySet[Payment]) -> QuerySet[Payment]:
+def totals(campaign: Campaign) -> dict[str, str]:
+    """The money in each state. What can no longer be paid, for want of an id, isn't owed."""
+    payments = payments_of(campaign).filter(HAS_PAYEE | ~Q(state__in=UNDECIDED))
+    payments = payments.exclude(OF_A_TEST, state=State.CANCELLED)
+    sums = payments.values_list("state", "currency").annotate(Sum("amount"))
+    return {
+        state: money_sum((total, unit) for found, unit, total in sums if found == state)
+        for state in State.values
+    }
+
+
+def pay_files(campaign: Campaign) -> list[PayFile]:
+    """The newest first, each with what it would hold if it were downloaded now."""
+    rows = _in_files(payments_of(campaign)).values_list("payout", "currency")
+    sizes = rows.annotate(people=Count("visit", distinct=True), total=Sum("amount"))
+    payouts = campaign.payouts.in_bulk()
+    return [
+        PayFile(payouts[pk], people, money(total, currency))
+        for pk, currency, people, total in sizes.order_by("-payout")
+    ]
+
+
+def _in_files(payments: QuerySet[Payment]) -> QuerySet[Payment]:
     """Those that their files list today: nobody's who has since been erased or left unpaid."""
     return payments.filter(HAS_PAYEE, payout__isnull=False).exclude(NOT_OWED)
 

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from decimal import ROUND_UP, Decimal
+from datetime import timedelta
 from statistics import median
+from typing import Any
 
 from django.db.models import Count, F, Max, Q
 from django.utils import timezone
 
-from acquisition.campaigns.costs import CENT, hourly_pay, money
-from acquisition.campaigns.platforms import MINIMUM_HOURLY
+from acquisition.campaigns.statuses import GONE
 from acquisition.models import Assignment, Campaign, Item, Scenario, Visit
 
 Place = Assignment.Place
+PEOPLE = Visit.objects.filter(erased=False).exclude(left_out=Visit.LeftOut.TEST)
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Progress:
     finished: int
     working: int
     dropped: int
+    left_out: int
+    """Those who finished, but whose work is withdrawn or rejected."""
     median_seconds: float | None
 
     @property
@@ -56,24 +58,12 @@ class Progress:
 
     @property
     def drop_out(self) -> str:
-        ended = self.finished + self.dropped
+        ended = self.finished + self.left_out + self.dropped
         return f"{self.dropped / ended:.0%}" if ended else "-"
 
     @property
     def median_time(self) -> str:
         return "-" if self.median_seconds is None else duration(self.median_seconds)
-
-    @property
-    def hourly(self) -> str:
-        if self.median_seconds is None:
-            return "-"
-        return money(hourly_pay(self.campaign.reward, self.median_seconds), self.campaign.currency)
-
-    @property
-    def top_up(self) -> Decimal:
-        """What each person lacks for the minimum hourly pay, at the median time."""
-        fair = MINIMUM_HOURLY[self.campaign.currency] * Decimal(self.median_seconds or 0) / 3600
-        return max(fair - self.campaign.reward, Decimal(0)).quantize(CENT, ROUND_UP)
 
 
 def duration(seconds: float) -> str:
@@ -86,14 +76,17 @@ def progress(campaign: Campaign) -> Progress:
 
 
 def progress_of(campaigns: Sequence[Campaign]) -> list[Progress]:
-    visits = Visit.objects.filter(campaign__in=campaigns)
+    """Tests and erased people are in no figure."""
+    visits = PEOPLE.filter(campaign__in=campaigns)
     times, unfinished = defaultdict(list), defaultdict(list)
     ended = visits.exclude(state=Visit.State.WORKING)
-    for pk, start, end in ended.values_list("campaign", "started_at", "answered_at"):
-        times[pk].append((end - start).total_seconds())
+    for pk, out, start, end in ended.values_list(
+        "campaign", "left_out", "started_at", "answered_at"
+    ):
+        times[pk].append(None if out else (end - start).total_seconds())
     holding = visits.filter(state=Visit.State.WORKING).annotate(end=Max("assignments__held_until"))
-    for pk, *moments in holding.values_list("campaign", "answered_at", "end"):
-        unfinished[pk].append(moments)
+    for pk, *signs in holding.values_list("campaign", "platform_status", "answered_at", "end"):
+        unfinished[pk].append(signs)
     scenarios = _scenarios(campaigns)
     return [_progress(x, scenarios[x.pk], times[x.pk], unfinished[x.pk]) for x in campaigns]
 
@@ -101,24 +94,31 @@ def progress_of(campaigns: Sequence[Campaign]) -> list[Progress]:
 def _progress(
     campaign: Campaign,
     scenarios: list[ScenarioProgress],
-    times: list[float],
-    unfinished: list[list[datetime]],
+    times: list[float | None],
+    unfinished: list[list[Any]],
 ) -> Progress:
     now, hold = timezone.now(), timedelta(minutes=campaign.hold_minutes)
-    working = sum(answered + hold > now or (held or now) > now for answered, held in unfinished)
+    working = sum(
+        status not in GONE and (answered + hold > now or (held or now) > now)
+        for status, answered, held in unfinished
+    )
+    counted = [time for time in times if time is not None]
     return Progress(
         campaign,
         scenarios,
-        finished=len(times),
+        finished=len(counted),
         working=working,
         dropped=len(unfinished) - working,
-        median_seconds=median(times) if times else None,
+        left_out=len(times) - len(counted),
+        median_seconds=median(counted) if counted else None,
     )
 
 
 def _scenarios(campaigns: Sequence[Campaign]) -> dict[int, list[ScenarioProgress]]:
     asked = Q(item__known_answer="", item__retired=False)
-    assignments = Assignment.objects.filter(campaign__in=campaigns)
+    assignments = Assignment.objects.filter(
+        campaign__in=campaigns, visit__erased=False, visit__left_out=""
+    )
     rows = assignments.values_list("campaign", "item__scenario").annotate(
         filled=Count("id", filter=asked & Q(place=Place.FILLED)),
         held=Count("id", filter=Q(held_until__gt=timezone.now())),

@@ -60,3 +60,10 @@ class Visit(models.Model):
 
     def __str__(self) -> str:
         return f"Visit {self.pk}"
+
+    @property
+    def standing(self) -> str:
+        """Whether its work counts, and if not, why."""
+        if self.erased:
+            return "Erased"
+        return self.get_left_out_display() or "Counts"

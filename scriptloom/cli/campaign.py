@@ -1,13 +1,15 @@
 """The commands that run campaigns."""
 
 import json
+from collections.abc import Iterable
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
 from loomcore.refusal import Refusal
+from loomcore.wording import counted
 from scriptloom.cli.erase import erase_contributor
 from scriptloom.cli.options import Out
 from scriptloom.cli.terminal import note, say, show_table
@@ -20,6 +22,7 @@ app = Typer(help="Collect answers from a crowd, and pay for them.", no_args_is_h
 commands.add_typer(app, name="campaign")
 
 Name = Annotated[str, Argument(help="The campaign's name. Contributors don't see it.")]
+People = Annotated[list[str], Argument(help="Ids on their platform, or references.")]
 
 
 @app.command()
@@ -104,17 +107,23 @@ def close(name: Name) -> None:
 def status(name: Annotated[str | None, Argument(help="By default, list all.")] = None) -> None:
     """Show progress, drop-out, median time and hourly pay."""
     _open_project()
+    from acquisition.campaigns.earnings import earnings
     from acquisition.campaigns.progress import progress_of
     from acquisition.models import Campaign
 
     reports = progress_of([_find(name)] if name else list(Campaign.objects.all()))
+    earned = [earnings(r.campaign, r.median_seconds) for r in reports]
     show_table(
         ["Campaign", "State", "Answers", "Drop-out", "Median time", "An hour"],
         (
-            (r.campaign, r.campaign.state, r.share, r.drop_out, r.median_time, r.hourly)
-            for r in reports
+            (r.campaign, r.campaign.state, r.share, r.drop_out, r.median_time, pay.hourly)
+            for r, pay in zip(reports, earned, strict=True)
         ),
     )
+    for r, pay in zip(reports, earned, strict=True):
+        if people := len(pay.underpaid):
+            short = f"{pay.lacking} short of the minimum hourly pay"
+            note(f"{r.campaign} is {short}, for {counted(people, 'person')}. See its Pay page.")
     if name:
         say()
         show_table(
@@ -157,15 +166,54 @@ def pay(name: Name, out: Out) -> None:
 def reconcile(
     name: Name, export: Annotated[Path, Argument(help="Prolific's export of the study.")]
 ) -> None:
-    """Mark approved rewards as paid, and list where Prolific and the ledger differ."""
+    """Mark approved rewards as paid, leave out returned work, and list what differs."""
     campaign = _find(name)
     from acquisition.campaigns import reconciling
     from loomcore.files.sources import read_source
 
     result = reconciling.reconcile(campaign, read_source(export))
     say(result)
-    for difference, people in result.differences.items():
-        say("\n  ".join([difference, *people]))
+    for finding, people in (result.changes | result.differences).items():
+        say("\n  ".join([finding, *people]))
+
+
+@app.command("people")
+def list_people(name: Name) -> None:
+    """List everyone who has started, and whether their work counts."""
+    campaign = _find(name)
+    from acquisition.campaigns.leaving_out import people_of
+
+    _show_people(people_of(campaign))
+
+
+@app.command()
+def mark_test(
+    name: Name,
+    people: People,
+    undo: Annotated[bool, Option("--undo", help="They are no tests.")] = False,
+) -> None:
+    """Mark visits as tests, which take no place and are in no data, figure or pay file."""
+    campaign = _find(name)
+    from acquisition.campaigns import leaving_out, ledger
+
+    ids = [visit.pk for visit in ledger.visits_named(campaign, people).values()]
+    leaving_out.mark_test(campaign, ids, not undo)
+    _show_people(leaving_out.people_of(campaign).filter(pk__in=ids))
+
+
+@app.command()
+def keep_work(
+    name: Name,
+    people: People,
+    undo: Annotated[bool, Option("--undo", help="Leave it out again.")] = False,
+) -> None:
+    """Keep the work of people whose submission is returned or rejected. Pay doesn't change."""
+    campaign = _find(name)
+    from acquisition.campaigns import leaving_out, ledger
+
+    ids = [visit.pk for visit in ledger.visits_named(campaign, people).values()]
+    leaving_out.keep_work(campaign, ids, not undo)
+    _show_people(leaving_out.people_of(campaign).filter(pk__in=ids))
 
 
 app.command("erase")(erase_contributor)
@@ -182,6 +230,22 @@ def _find(name: str) -> "Campaign":
     from acquisition.campaigns.setting_up import find_campaign
 
     return find_campaign(name)
+
+
+def _show_people(visits: Iterable[Any]) -> None:
+    show_table(
+        ["Contributor", "Started", "Answers", "Work", "On Prolific"],
+        (
+            (
+                visit.contributor.payee or visit.contributor.pseudonym,
+                f"{visit.started_at:%Y-%m-%d %H:%M}",
+                f"{visit.answered} of {visit.task_count}",
+                visit.standing,
+                visit.platform_status.capitalize(),
+            )
+            for visit in visits
+        ),
+    )
 
 
 def _read_texts(path: Path) -> dict[str, str]:

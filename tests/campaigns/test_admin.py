@@ -23,7 +23,6 @@ from acquisition.models import (
     Step,
     Visit,
 )
-from acquisition.scenarios import delete_scenario
 from loomcore.refusal import Refusal
 from tests.campaigns.crowd import (
     STEPS,
@@ -36,7 +35,7 @@ from tests.campaigns.crowd import (
 
 pytestmark = pytest.mark.django_db
 
-TABS = ["", "progress/", "panels/", "answers/", "pay/", "settings/", "translation/"]
+TABS = ["", "progress/", "panels/", "answers/", "people/", "pay/", "settings/", "translation/"]
 
 
 def at(campaign, page=""):
@@ -120,7 +119,13 @@ def test_the_dashboard_has_drop_out_median_time_and_hourly_pay(admin_client):
     page = admin_client.get(at(campaign)).text
     for figure in ("3 of 50", "25%", "12 min 0 s", "£3.00", "Below the minimum"):
         assert figure in page
-    assert 'value="0.60"' in admin_client.get(at(campaign, "pay/")).text
+    page = admin_client.get(at(campaign, "pay/")).text
+    assert "3 people are £1.80 short" in page
+    assert "<b>adjustment</b>, not by a bonus" in page
+    admin_client.post(at(campaign, "pay/adjustment/"), {"amount": "1.00", "currency": "GBP"})
+    assert "£5.00" in admin_client.get(at(campaign)).text
+    admin_client.post(at(campaign, "pay/top-up/"))
+    assert "Below the minimum" not in admin_client.get(at(campaign)).text
 
 
 def test_the_queue_puts_flags_first_and_the_undisputed_are_kept_at_once(admin_client):
@@ -163,15 +168,36 @@ def test_paying_reconciling_and_erasing_through_the_pages(admin_client):
     assert "on record" in admin_client.post(at(campaign, "delete/"), follow=True).text
 
 
-def test_an_unused_campaign_and_a_campaigns_scenario_can_be_deleted(admin_client):
+def test_an_unused_campaign_can_be_deleted(admin_client):
     used, unused = campaign_of(), campaign_of(name="unused")
-    ann = Person(used).start()
-    Person(used, "bob").finish()
     admin_client.post(at(unused, "delete/"))
-    delete_scenario(Scenario.objects.get())
     assert Campaign.objects.get() == used
-    assert ann.send(step=STEPS).code
-    assert {admin_client.get(at(used, tab)).status_code for tab in TABS} == {200}
+
+
+def test_a_refused_bonus_keeps_what_was_typed(admin_client):
+    campaign = campaign_of()
+    Person(campaign).finish()
+    typed = {"name": "thanks", "amount": "0.50", "ids": "ann\n</textarea>stranger"}
+    page = html.fromstring(admin_client.post(at(campaign, "pay/bonus/"), typed).text)
+    (form,) = page.xpath("//form[.//textarea]")
+    assert typed.items() <= dict(form.form_values()).items()
+    assert "Nobody with these ids" in page.text_content()
+    assert admin_client.get(at(campaign, "pay/bonus/")).url == at(campaign, "pay/")
+
+
+def test_a_visit_is_found_marked_as_a_test_and_unmarked(admin_client):
+    campaign, other = campaign_of(), campaign_of(name="other")
+    Person(campaign).finish(), Person(campaign, "bob").finish()
+    found = html.fromstring(admin_client.post(at(campaign, "people/"), {"find": " Bob "}).text)
+    (url,) = found.xpath("//button[@value='test']/@formaction")
+    elsewhere = url.replace(at(campaign), at(other))
+    assert admin_client.post(elsewhere, {"verdict": "test"}).status_code == 404
+    assert "Tests (1)" in admin_client.post(url, {"verdict": "test"}, follow=True).text
+    assert "1 of 50" in admin_client.get(at(campaign)).text
+    assert "bob" not in admin_client.get(at(campaign, "pay/")).text
+    assert "To review (1)" in admin_client.get(at(campaign, "answers/")).text
+    admin_client.post(url, {"verdict": "real"})
+    assert "2 of 50" in admin_client.get(at(campaign)).text
 
 
 def test_a_drafts_time_reward_and_fee_follow_its_other_settings(admin_client):

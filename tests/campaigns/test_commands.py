@@ -28,6 +28,25 @@ def test_quotas_are_exact_across_processes_and_the_commands_pay(project, tmp_pat
     assert "Nothing is due" in project.run("campaign", "pay", "load", "--out", tmp_path)
 
 
+def test_the_commands_leave_out_returned_work_and_tests_and_take_them_back(project, tmp_path):
+    _, link = start(project, scenarios=1, quota=3)
+    send_crowd(link, answers(3), 1)
+    ann, bob, cy = (
+        row[0] for row in project.query("SELECT platform_id FROM acquisition_contributor")
+    )
+    (export := tmp_path / "export.csv").write_text(f"Participant id,Status\n{ann},RETURNED\n")
+    assert f"they get no pay.\n  {ann}\n" in project.run("campaign", "reconcile", "load", export)
+    assert "Test" in project.run("campaign", "mark-test", "load", bob)
+    assert "1 of 3" in project.run("campaign", "status", "load")
+    assert "Withdrawn" in project.run("campaign", "people", "load")
+    assert "took part: nobody." in project.refusal("campaign", "mark-test", "load", cy, "nobody")
+    project.run("campaign", "keep-work", "load", ann)
+    project.run("campaign", "mark-test", "load", bob, "--undo")
+    assert "3 of 3" in project.run("campaign", "status", "load")
+    project.run("campaign", "pay", "load", "--out", tmp_path)
+    assert set((tmp_path / "prolific-approvals-1.txt").read_text().split()) == {bob, cy}
+
+
 def test_no_acknowledged_answer_is_missing_after_sigkill(project):
     acknowledged = kill_in_mid_run(*start(project, scenarios=4, quota=25), arrivals=90)
     assert 30 <= len(acknowledged) < 90

@@ -16,14 +16,16 @@ from loomcore.pages import admin_page, go_back
 from loomcore.wording import counted
 
 PAGE_SIZE = 50
-UNFLAGGED = Q(reviewed=False, suspicion=0)
+COUNTING = Q(visit__left_out="")
+UNFLAGGED = COUNTING & Q(reviewed=False, suspicion=0)
 VIEWS = {
-    "To review": Q(reviewed=False),
-    "Flagged": Q(suspicion__gt=0),
+    "To review": COUNTING & Q(reviewed=False),
+    "Flagged": COUNTING & Q(suspicion__gt=0),
     "Kept": Q(reviewed=True, included=True),
-    "Excluded": Q(included=False),
+    "Excluded": COUNTING & Q(included=False),
     "Surplus": Q(place=Assignment.Place.SURPLUS),
-    "All": Q(),
+    "All": COUNTING,
+    "Left out": ~COUNTING,
 }
 
 
@@ -44,7 +46,7 @@ def answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
         campaign,
         "answers",
         view=view,
-        views=[(name, counts[name]) for name in VIEWS],
+        views=[(name, counts[name]) for name in VIEWS if counts[name] or name != "Left out"],
         counts=counts,
         page=page,
         rows=[(one, task.describe(one), duration(one.seconds)) for one in page],
@@ -63,6 +65,7 @@ def decide_answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
         chosen = own.filter(UNFLAGGED)
     elif whom == "people":
         chosen = own.filter(visit__in=chosen.values("visit"))
+    chosen = chosen.filter(COUNTING)
     ids = list(chosen.values_list("id", flat=True)) if verdict in ("keep", "exclude") else []
     decided = decide(chosen, included=verdict == "keep") if ids else 0
     if not request.accepts("text/html"):
@@ -73,7 +76,7 @@ def decide_answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
 
 
 def _counts(answers: QuerySet[Assignment]) -> dict[str, int]:
-    counters = VIEWS | {"unflagged": UNFLAGGED, "unchecked": Q(suspicion=None)}
+    counters = VIEWS | {"unflagged": UNFLAGGED, "unchecked": COUNTING & Q(suspicion=None)}
     totals = answers.aggregate(
         **{f"n{n}": Count("id", filter=one) for n, one in enumerate(counters.values())}
     )

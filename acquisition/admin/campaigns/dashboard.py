@@ -10,6 +10,7 @@ from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_wit
 from acquisition.campaigns import setting_up
 from acquisition.campaigns.advice import warnings_for
 from acquisition.campaigns.costs import estimate, money
+from acquisition.campaigns.earnings import earnings
 from acquisition.campaigns.panels import panels_for
 from acquisition.campaigns.progress import progress, progress_of
 from acquisition.campaigns.tasks import TASKS
@@ -33,7 +34,7 @@ def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
         request,
         campaign,
         "dashboard",
-        progress=progress(campaign),
+        **_figures(campaign),
         estimate=estimate(campaign),
         reward=money(campaign.reward, campaign.currency),
         warnings=warnings_for(campaign),
@@ -48,7 +49,7 @@ def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @admin_page(MAY_VIEW)
 def live_progress(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = campaign_with(campaign_id)
-    context = {"campaign": campaign, "progress": progress(campaign)}
+    context = {"campaign": campaign, **_figures(campaign)}
     return render(request, "campaigns/progress.html", context)
 
 
@@ -74,3 +75,8 @@ def delete(request: HttpRequest, campaign_id: int) -> HttpResponse:
     with refusals_as_messages(request):
         setting_up.delete_campaign(campaign_with(campaign_id))
     return redirect("campaigns")
+
+
+def _figures(campaign: Campaign) -> dict[str, object]:
+    so_far = progress(campaign)
+    return {"progress": so_far, "earnings": earnings(campaign, so_far.median_seconds)}

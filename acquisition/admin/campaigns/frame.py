@@ -7,15 +7,18 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from acquisition.campaigns.choice_task import ChoiceTask
+from acquisition.campaigns.platforms import PROLIFIC
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Campaign
 from loomcore.pages import render_page
 
 MAY_VIEW, MAY_CHANGE = "acquisition.view_campaign", "acquisition.change_campaign"
+MAY_SEE_PAY, MAY_PAY = "acquisition.view_payment", "acquisition.change_payment"
 TABS = {
     "dashboard": "Dashboard",
     "answers": "Answers",
     "judgements": "Judgements",
+    "people": "People",
     "pay": "Pay",
     "settings": "Settings",
     "translation": "Translation",
@@ -24,6 +27,12 @@ TABS = {
 
 def campaign_with(campaign_id: int) -> Campaign:
     return get_object_or_404(Campaign.objects.select_related("wording"), pk=campaign_id)
+
+
+def is_on_prolific(campaign: Campaign) -> bool:
+    """A plain link takes Prolific's ids too."""
+    from_prolific = campaign.visits.filter(contributor__platform=PROLIFIC)
+    return campaign.platform == PROLIFIC or from_prolific.exists()
 
 
 def render_tab(request: HttpRequest, campaign: Campaign, tab: str, **context: Any) -> HttpResponse:

@@ -4,30 +4,35 @@ from decimal import Decimal, InvalidOperation
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Case, Count, Sum, When
+from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.frame import campaign_with, render_tab
-from acquisition.campaigns import ledger
+from acquisition.admin.campaigns.frame import (
+    MAY_PAY,
+    MAY_SEE_PAY,
+    campaign_with,
+    is_on_prolific,
+    render_tab,
+)
+from acquisition.campaigns import earnings, ledger
 from acquisition.campaigns.costs import money
-from acquisition.campaigns.platforms import PROLIFIC
 from acquisition.campaigns.progress import progress
 from acquisition.campaigns.reconciling import reconcile
-from acquisition.campaigns.submissions import Reconciliation
+from acquisition.corpus.cleaning import one_line
 from acquisition.models import Campaign, Payment
 from loomcore.files.sources import Source, check_size
 from loomcore.pages import admin_page, go_back, refusals_as_messages
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
 
-MAY_PAY = "acquisition.change_payment"
 PAGE_SIZE = 50
+RARE_STATES = (Payment.State.SENT, Payment.State.CANCELLED)
 
 
-@admin_page("acquisition.view_payment")
+@admin_page(MAY_SEE_PAY)
 def pay(request: HttpRequest, campaign_id: int) -> HttpResponse:
     return _render(request, campaign_with(campaign_id))
 
@@ -53,19 +58,47 @@ def download(request: HttpRequest, campaign_id: int, payout_id: int) -> HttpResp
 
 
 @admin_page(MAY_PAY)
-@require_POST
 def add_bonus(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    with refusals_as_messages(request):
+    campaign = campaign_with(campaign_id)
+    if request.method == "POST":
         name, ids = request.POST.get("name", ""), request.POST.get("ids", "").replace(",", " ")
-        added = ledger.add_bonus(campaign_with(campaign_id), name, _amount(request), ids.split())
+        try:
+            added = ledger.add_bonus(campaign, name, _amount(request), ids.split())
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+            return _render(request, campaign, refused_bonus=request.POST)
         messages.success(request, f"Added {counted(added, 'payment')}.")
     return redirect("campaign-pay", campaign_id)
 
 
 @admin_page(MAY_PAY)
 @require_POST
+def top_up(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    with refusals_as_messages(request):
+        added = earnings.top_up(campaign_with(campaign_id))
+        messages.success(request, f"Added {counted(added, 'top-up')} to the bonuses that are due.")
+    return redirect("campaign-pay", campaign_id)
+
+
+@admin_page(MAY_PAY)
+@require_POST
+def record_adjustment(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = campaign_with(campaign_id)
+    with refusals_as_messages(request):
+        currency = one_line(request.POST.get("currency", campaign.currency))
+        changed = earnings.record_adjustment(campaign, _amount(request), currency)
+        later = "For people who come later, raise the reward under Settings."
+        messages.success(request, f"Changed {counted(changed, 'reward')}. {later}")
+    return redirect("campaign-pay", campaign_id)
+
+
+@admin_page(MAY_PAY)
+@require_POST
 def withhold(request: HttpRequest, campaign_id: int, payment_id: int) -> HttpResponse:
-    ledger.set_withheld(campaign_with(campaign_id), payment_id, "withhold" in request.POST)
+    if "anyway" in request.POST:
+        ledger.pay_anyway(campaign_with(campaign_id), payment_id)
+    else:
+        ledger.set_withheld(campaign_with(campaign_id), payment_id, "withhold" in request.POST)
     return go_back(request, reverse("campaign-pay", args=[campaign_id]))
 
 
@@ -76,7 +109,7 @@ def reconcile_export(request: HttpRequest, campaign_id: int) -> HttpResponse:
         with refusals_as_messages(request):
             check_size(str(file.name), file.size or 0)
             result = reconcile(campaign, Source(str(file.name), file.read()))
-            return _render(request, campaign, result)
+            return _render(request, campaign, result=result)
     return redirect("campaign-pay", campaign_id)
 
 
@@ -84,32 +117,41 @@ def _amount(request: HttpRequest) -> Decimal:
     try:
         return Decimal(request.POST.get("amount", ""))
     except InvalidOperation as error:
-        raise Refusal("Give the bonus as a number, such as 0.50.") from error
+        raise Refusal("Give the amount as a number, such as 0.50.") from error
 
 
-def _render(
-    request: HttpRequest, campaign: Campaign, result: Reconciliation | None = None
-) -> HttpResponse:
-    payments = ledger.payments_of(campaign)
-    sums = payments.values_list("state", "currency").annotate(Sum("amount")).order_by("currency")
-    totals = {
-        label: " + ".join(money(total, unit) for found, unit, total in sums if found == state)
-        for state, label in Payment.State.choices
-    }
+def _render(request: HttpRequest, campaign: Campaign, **context: object) -> HttpResponse:
+    payments = ledger.payments_of(campaign).exclude(ledger.OF_A_TEST, state=Payment.State.CANCELLED)
     withheld_first = Case(When(state=Payment.State.WITHHELD, then=0), default=1)
     listed = payments.select_related("visit__contributor").order_by(withheld_first, "-id")
-    files = campaign.payouts.annotate(people=Count("payments__visit", distinct=True))
     return render_tab(
         request,
         campaign,
         "pay",
-        totals=totals,
+        totals={
+            Payment.State(state).label: total
+            for state, total in ledger.totals(campaign).items()
+            if total or state not in RARE_STATES
+        },
         rewards_due=ledger.payable(campaign, bonus=False).count(),
         bonuses_due=ledger.payable(campaign, bonus=True).count(),
-        payouts=files.annotate(total=Sum("payments__amount")).order_by("-id"),
-        top_up=progress(campaign).top_up,
+        files=ledger.pay_files(campaign),
         page=Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page")),
-        result=result,
-        on_prolific=campaign.platform == PROLIFIC
-        or campaign.visits.filter(contributor__platform=PROLIFIC).exists(),
+        on_prolific=is_on_prolific(campaign),
+        **_fairness(campaign),
+        **context,
     )
+
+
+def _fairness(campaign: Campaign) -> dict[str, object]:
+    so_far = progress(campaign)
+    earned = earnings.earnings(campaign, so_far.median_seconds)
+    # The currencies of the underpaid come first, as an adjustment is for them.
+    currencies = list(dict.fromkeys(one.currency for one in earned.underpaid + earned.people))
+    least = [earnings.least_reward(campaign, unit, earned.seconds) for unit in currencies]
+    return {
+        "median_time": so_far.median_time,
+        "earnings": earned,
+        "currencies": currencies,
+        "least_rewards": " or ".join(map(money, least, currencies)),
+    }

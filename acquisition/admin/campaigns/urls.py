@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from acquisition.admin.campaigns import answers, dashboard, judgements, pay, settings
+from acquisition.admin.campaigns import answers, dashboard, judgements, pay, people, settings
 from acquisition.admin.campaigns.preview import preview
 
 one_campaign = [
@@ -17,10 +17,14 @@ one_campaign = [
     path("judgements/", judgements.judgements, name="campaign-judgements"),
     path("judgements/download/", judgements.download, name="campaign-judgements-file"),
     path("judgements/<int:item_id>/", judgements.set_answer, name="campaign-owner-answer"),
+    path("people/", people.people, name="campaign-people"),
+    path("people/<int:visit_id>/", people.decide_visit, name="campaign-decide-visit"),
     path("pay/", pay.pay, name="campaign-pay"),
     path("pay/files/", pay.make_file, name="campaign-make-file"),
     path("pay/files/<int:payout_id>/", pay.download, name="campaign-pay-file"),
     path("pay/bonus/", pay.add_bonus, name="campaign-bonus"),
+    path("pay/top-up/", pay.top_up, name="campaign-top-up"),
+    path("pay/adjustment/", pay.record_adjustment, name="campaign-adjustment"),
     path("pay/<int:payment_id>/", pay.withhold, name="campaign-withhold"),
     path("pay/reconcile/", pay.reconcile_export, name="campaign-reconcile"),
 ]
