@@ -4,18 +4,19 @@ from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from acquisition.campaigns.attention import has_failed
 from acquisition.campaigns.follow_up import request_check
+from acquisition.campaigns.keystrokes import keystrokes
 from acquisition.campaigns.leaving_out import follow_visits
 from acquisition.campaigns.places import Place, claim_place, hold_end, lock_campaign, release
 from acquisition.campaigns.tasks import Entered, Mistake, Task, task_named
 from acquisition.models import Assignment, Campaign, Item, Payment, Visit
 from acquisition.signals import answer_stored
 
-MAX_PASTED = 1_000_000
-CHANGING = ("place", "answered_at", "included", "link_id")
+CHANGING = ("place", "answered_at", "included", "link_id", "replaced_draft")
 CHANGING_IN_VISIT = ("state", "erased", "left_out", "platform_status")
 
 
@@ -44,12 +45,24 @@ def can_change(assignment: Assignment) -> bool:
 
 
 @transaction.atomic
-def save_draft(assignment: Assignment, entered: Entered) -> None:
-    """Working on a task also renews the person's holds."""
+def save_draft(assignment: Assignment, entered: Entered) -> bool:
+    """False if the task has been answered. Working on a task also renews the person's holds."""
     lock_campaign(assignment.campaign_id)
-    unanswered = Assignment.objects.filter(pk=assignment.pk, answered_at=None, visit__erased=False)
-    unanswered.update(draft=entered)
     _renew_holds(assignment)
+    # The token again, as a second session may just have taken over, and must not get this text.
+    own = _unanswered(assignment).filter(visit__token=assignment.visit.token)
+    return bool(own.update(draft=entered))
+
+
+@transaction.atomic
+def save_replaced_draft(assignment: Assignment, entered: Entered) -> None:
+    lock_campaign(assignment.campaign_id)
+    own = _unanswered(assignment).filter(replaced_token=assignment.replaced_token)
+    own.update(replaced_draft=entered)
+
+
+def _unanswered(assignment: Assignment) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk=assignment.pk, answered_at=None, visit__erased=False)
 
 
 def store_answer(assignment: Assignment, entered: Entered) -> bool:
@@ -121,14 +134,16 @@ def _record(assignment: Assignment, entered: Entered) -> None:
     elif not assignment.item.known_answer:
         assignment.place = claim_place(assignment.campaign, assignment.item_id)
     assignment.answered_at = now = timezone.now()
-    word, pasted = assignment.attention_word, "".join(entered.get("pasted", ()))[:9]
+    word, counted = assignment.attention_word, keystrokes(entered, assignment.replaced_draft)
     _save(
         assignment,
         *("place", "answered_at", "label", "sequence", "story", "link"),
         held_until=None,
         draft={},
+        replaced_draft={},
         seconds=(now - assignment.visit.answered_at).total_seconds(),
-        pasted=min(int(pasted), MAX_PASTED) if pasted.isdecimal() else 0,
+        pasted=counted.pasted,
+        key_presses=counted.presses,
         failed_check=bool(word) and entered.get("check") != [word],
     )
 

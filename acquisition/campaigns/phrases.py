@@ -9,9 +9,9 @@ CONSENT = """\
 This study collects people's descriptions of everyday activities, for research on language and \
 common knowledge.
 
-We store your answers, how long they took, how much of them was pasted, and the id that your \
-platform sends us. We use that id to pay you and to find your answers. We don't store your IP \
-address.
+We store your answers, how long they took, how many keys you pressed, how much was pasted, and the \
+id that your platform sends us. We use that id to pay you and to find your answers. We don't store \
+your IP address.
 
 Your answers may be shown to other contributors and published in a research dataset, without \
 your id. Please write nothing that identifies you or anyone else.
@@ -36,6 +36,7 @@ PHRASES = {
     "previous": "Previous task",
     "save_draft": "Save a draft",
     "draft_saved": "Draft saved.",
+    "unsent": "Your change counts once you send it.",
     "offline": "No connection. Your answer is safe on this device, and we keep trying to send it.",
     "highlighted": "Highlighted:",
     "choose_one": "Please choose an answer.",
@@ -63,6 +64,8 @@ PHRASES = {
     "full_title": "This study is full",
     "full": "All places are taken. This has nothing to do with you. If you came from a platform, "
     "please return the study there.",
+    "not_open_title": "This study hasn't started yet",
+    "not_open": "It takes no contributors yet. Please try this link again later.",
     "paused_title": "This study is paused",
     "paused": "It takes no new contributors at the moment. Please try this link again later.",
     "closed_title": "This study has ended",
@@ -75,7 +78,44 @@ PHRASES = {
     "again from where you found it.",
     "unchecked_title": "We couldn't check your link",
     "unchecked": "The fault is on our side. Please open the study again in a minute.",
+    "replaced_title": "This page is no longer in use",
+    "replaced": "The study was opened again in another tab or on another device. Please go on "
+    "there. Nothing can be sent from here.",
+    "too_large_title": "This is too much text",
+    "too_large": "It wasn't stored. Please go back and shorten it.",
+    "busy_title": "Please wait a moment",
+    "busy": "Too many requests came from your network. Please reload this page in a minute.",
+    "fault_title": "Something went wrong",
+    "fault": "The fault is on our side. Please reload this page in a minute.",
+    "written": "Here is what you wrote, so that you can copy it",
 }
+
+STAND_INS = {
+    "not_open_title": "study",
+    "not_open": "paused",
+    "replaced_title": "bad_link_title",
+    "replaced": "bad_link",
+    "busy_title": "study",
+    "busy": "unchecked",
+    "fault_title": "study",
+    "fault": "unchecked",
+    "unsent": "",
+    "written": "",
+}
+"""For a translation that lacks one of these phrases: another that is as true, or "" for none."""
+
+
+def is_english(language: str) -> bool:
+    return language.split("-")[0] == "en"
+
+
+def completed(texts: Mapping[str, str], language: str) -> dict[str, str]:
+    """With every phrase, also where the texts were stored before there was such a phrase."""
+    full = {**PHRASES, **texts}
+    if is_english(language):
+        return full
+    lacking = (key for key in STAND_INS if full[key] == PHRASES[key])
+    return full | {key: full.get(STAND_INS[key], "") for key in lacking}
 
 
 def fill(text: str, values: Mapping[str, object]) -> str:

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from acquisition.campaigns.costs import money
-from acquisition.campaigns.phrases import PHRASES, PLACEHOLDER, fill
+from acquisition.campaigns.phrases import CONSENT, PHRASES, PLACEHOLDER, completed, fill, is_english
 from acquisition.campaigns.tasks import task_named
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Campaign, Wording
 from loomcore.refusal import Refusal, unknown
+from loomcore.wording import counted
 
 LONG_TEXTS = ("instructions", "example", "consent")
+KEYS_NAMED = 4
 
 
 def original_phrases(campaign: Campaign) -> dict[str, str]:
@@ -21,6 +23,26 @@ def editable_texts(campaign: Campaign) -> dict[str, str]:
     """Every text of its pages, with the placeholders still in them."""
     long_texts = {key: getattr(campaign, key) for key in LONG_TEXTS}
     return {**long_texts, **original_phrases(campaign), **campaign.phrases}
+
+
+def untranslated(campaign: Campaign) -> list[str]:
+    """The keys of the texts that are still the English ones, in a campaign that isn't English."""
+    if is_english(campaign.language):
+        return []
+    english = {**task_named(campaign.task).defaults, "consent": CONSENT}
+    english |= original_phrases(campaign)
+    texts = editable_texts(campaign)
+    return [key for key, text in texts.items() if text and text == english.get(key)]
+
+
+def translation_warning(campaign: Campaign) -> list[str]:
+    if not (keys := untranslated(campaign)):
+        return []
+    named = ", ".join(keys[:KEYS_NAMED]) + (" and more" if keys[KEYS_NAMED:] else "")
+    return [
+        f'The language is "{campaign.language}", with {counted(len(keys), "text")} still in '
+        f"English: {named}. See Translation, or `scriptloom campaign texts`."
+    ]
 
 
 def checked_phrases(campaign: Campaign, given: Mapping[str, str]) -> dict[str, str]:
@@ -63,7 +85,9 @@ def present_wording(campaign: Campaign) -> Wording:
 @lru_cache(maxsize=100)
 def stored_wording(campaign_token: str, wording_id: int) -> Wording:
     """A wording never changes, so each process reads it once."""
-    return Wording.objects.get(pk=wording_id, campaign__token=campaign_token)
+    wording = Wording.objects.get(pk=wording_id, campaign__token=campaign_token)
+    wording.texts = completed(wording.texts, wording.language)
+    return wording
 
 
 def _placeholders(text: str) -> set[str]:

@@ -11,6 +11,8 @@ from acquisition.models import Assignment, Item, Sequence, Step, Story, Wording
 from acquisition.scenarios import lock_scenario, mark_changed
 
 MAX_STEP_LENGTH = 300
+LIST_MARK = r"^\s*(?:[-*•\u2013]\s+|\(?\d{1,3}[.)](?!\d)\s*)"
+"""What the page takes off each line of a pasted list. JavaScript reads this pattern too."""
 
 
 class StepsTask(Task):
@@ -48,7 +50,8 @@ class StepsTask(Task):
     def show(self, item: Item, wording: Wording, entered: Entered) -> dict[str, Any]:
         steps = _steps(entered)
         steps += [""] * (wording.terms["max_steps"] - len(steps))
-        return {"lines": [(wording.say("step", number=n), s) for n, s in enumerate(steps, 1)]}
+        lines = [(wording.say("step", number=n), step) for n, step in enumerate(steps, 1)]
+        return {"lines": lines, "list_mark": LIST_MARK}
 
     def read(self, item: Item, wording: Wording, entered: Entered) -> list[str]:
         steps = _steps(entered)
@@ -142,6 +145,11 @@ class StoryTask(Task):
 
     def describe(self, assignment: Assignment) -> list[str]:
         return [assignment.story.text] if assignment.story else []
+
+
+def written_text(entered: Entered) -> str:
+    """The steps, one a line, or the story."""
+    return "\n".join(_steps(entered)) or _story(entered)
 
 
 def _steps(entered: Entered) -> list[str]:

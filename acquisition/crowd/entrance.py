@@ -21,7 +21,7 @@ from acquisition.models import Campaign, Visit
 COOKIE = "contributor"
 COOKIE_LIFE = timedelta(days=90)
 TICKET_LIFE = timedelta(days=1)
-WHY_NOT_OPEN = {"draft": "paused", "paused": "paused", "closed": "closed"}
+WHY_NOT_OPEN = {"draft": "not_open", "paused": "paused", "closed": "closed"}
 # Each column costs time in every request, so the pages read only those that they use.
 CAMPAIGNS = Campaign.objects.order_by().only(
     *("token", "state", "task", "wording", "platform", "study_id", "signed_link"),
@@ -42,7 +42,7 @@ class Ticket(NamedTuple):
 @crowd_page
 def entrance(request: HttpRequest, token: str) -> HttpResponse:
     if not (campaign := _campaign(token)):
-        return not_found()
+        return not_found(request, token)
     try:
         return (_consent if request.method == "POST" else _arrive)(request, campaign)
     except (BadLink, signing.BadSignature):
@@ -55,7 +55,7 @@ def entrance(request: HttpRequest, token: str) -> HttpResponse:
 @crowd_page
 def declined(request: HttpRequest, token: str, platform: str) -> HttpResponse:
     if not (campaign := _campaign(token)) or platform not in PLATFORMS:
-        return not_found()
+        return not_found(request, token)
     wording = present_wording(campaign)
     if not PLATFORMS[platform].return_url:
         return notice(wording, "declined")

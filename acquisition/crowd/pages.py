@@ -1,12 +1,17 @@
 """Building the contributor pages. They use no session, cookie check or admin asset."""
 
+import logging
 import threading
+import time
 from collections.abc import Callable
-from contextlib import nullcontext
-from functools import wraps
+from contextlib import nullcontext, suppress
+from functools import lru_cache, wraps
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import TooManyFieldsSent
+from django.core.signals import got_request_exception
+from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.csrf import csrf_exempt
@@ -16,6 +21,8 @@ from acquisition.campaigns.attention import WORDS
 from acquisition.campaigns.phrases import PHRASES
 from acquisition.campaigns.platforms import PLATFORMS
 from acquisition.campaigns.tasks import Entered, Task
+from acquisition.campaigns.wordings import present_wording
+from acquisition.campaigns.writing_tasks import written_text
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Assignment, Campaign, Wording
 
@@ -33,6 +40,8 @@ HEADERS = {
 
 View = Callable[..., HttpResponse]
 
+logger = logging.getLogger(__name__)
+
 # These pages take milliseconds. Taking turns in a process is quicker than sharing its interpreter,
 # since a thread that holds the database's lock then never waits for the others.
 _turn = threading.Lock()
@@ -44,20 +53,53 @@ def crowd_page(view: View) -> View:
     @csrf_exempt
     @require_http_methods(["GET", "HEAD", "POST"])
     @wraps(view)
-    def checked(request: HttpRequest, **parts: Any) -> HttpResponse:
-        length = request.headers.get("Content-Length", "")
-        if length.isdecimal() and int(length) > MAX_REQUEST_BYTES:
-            return HttpResponse(status=413)
-        request.POST  # noqa: B018 (a slow upload must not hold the turn)
+    def checked(request: HttpRequest, token: str, **parts: Any) -> HttpResponse:
+        if not _read_form(request):
+            return notice(_wording_of(token), "too_large", 413)
         may_fetch_keys = request.method != "POST" and "prolific_token" in request.GET
-        with nullcontext() if may_fetch_keys else _turn:
-            return view(request, **parts)
+        try:
+            with nullcontext() if may_fetch_keys else _turn:
+                return view(request, token, **parts)
+        except Exception:  # Django's own page would be in English, and would lose their text.
+            logger.exception("A contributor page failed.")
+            got_request_exception.send(None, request=request)
+            return setback(request, _wording_of(token), "fault", 500)
 
     return checked
 
 
+def _read_form(request: HttpRequest) -> bool:
+    """False if it is too large. It is read now, as a slow upload must not hold the turn."""
+    length = request.headers.get("Content-Length", "")
+    if length.isdecimal() and int(length) > MAX_REQUEST_BYTES:
+        return False
+    try:
+        request.POST  # noqa: B018
+    except TooManyFieldsSent:
+        return False
+    return True
+
+
+def _wording_of(token: str) -> Wording:
+    """English, where there is no such campaign or no database to ask."""
+    with suppress(DatabaseError):
+        if campaign := Campaign.objects.only("token", "wording").filter(token=token).first():
+            return present_wording(campaign)
+    return Wording(language="en", texts=PHRASES)
+
+
+def turned_away(token: str, kind: str, status: int) -> HttpResponse:
+    """For a request past the server's limits. A flood of them asks the database once a minute."""
+    return notice(_recent_wording(token, int(time.time()) // 60), kind, status)
+
+
+@lru_cache(maxsize=100)
+def _recent_wording(token: str, minute: int) -> Wording:
+    return _wording_of(token)
+
+
 def entered_in(request: HttpRequest, task: Task) -> Entered:
-    names = (*task.fields, "check", "pasted")
+    names = (*task.fields, "check", "pasted", "keys")
     return {name: list(map(printable, request.POST.getlist(name))) for name in names}
 
 
@@ -73,8 +115,23 @@ def notice(wording: Wording, kind: str, status: int = 200, **context: Any) -> Ht
     return page("crowd/notice.html", wording, status, kind=kind, title=title, text=text, **context)
 
 
-def not_found() -> HttpResponse:
-    return notice(Wording(language="en", texts=PHRASES), "bad_link", 404)
+def setback(
+    request: HttpRequest, wording: Wording, kind: str, status: int, entered: Entered | None = None
+) -> HttpResponse:
+    """A notice that gives the person's text back. An autosave gets only its words, to show."""
+    if is_autosave(request):
+        plain = "text/plain; charset=utf-8"
+        return HttpResponse(wording.texts[kind], plain, status, headers=HEADERS)
+    written = written_text(dict(request.POST.lists()) if entered is None else entered)
+    return notice(wording, kind, status, written=printable(written))
+
+
+def is_autosave(request: HttpRequest) -> bool:
+    return request.headers.get("Accept") == "text/plain"
+
+
+def not_found(request: HttpRequest, token: str) -> HttpResponse:
+    return setback(request, _wording_of(token), "bad_link", 404)
 
 
 def hand_off(campaign: Campaign, wording: Wording, platform: str, code: str) -> dict[str, str]:

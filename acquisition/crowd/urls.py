@@ -1,6 +1,7 @@
 from django.urls import path
 
 from acquisition.crowd.entrance import declined, entrance
+from acquisition.crowd.lost import nowhere
 from acquisition.crowd.work import draft, resume, work
 
 urlpatterns = [
@@ -9,4 +10,5 @@ urlpatterns = [
     path("<slug:token>/<slug:visit_token>/", resume),
     path("<slug:token>/<slug:visit_token>/<int:number>/", work),
     path("<slug:token>/<slug:visit_token>/<int:number>/draft/", draft),
+    path("<slug:token>/<path:rest>/", nowhere),
 ]

@@ -5,7 +5,16 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from acquisition.campaigns import answering
 from acquisition.campaigns.tasks import Entered, Mistake, Task, task_named
 from acquisition.campaigns.wordings import stored_wording
-from acquisition.crowd.pages import crowd_page, entered_in, hand_off, not_found, notice, task_page
+from acquisition.crowd.lost import unknown_visit
+from acquisition.crowd.pages import (
+    crowd_page,
+    entered_in,
+    hand_off,
+    is_autosave,
+    notice,
+    setback,
+    task_page,
+)
 from acquisition.models import Assignment, Campaign, Visit
 
 VISITS = Visit.objects.select_related("campaign", "contributor").only(
@@ -17,6 +26,7 @@ ASSIGNMENTS = Assignment.objects.select_related("campaign", "visit", "item__scen
     *("sequence", "story", "link"),
     *(f"campaign__{name}" for name in ("token", "name", "task", "quota", "hold_minutes")),
     *(f"visit__{name}" for name in ("state", "erased", "wording", "task_count", "answered_at")),
+    "visit__token",
     *(f"item__{name}" for name in ("content", "known_answer", "scenario__name")),
 )
 
@@ -45,7 +55,7 @@ def resume(request: HttpRequest, token: str, visit_token: str) -> HttpResponse:
     """Leads to the first unanswered task, or is the finish page."""
     visit = next(iter(VISITS.filter(token=visit_token)), None)
     if not visit or visit.campaign.token != token:
-        return not_found()
+        return unknown_visit(request, token, visit_token, 0)
     is_working = visit.state == Visit.State.WORKING and not visit.erased
     if is_working and (number := answering.next_number(visit)):
         return HttpResponseRedirect(f"{request.path}{number}/")
@@ -55,7 +65,9 @@ def resume(request: HttpRequest, token: str, visit_token: str) -> HttpResponse:
 @crowd_page
 def work(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
     onward = f"/c/{token}/{visit_token}/"
-    if not (assignment := _assignment(token, visit_token, number)) or assignment.visit.erased:
+    if not (assignment := _assignment(token, visit_token, number)):
+        return _no_task(request, token, visit_token, number)
+    if assignment.visit.erased:
         return HttpResponseRedirect(onward)
     task = task_named(assignment.campaign.task)
     if request.method == "POST":
@@ -66,16 +78,34 @@ def work(request: HttpRequest, token: str, visit_token: str, number: int) -> Htt
         return notice(assignment.visit.wording, "stored", onward=onward)
     entered = {"choice": [assignment.label]} if assignment.answered_at else assignment.draft
     mistake = answering.mistake_in(task, assignment, entered) if "mistake" in request.GET else ""
-    saved = "saved" in request.GET
+    saved = "saved" in request.GET and bool(assignment.draft)
     return _form(task, assignment, entered, onward, mistake=mistake, draft_saved=saved)
 
 
 @crowd_page
 def draft(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
-    if request.method == "POST" and (assignment := _assignment(token, visit_token, number)):
-        entered = entered_in(request, task_named(assignment.campaign.task))
-        answering.save_draft(assignment, entered)
-    return HttpResponseRedirect(f"/c/{token}/{visit_token}/{number}/?saved")
+    if not (assignment := _assignment(token, visit_token, number)):
+        return _no_task(request, token, visit_token, number)
+    entered = entered_in(request, task_named(assignment.campaign.task))
+    is_saved = request.method == "POST" and answering.save_draft(assignment, entered)
+    if not is_autosave(request):
+        return HttpResponseRedirect(f"/c/{token}/{visit_token}/{number}/{'?saved' * is_saved}")
+    if is_saved:
+        return HttpResponse(status=204)
+    return setback(request, assignment.visit.wording, _why_no_draft(assignment), 409)
+
+
+def _why_no_draft(assignment: Assignment) -> str:
+    if assignment.visit.erased:
+        return "done"
+    return "unsent" if answering.can_change(assignment) else "stored"
+
+
+def _no_task(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
+    """Where only the task has gone, the visit goes on."""
+    if Visit.objects.filter(token=visit_token, campaign__token=token).exists():
+        return HttpResponseRedirect(f"/c/{token}/{visit_token}/")
+    return unknown_visit(request, token, visit_token, number)
 
 
 def _assignment(token: str, visit_token: str, number: int) -> Assignment | None:
@@ -101,6 +131,7 @@ def _form(
     can_go_back = assignment.number > 1 and task.can_change
     previous = f"{onward}{assignment.number - 1}/" if can_go_back else ""
     draft_url = f"{onward}{assignment.number}/draft/"
+    context["is_change"] = bool(assignment.answered_at)
     shown = task_page(task, assignment, entered, previous=previous, draft_url=draft_url, **context)
     if shown is None:
         answering.skip(assignment)

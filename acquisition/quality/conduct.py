@@ -7,6 +7,9 @@ from acquisition.quality.flags import Flag
 
 FASTEST_TYPING = 12
 """Characters a second: about 145 words a minute, with no time to think."""
+MOST_CHARACTERS_A_PRESS = 15
+"""Swiping, a suggestion or an input method brings one word at a time, which stays below this."""
+MIN_LENGTH_FOR_KEYS = 80
 FASTEST_CHOICE_SECONDS = 1.5
 SHARE_OF_USUAL_TIME = 0.2
 MIN_ANSWERS_FOR_SKILL = 10
@@ -23,6 +26,13 @@ def flag_typing(length: int, pasted: int, seconds: float, usual_seconds: float) 
     if pasted > length / 2:
         flags.append(Flag("mostly pasted", f"{min(pasted / length, 1):.0%} of it was pasted.", 1))
     return flags
+
+
+def flag_keys(length: int, presses: int | None) -> list[Flag]:
+    """`presses` is None where no browser counted them, which is no sign of anything."""
+    if presses is None or length < max(MIN_LENGTH_FOR_KEYS, presses * MOST_CHARACTERS_A_PRESS):
+        return []
+    return [Flag("not typed", f"{length:,} characters came with {presses:,} key presses.", 1)]
 
 
 def flag_choosing(

@@ -6,11 +6,16 @@ import pytest
 from playwright.sync_api import expect
 
 from acquisition.models import Assignment, Step
+from acquisition.quality.conduct import flag_keys
 from tests.campaigns.crowd import STEPS, Person, campaign_of, choice_campaign
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+TALE = (
+    "Yesterday afternoon I filled the kettle, waited patiently until it whistled, and poured the "
+    "boiling water over some peppermint leaves in my grandmother's favourite porcelain teapot."
+)
 PASTE = """(field, text) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text/plain", text);
@@ -131,6 +136,107 @@ def test_without_javascript_enter_sends_nothing_and_a_draft_can_be_saved(start):
     page.get_by_role("button", name="Send").click()
     page.wait_for_selector("#completion-code")
     assert stored_steps() == STEPS
+
+
+def test_a_mistake_goes_once_the_answer_changes(start):
+    page = start(campaign_of())
+    write_steps(page, STEPS[:3])
+    page.get_by_role("button", name="Send").click()
+    expect(page.get_by_text("You have 3")).to_be_visible()
+    page.get_by_label("Step 4", exact=True).fill(STEPS[3])
+    expect(page.get_by_text("You have 3")).to_be_hidden()
+    page.reload()
+    assert shown_steps(page) == STEPS[:4]
+    expect(page.get_by_text("You have 3")).to_be_hidden()
+
+
+def test_a_changed_choice_counts_once_it_is_sent_and_the_page_says_so(start):
+    page = start(choice_campaign())
+    page.get_by_label("same action").check()
+    expect(page.locator("#saved")).to_have_text("Draft saved.")
+    page.get_by_role("button", name="Send").click()
+    page.get_by_role("link", name="Previous task").click()
+    page.wait_for_url("**/1/")
+    page.get_by_label("neither").check()
+    expect(page.locator("#saved")).to_have_text("Your change counts once you send it.")
+    page.get_by_role("button", name="Send").click()
+    page.wait_for_url("**/2/")
+    assert Assignment.objects.get(number=1).label == "either"
+
+
+def test_a_replaced_tab_says_so_and_gives_its_text_back(start):
+    page = start(campaign := campaign_of())
+    Person(campaign, SESSION_ID="second")
+    write_steps(page)
+    expect(page.get_by_text("opened again in another tab")).to_be_visible()
+    expect(page.locator("#saved")).to_be_empty()
+    page.get_by_role("button", name="Send").click()
+    expect(page.get_by_label("what you wrote")).to_have_value("\n".join(STEPS))
+    assert page.evaluate("localStorage.length") == 0
+
+
+def by_keys(page, word):
+    page.keyboard.type(word)
+
+
+def by_swiping(page, word):
+    page.keyboard.insert_text(word)
+
+
+def by_input_method(page, word):
+    session = page.context.new_cdp_session(page)
+    session.send("Input.imeSetComposition", {"text": "x", "selectionStart": 1, "selectionEnd": 1})
+    session.send("Input.insertText", {"text": word})
+
+
+def by_script(page, word):
+    page.evaluate(
+        """word => {
+            document.activeElement.value += word;
+            const options = {bubbles: true, inputType: "insertText"};
+            document.activeElement.dispatchEvent(new InputEvent("input", options));
+        }""",
+        word,
+    )
+
+
+def is_typed():
+    answer = Assignment.objects.get()
+    return not flag_keys(len(answer.story.text), answer.key_presses)
+
+
+@pytest.mark.parametrize("write", [by_keys, by_swiping, by_input_method, by_script])
+def test_every_way_of_typing_is_counted_and_a_script_is_not(start, write):
+    page = start(campaign_of("story", min_words=20))
+    page.get_by_label("Your story").click()
+    for word in TALE.split():
+        write(page, f"{word} ")
+    page.get_by_role("button", name="Send").click()
+    page.wait_for_selector("#completion-code")
+    assert is_typed() == (write != by_script)
+
+
+@pytest.mark.parametrize("scripts", [(True, True), (True, False), (False, True), (False, False)])
+def test_the_count_follows_a_draft_through_a_reload_and_to_a_second_device(
+    start, new_page, scripts
+):
+    page = start(campaign_of("story", min_words=20), java_script_enabled=scripts[0])
+    half = len(TALE) if scripts[1] else 3
+    page.get_by_label("Your story").press_sequentially(TALE[:half])
+    if scripts[0]:
+        page.reload()
+        page.get_by_label("Your story").press("Space")
+    else:
+        page.get_by_role("button", name="Save a draft").click()
+    expect(page.locator("#saved")).to_have_text("Draft saved.")
+    second = new_page(java_script_enabled=scripts[1])
+    second.goto(page.url)
+    second.get_by_label("Your story").press("Control+End")
+    second.keyboard.type(TALE[half:])
+    second.get_by_role("button", name="Send").click()
+    second.wait_for_selector("#completion-code")
+    assert is_typed()
+    assert (Assignment.objects.get().key_presses is not None) == scripts[1]
 
 
 def test_the_queue_works_by_keyboard(owner_page, live_server):

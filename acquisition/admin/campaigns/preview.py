@@ -24,8 +24,16 @@ PAGES = {
     "declined": "No consent",
     "done": "Already done",
     "full": "Full",
+    "not_open": "Not open yet",
     "paused": "Paused",
     "closed": "Closed",
+    "stored": "Sent twice",
+    "replaced": "Opened elsewhere",
+    "bad_link": "Bad link",
+    "unchecked": "Link not checked",
+    "too_large": "Too much text",
+    "busy": "Too many requests",
+    "fault": "Server fault",
 }
 
 Links = list[tuple[str, str, bool]]
@@ -55,10 +63,14 @@ def preview(request: HttpRequest, campaign_id: int, name: str) -> HttpResponse:
             decline_url="../declined/",
             preview=links,
         )
-    return notice(wording, name, 200, preview=links, **_hand_off(campaign, name))
+    return notice(wording, name, 200, preview=links, **_particulars(campaign, name))
 
 
-def _hand_off(campaign: Campaign, name: str) -> dict[str, str]:
+def _particulars(campaign: Campaign, name: str) -> dict[str, str]:
+    if name == "stored":
+        return {"onward": "../finished/"}
+    if name in ("replaced", "fault") and not task_named(campaign.task).can_change:
+        return {"written": present_wording(campaign).texts["example"]}
     codes = dict.fromkeys(["finished", "done"], campaign.completion_code)
     codes |= {"failed": campaign.failed_check_code, "declined": campaign.no_consent_code}
     if name not in codes:

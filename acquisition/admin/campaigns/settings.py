@@ -12,7 +12,7 @@ from acquisition.campaigns.costs import DERIVED
 from acquisition.campaigns.platforms import PROLIFIC
 from acquisition.campaigns.setting_up import BadSettings, blank_campaign, reword, save_campaign
 from acquisition.campaigns.tasks import TASKS
-from acquisition.campaigns.wordings import original_phrases
+from acquisition.campaigns.wordings import LONG_TEXTS, original_phrases, untranslated
 from acquisition.models import Campaign, Scenario
 from loomcore.pages import admin_page, refusals_as_messages, render_page
 from loomcore.refusal import Refusal
@@ -143,5 +143,13 @@ def translation(request: HttpRequest, campaign_id: int) -> HttpResponse:
             reword(campaign, shown, language=language)
             messages.success(request, "Saved.")
             return redirect("campaign-translation", campaign_id)
-    rows = [(key, originals[key], text) for key, text in shown.items()]
-    return render_tab(request, campaign, "translation", rows=rows, language=language)
+    lacking = untranslated(campaign)
+    return render_tab(
+        request,
+        campaign,
+        "translation",
+        rows=[(key, originals[key], text, key in lacking) for key, text in shown.items()],
+        language=language,
+        lacking_phrases=sum(key in originals for key in lacking),
+        lacking_texts=[key for key in lacking if key in LONG_TEXTS],
+    )

@@ -14,14 +14,14 @@ function onDevice(action) {
   }
 }
 
-function post(url, form, redirect) {
+function post(url, form, options) {
   const signal = AbortSignal.timeout(GIVE_UP_AFTER_MS);
-  return fetch(url, { method: "POST", body: contents(form), redirect, signal });
+  return fetch(url, { method: "POST", body: contents(form), signal, ...options });
 }
 
 export function restoreDraft(form) {
   const stored = onDevice((storage) => storage.getItem(form.dataset.draft));
-  if (stored === null) return;
+  if (stored === null) return false;
   const draft = new URLSearchParams(stored);
   for (const name of new Set(draft.keys())) {
     const values = draft.getAll(name);
@@ -36,6 +36,8 @@ export function restoreDraft(form) {
       else field.value = values[index] ?? "";
     });
   }
+  document.getElementById("saved").textContent = form.dataset.unsent ?? "";
+  return true;
 }
 
 export function keepDraft(form) {
@@ -45,21 +47,29 @@ export function keepDraft(form) {
 
   async function save() {
     const body = String(contents(form));
-    const response = await post(key, form, "manual").catch(() => null);
-    if (response?.type !== "opaqueredirect" || body !== String(contents(form))) return;
+    const options = { headers: { Accept: "text/plain" }, redirect: "manual" };
+    const response = await post(key, form, options).catch(() => null);
+    // This page can save nothing any more, and the server says why.
+    if ([404, 409].includes(response?.status) && response.headers.get("Content-Type")?.startsWith("text/plain")) {
+      offline.textContent = await response.text();
+    }
+    if (response?.status !== 204 || body !== String(contents(form))) return;
     saved.textContent = form.dataset.saved;
     // The server has it now, so a shared computer need not.
     onDevice((storage) => storage.removeItem(key));
   }
 
   async function send() {
-    const response = await post(location.pathname, form, "follow").catch(() => null);
-    if (!response || response.status >= 500) {
+    const response = await post(location.pathname, form).catch(() => null);
+    if (!response || response.status >= 500 || response.status === 429) {
       offline.textContent ||= form.dataset.offline;
       setTimeout(send, RETRY_AFTER_MS);
       return;
     }
-    if (!response.redirected) return form.submit(); // The plain way shows why it was refused.
+    if (!response.redirected) {
+      if (response.status === 409) onDevice((storage) => storage.removeItem(key)); // It gives the text back.
+      return form.submit(); // The plain way shows why it was refused.
+    }
     // The server now has the answer, or else a draft of it and a mistake to point out.
     onDevice((storage) => storage.removeItem(key));
     location.assign(response.url);
@@ -72,6 +82,11 @@ export function keepDraft(form) {
   }
 
   form.addEventListener("input", () => {
+    // An earlier choice has no draft: the stored answer stands until another is sent.
+    if ("unsent" in form.dataset) {
+      saved.textContent = form.dataset.unsent;
+      return;
+    }
     keepOnDevice();
     timer = setTimeout(save, SAVE_AFTER_MS);
   });

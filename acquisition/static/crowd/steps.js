@@ -1,9 +1,8 @@
 // The list of steps: Enter adds a line, lines move by key or button, and a pasted list splits.
 
-const LIST_MARK = /^\s*(?:[-*•–]\s+|\(?\d{1,3}[.)](?!\d)\s*)/;
-
 export function editSteps(list, showCount) {
   const [minimum, maximum] = [Number(list.dataset.min), Number(list.dataset.max)];
+  const listMark = new RegExp(list.dataset.listMark);
   const buttons = document.getElementById("step-buttons").content;
   const adder = document.getElementById("add-step");
   const blank = list.firstElementChild.cloneNode(true);
@@ -76,7 +75,7 @@ export function editSteps(list, showCount) {
 
   list.addEventListener("paste", (event) => {
     const pasted = event.clipboardData.getData("text").split(/[\r\n]+/);
-    const steps = pasted.map((text) => text.replace(LIST_MARK, "").trim()).filter(Boolean);
+    const steps = pasted.map((text) => text.replace(listMark, "").trim()).filter(Boolean);
     if (steps.length < 2) return;
     event.preventDefault();
     let line = event.target.closest("li");

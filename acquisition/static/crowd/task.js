@@ -6,6 +6,7 @@ import { editSteps } from "./steps.js";
 const form = document.getElementById("task");
 const story = document.getElementById("story");
 const list = document.getElementById("steps");
+const { keys, pasted } = form.elements;
 
 function showCount(count, minimum) {
   const counter = document.getElementById("count");
@@ -17,15 +18,29 @@ function countWords() {
   showCount(story.value.split(/\s+/).filter(Boolean).length, story.dataset.min);
 }
 
-form.addEventListener("paste", (event) => {
-  const pasted = form.elements.pasted;
-  pasted.value = Number(pasted.value) + event.clipboardData.getData("text").length;
-}, { capture: true });
+// The counts are form fields, so every draft carries them.
+function countKeystrokes() {
+  const add = (field, count) => (field.value = Number(field.value) + count);
+  // Text that was written without scripts is taken as typed.
+  keys.value ||= [...form.querySelectorAll("[name=step], [name=story]")].map((one) => one.value).join("").length;
+  form.addEventListener("paste", (event) => add(pasted, event.clipboardData.getData("text").length), { capture: true });
+  // Phone keyboards and input methods send no usable key events, but each of them sends this one.
+  form.addEventListener("input", (event) => {
+    if (event.isTrusted && /^insert(?!FromPaste|FromDrop)/.test(event.inputType)) add(keys, 1);
+  }, { capture: true });
+}
 
+// A mistake is about what was sent, so it goes as soon as that changes.
+const dropMistake = () => document.getElementById("mistake")?.remove();
+form.addEventListener("input", dropMistake);
+
+// The field comes empty, so that a browser without scripts sends no count.
+keys.value = keys.dataset.soFar;
 if (form.dataset.draft) {
-  restoreDraft(form);
+  if (restoreDraft(form)) dropMistake();
   keepDraft(form);
 }
+countKeystrokes();
 if (list) editSteps(list, showCount);
 if (story) {
   story.addEventListener("input", countWords);
