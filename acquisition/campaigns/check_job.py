@@ -15,6 +15,7 @@ from acquisition.campaigns.places import lock_campaign
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Assignment, Campaign, Scenario, Sequence, Story
 from acquisition.quality import conduct
+from acquisition.quality.chatbots import flag_chatbot
 from acquisition.quality.flags import Flag, Writing, flag_writings
 from loomcore.jobs.kinds import Store
 from loomcore.models import Job
@@ -86,7 +87,9 @@ def _flag_writing(
     scenarios = list(Scenario.objects.filter(pk__in=unchecked))
     for index, scenario in enumerate(scenarios):
         report(index / len(scenarios), f"Checking {scenario.name}")
-        own = list(answers.filter(item__scenario=scenario).select_related("visit__wording"))
+        own = list(
+            answers.filter(item__scenario=scenario).select_related("visit__wording", "story")
+        )
         is_story = any(answer.story_id for answer in own)
         writings = _stories(scenario) if is_story else _sequences(scenario)
         examples = {answer.visit.wording.texts["example"] for answer in own}
@@ -103,11 +106,11 @@ def _flag_writing(
             early_judge=None if is_story else judge_for(scenario.name, encoder),
         )
         for pk, answer in asked.items():
+            lines = answer.story.text.split("\n") if answer.story else writings[pk].parts
             length = sum(map(len, writings[pk].parts))
-            yield (
-                answer,
-                flags[pk] + conduct.flag_typing(length, answer.pasted, answer.seconds, usual),
-            )
+            flags[pk] += flag_chatbot(lines, is_story=is_story)
+            flags[pk] += conduct.flag_typing(length, answer.pasted, answer.seconds, usual)
+            yield answer, flags[pk] + conduct.flag_keys(length, answer.key_presses)
 
 
 def _sequences(scenario: Scenario) -> dict[int, Writing]:

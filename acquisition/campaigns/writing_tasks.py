@@ -8,11 +8,10 @@ from acquisition.corpus.cleaning import MAX_STORY_LENGTH
 from acquisition.corpus.identity import steps_digest, text_digest
 from acquisition.corpus.records import StepRecord
 from acquisition.models import Assignment, Item, Sequence, Step, Story, Wording
+from acquisition.quality.pasting import LIST_MARK
 from acquisition.scenarios import lock_scenario, mark_changed
 
 MAX_STEP_LENGTH = 300
-LIST_MARK = r"^\s*(?:[-*•\u2013]\s+|\(?\d{1,3}[.)](?!\d)\s*)"
-"""What the page takes off each line of a pasted list. JavaScript reads this pattern too."""
 
 
 class StepsTask(Task):

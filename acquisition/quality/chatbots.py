@@ -1,0 +1,111 @@
+"""Flags about text that reads as a chatbot's reply. Only the phrases need it to be English.
+
+The rules were chosen on the development answers of benchmarks/campaign_chatbots.py.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from acquisition.quality.flags import Flag
+
+MARKDOWN = re.compile(
+    r"""\*\*\w[^*]*\*\* | (?<![\w*])\*\w[^*]*[\w.!?]\*(?![\w*])  # bold and italics
+    | ^\#{1,6}\s\w | ^``` | ^(?:---|\*\*\*)$ | ^\|.+\|$          # headings, code, rules, tables
+    | [\w.]\s?\[\d{1,2}\] | \]\(https?:                          # citations and links
+    """,
+    re.VERBOSE,
+)
+GREETING = re.compile(
+    r"""^(?:certainly|sure(?:\ thing)?|of\ course|absolutely|(?:great|good)\ question|got\ it)[!.]
+    | ^(?:\w+[,!.]\ )?(?:here(?:'s|\ is|\ are)|below\ (?:is|are))\ .{0,60}
+      \b(?:steps|story|guide|list|breakdown|version|sequence|outline|description|example)\b
+    | \bI(?:'d|\ would)\ be\ (?:happy|glad)\ to\ help
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+PARTING = re.compile(
+    r"""\blet\ me\ know\ if\b | \b(?:would\ you\ like|(?:do\ you\ )?want)\ me\ to\b.*\?
+    | ^would\ you\ like\ .*\? | \bif\ you(?:'d|\ would)?\ (?:like|want|need|tell\ me).{0,60}\bI\ can\b
+    | \bhope\ (?:this|that)\ helps | \bfeel\ free\ to\ (?:ask|adjust|adapt|reword|modify)
+    | \bword\ count\b | ^\W*(?:about\ |approx\w*\.?\ |~)?\d+\ words\W*$
+    | ^by\ following\ these | ^\W*(?:note|(?:pro\ )?tip): | \bsteps\ (?:may|can|might)\ vary
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+ABOUT_ITSELF = re.compile(
+    r"\bas an AI\b|\bAI (?:tools?|assistant|model)\b|\blanguage model\b|\bChatGPT\b", re.IGNORECASE
+)
+LIST_TITLE = re.compile(r"\W*(?:how to|(?:the )?(?:usual |typical )?steps (?:for|to|of))\b", re.I)
+LABELLED = re.compile(r"(?!Step \d)[^\W\d][^:.]{1,40}(?::| [\u2013\u2014]) \w+ \w+")
+EMOJI_FIRST = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]")
+EM_DASH = re.compile(r"\w ?\u2014 ?\w")
+MANUAL_WORDS = re.compile(
+    r"\b(?:ensur|thoroughly|designated|appropriate|adequate|securely|e\.g\.|as needed|if applicable"
+    r"|such as|optional|residue|evenly|typically|preferred|suitable|to prevent|to avoid)"
+)
+STORYBOOK_WORDS = re.compile(
+    r"\b(?:one (?:sunny|bright|rainy|chilly|warm|cold)|once upon|couldn't help but|from that day"
+    r"|filled the (?:air|room|kitchen|house)|(?:felt|feeling) (?:so |very )?proud|adventure"
+    r"|i (?:learned|realized) that|and that(?:'s| is) how|and guess what|(?:a big |a )smile|smiled"
+    r"|softly|gently|carefully|cozy|sparkl|golden|shiny|fluffy|gigg|just like (?:that|a)\b)"
+)
+SENTENCE_ENDS = tuple(".!?…\"”’')。")
+MIN_EM_DASHES = 2
+MIN_TELLING_WORDS = 3
+MAX_TITLE_WORDS = 10
+
+
+def flag_chatbot(lines: Sequence[str], *, is_story: bool) -> list[Flag]:
+    """`lines` are an answer's steps, or a story's paragraphs."""
+    lines = [line.replace("\u2019", "'") for line in map(str.strip, lines) if line]
+    if not lines:
+        return []
+    flags = []
+    if framing := list(_framing(lines, is_story)):
+        flags.append(Flag("chat framing", " ".join(framing), 2))
+    if any(map(MARKDOWN.search, lines)):
+        flags.append(Flag("markdown", "It has markup that chatbots write, such as **bold**.", 2))
+    if not flags and (habits := list(_habits(lines, is_story))):
+        flags.append(Flag("chatbot style", " ".join(habits), 1))
+    return flags
+
+
+def _framing(lines: Sequence[str], is_story: bool) -> Iterator[str]:
+    announces = lines[0].endswith((":", "\uff1a")) and len(lines[0].split()) > 3 and not is_story
+    if announces or GREETING.search(lines[0]):
+        yield "It opens as a reply in a chat does."
+    if any(map(PARTING.search, lines[-2:])):
+        yield "It ends with an offer or a remark to the reader."
+    if any(map(ABOUT_ITSELF.search, lines)):
+        yield "It speaks of AI."
+
+
+def _habits(lines: Sequence[str], is_story: bool) -> Iterator[str]:
+    """What is left of a reply that was copied without its markup. People do these things too."""
+    text = "\n".join(lines)
+    if _has_title(lines, is_story):
+        yield "It starts with a title."
+    if sum(bool(LABELLED.match(line)) for line in lines) > max(len(lines) / 2, 2):
+        yield "Most lines are a label and its explanation."
+    if sum(bool(EMOJI_FIRST.match(line)) for line in lines) > len(lines) / 2:
+        yield "Most lines start with an emoji."
+    if len(EM_DASH.findall(text)) >= MIN_EM_DASHES:
+        yield "It uses long dashes."
+    telling, kind = (STORYBOOK_WORDS, "storybook") if is_story else (MANUAL_WORDS, "manual")
+    if len(set(telling.findall(text.lower()))) >= MIN_TELLING_WORDS:
+        yield f"It has many stock words of a {kind}."
+
+
+def _has_title(lines: Sequence[str], is_story: bool) -> bool:
+    first, *rest = lines
+    if not rest or first.endswith(SENTENCE_ENDS) or len(first.split()) > MAX_TITLE_WORDS:
+        return False
+    if is_story or LIST_TITLE.match(first):
+        return True
+    return _in_title_case(first) and sum(map(_in_title_case, rest)) < len(rest) / 2
+
+
+def _in_title_case(line: str) -> bool:
+    words = re.findall(r"[^\W\d]+(?:'\w+)?", line)
+    long_words = [word for word in words if len(word) > 3]
+    return len(words) > 2 and len(long_words) > 1 and all(word[0].isupper() for word in long_words)
