@@ -25,7 +25,8 @@ GREETING = re.compile(
 )
 PARTING = re.compile(
     r"""\blet\ me\ know\ if\b | \b(?:would\ you\ like|(?:do\ you\ )?want)\ me\ to\b.*\?
-    | ^would\ you\ like\ .*\? | \bif\ you(?:'d|\ would)?\ (?:like|want|need|tell\ me).{0,60}\bI\ can\b
+    | ^would\ you\ like\ .*\?
+    | \bif\ you(?:'d|\ would)?\ (?:like|want|need|tell\ me).{0,60}\bI\ can\b
     | \bhope\ (?:this|that)\ helps | \bfeel\ free\ to\ (?:ask|adjust|adapt|reword|modify)
     | \bword\ count\b | ^\W*(?:about\ |approx\w*\.?\ |~)?\d+\ words\W*$
     | ^by\ following\ these | ^\W*(?:note|(?:pro\ )?tip): | \bsteps\ (?:may|can|might)\ vary
@@ -49,7 +50,7 @@ STORYBOOK_WORDS = re.compile(
     r"|i (?:learned|realized) that|and that(?:'s| is) how|and guess what|(?:a big |a )smile|smiled"
     r"|softly|gently|carefully|cozy|sparkl|golden|shiny|fluffy|gigg|just like (?:that|a)\b)"
 )
-SENTENCE_ENDS = tuple(".!?…\"”’')。")
+SENTENCE_ENDS = tuple(".!?…\"”')。")
 MIN_EM_DASHES = 2
 MIN_TELLING_WORDS = 3
 MAX_TITLE_WORDS = 10

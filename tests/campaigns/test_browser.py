@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from acquisition.models import Assignment, Step
 from acquisition.quality.conduct import flag_keys
+from acquisition.quality.pasting import pasted_steps
 from tests.campaigns.crowd import STEPS, Person, campaign_of, choice_campaign
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
@@ -82,7 +83,7 @@ def test_steps_are_pasted_inserted_moved_and_removed_by_keyboard(start):
     page = start(campaign_of())
     pasted = "1. Boil\r\n2) Pour\n\n- Stir\n1.5 cups of milk"
     page.get_by_label("Step 1", exact=True).evaluate(PASTE, pasted)
-    assert shown_steps(page) == ["Boil", "Pour", "Stir", "1.5 cups of milk"]
+    assert shown_steps(page) == ["Boil", "Pour", "Stir", "1.5 cups of milk"] == pasted_steps(pasted)
     for key in ["Alt+ArrowUp", "ArrowUp", "Enter", "x", "Backspace", "Backspace", "Enter", "y"]:
         page.keyboard.press(key)
     page.get_by_role("button", name="Send").press("Enter")

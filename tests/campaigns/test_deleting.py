@@ -5,7 +5,8 @@ from django.db.models import ProtectedError
 
 from acquisition.campaigns.setting_up import save_campaign
 from acquisition.models import Assignment, Scenario, Sequence, Story
-from acquisition.scenarios import ensure_scenario
+from acquisition.scenarios import delete_scenario, ensure_scenario
+from loomcore.refusal import Refusal
 from tests.campaigns.crowd import Person, campaign_of
 
 pytestmark = pytest.mark.django_db
@@ -25,6 +26,8 @@ def test_a_scenario_that_was_taken_out_of_a_campaign_keeps_its_answers(admin_cli
     save_campaign(campaign, ["swimming"])
     for page in delete_through_the_pages(admin_client, tea):
         assert "answers would be lost" in page.text
+    with pytest.raises(Refusal, match='answers from the campaign "pilot"'):
+        delete_scenario(tea)
     with pytest.raises(ProtectedError):
         tea.delete()
     assert Assignment.objects.get().sequence == Sequence.objects.get()
