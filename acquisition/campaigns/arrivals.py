@@ -12,8 +12,8 @@ from acquisition.models import Campaign
 # Pay files take these as they are, so none may hold a separator or start a formula.
 PLATFORM_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:@-]{0,99}")
 PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
-# Prolific's preview makes up a short session id, such as 035orbpf1pk3. We know that from one report,
-# not from its docs: https://github.com/Dallinger/Dallinger/issues/3732
+# Prolific's preview makes up a short session id, such as 035orbpf1pk3. We know that from one
+# report, not from its docs: https://github.com/Dallinger/Dallinger/issues/3732
 PREVIEW_SESSION = re.compile(r"0[0-9a-z]{8,14}")
 
 
