@@ -6,6 +6,7 @@ from django.conf import settings
 
 from acquisition.campaigns.costs import hourly_pay, item_count, money
 from acquisition.campaigns.platforms import CONNECT, PLAIN, PLATFORMS
+from acquisition.campaigns.wordings import translation_warning
 from acquisition.models import Campaign
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -27,4 +28,6 @@ def warnings_for(campaign: Campaign) -> list[str]:
             items < campaign.tasks_each
         ),
     }
-    return [warning for warning, applies in checks.items() if applies]
+    return [warning for warning, applies in checks.items() if applies] + translation_warning(
+        campaign
+    )

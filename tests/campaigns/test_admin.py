@@ -53,7 +53,7 @@ def test_a_name_and_a_scenario_are_enough_and_the_preview_stores_nothing(admin_c
     page = submit(admin_client, f"/admin/campaigns/new/{task}/", name="p", scenarios="Making Tea")
     assert "at £9.00 an hour" in page.text
     campaign = Campaign.objects.get()
-    assert Person(campaign).at == "paused"
+    assert Person(campaign).at == "not_open"
     assert "making tea" in admin_client.get(at(campaign, "preview/task/")).text
     answer = {"step": STEPS, "story": "word " * 150, "check": "word_1"}
     answer["choice"] = "nowhere" if task == "link" else "same"
