@@ -121,14 +121,10 @@ class ScenarioImport:
         self._admissions = Register(known).admit(records, self._is_harmless)
         self._add_writers()
         for one in (one for one in self._admissions if one.is_new):
-            # Its scenario may have had another name when it was erased.
-            elsewhere = (
-                x for pk, x in erased.get(one.identity.digest, ()) if pk != self.scenario.pk
-            )
-            if all(are_two(other, one.record) for other in elsewhere):
-                yield self._new_sequence(one)
-            else:
+            if self._was_erased(one, erased):
                 self._noted[ERASED] += 1
+            else:
+                yield self._new_sequence(one)
 
     def store_labels_and_links(self) -> None:
         if self._content.labels or self._content.links:
@@ -142,6 +138,12 @@ class ScenarioImport:
     def _is_harmless(self, file_id: str) -> bool:
         total = len(self._known) + len(self._content.sequences_by_id)
         return is_harmless_among(total, file_id, self.scenario.name)
+
+    def _was_erased(self, new: Admission, erased: Erased) -> bool:
+        """Whether it was erased from another scenario, such as one that has been renamed."""
+        alike = [x for pk, x in erased.get(new.identity.digest, ()) if pk != self.scenario.pk]
+        source_id = kept_of(new.record.source_id, self.scenario.name)[0] if alike else ""
+        return not all(are_two(other.source_id, source_id) for other in alike)
 
     def _new_sequence(self, admission: Admission) -> NewSequence:
         record, (key, source_id, digest), _ = admission

@@ -62,6 +62,7 @@ class StoryImport:
             self._known[as_hidden(row.key), row.digest] = row
             self._by_text.setdefault(row.digest, row)
             self._keys.add(row.key)
+        self._erased = set(Story.objects.filter(text="").values_list("digest", flat=True))
         self._wanted = {one.story.id for one in found}
         self._fresh_ids = FreshIds(self._keys | self._wanted, FRESH_ID)
         self._renamed: list[tuple[str, str]] = []
@@ -106,10 +107,11 @@ class StoryImport:
         names = [
             (name, text_digest(text)) for name, text in ((story.id, story.text), *found.aliases)
         ]
-        # A release numbers its stories itself, so only their text tells which they are.
+        # A release numbers its stories itself, and erased text must stay out under any id.
+        by_text = (x for name, x in names if RELEASED_ID.fullmatch(name) or x in self._erased)
         candidates = chain(
             (self._known.get((as_hidden(name), digest)) for name, digest in names),
-            (self._by_text.get(digest) for name, digest in names if RELEASED_ID.fullmatch(name)),
+            map(self._by_text.get, by_text),
         )
         if known := next(filter(None, candidates), None):
             return known

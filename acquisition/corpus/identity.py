@@ -72,10 +72,9 @@ def as_hidden(source_id: str) -> str:
     return source_id if HIDDEN_ID.fullmatch(source_id) else hidden_source_id(source_id)
 
 
-def are_two(known: Identity, record: SequenceRecord) -> bool:
+def are_two(source_id: str, other: str) -> bool:
     """Whether a platform's ids tell the two answers apart, whatever their steps and numbers."""
-    ids = known.source_id, record.source_id
-    return all(x.startswith(HIDDEN) for x in ids) and ids[0] != ids[1]
+    return source_id != other and source_id.startswith(HIDDEN) and other.startswith(HIDDEN)
 
 
 class Register:
@@ -143,4 +142,6 @@ class Register:
 
 def _named(ids: Mapping[str, Identity], record: SequenceRecord, digest: str) -> Identity | None:
     known = ids.get(record.id)
-    return known if known and known.digest == digest and not are_two(known, record) else None
+    if not known or known.digest != digest or are_two(known.source_id, record.source_id):
+        return None
+    return known

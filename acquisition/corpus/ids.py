@@ -20,45 +20,16 @@ PART = re.compile(r"\d+|[^\W\d_]+")
 SHAPE = re.compile(r"[^\W_]+(?:[-_. ][^\W_]+)*")
 # One letter is an initial at most. With five digits it is a student number.
 LETTER_AND_NUMBER = re.compile(r"(?<![^\W\d_])[a-z][-_. ]?[1-9][0-9]{4}")
-COUNTING_WORDS = frozenset(
-    [
-        "answer",
-        "case",
-        "doc",
-        "document",
-        "esd",
-        "id",
-        "item",
-        "no",
-        "nr",
-        "participant",
-        "person",
-        "pp",
-        "ppt",
-        "resp",
-        "respondent",
-        "response",
-        "row",
-        "sample",
-        "script",
-        "seq",
-        "sequence",
-        "stories",
-        "story",
-        "sub",
-        "subj",
-        "subject",
-        "test",
-        "text",
-        "train",
-        "trial",
-        "user",
-        "worker",
-    ]
-)
+COUNTING_WORDS = {
+    *("case", "id", "item", "no", "nr", "row", "sample", "test", "train", "trial"),
+    *("answer", "doc", "document", "esd", "response", "script", "seq", "sequence"),
+    *("stories", "story", "text"),
+    *("participant", "person", "pp", "ppt", "resp", "respondent", "sub", "subj", "subject"),
+    *("user", "worker"),
+}
 DRAFTED = re.compile(rf"{MODEL_WRITTEN}-[0-9a-f]{{8}}")
 """A draft's sequence, which is named by a digest of its steps."""
-DESCRIPT_ID = re.compile(r"[12]-[1-9][0-9]{0,2}")
+DESCRIPT_ID = re.compile(r"[12]-(?:0|[1-9][0-9]{0,2})")
 
 
 def is_harmless(file_id: str, scenario: str) -> bool:
@@ -121,5 +92,5 @@ def renamed_link(link: LinkRecord, new_id: Callable[[str], str]) -> LinkRecord:
 
 
 @lru_cache(maxsize=64)
-def _words_of(scenario: str) -> frozenset[str]:
+def _words_of(scenario: str) -> set[str]:
     return COUNTING_WORDS.union(PART.findall(scenario.lower()))

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from acquisition.campaigns.imported_work import find_imported_work
 from acquisition.corpus.gathering import FileContent, gather
 from acquisition.corpus.identity import writer_digest
-from acquisition.corpus.ids import is_harmless
+from acquisition.corpus.ids import is_harmless, release_ids
 from acquisition.corpus.records import SequenceRecord, StepRecord
+from acquisition.formats.reading import read_corpus
 from acquisition.importing import import_corpus
 from acquisition.loading import load_links, load_sequences
 from acquisition.models import Contributor, Link, Scenario, Sequence, Step, Story
@@ -139,3 +140,16 @@ def test_no_file_adds_to_what_was_erased():
     assert not store(LINKS + "tea,kim,2,1,1,1,").added
     assert not store("scenario,sequence,position,text,event\ntea,1,1,boil,heating").added
     assert not store(INSCRIPT, "cake_007.xml").added
+    assert not store(INSCRIPT, "renamed.xml").added
+
+
+def test_another_person_with_an_erased_sequences_steps_is_stored():
+    store_records(*records("Pat"))
+    blank("1")
+    assert store_records(replace(records("Sam")[0], scenario="brewing")).added["sequence"] == 1
+
+
+def test_all_of_descripts_ids_stay_in_a_release(corpora):
+    ids = {one.id for one in read_corpus([corpora / "descript" / "esds"]).sequences}
+    assert len(ids) > 100
+    assert release_ids(ids) == {name: name for name in ids}

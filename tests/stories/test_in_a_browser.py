@@ -64,7 +64,7 @@ def test_mapping_from_the_list_and_correcting_entailment(tea, owner_page, live_s
     expect(page.locator("#story-progress").get_by_text("Mapped", exact=True)).to_be_visible()
     expect(page.locator("#result_list").get_by_text("To review")).to_have_count(2)
 
-    page.get_by_role("link", name="rain", exact=True).click()
+    page.get_by_role("link", name="story_001", exact=True).click()
     page.locator("#story").get_by_text("filled").click()
     clause = page.locator("#clause-label")
     choose(page, "w", "fill", "no match")

@@ -58,7 +58,7 @@ def test_mapping_is_repeatable_and_its_exports_are_the_same_byte_for_byte(tea, r
     map_stories(tea)
     assert export(tmp_path / "second") == first
     assert b"\tdrank\tdrink\tVERB\tVBD\t_\t0\troot\t" in first["making-tea.conllu"]
-    assert b'<lemma type="drink"/>' in first["rain.xml"]
+    assert b'<lemma type="drink"/>' in first["story_001.xml"]
     rows = list(csv.DictReader(first["entailment.csv"].decode().splitlines()))
     row = next(one for one in rows if one["mention"] == "filled")
     assert (row["word"], row["word_label"], row["word_confirmed"]) == ("fill", "identity", "False")
