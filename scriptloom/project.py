@@ -2,6 +2,8 @@
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import django
@@ -15,7 +17,8 @@ FIRST_USER = "admin"
 @cache
 def start_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "scriptloom.settings"
-    django.setup()
+    with _naming_a_failing_disk():
+        django.setup()
 
 
 @cache
@@ -25,9 +28,19 @@ def open_project() -> None:
     from scriptloom.operations.upgrading import upgrade
 
     try:
-        upgrade()
+        with _naming_a_failing_disk():
+            upgrade()
     except OperationalError as error:
         raise database_refusal(error) from error
+
+
+@contextmanager
+def _naming_a_failing_disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        message = f"The project can't be opened ({error}). Check SCRIPTLOOM_HOME and its disk."
+        raise Refusal(message) from error
 
 
 def database_refusal(error: Exception) -> Refusal:

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
-from scriptloom.cli.terminal import say
+from scriptloom.cli.terminal import note, say
 
 
 def doctor() -> None:
@@ -22,21 +22,41 @@ def doctor() -> None:
         raise Refusal(f"Found {counted(problems, 'problem')}.")
 
 
-def backup(file: Annotated[Path, Argument(help="The zip archive to write.")]) -> None:
+def backup(
+    file: Annotated[Path, Argument(help="The zip archive to write.")],
+    allow_missing_files: Annotated[
+        bool,
+        Option("--allow-missing-files", help="Go without stored files that are lost for good."),
+    ] = False,
+) -> None:
     """Save the whole project in one file. It is safe while serving."""
     from scriptloom.project import open_project
 
     open_project()
     from scriptloom.operations.backups import back_up
 
-    say(f"Saved {counted(back_up(file), 'row')} in {file}")
+    saved = back_up(file, allow_missing_files=allow_missing_files)
+    say(f"Saved {counted(saved.rows, 'row')} and {counted(len(saved.files), 'file')} in {file}")
+    _name_missing(saved.missing_files)
 
 
-def restore(file: Annotated[Path, Argument(help="A file that `backup` wrote.")]) -> None:
+def restore(
+    file: Annotated[Path, Argument(help="A file that `backup` wrote.")],
+    allow_missing_files: Annotated[
+        bool,
+        Option("--allow-missing-files", help="Go without stored files that the backup lacks."),
+    ] = False,
+) -> None:
     """Fill an empty project from a backup, on SQLite or PostgreSQL."""
     from scriptloom.project import open_project
 
     open_project()
     from scriptloom.operations import restoring
 
-    say(f"Restored {counted(restoring.restore(file), 'row')}.")
+    restored = restoring.restore(file, allow_missing_files=allow_missing_files)
+    say(f"Restored {counted(restored.rows, 'row')} and {counted(restored.files, 'file')}.")
+    _name_missing(restored.missing_files)
+
+
+def _name_missing(names: list[str]) -> None:
+    note(*(f"The backup lacks {name}." for name in names))

@@ -1,86 +1,127 @@
-"""A backup: one zip archive that any database can take.
-
-`manifest.json` names the applied migrations, `tables/` has a JSON line for each row, and `files/`
-has the stored files. A later version restores it at those migrations and then migrates onwards.
-"""
+"""Writing a backup. `manifest.py` describes what it holds."""
 
 import base64
-import io
+import hashlib
 import json
-import logging
+import os
 import shutil
 import zipfile
-from collections.abc import Iterator
+from contextlib import ExitStack
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from django.apps import apps
-from django.core.files.storage import default_storage
+from django.conf import settings
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 
 from loomcore.files.writing import replacing
 from loomcore.refusal import Refusal
 from loomcore.snapshot import snapshot
+from scriptloom.operations.manifest import (
+    CHECKSUM_COLUMN,
+    FILES,
+    FORMAT,
+    MANIFEST,
+    BackupManifest,
+    SavedFile,
+    SavedTable,
+    columns_of,
+    file_columns,
+    saved_tables,
+    some_of,
+    table_member,
+)
 
-FORMAT = 1
-# Logins, signs of life and vectors: a project does without them, or makes them anew.
-LEFT_OUT = {
-    "sessions.session",
-    "loomcore.worker",
-    "loomcore.vectorbatch",
-    "scriptloom.loginattempt",
-}
-
-logger = logging.getLogger(__name__)
+BATCH_SIZE = 200
 
 
-def back_up(path: Path) -> int:
-    """Write the project as it is at one moment, and return the number of rows."""
-    if path.exists():
+class FilesMissing(Exception):
+    def __init__(self, names: set[str]) -> None:
+        self.names = names
+
+
+def back_up(path: Path, *, allow_missing_files: bool = False) -> BackupManifest:
+    """Write the project as it is at one moment."""
+    if os.path.lexists(path):
         raise Refusal(f"{path} is already there. Give the backup a name of its own.")
-    with replacing(path) as draft, snapshot():
-        draft.touch(mode=0o600)
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-            tables = {
-                model._meta.label_lower: _write_table(archive, model)
-                for model in apps.get_models(include_auto_created=True)
-                if model._meta.label_lower not in LEFT_OUT and not model._meta.proxy
-            }
-            manifest = {
-                "format": FORMAT,
-                "scriptloom": version("scriptloom"),
-                "migrations": MigrationLoader(connection).graph.leaf_nodes(),
-                "tables": tables,
-            }
-            archive.writestr("manifest.json", json.dumps(manifest, indent=1))
-    return sum(table["rows"] for table in tables.values())
+    lost: set[str] = set()
+    while True:
+        try:
+            with replacing(path) as draft, snapshot():
+                return _write(draft, lost)
+        except FilesMissing as missing:
+            # Training or an erasure can remove a file just after the snapshot. That one isn't lost.
+            lost |= missing.names & _stored_files().keys()
+        if lost and not allow_missing_files:
+            raise Refusal(
+                f"No backup was written. In {settings.MEDIA_ROOT}, these files are missing, "
+                f"unreadable or not the project's: {some_of(sorted(lost))}. Check "
+                "SCRIPTLOOM_FILES. If they are truly lost, add --allow-missing-files."
+            )
 
 
-def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> dict[str, Any]:
-    columns = [field.attname for field in model._meta.concrete_fields]
-    rows, count = model._base_manager.order_by("pk").values_list(*columns), 0
-    member = archive.open(f"tables/{model._meta.label_lower}.jsonl", "w", force_zip64=True)
-    encoder = json.JSONEncoder(default=_as_text)
-    with io.TextIOWrapper(member, "utf-8") as file:
-        for row in rows.iterator(chunk_size=200):
-            file.write(encoder.encode(row) + "\n")
-            count += 1
-    for name in _file_names(model):
-        if not default_storage.exists(name):  # One lost file must not cost the backup of the rest.
-            logger.warning("The backup lacks %s, which isn't in SCRIPTLOOM_FILES.", name)
-            continue
-        copy = archive.open(f"files/{name}", "w", force_zip64=True)
-        with copy, default_storage.open(name) as stored:
+def _write(draft: Path, lost: set[str]) -> BackupManifest:
+    draft.touch(mode=0o600)
+    with draft.open("wb") as file:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+            stored = _stored_files()
+            files = {name: _write_file(archive, name, known) for name, known in stored.items()}
+            missing = {name for name, saved in files.items() if not saved}
+            if missing - lost:
+                raise FilesMissing(missing)
+            manifest = BackupManifest(
+                format=FORMAT,
+                scriptloom=version("scriptloom"),
+                migrations=MigrationLoader(connection).graph.leaf_nodes(),
+                tables={x: _write_table(archive, model) for x, model in saved_tables(apps).items()},
+                files={name: saved for name, saved in files.items() if saved},
+                missing_files=sorted(missing),
+            )
+            archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+        file.flush()
+        os.fsync(file.fileno())  # A network drive says only now that it is full.
+    return manifest
+
+
+def _stored_files() -> dict[str, str | None]:
+    """The files that rows name, each with its checksum if the row has one."""
+    tables = saved_tables(apps)
+    return {
+        row[column]: row.get(CHECKSUM_COLUMN)
+        for label, column in file_columns(tables)
+        for row in tables[label]._base_manager.order_by("pk").values()
+        if row[column]
+    }
+
+
+def _write_file(archive: zipfile.ZipFile, name: str, known: str | None) -> SavedFile | None:
+    """None if the file can't be read, or isn't the one that its row describes."""
+    with ExitStack() as closing:
+        try:
+            stored = closing.enter_context(Path(settings.MEDIA_ROOT, name).open("rb"))
+            checksum = hashlib.file_digest(stored, "sha256").hexdigest()
+        except OSError:
+            return None
+        if known and checksum != known:
+            return None
+        stored.seek(0)
+        with archive.open(FILES + name, "w", force_zip64=True) as copy:
             shutil.copyfileobj(stored, copy)
-    return {"columns": columns, "rows": count}
+        return SavedFile(size=stored.tell(), sha256=checksum)
 
 
-def _file_names(model: type[models.Model]) -> Iterator[str]:
-    for field in model._meta.concrete_fields:
-        if isinstance(field, models.FileField):
-            yield from filter(None, model._base_manager.values_list(field.attname, flat=True))
+def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> SavedTable:
+    columns, count, checksum = columns_of(model), 0, hashlib.sha256()
+    rows = model._base_manager.order_by("pk").values_list(*columns).iterator(BATCH_SIZE)
+    encode = json.JSONEncoder(default=_as_text).encode
+    with archive.open(table_member(model._meta.label_lower), "w", force_zip64=True) as member:
+        while batch := list(islice(rows, BATCH_SIZE)):
+            member.write(lines := "".join(f"{encode(row)}\n" for row in batch).encode())
+            checksum.update(lines)
+            count += len(batch)
+    return SavedTable(columns=columns, rows=count, sha256=checksum.hexdigest())
 
 
 def _as_text(value: object) -> str:

@@ -1,97 +1,128 @@
-"""Filling an empty project from a backup."""
+"""Filling an empty project from a backup: all of it, or nothing."""
 
-import json
-import zipfile
-import zlib
+import hashlib
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from django.apps.registry import Apps
-from django.core.files import File
-from django.core.files.storage import default_storage
+from django.apps import apps
+from django.conf import settings
 from django.core.management.color import no_style
-from django.db import connection, models, transaction
+from django.db import OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from acquisition.models import Scenario, Story
-from loomcore.refusal import Place, Refusal
+from loomcore.files.writing import replacing
+from loomcore.refusal import Refusal
 from scriptloom.models import Release
-from scriptloom.operations.backups import FORMAT
+from scriptloom.operations.manifest import FILES, saved_tables
 from scriptloom.operations.upgrading import upgrade
+from scriptloom.operations.verifying import CheckedBackup, checked_backup, reading, rows_of
 
 BATCH_SIZE = 1_000
+APPS_WITH_DATA = {"acquisition", "alignment", "textmapping", "prediction"}
 
 
-def restore(path: Path) -> int:
-    """Returns the number of rows. The backup's logins take the place of the project's."""
-    if any(model.objects.exists() for model in (Scenario, Story, Release)):
+class Restored(NamedTuple):
+    rows: int
+    files: int
+    missing_files: list[str]
+
+
+def restore(path: Path, *, allow_missing_files: bool = False) -> Restored:
+    """The backup's logins take the place of the project's.
+
+    It is loaded at its own migrations, and then upgraded like any project of that version.
+    """
+    _refuse_unless_empty()
+    with checked_backup(path, allow_missing_files=allow_missing_files) as backup:
+        new_files = [name for name in backup.files if not _is_in_place(backup, name)]
+        with ExitStack() as undoing:
+            with _all_or_nothing():
+                _refuse_unless_empty()  # Checking a large backup takes a while.
+                _make_empty_tables(backup.manifest.migrations)
+                _load_tables(backup)
+                for name in new_files:
+                    undoing.callback(_copy_file(backup, name).unlink)
+            undoing.pop_all()
+    try:
+        upgrade()
+    except (Refusal, OperationalError) as error:
+        raise Refusal(
+            f"The backup is restored, with its logins, but upgrading it failed ({error}). Mend "
+            "that, and the next command finishes the upgrade."
+        ) from error
+    return Restored(backup.manifest.rows, len(backup.files), backup.missing_files)
+
+
+def _refuse_unless_empty() -> None:
+    with_data = (x for x in saved_tables(apps).values() if x._meta.app_label in APPS_WITH_DATA)
+    if Release.objects.exists() or any(model._base_manager.exists() for model in with_data):
         raise Refusal(
             "This project holds data, and a restore would replace it. Point SCRIPTLOOM_HOME, and "
             "DATABASE_URL if you use it, at an empty folder and database."
         )
-    with _open(path) as archive:
-        manifest = _manifest(archive, Place(str(path)))
-        try:
-            _load(archive, manifest, _empty_schema(manifest["migrations"]))
-        finally:
-            upgrade()
-    return sum(table["rows"] for table in manifest["tables"].values())
 
 
-def _open(path: Path) -> zipfile.ZipFile:
-    """Checked from end to end before anything changes."""
+def _is_in_place(backup: CheckedBackup, name: str) -> bool:
+    """A project that moves to another database may keep its folder. Another's files must stay."""
+    path = Path(settings.MEDIA_ROOT, name)
     try:
-        archive = zipfile.ZipFile(path)
-        if damaged := archive.testzip():
-            raise zipfile.BadZipFile(f"{damaged} is damaged")
-    except (OSError, zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise Place(str(path)).refusal(f"It can't be read ({error}). Try another copy.") from error
-    return archive
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() == backup.files[name]:
+                return True
+        cause = "is already there, and differs from the backup's"
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        cause = f"can't be used ({error.strerror})"
+    raise Refusal(f"{path} {cause}. Point SCRIPTLOOM_FILES at an empty folder.")
 
 
-def _manifest(archive: zipfile.ZipFile, place: Place) -> dict[str, Any]:
-    try:
-        found = json.loads(archive.read("manifest.json"))
-        manifest = {key: found[key] for key in ("format", "scriptloom", "migrations", "tables")}
-    except (KeyError, TypeError, ValueError) as error:
-        message = "This is no backup. Name a file that `scriptloom backup` wrote."
-        raise place.refusal(message) from error
-    known = MigrationExecutor(connection).loader.graph.nodes
-    if manifest["format"] > FORMAT or any(tuple(x) not in known for x in manifest["migrations"]):
-        raise place.refusal(f"Scriptloom {manifest['scriptloom']} wrote it. Upgrade to that first.")
-    return manifest
+@contextmanager
+def _all_or_nothing() -> Iterator[None]:
+    """Both databases can take back dropped tables too, even if this process is killed."""
+    # SQLite changes its schema inside a transaction only if its checks were off before that began.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        yield
 
 
-def _empty_schema(migrations: list[list[str]]) -> Apps:
-    """The tables as they were when the backup was made, and their models."""
+def _make_empty_tables(migrations: list[tuple[str, str]]) -> None:
     ours = [*connection.introspection.django_table_names(only_existing=True), "django_migrations"]
-    with connection.schema_editor() as editor:
-        for table in ours:
-            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
-    targets = [(app, name) for app, name in migrations]
-    return MigrationExecutor(connection).migrate(targets).apps
-
-
-@transaction.atomic
-def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], schema: Apps) -> None:
-    known = {m._meta.label_lower: m for m in schema.get_models(include_auto_created=True)}
-    for label, table in manifest["tables"].items():
-        _load_table(archive, known[label], table["columns"])
     with connection.cursor() as cursor:
-        for statement in connection.ops.sequence_reset_sql(no_style(), list(known.values())):
+        drop = connection.SchemaEditorClass.sql_delete_table
+        for table in ours:
+            cursor.execute(drop % {"table": connection.ops.quote_name(table)})
+    MigrationExecutor(connection).migrate(migrations)
+    if connection.vendor == "postgresql":
+        # A migration that adds a foreign key has it checked at once, until the transaction ends.
+        connection.cursor().execute("SET CONSTRAINTS ALL DEFERRED")
+
+
+def _load_tables(backup: CheckedBackup) -> None:
+    for label in backup.tables:
+        with reading(f"The table {label}"):
+            _load_table(backup, label)
+    with reading("The links between its tables"):
+        connection.check_constraints()
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), [*backup.tables.values()]):
             cursor.execute(statement)
-    for member in archive.namelist():
-        if member.startswith("files/"):
-            default_storage.delete(name := member.removeprefix("files/"))
-            with archive.open(member) as file:
-                default_storage.save(name, File(file))
 
 
-def _load_table(archive: zipfile.ZipFile, model: type[models.Model], columns: list[str]) -> None:
+def _load_table(backup: CheckedBackup, label: str) -> None:
+    model, rows = backup.tables[label], rows_of(backup.archive, backup.manifest, label)
     fields = {field.attname: field for field in model._meta.concrete_fields}
-    with archive.open(f"tables/{model._meta.label_lower}.jsonl") as lines:
-        rows = (zip(columns, json.loads(line), strict=True) for line in lines)
-        found = (model(**{name: fields[name].to_python(x) for name, x in row}) for row in rows)
-        while batch := list(islice(found, BATCH_SIZE)):
-            model._base_manager.bulk_create(batch)
+    found = (model(**{name: fields[name].to_python(x) for name, x in row.items()}) for row in rows)
+    while batch := list(islice(found, BATCH_SIZE)):
+        model._base_manager.bulk_create(batch)
+
+
+def _copy_file(backup: CheckedBackup, name: str) -> Path:
+    with replacing(path := Path(settings.MEDIA_ROOT, name)) as draft:
+        draft.touch(mode=settings.FILE_UPLOAD_PERMISSIONS)
+        with backup.archive.open(FILES + name) as saved, draft.open("wb") as copy:
+            shutil.copyfileobj(saved, copy)
+    return path

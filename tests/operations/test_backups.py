@@ -1,9 +1,12 @@
 import json
+import shutil
+import subprocess
 import zipfile
 
 import pytest
 
 from tests.support.data import TEA
+from tests.support.project import Project
 
 pytestmark = pytest.mark.slow
 
@@ -49,16 +52,97 @@ def test_nothing_is_overwritten_and_a_damaged_backup_changes_nothing(
     assert "Try another copy" in new_project().refusal("restore", backup)
 
 
-def test_a_lost_bundle_stops_no_backup_and_another_archive_is_no_backup(
-    tea_project, new_project, tmp_path
-):
+def test_a_backup_goes_without_a_stored_file_only_if_told_to(tea_project, new_project, tmp_path):
     tea_project.run("release", "build", "1.0")
-    (tea_project.home / "files" / "releases" / "1.0.zip").unlink()
-    assert "lacks releases/1.0.zip" in tea_project.attempt("backup", tmp_path / "a.zip").stderr
-    assert "tables/acquisition.step.jsonl" in tables(tmp_path / "a.zip")
-    with zipfile.ZipFile(other := tmp_path / "other.zip", "w") as archive:
-        archive.writestr("manifest.json", "{}")
-    assert "This is no backup" in new_project().refusal("restore", other)
+    (out := tmp_path / "out").mkdir()
+    tea_project.env["SCRIPTLOOM_FILES"] = str(elsewhere := tmp_path / "elsewhere")
+    assert "releases/1.0.zip. Check SCRIPTLOOM_FILES" in tea_project.refusal("backup", out / "a")
+    (elsewhere / "releases").mkdir(parents=True)
+    (elsewhere / "releases" / "1.0.zip").write_text("another project's release")
+    assert "releases/1.0.zip. Check SCRIPTLOOM_FILES" in tea_project.refusal("backup", out / "a")
+    assert not list(out.iterdir())
+
+    saving = tea_project.attempt("backup", out / "a", "--allow-missing-files")
+    restoring = new_project().attempt("restore", out / "a")
+    for result in (saving, restoring):
+        assert (result.returncode, result.stderr) == (0, "The backup lacks releases/1.0.zip.\n")
+    assert json.loads(tables(out / "a")["manifest.json"])["missing_files"] == ["releases/1.0.zip"]
+
+
+def test_a_restore_shares_its_own_files_and_replaces_no_others(tea_project, new_project, tmp_path):
+    tea_project.run("release", "build", "1.0")
+    tea_project.run("backup", backup := tmp_path / "backup.zip")
+    bundle = tea_project.home / "files" / "releases" / "1.0.zip"
+    ours, other = bundle.read_bytes(), new_project()
+    other.env["SCRIPTLOOM_FILES"] = str(tea_project.home / "files")
+    bundle.write_text("another project's release")
+    assert "differs from the backup's" in other.refusal("restore", backup)
+    assert bundle.read_text() == "another project's release"
+    bundle.write_bytes(ours)
+    assert "and 1 file." in other.run("restore", backup)
+
+
+def test_a_restore_that_is_killed_half_way_leaves_the_logins(tea_project, new_project, tmp_path):
+    tea_project.run("backup", backup := tmp_path / "backup.zip")
+    other = new_project()
+    other.run("createsuperuser", "--no-input", "--username", "keeper", "--email", "k@example.org")
+    dying = f"""if True:
+        import os, pathlib
+        from scriptloom.operations import restoring
+        load = restoring._load_tables
+        restoring._load_tables = lambda backup: (load(backup), os._exit(9))
+        restoring.restore(pathlib.Path({str(backup)!r}))"""
+    assert other.attempt("shell", "--command", dying).returncode == 9
+    assert other.query("SELECT username FROM auth_user") == [("keeper",)]
+    other.run("restore", backup)
+    assert other.query("SELECT count(*) FROM acquisition_step") == [(8,)]
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A folder on a disk of its own, and a function that leaves it so many kB of room."""
+    (disk := tmp_path / "disk").mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk]
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("Only root can mount a small disk.")
+
+    def leave(kilobytes):
+        (disk / "filler").unlink(missing_ok=True)
+        (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - kilobytes * 1024))
+
+    yield disk, leave
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+@pytest.mark.faults
+def test_a_full_disk_gives_a_message_and_changes_nothing(tea_project, new_project, small_disk):
+    disk, leave = small_disk
+    tea_project.run("release", "build", "1.0")
+    tea_project.run("backup", backup := tea_project.home / "backup.zip")
+    for room in (0, 8, backup.stat().st_size // 1024 - 4):
+        leave(room)
+        assert "No space left" in tea_project.refusal("backup", disk / "backup.zip")
+        assert [path.name for path in disk.iterdir()] == ["filler"]
+
+    leave(0)
+    other = new_project()
+    other.run("createsuperuser", "--no-input", "--username", "keeper", "--email", "k@example.org")
+    other.env["SCRIPTLOOM_FILES"] = str(disk)
+    assert "No space left" in other.refusal("restore", backup)
+    assert other.query("SELECT username FROM auth_user") == [("keeper",)]
+
+    other = Project(disk / "home").use_embedded_database()
+    assert "No space left" in other.refusal("restore", backup)
+    leave(8_000)
+    other.run("createsuperuser", "--no-input", "--username", "keeper", "--email", "k@example.org")
+    for room in (0, 40, 300):
+        leave(room)
+        assert "disk" in other.refusal("restore", backup)
+        leave(4_000)
+        assert other.query("SELECT username FROM auth_user") == [("keeper",)]
+        assert not list(other.home.rglob("1.0.zip"))
+    other.run("restore", backup)
+    other.close()
 
 
 def test_an_embedded_database_is_copied_before_an_upgrade(new_project):

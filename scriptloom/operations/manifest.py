@@ -1,0 +1,86 @@
+"""What a backup holds: one zip archive that any database can take.
+
+`manifest.json` names the applied migrations and describes every other member. `tables/` has a JSON
+line for each row, and `files/` has the stored files. Format 1 gave columns and numbers of rows, and
+format 2 adds the checksums and the lists of files.
+"""
+
+from collections.abc import Iterator
+
+from django.apps.registry import Apps
+from django.db import models
+from pydantic import BaseModel
+
+FORMAT = 2
+MANIFEST = "manifest.json"
+FILES = "files/"
+# Logins, signs of life and vectors: a project does without them, or makes them anew.
+LEFT_OUT = {
+    "sessions.session",
+    "loomcore.worker",
+    "loomcore.vectorbatch",
+    "scriptloom.loginattempt",
+}
+CHECKSUM_COLUMN = "sha256"
+"""Where a row that names a file has this column, the file must match it."""
+
+Tables = dict[str, type[models.Model]]
+
+
+class SavedTable(BaseModel):
+    columns: list[str]
+    rows: int
+    sha256: str | None = None
+
+
+class SavedFile(BaseModel):
+    size: int
+    sha256: str
+
+
+class BackupOrigin(BaseModel):
+    """The part that every format has, so that a later one can be told from a damaged one."""
+
+    format: int
+    scriptloom: str
+    migrations: list[tuple[str, str]]
+
+
+class BackupManifest(BackupOrigin):
+    tables: dict[str, SavedTable]
+    files: dict[str, SavedFile] = {}
+    missing_files: list[str] = []
+    """Rows name them, and the owner chose to go without them."""
+
+    @property
+    def rows(self) -> int:
+        return sum(table.rows for table in self.tables.values())
+
+
+def table_member(label: str) -> str:
+    return f"tables/{label}.jsonl"
+
+
+def saved_tables(schema: Apps) -> Tables:
+    return {
+        model._meta.label_lower: model
+        for model in schema.get_models(include_auto_created=True)
+        if model._meta.label_lower not in LEFT_OUT and not model._meta.proxy
+    }
+
+
+def columns_of(model: type[models.Model]) -> list[str]:
+    return [field.attname for field in model._meta.concrete_fields]
+
+
+def file_columns(tables: Tables) -> Iterator[tuple[str, str]]:
+    """The table and the column of each field that names a stored file."""
+    for label, model in tables.items():
+        for field in model._meta.concrete_fields:
+            if isinstance(field, models.FileField):
+                yield label, field.attname
+
+
+def some_of(names: list[str]) -> str:
+    """A list that stays short enough for a message."""
+    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
