@@ -55,9 +55,13 @@ def announce_address(listener: "socket") -> None:
 
 
 def show_login(listener: "socket", password: str | None) -> None:
+    from django.conf import settings
+
     from scriptloom.project import FIRST_USER
 
-    say(f"Scriptloom is at {_address(listener)}/admin/ (Ctrl-C stops it)")
+    say(f"Scriptloom is at {settings.PUBLIC_URL}/admin/ (Ctrl-C stops it)")
+    if (local := _address(listener)) != settings.PUBLIC_URL:
+        say(f"That is SCRIPTLOOM_PUBLIC_URL. It must lead to this server, which listens on {local}")
     if password:
         say(f"Username: {FIRST_USER}\nPassword: {password}")
 

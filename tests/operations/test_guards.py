@@ -88,3 +88,13 @@ def test_the_doctor_names_each_remedy(project, redis):
     assert [line.split()[0] for line in problems] == ["Broker", "Workers"]
     assert "CELERY_BROKER_URL" in problems[0]
     assert result.returncode == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("public", ["", "https://scripts.example.org"])
+def test_serve_prints_an_admin_address_that_works(project, public):
+    project.env["SCRIPTLOOM_PUBLIC_URL"] = public
+    output = project.start("serve", "--port", 0, "--no-worker").stdout
+    first, second = output.readline(), output.readline()
+    assert first.startswith(f"Scriptloom is at {public or 'http://127.0.0.1:'}")
+    assert ("listens on http://127.0.0.1:" in second) == bool(public)
