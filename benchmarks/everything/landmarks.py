@@ -43,7 +43,7 @@ class Landmarks:
             "sequence": self.scenario.sequences.earliest("id"),
             "story": self.story.row,
             "user": User.objects.get(username="ann"),
-            "job": Job.objects.latest("id"),
+            "job": Job.objects.filter(state=Job.State.CANCELLED).latest("id"),
             "release": Release.objects.latest("id"),
             "draft": StoredDraft.objects.latest("id"),
             "token": ApiToken.objects.latest("id"),
