@@ -1,6 +1,5 @@
 """The page with the linked views of a script, and the requests that its JavaScript makes."""
 
-import json
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
@@ -24,6 +23,7 @@ from alignment.review.state import Review, load_review, require_review
 from alignment.versions import current_script
 from loomcore.pages import View, user_of, whole_number
 from loomcore.refusal import Refusal
+from loomcore.validation import MAX_NAME_LENGTH, parse_request
 
 Document = dict[str, Any]
 MEDIA_TYPES = {
@@ -124,10 +124,8 @@ def script_file(request: HttpRequest, scenario: Scenario, format: str) -> HttpRe
 
 
 def read_json(text: str | bytes) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise Refusal("The edit is not valid JSON.") from error
+    """An edit holds only ids and labels, so a refusal that quotes one stays short."""
+    return parse_request(text, longest_text=MAX_NAME_LENGTH)
 
 
 def _document(request: HttpRequest, review: Review) -> Document:

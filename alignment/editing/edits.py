@@ -8,10 +8,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.records import StepKey
 from alignment.script.structure import Participant
-from loomcore.validation import parse_tagged_edit
+from loomcore.validation import TooLarge, parse_tagged_edit
 
 MAX_LABEL_LENGTH = 100
 MAX_PARTS = 200
+MAX_NAMES = 2_000
 
 
 def _not_empty(text: str) -> str:
@@ -20,8 +21,15 @@ def _not_empty(text: str) -> str:
     return line
 
 
+def _once_each(ids: list[str]) -> list[str]:
+    return list(dict.fromkeys(ids))
+
+
 Words = Annotated[str, Field(max_length=MAX_LABEL_LENGTH), AfterValidator(_not_empty)]
-Steps = Annotated[list[StepKey], Field(min_length=1)]
+# A long list is checked only as far as its first fault.
+AnySteps = Annotated[list[StepKey], Field(fail_fast=True)]
+Steps = Annotated[AnySteps, Field(min_length=1)]
+Events = Annotated[list[str], Field(fail_fast=True), AfterValidator(_once_each)]
 
 
 class Shape(BaseModel):
@@ -49,7 +57,7 @@ class Merge(Shape):
     """The first event keeps its id."""
 
     kind: Literal["merge"] = "merge"
-    events: Annotated[list[str], Field(min_length=2)]
+    events: Annotated[list[str], Field(min_length=2, fail_fast=True)]
 
 
 class Split(Shape):
@@ -80,8 +88,8 @@ class LeaveOut(Shape):
     """These steps and events are not part of the script."""
 
     kind: Literal["leave_out"] = "leave_out"
-    steps: list[StepKey] = []
-    events: list[str] = []
+    steps: AnySteps = []
+    events: Events = []
 
 
 class SecondEvent(Shape):
@@ -102,15 +110,15 @@ class Confirm(Shape):
     """These events are right as they are, and these steps are right where they are."""
 
     kind: Literal["confirm"] = "confirm"
-    events: list[str] = []
-    steps: list[StepKey] = []
+    events: Events = []
+    steps: AnySteps = []
 
 
 class Accept(Shape):
     """Confirms these events unread. It binds only the steps that the method is sure of."""
 
     kind: Literal["accept"] = "accept"
-    events: list[str]
+    events: Events
 
 
 class Answer(Shape):
@@ -133,7 +141,7 @@ class AdoptSets(Shape):
 
     kind: Literal["adopt_sets"] = "adopt_sets"
     sets: dict[Words, Steps]
-    left_out: list[StepKey] = []
+    left_out: AnySteps = []
 
 
 class MoveNouns(Shape):
@@ -193,6 +201,16 @@ _EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 
 def parse_edit(document: object) -> Edit:
     return parse_tagged_edit(_EDIT, document, "kind")
+
+
+def refuse_if_too_wide(edit: Edit) -> None:
+    """Each event, label or noun that a decision names costs work in every replay of it."""
+    singles = edit.edits if isinstance(edit, Batch) else [edit]
+    lists = ("events", "labels", "sets", "nouns")
+    if sum(len(getattr(one, name, ())) for one in singles for name in lists) > MAX_NAMES:
+        raise TooLarge(
+            f"The decision names over {MAX_NAMES:,} events, labels and nouns. Make it in parts."
+        )
 
 
 def mentioned(edit: Edit, participants: Iterable[Participant]) -> tuple[set[StepKey], set[str]]:

@@ -1,7 +1,5 @@
 """What every call passes: the token, the permission and the limits."""
 
-import json
-import re
 from typing import Annotated, Any, cast
 
 from django.contrib.auth.models import User
@@ -12,10 +10,10 @@ from ninja.pagination import LimitOffsetPagination, paginate
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
+from loomcore.validation import parse_request
 from scriptloom.tokens import user_of
 
 MAX_NUMBER = 2**31 - 1
-UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 Id = Annotated[int, Path(ge=1, le=MAX_NUMBER)]
 
@@ -43,11 +41,7 @@ class Given(Schema, extra="forbid"):
 
 class CheckedJson(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
-        body = json.loads(request.body)
-        text = json.dumps(body, ensure_ascii=False, allow_nan=False)
-        if UNSTORABLE.search(text.replace("\\\\", "").replace("\\u0000", "\0")):
-            raise ValueError("it holds a NUL or half of a character")
-        return body
+        return parse_request(request.body)
 
 
 class Paging(LimitOffsetPagination):

@@ -94,7 +94,7 @@ def test_requests_answer_with_the_script_or_the_cause(admin_client, url, edit):
     def send(body, query="?seen=1"):
         return admin_client.post(f"{url}edit/{query}", body, "application/json")
 
-    assert send("{").json() == {"refusal": "The edit is not valid JSON."}
+    assert "not valid JSON" in send("{").json()["refusal"]
     assert send(RENAME, "").status_code == 400
     assert send(RENAME, "?seen=1&pass=7").status_code == 404
     assert send(RENAME).json()["events"][0]["label"] == "fill"

@@ -9,6 +9,7 @@ from textmapping.editing.statements import Layer, Shape, Span
 from textmapping.stories.mentions import Kind
 
 ACCEPT = "accept"
+MAX_LABELS = 10_000
 
 
 class Label(Shape):
@@ -23,7 +24,7 @@ class Accept(Shape):
     """It carries the labels that its author saw, which a mapping job may have changed since."""
 
     action: Literal["accept"]
-    labels: Annotated[list[Label], Field(min_length=1)]
+    labels: Annotated[list[Label], Field(min_length=1, max_length=MAX_LABELS, fail_fast=True)]
 
 
 class Retype(Label):
@@ -76,8 +77,11 @@ class ConfirmEntailment(Shape):
     span: Span
 
 
-Edit = Accept | Retype | Add | Remove | Resize | Chain | PickPattern | LabelWord | ConfirmEntailment
-_EDIT: TypeAdapter[Edit] = TypeAdapter(Annotated[Edit, Field(discriminator="action")])
+Edit = Annotated[
+    Accept | Retype | Add | Remove | Resize | Chain | PickPattern | LabelWord | ConfirmEntailment,
+    Field(discriminator="action"),
+]
+_EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 
 
 def parse_edit(document: object) -> Edit:
