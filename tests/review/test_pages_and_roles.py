@@ -156,13 +156,13 @@ def test_queries_grow_with_neither_sequences_nor_decisions(admin_client, tea, ur
         return len(queries)
 
     few = count_queries()
-    rows = (f"more {number},1,step {number}" for number in range(50))
+    rows = (f"P{number},1,step {number}" for number in range(50))
     store("\n".join(["sequence,position,text", *rows]), scenario=tea.name)
     script = current_script(tea)
-    added = tuple(Description(f"more {number}", 1, "") for number in range(50))
+    added = tuple(Description(f"P{number}", 1, "") for number in range(50))
     store_version(tea, replace(script, unassigned=script.unassigned + added))
     for number in range(10):
-        edit("move", steps=[[f"more {number}", 1]])
+        edit("move", steps=[[f"P{number}", 1]])
     assert load_review(tea).script.sequence_count == 54
     assert count_queries() == few
 
