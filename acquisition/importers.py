@@ -50,7 +50,7 @@ def import_sources(
 ) -> ImportReport:
     """Store everything or nothing. A dry run reports the same and keeps nothing."""
     claimed: dict[Importer, list[Source]] = {importer: [] for importer in _importers}
-    for source in sources:
+    for source in reading.prepare(sources):
         claimed[next(one for one in _importers if one.claims(source, reading))].append(source)
     stores = [one.read(files, reading) for one, files in reversed(claimed.items()) if files]
     with transaction.atomic():
@@ -58,4 +58,9 @@ def import_sources(
         reports = [store() for store in stores]
         added = Counter(scenario=Scenario.objects.count() - scenarios_before)
         transaction.set_rollback(dry_run)
-    return replace(sum(reports, ImportReport(added)), is_dry_run=dry_run)
+    return replace(
+        sum(reports, ImportReport(added)),
+        is_dry_run=dry_run,
+        has_stories=any("story" in report.added for report in reports),
+        files=tuple(reading.files),
+    )

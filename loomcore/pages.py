@@ -27,7 +27,16 @@ def admin_page(permission: str) -> Callable[[View], View]:
                 raise PermissionDenied
             return view(request, *args, **kwargs)
 
-        return admin.site.admin_view(checked)
+        with_login = admin.site.admin_view(checked)
+
+        @wraps(with_login)
+        def answered(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            # htmx would follow the redirect, and draw the login page inside the present one.
+            if "HX-Request" in request.headers and not admin.site.has_permission(request):
+                return HttpResponse("Your session has ended. Log in again.", "text/plain", 401)
+            return with_login(request, *args, **kwargs)
+
+        return answered
 
     return protect
 

@@ -7,6 +7,11 @@ from dataclasses import dataclass
 class Refusal(ValueError):
     """Something can't be done. The message gives the cause and the remedy."""
 
+    def __init__(self, message: str = "", *, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
+        """The remedy on the command line, which only the commands that have it show."""
+
 
 @dataclass(frozen=True, slots=True)
 class Place:
@@ -14,12 +19,14 @@ class Place:
 
     file: str
     line: int | None = None
+    unit: str = "line"
+    """A JSON array has items instead."""
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}" if self.line else self.file
+        return f"{self.file}, {self.unit} {self.line}" if self.line else self.file
 
-    def refusal(self, message: str) -> Refusal:
-        return Refusal(f"{self}: {message}")
+    def refusal(self, message: str, *, option: str = "") -> Refusal:
+        return Refusal(f"{self}: {message}", option=option)
 
     def empty_file(self) -> Refusal:
         return self.refusal("The file is empty. Check that it was saved whole.")

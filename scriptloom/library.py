@@ -9,7 +9,7 @@ from acquisition.corpus.cleaning import clean_step
 from acquisition.corpus.drafts import SequenceDraft
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepRecord
-from acquisition.formats.reading import read_corpus
+from acquisition.formats.reading import Reading, read_corpus
 from alignment.induction.pipeline import induce_script
 from alignment.script.constraints import Constraint
 from alignment.script.structure import Script
@@ -22,10 +22,15 @@ FilePath = str | os.PathLike[str]
 
 
 def read_sequences(
-    *paths: FilePath, scenario: str | None = None, columns: Mapping[str, str] | None = None
+    *paths: FilePath,
+    scenario: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    consent_values: Sequence[str] = (),
 ) -> list[SequenceRecord]:
     """The sequences in these files, folders or zip archives. `columns` gives roles by title."""
-    return read_corpus(paths, scenario, columns).sequences
+    reading = Reading(scenario, columns or {}, encoding=encoding, consent_values=consent_values)
+    return read_corpus(paths, reading).sequences
 
 
 def read_links(*paths: FilePath, scenario: str | None = None) -> list[LinkRecord]:
@@ -92,7 +97,7 @@ def as_record(sequence: Any, scenario: str, number: int) -> SequenceRecord:
     place = Place(f"Sequence {number}")
     if isinstance(sequence, str | dict) or not isinstance(sequence, Iterable):
         raise place.refusal(f"It is a {type(sequence).__name__}. Give a list of steps.")
-    draft = SequenceDraft(scenario, str(number), str(number))
+    draft = SequenceDraft(scenario, str(number), str(number), is_verbatim=True)
     for position, step in enumerate(sequence, start=1):
         if not isinstance(step, str):
             raise place.refusal(f"Step {position} is {step!r}. Give each step as a string.")

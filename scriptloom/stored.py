@@ -43,6 +43,8 @@ class Project:
         scenario: str | None = None,
         columns: Mapping[str, str] | None = None,
         stories: bool = False,
+        encoding: str | None = None,
+        consent_values: Sequence[str] = (),
         dry_run: bool = False,
     ) -> "ImportReport":
         """What `scriptloom import` does. `columns` gives roles by title."""
@@ -50,7 +52,7 @@ class Project:
         from acquisition.importers import import_sources
         from loomcore.files.sources import read_sources
 
-        reading = Reading(scenario, columns or {}, stories)
+        reading = Reading(scenario, columns or {}, stories, encoding, consent_values)
         return import_sources(read_sources(map(Path, paths), SUFFIXES), reading, dry_run=dry_run)
 
     def align(

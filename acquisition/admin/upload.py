@@ -9,14 +9,32 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 
-from acquisition.formats.column_roles import ROLE_TITLES, Role
+from acquisition.formats.columns import ROLE_TITLES, Role
+from acquisition.formats.consent import gives_consent
 from acquisition.formats.reading import Reading
 from acquisition.importers import import_sources, uploaded_sources
 from loomcore.pages import admin_page, render_page
 from loomcore.refusal import Refusal
 
 ROLE_FIELD = "role:"
+GUESSED = "guessed-"
+ENCODINGS = {
+    "cp1252": "Western European (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp1257": "Baltic (Windows-1257)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Chinese (GB 18030)",
+    "big5": "Chinese (Big5)",
+    "cp949": "Korean (Windows-949)",
+    "mac_roman": "Western European (Mac)",
+}
 
 
 @admin_page("acquisition.add_sequence")
@@ -26,16 +44,21 @@ def upload(request: HttpRequest) -> HttpResponse:
         return render(request, "acquisition/upload_preview.html", preview)
     outcome = _import(request, dry_run=False) if request.method == "POST" else {}
     if report := outcome.get("report"):
-        messages.success(request, " ".join([str(report), *report.notes]))
-        return redirect("admin:acquisition_scenario_changelist")
-    return render_page(request, "acquisition/upload.html", "Import", **outcome)
+        messages.success(request, render_to_string("acquisition/upload_report.html", outcome))
+        is_only_stories = report.has_stories and not report.examples
+        return redirect(
+            f"admin:acquisition_{'story' if is_only_stories else 'scenario'}_changelist"
+        )
+    return render_page(request, "acquisition/upload.html", "Import", encodings=ENCODINGS, **outcome)
 
 
 def _import(request: HttpRequest, *, dry_run: bool) -> dict[str, Any]:
     reading = Reading(
         request.POST.get("scenario", "").strip() or None,
         _chosen_roles(request),
-        stories="stories" in request.POST,
+        "stories" in request.POST,
+        request.POST.get("encoding") or None,
+        request.POST.getlist("consent_value"),
     )
     outcome: dict[str, Any]
     try:
@@ -43,17 +66,32 @@ def _import(request: HttpRequest, *, dry_run: bool) -> dict[str, Any]:
         outcome = {"report": import_sources(sources, reading, dry_run=dry_run)}
     except Refusal as refusal:
         outcome = {"problem": str(refusal)}
-    # The choices would go to every table, so they are offered for one table only.
-    (columns,) = reading.columns.values() if len(reading.columns) == 1 else [[]]
-    titled = [column for column in columns if column.title]
-    return outcome | {
-        "reading": reading,
-        "used_columns": [column for column in titled if column.role != Role.IGNORE],
-        "other_columns": [column for column in titled if column.role == Role.IGNORE],
+    return outcome | {"reading": reading} | _choices(reading)
+
+
+def _choices(reading: Reading) -> dict[str, Any]:
+    """The choices would go to every table, so they are offered for one table only."""
+    if len(tables := [file for file in reading.files if file.columns]) != 1:
+        return {}
+    columns = [column for column in tables[0].columns if column.heading or column.values]
+    answers = tables[0].sieve.consent_answers if tables[0].sieve else []
+    is_asked = reading.consent_values or None in map(gives_consent, answers)
+    return {
+        "used_columns": [x for x in columns if x.role != Role.IGNORE or x.is_in_doubt],
+        "other_columns": [x for x in columns if x.role == Role.IGNORE and not x.is_in_doubt],
+        "consent_answers": answers if is_asked else [],
         "roles": ROLE_TITLES,
     }
 
 
 def _chosen_roles(request: HttpRequest) -> dict[str, str]:
+    """By number, as titles may repeat. A guess that nobody changed is no choice."""
     fields = request.POST.dict().items()
-    return {name.removeprefix(ROLE_FIELD): x for name, x in fields if name.startswith(ROLE_FIELD)}
+    sent = {
+        f"#{x.removeprefix(ROLE_FIELD)}": role for x, role in fields if x.startswith(ROLE_FIELD)
+    }
+    chosen = {column: role for column, role in sent.items() if not role.startswith(GUESSED)}
+    # Adding or removing one step column keeps the others.
+    is_mending = {*chosen.values()} & {Role.TEXT, Role.IGNORE} and Role.LIST not in chosen.values()
+    kept = [column for column, role in sent.items() if is_mending and role == GUESSED + Role.TEXT]
+    return chosen | dict.fromkeys(kept, Role.TEXT)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from acquisition.corpus.cleaning import MAX_STEPS_IN_SEQUENCE
+from acquisition.corpus.lists import is_json
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from loomcore.refusal import Place
 
@@ -14,9 +15,13 @@ class SequenceDraft:
     source_id: str
     steps: dict[int, StepRecord] = field(default_factory=dict)
     last_position: int = 0
-    keeps_marks: bool = False
+    is_verbatim: bool = False
+    """Whether its steps are known to be as they were written, whatever they look like."""
+    writer_digests: tuple[str, ...] = ()
 
     def add(self, step: StepRecord, place: Place) -> None:
+        if is_json(step.text) and not self.is_verbatim:
+            raise place.refusal("A step is raw JSON. Give JSON a cell or a file of its own.")
         if self.steps.setdefault(step.position, step) != step:
             raise place.refusal(
                 f'Sequence "{self.id}" of "{self.scenario}" already has another step at position '
@@ -31,4 +36,4 @@ class SequenceDraft:
 
     def finish(self) -> SequenceRecord:
         steps = tuple(self.steps[position] for position in sorted(self.steps))
-        return SequenceRecord(self.scenario, self.id, steps, self.source_id)
+        return SequenceRecord(self.scenario, self.id, steps, self.source_id, self.writer_digests)

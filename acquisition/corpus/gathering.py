@@ -44,6 +44,10 @@ class ScenarioCorpus:
             if is_new:
                 renamed = replace(record, scenario=self.name, id=identity.id)
                 self.sequences_by_id[identity.id] = renamed
+            elif record.writer_digests:
+                known = self.sequences_by_id[identity.id]
+                digests = tuple({*known.writer_digests, *record.writer_digests})
+                self.sequences_by_id[identity.id] = replace(known, writer_digests=digests)
             for step in record.steps:
                 if step.event:
                     self.labels[StepKey(identity.id, step.position)] = step.event

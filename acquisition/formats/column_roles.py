@@ -1,85 +1,195 @@
-"""What each column of a table of steps holds. A column with no role is never stored."""
+"""Giving each column its role. A column with none is never stored."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from enum import StrEnum
 from fnmatch import fnmatchcase
-from itertools import islice
 
-from acquisition.corpus.contacts import names_a_person
-from acquisition.formats.step_columns import StepColumns, is_prose
+from acquisition.corpus.cleaning import WHOLE_NUMBER
+from acquisition.corpus.lists import is_no_step
+from acquisition.corpus.names import name_key
+from acquisition.formats.columns import Column, Role, shortened
+from acquisition.formats.consent import asks_for_consent
+from acquisition.formats.step_cells import is_written, most
+from acquisition.formats.step_columns import Candidate, find_candidates
+from acquisition.formats.step_titles import ACTIVITY, words_of
 from loomcore.files.tables import Table, column_name
 from loomcore.refusal import Refusal, unknown
 
-SAMPLE_ROWS = 50
-
-
-class Role(StrEnum):
-    IGNORE = "ignore"
-    SCENARIO = "scenario"
-    SEQUENCE = "sequence"
-    RESPONSE = "response"
-    POSITION = "position"
-    TEXT = "text"
-    LIST = "list"
-    EVENT = "event"
-
-
-ROLE_TITLES = {
-    Role.IGNORE: "Not imported",
-    Role.SCENARIO: "Scenario",
-    Role.SEQUENCE: "Sequence id",
-    Role.RESPONSE: "A platform's id (never shown)",
-    Role.POSITION: "Position",
-    Role.TEXT: "One step",
-    Role.LIST: "A list of steps",
-    Role.EVENT: "Gold event",
-}
-
 # Within a role, an earlier name wins.
 NAMES = {
-    Role.SCENARIO: ("scenario", "input_scenario", "scenario_name", "activity", "input_activity"),
+    Role.SCENARIO: (
+        *("scenario", "input_scenario", "scenario_name", "activity", "input_activity"),
+        "activity_name",
+    ),
     Role.SEQUENCE: ("sequence", "sequence_id", "seq", "seq_id", "esd", "esd_id"),
     Role.RESPONSE: (
         *("assignmentid", "assignment_id", "responseid", "response_id", "workerid", "worker_id"),
         *("prolific_pid", "participant", "participant_id", "participantid", "respondent"),
-        "respondent_id",
+        *("respondent_id", "prolific_id", "participant_code", "subject", "subject_id", "record_id"),
+        *("person", "person_id", "user_id", "pid"),
     ),
-    Role.POSITION: ("position", "step_number", "step_no", "pos", "slot", "order"),
+    Role.POSITION: (
+        *("position", "step_number", "step_no", "step_index", "step_idx", "step_num", "step_nr"),
+        *("step_order", "step_position", "step_#", "stepnumber", "stepindex", "step_n"),
+        *("pos", "slot", "order"),
+    ),
     Role.TEXT: ("text", "step_text", "step"),
     Role.LIST: ("steps", "answer_steps"),
     Role.EVENT: ("event",),
 }
-# These name the scenario only where their values differ.
-TASK_NAMES = ("task", "topic", "input_task", "input_topic")
+STEP_ROLES = (Role.TEXT, Role.LIST)
+COLUMN_NUMBERS = re.compile(r"#(\d{1,4})(?:-(\d{1,4}))?")
+TASK = "(?:input_)?(?:task|topic)"
+LIKE_A_SCENARIO = (
+    r"(?:[^?]*_)?(?:scenario|activity|task|topic|prompt|cue|stimulus|round)"
+    r"(?:_?(?:name|title|text|id|no|number|code))?|(?:which|what)_(?:activity|scenario|task).*"
+)
 
 
-@dataclass(frozen=True, slots=True)
-class Column:
-    title: str
-    role: Role
-    example: str
+class Roles:
+    """The roles of one table's columns: those that the user chose, and then the evident ones."""
+
+    def __init__(
+        self, table: Table, columns: list[Column], chosen: Mapping[str, str], scenario: str | None
+    ) -> None:
+        self._table, self._columns, self._scenario = table, columns, scenario
+        for pattern, role in chosen.items():
+            if role not in tuple(Role):
+                raise unknown("column role", role, Role)
+            for column in (x for x in columns if is_meant(pattern, x)):
+                column.role, column.is_chosen = Role(role), True
+
+    def assign(self) -> None:
+        """Refuses where a column's role is in doubt."""
+        candidates = self.step_candidates()
+        if len(candidates) == 1 and candidates[0].is_clear:
+            for column in candidates[0].columns:
+                column.role = candidates[0].role
+        is_step_a_row = len(self._with(Role.TEXT)) == 1
+        self._assign_by_names(is_step_a_row)
+        for column in filter(asks_for_consent, self._free()):
+            column.role = Role.CONSENT
+        if not self._with(*STEP_ROLES):
+            raise self._unclear_steps(candidates)
+        if not self._with(Role.SCENARIO):
+            self._check_for_scenarios()
+        if is_step_a_row and not self._with(Role.POSITION):
+            self._check_for_positions()
+
+    def step_candidates(self) -> list[Candidate]:
+        if self._with(*STEP_ROLES):
+            return []
+        has_positions = bool(self._with(Role.POSITION) or self._position_columns())
+        names = {name for role in NAMES if role not in STEP_ROLES for name in NAMES[role]}
+        free = [column for column in self._free() if names.isdisjoint(column.names)]
+        return find_candidates(free, self._scenario, has_positions=has_positions)
+
+    def _with(self, *roles: Role) -> list[Column]:
+        return [column for column in self._columns if column.role in roles]
+
+    def _free(self) -> list[Column]:
+        return [column for column in self._with(Role.IGNORE) if not column.is_chosen]
+
+    def _named(self, role: Role) -> list[Column]:
+        by_name = defaultdict(list)
+        for column in self._free():
+            for name in set(column.names):
+                by_name[name].append(column)
+        found = [by_name[name] for name in NAMES[role] if name in by_name]
+        if role == Role.RESPONSE:
+            return [column for same in found for column in same]
+        return found[0] if found else []
+
+    def _position_columns(self) -> list[Column]:
+        by_cells = [
+            column
+            for column in self._free()
+            if most(map(WHOLE_NUMBER.fullmatch, column.values))
+            and (column.is_called("step") or most(x[0] in "Ss" for x in column.values))
+        ]
+        return self._named(Role.POSITION) or by_cells
+
+    def _assign_by_names(self, is_step_a_row: bool) -> None:
+        found = {role: self._named(role) for role in (Role.SCENARIO, Role.SEQUENCE, Role.RESPONSE)}
+        if is_step_a_row:
+            found |= {Role.POSITION: self._position_columns(), Role.EVENT: self._named(Role.EVENT)}
+        else:
+            found[Role.RESPONSE] += [column for column in self._free() if column.is_called("id")]
+        for role, columns in found.items():
+            for column in columns if role == Role.RESPONSE or not self._with(role) else ():
+                column.role = role
+
+    def _unclear_steps(self, candidates: list[Candidate]) -> Refusal:
+        for column in (column for one in candidates for column in one.columns):
+            column.is_in_doubt = True
+        written = [x for x in self._free() if most(map(is_written, x.values))]
+        listed = ", ".join(map(str, [*(candidates or written or self._columns)][:12]))
+        return self._table.header_place.refusal(
+            f'The column "text" is missing, and no other clearly holds the steps. They may be in: '
+            f"{listed}. Say which columns hold one step each, or which holds a list.",
+            option='--column TITLE=text, --column TITLE=list, or by number --column "#2-5=text"',
+        )
+
+    def _check_for_scenarios(self) -> None:
+        """Rows that differ in such a column may tell of different activities."""
+        for column in filter(self._may_name_scenarios, self._free()):
+            if len(values := self._values_beside_steps(column)) < 2:
+                continue
+            is_named = name_key(self._scenario or "") in map(name_key, values)
+            if is_named or (column.is_called(TASK) and most(map(is_written, values))):
+                column.role = Role.SCENARIO
+                return
+            column.is_in_doubt = True
+            listed = ", ".join(f'"{shortened(value)}"' for value in values[:4])
+            raise self._table.header_place.refusal(
+                f"The column {column} varies like a scenario: {listed}. Say that it is the "
+                "scenario, or not to import it if all rows tell of one activity.",
+                option=f'--column "#{column.index + 1}=scenario" or "#{column.index + 1}=ignore"',
+            )
+
+    def _may_name_scenarios(self, column: Column) -> bool:
+        values = {words_of(value) for value in column.values}
+        scenario = set(words_of(self._scenario or "").split())
+        if column.is_called(LIKE_A_SCENARIO):
+            is_measure = column.is_called(".+_(?:task|activity)") and not most(
+                map(is_written, values)
+            )
+            return not is_measure
+        names_it = any(len(x) > 2 and set(x.split()) <= scenario for x in values)
+        return names_it or (bool(values) and all(map(ACTIVITY.fullmatch, values)))
+
+    def _values_beside_steps(self, column: Column) -> list[str]:
+        """From all rows, since a file may be sorted by them."""
+        rows = self._table.cells([column.index, *(x.index for x in self._with(*STEP_ROLES))])
+        found = (
+            x for _, (x, *steps) in rows if any(len(y) > 1 and not is_no_step(y) for y in steps)
+        )
+        return list(dict.fromkeys(value for value in found if value and not is_no_step(value)))
+
+    def _check_for_positions(self) -> None:
+        """A column may count each person's steps in another order than that of the rows."""
+        ids = self._with(Role.SCENARIO, Role.SEQUENCE, Role.RESPONSE)
+        for column in self._free():
+            runs = defaultdict(list)
+            for cell, *person in zip(column.cells, *(x.cells for x in ids), strict=True):
+                found = WHOLE_NUMBER.fullmatch(cell)
+                runs[tuple(person)].append(int(found[1]) if found else -1)
+            is_count = most(len(set(x)) == len(x) > 1 and min(x) in (0, 1) for x in runs.values())
+            if is_count and any(run != sorted(run) for run in runs.values()):
+                column.is_in_doubt = True
+                raise self._table.header_place.refusal(
+                    f"The column {column} may number the steps, and the rows stand in another "
+                    "order. Say that it is the position, or not to import it.",
+                    option=f'--column "#{column.index + 1}=position"',
+                )
 
 
-def assign_roles(table: Table, chosen: Mapping[str, str]) -> list[Column]:
-    """`chosen` gives roles by title, where `*` matches anything. The rest are guessed."""
-    sample = [cells for _, cells in islice(table.cells(range(len(table.titles))), SAMPLE_ROWS)]
-    if not sample:
-        raise table.header_place.refusal("No step follows the header. Check that it has answers.")
-    values = [[row[i] for row in sample if row[i]] for i in range(len(table.titles))]
-    roles = _chosen_roles(table, chosen)
-    if not {Role.TEXT, Role.LIST} & set(roles.values()):
-        roles = _guess_steps(table, values, set(roles)) | roles
-    for role in (x for x in NAMES if x not in (Role.TEXT, Role.LIST)):
-        if role not in roles.values() and (index := _named(table, role, set(roles))) is not None:
-            is_personal = role == Role.SEQUENCE and any(map(names_a_person, values[index]))
-            roles[index] = Role.RESPONSE if is_personal else role
-    roles = _roles_by_values(table, values, roles) | roles
-    return [
-        Column(title, roles.get(index, Role.IGNORE), next(reversed(values[index]), ""))
-        for index, title in enumerate(table.titles)
-    ]
+def in_order_of_preference(ids: list[Column]) -> list[Column]:
+    """An answer's id comes before a person's, as a person may give several answers."""
+    names = NAMES[Role.RESPONSE]
+    ranks = {x.index: min([names.index(n) for n in x.names if n in names], default=99) for x in ids}
+    return sorted(ids, key=lambda column: (not column.is_chosen, ranks[column.index]))
 
 
 def parse_roles(options: Iterable[str] | None) -> dict[str, str]:
@@ -93,60 +203,9 @@ def parse_roles(options: Iterable[str] | None) -> dict[str, str]:
     return roles
 
 
-def matches_title(pattern: str, title: str) -> bool:
+def is_meant(pattern: str, column: Column) -> bool:
+    """By its title or question, in which `*` matches anything, or by number as "#2" or "#2-5"."""
+    if numbers := COLUMN_NUMBERS.fullmatch(pattern):
+        return int(numbers[1]) <= column.index + 1 <= int(numbers[2] or numbers[1])
     only_stars = re.sub(r"([\[?])", r"[\1]", column_name(pattern))
-    return fnmatchcase(column_name(title), only_stars)
-
-
-def _chosen_roles(table: Table, chosen: Mapping[str, str]) -> dict[int, Role]:
-    roles: dict[int, Role] = {}
-    for title, role in chosen.items():
-        if role not in ROLE_TITLES:
-            raise unknown("column role", role, Role)
-        matches = [i for i, found in enumerate(table.titles) if matches_title(title, found)]
-        roles |= dict.fromkeys(matches, Role(role))
-    return roles
-
-
-def _named(table: Table, role: Role, taken: set[int]) -> int | None:
-    indexes = (table.index(name) for name in NAMES[role])
-    return next((index for index in indexes if index >= 0 and index not in taken), None)
-
-
-def _guess_steps(table: Table, values: list[list[str]], taken: set[int]) -> dict[int, Role]:
-    """Where several columns could hold the steps, this guesses nothing."""
-    named = _named_steps(table, values, taken)
-    has_positions = _named(table, Role.POSITION, taken) is not None
-    if named and has_positions:
-        return named
-    columns = StepColumns(table, values, taken | set(named))
-    options = columns.options(only_called_steps=bool(named))
-    if named:
-        ((index, role),) = named.items()
-        has_lines = 2 * sum("\n" in value for value in values[index]) > len(values[index])
-        return {} if options else {index: Role.LIST if has_lines else role}
-    if len(options) != 1 or not columns.is_whole(options[0]):
-        return {}
-    return dict.fromkeys(options[0], Role.TEXT if len(options[0]) > 1 else Role.LIST)
-
-
-def _named_steps(table: Table, values: list[list[str]], taken: set[int]) -> dict[int, Role]:
-    for role in (Role.LIST, Role.TEXT):
-        index = _named(table, role, taken)
-        if index is not None and (is_prose(values[index]) or table.columns[index] == "text"):
-            return {index: role}
-    return {}
-
-
-def _roles_by_values(
-    table: Table, values: list[list[str]], roles: dict[int, Role]
-) -> dict[int, Role]:
-    given, found = list(roles.values()), {}
-    for index, name in enumerate(table.columns):
-        if index in roles:
-            continue
-        if name == "step" and given.count(Role.TEXT) == 1 and Role.POSITION not in given:
-            found[index] = Role.POSITION
-        elif name in TASK_NAMES and Role.SCENARIO not in given and len(set(values[index])) > 1:
-            found[index] = Role.SCENARIO
-    return found
+    return any(fnmatchcase(name, only_stars) for name in column.names)

@@ -71,6 +71,7 @@ def _read_sequences(
             message = f'Two sequences have the id "{sequence_id}". Give each its own.'
             raise place_of(source, script).refusal(message)
         draft = drafts[sequence_id] = SequenceDraft(scenario, sequence_id, sequence_id)
+        draft.is_verbatim = True
         for item in script.iter("item"):
             place = place_of(source, item)
             position = parse_position(attribute(source, item, "slot"), place)

@@ -1,26 +1,31 @@
 """The one way in for files: picks each file's format and gathers what they hold."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
 from acquisition.corpus.gathering import Corpus, FileContent, gather
-from acquisition.corpus.lists import split_list
+from acquisition.corpus.lists import JSON_START, split_list
 from acquisition.corpus.names import name_key
 from acquisition.formats import descript_links, links_table, survey_platforms
-from acquisition.formats.column_roles import NAMES, Column, Role, assign_roles, matches_title
+from acquisition.formats.column_roles import COLUMN_NUMBERS, NAMES, STEP_ROLES, Roles, is_meant
+from acquisition.formats.columns import Column, Role, read_columns
 from acquisition.formats.descript import read_descript
+from acquisition.formats.left_out import RowSieve
+from acquisition.formats.report import FileReport
+from acquisition.formats.step_titles import words_of
 from acquisition.formats.steps_table import StepsReader
 from acquisition.formats.typed_text import has_columns, read_typed_text
 from loomcore.files import workbooks
-from loomcore.files.objects import objects_as_table, read_json_lines
+from loomcore.files.objects import objects_as_table, read_json_values
 from loomcore.files.sources import Source, read_sources
 from loomcore.files.tables import Table, read_table
+from loomcore.files.text import MAX_LINES, check_encoding_name, count_lines
 from loomcore.refusal import Refusal, unknown
-from loomcore.wording import counted
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".xml", *workbooks.SUFFIXES)
+"""Of the files that a folder or archive gives. A .json file there is likelier to be a script."""
 KNOWN_COLUMNS = {
     *(name for names in NAMES.values() for name in names),
     *links_table.COLUMNS,
@@ -32,29 +37,46 @@ KNOWN_COLUMNS = {
 
 @dataclass
 class Reading:
-    """How to read some files, and what was made of their columns."""
+    """How to read some files, and what was made of them."""
 
     scenario: str | None = None
     """The scenario of files that name none. Any other scenario is left out."""
     roles: Mapping[str, str] = field(default_factory=dict)
-    """Roles by column title, which overrule the guesses."""
+    """Roles by column title or number, which overrule the guesses."""
     stories: bool = False
     """Whether text files hold stories instead of lists of steps."""
-    columns: dict[str, list[Column]] = field(default_factory=dict)
-    """Filled in for each table of steps, even one that is then refused."""
+    encoding: str | None = None
+    """That of the files that aren't UTF-8."""
+    consent_values: Collection[str] = ()
+    """The answers that give consent, in place of the usual ones."""
+    files: list[FileReport] = field(default_factory=list)
+    """Filled in for each table and typed list, even a table that is then refused."""
+
+    def prepare(self, sources: Iterable[Source]) -> list[Source]:
+        """The sources in their encoding, if together they are within the limit."""
+        if self.encoding:
+            check_encoding_name(self.encoding)
+        prepared, lines = [], 0
+        for source in sources:
+            prepared.append(replace(source, encoding=self.encoding))
+            if source.suffix not in (".xml", *workbooks.SUFFIXES):
+                lines += max(count_lines(source) - 1, 0)
+            if lines > MAX_LINES:
+                message = f"The import is over the limit of {MAX_LINES:,} lines. Split it."
+                raise source.place().refusal(message)
+        return prepared
 
 
 def read_corpus(
-    paths: Iterable[str | PathLike[str]],
-    scenario: str | None = None,
-    roles: Mapping[str, str] | None = None,
+    paths: Iterable[str | PathLike[str]], scenario: str | Reading | None = None
 ) -> Corpus:
     """Read files, folders and zip archives."""
-    return parse_corpus(read_sources(map(Path, paths), SUFFIXES), Reading(scenario, roles or {}))
+    reading = scenario if isinstance(scenario, Reading) else Reading(scenario)
+    return parse_corpus(read_sources(map(Path, paths), SUFFIXES), reading)
 
 
 def parse_corpus(sources: Iterable[Source], reading: Reading) -> Corpus:
-    corpus = gather(content for source in sources for content in _parse(source, reading))
+    corpus = gather(x for source in reading.prepare(sources) for x in _parse(source, reading))
     _check_titles(reading)
     return _only(corpus, reading.scenario) if reading.scenario else corpus
 
@@ -64,42 +86,82 @@ def _parse(source: Source, reading: Reading) -> Iterator[FileContent]:
         yield read_descript(source, reading.scenario)
     elif source.suffix in workbooks.SUFFIXES:
         yield from _parse_sheets(workbooks.read_workbook(source, KNOWN_COLUMNS), reading)
-    elif source.suffix in (".jsonl", ".ndjson"):
-        yield _parse_table(objects_as_table(source.name, read_json_lines(source)), reading)
-    elif source.suffix == ".json":
-        raise source.place().refusal("JSON is read with an object on each line. Save it as .jsonl.")
-    elif _is_typed(table := read_table(source, KNOWN_COLUMNS), source, reading):
-        yield read_typed_text(source, reading.scenario)
+    elif source.suffix in (".json", ".jsonl", ".ndjson") or _is_json(source):
+        yield _parse_table(_json_table(source), reading)
+    elif _is_typed(source, reading):
+        yield (content := read_typed_text(source, reading.scenario))
+        reading.files.append(FileReport(source.name, sequences=content.sequences[:1]))
     else:
-        yield _parse_table(table, reading)
+        yield _parse_table(read_table(source, KNOWN_COLUMNS), reading)
 
 
-def _is_typed(table: Table, source: Source, reading: Reading) -> bool:
+def _is_json(source: Source) -> bool:
+    start = source.data[:200].decode("utf-8-sig", "ignore").lstrip()
+    return source.suffix == ".txt" and JSON_START.match(start) is not None
+
+
+def _json_table(source: Source) -> Table:
+    """An object is a row, and an array is one person's steps."""
+    units = set()
+
+    def rows() -> Iterator[tuple[int, Mapping[str, object]]]:
+        for number, place, value in read_json_values(source):
+            if not isinstance(value, dict | list):
+                raise place.refusal("Write each answer as an object, or as an array of its steps.")
+            units.add(place.unit)
+            yield number, value if isinstance(value, dict) else {"steps": value}
+
+    return replace(objects_as_table(source.name, rows()), unit=units.pop())
+
+
+def _is_typed(source: Source, reading: Reading) -> bool:
     """Spreadsheets save tables as .txt too."""
-    has_header = len(KNOWN_COLUMNS.intersection(table.columns)) > 1 or reading.roles
-    return source.suffix in (".txt", ".md") and not has_header and not has_columns(source)
+    if source.suffix not in (".txt", ".md") or reading.roles or has_columns(source):
+        return False
+    try:
+        return len(KNOWN_COLUMNS.intersection(read_table(source, KNOWN_COLUMNS).columns)) < 2
+    except Refusal:
+        return True
 
 
 def _parse_sheets(sheets: list[Table], reading: Reading) -> Iterator[FileContent]:
     with_data = [sheet for sheet in sheets if _holds_data(sheet, reading)] or sheets
-    # A workbook may have a sheet for each scenario.
-    ending = name_key(f', sheet "{reading.scenario}"')
-    wanted = [sheet for sheet in with_data if name_key(sheet.file).endswith(ending)] or with_data
+    wanted = _of_the_scenario(with_data, reading.scenario) or with_data
+    unnamed = []
     for sheet in sheets:
         if sheet in wanted:
-            yield _parse_table(sheet, reading)
+            yield (content := _parse_table(sheet, reading))
+            if content.sequences and not reading.files[-1].columns_with(Role.SCENARIO):
+                unnamed.append(sheet)
         else:
             cause = "another has the scenario's name" if sheet in with_data else "it has no steps"
             yield FileContent(sheet.file, notes=[f"Left out, as {cause}."])
+    if len(unnamed) > 1:
+        raise unnamed[1].header_place.refusal(
+            "Several sheets hold steps, and they may tell of different activities. Give them a "
+            'column "scenario", or name the sheet to import after its scenario.'
+        )
+
+
+def _of_the_scenario(sheets: list[Table], scenario: str | None) -> list[Table]:
+    """The sheet "Making tea", or else the one sheet "Tea", is that of making tea."""
+    wanted = words_of(scenario or "").split()
+    names = [words_of(sheet.file.rpartition(", sheet ")[2]).split() for sheet in sheets]
+    same = [sheet for sheet, name in zip(sheets, names, strict=True) if name == wanted != []]
+    part = [sheet for sheet, x in zip(sheets, names, strict=True) if x and set(x) <= set(wanted)]
+    return same or (part if len(part) == 1 else [])
 
 
 def _holds_data(sheet: Table, reading: Reading) -> bool:
     if len(KNOWN_COLUMNS.intersection(sheet.columns)) > 1:
         return True
+    by_title = {x: role for x, role in reading.roles.items() if not COLUMN_NUMBERS.fullmatch(x)}
     try:
-        return any(x.role in (Role.TEXT, Role.LIST) for x in assign_roles(sheet, reading.roles))
+        sheet, columns = read_columns(sheet)
+        roles = Roles(sheet, columns, by_title, reading.scenario)
     except Refusal:  # A sheet of notes need not be a table at all.
         return False
+    return bool(roles.step_candidates()) or any(x.role in STEP_ROLES for x in columns)
 
 
 def _parse_table(table: Table, reading: Reading) -> FileContent:
@@ -107,31 +169,34 @@ def _parse_table(table: Table, reading: Reading) -> FileContent:
         return descript_links.read_descript_links(table)
     if "other_sequence" in table.columns:
         return links_table.read_links(table, reading.scenario)
-    table, left_out = survey_platforms.only_answers(table)
-    columns = reading.columns[table.file] = assign_roles(table, reading.roles)
+    table, columns = read_columns(survey_platforms.with_task_answers(table))
+    reading.files.append(report := FileReport(table.file, columns))
+    Roles(table, columns, reading.roles, reading.scenario).assign()
     if not reading.roles and KNOWN_COLUMNS.isdisjoint(table.columns):
         _check_header(table, columns)
-    reader = StepsReader(table, columns, reading.scenario)
-    sequences = reader.read()
-    notes = [f"Left out {counted(n, f'{reason} row')}." for reason, n in left_out.items()]
-    return FileContent(table.file, sequences, notes=notes + reader.notes)
+    report.sieve = RowSieve(table.header_place, columns, reading.consent_values)
+    sequences = StepsReader(table, columns, report.sieve, reading.scenario).read()
+    wanted = name_key(reading.scenario or sequences[0].scenario)
+    first = next((one for one in sequences if name_key(one.scenario) == wanted), None)
+    report.sequences = [first] if first else []
+    return FileContent(table.file, sequences, notes=report.sieve.notes)
 
 
 def _check_header(table: Table, columns: list[Column]) -> None:
     """With no known title, the row taken for the header may be an answer or a title above it."""
-    for index in (i for i, column in enumerate(columns) if column.role == Role.LIST):
-        _, (first,) = next(table.cells([index]))
-        if len(split_list(table.titles[index])) > 2 or len(split_list(first)) == 1:
+    for column in (column for column in columns if column.role == Role.LIST):
+        is_only_column = len(columns) == 1 and len(split_list(column.cells[0])) == 1
+        if len(split_list(column.title)) > 2 or is_only_column:
             raise table.header_place.refusal(
                 'It is unclear which row is the header. Give the lists the title "steps".'
             )
 
 
 def _check_titles(reading: Reading) -> None:
-    titles = {column.title for columns in reading.columns.values() for column in columns}
+    columns = [column for file in reading.files for column in file.columns]
     for pattern in reading.roles:
-        if not any(matches_title(pattern, title) for title in titles):
-            raise unknown("column", pattern, titles)
+        if not any(is_meant(pattern, column) for column in columns):
+            raise unknown("column", pattern, {column.title for column in columns})
 
 
 def _only(corpus: Corpus, scenario: str) -> Corpus:
@@ -140,7 +205,8 @@ def _only(corpus: Corpus, scenario: str) -> Corpus:
     if others and not chosen:
         raise Refusal(
             f'The files name their own scenarios, and "{scenario}" is not among them: {others}. '
-            "Name one of these or none, or leave their column out (--column TITLE=ignore)."
+            "Name one of these or none, or don't import their column.",
+            option="--column TITLE=ignore",
         )
     notes = [f"Left out the other scenarios: {others}."] if others else []
     return replace(corpus, scenarios=chosen, notes=corpus.notes + notes)

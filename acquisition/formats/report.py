@@ -1,10 +1,50 @@
 """What an import tells its user."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from acquisition.corpus.records import SequenceRecord
+from acquisition.formats.columns import ROLE_TITLES, Column, Role, shortened
+from acquisition.formats.left_out import RowSieve
 from loomcore.wording import counted
+
+FILES_SHOWN = 5
+COLUMNS_SHOWN = 30
+STEPS_SHOWN = 20
+
+
+@dataclass
+class FileReport:
+    """How one table or typed list was read."""
+
+    file: str
+    columns: list[Column] = field(default_factory=list)
+    sieve: RowSieve | None = None
+    sequences: list[SequenceRecord] = field(default_factory=list)
+    """Its first, if it has one that is imported."""
+
+    def columns_with(self, role: Role) -> list[Column]:
+        return [x for x in self.columns if x.role == role and (x.heading or x.values)]
+
+    def lines(self) -> list[str]:
+        roles = [role for role in (*list(Role)[1:], Role.IGNORE) if self.columns_with(role)]
+        lines = [f"{ROLE_TITLES[role]}: {_listed(self.columns_with(role))}" for role in roles]
+        for one in self.sequences:
+            steps = [shortened(step.text, 80) for step in one.steps[:STEPS_SHOWN]]
+            steps += ["…"] * (len(one.steps) > STEPS_SHOWN)
+            lines.append(f"First sequence, of {one.scenario}: {' > '.join(steps)}")
+        return lines
+
+
+def describe_files(files: list[FileReport]) -> list[str]:
+    """A few lines for each of the first files."""
+    lines = [x for one in files[:FILES_SHOWN] for x in (one.file, *map("  {}".format, one.lines()))]
+    return lines + [f"And {counted(n, 'more file')}." for n in [len(files) - FILES_SHOWN] if n > 0]
+
+
+def _listed(columns: list[Column]) -> str:
+    more = [f"and {len(columns) - COLUMNS_SHOWN:,} more"] * (len(columns) > COLUMNS_SHOWN)
+    return ", ".join([*map(str, columns[:COLUMNS_SHOWN]), *more])
 
 
 @dataclass(frozen=True)
@@ -15,10 +55,18 @@ class ImportReport:
     examples: tuple[SequenceRecord, ...] = ()
     """The first few sequences, as they were understood."""
     is_dry_run: bool = False
+    has_stories: bool = False
+    """Whether the files hold any, new or known."""
+    files: tuple[FileReport, ...] = ()
 
     def __add__(self, other: "ImportReport") -> "ImportReport":
         examples = self.examples + other.examples
         return ImportReport(self.added + other.added, self.notes + other.notes, examples)
+
+    @property
+    def reading(self) -> list[str]:
+        """The columns that were used and ignored, and the first sequence as it was read."""
+        return describe_files(list(self.files))
 
     def __str__(self) -> str:
         parts = ", ".join(counted(number, noun) for noun, number in self.added.items() if number)

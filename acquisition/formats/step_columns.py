@@ -1,106 +1,177 @@
-"""Finding the columns that hold the steps, where no title plainly says so."""
+"""Finding the columns that hold the steps. A guess needs evidence from titles and cells alike."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from acquisition.corpus.cleaning import WHOLE_NUMBER
-from acquisition.corpus.contacts import names_a_person
-from acquisition.corpus.lists import split_list
-from loomcore.files.tables import Table
+from acquisition.corpus.lists import is_no_step, split_list, without_list_mark
+from acquisition.formats import step_titles
+from acquisition.formats.columns import Column, Role
+from acquisition.formats.list_cells import listed_texts
+from acquisition.formats.step_cells import are_choices, cell_evidence, is_action, most
+from acquisition.formats.step_titles import Evidence, StepNumber, step_number, words_of
 
-PERSONAL = re.compile(r"e_?mail|address|location|phone|latitude|longitude|(^|_)name|postcode")
-REMARKS = re.compile(r"comment|feedback|remark|^input_|^description$|^keywords$")
-NUMBERED = re.compile(r"(.*?)([0-9]{1,3})(\D*)")
-# Q1 and Q2 are different questions, where Q1_1 and Q1_2 are one. P1 and P2 are different people.
-NO_STEP_PREFIX = re.compile(
-    r"(q|qid|question|p|person|participant|respondent|subject|worker|user|sequence)_?"
-)
-STEP_PREFIX = re.compile(r"step_?$|^q[0-9]+_$")
-STEP_IN_WORDS = re.compile(r"(first|last|next|final|other|further|more|additional)_step")
-CLAUSE_END = re.compile(r"[,.] ")
-
-
-class StepColumns:
-    """The free columns of a table, judged by their titles and a sample of their values."""
-
-    def __init__(self, table: Table, values: list[list[str]], taken: set[int]) -> None:
-        self._table, self._values = table, values
-        self._free = [i for i in range(len(values)) if i not in taken and self._may_be_steps(i)]
-
-    def options(self, *, only_called_steps: bool) -> list[list[int]]:
-        """Each group of numbered columns, and each single column, that could hold the steps."""
-        groups = self._numbered_groups()
-        grouped = {index for group in groups for index in group}
-        singles = [[i] for i in self._free if i not in grouped and self._could_be_list(i)]
-        found = groups + singles
-        called_steps = [one for one in found if "step" in self._table.topics[one[0]]]
-        return called_steps if called_steps or only_called_steps else found
-
-    def is_whole(self, option: list[int]) -> bool:
-        """Whether it can be read as it is: a list that splits, or columns from the first on."""
-        if len(option) == 1:
-            return most([len(split_list(value)) > 2 for value in self._values[option[0]]])
-        return min(_number(self._table.columns[index]) for index in option) <= 1
-
-    def _may_be_steps(self, index: int) -> bool:
-        topic = self._table.topics[index]
-        # "List the steps of writing an e-mail" asks for no e-mail address.
-        is_personal = PERSONAL.search(topic) and "step" not in topic
-        return not is_personal and not REMARKS.search(topic)
-
-    def _could_be_list(self, index: int) -> bool:
-        """Running text counts too, so that a ticked list beside it isn't taken for the steps."""
-        values = self._values[index]
-        if STEP_IN_WORDS.search(self._table.topics[index]) and is_prose(values):
-            return True
-        varies = len(set(values)) > 1
-        is_running_text = varies and most([_count_clauses(value) > 2 for value in values])
-        return is_running_text or self.is_whole([index])
-
-    def _numbered_groups(self) -> list[list[int]]:
-        parts = {i: x for i in self._free if (x := NUMBERED.fullmatch(self._table.columns[i]))}
-        by_prefix: dict[str, list[int]] = defaultdict(list)
-        for index, match in parts.items():
-            if not NO_STEP_PREFIX.fullmatch(match[1]):
-                by_prefix[match[1]].append(index)
-        groups: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for prefix, indexes in by_prefix.items():
-            # "Step 3 (optional)" follows "Step 2", while "step2_time" stands beside "step2".
-            is_one_run = len({int(parts[index][2]) for index in indexes}) == len(indexes)
-            for index in indexes:
-                suffix = "" if is_one_run and STEP_PREFIX.search(prefix) else parts[index][3]
-                groups[prefix, suffix].append(index)
-        return [group for group in groups.values() if len(group) > 1 and self._is_written(group)]
-
-    def _is_written(self, group: list[int]) -> bool:
-        columns = [self._values[index] for index in group]
-        is_contact_form = any(most([names_a_person(x) for x in column]) for column in columns)
-        return not is_contact_form and is_prose([x for column in columns for x in column])
+# Q1_1 and G1Q1[SQ001] are fields of one question, where Q1, Q2.1 and G01Q01 are questions.
+FIELD_CODE = re.compile(r"(.*Q\d+)(?:_|\[[A-Z]*)(\d{1,3})(?:_TEXT|\])?", re.IGNORECASE)
+QUESTION_CODE = re.compile(r"\S*\d\S*")
+ANY_ANSWER = r"(?:answer_)?(?:answers?|responses?|text|description)"
+OWN_NAMES = "text|step_text"
+CLAUSE_END = re.compile(r"[,.] | then ")
 
 
-def step_order(table: Table, indexes: list[int]) -> list[int]:
-    """Mechanical Turk sorts step10 before step2."""
-    numbers = [NUMBERED.fullmatch(table.columns[index]) for index in indexes]
-    if not all(numbers) or len({match[1] for match in numbers if match}) > 1:
-        return indexes
-    return sorted(indexes, key=lambda index: _number(table.columns[index]))
+class Candidate(NamedTuple):
+    """Columns that could hold the steps."""
+
+    columns: list[Column]
+    role: Role
+    is_clear: bool
+    """If not, it only keeps another from being taken without asking."""
+
+    def __str__(self) -> str:
+        first, *others = self.columns
+        return f"{first} to {others[-1]}" if others else str(first)
 
 
-def is_prose(values: list[str]) -> bool:
-    worded = (any(map(str.isalpha, x)) and not WHOLE_NUMBER.fullmatch(x) for x in values)
-    return 2 * sum(worded) > len(values)
+def find_candidates(
+    columns: list[Column], scenario: str | None, *, has_positions: bool
+) -> list[Candidate]:
+    """The steps are found if this gives one candidate, and that is clear."""
+    own = [column for column in columns if column.is_called(OWN_NAMES)]
+    if own and has_positions:
+        is_list = most(value.count("\n") > 1 and _is_list(value) for value in own[0].values)
+        return [Candidate([x], Role.LIST if is_list else Role.TEXT, True) for x in own]
+    found = list(_groups(columns, scenario))
+    grouped = {column.index for one in found for column in one.columns}
+    for column in (x for x in columns if x.values and x.index not in grouped):
+        is_amid = min(grouped, default=0) < column.index < max(grouped, default=0)
+        found += filter(None, [_single(column, scenario, has_positions, is_amid)])
+    named = [x for x in found if step_titles.names_scenario(x.columns[0].heading, scenario)]
+    # "Steps of making tea" is taken beside "Steps of riding a bus", but not beside "Last step".
+    others_are_whole = all(x.is_clear for x in found)
+    return named if len(named) == 1 and others_are_whole else found
 
 
-def most(findings: list[bool]) -> bool:
-    """At least half, of at least one."""
-    return 2 * sum(findings) >= max(len(findings), 1)
+def in_step_order(columns: list[Column]) -> list[Column]:
+    """By the numbers in their questions or titles, and otherwise as they stand."""
+    numbers = _numbers(columns)
+    is_one_run = len({number.before for number in numbers.values()}) == 1
+    if len(numbers) < len(columns) or not is_one_run or _was_moved(columns):
+        return columns
+    return sorted(columns, key=lambda column: numbers[column.index].number)
 
 
-def _number(column: str) -> int:
-    match = NUMBERED.fullmatch(column)
-    return int(match[2]) if match else 0
+def _numbers(columns: list[Column]) -> dict[int, StepNumber]:
+    numbers: dict[int, StepNumber] = {}
+    for column in columns:
+        number, previous = _own_number(column), numbers.get(column.index - 1)
+        goes_on = step_titles.GOES_ON.search(words_of(column.question or column.title))
+        if previous and goes_on and not (number and number.before == previous.before):
+            number = previous._replace(number=previous.number + 1)
+        if number:
+            numbers[column.index] = number
+    return numbers
 
 
-def _count_clauses(text: str) -> int:
-    """Only those that start with a word, since dates have commas too."""
-    return sum(part[:3].isalpha() for part in CLAUSE_END.split(text))
+def _own_number(column: Column) -> StepNumber | None:
+    if asked := step_number(column.question):
+        is_code = QUESTION_CODE.fullmatch(column.title) or step_number(column.title)
+        return asked if is_code else asked._replace(before=f"{column.title} {asked.before}")
+    if field := FIELD_CODE.fullmatch(column.title):
+        return StepNumber(field[1], int(field[2]), "", names_a_step=False)
+    return step_number(column.title)
+
+
+def _was_moved(columns: list[Column]) -> bool:
+    """A field's code stays when the field is moved. Mechanical Turk only sorts 10 before 2."""
+    fields = [FIELD_CODE.fullmatch(x.title) for x in columns if not step_number(x.question)]
+    codes = [field[2] for field in fields if field]
+    return codes not in (sorted(codes), sorted(codes, key=int))
+
+
+def _groups(columns: list[Column], scenario: str | None) -> Iterator[Candidate]:
+    numbers = _numbers(columns)
+    by_wording: dict[str, list[Column]] = defaultdict(list)
+    # Several lists are several rounds, and "step2_seconds" stands beside "step2".
+    for column in (x for x in columns if x.index in numbers):
+        if not most(map(_is_list, column.values)) and not _holds_figures(column):
+            by_wording[numbers[column.index].before].append(column)
+    for group in by_wording.values():
+        # "Step 3 (optional)" follows "Step 2", while "Step 2 (bus)" stands beside "Step 2 (tea)".
+        is_one_run = len({numbers[x.index].number for x in group}) == len(group)
+        runs = defaultdict(list)
+        for column in group:
+            runs["" if is_one_run else numbers[column.index].after].append(column)
+        for run in (run for run in runs.values() if len(run) > 1):
+            yield from filter(None, [_group(run, [numbers[x.index] for x in run], scenario)])
+
+
+def _group(run: list[Column], numbers: list[StepNumber], scenario: str | None) -> Candidate | None:
+    title = max(step_titles.title_evidence(column.heading, scenario) for column in run)
+    if all(FIELD_CODE.fullmatch(x.title) and len(x.question.split()) < 3 for x in run):
+        title = max(title, Evidence.SOME)
+    rows = zip(*(column.cells for column in run), strict=True)
+    answers = [_texts(row) for row in rows]
+    cells, are_named = cell_evidence(answers), all(number.names_a_step for number in numbers)
+    are_labels = all(set(x.values) == {x.heading.rpartition(" - ")[2]} for x in run if x.values)
+    if are_labels or (are_choices(answers) and not (are_named and cells == Evidence.CLEAR)):
+        return None
+    if not _could_be_steps(title, cells):
+        return None
+    counted = sorted(number.number for number in numbers)
+    is_whole = counted[0] <= 1 and len(set(counted)) == len(run) and not _was_moved(run)
+    # A form's last field may ask for a name.
+    has_other_field = not are_named and cells == Evidence.CLEAR and any(map(_lacks_actions, run))
+    return Candidate(run, Role.TEXT, _is_clear(title, cells) and is_whole and not has_other_field)
+
+
+def _single(
+    column: Column, scenario: str | None, has_positions: bool, is_amid: bool
+) -> Candidate | None:
+    title = step_titles.title_evidence(column.heading, scenario)
+    if column.is_called(ANY_ANSWER):
+        title = Evidence.CLEAR if column.is_called(OWN_NAMES) else max(title, Evidence.SOME)
+    is_plain = column.is_called(rf"{OWN_NAMES}|(?:answer_)?steps?")
+    if len(column.values) > 1 and len(set(column.values)) == 1 and title < Evidence.CLEAR:
+        return None  # Instructions that everyone saw.
+    lists = [texts for texts in map(listed_texts, column.values) if texts]
+    if most(len(x) > 2 for x in lists) or (is_plain and most(len(x) > 1 for x in lists)):
+        cells = cell_evidence(lists)
+        is_ticked = not is_plain and "\n" not in "".join(column.values) and are_choices(lists)
+        if is_ticked or not _could_be_steps(title, cells):
+            return None
+        return Candidate([column], Role.LIST, _is_clear(title, cells))
+    cells = cell_evidence([[text] for text in _texts(column.values)])
+    if not _could_be_steps(title, cells):
+        return None
+    if is_plain or (has_positions and _is_clear(title, cells)):
+        is_list = column.is_called("(?:answer_)?steps") and not has_positions
+        return Candidate([column], Role.LIST if is_list else Role.TEXT, True)
+    is_running_text = most(len(CLAUSE_END.findall(value)) > 1 for value in column.values)
+    is_one_more = is_amid or step_titles.FURTHER_STEP.search(words_of(column.heading))
+    return Candidate([column], Role.LIST, False) if is_running_text or is_one_more else None
+
+
+def _could_be_steps(title: Evidence, cells: Evidence) -> bool:
+    return min(title, cells) > Evidence.AGAINST and max(title, cells) == Evidence.CLEAR
+
+
+def _is_clear(title: Evidence, cells: Evidence) -> bool:
+    return min(title, cells) >= Evidence.SOME and max(title, cells) == Evidence.CLEAR
+
+
+def _texts(cells: tuple[str, ...] | list[str]) -> list[str]:
+    return [without_list_mark(cell) for cell in cells if cell and not is_no_step(cell)]
+
+
+def _is_list(value: str) -> bool:
+    return len(split_list(value) if value[0] not in "[{" else listed_texts(value)) > 2
+
+
+def _holds_figures(column: Column) -> bool:
+    return most(not any(map(str.isalpha, text)) for text in _texts(column.values))
+
+
+def _lacks_actions(column: Column) -> bool:
+    texts = _texts(column.values)
+    return len(texts) > 1 and not any(map(is_action, texts))

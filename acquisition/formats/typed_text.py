@@ -3,20 +3,44 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
-from acquisition.corpus.cleaning import clean_name, clean_step
+from acquisition.corpus.cleaning import (
+    MAX_STEP_LENGTH,
+    MAX_STEPS_IN_SEQUENCE,
+    clean_name,
+    clean_step,
+)
 from acquisition.corpus.drafts import SequenceDraft
 from acquisition.corpus.gathering import FileContent
-from acquisition.corpus.lists import has_list_mark, list_number, split_list, without_list_mark
+from acquisition.corpus.lists import (
+    has_list_mark,
+    is_no_step,
+    is_opening,
+    list_number,
+    split_list,
+    without_list_mark,
+)
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import StepRecord
+from acquisition.formats.step_titles import ACTIVITY, words_of
 from loomcore.files.sources import Source
-from loomcore.files.text import decode
+from loomcore.files.text import MAX_LINES, decode
 from loomcore.wording import counted
 
-SCENARIO_LINE = re.compile(r"scenario\s*:\s*(.+)", re.IGNORECASE)
+SCENARIO_LINE = re.compile(r"(?:#+ *)?scenario\s*:\s*(.+)", re.IGNORECASE)
 ARROW = re.compile("->|→")
-RULE = re.compile(r"\s*(?:[-=*_]{3,}\s*)?")
+RULE = re.compile(r"\s*(?:[-\N{EN DASH}\N{EM DASH}=*_#~+/]\s*){2,}|\s*#?\s*")
+HEADING = re.compile(
+    r"#+ +\S.*|[-=#]{2}.*[-=#]{2}"
+    r"|(?:p|person|participant|subject|respondent|worker|sequence|answer|response) ?#?\d+:?",
+    re.IGNORECASE,
+)
+LINE = re.compile("([^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*)(?:\r\n|.|\\Z)", re.DOTALL)
+LINES_TO_JUDGE = 200
+MAX_LIST_LENGTH = MAX_STEPS_IN_SEQUENCE * MAX_STEP_LENGTH
+MAX_LINES_IN_LIST = 5 * MAX_STEPS_IN_SEQUENCE
+"""A step may be wrapped over several."""
 
 Block = list[tuple[int, str]]
 """Lines with their numbers."""
@@ -24,14 +48,13 @@ Block = list[tuple[int, str]]
 
 def has_columns(source: Source) -> bool:
     """Whether tabs part its lines, as in a table that a spreadsheet saved as text."""
-    lines = [without_list_mark(line) for line in decode(source).splitlines() if line.strip()]
-    tabbed = ["\t" in line for line in lines]
+    lines = (line for _, line in _lines(source) if line.strip())
+    tabbed = ["\t" in without_list_mark(line) for line in islice(lines, LINES_TO_JUDGE)]
     return any(tabbed[:1]) or 2 * sum(tabbed) > len(tabbed)
 
 
 def read_typed_text(source: Source, scenario: str | None) -> FileContent:
-    blocks = list(_blocks(decode(source)))
-    if not blocks:
+    if not (blocks := list(_blocks(source))):
         raise source.place(1).empty_file()
     uses_marks = any(has_list_mark(line) for block in blocks for _, line in block)
     sequences, titles, counts = [], [], Counter[str]()
@@ -40,13 +63,13 @@ def read_typed_text(source: Source, scenario: str | None) -> FileContent:
         if named := SCENARIO_LINE.match(block[0][1].strip()):
             scenario = named[1]
             continue
-        if _is_title(block, uses_marks):
-            titles.append(block.pop(0)[0])
+        if _is_title(block, uses_marks, scenario):
+            titles.append((*block.pop(0), scenario))
         if not (steps := _steps(block)):
             continue
         if not scenario:
-            message = 'It names no scenario. Give one (--scenario), or a line "Scenario: its name".'
-            raise place.refusal(message)
+            message = 'It names no scenario. Name one, or write a line "Scenario: its name".'
+            raise place.refusal(message, option="--scenario NAME")
         counts[name_key(scenario)] += 1
         name = clean_name(scenario, "scenario", place)
         draft = SequenceDraft(name, str(counts[name_key(scenario)]), "")
@@ -59,28 +82,48 @@ def read_typed_text(source: Source, scenario: str | None) -> FileContent:
         raise source.place(1).refusal(
             "Every list holds one step only. Put empty lines between sequences, not between steps."
         )
+    _check_titles(source, titles)
     notes = [
-        f"Left out {counted(len(titles), 'title')}, the first on line {x}." for x in titles[:1]
+        f"Left out {counted(len(titles), 'title')}, the first on line {x[0]}." for x in titles[:1]
     ]
     return FileContent(source.name, sequences, notes=notes)
 
 
-def _blocks(text: str) -> Iterator[Block]:
+def _check_titles(source: Source, titles: list[tuple[int, str, str | None]]) -> None:
+    activities: dict[str | None, str] = {}
+    for line, title, scenario in titles:
+        named = re.sub(r"\d", "", words_of(title)).strip()
+        if ACTIVITY.fullmatch(named) and activities.setdefault(scenario, named) != named:
+            raise source.place(line).refusal(
+                "This title names another activity than the one before. Write a line "
+                '"Scenario: its name" above each, or remove the titles.'
+            )
+
+
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    for number, found in enumerate(LINE.finditer(decode(source)), start=1):
+        if number > MAX_LINES + 2 or found.end() - found.start() > MAX_LIST_LENGTH:
+            limits = f"{MAX_LINES:,} lines or {MAX_LIST_LENGTH:,} characters in a line"
+            raise source.place(number).refusal(f"It is over the limit of {limits}. Split it.")
+        yield number, found[1]
+
+
+def _blocks(source: Source) -> Iterator[Block]:
     """A sequence ends at an empty line, unless its numbers go on, and where they start again."""
     block: Block = []
     latest, after_gap = None, False
-    for line_number, line in enumerate(text.splitlines(), start=1):
+    for line_number, line in _lines(source):
         if RULE.fullmatch(line):
             after_gap = True
             continue
         number = list_number(line)
         goes_on = latest is not None and number == latest + 1
         restarts = latest is not None and latest > 1 and number == 1
-        names_scenario = any(
+        is_heading = HEADING.fullmatch(line.strip()) or any(
             SCENARIO_LINE.match(x.strip()) for x in [line, *(x for _, x in block[:1])]
         )
         is_whole = bool(block) and _is_chain(line) and _is_chain(block[-1][1])
-        if block and (is_whole or restarts or names_scenario or (after_gap and not goes_on)):
+        if block and (is_whole or restarts or is_heading or (after_gap and not goes_on)):
             # A line with no mark right above a new list is that list's title.
             is_titled = restarts and not after_gap and _is_unmarked(block[-1][1])
             title = [block.pop()] if is_titled else []
@@ -88,17 +131,21 @@ def _blocks(text: str) -> Iterator[Block]:
             block, latest = title, None
         block.append((line_number, line))
         latest, after_gap = number or latest, False
+        if len(block) > MAX_LINES_IN_LIST:
+            raise source.place(block[0][0]).refusal(
+                f"The list is over the limit of {MAX_STEPS_IN_SEQUENCE} steps. Put an empty line "
+                "between sequences."
+            )
     if block:
         yield block
 
 
-def _is_title(block: Block, uses_marks: bool) -> bool:
+def _is_title(block: Block, uses_marks: bool, scenario: str | None) -> bool:
     first, *rest = (line for _, line in block)
-    if has_list_mark(first):
-        return False
-    if first.rstrip().endswith(":"):
+    if HEADING.fullmatch(first.strip()) or name_key(first) == name_key(scenario or ""):
         return True
-    return has_list_mark(rest[0]) and list_number(rest[0]) != 2 if rest else uses_marks
+    is_alone = not rest and uses_marks and not has_list_mark(first) and len(split_list(first)) < 2
+    return is_alone or is_opening(first, rest[0] if rest else "")
 
 
 def _is_chain(line: str) -> bool:
@@ -114,5 +161,5 @@ def _steps(block: Block) -> list[str]:
     """A lone line is a list only if it is numbered or has arrows, as a step may hold a ";"."""
     text = "\n".join(line for _, line in block)
     if len(block) == 1 and list_number(text) != 1 and not ARROW.search(text):
-        return list(filter(None, [without_list_mark(text)]))
+        return [step for step in [without_list_mark(text)] if step and not is_no_step(step)]
     return split_list(text)

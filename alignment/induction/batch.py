@@ -1,13 +1,13 @@
 """Inducing every scenario in some files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from acquisition.corpus.gathering import Corpus, ScenarioCorpus
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import is_model_written
-from acquisition.formats.reading import read_corpus
+from acquisition.formats.reading import Reading, read_corpus
 from alignment.induction.links import usable_links
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.induction.pipeline import induce_script
@@ -21,13 +21,12 @@ from loomcore.wording import counted
 def read_inputs(
     files: Sequence[Path],
     link_files: Sequence[Path],
-    scenario: str | None,
-    roles: Mapping[str, str],
+    reading: Reading,
     *,
     with_model_written: bool = False,
 ) -> Corpus:
     """The scenarios that have sequences, checked before any work starts."""
-    corpus = read_corpus(files, scenario, roles)
+    corpus = read_corpus(files, reading)
     if not (scenarios := [found for found in corpus.scenarios if found.sequences_by_id]):
         raise Refusal(f"{files[0]}: It holds no sequences. Name a file of steps.")
     if not with_model_written and (left_out := sum(map(_leave_out_model_written, scenarios))):
@@ -42,7 +41,8 @@ def read_inputs(
     given = sum(len(found.links) for found in corpus.scenarios)
     by_name = {name_key(found.name): found for found in scenarios}
     for path in link_files:
-        linked = [found for found in read_corpus([path], scenario).scenarios if found.links]
+        corpus_of_links = read_corpus([path], Reading(reading.scenario, encoding=reading.encoding))
+        linked = [found for found in corpus_of_links.scenarios if found.links]
         if not linked:
             raise Refusal(f"{path}: It holds no links. Check its columns against the docs.")
         for found in linked:

@@ -6,11 +6,16 @@ from loomcore.files.sources import Source
 from loomcore.refusal import Place
 
 Element = etree._Element
+MAX_TAGS_AND_ATTRIBUTES = 2_000_000
+"""Each takes about 250 bytes of memory."""
 
 
 def parse_xml(source: Source) -> Element:
     if not source.data.strip():
         raise source.place(1).empty_file()
+    if source.data.count(b"<") + source.data.count(b"=") > MAX_TAGS_AND_ATTRIBUTES:
+        limit = f"{MAX_TAGS_AND_ATTRIBUTES:,} tags and attributes"
+        raise source.place().refusal(f"The XML is over the limit of {limit}. Split it.")
     parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
     try:
         root = etree.fromstring(source.data, parser)

@@ -1,23 +1,27 @@
 """JSON files, whole or with an object on each line, and the table that objects make."""
 
-import io
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from loomcore.files.sources import Source
 from loomcore.files.tables import MAX_COLUMNS, Row, Table, guard
-from loomcore.files.text import decode
+from loomcore.files.text import decode, encoding_of, open_text
 from loomcore.refusal import Place
+
+MAX_VALUES = 10_000_000
 
 
 def parse_json(text: str, place: Place) -> Any:
     """For a whole file, the place needs no line."""
+    if len(text) > MAX_VALUES and sum(map(text.count, ",:[{")) > MAX_VALUES:
+        raise place.refusal(f"The JSON is over the limit of {MAX_VALUES:,} values. Split it.")
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "too deep or too long a value")
-        place = Place(place.file, place.line or getattr(error, "lineno", 1))
+        place = replace(place, line=place.line or getattr(error, "lineno", 1))
         raise place.refusal(
             f"The JSON is broken ({cause}). Mend it, or export it again."
         ) from error
@@ -28,25 +32,35 @@ def read_json(source: Source) -> Any:
 
 
 def read_json_lines(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
-    return _lines(source, decode(source))
+    return ((line, _as_object(value, source.place(line))) for line, value in _lines(source))
+
+
+def read_json_values(source: Source) -> Iterator[tuple[int, Place, Any]]:
+    """The lines of JSON Lines, the items of one array, or one object, each with its number."""
+    if _has_a_value_a_line(source):
+        yield from ((line, source.place(line), value) for line, value in _lines(source))
+        return
+    whole = read_json(source)
+    for number, value in enumerate(whole if isinstance(whole, list) else [whole], start=1):
+        yield number, Place(source.name, number, "item"), value
 
 
 def read_json_objects(source: Source) -> Iterator[tuple[int, Place, dict[str, Any]]]:
-    """From JSON Lines or from one array. Each comes with the number of its line or item."""
-    if not (text := decode(source)).lstrip().startswith("["):
-        yield from ((line, source.place(line), value) for line, value in _lines(source, text))
-        return
-    for number, value in enumerate(parse_json(text, source.place()), start=1):
-        place = Place(f"{source.name}, item {number}")
-        yield number, place, _as_object(value, place)
+    return ((n, place, _as_object(value, place)) for n, place, value in read_json_values(source))
 
 
-def _lines(source: Source, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    # Not `splitlines`, which would also cut at the separators that JSON allows inside a string.
-    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
+def _has_a_value_a_line(source: Source) -> bool:
+    lines = filter(None, map(str.strip, open_text(source, encoding_of(source))))
+    first, second = next(lines, ""), next(lines, "")
+    if first.startswith("["):
+        return first.endswith("]") and second.startswith("[")
+    return first != "{"
+
+
+def _lines(source: Source) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(open_text(source, encoding_of(source)), start=1):
         if line.strip():
-            place = source.place(number)
-            yield number, _as_object(parse_json(line, place), place)
+            yield number, parse_json(line, source.place(number))
 
 
 def _as_object(value: Any, place: Place) -> dict[str, Any]:
@@ -57,20 +71,20 @@ def _as_object(value: Any, place: Place) -> dict[str, Any]:
 
 def objects_as_table(file: str, objects: Iterable[tuple[int, Mapping[str, Any]]]) -> Table:
     """Keys are columns. Lists and objects stay JSON within their cells."""
-    rows = list(objects)
-    titles = tuple(dict.fromkeys(key for _, row in rows for key in row if key))
-    if not titles:
+    rows: list[Row] = []
+    keys: dict[str, None] = {}
+    for line, row in objects:
+        keys.update(dict.fromkeys(row))
+        if len(keys) > MAX_COLUMNS or len(keys) * len(rows) > MAX_VALUES:
+            limits = f"{MAX_COLUMNS:,} keys or {MAX_VALUES:,} values"
+            raise Place(file).refusal(f"It is over the limit of {limits}. Split it.")
+        rows.append((line, [_as_cell(row.get(key)) for key in keys]))
+    if not any(keys):
         raise Place(file, 1).empty_file()
-    if len(titles) > MAX_COLUMNS:
-        raise Place(file).refusal(f"It has over {MAX_COLUMNS:,} keys. Give each line the same.")
-
-    def read_rows() -> Iterator[Row]:
-        return ((line, [_as_cell(row.get(title)) for title in titles]) for line, row in rows)
-
-    return Table(file, 0, titles, read_rows)
+    return Table(file, 0, tuple(keys), rows.__iter__)
 
 
 def _as_cell(value: Any) -> str:
-    if isinstance(value, str):
-        return guard(value.strip())
-    return "" if value is None else json.dumps(value)
+    if value is None:
+        return ""
+    return guard(value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False))

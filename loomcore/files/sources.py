@@ -17,8 +17,8 @@ MAX_FILES_IN_ARCHIVE = 20_000
 # A release holds its data in several forms. These folders hold all of it once.
 RELEASE_PARTS = ("steps", "links", "inscript")
 RELEASE_SIGNS = ("data/sequences/train.jsonl", "data/stories/train.jsonl")
-# "license-renewal.csv" is data, and "LICENSE-CC.txt" is not.
-NOTICE = re.compile(r"(?i:readme|licen[cs]e\.)|LICEN[CS]E")
+# "license-renewal.txt" and "readme.xml" are data, and "LICENSE-CC.txt" is not.
+NOTICE = re.compile(r"(?:(?i:readme|licen[cs]e(?=\.))|LICEN[CS]E).*\.(?i:txt|md)$")
 # zipfile passes on whatever its parts raise.
 BROKEN_ARCHIVE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
@@ -30,6 +30,8 @@ BROKEN_ARCHIVE = (
 class Source:
     name: str
     data: bytes
+    encoding: str | None = None
+    """What the user says that it is in, unless it is UTF-8."""
 
     @property
     def suffix(self) -> str:

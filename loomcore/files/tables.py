@@ -1,26 +1,31 @@
 """Tables as people save them: any separator and letter case, with titles and empty rows."""
 
 import csv
-import io
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import islice, zip_longest
+from itertools import islice
 from statistics import median
 from typing import TextIO
 
 from loomcore.files.sources import Source
-from loomcore.files.text import decode
-from loomcore.refusal import Place
+from loomcore.files.text import MAX_LINES, encoding_of, open_text
+from loomcore.refusal import Place, Refusal
 
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 30
-MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
+MAX_ROW_LENGTH = 2_000_000
+MAX_CELLS_READ = 20_000_000
 
-# A spreadsheet runs a cell that starts like this, unless an apostrophe stands in front.
-FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# A spreadsheet runs a cell that starts like this, unless an apostrophe stands in front. One that
+# expects another separator ignores the quotation marks, and starts a cell at ";" or a new line.
+CELL_START = r"(?:\A|(?<=[;\t\r\n]))"
+FORMULA = r"""(?=['" ]*[=+\-@\uff1d\uff0b\uff0d\uff20])"""
+BEFORE_FORMULA = re.compile(CELL_START + FORMULA)
+GUARD = re.compile(f"{CELL_START}'{FORMULA}")
 
 Row = tuple[int, list[str]]
 """A line number, and the cells without the spaces around them."""
@@ -35,22 +40,15 @@ class Table:
     titles: tuple[str, ...]
     read_rows: Rows
     """All rows, also the header and those above it."""
-    questions: tuple[str, ...] = ()
-    """What each column asked, where a survey gives that in a second header."""
+    unit: str = "line"
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(map(column_name, self.titles))
 
-    @cached_property
-    def topics(self) -> tuple[str, ...]:
-        """Each column's name, followed by its question."""
-        pairs = zip_longest(self.titles, self.questions[: len(self.titles)], fillvalue="")
-        return tuple(column_name(f"{title} {question}") for title, question in pairs)
-
     @property
     def header_place(self) -> Place:
-        return Place(self.file, max(self.header_line, 1))
+        return Place(self.file, max(self.header_line, 1), self.unit)
 
     @property
     def listed_titles(self) -> str:
@@ -75,14 +73,14 @@ class Table:
 
     def cells(self, indexes: Sequence[int]) -> Iterator[tuple[Place, list[str]]]:
         width = max(index for index, title in enumerate(self.titles) if title) + 1
-        header = list(self.titles)
+        header, max_rows = list(self.titles), min(MAX_LINES, MAX_CELLS_READ // len(indexes))
         for number, (line, cells) in enumerate(self.read_rows()):
             # Files joined end to end repeat their header.
             if line <= self.header_line or not any(cells) or cells == header:
                 continue
-            place = Place(self.file, line)
-            if number > MAX_ROWS:
-                raise place.refusal(f"The table is over the limit of {MAX_ROWS:,} rows. Split it.")
+            place = Place(self.file, line, self.unit)
+            if number > max_rows:
+                raise place.refusal(f"The table is over the limit of {max_rows:,} rows. Split it.")
             if any(cells[width:]):
                 raise place.refusal(
                     "The row has more cells than the header. Give each column a title, and put "
@@ -97,16 +95,18 @@ def column_name(title: str) -> str:
 
 
 def read_table(source: Source, known_columns: Collection[str]) -> Table:
-    text, known = decode(source), set(known_columns)
+    read, known = partial(_read_rows, source, encoding_of(source)), set(known_columns)
     by_separator = [
         header_candidates(
             source.name,
-            partial(_read_rows, source.name, text, separator, strict=True),
-            _read_rows(source.name, text, separator, strict=False),
+            partial(read, separator, strict=True),
+            _preview(read(separator, strict=False)),
         )
         for separator in SEPARATORS
     ]
     best = [max(found, key=partial(_merit, known)) for found in by_separator if found]
+    if not best:  # It is empty, or else this raises the cause.
+        all(read(",", strict=True))
     # A separator within the answers can make a wider table, but its header then stands lower.
     top = min((table.header_line for table, width in best if width > 1), default=0)
     fitting = [one for one in best if _merit(known, one)[0] or one[0].header_line <= top]
@@ -115,7 +115,8 @@ def read_table(source: Source, known_columns: Collection[str]) -> Table:
 
 def header_candidates(file: str, rows: Rows, preview: Iterable[Row]) -> list[tuple[Table, float]]:
     """A table for each early row as its header, with the width that rows below it bear out."""
-    early = list(islice((row for row in preview if any(row[1])), MAX_ROWS_ABOVE_HEADER))
+    filled = ((line, cells[: MAX_COLUMNS + 1]) for line, cells in preview if any(cells))
+    early = list(islice(filled, MAX_ROWS_ABOVE_HEADER))
     usual_width = median(len(cells) for _, cells in early) if early else 0
     return [
         (Table(file, line, tuple(cells), rows), min(usual_width, sum(map(bool, cells))))
@@ -148,24 +149,36 @@ def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[obj
     writer.writerows([guard(x) if isinstance(x, str) else x for x in row] for row in rows)
 
 
-def _read_rows(file: str, text: str, separator: str, *, strict: bool) -> Iterator[Row]:
-    lines = io.StringIO(text if strict else text[: 2**20], newline=None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 1
+def _read_rows(source: Source, encoding: str, separator: str, *, strict: bool) -> Iterator[Row]:
+    text, line, room = open_text(source, encoding), 1, MAX_ROW_LENGTH
+
+    def lines() -> Iterator[str]:
+        nonlocal room
+        while found := text.readline(room + 1):
+            if (room := room - len(found)) < 0:
+                raise csv.Error(f"it is over the limit of {MAX_ROW_LENGTH:,} characters")
+            yield found
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=strict)
     try:
         for cells in reader:
-            yield line, [cell.strip() for cell in cells]
-            line = reader.line_num + 1
+            yield line, [cell.strip() for cell in cells] if any(cells) else []
+            line, room = reader.line_num + 1, MAX_ROW_LENGTH
     except csv.Error as error:
-        if strict:
-            message = f"The row can't be read ({error}). Check its quotation marks."
-            raise Place(file, line).refusal(message) from error
+        message = f"The row can't be read ({error}). Check its quotation marks."
+        raise source.place(line).refusal(message) from error
+
+
+def _preview(rows: Iterator[Row]) -> Iterator[Row]:
+    """With the wrong separator a row may not be readable, and that is no fault of the file."""
+    with suppress(Refusal):
+        yield from rows
 
 
 def guard(text: str) -> str:
     """The cell that a table reads back as this text."""
-    return f"'{text}" if FORMULA.match(text) else text
+    return BEFORE_FORMULA.sub("'", text)
 
 
 def _unguard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+    return GUARD.sub("", cell) if "'" in cell else cell

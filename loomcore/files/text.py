@@ -1,41 +1,107 @@
 """Bytes to text."""
 
-import math
+import codecs
+import io
 import re
-
-from charset_normalizer import from_bytes
+from typing import NamedTuple, TextIO
 
 from loomcore.files.sources import Source
+from loomcore.refusal import Refusal
 
-# The first that fits wins. The library's own ranking reads short files with "€" as cp1252.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+MAX_LINES = 2_000_000
+WESTERN = "cp1252"
+CODE_PAGES = [
+    *(f"cp{page}" for page in (*range(1250, 1258), 850, 874, 932, 949)),
+    *("gb18030", "big5", "euc-jp", "koi8-r", "mac_roman"),
+]
+UTF_16 = ["utf-16", "utf-16-le", "utf-16-be"]
+CLEAR_LEAD = 1.5
+MIN_ACCENTED_BYTES = 4
+TIE = 1.02
+"""English with a stray "é" scores alike in many code pages, and is nearly always Western."""
 # Read as Windows-1252, these would be "Ã©", "â€™" and the like, which nobody writes.
 SURELY_UTF_8 = re.compile(
     rb"[\xc2\xc3][\x80-\xbf]|[\xe2\xef\xf0][\x80-\xbf]{2}|(?:[\xc4-\xf4][\x80-\xbf]{1,3}){2}"
 )
 
 
+class Guess(NamedTuple):
+    encoding: str = ""
+    score: float = 0.0
+
+
 def decode(source: Source) -> str:
-    matches = from_bytes(
-        source.data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if b"\0" not in source.data and (match is None or match.encoding == "cp1252"):
-        _refuse_if_mixed(source)
-    if match is None or "\0" in (text := str(match)):
-        raise source.place().refusal(
-            "This is not a text file. Save it as plain text or CSV, in UTF-8."
-        )
-    return text
+    return source.data.decode(encoding_of(source))
 
 
-def _refuse_if_mixed(source: Source) -> None:
+def open_text(source: Source, encoding: str) -> TextIO:
+    """A stream in which every line ends with a line feed."""
+    return io.TextIOWrapper(io.BytesIO(source.data), encoding)
+
+
+def count_lines(source: Source) -> int:
+    return max(source.data.count(b"\n"), source.data.count(b"\r"))
+
+
+def check_encoding_name(name: str) -> None:
     try:
-        source.data.decode()
-    except UnicodeDecodeError as error:
-        if SURELY_UTF_8.search(source.data):
-            line = len(source.data[: error.start + 1].splitlines())
-            raise source.place(line).refusal(
-                "This line is not UTF-8, though other parts of the file are. Type its accents "
-                "and quotation marks again, and save the file as UTF-8."
-            ) from error
+        b"\n".decode(codecs.lookup(name).name, "ignore")
+    except (LookupError, ValueError) as error:
+        raise Refusal(f'There is no encoding "{name}". Name one such as cp1250.') from error
+
+
+def encoding_of(source: Source) -> str:
+    """UTF-8, or else the encoding that the user named, or else the one that clearly fits."""
+    if count_lines(source) > MAX_LINES + 1:
+        raise source.place().refusal(f"It is over the limit of {MAX_LINES:,} lines. Split it.")
+    if _as_text(source.data, "utf-8-sig") is not None:
+        return "utf-8-sig"
+    encoding = source.encoding or _detect(source)
+    if _as_text(source.data, encoding) is None:
+        message = "This is not a text file in any encoding that was tried. Save it as UTF-8."
+        raise source.place().refusal(message, option="--encoding NAME")
+    return encoding
+
+
+def _as_text(data: bytes, encoding: str) -> str | None:
+    try:
+        text = data.decode(encoding)
+    except ValueError:
+        return None
+    return None if "\0" in text else text
+
+
+def _detect(source: Source) -> str:
+    # On short files, chardet names the right code page far more often than charset-normalizer.
+    import chardet
+
+    if b"\0" in source.data or source.data.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+        return chardet.detect(source.data, include_encodings=UTF_16)["encoding"] or "utf-8"
+    accented = [line for line in source.data.splitlines() if not line.isascii()]
+    sample = b"\n".join(accented)[:100_000]
+    readings: dict[str, Guess] = {}
+    for guess in chardet.detect_all(sample, True, include_encodings=CODE_PAGES, compat_names=False):
+        name = guess["encoding"] or WESTERN
+        readings.setdefault(sample.decode(name, "replace"), Guess(name, guess["confidence"]))
+    best, second, *_ = *readings.values(), Guess()
+    is_western = readings.get(sample.decode(WESTERN, "replace"), Guess()).score * TIE >= best.score
+    # Other code pages make valid UTF-8 by chance, but hardly a whole line of it.
+    suspects = (x for x in accented if is_western or _as_text(x, "utf-8") is not None)
+    if any(map(SURELY_UTF_8.search, suspects)):
+        raise _mixed(source)
+    has_evidence = sum(byte > 127 for byte in sample) >= MIN_ACCENTED_BYTES
+    if not is_western and not (has_evidence and best.score >= second.score * CLEAR_LEAD):
+        raise source.place().refusal(
+            f"It isn't UTF-8, and its encoding is unclear: the likeliest is {best.encoding}. Save "
+            "it as UTF-8, or name its encoding.",
+            option=f"--encoding {best.encoding}",
+        )
+    return WESTERN if is_western else best.encoding
+
+
+def _mixed(source: Source) -> Refusal:
+    lines = enumerate(source.data.splitlines(), start=1)
+    return source.place(next(n for n, line in lines if _as_text(line, "utf-8") is None)).refusal(
+        "This line is not UTF-8, though other parts of the file are. Type its accents and "
+        "quotation marks again, and save the file as UTF-8."
+    )

@@ -3,70 +3,103 @@
 import io
 import re
 import zipfile
-from collections.abc import Collection, Iterator
-from functools import partial
+from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 from loomcore.files.sources import Source, unpack_archive
 from loomcore.files.tables import Row, Table, best_table, header_candidates
+from loomcore.refusal import Refusal
 
 SUFFIXES = (".xlsx", ".xls")
-MAX_CELLS_IN_SHEET = 30_000_000
+MAX_CELLS = 10_000_000
+MAX_TEXT_MB = 200
 CELL_WITH_VALUE = re.compile(rb"""<(?:\w+:)?c [^<>]*?\br=["']([A-Za-z]+)(\d{1,12})["'][^<>/]*>""")
+CELL_WITHOUT_ADDRESS = re.compile(rb"<(?:\w+:)?c(?=[\s/>])(?![^<>]*\sr=)")
+ROW_START = re.compile(rb"""<(?:\w+:)?row\b(?:[^<>]*?\br=["'](\d{1,12}))?""")
+SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
+USE_OF_SHARED_TEXT = re.compile(rb"""\bt=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,12})""")
 
 
 def read_workbook(source: Source, known_columns: Collection[str]) -> list[Table]:
     """A table for each sheet that holds anything."""
     from python_calamine import CalamineError, CalamineWorkbook
 
-    _check_area(source)
+    if zipfile.is_zipfile(io.BytesIO(source.data)):
+        _check_size(source)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-        sheets = {
-            f'{source.name}, sheet "{name}"': _cells(
-                book.get_sheet_by_name(name, load_merged_cells=True)
-            )
-            for name in book.sheet_names
-        }
+        sheets, room = {}, MAX_CELLS
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+            if (room := room - _cost(sheet)) < 0:
+                raise _too_large(source)
+            sheets[f'{source.name}, sheet "{name}"'] = _filled_rows(sheet)
     except CalamineError as error:
         message = f"The workbook can't be opened ({error}). Save it again, with no password."
         raise source.place().refusal(message) from error
-    found = [header_candidates(name, partial(_rows, x), _rows(x)) for name, x in sheets.items()]
+    found = [header_candidates(name, rows.__iter__, rows) for name, rows in sheets.items()]
     filled = [candidates for candidates in found if candidates] or [[]]
     return [best_table(candidates, known_columns, source.place(1)) for candidates in filled]
 
 
-def _check_area(source: Source) -> None:
-    """The reader fills the whole area up to the last cell, so a far cell can exhaust memory."""
-    if not zipfile.is_zipfile(io.BytesIO(source.data)):
-        return
+def _check_size(source: Source) -> None:
+    """The reader fills the area up to the last cell, and copies a shared text for each use."""
+    area, lengths, uses = 0, list[int](), Counter[bytes]()
     for part in unpack_archive(source, (".xml",)):
-        width = height = 0
-        for cell in CELL_WITH_VALUE.finditer(part.data):
-            width, height = max(width, _column_number(cell[1])), max(height, int(cell[2]))
-        if width * height > MAX_CELLS_IN_SHEET:
-            raise source.place().refusal(
-                f"A sheet spans over {MAX_CELLS_IN_SHEET:,} cells. Delete stray cells far from "
-                "the data, or save it as CSV."
-            )
+        if (area := area + _area(part.data)) > MAX_CELLS:
+            raise _too_large(source)
+        lengths += map(len, SHARED_TEXT.split(part.data, MAX_CELLS)[1:])
+        uses.update(use[1] for use in USE_OF_SHARED_TEXT.finditer(part.data))
+    size = sum(lengths[int(x)] * count for x, count in uses.items() if int(x) < len(lengths))
+    if size > MAX_TEXT_MB * 2**20 or len(lengths) >= MAX_CELLS:
+        raise source.place().refusal(f"Its text is over the limit of {MAX_TEXT_MB} MB. Split it.")
+
+
+def _area(sheet: bytes) -> int:
+    width = height = 0
+    columns = set()
+    for cell in CELL_WITH_VALUE.finditer(sheet):
+        columns.add(cell[1])
+        height = max(height, int(cell[2]))
+    if CELL_WITHOUT_ADDRESS.search(sheet):  # These follow the cell or the row before them.
+        _, *parts = ROW_START.split(sheet, MAX_CELLS)
+        for number, row in zip(parts[::2], parts[1::2], strict=True):
+            height = max(height + 1, int(number or 0))
+            width = max(width, sum(1 for _ in CELL_WITHOUT_ADDRESS.finditer(row)))
+    return height * (width + max(map(_column_number, columns), default=0))
 
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(letters.upper()[:-8:-1]))
 
 
-def _cells(sheet: Any) -> list[list[Any]]:
+def _cost(sheet: Any) -> int:
+    """The cells up to its last one, or those that its merged ranges fill if these are more."""
+    bottom, right = sheet.end or (0, 0)
+    merged = sum(min(end[0], bottom) - min(x[0], bottom) for x, end in _merged_ranges(sheet))
+    return int(max((bottom + 1) * (right + 1), merged))
+
+
+def _too_large(source: Source) -> Refusal:
+    return source.place().refusal(
+        f"Its sheets span over {MAX_CELLS:,} cells. Delete stray cells far from the data, or "
+        "save it as CSV."
+    )
+
+
+def _merged_ranges(sheet: Any) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    return sheet.merged_cell_ranges or []
+
+
+def _filled_rows(sheet: Any) -> list[Row]:
     """A cell that is merged down several rows counts for each of them."""
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in _merged_ranges(sheet):
         for row in cells[top + 1 : bottom + 1]:
             row[column : column + 1] = cells[top][column : column + 1]
-    return cells
-
-
-def _rows(sheet: list[list[Any]]) -> Iterator[Row]:
-    for line, cells in enumerate(sheet, start=1):
-        yield line, [_as_text(cell) for cell in cells]
+    filled = ((line, row) for line, row in enumerate(cells, start=1) if row.count("") < len(row))
+    return [(line, list(map(_as_text, row))) for line, row in filled]
 
 
 def _as_text(cell: object) -> str:

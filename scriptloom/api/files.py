@@ -14,6 +14,8 @@ class ImportOptions(Schema):
     scenario: str = Field("", description="The scenario of files that name none.")
     column: list[str] = Field([], description="What a column holds, as `TITLE=ROLE`.")
     stories: bool = Field(False, description="Read text files as stories.")
+    encoding: str = Field("", description="That of files that aren't UTF-8, such as `cp1250`.")
+    consent_value: list[str] = Field([], description="The answers that give consent.")
     dry_run: bool = False
 
 
@@ -21,6 +23,7 @@ class ImportOut(Schema):
     summary: str
     added: dict[str, int]
     notes: list[str]
+    reading: list[str] = Field(description="The columns used and ignored, and the first sequence.")
 
 
 @router.post("/imports", response=ImportOut, auth=Needs("acquisition.add_sequence"))
@@ -28,9 +31,17 @@ def import_files(
     request: HttpRequest, files: File[list[UploadedFile]], options: Form[ImportOptions]
 ) -> ImportOut:
     """Takes what `scriptloom import` takes. All or nothing is stored, and only what is new."""
-    reading = Reading(options.scenario or None, parse_roles(options.column), options.stories)
+    reading = Reading(
+        options.scenario or None,
+        parse_roles(options.column),
+        options.stories,
+        options.encoding or None,
+        options.consent_value,
+    )
     report = import_sources(uploaded_sources(files), reading, dry_run=options.dry_run)
-    return ImportOut(summary=str(report), added=report.added, notes=list(report.notes))
+    return ImportOut(
+        summary=str(report), added=report.added, notes=list(report.notes), reading=report.reading
+    )
 
 
 @router.get("/exports/{format}", auth=Needs("acquisition.view_sequence"))

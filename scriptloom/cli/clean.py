@@ -7,7 +7,15 @@ from typer import Argument, Option
 
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
-from scriptloom.cli.options import ColumnRoles, Out, ScenarioName, check_out_file
+from scriptloom.cli.options import (
+    ColumnRoles,
+    ConsentValues,
+    Encoding,
+    Out,
+    ScenarioName,
+    check_out_file,
+    reading_with,
+)
 from scriptloom.cli.terminal import note, progress_bar, say
 
 FILE_NAME = "cleaned.csv"
@@ -20,11 +28,12 @@ def clean(
     out: Out,
     scenario: ScenarioName = None,
     column: ColumnRoles = None,
+    encoding: Encoding = None,
+    consent_value: ConsentValues = None,
     stage: Annotated[list[str] | None, Option(metavar="NAME", help=STAGE_HELP)] = None,
     train: Annotated[list[Path] | None, Option(metavar="FILE", help=TRAIN_HELP)] = None,
 ) -> None:
     """Drop irrelevant and repeated steps from a model's lists, and put the rest in order."""
-    from acquisition.formats.column_roles import parse_roles
     from acquisition.formats.reading import read_corpus
     from acquisition.formats.steps_table import write_steps
     from loomcore.files.writing import writing_text
@@ -35,7 +44,8 @@ def clean(
     from prediction.generation.examples import as_record, by_scenario
 
     check_out_file(path := out / FILE_NAME, [*files, *(train or ())], FILE_NAME)
-    corpus = read_corpus(files, scenario, parse_roles(column))
+    with reading_with(scenario, column, encoding, consent_value) as reading:
+        corpus = read_corpus(files, reading)
     if not corpus.sequences:
         raise Refusal(f"{files[0]}: It holds no sequences. Name a file of steps.")
     note(*corpus.notes)

@@ -11,10 +11,13 @@ from scriptloom.cli.options import (
     GRANULARITY_HELP,
     METHOD_HELP,
     ColumnRoles,
+    ConsentValues,
+    Encoding,
     Out,
     ScenarioName,
+    reading_with,
 )
-from scriptloom.cli.terminal import note, say, show_table
+from scriptloom.cli.terminal import note, say
 from scriptloom.cli.waiting import wait_and_tell
 
 
@@ -22,6 +25,8 @@ def import_files(
     paths: Annotated[list[Path], Argument(help="Files, folders or zip archives.")],
     scenario: ScenarioName = None,
     column: ColumnRoles = None,
+    encoding: Encoding = None,
+    consent_value: ConsentValues = None,
     stories: Annotated[
         bool, Option("--stories", help="Read text files as stories, not as lists of steps.")
     ] = False,
@@ -33,20 +38,14 @@ def import_files(
     from scriptloom.project import open_project
 
     open_project()
-    from acquisition.formats.column_roles import parse_roles
-    from acquisition.formats.reading import SUFFIXES, Reading
+    from acquisition.formats.reading import SUFFIXES
     from acquisition.importers import import_sources
     from loomcore.files.sources import read_sources
 
-    reading = Reading(scenario, parse_roles(column), stories)
-    report = import_sources(read_sources(paths, SUFFIXES), reading, dry_run=dry_run)
-    note(*report.notes)
-    if dry_run:
-        for file, columns in reading.columns.items():
-            rows = [(one.title[:60], one.role) for one in columns if one.role != "ignore"]
-            show_table(["Column", "Role"], rows, title=Path(file).name)
-        for one in report.examples:
-            say(f"{one.scenario}, sequence {one.id}: {' > '.join(x.text for x in one.steps)}")
+    with reading_with(scenario, column, encoding, consent_value, stories) as reading:
+        report = import_sources(read_sources(paths, SUFFIXES), reading, dry_run=dry_run)
+    for line in (*report.reading, *report.notes):
+        (say if dry_run else note)(line)
     say(report)
 
 

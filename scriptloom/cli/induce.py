@@ -9,8 +9,11 @@ from scriptloom.cli.options import (
     GRANULARITY_HELP,
     METHOD_HELP,
     ColumnRoles,
+    ConsentValues,
+    Encoding,
     Out,
     ScenarioName,
+    reading_with,
 )
 from scriptloom.cli.terminal import note, progress_bar, say
 
@@ -20,6 +23,8 @@ def induce(
     out: Out,
     scenario: ScenarioName = None,
     column: ColumnRoles = None,
+    encoding: Encoding = None,
+    consent_value: ConsentValues = None,
     method: Annotated[str, Option(metavar="NAME", help=METHOD_HELP)] = "default",
     granularity: Annotated[float, Option(help=GRANULARITY_HELP)] = 1.0,
     links: Annotated[
@@ -31,15 +36,14 @@ def induce(
 ) -> None:
     """Induce each scenario's script from files, with no project."""
     from acquisition.corpus.names import free_slug
-    from acquisition.formats.column_roles import parse_roles
+    from acquisition.formats.report import describe_files
     from alignment.formats.script_files import write_script_files
     from alignment.induction.batch import induce_each, read_inputs
     from loomcore.wording import counted
 
-    corpus = read_inputs(
-        files, links or [], scenario, parse_roles(column), with_model_written=with_model_written
-    )
-    note(*corpus.notes)
+    with reading_with(scenario, column, encoding, consent_value) as reading:
+        corpus = read_inputs(files, links or [], reading, with_model_written=with_model_written)
+    note(*describe_files(reading.files), *corpus.notes)
     with progress_bar() as report:
         scripts = induce_each(corpus, method, granularity, report)
     slugs: set[str] = set()

@@ -1,14 +1,18 @@
 """Options that several commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from alignment.induction.methods import METHODS
-from loomcore.refusal import Place
+from loomcore.refusal import Place, Refusal
 from prediction.generation.prompts import FORMS
+
+if TYPE_CHECKING:
+    from acquisition.formats.reading import Reading
 
 METHOD_HELP = f"One of: {', '.join(METHODS)}."
 GRANULARITY_HELP = "Above 1 gives more and finer events, below 1 fewer."
@@ -26,9 +30,17 @@ ColumnRoles = Annotated[
     list[str] | None,
     Option(
         metavar="TITLE=ROLE",
-        help="What a column holds: scenario, sequence, response, position, text, list, event or "
-        "ignore. Repeat for several; * in a title matches anything.",
+        help="What a column holds: scenario, sequence, response, position, text, list, event, "
+        "consent or ignore. Repeat for several. * in a title matches anything, and #2 or #2-5 "
+        "names columns by number.",
     ),
+]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="That of files that aren't UTF-8, such as cp1250.")
+]
+ConsentValues = Annotated[
+    list[str] | None,
+    Option(metavar="ANSWER", help="The answer that gives consent. Repeat for several."),
 ]
 Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -41,6 +53,26 @@ Epochs = Annotated[
 ]
 LearningRate = Annotated[float, Option(help="At its peak.")]
 Samples = Annotated[int, Option(help="How many sequences the consensus is drawn from.")]
+
+
+@contextmanager
+def reading_with(
+    scenario: str | None,
+    column: list[str] | None,
+    encoding: str | None,
+    consent_value: list[str] | None,
+    stories: bool = False,
+) -> Iterator["Reading"]:
+    """How these options say to read files. A refusal names the option that answers it."""
+    from acquisition.formats.column_roles import parse_roles
+    from acquisition.formats.reading import Reading
+
+    try:
+        yield Reading(scenario, parse_roles(column), stories, encoding, consent_value or ())
+    except Refusal as refusal:
+        if refusal.option:
+            raise Refusal(f"{refusal}\nUse {refusal.option}") from refusal
+        raise
 
 
 def check_out_file(out: Path, inputs: Iterable[Path], example: str) -> None:

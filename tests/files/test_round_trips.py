@@ -11,10 +11,11 @@ from tests.support.strategies import sequence_lists
 
 @given(sequence_lists())
 def test_the_steps_table_comes_back_the_same_and_holds_no_formula(sequences):
-    write_steps(file := io.StringIO(), sequences, with_events=False)
+    write_steps(file := io.StringIO(), sequences, with_events=False, with_marks=True)
     assert parse(file.getvalue()).sequences == sequences
-    cells = [cell for row in csv.reader(io.StringIO(file.getvalue())) for cell in row]
-    assert not any(cell.startswith(("=", "@")) for cell in cells)
+    for separator in ",;\t":
+        rows = csv.reader(io.StringIO(file.getvalue()), delimiter=separator)
+        assert not any(cell.strip().startswith(("=", "@", "＝")) for row in rows for cell in row)
 
 
 @given(sequences=sequence_lists())

@@ -102,7 +102,7 @@ def test_numbers_that_belong_to_a_step_stay():
 def test_rejected_and_preview_rows_are_left_out_and_counted():
     header = ["ResponseId", "Status", "Finished", "RecipientEmail", "Q1_1", "Q1_2"]
     rows = [
-        ["Response ID", "Response Type", "Finished", "Email", "First", "Second"],
+        ["Response ID", "Response Type", "Finished", "Email", "Step 1", "Step 2"],
         ["R_1", "1", "1", "a@example.org", "test", "test"],
         ["R_2", "0", "0", "b@example.org", "boil", ""],
         ["R_3", "0", "1", "c@example.org", "boil", "pour"],
@@ -110,8 +110,8 @@ def test_rejected_and_preview_rows_are_left_out_and_counted():
     corpus = parse(written([header, *rows]), scenario="tea")
     assert lists(corpus) == [["boil", "pour"]]
     assert [note.split(": ")[1] for note in corpus.notes] == [
-        "Left out 1 preview row.",
-        "Left out 1 unfinished row.",
+        'Left out 1 row as preview, by the column "Status Response Type" (line 3).',
+        'Left out 1 row as unfinished, by the column "Finished" (line 4).',
     ]
     assert "example.org" not in repr(corpus.sequences)
     assert "R_3" not in repr(corpus.sequences)
@@ -125,7 +125,7 @@ def test_address_lines_are_never_taken_for_steps():
 
 def test_the_user_chooses_between_two_questions():
     content = written([["Q1_1", "Q1_2", "Q2_1", "Q2_2"], ["boil", "pour", "wait", "ride"]])
-    with pytest.raises(Refusal, match="--column"):
+    with pytest.raises(Refusal, match='"Q1_1" to "Q1_2", "Q2_1" to "Q2_2"'):
         parse(content, scenario="bus")
     assert lists(parse(content, scenario="bus", roles={"q2_*": "text"})) == [["wait", "ride"]]
     with pytest.raises(Refusal, match='no column "Q3"'):

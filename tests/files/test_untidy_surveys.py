@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from acquisition.corpus.identity import hidden_source_id, writer_digest
 from loomcore.refusal import Refusal
 from tests.files.test_steps_tables import lists, workbook, written
 from tests.support.data import parse
@@ -51,6 +52,74 @@ def read(content):
         "".join("a@example.org\n1. {}\n2. {}\n3. {}\n".format(*one) for one in (A, B)),
         "".join("1.{} 2.{} 3.{}\n\n".format(*one) for one in (A, B)),
         "Timestamp\tEmail\tHow\n" + "".join(f"1\ta@example.org\t{'|'.join(x)}\n" for x in (A, B)),
+        *(
+            [titles, A, B]
+            for titles in (
+                ["Step 1 of 3", "Step 2 of 3", "Step 3 of 3"],
+                ["Step 1/3", "Step 2/3", "Step 3/3"],
+                ["First step", "Second step", "Last step"],
+                ["Step one", "Step two", "Step three"],
+                ["1. Schritt", "2. Schritt", "3. Schritt"],
+                ["What do you do first?", "What do you do next?", "What do you do next?"],
+                ["4. What is step 1?", "5. What is step 2?", "6. What is step 3?"],
+                ["Step 1: how do you begin?", "Step 2: and then?", "Step 3: how does it end?"],
+                ["steps[SQ001]", "steps[SQ002]", "steps[SQ003]"],
+                ["tea_1", "tea_2", "tea_3"],
+                ["Action 1", "Action 2", "Action 3"],
+            )
+        ),
+        [["3rd step", "1st step", "2nd step"], *([x[2], *x[:2]] for x in (A, B))],
+        [["Q2.1", "Q2.2", "Q2.3", "Q2.4"], ["Step 1", "Step 2", "Step 3", "Name"], [*A, "X Y"], B],
+        [
+            ["step1", "step1_time", "step2", "step2_time", "step3", "Which step is hardest?"],
+            *([x[0], 3, x[1], 4, x[2], x[1]] for x in (A, B)),
+        ],
+        [
+            ["steps", "How hard is it? [Step 1]", "How hard is it? [Step 2]"],
+            *([x, "Easy", "Very hard"] for x in (LINES_A, LINES_B)),
+        ],
+        [
+            ["Which of these steps do you take?", "How do you make tea?"],
+            ["Boil water;Add milk;Stir", LINES_A],
+            ["Add sugar;Warm the pot;Strain", LINES_B],
+        ],
+        [["ingredients", "instructions"], ["tea\nmilk\nwater", LINES_A], ["mint|ice|tea", LINES_B]],
+        [
+            ["List the steps of riding a bus", "List the steps of making tea"],
+            *(["wait\nboard\npay", x] for x in (LINES_A, LINES_B)),
+        ],
+        [["List the steps", "", ""], ["Step 1", "Step 2", "Step 3"], A, B],
+        [["List the steps", "", "", "Age"], [1, 2, 3, "Response"], [*A, 30], [*B, 40]],
+        [["age", "Q1"], ["Your age", "List the steps"], [30, LINES_A], [40, LINES_B]],
+        [["age", "minutes", *Q1], ["NA", "NA", *A], [30, 2, *B]],
+        [["Tea study"], ["How?"], [LINES_A], [LINES_B]],
+        [["steps"], ["NA"], [f"{LINES_A}\n---\nN/A"], ["-99"], [f"Tea\n{LINES_B}"]],
+        [["steps"], [f"Here are my steps\n{LINES_A}\nThanks!"], ["Steps: " + "; ".join(B)]],
+        [["steps"], *(["I do this: 1. {} 2. {} 3. {}".format(*x)] for x in (A, B))],
+        [["participant", "text"], ["p", "; ".join(A)], ["q", "; ".join(B)]],
+        [
+            ["subject_id", "response"],
+            *([x[0], json.dumps({"Q2": x[2], "Q0": x[0], "Q1": x[1]})] for x in (A, B)),
+        ],
+        [["steps"], *([json.dumps({"name": "X Y", "steps": x})] for x in (A, B))],
+        [["Participant", "Step", "Response"]]
+        + [[x[0], n + 1, x[n]] for x in (A, B) for n in (2, 0, 1)],
+        [["participant", "question", "text"]]
+        + [[x[0], f"step{n + 1}", x[n]] for x in (A, B) for n in (2, 0, 1)],
+        [["submitdate", "steps"], ["2026", LINES_A], ["", "a|b"], ["2026", LINES_B]],
+        [
+            ["intro_complete", "steps", "tea_complete", "later_complete"],
+            *([0, x, done, 0] for x, done in ((LINES_A, 2), ("a|b", 0), (LINES_B, 2))),
+        ],
+        [
+            ["steps", "Complete?"],
+            [LINES_A, "Complete"],
+            ["a|b", "Incomplete"],
+            [LINES_B, "Complete"],
+        ],
+        *(f"{LINES_A}\n{rule}\n{LINES_B}" for rule in ("~~~", "* * *", "--", "//", "=== 2 ===")),
+        f"# One\n{LINES_A}\n# Two\n{LINES_B}",
+        f"Person 1\n{LINES_A}\nNA\nPerson 2\n{LINES_B}",
     ],
 )
 def test_only_the_answers_steps_are_read(content):
@@ -66,13 +135,32 @@ def test_only_the_answers_steps_are_read(content):
         ([["Q2_1", "Q2_2"], ["A Name", "a@example.org"]], UNCLEAR),
         ([["How?", "Which?"], *([", ".join(x), "Green;Black;Mint"] for x in (A, B))], UNCLEAR),
         ([["Q2", *Q1], *([", ".join(x), "Agree", "Agree", "Neutral"] for x in (A, B))], UNCLEAR),
-        ([["Participant", "Step", "Response"], ["p", "Step 1", "boil"]], UNCLEAR),
         ([["steps"], [", ".join(A)], [", ".join(B)]], "Most lists hold one step"),
-        ([[1, LINES_A], [2, LINES_B]], "which row is the header"),
-        ([["Tea study"], ["How?"], [LINES_A], [LINES_B]], "which row is the header"),
+        ([[1, LINES_A], [2, LINES_B]], UNCLEAR),
+        ([["1", "boil tea\npour it\nsip"], [2, LINES_B]], "which row is the header"),
+        ([["Tea study"], ["Answers"], [LINES_A], [LINES_B]], "which row is the header"),
         ([["position", "text"], [1, "a"], [1, "b"], [2, "c"], [2, "d"]], "line 3: .* whose step"),
         ([["participant", "sequence", "text"], ["p", 1, "a"], ["q", 1, "b"]], "Two people"),
         ([["scenario", "steps"], ["bus", "a|b"], ["", "c|d"]], "line 3: The scenario is empty"),
+        ([["Q2.1", "Q2.2", "Q2.3"], A, B], UNCLEAR),
+        ([["G01Q01", "G01Q02", "G01Q03"], A, B], UNCLEAR),
+        ([["Q1_1", "Q1_3", "Q1_2"], A, B], UNCLEAR),
+        ([[*Q1, "Q1_4"], [*A, "A Name"], [*B, "B Name"]], UNCLEAR),
+        ([Q1, ["black tea", "hot water", "milk"], ["green tea", "water", "honey"]], UNCLEAR),
+        ([Q1, ["Boil water", "", "Stir"], ["Boil water", "Add milk", "Stir"]], UNCLEAR),
+        ([["Step 1", "Step 2"], ["Essential", "Essential"], ["Optional", "Essential"]], UNCLEAR),
+        ([["id", "Your steps?"], [1, "Boil;Stir;Sip"], [2, "Boil;Pour;Stir;Sip"]], UNCLEAR),
+        ([["Step 1", "Step 2", "Step 3", "Any other steps?"], [*A, "wash up"], B], UNCLEAR),
+        ([["Step 1", "Step 2", "Step 1.1", "Step 2.1"], A[:2] + B[:2]], UNCLEAR),
+        ([["steps_1", "steps_2"], [LINES_A, LINES_B]], UNCLEAR),
+        ([["Ingredients"], ["tea\nmilk\nwater"], ["mint\nice\ntea"]], UNCLEAR),
+        ([["prompt", "steps"], ["A", LINES_A], ["B", LINES_B]], '"prompt" varies like a scenario'),
+        ([["group", "steps"], ["making it", LINES_A], ["riding one", LINES_B]], "like a scenario"),
+        ([["subject", "steps"], ["p", LINES_A], ["p", LINES_B]], "several answers each"),
+        ([["sequence", "n", "text"], [1, 2, "b"], [1, 1, "a"]], '"n" may number the steps'),
+        ([["sequence", "text"], [1, "boil"], [1, '{"Q0": "pour"}']], "line 3: A step is raw JSON"),
+        ([["steps"], ['{"Q0": "boil", "Q1": "a@example.org", "Q2": "sip"}']], "which fields"),
+        (f"Making tea:\n{LINES_A}\n\nRiding a bus:\n{LINES_B}", "line 6: .* another activity"),
         ("- boil\n\n- pour\n\n- drink", "one step only"),
     ],
 )
@@ -81,10 +169,37 @@ def test_what_could_be_read_in_two_ways_is_refused(content, message):
         read(content)
 
 
-def test_no_sequence_is_named_by_an_address_or_a_platforms_id():
-    corpus = read([["sequence", "steps"], ["a@example.org", LINES_A], ["5f" * 12, LINES_B]])
-    assert [one.id for one in corpus.sequences] == ["1", "2"]
-    assert "example.org" not in repr(corpus.sequences)
+def test_no_sequence_is_named_by_a_platforms_id_and_each_of_them_finds_it():
+    corpus = read([["WorkerId", "AssignmentId", "steps"], ["W1", "A1", LINES_A]])
+    (sequence,) = corpus.sequences
+    assert (sequence.id, sequence.source_id) == ("1", hidden_source_id("A1"))
+    assert set(sequence.writer_digests) == {writer_digest("W1"), writer_digest("A1")}
+
+
+def test_a_column_that_varies_only_far_down_is_still_taken_for_the_scenario():
+    rows = [["condition", "steps"], *[["tea", LINES_A]] * 300, ["bus", "wait|ride"]]
+    assert lists(read(rows)) == [A] * 300
+
+
+def test_columns_with_one_title_are_chosen_by_number():
+    content = written([["Step 1", "Step 2", "Step 3"] * 2, A + B])
+    assert lists(parse(content, scenario="tea", roles={"#4-6": "text"})) == [B]
+    with pytest.raises(Refusal, match="repeat their numbers"):
+        parse(content, scenario="tea", roles={"Step*": "text"})
+
+
+def test_sheets_that_name_no_scenario_are_never_merged():
+    book = workbook(Bus=[["steps"], [LINES_B]], Tea=[["steps"], [LINES_A]])
+    assert lists(parse(book, "a.xlsx", scenario="making tea")) == [A]
+    with pytest.raises(Refusal, match="Several sheets hold steps"):
+        parse(book, "a.xlsx", scenario="breakfast")
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl", "a.txt"])
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("value", [[A, B], [{"steps": A}, {"steps": B}]])
+def test_a_json_array_is_read_whatever_its_file_is_called(name, indent, value):
+    assert lists(parse(json.dumps(value, indent=indent), name, scenario="tea")) == [A, B]
 
 
 def test_the_scenario_picks_the_sheet_of_its_name():

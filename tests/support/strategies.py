@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from acquisition.corpus.records import SequenceRecord, StepRecord
 
 PIECES = ["tea", " ", "😀", "e\u0301", "שלום", "\u200f", '"', "'", "\n", ",", ";", "\t", "=1+1"]
-PIECES += ["<b>", "&amp;", "\\N", "€", "@", "\u2028", "{}", "[", "|"]
+PIECES += ["<b>", "&amp;", "\\N", "€", "@", "\u2028", "{}", "[", "|", "＝", "NA"]
 
 texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).map(str.strip)
 texts = texts.filter(bool)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from acquisition.corpus.cleaning import clean_name
-from acquisition.formats.column_roles import NAMES, Role
+from acquisition.formats.column_roles import NAMES
+from acquisition.formats.columns import Role
 from acquisition.formats.reading import Reading
-from loomcore.files.objects import read_json_objects
+from loomcore.files.objects import read_json_values
 from loomcore.files.sources import Source
 from loomcore.files.tables import column_name
 from loomcore.refusal import Place
@@ -60,8 +61,8 @@ def read_story_file(source: Source) -> Iterator[FoundStory]:
 
 def _has_a_text_an_id(source: Source) -> bool:
     """Steps come with a sequence or a position, or else several of them share an id."""
-    lines = islice(read_json_objects(source), 2)
-    rows = [{column_name(key): value for key, value in row.items()} for *_, row in lines]
+    lines = [row for *_, row in islice(read_json_values(source), 2) if isinstance(row, dict)]
+    rows = [{column_name(key): value for key, value in row.items()} for row in lines]
     if not rows or "text" not in rows[0] or STEP_KEYS.intersection(rows[0]):
         return False
     return len(rows) == 1 or "id" not in rows[0] or rows[0]["id"] != rows[1].get("id")

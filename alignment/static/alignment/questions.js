@@ -19,12 +19,9 @@ function complain(message) {
   Object.assign(document.getElementById("refusal"), { hidden: false, textContent: message });
 }
 
-queue.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  const isLogin = new URL(detail.xhr.responseURL).pathname !== detail.pathInfo.requestPath.split("?")[0];
-  if (!isLogin && !detail.isError) return;
-  detail.shouldSwap = false;
-  complain("The server didn't take that. Reload the page, and log in again if it asks you to.");
-});
+queue.addEventListener("htmx:responseError", () =>
+  complain("The server didn't take that. Reload the page, and log in again if it asks you to."),
+);
 queue.addEventListener("htmx:sendError", () => complain("The server can't be reached. Try again in a moment."));
 queue.addEventListener("htmx:afterSwap", () => {
   if (document.querySelector("[data-approval=current]")) htmx.trigger(document.body, "approval-changed");

@@ -44,13 +44,9 @@ form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
 });
 form.addEventListener("htmx:sendError", () => showProblem("The server can't be reached. Try again."));
-form.addEventListener("htmx:responseError", ({ detail }) =>
-  showProblem(`The server refused (${detail.xhr.status}). Copy your text, and reload the page.`),
-);
-document.addEventListener("htmx:beforeSwap", (event) => {
-  if (!event.detail.xhr.responseURL.includes("/login/")) return;
-  event.detail.shouldSwap = false;
-  showProblem("You are logged out. Copy your text, and reload the page.");
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const cause = xhr.status === 401 ? "You are logged out" : `The server refused (${xhr.status})`;
+  showProblem(`${cause}. Copy your text, and reload the page.`);
 });
 
 // Training again and cancelling must not cost the typed text.

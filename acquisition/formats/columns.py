@@ -1,0 +1,179 @@
+"""The columns of a table of answers, under a header of one row or of several."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from itertools import islice, zip_longest
+
+from acquisition.corpus.lists import is_json, is_no_step
+from acquisition.formats.step_cells import is_action
+from acquisition.formats.step_titles import asks_for_steps, step_number
+from loomcore.files.tables import Row, Table, column_name
+
+SAMPLE_ROWS = 200
+IMPORT_ID = '"ImportId"'
+"""In each cell of the last row of Qualtrics's header."""
+KIND_OF_FIELD = ("Open-Ended Response", "Response")
+"""What SurveyMonkey writes below a question that has one field."""
+FIGURE = re.compile(r"[\d\s./:,+-]+(?:[AP]M)?")
+FIGURE_OR_ID = re.compile(rf"{FIGURE.pattern}|[^\s\d]*\d\S*")
+
+
+class Role(StrEnum):
+    IGNORE = "ignore"
+    SCENARIO = "scenario"
+    SEQUENCE = "sequence"
+    RESPONSE = "response"
+    POSITION = "position"
+    TEXT = "text"
+    LIST = "list"
+    EVENT = "event"
+    CONSENT = "consent"
+
+
+ROLE_TITLES = {
+    Role.IGNORE: "Not imported",
+    Role.SCENARIO: "Scenario",
+    Role.SEQUENCE: "Sequence id",
+    Role.RESPONSE: "A person's id (never shown)",
+    Role.POSITION: "Position",
+    Role.TEXT: "One step",
+    Role.LIST: "A list of steps",
+    Role.EVENT: "Gold event",
+    Role.CONSENT: "Consent to take part",
+}
+
+
+@dataclass
+class Column:
+    index: int
+    title: str
+    question: str
+    """What a second header row says that it asked."""
+    cells: list[str]
+    """Those of the first rows."""
+    role: Role = Role.IGNORE
+    is_chosen: bool = False
+    """Whether the user gave it its role."""
+    is_in_doubt: bool = False
+    """Whether the import waits for the user to give it one."""
+
+    def __str__(self) -> str:
+        return f'"{shortened(self.heading)}"' if self.heading else f"#{self.index + 1}"
+
+    @cached_property
+    def heading(self) -> str:
+        return " ".join(dict.fromkeys(filter(None, [self.title, self.question])))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column_name(text) for text in (self.title, self.question) if text)
+
+    @cached_property
+    def values(self) -> list[str]:
+        return list(filter(None, self.cells))
+
+    def is_called(self, pattern: str) -> bool:
+        return any(re.fullmatch(pattern, name) for name in self.names)
+
+
+def shortened(text: str, length: int = 60) -> str:
+    """Questions that are alike differ at their ends."""
+    text = " ".join(text.split())
+    return text if len(text) <= length else f"{text[: length - 21]}…{text[-20:]}"
+
+
+def read_columns(table: Table) -> tuple[Table, list[Column]]:
+    """The table from its first answer on, and its columns."""
+    table, questions = _with_whole_header(table)
+    rows = [cells for _, cells in islice(table.cells(range(len(table.titles))), SAMPLE_ROWS)]
+    if not rows:
+        raise table.header_place.refusal("No step follows the header. Check that it has answers.")
+    headings = zip_longest(table.titles, questions[: len(table.titles)], fillvalue="")
+    return table, [
+        Column(i, title, "" if asked in KIND_OF_FIELD else asked, [row[i] for row in rows])
+        for i, (title, asked) in enumerate(headings)
+    ]
+
+
+def _with_whole_header(table: Table) -> tuple[Table, list[str]]:
+    if not table.header_line:  # JSON has keys instead.
+        return table, []
+    early = list(islice((row for row in table.read_rows() if any(row[1])), SAMPLE_ROWS))
+    at = next(n for n, (line, _) in enumerate(early) if line == table.header_line)
+    while at and _belongs_above(early[at - 1][1], early[at][1]):
+        at -= 1
+    header = early[at : at + _count_header_rows(early[at:], table.header_line)]
+    (line, titles), (_, questions) = header[0], header[1] if len(header) > 1 else (0, [])
+    filled: list[str] = []
+    for title, question in zip_longest(titles, questions, fillvalue=""):
+        # A question with several fields stands above the first of them only.
+        filled.append(title or (filled[-1] if filled and question else ""))
+    # Files joined end to end repeat their header.
+    repeats, read_rows = [cells for _, cells in header], table.read_rows
+    return replace(
+        table,
+        header_line=line,
+        titles=tuple(filled),
+        read_rows=lambda: (row for row in read_rows() if row[1] not in repeats),
+    ), ["" if IMPORT_ID in question else question for question in questions]
+
+
+def _belongs_above(upper: list[str], lower: list[str]) -> bool:
+    """Whether a row is a header's first, and no title of the whole table."""
+    pairs = list(zip_longest(upper, lower))
+    titled = sum(map(bool, upper))
+    fills_a_gap = any(above and not below for above, below in pairs)
+    names_fields = any(cell in KIND_OF_FIELD for cell in lower)
+    return titled > 1 and (fills_a_gap or names_fields or titled == sum(map(bool, lower)))
+
+
+def _count_header_rows(rows: list[Row], known_line: int) -> int:
+    (_, titles), *below = rows
+    count = sum(line <= known_line for line, _ in rows)
+    for number, (_, cells) in enumerate(below[:2], start=2):
+        if any(IMPORT_ID in cell for cell in cells):
+            return max(count, number)
+    is_second = below and _holds_questions(titles, below[0][1], [cells for _, cells in below[1:]])
+    return max(count, 1 + bool(is_second))
+
+
+def _holds_questions(titles: list[str], row: list[str], answers: list[list[str]]) -> bool:
+    """Whether the row below the titles is a second header, and no answer."""
+    numbers = {cell: step_number(cell) for cell in row if not FIGURE.fullmatch(cell)}
+    counts = {(x.before, x.after, x.number) for x in numbers.values() if x}
+    labels, others = 0, []
+    for index, (cell, title) in enumerate(zip_longest(row, titles, fillvalue="")):
+        below = [cells[index] for cells in answers if any(cells[index : index + 1])]
+        is_above_figures = bool(below) and all(map(FIGURE_OR_ID.fullmatch, below))
+        if is_above_figures and all(titles) and FIGURE.fullmatch(cell):
+            return False
+        number = numbers.get(cell)
+        if cell and (
+            (not title and index < len(titles))
+            or _is_question(cell, title)
+            or (number and {(number.before, number.after, n) for n in (1, 2)} <= counts)
+            or (is_above_figures and _is_wording(cell))
+        ):
+            labels += 1
+        elif cell:
+            others.append(cell)
+    has_an_answer = any(FIGURE_OR_ID.fullmatch(x) or is_action(x) or "\n" in x for x in others)
+    enough = len(others) if has_an_answer else min(len(others), 1)
+    return labels > enough or KIND_OF_FIELD[0] in row
+
+
+def _is_question(cell: str, title: str) -> bool:
+    if is_json(cell) or "\n" in cell:
+        return False
+    is_title_again = _letters(cell) == _letters(title) != ""
+    return is_title_again or cell in KIND_OF_FIELD or cell.endswith("?") or asks_for_steps(cell)
+
+
+def _is_wording(cell: str) -> bool:
+    return not any(map(str.isdigit, cell)) and not is_no_step(cell)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text.casefold()))

@@ -1,0 +1,76 @@
+"""What cells say: whether people wrote steps in them, or ticked, rated or named something."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from acquisition.corpus.contacts import names_a_person
+from acquisition.formats.step_titles import Evidence
+
+# Everyday verbs, without those that are more often things, such as "water", "milk" and "oil".
+VERBS = frozenset(
+    """
+    add adjust allow answer apply approach arrange arrive ask attach bake begin blow board boil
+    book borrow break brew bring browse brush buy call carry catch change check choose chop clean
+    clear click climb close collect comb combine come confirm connect continue cook cool cover
+    crack cross cut decide dial dig discard do drain draw dress drink drive drop dry eat empty end
+    enjoy enter exit fasten feed fetch fill find finish fix flip fly fold follow fry gather get give
+    go grab greet hand hang head heat hit hold insert inspect join keep lather lay leave let lie
+    lift listen load locate lock log look lower make measure meet melt mix move open order pack
+    park pay peel pick place plant play plug pour preheat prepare press pull purchase push put
+    reach read receive remove repeat replace return ride ring rinse rub run say scan scrub seal
+    search see select send separate serve set shake show shut sign sip sit slice soak sort speak
+    spray spread sprinkle squeeze stand start stay steep step stir stop strain submit swipe switch
+    take talk tap taste tell test thank throw tie tighten toss try turn type undress unload unlock
+    unpack use visit wait wake walk warm wash watch wear wet whisk wipe wrap write
+    bought brought came chose drank drove ate found gave went got left made paid sat took
+    """.split()  # noqa: SIM905
+)
+FIRST_WORD = re.compile(
+    r"(?:(?:i|you|we|he|she|they|then|first|next|now|finally|and|to|usually|\w{3,}ly)\W+)*(\w+)"
+)
+ENDINGS = (("", ""), ("s", ""), ("es", ""), ("ed", ""), ("d", ""), ("ing", ""), ("ing", "e"))
+ON_A_SCALE = re.compile(
+    r"(?:\d\W+)?(?:(?:strongly|somewhat|slightly|very|quite|extremely|moderately|not|at|all|nor"
+    r"|neither|dis|un|agree|neutral|yes|no|maybe|true|false|checked|selected|never|rarely|often"
+    r"|sometimes|usually|always|easy|hard|difficult|important|typical|likely|sure|good|bad|ja|nein"
+    r")\W*)+"
+)
+SHARE_OF_ACTIONS = 0.4
+SHARE_OF_CHOICES = 0.7
+SHARE_OF_REPEATS = 0.25
+
+
+def is_action(text: str) -> bool:
+    found = FIRST_WORD.match(text[:100].casefold())
+    word = found[1] if found else ""
+    return any(word.removesuffix(end) + instead in VERBS for end, instead in ENDINGS)
+
+
+def most(findings: Iterable[object]) -> bool:
+    """At least half, of at least one."""
+    counts = Counter(map(bool, findings))
+    return counts[True] >= max(counts[False], 1)
+
+
+def is_written(text: str) -> bool:
+    """Whether it is words, and no figure, contact or point on a scale."""
+    start = text[:100]
+    is_other = names_a_person(start) or ON_A_SCALE.fullmatch(start.casefold())
+    return any(map(str.isalpha, start)) and not is_other
+
+
+def cell_evidence(answers: list[list[str]]) -> Evidence:
+    """Each answer is one person's texts. Only English verbs give clear evidence."""
+    texts = [text for answer in answers for text in answer]
+    repeats = sum(len(answer) - len(set(answer)) for answer in answers)
+    if not most(map(is_written, texts)) or repeats >= SHARE_OF_REPEATS * len(texts):
+        return Evidence.AGAINST
+    are_actions = sum(map(is_action, texts)) >= SHARE_OF_ACTIONS * len(texts)
+    return Evidence.CLEAR if are_actions else Evidence.SOME
+
+
+def are_choices(answers: list[list[str]]) -> bool:
+    """Ticked boxes come back letter for letter in answers that otherwise differ."""
+    counts = Counter(text for answer in set(map(tuple, answers)) for text in set(answer))
+    return sum(n for n in counts.values() if n > 1) > SHARE_OF_CHOICES * counts.total()

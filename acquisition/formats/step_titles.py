@@ -1,0 +1,89 @@
+"""What a title says: whether it asks for steps, and for which one."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+STEP = (
+    "steps?|schritte?|[ée]tapes?|etapas?|pass?os?|passaggi[o]?|stap(?:pen)?|krok[iy]?|steg|adım"  # noqa: RUF001
+    "|шаги?|步骤|ステップ|手順|단계"
+)
+ORDINALS = [
+    *("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"),
+    *("tenth", "eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth"),
+]
+CARDINALS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+IN_WORDS = {word: n for words in (ORDINALS, CARDINALS) for n, word in enumerate(words, start=1)}
+NUMBERS = [
+    re.compile(rf"\b(?:{STEP}) (?:no |nr |number )?(\d{{1,3}}|{'|'.join(CARDINALS)})\b"),
+    re.compile(rf"\b(?:({'|'.join(ORDINALS)})|(\d{{1,3}}) (?:st|nd|rd|th))\b(?: (?:{STEP})\b)?"),
+    re.compile(rf"\b(\d{{1,3}})(?: of \d+| (?:{STEP}))?(?=\D*$)"),
+]
+NAMES_STEPS = re.compile(rf"\b(?:{STEP})\b|步骤|手順")
+ASKS_HOW = re.compile(
+    r"^how$|\bhow (?:do|does|did|would|to|you)\b|\bwhat (?:do|would|did|you|happens|comes)\b"
+    r"|\b(?:actions?|events?|instructions|directions|procedure|method|routine|script)\b"
+)
+REQUEST = re.compile(rf"\b(?:list|write|describe|enter|name|what)\b.* (?:{STEP})\b")
+ABOUT_STEPS = re.compile(r"comment|feedback|remark|ingredient|\brat(?:e|ing)\b|difficult|importan")
+NO_WRITING = re.compile(
+    r"^input |^example|\bwhich of\b|\ball that apply\b"
+    r"|\b(?:tick|select|check|choose) (?:all|each)\b"
+)
+GOES_ON = re.compile(r"\b(?:next|then|after that|last|final(?:ly)?)\b")
+FURTHER_STEP = re.compile(
+    rf"\b(?:first|last|next|final|other|further|more|additional) (?:{STEP})\b"
+)
+ACTIVITY = re.compile(r"(?!\w*thing|interesting)\w{2,}ing \w.{0,60}")
+WORD = re.compile(r"\d+|[^\W\d_]+")
+
+
+class Evidence(IntEnum):
+    AGAINST = 0
+    NONE = 1
+    SOME = 2
+    CLEAR = 3
+
+
+class StepNumber(NamedTuple):
+    before: str
+    number: int
+    after: str
+    names_a_step: bool
+
+
+def words_of(title: str) -> str:
+    """In lower case with single spaces: "Answer.myStep1" gives "answer my step 1"."""
+    return " ".join(WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title[:2_000]).casefold()))
+
+
+def step_number(title: str) -> StepNumber | None:
+    # A number in front counts the form's questions, unless it is all that the title has.
+    for words in (words_of(re.sub(r"^Q?\d+[.):] ", "", title)), words_of(title)):
+        for pattern in NUMBERS:
+            if found := pattern.search(words):
+                digits = found[found.lastindex or 0]
+                number = IN_WORDS.get(digits) or int(digits)
+                before, after = words[: found.start()].strip(), words[found.end() :].strip()
+                return StepNumber(before, number, after, bool(NAMES_STEPS.search(found[0])))
+    return None
+
+
+def asks_for_steps(text: str) -> bool:
+    return bool(REQUEST.search(words_of(text))) and not re.search(r":\s*\w", text)
+
+
+def names_scenario(title: str, scenario: str | None) -> bool:
+    """By its name, or by the noun that ends it."""
+    noun = words_of(scenario or "").rpartition(" ")[2]
+    return len(noun) > 2 and noun in words_of(title).split()
+
+
+def title_evidence(title: str, scenario: str | None) -> Evidence:
+    words = words_of(title)
+    if NO_WRITING.search(words):
+        return Evidence.AGAINST
+    if NAMES_STEPS.search(words):
+        return Evidence.SOME if ABOUT_STEPS.search(words) else Evidence.CLEAR
+    asks = ASKS_HOW.search(words) or names_scenario(title, scenario)
+    return Evidence.SOME if asks and not ABOUT_STEPS.search(words) else Evidence.NONE
