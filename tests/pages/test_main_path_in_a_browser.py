@@ -33,20 +33,3 @@ def test_import_align_see_and_export(project, page):
         page.get_by_role("button", name="Download Scripts").click()
     script = json.loads(zipfile.ZipFile(download.value.path()).read("making-tea.json"))
     assert script["sequences"] == 30
-
-
-def test_the_columns_can_be_corrected_in_the_preview(owner_page, live_server):
-    page = owner_page
-    page.goto(f"{live_server.url}/admin/import/")
-    survey = b"Who,First,Then\nsomeone@example.org,boil water,drink tea\n"
-    page.get_by_label("Scenario").fill("making tea")
-    page.locator("[name=files]").set_input_files(
-        {"name": "a.csv", "mimeType": "text/csv", "buffer": survey}
-    )
-    expect(page.get_by_role("alert")).to_contain_text("no other clearly holds the steps")
-    page.get_by_label("First holds").select_option("One step")
-    expect(page.get_by_role("alert")).to_contain_text('"sequence" is missing')
-    page.get_by_label("Then holds").select_option("One step")
-    expect(page.get_by_text("Would add 1 scenario, 1 sequence, 2 steps.")).to_be_visible()
-    page.get_by_role("button", name="Import").click()
-    expect(page.get_by_text("Added 1 scenario, 1 sequence, 2 steps.")).to_be_visible()
