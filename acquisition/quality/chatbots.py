@@ -10,33 +10,48 @@ from acquisition.quality.flags import Flag
 
 MARKDOWN = re.compile(
     r"""\*\*\w[^*]*\*\* | (?<![\w*])\*\w[^*]*[\w.!?]\*(?![\w*])  # bold and italics
-    | ^\#{1,6}\s\w | ^``` | ^(?:---|\*\*\*)$ | ^\|.+\|$          # headings, code, rules, tables
+    | ^\#{1,6}\s\w | ^``` | ^(?:---|\*\*\*)$ | ^\|.+\|$ | ^>\s\w  # headings, code, tables
     | [\w.]\s?\[\d{1,2}\] | \]\(https?:                          # citations and links
     """,
     re.VERBOSE,
 )
 GREETING = re.compile(
-    r"""^(?:certainly|sure(?:\ thing)?|of\ course|absolutely|(?:great|good)\ question|got\ it)[!.]
-    | ^(?:\w+[,!.]\ )?(?:here(?:'s|\ is|\ are)|below\ (?:is|are))\ .{0,60}
-      \b(?:steps|story|guide|list|breakdown|version|sequence|outline|description|example)\b
-    | \bI(?:'d|\ would)\ be\ (?:happy|glad)\ to\ help
+    r"""^(?:certainly|sure(?:\ thing)?|of\ course|absolutely|no\ problem|got\ it)\s*[!.\u2014]
+    | ^(?:great|good)\ question | \bI(?:'d\ be\ happy|'d\ be\ glad|\ can|'m\ happy)\ (?:to\ )?help
+    | (?:^|[,!.\u2014]\s*)(?:here(?:'s|\ is|\ are)|below\ (?:is|are))\ .{0,60}
+      \b(?:steps?|story|guide|list|breakdown|version|sequence|outline|description|example)\b
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 PARTING = re.compile(
-    r"""\blet\ me\ know\ if\b | \b(?:would\ you\ like|(?:do\ you\ )?want)\ me\ to\b.*\?
-    | ^would\ you\ like\ .*\?
+    r"""(?:^|[.!?,]\ |just\ |please\ )let\ me\ know\b | ^would\ you\ like\ .*\?
+    | (?:^|[.!]\ )(?:would\ you\ like|(?:do\ you\ )?want)\ me\ to\b[^.]*\?
     | \bif\ you(?:'d|\ would)?\ (?:like|want|need|tell\ me).{0,60}\bI\ can\b
+    | \bI\ can\ (?:also\ )?(?:make\ it|shorten|lengthen|adjust|adapt|expand|rewrite|simplify)\b
     | \bhope\ (?:this|that)\ helps | \bfeel\ free\ to\ (?:ask|adjust|adapt|reword|modify)
-    | \bword\ count\b | ^\W*(?:about\ |approx\w*\.?\ |~)?\d+\ words\W*$
-    | ^by\ following\ these | ^\W*(?:note|(?:pro\ )?tip): | \bsteps\ (?:may|can|might)\ vary
+    | \bword\ count\b | \b\d{3}\ words\b | ^\W*(?:note|(?:pro\ )?tip):
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+# A story may well hold any of these, but a step doesn't.
+BEFORE_STEPS = re.compile(
+    r"""(?:\s\S+){3}:$ | .{6}\uff1a$ | ^(?:sure|okay|alright|certainly|of\ course), | !\s+\w
+    | \bhere(?:'s|\ is|\ are)\b | \b(?:these|following|usual|typical)\ steps\b
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+AFTER_STEPS = re.compile(
+    r"""(?:\s\S+){3}[?\uff1f]\W*$ | \bthese\ steps\b | \bsteps\ (?:may|can|might)\ vary
+    | ^(?:and\ )?(?:that's\ (?:it|all)|there\ you\ (?:go|have\ it)) | ^(?:good\ luck|happy\ \w+ing)!
+    | !\s*[\u2600-\u27bf\U0001f300-\U0001faff]
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 ABOUT_ITSELF = re.compile(
-    r"\bas an AI\b|\bAI (?:tools?|assistant|model)\b|\blanguage model\b|\bChatGPT\b", re.IGNORECASE
+    r"\b(?:(?:as an|use|using|without) AI|AI (?:tools?|assistant|model)|language model|ChatGPT)\b"
 )
 LIST_TITLE = re.compile(r"\W*(?:how to|(?:the )?(?:usual |typical )?steps (?:for|to|of))\b", re.I)
+GERUND = re.compile(r"[A-Z]\w*[aeiouy]\w*ing\b")
 LABELLED = re.compile(r"(?!Step \d)[^\W\d][^:.]{1,40}(?::| [\u2013\u2014]) \w+ \w+")
 EMOJI_FIRST = re.compile(r"[\u2600-\u27bf\U0001f300-\U0001faff]")
 EM_DASH = re.compile(r"\w ?\u2014 ?\w")
@@ -53,6 +68,7 @@ STORYBOOK_WORDS = re.compile(
 SENTENCE_ENDS = tuple(".!?…\"”')。")
 MIN_EM_DASHES = 2
 MIN_TELLING_WORDS = 3
+MIN_POLISHED_WORDS = 6
 MAX_TITLE_WORDS = 10
 
 
@@ -72,10 +88,9 @@ def flag_chatbot(lines: Sequence[str], *, is_story: bool) -> list[Flag]:
 
 
 def _framing(lines: Sequence[str], is_story: bool) -> Iterator[str]:
-    announces = lines[0].endswith((":", "\uff1a")) and len(lines[0].split()) > 3 and not is_story
-    if announces or GREETING.search(lines[0]):
+    if GREETING.search(lines[0]) or (not is_story and BEFORE_STEPS.search(lines[0])):
         yield "It opens as a reply in a chat does."
-    if any(map(PARTING.search, lines[-2:])):
+    if any(map(PARTING.search, lines[-2:])) or (not is_story and AFTER_STEPS.search(lines[-1])):
         yield "It ends with an offer or a remark to the reader."
     if any(map(ABOUT_ITSELF.search, lines)):
         yield "It speaks of AI."
@@ -88,6 +103,8 @@ def _habits(lines: Sequence[str], is_story: bool) -> Iterator[str]:
         yield "It starts with a title."
     if sum(bool(LABELLED.match(line)) for line in lines) > max(len(lines) / 2, 2):
         yield "Most lines are a label and its explanation."
+    if not is_story and _is_polished(lines):
+        yield "Every step is a long, fully punctuated sentence."
     if sum(bool(EMOJI_FIRST.match(line)) for line in lines) > len(lines) / 2:
         yield "Most lines start with an emoji."
     if len(EM_DASH.findall(text)) >= MIN_EM_DASHES:
@@ -97,11 +114,20 @@ def _habits(lines: Sequence[str], is_story: bool) -> Iterator[str]:
         yield f"It has many stock words of a {kind}."
 
 
+def _is_polished(steps: Sequence[str]) -> bool:
+    """People who write at length are rarely this even."""
+    lengths = [len(step.split()) for step in steps]
+    is_neat = all(step[0].isupper() and step.endswith(".") for step in steps)
+    return is_neat and min(lengths) >= MIN_POLISHED_WORDS and max(lengths) <= 2 * min(lengths)
+
+
 def _has_title(lines: Sequence[str], is_story: bool) -> bool:
     first, *rest = lines
     if not rest or first.endswith(SENTENCE_ENDS) or len(first.split()) > MAX_TITLE_WORDS:
         return False
     if is_story or LIST_TITLE.match(first):
+        return True
+    if all(line.endswith(".") for line in rest) and (GERUND.match(first) or _in_title_case(first)):
         return True
     return _in_title_case(first) and sum(map(_in_title_case, rest)) < len(rest) / 2
 
