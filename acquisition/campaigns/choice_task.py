@@ -28,6 +28,11 @@ class Passage(NamedTuple):
         start, end = self.mark
         return self.text[:start], self.text[start:end], self.text[end:]
 
+    @property
+    def heading(self) -> str:
+        """The title, to stand before the text. A list of steps starts on a line of its own."""
+        return f"{self.title}:\n" if "\n" in self.text else f"{self.title}: "
+
     def __str__(self) -> str:
         before, marked, after = self.parts
         return f"{before}«{marked}»{after}" if marked else self.text
@@ -119,7 +124,7 @@ class ChoiceTask(Task):
     def describe(self, assignment: Assignment) -> list[str]:
         if not (prompt := self.prompt(assignment.item, assignment.visit.wording)):
             return ["What this was about has been left out."]
-        shown = [f"{passage.title}: {passage}" for passage in prompt.for_review]
+        shown = [f"{one.heading}{one}" for one in prompt.for_review]
         return [*shown, f"→ {prompt.summary_of(assignment.label)}"]
 
     def outcomes(self, judged: Collection[Judgement]) -> list[Outcome]:

@@ -17,10 +17,10 @@ class Keystrokes(NamedTuple):
 
 def keystrokes(entered: Entered, replaced: Entered) -> Keystrokes:
     """Text that was copied over from a replaced tab counts as it was written there."""
-    pasted, presses = _count(entered, "pasted") or 0, _count(entered, "keys")
+    pasted, presses = _count(entered, "pasted") or 0, _count(entered, "presses")
     if pasted and (carried := len(written_text(replaced))):
         pasted = max(pasted - carried, 0) + (_count(replaced, "pasted") or 0)
-        earlier = _count(replaced, "keys")
+        earlier = _count(replaced, "presses")
         presses = None if presses is None or earlier is None else presses + earlier
     return Keystrokes(pasted, presses)
 

@@ -99,7 +99,7 @@ def _recent_wording(token: str, minute: int) -> Wording:
 
 
 def entered_in(request: HttpRequest, task: Task) -> Entered:
-    names = (*task.fields, "check", "pasted", "keys")
+    names = (*task.fields, "check", "pasted", "presses")
     return {name: list(map(printable, request.POST.getlist(name))) for name in names}
 
 

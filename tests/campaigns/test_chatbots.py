@@ -60,7 +60,7 @@ def test_the_job_flags_a_pasted_reply_and_rejects_nobody(task):
         "Let it brew",
         PARTING,
     ]
-    Person(campaign, "bot").start().send(step=reply, story="\n".join(reply), keys=0)
+    Person(campaign, "bot").start().send(step=reply, story="\n".join(reply), presses=0)
     Person(campaign, "ann").start().send(step=STEPS, story=STORY)
     Assignment.objects.update(seconds=120)
     run_jobs()

@@ -89,7 +89,9 @@ def test_an_item_whose_steps_were_left_out_is_still_listed_with_the_reason(admin
     set_included(Sequence.objects.all(), False)
     at = f"/admin/campaigns/{campaign.pk}/judgements/"
     assert "has been left out" in admin_client.get(at).text
-    (row,) = csv.DictReader(io.StringIO(admin_client.get(f"{at}download/").text))
+    file = admin_client.get(f"{at}download/").text
+    assert file.startswith("\ufeffscenario,")  # Or else Excel garbles accents.
+    (row,) = csv.DictReader(io.StringIO(file))
     assert (row["label"], row["applied"], row["shown"]) == ("same", "no", "")
     refused = admin_client.post(f"{at}{item.pk}/", {"label": "either"}, follow=True)
     assert "takes no answer" in refused.text

@@ -1,5 +1,7 @@
 """Aggregated choices, with agreement and each contributor's skill."""
 
+import codecs
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -44,7 +46,7 @@ def judgements(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @admin_page(MAY_VIEW)
 def download(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = campaign_with(campaign_id)
-    response = HttpResponse(content_type="text/csv; charset=utf-8")
+    response = HttpResponse(codecs.BOM_UTF8, content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = f'attachment; filename="judgements-{campaign.pk}.csv"'
     rows = map(_row, with_outcomes(campaign, judge(campaign).items))
     write_table(response, COLUMNS, rows)  # type: ignore[arg-type]

@@ -6,7 +6,7 @@ import { editSteps } from "./steps.js";
 const form = document.getElementById("task");
 const story = document.getElementById("story");
 const list = document.getElementById("steps");
-const { keys, pasted } = form.elements;
+const { pasted, presses } = form.elements;
 
 function showCount(count, minimum) {
   const counter = document.getElementById("count");
@@ -22,11 +22,11 @@ function countWords() {
 function countKeystrokes() {
   const add = (field, count) => (field.value = Number(field.value) + count);
   // Text that was written without scripts is taken as typed.
-  keys.value ||= [...form.querySelectorAll("[name=step], [name=story]")].map((one) => one.value).join("").length;
+  presses.value ||= [...form.querySelectorAll("[name=step], [name=story]")].map((one) => one.value).join("").length;
   form.addEventListener("paste", (event) => add(pasted, event.clipboardData.getData("text").length), { capture: true });
   // Phone keyboards and input methods send no usable key events, but each of them sends this one.
   form.addEventListener("input", (event) => {
-    if (event.isTrusted && /^insert(?!FromPaste|FromDrop)/.test(event.inputType)) add(keys, 1);
+    if (event.isTrusted && /^insert(?!FromPaste|FromDrop)/.test(event.inputType)) add(presses, 1);
   }, { capture: true });
 }
 
@@ -35,7 +35,7 @@ const dropMistake = () => document.getElementById("mistake")?.remove();
 form.addEventListener("input", dropMistake);
 
 // The field comes empty, so that a browser without scripts sends no count.
-keys.value = keys.dataset.soFar;
+presses.value = presses.dataset.soFar;
 if (form.dataset.draft) {
   if (restoreDraft(form)) dropMistake();
   keepDraft(form);
