@@ -13,6 +13,7 @@ from ipaddress import ip_address
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
+from acquisition.crowd.pages import turned_away
 from loomcore.files.sources import MAX_UNPACKED_MB
 
 # A lecture hall behind one address, all typing with drafts being saved, stays below this.
@@ -21,6 +22,7 @@ CONSENTS_AN_ADDRESS = 600
 REQUESTS_A_VISIT = 300
 MAX_BODY_MB = 10
 UPLOAD_PATHS = ("/admin/import/", "/api/imports")
+CAMPAIGN_PATH = re.compile(r"/c/([-\w]+)/")
 ENTRANCE_PATH = re.compile(r"/c/[^/]+/")
 VISIT_PATH = re.compile(r"/c/[^/]+/[0-9a-f]{24}/")
 
@@ -35,11 +37,13 @@ class LimitsMiddleware:
         limit = MAX_UNPACKED_MB if request.path in UPLOAD_PATHS else MAX_BODY_MB
         length = request.headers.get("Content-Length", "")[:20]
         if length.isdecimal() and int(length) > limit * 2**20:
-            return _refusal(413, f"The request is over the limit of {limit} MB.")
+            return _refusal(request, 413, f"The request is over the limit of {limit} MB.")
         if any(self._count(key) > allowed for key, allowed in _allowances(request)):
             wait = 60 - int(time.time()) % 60
             message = f"Too many requests. Wait {wait} seconds, then reload this page."
-            return _refusal(429, message, {"Retry-After": str(wait)})
+            response = _refusal(request, 429, message)
+            response["Retry-After"] = str(wait)
+            return response
         return self._get_response(request)
 
     def _count(self, key: str) -> int:
@@ -70,5 +74,8 @@ def _remote_address(request: HttpRequest) -> str | None:
         return "unknown"
 
 
-def _refusal(status: int, message: str, headers: dict[str, str] | None = None) -> HttpResponse:
-    return HttpResponse(message, "text/plain; charset=utf-8", status, headers=headers)
+def _refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    """A contributor gets a page in the campaign's own wording."""
+    if campaign := CAMPAIGN_PATH.match(request.path):
+        return turned_away(campaign[1], "busy" if status == 429 else "too_large", status)
+    return HttpResponse(message, "text/plain; charset=utf-8", status)

@@ -57,6 +57,14 @@ def test_a_request_past_the_size_limit_is_refused_unread(client):
     assert client.post("/admin/login/", CONTENT_LENGTH=str(11 * 2**20)).status_code == 413
 
 
+def test_a_contributor_past_a_limit_gets_a_page_of_the_campaign(client, one_minute, monkeypatch):
+    monkeypatch.setattr(limits, "REQUESTS_A_VISIT", 0)
+    busy = client.get(f"/c/x/{'a' * 24}/")
+    assert (busy.status_code, busy["Retry-After"], 'id="busy"' in busy.text) == (429, "30", True)
+    large = client.post("/c/x/", CONTENT_LENGTH=str(11 * 2**20))
+    assert (large.status_code, 'id="too_large"' in large.text) == (413, True)
+
+
 def test_health_tells_whether_a_worker_runs(client):
     assert client.get("/health").json() == {"database": True, "worker": False}
 
