@@ -19,6 +19,7 @@ from django.db.migrations.loader import MigrationLoader
 from loomcore.files.writing import replacing
 from loomcore.refusal import Refusal
 from loomcore.snapshot import snapshot
+from loomcore.storage.copies import note_copy
 from scriptloom.operations.manifest import (
     CHECKSUM_COLUMN,
     FILES,
@@ -46,6 +47,7 @@ def back_up(path: Path, *, allow_missing_files: bool = False) -> BackupManifest:
     """Write the project as it is at one moment."""
     if os.path.lexists(path):
         raise Refusal(f"{path} is already there. Give the backup a name of its own.")
+    note_copy("Backup", path)
     lost: set[str] = set()
     while True:
         try:

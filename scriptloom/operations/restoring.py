@@ -16,6 +16,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from loomcore.files.writing import replacing
 from loomcore.refusal import Refusal
+from loomcore.storage.copies import note_copy
 from scriptloom.models import Release
 from scriptloom.operations.manifest import FILES, saved_tables
 from scriptloom.operations.upgrading import upgrade
@@ -47,6 +48,7 @@ def restore(path: Path, *, allow_missing_files: bool = False) -> Restored:
                 for name in new_files:
                     undoing.callback(_copy_file(backup, name).unlink)
             undoing.pop_all()
+    note_copy("Backup", path)
     try:
         upgrade()
     except (Refusal, OperationalError) as error:

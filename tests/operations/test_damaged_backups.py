@@ -14,6 +14,7 @@ from django.db import connection
 
 from acquisition.models import Contributor, Scenario, Step
 from loomcore.refusal import Refusal
+from loomcore.storage.copies import copies_out_of_reach
 from scriptloom.models import Release
 from scriptloom.operations import backups
 from scriptloom.operations.restoring import restore
@@ -109,6 +110,10 @@ def test_each_kind_of_damage_is_named_and_changes_nothing(backup, files, tmp_pat
         with pytest.raises(Refusal, match=message):
             restore(copy.save(tmp_path / "damaged.zip"))
         check_that_nothing_changed(files)
+
+
+def test_erasure_can_name_a_backup(backup):
+    assert f"Backup: {backup}" in copies_out_of_reach()
 
 
 def test_a_changed_word_fails_its_checksum(backup):
