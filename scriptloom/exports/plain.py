@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from acquisition.corpus.lists import has_list_mark, is_marked_list
+from acquisition.corpus.lists import has_list_mark, is_json, is_no_step, needs_keeping
 from acquisition.formats.links_table import write_links
 from acquisition.formats.steps_table import write_steps
 from alignment.formats.script_files import write_script
@@ -17,7 +17,7 @@ def steps(selection: Selection, folder: Path) -> Iterator[Path]:
     if selection.steps.exists():
         with_events = selection.steps.exclude(reference_event="").exists()
         with writing_text(path := folder / "steps.csv") as file:
-            sequences, with_marks = selection.stream_sequences(), _has_marked_list(selection)
+            sequences, with_marks = selection.stream_sequences(), _needs_keeping(selection)
             write_steps(file, sequences, with_events=with_events, with_marks=with_marks)
         yield path
 
@@ -36,9 +36,9 @@ def scripts(selection: Selection, folder: Path) -> Iterator[Path]:
                 yield write_script(script, folder / f"{scenario.slug}{suffix}")
 
 
-def _has_marked_list(selection: Selection) -> bool:
-    """A look at the first steps spares most projects a second pass over all."""
-    firsts = selection.steps.filter(position__lte=1).order_by().values_list("text", flat=True)
-    return any(map(has_list_mark, firsts.iterator())) and any(
-        is_marked_list(one.steps) for one in selection.stream_sequences()
+def _needs_keeping(selection: Selection) -> bool:
+    """A look at the bare texts spares most projects a second pass over their sequences."""
+    texts = selection.steps.order_by().values_list("text", flat=True).iterator()
+    return any(has_list_mark(x) or is_no_step(x) or is_json(x) for x in texts) and any(
+        needs_keeping(one.steps) for one in selection.stream_sequences()
     )

@@ -170,12 +170,15 @@ def test_a_release_takes_only_its_details(tea):
         request_release("1.0", license="cc0-1.0")
 
 
-@pytest.mark.parametrize("steps", [["1. boil", "2. drink"], ["- boil", "- drink"]])
-def test_an_answer_keeps_its_list_marks_through_export_and_import(tea, steps):
+@pytest.mark.parametrize(
+    "steps", [["1. boil", "2. drink"], ["- boil", "- drink"], ["boil", "NA"], ["boil", '["tea"]']]
+)
+def test_an_untidy_answer_stays_as_it_is_through_export_and_import(tea, steps):
     collect(steps)
     build()
     exported = parse(files()["steps/steps.csv"]).sequences
     assert [step.text for step in exported[-1].steps] == steps
+    assert not store(files()["steps/steps.csv"]).added
 
 
 def test_an_old_export_brings_back_no_numbered_answer_that_was_erased(tea):
