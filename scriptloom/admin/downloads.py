@@ -1,5 +1,9 @@
 """The export page and its downloads."""
 
+import codecs
+import shutil
+from pathlib import Path
+
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
@@ -22,16 +26,29 @@ def export_page(request: HttpRequest) -> HttpResponse:
 @admin_page("acquisition.view_sequence")
 def download(request: HttpRequest, name: str) -> HttpResponseBase:
     with refusals_as_messages(request):
-        return export_response(name, list(filter(None, request.GET.getlist("scenario"))))
+        scenario_names = list(filter(None, request.GET.getlist("scenario")))
+        return export_response(name, scenario_names, for_excel=True)
     return redirect("export")
 
 
-def export_response(name: str, scenario_names: list[str]) -> FileResponse:
+def export_response(
+    name: str, scenario_names: list[str], *, for_excel: bool = False
+) -> FileResponse:
     """A table comes as it is, and anything else as a zip archive."""
     with Scratch() as scratch:
         folder = scratch.path / "export"
         path, *others = export(name, find_scenarios(scenario_names), folder)
         if others or path.suffix != ".csv":
             pack(folder, path := scratch.path / f"{name}.zip")
+        elif for_excel:
+            path = _with_byte_order_mark(path, scratch.path / path.name)
         # The open file outlives its folder.
         return FileResponse(path.open("rb"), as_attachment=True, filename=path.name)
+
+
+def _with_byte_order_mark(table: Path, marked: Path) -> Path:
+    """Without it, Excel doesn't read a table as UTF-8, and garbles its accents."""
+    with table.open("rb") as file, marked.open("wb") as copy:
+        copy.write(codecs.BOM_UTF8)
+        shutil.copyfileobj(file, copy)
+    return marked
