@@ -48,7 +48,8 @@ def erase(
             f"{_listed(possible)}\nAdd --scenario, or name one by --sequence, --story or a "
             "contributor's reference. If they are all one person's, add --all."
         )
-    say(f"{'Would erase' if dry_run else 'Erasing'}:\n{_listed(certain)}")
+    # A log of this output must not become one more copy of the text.
+    say(f"{'Would erase' if dry_run else 'Erasing'}:\n{_listed(certain, with_text=dry_run)}")
     if possible:
         say(f"These have the same id, and stay unless you add --all:\n{_listed(possible)}")
     if not dry_run:
@@ -91,10 +92,11 @@ def _find(
     return finding.find_by_id(person or "", scenario)
 
 
-def _listed(traces: "list[Trace]") -> str:
+def _listed(traces: "list[Trace]", *, with_text: bool = True) -> str:
     from acquisition.services.erasure.describing import summary_of
 
-    lines = [f"  {x.title}: {x.content}" for x in map(summary_of, traces[:MOST_LISTED])]
+    summaries = map(summary_of, traces[:MOST_LISTED])
+    lines = [f"  {x.title}: {x.content}" if with_text else f"  {x.title}" for x in summaries]
     if rest := traces[MOST_LISTED:]:
         lines.append(f"  and {len(rest):,} more")
     return "\n".join(lines)
@@ -106,9 +108,8 @@ def _erase_and_tell(traces: "list[Trace]", wait: int) -> None:
 
     _wait_for_files(erasure := erasing.erase(*traces), wait)
     say(erasure)
-    say("Erasure can't reach these copies, which may hold the text:")
-    for copy in copies_out_of_reach():
-        say(f"  {copy}")
+    heading = "Erasure can't reach these copies, which may hold the text:"
+    say("\n  ".join([heading, *copies_out_of_reach()]))
     if erasure.pending:
         raise Refusal(f"{' '.join(erasure.pending)} A worker will finish it, or else erase again.")
 

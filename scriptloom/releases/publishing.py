@@ -11,6 +11,7 @@ from django.db import transaction
 
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Scenario
+from acquisition.services.erasure.erased import lock_erasure
 from loomcore.files.writing import replacing
 from loomcore.jobs.queue import submit
 from loomcore.models import Job
@@ -40,6 +41,7 @@ def request_release(version: str, scenarios: Iterable[Scenario] = (), **details:
     if strange := details.keys() - Release.DETAILS:
         raise unknown("detail of a release", min(strange), Release.DETAILS)
     details = {name: printable(x) if isinstance(x, str) else x for name, x in details.items()}
+    lock_erasure()  # An erasure tells only the builds of releases that it can see.
     # The lock keeps a build that ends now from being saved over as a draft.
     found = Release.objects.select_for_update().filter(version=printable(version)).first()
     release = found or Release(version=version)

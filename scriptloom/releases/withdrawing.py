@@ -1,5 +1,9 @@
 """Recording whose work a release holds, and withdrawing it when that work is erased."""
 
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from django.core.files.storage import default_storage
@@ -7,11 +11,11 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils.text import get_text_list
 
-from acquisition.corpus.identity import text_digest
+from acquisition.corpus.identity import steps_digest, text_digest
+from acquisition.corpus.records import StepRecord
 from acquisition.models import Assignment, Contributor, Link, Scenario, Sequence, Story
-from loomcore.models import Job
+from loomcore.wording import counted
 from scriptloom.models import Holdings, Release
-from scriptloom.releases.publishing import BUILD_RELEASE
 from textmapping.models import Paraphrase
 from textmapping.standing import included_stories
 
@@ -59,7 +63,11 @@ def withdraw_holding(
         return None
     built.filter(pk__in=[x.pk for x in going]).update(state=Release.State.WITHDRAWN, bundle="")
     versions = get_text_list([release.version for release in going], "and")
-    return f"Withdrew release {versions}: take down any copies that you published."
+    withdrew = f"Withdrew {counted(len(going), 'release')} ({versions})"
+    told = f"{withdrew}: take down any copies that you published."
+    if missing := [x.storage_name for x in going if not default_storage.exists(x.storage_name)]:
+        told += f" SCRIPTLOOM_FILES lacks {', '.join(missing)}. If it is set wrongly, erase again."
+    return told
 
 
 @transaction.atomic
@@ -84,16 +92,37 @@ def _holds(release: Release, contributor: Contributor | None, texts: Texts) -> b
 
 
 def _may_hold(release: Release, contributor: Contributor | None, texts: Texts) -> bool:
-    """For a release with no record of its texts. Any story may have been in its scenarios then."""
+    """For a release with no record of its texts: its bundle tells, if that can be read."""
+    # A contributor's sequences never move, so `release.contributors` has told of those.
     sequences, stories = texts
-    if not contributor and release.scenarios.count() < release.counts.get("scenario", 0):
-        return True  # The scenario that was deleted may have been imported again.
-    builds = Job.objects.filter(kind=BUILD_RELEASE, subject=release.pk, state=Job.State.DONE)
-    first = builds.order_by("id").first()
-    earlier = Q(created_at__lte=first.finished_at) if first else Q()
-    if not contributor and sequences.filter(earlier, scenario__in=release.scenarios.all()).exists():
+    try:
+        if not contributor and _any_among(sequences, _sequence_digests(release)):
+            return True
+        return _any_among(stories, _story_digests(release))
+    except (OSError, zipfile.BadZipFile, zlib.error):
         return True
-    return bool(release.counts.get("story")) and stories.filter(earlier).exists()
+
+
+def _any_among(rows: QuerySet[Sequence | Story], digests: Iterator[str]) -> bool:
+    wanted = set(rows.values_list("digest", flat=True))
+    return bool(wanted) and not wanted.isdisjoint(digests)
+
+
+def _story_digests(release: Release) -> Iterator[str]:
+    return (text_digest(row["text"]) for row in _rows(release, "data/stories/"))
+
+
+def _sequence_digests(release: Release) -> Iterator[str]:
+    for row in _rows(release, "data/sequences/"):
+        yield steps_digest(StepRecord(step["position"], step["text"]) for step in row["steps"])
+
+
+def _rows(release: Release, folder: str) -> Iterator[dict[str, Any]]:
+    with default_storage.open(str(release.bundle)) as file, zipfile.ZipFile(file) as archive:
+        for name in archive.namelist():
+            if name.startswith(folder):
+                with archive.open(name) as lines:
+                    yield from map(json.loads, lines)
 
 
 def _marks(texts: Texts) -> set[str]:

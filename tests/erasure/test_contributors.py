@@ -15,18 +15,12 @@ from loomcore.jobs.running import run_job
 from loomcore.models import Job, VectorBatch
 from scriptloom import exports
 from tests.campaigns.crowd import STEPS, Person, campaign_of
+from tests.erasure.writers import everything_stored
 from tests.support.data import erase_by_id, run_jobs, store
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 SECRET = [*STEPS[:4], "Pour the zanzibar", "Drink the zanzibar"]
-
-
-def everything_stored():
-    with connection.cursor() as cursor:
-        for table in connection.introspection.table_names():
-            cursor.execute(f"SELECT * FROM {table}")
-            yield repr(cursor.fetchall())
 
 
 def test_erasure_leaves_no_trace_of_the_text_and_an_old_export_brings_none_back(tmp_path):

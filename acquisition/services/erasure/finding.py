@@ -44,9 +44,10 @@ def find_by_id(name: str, scenario: Scenario | None = None) -> Traces:
         )
     if len(found) > 1 and not _is_one_person(name, found):
         return Traces([], found)
-    # Their other work may stand under the platform's id that this reference is for.
-    referred = [one for one in found if isinstance(one, Contributor) and one.pseudonym == name]
-    return _together([Traces(found, []), *map(_with_namesakes, referred)])
+    # Their other work may stand under another id, which a reference or a text leads to.
+    referred = [x for x in found if isinstance(x, Contributor) and x.pseudonym == name.lower()]
+    writers = find_writers(one for one in found if not isinstance(one, Contributor))
+    return _together([Traces(found, []), writers, *map(_with_namesakes, referred)])
 
 
 def find_writers(texts: Iterable[Sequence | Story]) -> Traces:
@@ -84,11 +85,12 @@ def find_story(key: str) -> Story:
 
 
 def _named(name: str, scenario: Scenario | None = None) -> list[Trace]:
-    same_id = Q(platform_id__iexact=name) if _is_unique(name) else Q(platform_id=name)
-    people = Contributor.objects.filter(
-        same_id | Q(platform_id=hidden_contributor_id(name)) | Q(pseudonym=name)
-    )
-    sequences, stories = find_imported_work(name)
+    spellings = {name, name.lower(), name.upper()} if _is_unique(name) else {name}
+    stored = {*spellings, *map(hidden_contributor_id, spellings)}
+    people = Contributor.objects.filter(Q(platform_id__in=stored) | Q(pseudonym__in=spellings))
+    sequences, stories = Sequence.objects.none(), Story.objects.none()
+    for work in map(find_imported_work, spellings):
+        sequences, stories = sequences | work.sequences, stories | work.stories
     if scenario:
         linked = Contributor.objects.filter(links__other_sequence__scenario=scenario)
         answered = Contributor.objects.filter(visits__assignments__item__scenario=scenario)

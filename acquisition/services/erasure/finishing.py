@@ -3,6 +3,8 @@
 import time
 from datetime import timedelta
 
+from django.db.models import QuerySet
+
 from acquisition.signals import erasure_finishing
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
@@ -31,7 +33,8 @@ def try_to_finish(erased_at: int) -> list[str]:
     for folder in folders_made_before(erased_at):
         pending.append(f"A release, export or training may still have the text in {folder}.")
     if not pending:
-        Job.objects.filter(kind=FINISH, subject=str(erased_at), state=Job.State.QUEUED).delete()
+        # Earlier erasures are finished too. Their times all have as many digits.
+        _open_jobs().filter(subject__lte=str(erased_at)).exclude(state=Job.State.RUNNING).delete()
     return pending
 
 
@@ -48,4 +51,8 @@ def finish(job: Job, report: Progress) -> Store:
 
 
 def is_finishing() -> bool:
-    return Job.objects.filter(kind=FINISH, state__in=Job.ACTIVE).exists()
+    return _open_jobs().exists()
+
+
+def _open_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(kind=FINISH).exclude(state=Job.State.DONE)
