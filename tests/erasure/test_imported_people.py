@@ -106,7 +106,7 @@ def test_an_id_that_several_people_can_have_erases_nobody_until_it_is_narrowed()
     assert words_left() == []
 
 
-@pytest.mark.parametrize("name", ["participant_2027000017", "Pat", "20270102"])
+@pytest.mark.parametrize("name", ["participant_2027000017", "annotator001", "Pat", "20270102"])
 def test_a_long_id_may_be_another_files_too(name):
     store_steps(steps_of(name, "assam"), steps_of(name, "mocha", "coffee"))
     assert not find_by_id(name).certain

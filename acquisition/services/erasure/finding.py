@@ -24,6 +24,8 @@ Trace = Contributor | Sequence | Story
 
 # A Qualtrics response, a UUID or CloudResearch id, and our own reference.
 RANDOM_ID = re.compile(r"R_[a-z0-9]{15}|(?:[0-9a-f]{4}-?){8}|c[0-9a-f]{12}", re.IGNORECASE)
+# Such as annotator001, which has the shape of a Mechanical Turk id.
+NUMBERED = re.compile(r"[A-Za-z]+\d+")
 MOST_IN_A_SCENARIO = 5
 """An id with more texts than this in one scenario is rather a study's than a person's."""
 
@@ -112,7 +114,9 @@ def _with_namesakes(contributor: Contributor) -> Traces:
 
 def _is_unique(name: str) -> bool:
     """Whether no two people can have this id, whichever files they are in."""
-    return bool(RANDOM_ID.fullmatch(name)) or any(map(names_a_person, (name.lower(), name.upper())))
+    if RANDOM_ID.fullmatch(name):
+        return True
+    return not NUMBERED.fullmatch(name) and any(map(names_a_person, (name.lower(), name.upper())))
 
 
 def _is_one_person(name: str, found: list[Trace]) -> bool:
