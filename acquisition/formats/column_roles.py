@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from acquisition.corpus.cleaning import WHOLE_NUMBER
 from acquisition.corpus.lists import is_no_step
 from acquisition.corpus.names import name_key
-from acquisition.formats.columns import Column, Role, shortened
+from acquisition.formats.columns import Column, Role, shortened, span_of
 from acquisition.formats.consent import asks_for_consent
 from acquisition.formats.step_cells import is_written, most
 from acquisition.formats.step_columns import Candidate, find_candidates
@@ -124,7 +124,8 @@ class Roles:
         for column in (column for one in candidates for column in one.columns):
             column.is_in_doubt = True
         written = [x for x in self._free() if most(map(is_written, x.values))]
-        listed = ", ".join(map(str, [*(candidates or written or self._columns)][:12]))
+        runs = [one.columns for one in candidates] or [[x] for x in written or self._columns]
+        listed = ", ".join(map(span_of, runs[:12]))
         return self._table.header_place.refusal(
             f'The column "text" is missing, and no other clearly holds the steps. They may be in: '
             f"{listed}. Say which columns hold one step each, or which holds a list.",

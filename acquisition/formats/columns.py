@@ -9,9 +9,10 @@ from itertools import islice, zip_longest
 from acquisition.corpus.lists import is_json, is_no_step
 from acquisition.formats.step_cells import is_action
 from acquisition.formats.step_titles import asks_for_steps, step_number
-from loomcore.files.tables import Row, Table, column_name
+from loomcore.files.tables import MAX_ROWS_ABOVE_HEADER, Row, Table, column_name
 
 SAMPLE_ROWS = 200
+SAMPLE_CHARACTERS = 500_000
 IMPORT_ID = '"ImportId"'
 """In each cell of the last row of Qualtrics's header."""
 KIND_OF_FIELD = ("Open-Ended Response", "Response")
@@ -64,7 +65,9 @@ class Column:
 
     @cached_property
     def heading(self) -> str:
-        return " ".join(dict.fromkeys(filter(None, [self.title, self.question])))
+        if _letters(self.title) == _letters(self.question) != "":
+            return self.question
+        return ": ".join(filter(None, [self.title, self.question]))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -84,10 +87,20 @@ def shortened(text: str, length: int = 60) -> str:
     return text if len(text) <= length else f"{text[: length - 21]}…{text[-20:]}"
 
 
+def span_of(columns: list[Column]) -> str:
+    """Names a run of columns by its ends, and by the numbers that choose it."""
+    first, last = columns[0], columns[-1]
+    return f"{first} to {last} (#{first.index + 1}-{last.index + 1})" if columns[1:] else str(first)
+
+
 def read_columns(table: Table) -> tuple[Table, list[Column]]:
     """The table from its first answer on, and its columns."""
     table, questions = _with_whole_header(table)
-    rows = [cells for _, cells in islice(table.cells(range(len(table.titles))), SAMPLE_ROWS)]
+    rows, size = [], 0
+    for _, cells in islice(table.cells(range(len(table.titles))), SAMPLE_ROWS):
+        rows.append(cells)
+        if (size := size + sum(map(len, cells))) > SAMPLE_CHARACTERS:
+            break
     if not rows:
         raise table.header_place.refusal("No step follows the header. Check that it has answers.")
     headings = zip_longest(table.titles, questions[: len(table.titles)], fillvalue="")
@@ -100,12 +113,13 @@ def read_columns(table: Table) -> tuple[Table, list[Column]]:
 def _with_whole_header(table: Table) -> tuple[Table, list[str]]:
     if not table.header_line:  # JSON has keys instead.
         return table, []
-    early = list(islice((row for row in table.read_rows() if any(row[1])), SAMPLE_ROWS))
+    filled_rows = (row for row in table.read_rows() if any(row[1]))
+    early = list(islice(filled_rows, MAX_ROWS_ABOVE_HEADER + 10))
     at = next(n for n, (line, _) in enumerate(early) if line == table.header_line)
-    while at and _belongs_above(early[at - 1][1], early[at][1]):
-        at -= 1
-    header = early[at : at + _count_header_rows(early[at:], table.header_line)]
-    (line, titles), (_, questions) = header[0], header[1] if len(header) > 1 else (0, [])
+    above = [row for row in early[:at] if sum(map(bool, row[1])) > 1][-1:]
+    rows = [row for row in above if _belongs_above(row[1], early[at][1])] + early[at:]
+    header = rows[: _count_header_rows(rows, table.header_line)]
+    (_, titles), (_, questions) = header[0], header[1] if len(header) > 1 else (0, [])
     filled: list[str] = []
     for title, question in zip_longest(titles, questions, fillvalue=""):
         # A question with several fields stands above the first of them only.
@@ -114,7 +128,7 @@ def _with_whole_header(table: Table) -> tuple[Table, list[str]]:
     repeats, read_rows = [cells for _, cells in header], table.read_rows
     return replace(
         table,
-        header_line=line,
+        header_line=header[-1][0],
         titles=tuple(filled),
         read_rows=lambda: (row for row in read_rows() if row[1] not in repeats),
     ), ["" if IMPORT_ID in question else question for question in questions]
@@ -123,10 +137,9 @@ def _with_whole_header(table: Table) -> tuple[Table, list[str]]:
 def _belongs_above(upper: list[str], lower: list[str]) -> bool:
     """Whether a row is a header's first, and no title of the whole table."""
     pairs = list(zip_longest(upper, lower))
-    titled = sum(map(bool, upper))
     fills_a_gap = any(above and not below for above, below in pairs)
     names_fields = any(cell in KIND_OF_FIELD for cell in lower)
-    return titled > 1 and (fills_a_gap or names_fields or titled == sum(map(bool, lower)))
+    return fills_a_gap or names_fields or sum(map(bool, upper)) == sum(map(bool, lower))
 
 
 def _count_header_rows(rows: list[Row], known_line: int) -> int:

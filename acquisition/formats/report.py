@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from acquisition.corpus.records import SequenceRecord
-from acquisition.formats.columns import ROLE_TITLES, Column, Role, shortened
+from acquisition.formats.columns import ROLE_TITLES, Column, Role, shortened, span_of
 from acquisition.formats.left_out import RowSieve
 from loomcore.wording import counted
 
@@ -38,11 +38,14 @@ class FileReport:
 
 def describe_files(files: list[FileReport]) -> list[str]:
     """A few lines for each of the first files."""
-    lines = [x for one in files[:FILES_SHOWN] for x in (one.file, *map("  {}".format, one.lines()))]
+    lines = [x for one in files[:FILES_SHOWN] for x in (one.file, *map("- {}".format, one.lines()))]
     return lines + [f"And {counted(n, 'more file')}." for n in [len(files) - FILES_SHOWN] if n > 0]
 
 
 def _listed(columns: list[Column]) -> str:
+    is_one_run = columns[-1].index - columns[0].index == len(columns) - 1
+    if columns[0].role == Role.TEXT and is_one_run:
+        return span_of(columns)
     more = [f"and {len(columns) - COLUMNS_SHOWN:,} more"] * (len(columns) > COLUMNS_SHOWN)
     return ", ".join([*map(str, columns[:COLUMNS_SHOWN]), *more])
 

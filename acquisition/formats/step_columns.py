@@ -28,10 +28,6 @@ class Candidate(NamedTuple):
     is_clear: bool
     """If not, it only keeps another from being taken without asking."""
 
-    def __str__(self) -> str:
-        first, *others = self.columns
-        return f"{first} to {others[-1]}" if others else str(first)
-
 
 def find_candidates(
     columns: list[Column], scenario: str | None, *, has_positions: bool
@@ -113,7 +109,7 @@ def _group(run: list[Column], numbers: list[StepNumber], scenario: str | None) -
     rows = zip(*(column.cells for column in run), strict=True)
     answers = [_texts(row) for row in rows]
     cells, are_named = cell_evidence(answers), all(number.names_a_step for number in numbers)
-    are_labels = all(set(x.values) == {x.heading.rpartition(" - ")[2]} for x in run if x.values)
+    are_labels = all(set(x.values) == {x.question.rpartition(" - ")[2]} for x in run if x.values)
     if are_labels or (are_choices(answers) and not (are_named and cells == Evidence.CLEAR)):
         return None
     if not _could_be_steps(title, cells):

@@ -1,6 +1,7 @@
 """Tables of steps: a step in each row, a step in each column, or a list in one cell."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -240,8 +241,9 @@ class StepsReader:
 
 
 def _sequence_id(cell: str, place: Place) -> str:
-    if cell.endswith(".0") and cell[:-2].isdigit():  # As pandas writes numbers.
-        return cell[:-2]
+    # pandas writes numbers as "3.0", and East Asian keyboards in full width.
+    if (number := cell.removesuffix(".0")).isdecimal():
+        cell = unicodedata.normalize("NFKC", number)
     if NO_ID.fullmatch(cell):
         raise place.refusal(f'The sequence id "{cell}" is a missing value. Fill it in.')
     return clean_name(cell, "sequence id", place)

@@ -6,8 +6,8 @@ from loomcore.files.sources import Source
 from loomcore.refusal import Place
 
 Element = etree._Element
-MAX_TAGS_AND_ATTRIBUTES = 2_000_000
-"""Each takes about 250 bytes of memory."""
+MAX_TAGS_AND_ATTRIBUTES = 1_500_000
+"""Each takes up to 400 bytes of memory."""
 
 
 def parse_xml(source: Source) -> Element:

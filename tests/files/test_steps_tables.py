@@ -109,8 +109,8 @@ def test_rejected_and_preview_rows_are_left_out_and_counted():
     ]
     corpus = parse(written([header, *rows]), scenario="tea")
     assert lists(corpus) == [["boil", "pour"]]
-    assert [note.split(": ")[1] for note in corpus.notes] == [
-        'Left out 1 row as preview, by the column "Status Response Type" (line 3).',
+    assert [note.split(": ", 1)[1] for note in corpus.notes] == [
+        'Left out 1 row as preview, by the column "Status: Response Type" (line 3).',
         'Left out 1 row as unfinished, by the column "Finished" (line 4).',
     ]
     assert "example.org" not in repr(corpus.sequences)
@@ -125,7 +125,7 @@ def test_address_lines_are_never_taken_for_steps():
 
 def test_the_user_chooses_between_two_questions():
     content = written([["Q1_1", "Q1_2", "Q2_1", "Q2_2"], ["boil", "pour", "wait", "ride"]])
-    with pytest.raises(Refusal, match='"Q1_1" to "Q1_2", "Q2_1" to "Q2_2"'):
+    with pytest.raises(Refusal, match=r'"Q1_1" to "Q1_2" \(#1-2\), "Q2_1" to "Q2_2"'):
         parse(content, scenario="bus")
     assert lists(parse(content, scenario="bus", roles={"q2_*": "text"})) == [["wait", "ride"]]
     with pytest.raises(Refusal, match='no column "Q3"'):

@@ -90,6 +90,12 @@ def read(content):
         ],
         [["List the steps", "", ""], ["Step 1", "Step 2", "Step 3"], A, B],
         [["List the steps", "", "", "Age"], [1, 2, 3, "Response"], [*A, 30], [*B, 40]],
+        [
+            ["Id", "Do you consent?", "How?"],
+            ["A title"],
+            ["", "Response", "Step 1", "Step 2", "Step 3"],
+            *([n, yes, *x] for n, (yes, x) in enumerate([("Yes", A), ("No", A), ("Yes", B)])),
+        ],
         [["age", "Q1"], ["Your age", "List the steps"], [30, LINES_A], [40, LINES_B]],
         [["age", "minutes", *Q1], ["NA", "NA", *A], [30, 2, *B]],
         [["Tea study"], ["How?"], [LINES_A], [LINES_B]],
