@@ -8,6 +8,7 @@ x-scriptloom: &scriptloom
     SCRIPTLOOM_PUBLIC_URL: ${SCRIPTLOOM_PUBLIC_URL:?Give the address that people will use.}
     DATABASE_URL: postgresql://scriptloom:${POSTGRES_PASSWORD:?Choose one of letters and digits.}@database/scriptloom
     CELERY_BROKER_URL: redis://broker/0
+    SCRIPTLOOM_PROLIFIC_TOKEN: ${SCRIPTLOOM_PROLIFIC_TOKEN:-}
   depends_on:
     database: {condition: service_healthy}
     broker: {condition: service_started}

@@ -12,6 +12,7 @@ class AcquisitionConfig(AppConfig):
         from acquisition.services.erasure.erasing import MAY_ERASE
         from acquisition.services.erasure.finishing import FINISH
         from acquisition.services.erasure.vectors import FORGET
+        from acquisition.services.studies.scheduling import POLL
         from loomcore.jobs import kinds
 
         tasks.register(StepsTask())
@@ -22,3 +23,5 @@ class AcquisitionConfig(AppConfig):
         erasure = "acquisition.services.erasure"
         kinds.register(FORGET, f"{erasure}.vectors.forget_vectors", permission=MAY_ERASE)
         kinds.register(FINISH, f"{erasure}.finishing.finish", permission=MAY_ERASE)
+        poll = "acquisition.services.studies.polling.poll"
+        kinds.register(POLL, poll, permission="acquisition.change_payment")

@@ -8,8 +8,7 @@ from acquisition.campaigns.costs import hourly_pay, item_count, money
 from acquisition.campaigns.platforms import CONNECT, PLAIN, PLATFORMS
 from acquisition.campaigns.wordings import translation_warning
 from acquisition.models import Campaign
-
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
+from acquisition.prolific.calling import LOOPBACK
 
 
 def warnings_for(campaign: Campaign) -> list[str]:

@@ -16,7 +16,7 @@ from acquisition.campaigns.platforms import CONNECT, PROLIFIC
 from acquisition.campaigns.tasks import task_named
 from acquisition.campaigns.wordings import LONG_TEXTS, checked_phrases, freeze_wording
 from acquisition.corpus.cleaning import printable
-from acquisition.models import Campaign
+from acquisition.models import Campaign, ProlificStudy
 from acquisition.scenarios import ensure_scenarios
 from loomcore.refusal import Refusal, unknown
 
@@ -104,6 +104,8 @@ def delete_campaign(campaign: Campaign) -> None:
     lock_campaign(campaign.pk)
     if campaign.visits.exists():
         raise Refusal("People have taken part, and their consent and pay are on record. Close it.")
+    if ProlificStudy.objects.filter(campaign=campaign, status__in=ProlificStudy.LIVE).exists():
+        raise Refusal("Its study on Prolific can still send people. Stop the study first.")
     campaign.delete()
 
 

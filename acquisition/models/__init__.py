@@ -5,6 +5,7 @@ from acquisition.models.links import Link
 from acquisition.models.payments import Payment, Payout
 from acquisition.models.sequences import Scenario, Sequence, Step
 from acquisition.models.stories import Story
+from acquisition.models.studies import ProlificStudy, ProlificSubmission, Spending
 from acquisition.models.visits import Visit
 
 __all__ = [
@@ -15,8 +16,11 @@ __all__ = [
     "Link",
     "Payment",
     "Payout",
+    "ProlificStudy",
+    "ProlificSubmission",
     "Scenario",
     "Sequence",
+    "Spending",
     "Step",
     "Story",
     "Visit",

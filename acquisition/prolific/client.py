@@ -12,15 +12,14 @@ from acquisition.prolific.calling import Caller, NotDone, ResultUnknown
 from acquisition.prolific.records import (
     BonusBatch,
     CalculatedCost,
-    CodeType,
     ListedStudy,
     PaidBonuses,
     StudyCost,
     StudyRecord,
-    StudyStatus,
     SubmissionRecord,
     to_cents,
 )
+from acquisition.prolific.rules import CodeType, StudyStatus
 
 PAGE_SIZE = 200
 NO_CONSENT_REASON = "Did not consent to the study"

@@ -9,6 +9,7 @@ from ninja import Field, Router, Schema
 from acquisition.campaigns import setting_up
 from acquisition.campaigns.progress import progress
 from acquisition.models import Campaign
+from acquisition.services.studies.recruiting import change_campaign
 from scriptloom.api.access import Given, Id, Needs, paged
 
 router = Router(auth=Needs("acquisition.view_campaign"))
@@ -109,5 +110,5 @@ def get_progress(request: HttpRequest, campaign_id: Id) -> object:
 def change_state(
     request: HttpRequest, campaign_id: Id, action: Literal["open", "pause", "close"]
 ) -> Campaign:
-    setting_up.STATE_CHANGES[action](campaign := get_object_or_404(Campaign, pk=campaign_id))
+    change_campaign(campaign := get_object_or_404(Campaign, pk=campaign_id), action)
     return campaign

@@ -21,6 +21,7 @@ from scriptloom.cli import (
     induce,
     mapping,
     predict,
+    prolific,
     release,
     review,
     schemas,
@@ -54,6 +55,7 @@ app.command()(upkeep.backup)
 app.command()(upkeep.restore)
 app.add_typer(release.app, name="release")
 app.add_typer(campaign.commands)
+app.add_typer(prolific.app, name="prolific")
 app.add_typer(mapping.commands)
 app.add_typer(stories.commands)
 app.add_typer(predict.commands)

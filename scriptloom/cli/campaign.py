@@ -76,31 +76,23 @@ def create(
 @app.command("open")
 def open_(name: Name) -> None:
     """Let contributors in, and print the link."""
-    campaign = _find(name)
-    from acquisition.campaigns.setting_up import open_campaign
-
-    open_campaign(campaign)
+    about_study = _change(campaign := _find(name), "open")
+    note(*filter(None, [about_study]))
     _introduce(campaign)
 
 
 @app.command()
 def pause(name: Name) -> None:
     """Let nobody new in for now. Those who have started can finish."""
-    campaign = _find(name)
-    from acquisition.campaigns.setting_up import pause_campaign
-
-    pause_campaign(campaign)
-    say(f"{campaign} is paused.")
+    about_study = _change(campaign := _find(name), "pause")
+    say(f"{campaign} is paused. {about_study}".strip())
 
 
 @app.command()
 def close(name: Name) -> None:
     """End a campaign. Those who have started can finish."""
-    campaign = _find(name)
-    from acquisition.campaigns.setting_up import close_campaign
-
-    close_campaign(campaign)
-    say(f"{campaign} is closed.")
+    about_study = _change(campaign := _find(name), "close")
+    say(f"{campaign} is closed. {about_study}".strip())
 
 
 @app.command()
@@ -145,6 +137,24 @@ def show_texts(
     if replace:
         reword(campaign, _read_texts(replace))
     say(json.dumps(editable_texts(campaign), indent=2, ensure_ascii=False))
+
+
+@app.command()
+def bonus(
+    name: Name,
+    title: Annotated[str, Argument(help="Nobody gets a bonus of the same title twice.")],
+    amount: Annotated[float, Argument(help="For each person, such as 0.50.")],
+    people: Annotated[
+        list[str] | None, Argument(help="Their ids. By default, all who get their reward.")
+    ] = None,
+) -> None:
+    """Add a bonus to the ledger. `campaign pay` or `prolific pay-bonuses` then pays it."""
+    campaign, each = _find(name), Decimal(str(amount))
+    from acquisition.campaigns.costs import money
+    from acquisition.campaigns.ledger import add_bonus
+
+    added = add_bonus(campaign, title, each, people or ())
+    say(f"Added {counted(added, 'payment')} of {money(each, campaign.currency)}.")
 
 
 @app.command()
@@ -230,6 +240,12 @@ def _find(name: str) -> "Campaign":
     from acquisition.campaigns.setting_up import find_campaign
 
     return find_campaign(name)
+
+
+def _change(campaign: "Campaign", change: str) -> str:
+    from acquisition.services.studies.recruiting import change_campaign
+
+    return change_campaign(campaign, change)
 
 
 def _show_people(visits: Iterable[Any]) -> None:

@@ -6,7 +6,7 @@ from typer.core import TyperGroup
 
 STAGES = {
     "Start": ["demo", "serve"],
-    "Collect": ["campaign", "import", "erase"],
+    "Collect": ["campaign", "prolific", "import", "erase"],
     "Align and map": ["align", "map-stories"],
     "Publish": ["export", "release"],
     "Predict events": ["train", "predict"],

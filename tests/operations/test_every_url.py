@@ -17,7 +17,15 @@ PUBLIC = re.compile(r"/(c/.*|health|admin/login/|api/docs|api/openapi.json|api/)
 OWNERS_ONLY = re.compile(
     r"/(admin|api)/(campaigns|erase|imports?|holds|auth/user|releases/held)\b.*|.*/(approve|withdraw)/?"
 )
-WORDS = {"format": "json", "name": "steps", "task": "steps", "change": "pause", "action": "pause"}
+WORDS = {
+    "deed": "unfollow",
+    "kind": "approval",
+    "format": "json",
+    "name": "steps",
+    "task": "steps",
+    "change": "pause",
+    "action": "pause",
+}
 
 
 def addresses(patterns=None, prefix="/"):

@@ -1,6 +1,12 @@
+from decimal import Decimal
+
 import pytest
 
+from acquisition.campaigns.ledger import add_bonus
+from acquisition.campaigns.setting_up import create_campaign
 from acquisition.prolific import calling
+from acquisition.services.studies.reviewing import quote_approval
+from tests.prolific.running import confirm, finish, publish
 from tests.support.prolific import TOKEN, StandIn
 
 
@@ -18,3 +24,25 @@ def prolific(settings, monkeypatch):
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr(calling, "TIMEOUT_SECONDS", 1)
+
+
+@pytest.fixture
+def campaign(transactional_db):
+    return create_campaign(
+        "pilot", "steps", ["making tea"], platform="prolific", quota=4, minutes=4
+    )
+
+
+@pytest.fixture
+def live(prolific, campaign):
+    """The campaign, with its study published: 4 places at £0.60."""
+    return publish(campaign)
+
+
+@pytest.fixture
+def approved(prolific, live):
+    """Ann and Bob have their rewards, and a bonus of £0.50 is due to each."""
+    finish(prolific, live, "ann", "bob")
+    confirm(quote_approval(live))
+    add_bonus(live, "thanks", Decimal("0.50"))
+    return live

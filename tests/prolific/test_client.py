@@ -10,7 +10,7 @@ from pydantic import SecretStr
 from acquisition.prolific import calling
 from acquisition.prolific.calling import Caller, NotDone, ResultUnknown
 from acquisition.prolific.client import ProlificClient, StudyTerms
-from acquisition.prolific.records import CodeType
+from acquisition.prolific.rules import CodeType
 from loomcore.refusal import Refusal
 from tests.support.prolific import TOKEN, StandIn
 

@@ -1,6 +1,7 @@
 """The list of campaigns, and each one's dashboard."""
 
 from django.conf import settings
+from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -15,6 +16,7 @@ from acquisition.campaigns.panels import panels_for
 from acquisition.campaigns.progress import progress, progress_of
 from acquisition.campaigns.tasks import TASKS
 from acquisition.models import Campaign
+from acquisition.services.studies.recruiting import change_campaign
 from loomcore.pages import admin_page, go_back, refusals_as_messages, render_page
 
 
@@ -65,7 +67,8 @@ def change_state(request: HttpRequest, campaign_id: int, change: str) -> HttpRes
     if change not in setting_up.STATE_CHANGES:
         raise Http404
     with refusals_as_messages(request):
-        setting_up.STATE_CHANGES[change](campaign_with(campaign_id))
+        if about_study := change_campaign(campaign_with(campaign_id), change):
+            messages.info(request, about_study)
     return go_back(request, reverse("campaign-dashboard", args=[campaign_id]))
 
 

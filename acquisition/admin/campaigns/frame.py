@@ -19,6 +19,7 @@ TABS = {
     "answers": "Answers",
     "judgements": "Judgements",
     "people": "People",
+    "prolific": "Prolific",
     "pay": "Pay",
     "settings": "Settings",
     "translation": "Translation",
@@ -26,7 +27,9 @@ TABS = {
 
 
 def campaign_with(campaign_id: int) -> Campaign:
-    return get_object_or_404(Campaign.objects.select_related("wording"), pk=campaign_id)
+    return get_object_or_404(
+        Campaign.objects.select_related("wording", "prolific_study"), pk=campaign_id
+    )
 
 
 def is_on_prolific(campaign: Campaign) -> bool:
@@ -37,10 +40,15 @@ def is_on_prolific(campaign: Campaign) -> bool:
 
 def render_tab(request: HttpRequest, campaign: Campaign, tab: str, **context: Any) -> HttpResponse:
     task = task_named(campaign.task)
+    has_study = hasattr(campaign, "prolific_study")
+    applies = {
+        "judgements": isinstance(task, ChoiceTask),
+        "prolific": has_study or campaign.platform == PROLIFIC,
+    }
     tabs = [
         (title, reverse(f"campaign-{name}", args=[campaign.pk]), name == tab)
         for name, title in TABS.items()
-        if name != "judgements" or isinstance(task, ChoiceTask)
+        if applies.get(name, True)
     ]
-    context |= {"campaign": campaign, "task": task, "tabs": tabs}
+    context |= {"campaign": campaign, "task": task, "tabs": tabs, "has_study": has_study}
     return render_page(request, f"campaigns/{tab}.html", campaign.name, **context)

@@ -1,6 +1,14 @@
 from django.urls import include, path
 
-from acquisition.admin.campaigns import answers, dashboard, judgements, pay, people, settings
+from acquisition.admin.campaigns import (
+    answers,
+    dashboard,
+    judgements,
+    pay,
+    people,
+    prolific,
+    settings,
+)
 from acquisition.admin.campaigns.preview import preview
 
 one_campaign = [
@@ -27,6 +35,12 @@ one_campaign = [
     path("pay/adjustment/", pay.record_adjustment, name="campaign-adjustment"),
     path("pay/<int:payment_id>/", pay.withhold, name="campaign-withhold"),
     path("pay/reconcile/", pay.reconcile_export, name="campaign-reconcile"),
+    path("prolific/", prolific.study_tab, name="campaign-prolific"),
+    path("prolific/notices/", prolific.notices, name="prolific-notices"),
+    path("prolific/do/<slug:deed>/", prolific.act, name="prolific-do"),
+    path("prolific/spend/<slug:kind>/", prolific.confirm, name="prolific-spend"),
+    path("prolific/attempts/<int:attempt>/", prolific.settle, name="prolific-settle"),
+    path("prolific/submissions/<slug:key>/", prolific.decline, name="prolific-decline"),
 ]
 
 urlpatterns = [

@@ -151,7 +151,7 @@ def _exclude_links(contributor: Contributor) -> int:
 
 
 def _forget_id(contributor: Contributor) -> bool:
-    undecided = Q(state__in=[Payment.State.DUE, Payment.State.WITHHELD])
+    undecided = Q(state__in=[Payment.State.DUE, Payment.State.WITHHELD, Payment.State.SENT])
     unsent = undecided | Q(state=Payment.State.FILED, payout__downloads=0)
     due = Payment.objects.filter(unsent, visit__contributor=contributor)
     if contributor.platform != PLAIN and due.exists():

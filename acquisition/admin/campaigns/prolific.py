@@ -1,0 +1,195 @@
+"""The Prolific tab: the study, its submissions, and the confirmation of whatever spends."""
+
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from acquisition.admin.campaigns.frame import MAY_PAY, campaign_with, render_tab
+from acquisition.models import Campaign, ProlificStudy, Spending
+from acquisition.prolific.rules import REJECTION_CATEGORIES, SHORTEST_REJECTION
+from acquisition.services.studies import bonuses, drafts, recruiting, reviewing, terms
+from acquisition.services.studies.access import find_study, has_token, study_of
+from acquisition.services.studies.overview import overview_of
+from acquisition.services.studies.spending import Quote, spend
+from acquisition.services.studies.syncing import check
+from loomcore.pages import admin_page, refusals_as_messages, user_of, whole_number
+from loomcore.refusal import Refusal
+
+PAGE_SIZE = 50
+
+
+@admin_page(MAY_PAY)
+def study_tab(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    campaign = campaign_with(campaign_id)
+    study = find_study(campaign)
+    if request.GET.get("seen") == _stamp(study):
+        return HttpResponse(status=204)
+    return _render(request, campaign)
+
+
+@admin_page(MAY_PAY)
+def notices(request: HttpRequest, campaign_id: int) -> HttpResponse:
+    """What the campaign's other tabs say about its study."""
+    if not (study := find_study(campaign_with(campaign_id))):
+        return HttpResponse()
+    context = {
+        "campaign": study.campaign,
+        "disagreements": terms.disagreements(study),
+        "places_missing": terms.places_missing(study),
+        "is_unsure": study.spendings.filter(state=Spending.State.UNKNOWN).exists(),
+    }
+    return render(request, "campaigns/prolific/notices.html", context)
+
+
+@admin_page(MAY_PAY)
+@require_POST
+def act(request: HttpRequest, campaign_id: int, deed: str) -> HttpResponse:
+    if deed not in DEEDS:
+        raise Http404
+    campaign = campaign_with(campaign_id)
+    with refusals_as_messages(request):
+        messages.success(request, DEEDS[deed](campaign, request.POST))
+        return redirect("campaign-prolific", campaign_id)
+    # Shown at once, so that the form keeps what was typed.
+    return _render(request, campaign_with(campaign_id))
+
+
+@admin_page(MAY_PAY)
+@require_POST
+def confirm(request: HttpRequest, campaign_id: int, kind: str) -> HttpResponse:
+    """Without a seal, this shows the total. With the seal of that very total, it spends."""
+    if kind not in QUOTES:
+        raise Http404
+    campaign = campaign_with(campaign_id)
+    with refusals_as_messages(request):
+        quote, seal = QUOTES[kind](campaign, request.POST), request.POST.get("seal")
+        if seal != quote.seal:
+            asked = [(x, request.POST[x]) for x in ("places", "submission") if x in request.POST]
+            context = {"quote": quote, "asked": asked, "has_changed": bool(seal)}
+            return render_tab(request, campaign, "prolific", part="confirm", **context)
+        messages.success(request, spend(quote, seal, user_of(request).username))
+    return redirect("campaign-prolific", campaign_id)
+
+
+@admin_page(MAY_PAY)
+@require_POST
+def settle(request: HttpRequest, campaign_id: int, attempt: int) -> HttpResponse:
+    campaign, owner = campaign_with(campaign_id), user_of(request).username
+    with refusals_as_messages(request):
+        if (shown := request.POST.get("shown")) not in ("paid", "unpaid"):
+            raise Refusal("Say whether Prolific shows the bonuses as paid.")
+        outcome = bonuses.settle_by_hand(campaign, attempt, paid=shown == "paid", by=owner)
+        messages.success(request, outcome)
+    return redirect("campaign-prolific", campaign_id)
+
+
+@admin_page(MAY_PAY)
+def decline(request: HttpRequest, campaign_id: int, key: str) -> HttpResponse:
+    """The page on which one submission is rejected, or its person asked to return it."""
+    campaign, form = campaign_with(campaign_id), request.POST
+    study = get_object_or_404(ProlificStudy, campaign=campaign)
+    submission = get_object_or_404(study.submissions, key=key)
+    if request.method == "POST":
+        with refusals_as_messages(request):
+            if "reason" in form:
+                outcome = reviewing.ask_to_return(campaign, key, form["reason"])
+            else:
+                category, message = form.get("category", ""), form.get("message", "")
+                outcome = reviewing.reject(campaign, key, category, message)
+            messages.success(request, outcome)
+            return redirect("campaign-prolific", campaign_id)
+    return render_tab(
+        request,
+        campaign,
+        "prolific",
+        part="decline",
+        submission=submission,
+        categories=REJECTION_CATEGORIES,
+        shortest=SHORTEST_REJECTION,
+    )
+
+
+def _render(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    if not (study := find_study(campaign)):
+        title = drafts.default_title(campaign)
+        return render_tab(
+            request, campaign, "prolific", part="start", has_token=has_token(), default_title=title
+        )
+    overview = overview_of(study)
+    return render_tab(
+        request,
+        campaign,
+        "prolific",
+        part="study",
+        has_token=has_token(),
+        study=study,
+        overview=overview,
+        page=Paginator(overview.waiting, PAGE_SIZE).get_page(request.GET.get("page")),
+        stamp=_stamp(study),
+        adjustment=bonuses.ADJUSTMENT,
+    )
+
+
+def _stamp(study: ProlificStudy | None) -> str:
+    """Changes with each check, so that the page is redrawn only then."""
+    checked = study.checked_at.timestamp() if study and study.checked_at else 0
+    return f"{checked}-{len(study.problem) if study else ''}"
+
+
+def _places(form: QueryDict) -> int | None:
+    return whole_number(given, "Places") if (given := form.get("places", "").strip()) else None
+
+
+def _create(campaign: Campaign, form: QueryDict) -> str:
+    drafts.create_draft(
+        campaign,
+        title=form.get("title", ""),
+        places=_places(form),
+        project=form.get("project", ""),
+        signed_link="signed_link" in form,
+    )
+    return "The draft is on Prolific. Nobody sees it until you publish it."
+
+
+def _update(campaign: Campaign, form: QueryDict) -> str:
+    drafts.update_draft(campaign, _places(form))
+    return "The draft now has the campaign's link, codes, time and reward."
+
+
+def _follow(campaign: Campaign, form: QueryDict) -> str:
+    drafts.follow(campaign, form.get("study", ""))
+    return "The campaign follows the study, and has taken its reward, time and codes."
+
+
+def _unfollow(campaign: Campaign, form: QueryDict) -> str:
+    drafts.unfollow(campaign)
+    return "The study is no longer followed. Nothing was changed on Prolific."
+
+
+def _check(campaign: Campaign, form: QueryDict) -> str:
+    check(study_of(campaign))
+    return "The campaign is in step with Prolific."
+
+
+DEEDS: dict[str, Callable[[Campaign, QueryDict], str]] = {
+    "create": _create,
+    "update": _update,
+    "follow": _follow,
+    "unfollow": _unfollow,
+    "check": _check,
+    "pause": lambda campaign, _: recruiting.pause_study(campaign),
+    "resume": lambda campaign, _: recruiting.resume_study(campaign),
+    "stop": lambda campaign, _: recruiting.stop_study(campaign),
+}
+QUOTES: dict[str, Callable[[Campaign, QueryDict], Quote]] = {
+    "publishing": lambda campaign, _: recruiting.quote_publishing(campaign),
+    "places": lambda campaign, form: recruiting.quote_places(campaign, _places(form)),
+    "approval": lambda campaign, form: reviewing.quote_approval(
+        campaign, form.getlist("submission")
+    ),
+    "bonuses": lambda campaign, _: bonuses.quote_bonuses(campaign),
+}

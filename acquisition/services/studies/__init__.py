@@ -1,0 +1,1 @@
+"""Running a campaign's study through Prolific's API."""

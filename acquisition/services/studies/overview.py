@@ -1,0 +1,93 @@
+"""Where a study stands, from what is stored. Nothing here calls Prolific."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from acquisition.campaigns import statuses
+from acquisition.campaigns.costs import money
+from acquisition.campaigns.ledger import payable, payments_of
+from acquisition.models import Campaign, ProlificStudy, Spending
+from acquisition.prolific.rules import StudyStatus
+from acquisition.services.studies import terms
+from acquisition.services.studies.reviewing import SubmissionUnderReview, under_review
+from acquisition.services.studies.scheduling import POLL, lacks_poll
+from loomcore.jobs.sweeping import any_worker_alive
+from loomcore.wording import counted
+
+
+@dataclass(frozen=True, slots=True)
+class StudyOverview:
+    study: ProlificStudy
+    counts: Counter[str]
+    """Of submissions, by status."""
+    waiting: list[SubmissionUnderReview]
+    bonuses_due: int
+    places_missing: int
+    disagreements: list[str]
+    cautions: list[str]
+    spendings: list[Spending]
+
+    @property
+    def submitted(self) -> int:
+        return sum(self.counts[status] for status in statuses.SUBMITTED)
+
+    @property
+    def rewards_due(self) -> int:
+        return sum(not one.doubt for one in self.waiting)
+
+    @property
+    def tally(self) -> str:
+        ordered = sorted(self.counts, key=lambda status: (statuses.STAGES.get(status, 9), status))
+        return ", ".join(f"{self.counts[status]:,} {status.lower()}" for status in ordered)
+
+    @property
+    def each_person(self) -> str:
+        return f"{money(self.study.reward, self._currency)} for {self.study.minutes} min"
+
+    @property
+    def cost(self) -> str:
+        return money(self.study.cost, self._currency) if self.study.checked_at else "-"
+
+    @property
+    def _currency(self) -> str:
+        return self.study.currency or self.study.campaign.currency
+
+
+def overview_of(study: ProlificStudy) -> StudyOverview:
+    return StudyOverview(
+        study,
+        Counter(study.submissions.values_list("status", flat=True)),
+        under_review(study),
+        payable(study.campaign, bonus=True).count(),
+        terms.places_missing(study),
+        terms.disagreements(study),
+        _cautions(study),
+        list(study.spendings.all()),
+    )
+
+
+def _cautions(study: ProlificStudy) -> list[str]:
+    campaign = study.campaign
+    rewarded = payments_of(campaign).filter(bonus="").values("visit")
+    unrecorded = (
+        study.submissions.filter(status=statuses.APPROVED).exclude(visit__in=rewarded).count()
+    )
+    is_open = campaign.state == Campaign.State.OPEN
+    spare = terms.places_spare(study) if is_open and study.is_live else 0
+    found = {
+        f"The last check failed. {study.problem}": study.problem,
+        "The automatic checks have stopped. Checking now starts them again.": lacks_poll(study),
+        "No worker is running, so the study isn't checked by itself.": (
+            study.is_live and not any_worker_alive(POLL)
+        ),
+        f"The study is paused, because the campaign is {campaign.get_state_display().lower()}. "
+        "Resuming opens it.": study.status == StudyStatus.PAUSED and not is_open,
+        "Open the campaign before the study starts, or the study will be paused.": (
+            study.status == StudyStatus.SCHEDULED and not is_open
+        ),
+        f"The study has {counted(spare, 'place')} more than the campaign has room for. Raise the "
+        "quota, or stop the study once the campaign is full.": spare,
+        f"Prolific has paid {counted(unrecorded, 'reward')} that the ledger lacks, for work that "
+        "was never finished here.": unrecorded,
+    }
+    return [caution for caution, applies in found.items() if applies]
