@@ -11,7 +11,8 @@ from acquisition.models import Scenario
 from alignment.admin.layout import render_tab, scenario_action, scenario_page
 from alignment.admin.script_page import read_json
 from alignment.editing.agreement import Agreement
-from alignment.editing.edits import MAX_PARTS, Batch
+from alignment.editing.edits import Batch
+from alignment.editing.limits import longest_batch
 from alignment.models import Branch, Decision
 from alignment.review import passes
 from alignment.review.editing import apply_edit
@@ -69,7 +70,7 @@ def _agreement(scenario: Scenario, one: Branch, other: Branch) -> dict[str, Any]
     shared = require_review(scenario)
     theirs = (require_review(scenario, branch).working for branch in (one, other))
     agreement = Agreement(next(theirs), next(theirs), shared.working)
-    common = agreement.common_edits[:MAX_PARTS]
+    common = longest_batch(agreement.common_edits, shared.working)
     return {
         "pair": [one, other],
         "seen": shared.state,

@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from time import thread_time
 
 from acquisition.corpus.records import StepKey
-from alignment.editing.edits import Batch, Edit, SingleEdit, mentioned, refuse_if_too_wide
+from alignment.editing.edits import Batch, Edit, mentioned
+from alignment.editing.limits import refuse_if_too_large
 from alignment.editing.planning import Planner
 from alignment.editing.statements import Also, Cast, Name, Part, Place, Statement, Statements
 from alignment.editing.working import Ruling, Working
 from loomcore.refusal import Refusal
-from loomcore.validation import TooLarge
-
-MAX_BATCH_CPU_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -27,11 +24,11 @@ class Outcome:
 
 
 def decide(before: Working, edit: Edit, number: int, new_id: Callable[[str], str]) -> Outcome:
-    refuse_if_too_wide(edit)
+    refuse_if_too_large(edit, before)
     # Further moves are spelled out, so that each replay reaches the script that the author saw.
     statements: Statements = tuple(before.further_moves)
     planner = Planner(before, new_id)
-    for single in _while_time_lasts(edit.edits) if isinstance(edit, Batch) else [edit]:
+    for single in edit.edits if isinstance(edit, Batch) else [edit]:
         if not (planned := tuple(planner.plan(single))):
             raise Refusal("The edit names nothing to change. Choose some steps or events.")
         known = {None, *(event.id for event in planner.working.script.events)}
@@ -52,18 +49,6 @@ def decide(before: Working, edit: Edit, number: int, new_id: Callable[[str], str
     changed |= {s.participant for s in statements if isinstance(s, Cast) and s.participant}
     steps, ids = mentioned(edit, before.script.participants)
     return Outcome(ruling, after, steps | moved, ids | changed)
-
-
-def _while_time_lasts(edits: list[SingleEdit]) -> Iterator[SingleEdit]:
-    """Each part replays those before it, at a cost that the script's size decides."""
-    started = thread_time()
-    for done, edit in enumerate(edits):
-        if thread_time() - started > MAX_BATCH_CPU_SECONDS:
-            raise TooLarge(
-                f"Nothing was changed: on this script, the first {done} of the batch's "
-                f"{len(edits)} edits took over {MAX_BATCH_CPU_SECONDS} seconds. Make it in parts."
-            )
-        yield edit
 
 
 def _reversal(before: Working, after: Working, moved: set[StepKey]) -> Iterator[Statement]:

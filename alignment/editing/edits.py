@@ -8,11 +8,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.records import StepKey
 from alignment.script.structure import Participant
-from loomcore.validation import TooLarge, parse_tagged_edit
+from loomcore.validation import parse_tagged_edit
 
 MAX_LABEL_LENGTH = 100
 MAX_PARTS = 200
-MAX_NAMES = 2_000
 
 
 def _not_empty(text: str) -> str:
@@ -201,16 +200,6 @@ _EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 
 def parse_edit(document: object) -> Edit:
     return parse_tagged_edit(_EDIT, document, "kind")
-
-
-def refuse_if_too_wide(edit: Edit) -> None:
-    """Each event, label or noun that a decision names costs work in every replay of it."""
-    singles = edit.edits if isinstance(edit, Batch) else [edit]
-    lists = ("events", "labels", "sets", "nouns")
-    if sum(len(getattr(one, name, ())) for one in singles for name in lists) > MAX_NAMES:
-        raise TooLarge(
-            f"The decision names over {MAX_NAMES:,} events, labels and nouns. Make it in parts."
-        )
 
 
 def mentioned(edit: Edit, participants: Iterable[Participant]) -> tuple[set[StepKey], set[str]]:

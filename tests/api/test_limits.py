@@ -1,10 +1,11 @@
 """However large or wrong a request is, its refusal is short and names the cause."""
 
-from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
-from alignment.editing import deciding
+from alignment.editing.edits import AddEvent
+from alignment.editing.limits import longest_batch
 from alignment.models import Decision
 from loomcore.validation import MAX_VALUES
 from tests.review.conftest import tea  # noqa: F401
@@ -77,9 +78,15 @@ def test_an_event_that_is_named_many_times_counts_once(api, tea):  # noqa: F811
     assert api(f"/scenarios/{tea.pk}/decisions", {"edit": edit})["edit"]["events"] == ["e1"]
 
 
-def test_a_batch_that_takes_too_long_is_given_up_whole(api, tea, monkeypatch):  # noqa: F811
-    monkeypatch.setattr(deciding, "thread_time", count().__next__)  # A second for each edit.
-    edit = {"kind": "batch", "edits": [{"kind": "add_event", "label": "wait"}] * 20}
+def test_a_batch_that_is_too_much_work_is_refused_before_any_of_it(api, tea):  # noqa: F811
+    nowhere = {"kind": "rename", "event": "no such event", "label": "wait"}
+    edit = {"kind": "batch", "edits": [nowhere, *[TEMPLATE] * 9, *[nowhere] * 190]}
     refusal = api(f"/scenarios/{tea.pk}/decisions", {"edit": edit}, status=413)
-    assert "the first 15 of the batch's 20 edits" in refusal["detail"]
+    assert "only the first 9 of the batch's 200 edits" in refusal["detail"]
     assert not Decision.objects.filter(kind="edit").exists()
+
+
+@pytest.mark.parametrize(("steps", "edits"), [(5_000, 200), (20_000, 97), (1_500_000, 2)])
+def test_a_larger_script_takes_a_shorter_batch(steps, edits):
+    working = SimpleNamespace(places=range(steps), script=SimpleNamespace(events=[]))
+    assert len(longest_batch([AddEvent(label="wait")] * 300, working)) == edits
