@@ -18,17 +18,20 @@ Work = Callable[[Job, Progress], Store]
 
 class JobKind(NamedTuple):
     work_path: str
-    permission: str
+    permission: str | None = None
     long: bool = False
 
 
 _kinds: dict[str, JobKind] = {}
 
 
-def register(kind: str, work_path: str, *, permission: str, long: bool = False) -> None:
+def register(
+    kind: str, work_path: str, *, permission: str | None = None, long: bool = False
+) -> None:
     """The work is named by its dotted path, so that only workers pay for importing it.
 
     `permission` is the one that starts such a job. Cancelling and retrying it need the same.
+    Without one, only owners may.
     `long` work has a queue and workers of its own, so that it never holds up the rest.
     """
     _kinds[kind] = JobKind(work_path, permission, long)
@@ -39,7 +42,10 @@ def is_long(kind: str) -> bool:
 
 
 def may_start(user: User | AnonymousUser, kind: str) -> bool:
-    return kind in _kinds and user.has_perm(_kinds[kind].permission)
+    if kind not in _kinds:
+        return False
+    permission = _kinds[kind].permission
+    return user.has_perm(permission) if permission else user.is_superuser
 
 
 def work_for(kind: str) -> Work:

@@ -71,6 +71,14 @@ def test_a_stored_job_of_a_kind_that_is_gone_has_no_buttons():
     assert pages.post(f"/admin/jobs/{job.pk}/retry/").status_code == 403
 
 
+@pytest.mark.parametrize(("role", "status"), [("owner", 200), ("reviewer", 403)])
+def test_a_kind_without_a_permission_is_the_owners(role, status, monkeypatch):
+    monkeypatch.setattr(kinds, "_kinds", {})
+    kinds.register("mine", "mine.work")
+    _, api = clients(role)
+    assert api.post(f"/api/jobs/{only_job('mine', 'queued').pk}/cancel").status_code == status
+
+
 def test_each_kind_names_a_permission_that_exists():
     rows = Permission.objects.values_list("content_type__app_label", "codename")
     assert {kind.permission for kind in kinds._kinds.values()} <= {".".join(row) for row in rows}
