@@ -27,7 +27,6 @@ from textmapping.formats.entailment_table import HEADER, entailment_rows
 from textmapping.formats.inscript_reference import FULL_NAMES, InScriptFile
 from textmapping.formats.inscript_writing import PREFIXES, corrected_inscript, parse_as_inscript
 from textmapping.formats.mentions_jsonl import mentions_json
-from textmapping.formats.story_ids import is_harmless_story_id
 from textmapping.standing import StoredStory, load_stories
 from textmapping.stories.mentions import MappedStory
 
@@ -95,8 +94,6 @@ def inscript_file(stored: StoredStory) -> InScriptFile:
     names, reference = stored.types.names, stored.reference
     if reference is None:
         return parse_as_inscript(stored.words, stored.mapped, names)
-    if not is_harmless_story_id(reference.story.id, stored.base.story.scenario):
-        reference = reference.with_id(stored.row.key)
     if not reference.has_labels:
         return corrected_inscript(reference, stored.mapped, names)
     given = reference.mentions()

@@ -21,7 +21,7 @@ from loomcore.files.sources import Source
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
 from textmapping.editing.packing import pack_mentions
-from textmapping.formats.inscript_reference import FULL_NAMES
+from textmapping.formats.inscript_reference import FULL_NAMES, InScriptFile
 from textmapping.formats.story_files import FoundStory, read_story_file
 from textmapping.formats.story_ids import FRESH_ID, RELEASED_ID, is_harmless_story_id, naming_words
 from textmapping.models import Mapping, Reference
@@ -45,6 +45,17 @@ def _with_full_names(found: list[FoundStory]) -> list[FoundStory]:
         else one
         for one in found
     ]
+
+
+def _without_personal_id(found: FoundStory, key: str) -> Source:
+    """An InScript file has an id of its own, which is among the story's aliases."""
+    assert found.reference
+    if all(is_harmless_story_id(name, found.story.scenario) for name, _ in found.aliases):
+        return found.reference
+    file = InScriptFile.read(found.reference)
+    if is_harmless_story_id(file.story.id, found.story.scenario):
+        return found.reference
+    return Source(found.reference.name, file.with_id(key).xml())
 
 
 class StoryImport:
@@ -165,7 +176,7 @@ class StoryImport:
             is_export = row.pk not in new and not found.is_gold
             if found.reference and is_same and not is_export and row.pk in wanted:
                 wanted.remove(row.pk)
-                references.append(Reference.of(row, found.reference))
+                references.append(Reference.of(row, _without_personal_id(found, row.key)))
                 mappings.append(Mapping(story=row, mentions=pack_mentions(found.labelled)))
                 summarise(mappings[-1], found.labelled)
         Reference.objects.bulk_create(references, BATCH_SIZE)

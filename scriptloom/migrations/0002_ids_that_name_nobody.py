@@ -8,9 +8,9 @@ import json
 import re
 import sys
 import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +18,17 @@ from django.apps.registry import Apps
 from django.core.files.storage import default_storage
 from django.db import migrations
 
-from acquisition.corpus.identity import (
+from scriptloom.migrations._rules_of_0002 import (
+    PredictorFile,
+    StepKey,
+    fresh_ids,
+    hidden,
     hidden_contributor_id,
-    hidden_source_id,
+    is_harmless,
     kept_of,
+    story_words,
     text_digest,
 )
-from acquisition.corpus.ids import FreshIds, is_harmless, is_harmless_among
-from acquisition.corpus.records import StepKey
-from loomcore.refusal import Refusal
 
 Ids = dict[str, str]
 """The new id for each old one."""
@@ -42,6 +44,7 @@ def replace_ids(apps: Apps, schema_editor: Any) -> None:
     _hide_contributors(apps)
     sequences = {pk: _rename_sequences(apps, pk, name) for pk, name in scenarios.items()}
     stories = _rename_stories(apps, scenarios)
+    _rename_in_references(apps, scenarios)
     for pk, ids in sequences.items():
         if ids:
             _follow_in_scripts(apps, pk, ids)
@@ -56,7 +59,7 @@ def replace_ids(apps: Apps, schema_editor: Any) -> None:
         for a, b in sequences[pk].items()
     }
     _follow_in_predictor(apps, stories | texts)
-    _withdraw_releases(apps, if_unreadable=has_changed)
+    _withdraw_releases(apps, sequences, stories)
     if has_changed:
         _tell("Ids from files that could name people were replaced by numbers.")
 
@@ -69,10 +72,10 @@ def _hide_contributors(apps: Apps) -> None:
     imported = apps.get_model("acquisition", "Contributor").objects.filter(platform="import")
     rows, taken = list(imported.only("platform_id").order_by("id")), set()
     for row in rows:
-        hidden = hidden_contributor_id(row.platform_id)
+        digest = hidden_contributor_id(row.platform_id)
         # Two spellings of an e-mail address stay two people, as their links may be the same.
-        row.platform_id = hidden_source_id(f"{row.pk} {hidden}") if hidden in taken else hidden
-        taken.add(hidden)
+        row.platform_id = hidden(f"{row.pk} {digest}") if digest in taken else digest
+        taken.add(digest)
     imported.bulk_update(rows, ["platform_id"], BATCH_SIZE)
 
 
@@ -83,30 +86,46 @@ def _rename_sequences(apps: Apps, scenario_id: int, scenario: str) -> Ids:
         .only("key", "source_id", "writer_digests", "origin")
         .order_by("id")
     )
-    fresh = FreshIds({row.key for row in rows})
     given = [row for row in rows if row.origin != "campaign"]
-    unfit = (row.key for row in given if not is_harmless_among(len(rows), row.key, scenario))
-    ids = {key: fresh.instead_of(key) for key in unfit}
+    unfit = (row.key for row in given if not is_harmless(row.key, scenario, len(rows)))
+    ids = fresh_ids(unfit, {row.key for row in rows}, "{}")
     _store(table, [(row, scenario) for row in given], ids)
     return ids
 
 
 def _rename_stories(apps: Apps, scenarios: dict[int, str]) -> Ids:
-    from textmapping.formats.story_ids import FRESH_ID, naming_words
-
     table = apps.get_model("acquisition", "Story").objects
     rows = list(
         table.only("key", "source_id", "writer_digests", "origin", "scenario").order_by("id")
     )
-    fresh = FreshIds({row.key for row in rows}, FRESH_ID)
     given = [
-        (row, naming_words(scenarios.get(row.scenario_id or 0, "")))
+        (row, story_words(scenarios.get(row.scenario_id or 0, "")))
         for row in rows
         if row.origin != "campaign"
     ]
-    ids = {x.key: fresh.instead_of(x.key) for x, words in given if not is_harmless(x.key, words)}
+    unfit = (row.key for row, words in given if not is_harmless(row.key, words))
+    ids = fresh_ids(unfit, {row.key for row in rows}, "story_{:03}")
     _store(table, given, ids)
     return ids
+
+
+def _rename_in_references(apps: Apps, scenarios: dict[int, str]) -> None:
+    """An InScript file has an id of its own, beside its name."""
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False)
+    references = apps.get_model("textmapping", "Reference").objects.select_related("story")
+    for pk in list(references.values_list("pk", flat=True)):
+        row = references.get(pk=pk)
+        root, story = etree.fromstring(zlib.decompress(row.compressed), parser), row.story
+        words = story_words(scenarios.get(story.scenario_id or 0, ""))
+        _, digests = kept_of(root.get("id", ""), words)
+        if digests:
+            root.set("id", story.key)
+            xml = etree.tostring(root.getroottree(), encoding="UTF-8", xml_declaration=True)
+            references.filter(pk=pk).update(compressed=zlib.compress(xml, 1))
+            story.writer_digests = " ".join(sorted(digests.union(story.writer_digests.split())))
+            story.save(update_fields=["writer_digests"])
 
 
 def _store(table: Any, rows: list[tuple[Any, str]], ids: Ids) -> None:
@@ -198,11 +217,9 @@ def _follow_in_predictor(apps: Apps, ids: Ids) -> None:
     rows = apps.get_model("prediction", "TrainedPredictor").objects.filter(model="default")
     if not (name := rows.values_list("file", flat=True).first()):
         return
-    from prediction.model_file import read_state, write_state
-
     try:
-        model, state = read_state(path := Path(default_storage.path(name)))
-    except Refusal:
+        file = PredictorFile(path := Path(default_storage.path(name)))
+    except (OSError, ValueError):
         if ids:
             rows.delete()
             _tell("The default predictor's file can't be read to replace its ids. Train it again.")
@@ -213,36 +230,46 @@ def _follow_in_predictor(apps: Apps, ids: Ids) -> None:
     )
     current = {*stories, *map("/".join, sequences)}
     names = [
-        ids.get(text, text if text in current else f"text {number}")
-        for number, text in enumerate(state.values["stories"], start=1)
+        ids.get(text, text if text in current or _names_nobody(text) else f"text {number}")
+        for number, text in enumerate(file.values["stories"], start=1)
     ]
-    if names != state.values["stories"]:
-        write_state(path, model, replace(state, values={**state.values, "stories": names}))
-        rows.update(size=path.stat().st_size)
+    if names != file.values["stories"]:
+        file.values["stories"] = names
+        file.save()
+    rows.update(size=path.stat().st_size)  # An attempt that was cut off may have saved the file.
 
 
-def _withdraw_releases(apps: Apps, *, if_unreadable: bool) -> None:
+def _names_nobody(text: str) -> bool:
+    """A story's id, or a scenario's name and a sequence's id with a slash between."""
+    scenario, _, key = text.rpartition("/")
+    return is_harmless(key, story_words(scenario))
+
+
+def _withdraw_releases(apps: Apps, sequences: dict[int, Ids], stories: Ids) -> None:
     """An archive is frozen, so it stays as it is. Nothing hands it out any more."""
     built = apps.get_model("scriptloom", "Release").objects.filter(state="built")
-    for pk, version, bundle in list(built.values_list("id", "version", "bundle")):
+    for release in list(built):
+        path = default_storage.path(release.bundle.name)
         try:
-            with default_storage.open(bundle) as file, zipfile.ZipFile(file) as archive:
+            with zipfile.ZipFile(path) as archive:
                 holds_ids = _holds_ids(archive)
-        except (OSError, zipfile.BadZipFile):
-            holds_ids = if_unreadable
+            told = (
+                f"holds ids that could name people, and is withdrawn. Its archive stays in {path}"
+            )
+        except (OSError, zipfile.BadZipFile, zlib.error):
+            holds_ids = any(sequences[one.pk] for one in release.scenarios.all())
+            holds_ids |= bool(stories and release.counts.get("story"))
+            told = f"may hold ids that could name people, and is withdrawn: {path} can't be read"
         if holds_ids:
-            built.filter(pk=pk).update(state="withdrawn")
+            built.filter(pk=release.pk).update(state="withdrawn")
             _tell(
-                f"Release {version} holds ids that could name people, and is withdrawn. Its "
-                f"archive stays in {default_storage.path(bundle)}. Build it under a new version, "
-                "and replace any copies that you published."
+                f"Release {release.version} {told}. Build it under a new version, and replace "
+                "any copies that you published."
             )
 
 
 def _holds_ids(archive: zipfile.ZipFile) -> bool:
     """By its own contents, since its scenarios may have been renamed or deleted."""
-    from textmapping.formats.story_ids import is_harmless_story_id
-
     sequences: dict[str, list[str]] = defaultdict(list)
     for row in _rows(archive, "data/sequences/"):
         sequences[row["scenario"]].append(row["sequence"])
@@ -251,9 +278,9 @@ def _holds_ids(archive: zipfile.ZipFile) -> bool:
     xml = (archive.read(x) for x in archive.namelist() if re.fullmatch(r"inscript/.*\.xml", x))
     inside = {x.decode() for data in xml for x in XML_ID.findall(data)} - names
     return not (
-        all(is_harmless_among(len(ids), x, name) for name, ids in sequences.items() for x in ids)
-        and all(writer or is_harmless_story_id(x, name) for x, name, writer in stories)
-        and all(is_harmless_story_id(x, "") for x in inside)
+        all(is_harmless(x, name, len(ids)) for name, ids in sequences.items() for x in ids)
+        and all(writer or is_harmless(x, story_words(name)) for x, name, writer in stories)
+        and all(is_harmless(x, story_words("")) for x in inside)
     )
 
 
@@ -271,6 +298,7 @@ class Migration(migrations.Migration):
         ("loomcore", "0002_long_jobs"),
         ("prediction", "0002_drafts"),
         ("scriptloom", "0001_initial"),
+        ("textmapping", "0001_initial"),
     ]
 
     operations = [migrations.RunPython(replace_ids, migrations.RunPython.noop)]

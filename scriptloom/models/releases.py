@@ -74,8 +74,8 @@ class Release(models.Model):
         """Erasure deletes the bundle. An upgrade that found personal ids in it keeps it."""
         if self.bundle:
             return (
-                "It holds ids from files that could name people. Build it under a new version, "
-                "and replace any copies that you published."
+                "An upgrade replaced ids from files that could name people, which it may hold. "
+                "Build it under a new version, and replace any copies that you published."
             )
         return "Someone in it asked to be erased. Remove any copies that you published."
 

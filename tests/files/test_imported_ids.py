@@ -115,6 +115,15 @@ def test_later_links_and_labels_find_a_sequence_by_its_files_id():
     assert "kim" not in repr(list(Contributor.objects.values()))
 
 
+def test_an_inscript_files_own_id_is_stored_nowhere_and_still_finds_its_story():
+    xml = INSCRIPT.replace('id="007"', 'id="pat@example.org"')
+    store(xml, "cake_007.xml")
+    stored = Reference.objects.get().source("cake_007").data
+    assert b"pat" not in stored.replace(b"participant", b"") and b"ScrEv_eat" in stored
+    assert found("pat@example.org") == ["cake_007"]
+    assert not store(xml, "cake_007.xml").added
+
+
 def test_reading_a_file_keeps_the_users_ids():
     assert [one.id for one in parse(HEADER + "tea,Pat,1,boil").sequences] == ["Pat"]
 

@@ -4,11 +4,13 @@ Add one when a release changes what is stored. Never change or remove one.
 To keep it small, the weights of a stored predictor's network are zeros.
 """
 
+import ast
 import csv
 import hashlib
 import json
 import re
 import zipfile
+import zlib
 from pathlib import Path
 from textwrap import dedent
 
@@ -81,6 +83,10 @@ def test_stored_ids_that_could_name_people_are_replaced_everywhere(project, tmp_
         ("cake_007",),
     ]
 
+    ((reference,),) = project.query("SELECT compressed FROM textmapping_reference")
+    assert b'<story id="cake_007"' in zlib.decompress(reference)
+    assert "Story cake_007" in project.run("erase", "A1MADEUP00004X", "--dry-run")
+
     assert "Release 1.0 holds ids that could name people, and is withdrawn" in said
     assert "withdrawn" in project.refusal("release", "fetch", "1.0", "--out", tmp_path)
     assert leaks(Path(re.search(r"stays in (.*?\.zip)", said)[1]))
@@ -91,6 +97,29 @@ def test_stored_ids_that_could_name_people_are_replaced_everywhere(project, tmp_
     for name, content in json.loads(WITH_IDS.with_suffix(".json").read_bytes())["files"].items():
         (tmp_path / name).write_text(content)
         assert "Nothing is new" in project.run("import", tmp_path / name)
+
+
+@pytest.mark.slow
+def test_a_release_whose_file_is_missing_is_judged_by_its_scenarios(project, tmp_path):
+    with zipfile.ZipFile(WITH_IDS) as whole, zipfile.ZipFile(tmp_path / "part.zip", "w") as part:
+        for name in whole.namelist():
+            if not name.startswith("files/releases/"):
+                part.writestr(name, whole.read(name))
+    said = project.attempt("restore", tmp_path / "part.zip", "--allow-missing-files").stderr
+    assert re.search(r"Release 1.0 may hold ids .* \S+1.0.zip can't be read", said)
+    states = project.query("SELECT version, state FROM scriptloom_release ORDER BY id")
+    assert states == [("0.9", "built"), ("1.0", "withdrawn")]
+
+
+def test_no_migration_of_data_depends_on_the_products_code():
+    paths = sorted((root := Path(__file__).parents[2]).glob("*/migrations/*.py"))
+    ours = {path.relative_to(root).parts[0] for path in paths}
+    for path in paths:
+        if path.name != "0001_initial.py":  # A field's default is named by its function.
+            nodes = list(ast.walk(ast.parse(path.read_text())))
+            modules = {x.module for x in nodes if isinstance(x, ast.ImportFrom)}
+            modules |= {y.name for x in nodes if isinstance(x, ast.Import) for y in x.names}
+            assert not {x for x in modules if x.split(".")[0] in ours and ".migrations." not in x}
 
 
 @pytest.mark.slow
