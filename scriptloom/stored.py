@@ -12,6 +12,7 @@ from scriptloom.project import open_project
 
 if TYPE_CHECKING:
     from acquisition.formats.report import ImportReport
+    from acquisition.services.erasure.erasing import Erasure
     from alignment.script.structure import Script
     from prediction.forecasting.forecast import Forecast
     from prediction.generation.consensus import Draft
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from prediction.narrative.predictors.interface import Predictor
 
 FilePath = str | os.PathLike[str]
+MOST_LISTED = 20
 
 
 class Project:
@@ -54,6 +56,42 @@ class Project:
 
         reading = Reading(scenario, columns or {}, stories, encoding, consent_values)
         return import_sources(read_sources(map(Path, paths), SUFFIXES), reading, dry_run=dry_run)
+
+    def erase(
+        self,
+        person: str | None = None,
+        *,
+        sequence: str | None = None,
+        story: str | None = None,
+        scenario: str | None = None,
+        everything: bool = False,
+        wait: float = 300,
+    ) -> "Erasure":
+        """What `scriptloom erase` does, with `everything` for `--all`. It can't be undone."""
+        from acquisition.services.erasure.describing import summary_of
+        from acquisition.services.erasure.erasing import erase
+        from acquisition.services.erasure.finding import find_person
+        from loomcore.storage.copies import copies_out_of_reach
+
+        if [person, sequence, story].count(None) != 2:
+            raise Refusal("Name the person in one way: by an id, by `sequence` or by `story`.")
+        certain, possible = find_person(person, sequence, story, scenario)
+        if everything:
+            certain, possible = certain + possible, []
+        others = "; ".join(summary_of(one).title for one in possible[:MOST_LISTED])
+        if not certain:
+            raise Refusal(
+                f'Nothing was erased, as "{person}" may be the id of several people: {others}. '
+                "Give `scenario`, `sequence` or `story`, or `everything=True` if all are theirs."
+            )
+        (erasure := erase(*certain)).wait(wait)
+        if others:
+            erasure.notes.append(f"These have the same id, and stay: {others}.")
+        erasure.notes.append(f"Erasure can't reach: {'; '.join(copies_out_of_reach())}.")
+        if erasure.pending:
+            remedy = "A worker will finish it, or else erase again."
+            raise Refusal(" ".join([str(erasure), *erasure.pending, remedy]))
+        return erasure
 
     def align(
         self, scenario: str, *, method: str | None = None, granularity: float | None = None

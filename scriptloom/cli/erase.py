@@ -1,6 +1,5 @@
 """`erase`: removing what a person wrote, on their request."""
 
-import time
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -9,11 +8,9 @@ from loomcore.refusal import Refusal
 from scriptloom.cli.terminal import note, say
 
 if TYPE_CHECKING:
-    from acquisition.services.erasure.erasing import Erasure
     from acquisition.services.erasure.finding import Trace, Traces
 
 MOST_LISTED = 20
-SECONDS_BETWEEN_TRIES = 1
 PATIENCE = 300
 
 Wait = Annotated[
@@ -81,15 +78,9 @@ def _find(
     from scriptloom.project import open_project
 
     open_project()
-    from acquisition.scenarios import find_scenarios
-    from acquisition.services.erasure import finding
+    from acquisition.services.erasure.finding import find_person
 
-    scenario = find_scenarios([scenario_name])[0] if scenario_name else None
-    if sequence is not None:
-        return finding.find_writers([finding.find_sequence(sequence, scenario)])
-    if story is not None:
-        return finding.find_writers([finding.find_story(story)])
-    return finding.find_by_id(person or "", scenario)
+    return find_person(person, sequence, story, scenario_name)
 
 
 def _listed(traces: "list[Trace]", *, with_text: bool = True) -> str:
@@ -106,20 +97,12 @@ def _erase_and_tell(traces: "list[Trace]", wait: int) -> None:
     from acquisition.services.erasure import erasing
     from loomcore.storage.copies import copies_out_of_reach
 
-    _wait_for_files(erasure := erasing.erase(*traces), wait)
+    erasure = erasing.erase(*traces)
+    if erasure.pending and wait:
+        note(*erasure.pending, "Waiting. Contributors can go on meanwhile.")
+    erasure.wait(wait)
     say(erasure)
     heading = "Erasure can't reach these copies, which may hold the text:"
     say("\n  ".join([heading, *copies_out_of_reach()]))
     if erasure.pending:
         raise Refusal(f"{' '.join(erasure.pending)} A worker will finish it, or else erase again.")
-
-
-def _wait_for_files(erasure: "Erasure", seconds: int) -> None:
-    from acquisition.services.erasure.finishing import try_to_finish
-
-    deadline = time.monotonic() + seconds
-    if erasure.pending and seconds:
-        note(*erasure.pending, "Waiting. Contributors can go on meanwhile.")
-    while erasure.pending and time.monotonic() < deadline:
-        time.sleep(SECONDS_BETWEEN_TRIES)
-        erasure.pending = try_to_finish(erasure.erased_at)

@@ -15,6 +15,7 @@ from loomcore.refusal import Refusal
 from prediction.models import TrainedGenerator, TrainedPredictor
 from prediction.trained.requesting import request_training
 from scriptloom.cli import app
+from scriptloom.stored import Project
 from tests.campaigns.crowd import Person, campaign_of
 from tests.erasure.writers import (
     LINKS,
@@ -104,6 +105,27 @@ def test_an_id_that_several_people_can_have_erases_nobody_until_it_is_narrowed()
     assert words_left() == ["water"]
     command("erase", "1", "--all")
     assert words_left() == []
+
+
+def test_a_number_that_the_pages_show_for_another_sequence_erases_nobody():
+    store_steps(steps_of(PAT, "assam"))
+    store_steps(steps_of(1, "water"))
+    with pytest.raises(Refusal, match=r"several people:\n  Sequence 2 .*water"):
+        command("erase", "1")
+    assert words_left() == ["assam", "water"]
+    command("erase", "1", "--all")
+    assert words_left() == ["assam"]
+
+
+def test_python_erases_as_the_command_does(monkeypatch):
+    monkeypatch.setattr(Project, "__init__", lambda self: None)  # The test's database is open.
+    store_steps(steps_of("Pat", "assam"), steps_of("Pat", "mocha", "coffee"), steps_of(SAM, "tea"))
+    with pytest.raises(Refusal, match="several people: Sequence 1 of"):
+        Project().erase("Pat")
+    assert "stay: Sequence 1 of making tea" in str(Project().erase(sequence="1", scenario="coffee"))
+    assert words_left() == ["assam", "tea"]
+    assert str(Project().erase("Pat", everything=True)).startswith("Erased 1 imported sequence.")
+    assert words_left() == ["tea"]
 
 
 @pytest.mark.parametrize("name", ["participant_2027000017", "annotator001", "Pat", "20270102"])

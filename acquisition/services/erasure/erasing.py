@@ -30,6 +30,7 @@ from loomcore.storage.wiping import ask_for_wipe
 from loomcore.wording import counted
 
 MAY_ERASE = "acquisition.delete_contributor"
+SECONDS_BETWEEN_TRIES = 1
 
 
 @dataclass(slots=True)
@@ -41,6 +42,13 @@ class Erasure:
     pending: list[str] = field(default_factory=list)
     """Where the text is until a job, or `try_to_finish`, gets to it."""
     erased_at: int = 0
+
+    def wait(self, seconds: float) -> None:
+        """Keep trying to finish, until nothing is pending or the time is up."""
+        deadline = time.monotonic() + seconds
+        while self.pending and time.monotonic() < deadline:
+            time.sleep(SECONDS_BETWEEN_TRIES)
+            self.pending = try_to_finish(self.erased_at)
 
     def __str__(self) -> str:
         parts = [counted(number, noun) for noun, number in self.counts.items() if number]

@@ -17,6 +17,7 @@ from acquisition.corpus.identity import (
     writer_digest,
 )
 from acquisition.models import Contributor, Scenario, Sequence, Story
+from acquisition.scenarios import find_scenarios
 from loomcore.refusal import Refusal
 
 Trace = Contributor | Sequence | Story
@@ -36,6 +37,18 @@ class Traces(NamedTuple):
     """These have the same id, but it is one that another person can have too."""
 
 
+def find_person(
+    name: str | None, sequence: str | None, story: str | None, scenario_name: str | None
+) -> Traces:
+    """By one of the three: an id, or one of their sequences or stories as the pages call it."""
+    scenario = find_scenarios([scenario_name])[0] if scenario_name else None
+    if sequence is not None:
+        return find_writers([find_sequence(sequence, scenario)])
+    if story is not None:
+        return find_writers([find_story(story)])
+    return find_by_id(name or "", scenario)
+
+
 def find_by_id(name: str, scenario: Scenario | None = None) -> Traces:
     """By a platform's id, an id in an imported file, or the reference on a finish page."""
     if not (found := _named(name := one_line(name), scenario)):
@@ -45,6 +58,8 @@ def find_by_id(name: str, scenario: Scenario | None = None) -> Traces:
             "their text on the Sequences or Stories page, and erase it from there."
         )
     if len(found) > 1 and not _is_one_person(name, found):
+        return Traces([], found)
+    if len(found) == 1 and _is_shown_for_another(name, found[0], scenario):
         return Traces([], found)
     # Their other work may stand under another id, which a reference or a text leads to.
     referred = [x for x in found if isinstance(x, Contributor) and x.pseudonym == name.lower()]
@@ -99,6 +114,14 @@ def _named(name: str, scenario: Scenario | None = None) -> list[Trace]:
         people = people.filter(Q(pk__in=linked) | Q(pk__in=answered))
         sequences, stories = sequences.filter(scenario=scenario), stories.filter(scenario=scenario)
     return [*people.order_by("id"), *sequences.order_by("id"), *stories.order_by("id")]
+
+
+def _is_shown_for_another(name: str, trace: Trace, scenario: Scenario | None) -> bool:
+    """A file's 3 may have become 33, while the pages show 3 for someone else's text."""
+    if isinstance(trace, Contributor) or trace.key == name:
+        return False
+    where = Q(key=name, scenario=scenario) if scenario else Q(key=name)
+    return any(model.objects.filter(where).exists() for model in (Sequence, Story))
 
 
 def _with_namesakes(contributor: Contributor) -> Traces:
