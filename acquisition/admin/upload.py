@@ -66,19 +66,21 @@ def _import(request: HttpRequest, *, dry_run: bool) -> dict[str, Any]:
         outcome = {"report": import_sources(sources, reading, dry_run=dry_run)}
     except Refusal as refusal:
         outcome = {"problem": str(refusal)}
-    return outcome | {"reading": reading} | _choices(reading)
+    # A page that is drawn anew has no file for the choices to apply to.
+    return outcome | {"reading": reading} | (_choices(reading) if dry_run else {})
 
 
 def _choices(reading: Reading) -> dict[str, Any]:
     """The choices would go to every table, so they are offered for one table only."""
     if len(tables := [file for file in reading.files if file.columns]) != 1:
-        return {}
+        return {"has_several_tables": bool(tables)}
     columns = [column for column in tables[0].columns if column.heading or column.values]
+    used = [x for x in columns if x.role != Role.IGNORE or x.is_in_doubt or x.is_filter]
     answers = tables[0].sieve.consent_answers if tables[0].sieve else []
     is_asked = reading.consent_values or None in map(gives_consent, answers)
     return {
-        "used_columns": [x for x in columns if x.role != Role.IGNORE or x.is_in_doubt],
-        "other_columns": [x for x in columns if x.role == Role.IGNORE and not x.is_in_doubt],
+        "used_columns": used,
+        "other_columns": [column for column in columns if column not in used],
         "consent_answers": answers if is_asked else [],
         "roles": ROLE_TITLES,
     }

@@ -5,6 +5,7 @@ import re
 from loomcore.refusal import Place
 
 MAX_STEPS_IN_SEQUENCE = 200
+MAX_STEPS_AT_ONCE = 2_000_000
 MAX_STEP_LENGTH = 2_000
 MAX_STORY_LENGTH = 20_000
 """In characters. Mapping compares each clause of a story with each of its words."""
@@ -32,6 +33,11 @@ def clean_step(text: str, place: Place) -> str:
             "Shorten it, or look for a missing quotation mark."
         )
     return printable(text)
+
+
+def check_step_count(count: int, place: Place) -> None:
+    if count > MAX_STEPS_AT_ONCE:
+        raise place.refusal(f"It is over the limit of {MAX_STEPS_AT_ONCE:,} steps. Split it.")
 
 
 def clean_name(name: str, kind: str, place: Place) -> str:

@@ -12,11 +12,13 @@ BULLET = r"[-*\N{EN DASH}\N{EM DASH}+>](?:\s+|(?=[^\W\d]))|[•◦▪●·‣]\s
 LETTER = r"\(?[a-z]\)\s+"
 LIST_MARK = re.compile(rf"\s*(?:{NUMBER}|{BULLET}|{LETTER})", re.IGNORECASE)
 NUMBER_IN_LINE = re.compile(r"(?<![^\s,;])(?:step ?)?\(?([0-9]{1,3})[.):](?![0-9])", re.IGNORECASE)
+BARE_NUMBER = re.compile(r"^\s*(?:step ?|#)?([0-9]{1,3})(?:\s+|-)(?=[^\W\d])", re.IGNORECASE)
+ONLY_A_NUMBER = re.compile(r"step ?[0-9]{1,3}", re.IGNORECASE)
 HTML_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 ONE_LINE_SEPARATORS = ("|", "->", "→", ";")
 # What R, pandas, survey tools and people write where there is no step, and lines that part lists.
 NO_STEP = re.compile(
-    r"#?n/a|na|n\.a\.|<na>|nan|null|none|nil|(?:-9{1,4}|-66|-77|999)(?:\.0)?|\{\}|\[\]"
+    r"#?n/a|#[a-z/0]+[!?]|na|n\.a\.|<na>|nan|null|none|nil|(?:-9{1,4}|-66|-77|999)(?:\.0)?|\{\}|\[\]"
     r"|[-\N{EN DASH}\N{EM DASH}=*_#~+./ ]+",
     re.IGNORECASE,
 )
@@ -70,7 +72,10 @@ def without_numbering(steps: tuple[StepRecord, ...]) -> tuple[StepRecord, ...]:
 def split_list(text: str) -> list[str]:
     """The items of a list: one on each line, or else numbered or separated within one line."""
     lines = _without_frame(_lines(text))
-    items = _split_line(lines[0]) if len(lines) == 1 else _join_wrapped(lines)
+    if len(lines) == 1:
+        items = _split_line(lines[0])
+    else:
+        items = [x for line in _join_wrapped(_without_counts(lines)) for x in _split_numbers(line)]
     return [item for item in map(without_list_mark, items) if item and not is_no_step(item)]
 
 
@@ -79,11 +84,16 @@ def is_framed(text: str) -> bool:
     return len(_without_frame(lines := _lines(text))) < len(lines)
 
 
-def is_opening(first: str, second: str) -> bool:
+def is_opening(first: str, rest: list[str]) -> bool:
     """Whether a list's first line only leads up to it."""
-    starts_marks = has_list_mark(second) and list_number(second) != 2
     is_lead = first.rstrip(" *").endswith(":") or OPENING.fullmatch(first.strip()) is not None
-    return not has_list_mark(first) and (is_lead or starts_marks)
+    return not has_list_mark(first) and (is_lead or _is_whole_list(rest))
+
+
+def _is_whole_list(lines: list[str]) -> bool:
+    """Below a step, a few marked lines may be only its details."""
+    are_marked = all(has_list_mark(x) or x[0].isspace() or CLOSING.match(x) for x in lines)
+    return bool(lines) and are_marked and has_list_mark(lines[0]) and list_number(lines[0]) != 2
 
 
 def _lines(text: str) -> list[str]:
@@ -93,11 +103,19 @@ def _lines(text: str) -> list[str]:
 
 def _without_frame(lines: list[str]) -> list[str]:
     # Two lines of prose may stand above the first number.
-    start = next((n for n, line in enumerate(lines[:3]) if list_number(line) == 1), 0)
-    if start == 0 and len(lines) > 1 and is_opening(lines[0], lines[1]):
-        start = 1
+    start = 2 if len(lines) > 2 and list_number(lines[2]) == 1 and _is_whole_list(lines[2:]) else 0
+    start = start or int(len(lines) > 1 and is_opening(lines[0], lines[1:]))
     has_closing = len(lines) > start + 1 and CLOSING.match(lines[-1].strip()) is not None
     return lines[start : len(lines) - has_closing]
+
+
+def _without_counts(lines: list[str]) -> list[str]:
+    """A number with no full stop is a list's only if it counts every line, or stands alone."""
+    lines = [line for line in lines if not ONLY_A_NUMBER.fullmatch(line.strip())]
+    counts = [BARE_NUMBER.match(line) for line in lines]
+    if len(lines) < 3 or any(not x or int(x[1]) != n for n, x in enumerate(counts, start=1)):
+        return lines
+    return [BARE_NUMBER.sub("", line, count=1) for line in lines]
 
 
 def _join_wrapped(lines: list[str]) -> list[str]:
@@ -115,13 +133,20 @@ def _split_line(line: str) -> list[str]:
     lead, colon, rest = line.partition(":")
     if rest.strip() and (OPENING.fullmatch(lead + colon) or list_number(rest) == 1):
         line = line if list_number(line) else rest.strip()
-    if list_number(line) == 1:
-        starts = [0]
-        for found in NUMBER_IN_LINE.finditer(line):
-            if int(found[1]) == len(starts) + 1:
-                starts.append(found.start())
-        if len(starts) > 1:
-            ends = [*starts[1:], len(line)]
-            return [line[start:end].rstrip(" ,;") for start, end in zip(starts, ends, strict=True)]
+    if list_number(line) == 1 and len(items := _split_numbers(line)) > 1:
+        return items
     separator = next((one for one in ONE_LINE_SEPARATORS if one in line), None)
     return line.split(separator) if separator else [line]
+
+
+def _split_numbers(line: str) -> list[str]:
+    """As in "3. Wait 4. Drink", where each number follows the one before."""
+    if (first := list_number(line)) is None:
+        return [line]
+    starts = [0]
+    for found in NUMBER_IN_LINE.finditer(line):
+        if int(found[1]) == first + len(starts) and found.end() < len(line.rstrip()):
+            starts.append(found.start())
+    ends = [*starts[1:], len(line)]
+    items = [line[start:end] for start, end in zip(starts, ends, strict=True)]
+    return [item.rstrip(" ,;") for item in items] if len(items) > 1 else items

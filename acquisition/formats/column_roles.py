@@ -6,13 +6,11 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
 from acquisition.corpus.cleaning import WHOLE_NUMBER
-from acquisition.corpus.lists import is_no_step
-from acquisition.corpus.names import name_key
-from acquisition.formats.columns import Column, Role, shortened, span_of
-from acquisition.formats.consent import asks_for_consent
+from acquisition.formats.columns import Column, Role, span_of
+from acquisition.formats.consent import Asks, asks_for_consent
+from acquisition.formats.doubts import TASK, Doubts
 from acquisition.formats.step_cells import is_written, most
 from acquisition.formats.step_columns import Candidate, find_candidates
-from acquisition.formats.step_titles import ACTIVITY, words_of
 from loomcore.files.tables import Table, column_name
 from loomcore.refusal import Refusal, unknown
 
@@ -40,11 +38,6 @@ NAMES = {
 }
 STEP_ROLES = (Role.TEXT, Role.LIST)
 COLUMN_NUMBERS = re.compile(r"#(\d{1,4})(?:-(\d{1,4}))?")
-TASK = "(?:input_)?(?:task|topic)"
-LIKE_A_SCENARIO = (
-    r"(?:[^?]*_)?(?:scenario|activity|task|topic|prompt|cue|stimulus|round)"
-    r"(?:_?(?:name|title|text|id|no|number|code))?|(?:which|what)_(?:activity|scenario|task).*"
-)
 
 
 class Roles:
@@ -68,21 +61,25 @@ class Roles:
                 column.role = candidates[0].role
         is_step_a_row = len(self._with(Role.TEXT)) == 1
         self._assign_by_names(is_step_a_row)
-        for column in filter(asks_for_consent, self._free()):
+        first_step = min((column.index for column in self._with(*STEP_ROLES)), default=0)
+        asks = asks_for_consent(self._free(), first_step)
+        for column in (column for column in self._free() if asks[column.index] == Asks.YES):
             column.role = Role.CONSENT
         if not self._with(*STEP_ROLES):
             raise self._unclear_steps(candidates)
-        if not self._with(Role.SCENARIO):
-            self._check_for_scenarios()
-        if is_step_a_row and not self._with(Role.POSITION):
-            self._check_for_positions()
+        is_named = any(column.is_chosen for column in self._with(Role.CONSENT))
+        Doubts(self._table, self._columns, self._scenario).settle({} if is_named else asks)
 
     def step_candidates(self) -> list[Candidate]:
         if self._with(*STEP_ROLES):
             return []
         has_positions = bool(self._with(Role.POSITION) or self._position_columns())
         names = {name for role in NAMES if role not in STEP_ROLES for name in NAMES[role]}
-        free = [column for column in self._free() if names.isdisjoint(column.names)]
+        free = [
+            column
+            for column in self._free()
+            if names.isdisjoint(column.names) and not column.is_called(TASK)
+        ]
         return find_candidates(free, self._scenario, has_positions=has_positions)
 
     def _with(self, *roles: Role) -> list[Column]:
@@ -131,59 +128,6 @@ class Roles:
             f"{listed}. Say which columns hold one step each, or which holds a list.",
             option='--column TITLE=text, --column TITLE=list, or by number --column "#2-5=text"',
         )
-
-    def _check_for_scenarios(self) -> None:
-        """Rows that differ in such a column may tell of different activities."""
-        for column in filter(self._may_name_scenarios, self._free()):
-            if len(values := self._values_beside_steps(column)) < 2:
-                continue
-            is_named = name_key(self._scenario or "") in map(name_key, values)
-            if is_named or (column.is_called(TASK) and most(map(is_written, values))):
-                column.role = Role.SCENARIO
-                return
-            column.is_in_doubt = True
-            listed = ", ".join(f'"{shortened(value)}"' for value in values[:4])
-            raise self._table.header_place.refusal(
-                f"The column {column} varies like a scenario: {listed}. Say that it is the "
-                "scenario, or not to import it if all rows tell of one activity.",
-                option=f'--column "#{column.index + 1}=scenario" or "#{column.index + 1}=ignore"',
-            )
-
-    def _may_name_scenarios(self, column: Column) -> bool:
-        values = {words_of(value) for value in column.values}
-        scenario = set(words_of(self._scenario or "").split())
-        if column.is_called(LIKE_A_SCENARIO):
-            is_measure = column.is_called(".+_(?:task|activity)") and not most(
-                map(is_written, values)
-            )
-            return not is_measure
-        names_it = any(len(x) > 2 and set(x.split()) <= scenario for x in values)
-        return names_it or (bool(values) and all(map(ACTIVITY.fullmatch, values)))
-
-    def _values_beside_steps(self, column: Column) -> list[str]:
-        """From all rows, since a file may be sorted by them."""
-        rows = self._table.cells([column.index, *(x.index for x in self._with(*STEP_ROLES))])
-        found = (
-            x for _, (x, *steps) in rows if any(len(y) > 1 and not is_no_step(y) for y in steps)
-        )
-        return list(dict.fromkeys(value for value in found if value and not is_no_step(value)))
-
-    def _check_for_positions(self) -> None:
-        """A column may count each person's steps in another order than that of the rows."""
-        ids = self._with(Role.SCENARIO, Role.SEQUENCE, Role.RESPONSE)
-        for column in self._free():
-            runs = defaultdict(list)
-            for cell, *person in zip(column.cells, *(x.cells for x in ids), strict=True):
-                found = WHOLE_NUMBER.fullmatch(cell)
-                runs[tuple(person)].append(int(found[1]) if found else -1)
-            is_count = most(len(set(x)) == len(x) > 1 and min(x) in (0, 1) for x in runs.values())
-            if is_count and any(run != sorted(run) for run in runs.values()):
-                column.is_in_doubt = True
-                raise self._table.header_place.refusal(
-                    f"The column {column} may number the steps, and the rows stand in another "
-                    "order. Say that it is the position, or not to import it.",
-                    option=f'--column "#{column.index + 1}=position"',
-                )
 
 
 def in_order_of_preference(ids: list[Column]) -> list[Column]:

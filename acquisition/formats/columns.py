@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import islice, zip_longest
 
-from acquisition.corpus.lists import is_json, is_no_step
+from acquisition.corpus.lists import is_json, is_no_step, split_list
 from acquisition.formats.step_cells import is_action
 from acquisition.formats.step_titles import asks_for_steps, step_number
 from loomcore.files.tables import MAX_ROWS_ABOVE_HEADER, Row, Table, column_name
@@ -17,6 +17,8 @@ IMPORT_ID = '"ImportId"'
 """In each cell of the last row of Qualtrics's header."""
 KIND_OF_FIELD = ("Open-Ended Response", "Response")
 """What SurveyMonkey writes below a question that has one field."""
+CODE_AND_TEXT = re.compile(r"([A-Za-z]\S*)\. (.+)", re.DOTALL)
+"""LimeSurvey can put both in one title."""
 FIGURE = re.compile(r"[\d\s./:,+-]+(?:[AP]M)?")
 FIGURE_OR_ID = re.compile(rf"{FIGURE.pattern}|[^\s\d]*\d\S*")
 
@@ -59,6 +61,8 @@ class Column:
     """Whether the user gave it its role."""
     is_in_doubt: bool = False
     """Whether the import waits for the user to give it one."""
+    is_filter: bool = False
+    """Whether it tells which rows are no finished answers."""
 
     def __str__(self) -> str:
         return f'"{shortened(self.heading)}"' if self.heading else f"#{self.index + 1}"
@@ -90,7 +94,10 @@ def shortened(text: str, length: int = 60) -> str:
 def span_of(columns: list[Column]) -> str:
     """Names a run of columns by its ends, and by the numbers that choose it."""
     first, last = columns[0], columns[-1]
-    return f"{first} to {last} (#{first.index + 1}-{last.index + 1})" if columns[1:] else str(first)
+    numbers = f"#{first.index + 1}-{last.index + 1}"
+    if last.index - first.index >= len(columns):
+        numbers = ", ".join(f"#{column.index + 1}" for column in columns)
+    return f"{first} to {last} ({numbers})" if columns[1:] else str(first)
 
 
 def read_columns(table: Table) -> tuple[Table, list[Column]]:
@@ -103,7 +110,9 @@ def read_columns(table: Table) -> tuple[Table, list[Column]]:
             break
     if not rows:
         raise table.header_place.refusal("No step follows the header. Check that it has answers.")
-    headings = zip_longest(table.titles, questions[: len(table.titles)], fillvalue="")
+    headings = list(zip_longest(table.titles, questions[: len(table.titles)], fillvalue=""))
+    if not questions and all(coded := [CODE_AND_TEXT.fullmatch(title) for title in table.titles]):
+        headings = [(found[1], found[2]) for found in coded if found]
     return table, [
         Column(i, title, "" if asked in KIND_OF_FIELD else asked, [row[i] for row in rows])
         for i, (title, asked) in enumerate(headings)
@@ -162,7 +171,10 @@ def _holds_questions(titles: list[str], row: list[str], answers: list[list[str]]
         is_above_figures = bool(below) and all(map(FIGURE_OR_ID.fullmatch, below))
         if is_above_figures and all(titles) and FIGURE.fullmatch(cell):
             return False
-        number = numbers.get(cell)
+        number, titled = numbers.get(cell), step_number(title)
+        number = number if number and (number.names_a_step or not is_action(cell)) else None
+        if cell and titled and titled.names_a_step and not (number or _is_question(cell, title)):
+            return False
         if cell and (
             (not title and index < len(titles))
             or _is_question(cell, title)
@@ -178,7 +190,7 @@ def _holds_questions(titles: list[str], row: list[str], answers: list[list[str]]
 
 
 def _is_question(cell: str, title: str) -> bool:
-    if is_json(cell) or "\n" in cell:
+    if is_json(cell) or "\n" in cell or len(split_list(cell)) > 2:
         return False
     is_title_again = _letters(cell) == _letters(title) != ""
     return is_title_again or cell in KIND_OF_FIELD or cell.endswith("?") or asks_for_steps(cell)

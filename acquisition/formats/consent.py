@@ -3,33 +3,47 @@
 import json
 import re
 from collections.abc import Collection, Mapping
+from enum import Enum, auto
 from typing import Any
 
-from acquisition.corpus.lists import is_no_step
+from acquisition.corpus.lists import is_json, is_no_step
 from acquisition.formats.columns import Column, shortened
 from acquisition.formats.step_titles import words_of
 from loomcore.refusal import Place
 
-TAKING_PART = r"take part|taking part|participat\w+|teiln\w+|teilzunehmen|particip[ea]r"
+TAKING_PART = r"take part|taking part|participa(?:te|ting|tion|r)|participer|teil(?:zu)?n[ae]hme\w*"
 CONSENT = re.compile(
-    r"consent|einwillig|einverst|zustimm|toestemming|samtyk|souhlas|\bzg[oa]d|соглас|同意|동의"
-    r"|\b(?:agree|willing|happy|wish|want|like|choose|stimme\w*|accept\w*)\b"
-    rf".*\b(?:{TAKING_PART})\b"
+    r"consen[ts]|einwillig|einverst|zustimm|toestemming|samty[ck]|souhlas|\bzg[oa]d|\bicf\b"
+    r"|соглас|同意|동의|kabul ed"
+    r"|\b(?:agree|willing|happy|wish|want|like to|choose|will you|stimme\w*|möchten|ac?cept\w*)\b"
+    rf".{{0,60}}\b(?:{TAKING_PART})\b"
+    r"|^(?:i |do you )?(?:agree|accept)(?:ment|d)?$"
 )
-AGREEING = re.compile(
-    r"^(?:i |do you )?(?:agree|accept)(?:ment|d)?$|\bi have read\b|\b(?:wish|agree) to continue\b"
-    r"|\b(?:agree to|accept) (?:the|these|our)\b"
-    r"|\b(?:data protection|privacy|gdpr|datenschutz\w*)\b"
+PERHAPS_CONSENT = re.compile(
+    rf"\b(?:{TAKING_PART}|agree|accept|permission|proceed|continue|have read|privacy|gdpr)\b"
+    r"|data protection|datenschutz"
 )
-LATER_STUDIES = re.compile(rf"(?:{TAKING_PART}) in (?:\w+ )?(?:future|other|further|follow)")
-OTHER_PURPOSE = re.compile(
-    r"contact|kontakt|future|follow up|newsletter|e mail|email|marketing|audio|video|photo|prize"
+NEGATED = re.compile(
+    r"^(?:do you |i )?(?:withdraw|refuse|decline|do not|no|non|without)\b(?: \w+)? consent"
+    r"|consent (?:withdrawn|refused|declined)$"
 )
-MAX_WORDS_OF_ONE_QUESTION = 30
+OTHER_PURPOSE = (
+    r"(?:re ?)?[ck]onta[ck]t\w*|future|further|follow ?up|news\w*|mailing|e ?mail\w*|marketing|again"
+    r"|raffle|prize|draw|lottery|results|audio|video|photo\w*"
+)
+FOR_ANOTHER_PURPOSE = re.compile(
+    rf"(?:consent|agree|{TAKING_PART})(?: (?:to|in|for|be|being|us|a|the|sent|receive"
+    r"|receiving|our|enter|entered|into))*"
+    rf" (?:{OTHER_PURPOSE})\b|^(?:{OTHER_PURPOSE}) consent$"
+)
+MAX_WORDS_OF_ONE_QUESTION = 25
 """A longer text is the consent form itself, which mentions contact details and much else."""
 ABOUT_THE_FORM = re.compile(
-    r"\b(?:date|time|timestamp|version|name|signature|click|click count|submit|complete|do)$"
+    r"^(?:\w+ ){1,3}(?:date|time|timestamp|version|name|signature|complete|do)$"
+    r"|(?:first click|last click|click count|page submit)$"
 )
+OPTION = re.compile(r".*(?:: | - |\[|\(choice=|___)([^\])]*)[\])]?", re.DOTALL)
+"""The answer that a column stands for, where each has its own."""
 YES = re.compile(
     r"(?:yes|ja|oui|s[iíì]|sim|tak|ano|igen|evet|да|はい|是|네|예)\b.*"
     r"|y|true|wahr|vrai|1|1 0|x|on|ok|checked|selected"
@@ -37,27 +51,41 @@ YES = re.compile(
     r"|(?:i )?(?:have read .*)?(?:do )?(?:give (?:my )?)?(?:agree|consent|accept)(?:e?d)?\b.*"
 )
 NO = re.compile(
-    r"(?:no|nein|non|não|nie|ne|nee|nej|нет|いいえ|否)\b.*|n|false|falsch|faux|0|0 0|off|unchecked"
-    r"|我?不同意|同意しない|ich stimme nicht zu"
+    r"(?:no(?! problem)|nein|non|não|nie|ne|nee|nej|hayır|нет|いいえ|否)\b.*"  # noqa: RUF001
+    r"|n|false|falsch|faux|0|0 0|off|unchecked|我?不同意|同意しない|ich stimme nicht zu"
     r"|(?:i )?(?:do not|don t|did not|not|disagree|decline|refuse|withdraw)(?:e?d)?\b.*"
 )
 RESERVATION = re.compile(
     r"\b(?:but|only|except|unless|if|aber|mais|pero|not|no|t|nicht|refused|declined|withdrawn?)\b"
 )
+OWN_STATEMENT = re.compile(r"(?:yes |no )?i (?:do |do not |don t )?(consent|agree)\b")
+PAGE_OF_AN_EXPERIMENT = "stimulus|question|prompt|display|screen|trial_type|task"
 
 
-def asks_for_consent(column: Column) -> bool:
-    """By its title, or by answers such as "I consent" under a mere code."""
-    words = words_of(column.heading)
-    if is_consent_question(column.heading) or (AGREEING.search(words) and not _is_aside(words)):
-        return not ABOUT_THE_FORM.search(words)
-    answers = {words_of(value) for value in column.values}
-    is_shown_to_all = len(answers) == 1 and len(column.values) == len(column.cells)
-    return not _is_aside(words) and any(
-        (is_consent_question(x) or re.fullmatch("i (?:do not |don t )?agree", x))
-        and (NO.fullmatch(x) or not is_shown_to_all)
-        for x in answers
-    )
+class Asks(Enum):
+    """What a column does about consent to take part."""
+
+    NO = auto()
+    YES = auto()
+    PERHAPS = auto()
+    """It matters only if somebody said no, and then the user decides."""
+    UNCLEARLY = auto()
+    """It does ask, but its cells can't be taken for a yes or a no as they stand."""
+
+
+def asks_for_consent(columns: list[Column], first_step: int) -> dict[int, Asks]:
+    """By the columns' indexes. Consent is asked before `first_step`, and opinions after it."""
+    found = {column.index: _by_title(column) or _by_cells(column, first_step) for column in columns}
+    # Beside a column for "Yes", the one for "No" says nothing new.
+    refusals = [x.index for x in columns if found[x.index] == Asks.YES and _stands_for_no(x)]
+    is_asked = sum(asks == Asks.YES for asks in found.values()) > len(refusals)
+    found |= dict.fromkeys(refusals, Asks.NO if is_asked else Asks.UNCLEARLY)
+    if is_asked:
+        found |= {index: Asks.NO for index, asks in found.items() if asks == Asks.PERHAPS}
+    # A second consent, such as to being quoted, may or may not be a condition.
+    asking = [column for column in columns if found[column.index] == Asks.YES]
+    particular = [column.index for column in asking if _is_particular(words_of(column.heading))]
+    return found | dict.fromkeys(particular if len(particular) < len(asking) else [], Asks.PERHAPS)
 
 
 def is_consent_question(text: str) -> bool:
@@ -67,9 +95,8 @@ def is_consent_question(text: str) -> bool:
 def gives_consent(answer: str, yes: Collection[str] = ()) -> bool | None:
     """None if it is neither a yes nor a no. `yes` takes the place of the usual wordings."""
     if yes:
-        return answer.casefold() in {
-            x.strip().casefold() for x in ([yes] if isinstance(yes, str) else yes)
-        }
+        named = [yes] if isinstance(yes, str) else yes
+        return answer.casefold() in {one.strip().casefold() for one in named}
     if answer in ("✓", "✔", "☑"):
         return True
     if not answer or is_no_step(answer) or NO.fullmatch(words := words_of(answer)):
@@ -87,8 +114,43 @@ def check_consent_in_json(fields: Mapping[str, Any], place: Place) -> None:
             )
 
 
+def _by_title(column: Column) -> Asks | None:
+    words = words_of(column.heading)
+    if ABOUT_THE_FORM.search(words) or _is_aside(words):
+        return Asks.NO
+    if CONSENT.search(words) or CONSENT.search(words_of(column.question)):
+        return Asks.UNCLEARLY if NEGATED.search(words) else Asks.YES
+    is_yes_or_no = None not in map(gives_consent, column.values)
+    return Asks.PERHAPS if PERHAPS_CONSENT.search(words) and is_yes_or_no else None
+
+
+def _by_cells(column: Column, first_step: int) -> Asks:
+    values = set(column.values)
+    may_hide_it = column.is_called(PAGE_OF_AN_EXPERIMENT) and len(set(column.cells)) > 1
+    if any((may_hide_it or is_json(value)) and is_consent_question(value) for value in values):
+        return Asks.UNCLEARLY
+    verbs = {found[1] for value in values if (found := OWN_STATEMENT.match(words_of(value)))}
+    if "consent" in verbs or (verbs and any(map(is_consent_question, values - {"I agree"}))):
+        return Asks.YES
+    return Asks.PERHAPS if verbs and column.index < first_step else Asks.NO
+
+
+def _is_particular(words: str) -> bool:
+    has_object = re.search(r"\b(?:consent|agree) (?!form\b|given\b|choice\b|yes\b)[a-z]", words)
+    return has_object is not None and not re.search(rf"{TAKING_PART}|\bstudy\b", words)
+
+
+def _stands_for_no(column: Column) -> bool:
+    option = OPTION.fullmatch(column.heading)
+    is_ticked = len(set(column.values) - {"0", "Unchecked"}) < 2
+    return bool(option and is_ticked and NO.fullmatch(words_of(option[1])))
+
+
 def _is_aside(words: str) -> bool:
     """Whether it asks for something else than taking part, such as being contacted later."""
-    rest = LATER_STUDIES.sub("future", words)
-    is_short = len(rest.split()) <= MAX_WORDS_OF_ONE_QUESTION
-    return is_short and bool(OTHER_PURPOSE.search(rest)) and not re.search(TAKING_PART, rest)
+    rest = FOR_ANOTHER_PURPOSE.sub("", words)
+    is_short = len(words.split()) <= MAX_WORDS_OF_ONE_QUESTION
+    is_for_this_study = re.search(
+        rf"(?:{TAKING_PART})(?! in (?:\w+ )?(?:future|other))|\bthis \w+ study", rest
+    )
+    return is_short and rest != words and not is_for_this_study

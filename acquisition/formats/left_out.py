@@ -16,6 +16,8 @@ MAX_VALUES_LISTED = 12
 class RowSieve:
     def __init__(self, header: Place, columns: list[Column], yes: Collection[str]) -> None:
         self._header, self._filters = header, row_filters(columns)
+        for one in self._filters:
+            one.column.is_filter = True
         self._consents = [column for column in columns if column.role == Role.CONSENT]
         self._gives_consent = cache(partial(gives_consent, yes=yes))
         self._answers: list[dict[str, None]] = [{} for _ in self._consents]
@@ -71,4 +73,4 @@ class RowSieve:
                     option=f'--consent-value ANSWER or --column "#{column.index + 1}=ignore"',
                 )
         if not any_left:
-            raise self._header.refusal(" ".join(["No step follows the header.", *self.notes]))
+            raise self._header.refusal(" ".join(["No row is left to import.", *self.notes]))

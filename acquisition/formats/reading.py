@@ -1,16 +1,19 @@
 """The one way in for files: picks each file's format and gathers what they hold."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
+from acquisition.corpus.cleaning import check_step_count
 from acquisition.corpus.gathering import Corpus, FileContent, gather
 from acquisition.corpus.lists import JSON_START, split_list
 from acquisition.corpus.names import name_key
 from acquisition.formats import descript_links, links_table, survey_platforms
 from acquisition.formats.column_roles import COLUMN_NUMBERS, NAMES, STEP_ROLES, Roles, is_meant
 from acquisition.formats.columns import Column, Role, read_columns
+from acquisition.formats.consent import gives_consent, is_consent_question
 from acquisition.formats.descript import read_descript
 from acquisition.formats.left_out import RowSieve
 from acquisition.formats.report import FileReport
@@ -22,10 +25,13 @@ from loomcore.files.objects import objects_as_table, read_json_values
 from loomcore.files.sources import Source, read_sources
 from loomcore.files.tables import Table, read_table
 from loomcore.files.text import MAX_LINES, check_encoding_name, count_lines
-from loomcore.refusal import Refusal, unknown
+from loomcore.refusal import Place, Refusal, unknown
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".xml", *workbooks.SUFFIXES)
 """Of the files that a folder or archive gives. A .json file there is likelier to be a script."""
+ABOUT_THE_DATA = re.compile(
+    r'sheet "(?:code ?book|variables|(?:data )?dictionary|read ?me)"$', re.I
+)
 KNOWN_COLUMNS = {
     *(name for names in NAMES.values() for name in names),
     *links_table.COLUMNS,
@@ -76,9 +82,18 @@ def read_corpus(
 
 
 def parse_corpus(sources: Iterable[Source], reading: Reading) -> Corpus:
-    corpus = gather(x for source in reading.prepare(sources) for x in _parse(source, reading))
+    contents = (x for source in reading.prepare(sources) for x in _parse(source, reading))
+    corpus = gather(_within_limit(contents))
     _check_titles(reading)
     return _only(corpus, reading.scenario) if reading.scenario else corpus
+
+
+def _within_limit(contents: Iterable[FileContent]) -> Iterator[FileContent]:
+    steps = 0
+    for content in contents:
+        steps += sum(len(sequence.steps) for sequence in content.sequences)
+        check_step_count(steps, Place(content.file))
+        yield content
 
 
 def _parse(source: Source, reading: Reading) -> Iterator[FileContent]:
@@ -133,6 +148,11 @@ def _parse_sheets(sheets: list[Table], reading: Reading) -> Iterator[FileContent
             yield (content := _parse_table(sheet, reading))
             if content.sequences and not reading.files[-1].columns_with(Role.SCENARIO):
                 unnamed.append(sheet)
+        elif sheet not in with_data and _holds_consent(sheet):
+            raise sheet.header_place.refusal(
+                "This sheet tells who consented. Put its answers beside the steps, or delete it "
+                "if only people who consented are in the file."
+            )
         else:
             cause = "another has the scenario's name" if sheet in with_data else "it has no steps"
             yield FileContent(sheet.file, notes=[f"Left out, as {cause}."])
@@ -152,7 +172,16 @@ def _of_the_scenario(sheets: list[Table], scenario: str | None) -> list[Table]:
     return same or (part if len(part) == 1 else [])
 
 
+def _holds_consent(sheet: Table) -> bool:
+    asks = any(map(is_consent_question, [sheet.file.rpartition(", sheet ")[2], *sheet.titles]))
+    return asks and any(
+        x and gives_consent(x) is False for _, row in sheet.read_rows() for x in row
+    )
+
+
 def _holds_data(sheet: Table, reading: Reading) -> bool:
+    if ABOUT_THE_DATA.search(sheet.file):
+        return False
     if len(KNOWN_COLUMNS.intersection(sheet.columns)) > 1:
         return True
     by_title = {x: role for x, role in reading.roles.items() if not COLUMN_NUMBERS.fullmatch(x)}
@@ -170,7 +199,8 @@ def _parse_table(table: Table, reading: Reading) -> FileContent:
     if "other_sequence" in table.columns:
         return links_table.read_links(table, reading.scenario)
     table, columns = read_columns(survey_platforms.with_task_answers(table))
-    reading.files.append(report := FileReport(table.file, columns))
+    header_end = table.header_line if any(column.question for column in columns) else 0
+    reading.files.append(report := FileReport(table.file, columns, header_end))
     Roles(table, columns, reading.roles, reading.scenario).assign()
     if not reading.roles and KNOWN_COLUMNS.isdisjoint(table.columns):
         _check_header(table, columns)

@@ -19,16 +19,26 @@ class FileReport:
 
     file: str
     columns: list[Column] = field(default_factory=list)
+    header_end: int = 0
+    """The last line of a header that has several."""
     sieve: RowSieve | None = None
     sequences: list[SequenceRecord] = field(default_factory=list)
     """Its first, if it has one that is imported."""
 
     def columns_with(self, role: Role) -> list[Column]:
-        return [x for x in self.columns if x.role == role and (x.heading or x.values)]
+        return [
+            x
+            for x in self.columns
+            if x.role == role and (x.heading or x.values) and not x.is_filter
+        ]
 
     def lines(self) -> list[str]:
         roles = [role for role in (*list(Role)[1:], Role.IGNORE) if self.columns_with(role)]
         lines = [f"{ROLE_TITLES[role]}: {_listed(self.columns_with(role))}" for role in roles]
+        if self.header_end:
+            lines.insert(0, f"The header has several rows, down to line {self.header_end}")
+        if filters := [column for column in self.columns if column.is_filter]:
+            lines.append(f"Read only to leave out rows: {_listed(filters)}")
         for one in self.sequences:
             steps = [shortened(step.text, 80) for step in one.steps[:STEPS_SHOWN]]
             steps += ["…"] * (len(one.steps) > STEPS_SHOWN)
@@ -43,8 +53,7 @@ def describe_files(files: list[FileReport]) -> list[str]:
 
 
 def _listed(columns: list[Column]) -> str:
-    is_one_run = columns[-1].index - columns[0].index == len(columns) - 1
-    if columns[0].role == Role.TEXT and is_one_run:
+    if columns[0].role == Role.TEXT:
         return span_of(columns)
     more = [f"and {len(columns) - COLUMNS_SHOWN:,} more"] * (len(columns) > COLUMNS_SHOWN)
     return ", ".join([*map(str, columns[:COLUMNS_SHOWN]), *more])

@@ -36,6 +36,8 @@ ON_A_SCALE = re.compile(
     r"|sometimes|usually|always|easy|hard|difficult|important|typical|likely|sure|good|bad|ja|nein"
     r")\W*)+"
 )
+ACTIVITY = re.compile(r"how to |(?!\w*thing|interesting)\w{2,}ing ")
+MAX_WORDS_OF_AN_ACTIVITY = 8
 SHARE_OF_ACTIONS = 0.4
 SHARE_OF_CHOICES = 0.7
 SHARE_OF_REPEATS = 0.25
@@ -45,6 +47,12 @@ def is_action(text: str) -> bool:
     found = FIRST_WORD.match(text[:100].casefold())
     word = found[1] if found else ""
     return any(word.removesuffix(end) + instead in VERBS for end, instead in ENDINGS)
+
+
+def is_activity(words: str) -> bool:
+    """Whether these words could name a scenario: "making tea", "make tea" or "how to make tea"."""
+    is_named = ACTIVITY.match(words) or (is_action(words) and not words.startswith("i "))
+    return bool(is_named) and 1 < len(words.split()) <= MAX_WORDS_OF_AN_ACTIVITY
 
 
 def most(findings: Iterable[object]) -> bool:
@@ -64,10 +72,11 @@ def cell_evidence(answers: list[list[str]]) -> Evidence:
     """Each answer is one person's texts. Only English verbs give clear evidence."""
     texts = [text for answer in answers for text in answer]
     repeats = sum(len(answer) - len(set(answer)) for answer in answers)
-    if not most(map(is_written, texts)) or repeats >= SHARE_OF_REPEATS * len(texts):
+    if not most(map(is_written, texts)):
         return Evidence.AGAINST
-    are_actions = sum(map(is_action, texts)) >= SHARE_OF_ACTIONS * len(texts)
-    return Evidence.CLEAR if are_actions else Evidence.SOME
+    if sum(map(is_action, texts)) >= SHARE_OF_ACTIONS * len(texts):
+        return Evidence.CLEAR
+    return Evidence.AGAINST if repeats >= SHARE_OF_REPEATS * len(texts) else Evidence.SOME
 
 
 def are_choices(answers: list[list[str]]) -> bool:

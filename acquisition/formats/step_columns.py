@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from acquisition.corpus.lists import is_no_step, split_list, without_list_mark
@@ -14,7 +15,7 @@ from acquisition.formats.step_titles import Evidence, StepNumber, step_number, w
 
 # Q1_1 and G1Q1[SQ001] are fields of one question, where Q1, Q2.1 and G01Q01 are questions.
 FIELD_CODE = re.compile(r"(.*Q\d+)(?:_|\[[A-Z]*)(\d{1,3})(?:_TEXT|\])?", re.IGNORECASE)
-QUESTION_CODE = re.compile(r"\S*\d\S*")
+QUESTION_CODE = re.compile(r"[^\s\d]*\d\S*")
 ANY_ANSWER = r"(?:answer_)?(?:answers?|responses?|text|description)"
 OWN_NAMES = "text|step_text"
 CLAUSE_END = re.compile(r"[,.] | then ")
@@ -40,9 +41,9 @@ def find_candidates(
     found = list(_groups(columns, scenario))
     grouped = {column.index for one in found for column in one.columns}
     for column in (x for x in columns if x.values and x.index not in grouped):
-        is_amid = min(grouped, default=0) < column.index < max(grouped, default=0)
+        is_amid = bool(grouped) and min(grouped) < column.index <= max(grouped) + 1
         found += filter(None, [_single(column, scenario, has_positions, is_amid)])
-    named = [x for x in found if step_titles.names_scenario(x.columns[0].heading, scenario)]
+    named = [x for x in found if step_titles.names_only_this(x.columns[0].heading, scenario)]
     # "Steps of making tea" is taken beside "Steps of riding a bus", but not beside "Last step".
     others_are_whole = all(x.is_clear for x in found)
     return named if len(named) == 1 and others_are_whole else found
@@ -61,12 +62,21 @@ def _numbers(columns: list[Column]) -> dict[int, StepNumber]:
     numbers: dict[int, StepNumber] = {}
     for column in columns:
         number, previous = _own_number(column), numbers.get(column.index - 1)
-        goes_on = step_titles.GOES_ON.search(words_of(column.question or column.title))
-        if previous and goes_on and not (number and number.before == previous.before):
+        if previous and not (number and number.before == previous.before) and _goes_on(column):
             number = previous._replace(number=previous.number + 1)
         if number:
             numbers[column.index] = number
     return numbers
+
+
+def _goes_on(column: Column) -> bool:
+    """Whether it asks for the next or last step, and not for a last name or final comments."""
+    words = words_of(column.question or column.title)
+    if not step_titles.GOES_ON.search(words) or step_titles.ABOUT_STEPS.search(words):
+        return False
+    asks = step_titles.ASKS_HOW.search(words) or step_titles.ONLY_GOES_ON.fullmatch(words)
+    has_actions = not column.values or most(map(is_action, column.values))
+    return bool(step_titles.FURTHER_STEP.search(words) or (asks and has_actions))
 
 
 def _own_number(column: Column) -> StepNumber | None:
@@ -88,9 +98,8 @@ def _was_moved(columns: list[Column]) -> bool:
 def _groups(columns: list[Column], scenario: str | None) -> Iterator[Candidate]:
     numbers = _numbers(columns)
     by_wording: dict[str, list[Column]] = defaultdict(list)
-    # Several lists are several rounds, and "step2_seconds" stands beside "step2".
     for column in (x for x in columns if x.index in numbers):
-        if not most(map(_is_list, column.values)) and not _holds_figures(column):
+        if not _holds_figures(column):  # "step2_seconds" stands beside "step2".
             by_wording[numbers[column.index].before].append(column)
     for group in by_wording.values():
         # "Step 3 (optional)" follows "Step 2", while "Step 2 (bus)" stands beside "Step 2 (tea)".
@@ -112,13 +121,28 @@ def _group(run: list[Column], numbers: list[StepNumber], scenario: str | None) -
     are_labels = all(set(x.values) == {x.question.rpartition(" - ")[2]} for x in run if x.values)
     if are_labels or (are_choices(answers) and not (are_named and cells == Evidence.CLEAR)):
         return None
-    if not _could_be_steps(title, cells):
+    if not _could_be_steps(title, cells) or _are_rounds(run):
         return None
     counted = sorted(number.number for number in numbers)
-    is_whole = counted[0] <= 1 and len(set(counted)) == len(run) and not _was_moved(run)
+    # Microsoft Forms calls a second "Step 1" "Step 12". Only a field's code may skip freely.
+    gaps = (
+        sum(b > a + 1 for a, b in pairwise(counted))
+        if not FIELD_CODE.fullmatch(run[0].title)
+        else 0
+    )
+    is_whole = (
+        counted[0] <= 1 and len(set(counted)) == len(run) and gaps < 2 and not _was_moved(run)
+    )
     # A form's last field may ask for a name.
     has_other_field = not are_named and cells == Evidence.CLEAR and any(map(_lacks_actions, run))
     return Candidate(run, Role.TEXT, _is_clear(title, cells) and is_whole and not has_other_field)
+
+
+def _are_rounds(run: list[Column]) -> bool:
+    """Whether each column holds a whole answer, to one of several activities."""
+    values = [value for column in run for value in column.values]
+    is_singular = "step" in words_of(run[0].heading).split()
+    return most(_is_list(x) or (_is_running_text(x) and not is_singular) for x in values)
 
 
 def _single(
@@ -143,9 +167,14 @@ def _single(
     if is_plain or (has_positions and _is_clear(title, cells)):
         is_list = column.is_called("(?:answer_)?steps") and not has_positions
         return Candidate([column], Role.LIST if is_list else Role.TEXT, True)
-    is_running_text = most(len(CLAUSE_END.findall(value)) > 1 for value in column.values)
-    is_one_more = is_amid or step_titles.FURTHER_STEP.search(words_of(column.heading))
-    return Candidate([column], Role.LIST, False) if is_running_text or is_one_more else None
+    words = words_of(column.heading)
+    is_beside = is_amid and cells == Evidence.CLEAR and not step_titles.ABOUT_STEPS.search(words)
+    is_rival = (
+        is_beside
+        or step_titles.FURTHER_STEP.search(words)
+        or most(map(_is_running_text, column.values))
+    )
+    return Candidate([column], Role.LIST, False) if is_rival else None
 
 
 def _could_be_steps(title: Evidence, cells: Evidence) -> bool:
@@ -162,6 +191,10 @@ def _texts(cells: tuple[str, ...] | list[str]) -> list[str]:
 
 def _is_list(value: str) -> bool:
     return len(split_list(value) if value[0] not in "[{" else listed_texts(value)) > 2
+
+
+def _is_running_text(value: str) -> bool:
+    return len(CLAUSE_END.findall(value)) > 1
 
 
 def _holds_figures(column: Column) -> bool:

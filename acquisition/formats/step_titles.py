@@ -5,8 +5,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 STEP = (
-    "steps?|schritte?|[ée]tapes?|etapas?|pass?os?|passaggi[o]?|stap(?:pen)?|krok[iy]?|steg|adım"  # noqa: RUF001
-    "|шаги?|步骤|ステップ|手順|단계"
+    "steps?|schritte?|[ée]tapes?|etapas?|pass?os?|pas(?= [0-9])|passaggio?|stap(?:pen)?|steg|trinn?"
+    "|vaihe|ko?r[oa]k[iy]?|lépés|žingsnis|adım|langkah|βήμα|шаги?|крок|步骤|ステップ|手順|단계"  # noqa: RUF001
 )
 ORDINALS = [
     *("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"),
@@ -25,16 +25,19 @@ ASKS_HOW = re.compile(
     r"|\b(?:actions?|events?|instructions|directions|procedure|method|routine|script)\b"
 )
 REQUEST = re.compile(rf"\b(?:list|write|describe|enter|name|what)\b.* (?:{STEP})\b")
-ABOUT_STEPS = re.compile(r"comment|feedback|remark|ingredient|\brat(?:e|ing)\b|difficult|importan")
+ABOUT_STEPS = re.compile(
+    r"comment|feedback|remark|ingredient|\brat(?:e|ing)\b|difficult|importan|hardest"
+)
 NO_WRITING = re.compile(
     r"^input |^example|\bwhich of\b|\ball that apply\b"
     r"|\b(?:tick|select|check|choose) (?:all|each)\b"
 )
 GOES_ON = re.compile(r"\b(?:next|then|after that|last|final(?:ly)?)\b")
+ONLY_GOES_ON = re.compile(rf"(?:and |what )*{GOES_ON.pattern}(?: what)?")
 FURTHER_STEP = re.compile(
     rf"\b(?:first|last|next|final|other|further|more|additional) (?:{STEP})\b"
 )
-ACTIVITY = re.compile(r"(?!\w*thing|interesting)\w{2,}ing \w.{0,60}")
+MAX_TITLE_LENGTH = 2_000
 WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
@@ -54,11 +57,12 @@ class StepNumber(NamedTuple):
 
 def words_of(title: str) -> str:
     """In lower case with single spaces: "Answer.myStep1" gives "answer my step 1"."""
-    return " ".join(WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title[:2_000]).casefold()))
+    return " ".join(WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).casefold()))
 
 
 def step_number(title: str) -> StepNumber | None:
     # A number in front counts the form's questions, unless it is all that the title has.
+    title = re.sub(r"(?i)\boptional\b", "", title[-MAX_TITLE_LENGTH:])
     for words in (words_of(re.sub(r"^Q?\d+[.):] ", "", title)), words_of(title)):
         for pattern in NUMBERS:
             if found := pattern.search(words):
@@ -70,13 +74,21 @@ def step_number(title: str) -> StepNumber | None:
 
 
 def asks_for_steps(text: str) -> bool:
-    return bool(REQUEST.search(words_of(text))) and not re.search(r":\s*\w", text)
+    return bool(REQUEST.search(words_of(text[:MAX_TITLE_LENGTH]))) and not re.search(
+        r":\s*\w|[;|]", text
+    )
 
 
 def names_scenario(title: str, scenario: str | None) -> bool:
     """By its name, or by the noun that ends it."""
     noun = words_of(scenario or "").rpartition(" ")[2]
     return len(noun) > 2 and noun in words_of(title).split()
+
+
+def names_only_this(title: str, scenario: str | None) -> bool:
+    """Whether it has the scenario's verb as well as its noun: "How do you make tea?"."""
+    verb = words_of(scenario or "").partition(" ")[0].removesuffix("ing")[:4]
+    return names_scenario(title, scenario) and f" {verb}" in f" {words_of(title)}"
 
 
 def title_evidence(title: str, scenario: str | None) -> Evidence:

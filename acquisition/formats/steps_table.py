@@ -9,7 +9,7 @@ from functools import cache
 from itertools import chain
 from typing import TextIO
 
-from acquisition.corpus.cleaning import clean_name, clean_step, parse_position
+from acquisition.corpus.cleaning import check_step_count, clean_name, clean_step, parse_position
 from acquisition.corpus.drafts import SequenceDraft
 from acquisition.corpus.identity import hidden_source_id, writer_digest
 from acquisition.corpus.lists import (
@@ -73,6 +73,8 @@ class StepsReader:
         self._is_step_a_row = len(self._has[Role.TEXT]) == 1
         self._latest_scenario = default_scenario or ""
         self._writers: dict[tuple[str, str], str] = {}
+        self._holds_json = any(is_json(x) for column in self._has[Role.LIST] for x in column.values)
+        self._step_count = 0
         self._left_out: set[tuple[str, str]] = set()
 
     def read(self) -> list[SequenceRecord]:
@@ -151,7 +153,7 @@ class StepsReader:
         ):
             raise place.refusal(
                 f'The column "sequence" is missing. The header has: {self._table.listed_titles}. '
-                "Add it, so that each step has its sequence's id, or say which it is.",
+                "Add it or say which it is, or else choose the other columns that hold a step.",
                 option="--column TITLE=sequence",
             )
         if not has[Role.SCENARIO] and not self._default_scenario:
@@ -185,8 +187,12 @@ class StepsReader:
             self._sieve.count("Left out an opening or closing line in {}", place)
         steps = [StepRecord(position, clean_step(text, place)) for position, text in found]
         steps = [step for step in steps if step.text]
-        if not steps or (len(steps) == 1 and self._is_no_answer(steps[0].text)):
+        if all(step.text.isdecimal() for step in steps):  # Also a row of totals.
             return False
+        if len(steps) == 1 and self._is_no_answer(steps[0].text):
+            return False
+        self._step_count += len(steps)
+        check_step_count(self._step_count, place)
         if listed and len(steps) == 1:
             self._sieve.count("Read the whole answer as one step in {}", place)
         draft = self._draft(place, scenario, sequence, people, None)
@@ -201,8 +207,7 @@ class StepsReader:
 
     def _is_no_answer(self, text: str) -> bool:
         """Between an experiment's JSON answers stand the keys that were pressed on other pages."""
-        holds_json = any(is_json(x) for column in self._has[Role.LIST] for x in column.values)
-        return holds_json or FOOTER.match(text) is not None
+        return self._holds_json or FOOTER.match(text) is not None
 
     def _draft(
         self, place: Place, scenario: str, sequence: str, people: list[str], position: int | None

@@ -25,9 +25,13 @@ REASONS = {
     "(?:assignment_?)?status": STATUSES,
     "distribution_?channel": {"preview": "preview", "test": "preview"},
     "finished|completed?": UNFINISHED,
-    "submitdate|date_submitted|datum_abgeschickt": {"": "unfinished", "n": "unfinished"},
+    "submitdate|date_submitted|datum_abgeschickt|date_de_soumission|fecha_de_envío": {
+        "": "unfinished",
+        "n": "unfinished",
+    },
 }
 REDCAP_FORM_STATUS = r".+_complete|complete\?"
+REDCAP_WORDS = {"2", "Complete", "Incomplete"}
 
 
 class RowFilter(NamedTuple):
@@ -47,7 +51,9 @@ def row_filters(columns: list[Column]) -> list[RowFilter]:
         found += [RowFilter(x, {"": ""}, "rejected") for x in free if x.is_called("reject")]
     # REDCap ends each form with its status. Only the one with the steps counts.
     end = max((x.index for x in columns if x.role in (Role.TEXT, Role.LIST)), default=0)
+    is_redcap = any(x.is_called("record_id|redcap_.+") for x in columns)
     forms = [x for x in free if x.index > end and x.is_called(REDCAP_FORM_STATUS)]
+    forms = [x for x in forms if is_redcap or REDCAP_WORDS.intersection(x.values)]
     return found + [RowFilter(x, UNFINISHED) for x in forms[:1]]
 
 

@@ -23,17 +23,19 @@ from acquisition.corpus.lists import (
 )
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import StepRecord
-from acquisition.formats.step_titles import ACTIVITY, words_of
+from acquisition.formats.step_cells import is_activity
+from acquisition.formats.step_titles import names_scenario, words_of
 from loomcore.files.sources import Source
 from loomcore.files.text import MAX_LINES, decode
 from loomcore.wording import counted
 
 SCENARIO_LINE = re.compile(r"(?:#+ *)?scenario\s*:\s*(.+)", re.IGNORECASE)
 ARROW = re.compile("->|→")
-RULE = re.compile(r"\s*(?:[-\N{EN DASH}\N{EM DASH}=*_#~+/]\s*){2,}|\s*#?\s*")
+RULE = re.compile(r"(?:[-\N{EN DASH}\N{EM DASH}=*_#~+/] ?){2,}|#?")
 HEADING = re.compile(
-    r"#+ +\S.*|[-=#]{2}.*[-=#]{2}"
-    r"|(?:p|person|participant|subject|respondent|worker|sequence|answer|response) ?#?\d+:?",
+    r"#+ +\S.*|[-=#]{2}.*[-=#]{2}|id ?[:#] ?\S+|(?-i:[A-Z]\w+:)"
+    r"|[\[*]*(?:p|person|participant|subject|respondent|worker|sequence|answer|response) ?#?\d+"
+    r"[:\]*]*",
     re.IGNORECASE,
 )
 LINE = re.compile("([^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*)(?:\r\n|.|\\Z)", re.DOTALL)
@@ -91,9 +93,15 @@ def read_typed_text(source: Source, scenario: str | None) -> FileContent:
 
 def _check_titles(source: Source, titles: list[tuple[int, str, str | None]]) -> None:
     activities: dict[str | None, str] = {}
+    titles = [one for one in titles if not any(map(str.isdigit, one[1]))]
+    any_names_it = Counter(x for _, title, x in titles if names_scenario(title, x))
     for line, title, scenario in titles:
-        named = re.sub(r"\d", "", words_of(title)).strip()
-        if ACTIVITY.fullmatch(named) and activities.setdefault(scenario, named) != named:
+        named = words_of(title)
+        # Titles that are people's names never name the scenario.
+        is_activity_title = is_activity(named) or any_names_it[scenario]
+        if names_scenario(named, scenario):
+            named = words_of(scenario or "")
+        if is_activity_title and activities.setdefault(scenario, named) != named:
             raise source.place(line).refusal(
                 "This title names another activity than the one before. Write a line "
                 '"Scenario: its name" above each, or remove the titles.'
@@ -113,7 +121,7 @@ def _blocks(source: Source) -> Iterator[Block]:
     block: Block = []
     latest, after_gap = None, False
     for line_number, line in _lines(source):
-        if RULE.fullmatch(line):
+        if RULE.fullmatch(line.strip()):
             after_gap = True
             continue
         number = list_number(line)
@@ -145,12 +153,13 @@ def _is_title(block: Block, uses_marks: bool, scenario: str | None) -> bool:
     if HEADING.fullmatch(first.strip()) or name_key(first) == name_key(scenario or ""):
         return True
     is_alone = not rest and uses_marks and not has_list_mark(first) and len(split_list(first)) < 2
-    return is_alone or is_opening(first, rest[0] if rest else "")
+    return is_alone or is_opening(first, rest)
 
 
 def _is_chain(line: str) -> bool:
     """As in "boil -> pour -> drink", which is a sequence by itself."""
-    return len(ARROW.findall(line)) > 1
+    is_parted = not has_list_mark(line) and max(map(line.count, ";|")) > 1
+    return is_parted or len(ARROW.findall(line)) > 1
 
 
 def _is_unmarked(line: str) -> bool:
@@ -158,8 +167,8 @@ def _is_unmarked(line: str) -> bool:
 
 
 def _steps(block: Block) -> list[str]:
-    """A lone line is a list only if it is numbered or has arrows, as a step may hold a ";"."""
+    """A step may hold a ";", so a lone line is a list only with numbers, arrows or several."""
     text = "\n".join(line for _, line in block)
-    if len(block) == 1 and list_number(text) != 1 and not ARROW.search(text):
+    if len(block) == 1 and list_number(text) != 1 and not (ARROW.search(text) or _is_chain(text)):
         return [step for step in [without_list_mark(text)] if step and not is_no_step(step)]
     return split_list(text)

@@ -104,7 +104,7 @@ def read_table(source: Source, known_columns: Collection[str]) -> Table:
         )
         for separator in SEPARATORS
     ]
-    best = [max(found, key=partial(_merit, known)) for found in by_separator if found]
+    best = [likeliest_header(found, known) for found in by_separator if found]
     if not best:  # It is empty, or else this raises the cause.
         all(read(",", strict=True))
     # A separator within the answers can make a wider table, but its header then stands lower.
@@ -122,6 +122,16 @@ def header_candidates(file: str, rows: Rows, preview: Iterable[Row]) -> list[tup
         (Table(file, line, tuple(cells), rows), min(usual_width, sum(map(bool, cells))))
         for line, cells in early
     ]
+
+
+def likeliest_header(candidates: list[tuple[Table, float]], known: set[str]) -> tuple[Table, float]:
+    """Below a row that is as wide, one known name is an answer such as "order", and no title."""
+    widest, headers = 1.0, []
+    for one in candidates:
+        if _merit(known, one)[0] != 1 or not 1 < one[1] <= widest:
+            headers.append(one)
+        widest = max(widest, one[1])
+    return max(headers, key=partial(_merit, known))
 
 
 def best_table(
@@ -165,7 +175,7 @@ def _read_rows(source: Source, encoding: str, separator: str, *, strict: bool) -
             yield line, [cell.strip() for cell in cells] if any(cells) else []
             line, room = reader.line_num + 1, MAX_ROW_LENGTH
     except csv.Error as error:
-        message = f"The row can't be read ({error}). Check its quotation marks."
+        message = f"The row can't be read ({error}). Check its quotation marks and separators."
         raise source.place(line).refusal(message) from error
 
 

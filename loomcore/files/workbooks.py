@@ -8,7 +8,7 @@ from collections.abc import Collection
 from typing import Any
 
 from loomcore.files.sources import Source, unpack_archive
-from loomcore.files.tables import Row, Table, best_table, header_candidates
+from loomcore.files.tables import Row, Table, best_table, header_candidates, likeliest_header
 from loomcore.refusal import Refusal
 
 SUFFIXES = (".xlsx", ".xls")
@@ -39,7 +39,7 @@ def read_workbook(source: Source, known_columns: Collection[str]) -> list[Table]
         message = f"The workbook can't be opened ({error}). Save it again, with no password."
         raise source.place().refusal(message) from error
     found = [header_candidates(name, rows.__iter__, rows) for name, rows in sheets.items()]
-    filled = [candidates for candidates in found if candidates] or [[]]
+    filled = [[likeliest_header(x, set(known_columns))] for x in found if x] or [[]]
     return [best_table(candidates, known_columns, source.place(1)) for candidates in filled]
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from loomcore.refusal import Refusal
-from tests.files.test_steps_tables import lists, written
+from tests.files.test_steps_tables import lists, workbook, written
 from tests.support.data import parse
 
 FORM = "We may contact you about this. " * 6 + "I have read this, and consent."
@@ -44,12 +44,63 @@ def test_only_a_recognised_yes_is_imported(yes, no):
         "Are you willing to participate in this study?",
         "Einwilligung",
         "Do you consent to take part, and to be contacted?",
-        "I have read the information sheet",
+        "I consent and understand that I can withdraw at any time",
+        "Do you consent? For questions, contact us.",
+        "I consent to this study and to audio recording",
+        "Möchten Sie an der Studie teilnehmen?",
         FORM,
+        FORM * 20,
     ],
+    ids=lambda title: title[:40],
 )
 def test_consent_is_asked_in_many_ways(title):
     assert read(title, "Yes", "No") == [1]
+
+
+@pytest.mark.parametrize(
+    "title", ["I have read the information sheet", "Do you give permission?", "participate"]
+)
+def test_a_no_to_what_may_be_consent_is_put_to_the_user(title):
+    assert read(title, "Yes", "Yes") == [1, 2]
+    with pytest.raises(Refusal, match="may ask for consent"):
+        read(title, *["Yes"] * 300, "No")
+
+
+@pytest.mark.parametrize("title", ["Do you withdraw your consent?", "no_consent"])
+def test_a_question_the_other_way_round_is_refused(title):
+    with pytest.raises(Refusal, match="unclear which of its answers give it"):
+        read(title, "Yes", "No")
+
+
+def beside_consent(title, *answers):
+    rows = [["Yes", answer, "boil|pour|drink"] for answer in answers]
+    return parse(written([["Do you consent?", title, "steps"], *rows]), scenario="tea").sequences
+
+
+@pytest.mark.parametrize(
+    "title", ["Are you concerned about privacy?", "Would you like to participate again?"]
+)
+def test_other_questions_beside_consent_drop_nobody(title):
+    assert len(beside_consent(title, "Yes", "No")) == 2
+
+
+def test_a_no_to_a_further_consent_is_put_to_the_user():
+    with pytest.raises(Refusal, match='"I consent to being quoted" may ask for consent'):
+        beside_consent("I consent to being quoted", "Yes", "No")
+
+
+def test_each_answer_may_have_a_column_of_its_own():
+    rows = [["Consent", "", "steps"], ["Yes", "No", "Open-Ended Response"]]
+    rows += [["Yes", "", "boil|pour"], ["", "No", "heat|sip"]]
+    assert lists(parse(written(rows), scenario="tea")) == [["boil", "pour"]]
+
+
+def test_consent_on_another_sheet_or_within_json_is_never_passed_over():
+    book = workbook(Consent=[["id", "answer"], [1, "No"]], Data=[["id", "steps"], [1, "a|b"]])
+    nested = json.dumps({"meta": {"consent": False}, "steps": ["boil", "pour"]})
+    for content, name in ((book, "a.xlsx"), (nested, "a.jsonl")):
+        with pytest.raises(Refusal, match="consent"):
+            parse(content, name, scenario="tea")
 
 
 def test_the_answers_show_consent_under_a_mere_code():

@@ -96,6 +96,16 @@ def read(content):
             ["", "Response", "Step 1", "Step 2", "Step 3"],
             *([n, yes, *x] for n, (yes, x) in enumerate([("Yes", A), ("No", A), ("Yes", B)])),
         ],
+        *(
+            [["Step 1", "Step 2", "Step 3", title], [*A, answer], [*B, answer + "s"]]
+            for title, answer in (("Last name", "Name"), ("Finally, comments?", "I enjoyed it"))
+        ),
+        [["Step 1", "Step 2", "(Optional) Step 3"], A, B],
+        [["participant", "idx", "text"]] + [[x[0], n, x[n]] for n in (2, 0, 1) for x in (A, B)],
+        [["steps"], *(["1 {}\n2 {}\n3 {}".format(*x)] for x in (A, B))],
+        [["Step 1", "Step 2", "Step 3"], A, B, [2, 2, 2]],
+        f"Anna:\n{LINES_A}\nBen:\n{LINES_B}",
+        "\n".join(map("; ".join, (A, B))),
         [["age", "Q1"], ["Your age", "List the steps"], [30, LINES_A], [40, LINES_B]],
         [["age", "minutes", *Q1], ["NA", "NA", *A], [30, 2, *B]],
         [["Tea study"], ["How?"], [LINES_A], [LINES_B]],
@@ -163,7 +173,19 @@ def test_only_the_answers_steps_are_read(content):
         ([["prompt", "steps"], ["A", LINES_A], ["B", LINES_B]], '"prompt" varies like a scenario'),
         ([["group", "steps"], ["making it", LINES_A], ["riding one", LINES_B]], "like a scenario"),
         ([["subject", "steps"], ["p", LINES_A], ["p", LINES_B]], "several answers each"),
-        ([["sequence", "n", "text"], [1, 2, "b"], [1, 1, "a"]], '"n" may number the steps'),
+        (
+            [["sequence", "when", "text"], [1, 2, "go"], [1, 1, "do"]],
+            '"when" may give the .* order',
+        ),
+        ([["sequence", "n", "text"], *([1, n, "go"] for n in (1, 2, 1, 2))], '"n" may give'),
+        ([["Step 1", "Step 2", "Step 12", "Step 22"], A[:2] + B[:2]], UNCLEAR),
+        ([["Step 1", "Step 2", "Stpe 3"], A, B], UNCLEAR),
+        ([["Steps of activity 1", "Steps of activity 2"], [", ".join(A), ", ".join(B)]], UNCLEAR),
+        (
+            [["Pick one", "steps"], ["Make tea", LINES_A], ["Ride a bus", LINES_B]],
+            "like a scenario",
+        ),
+        (f"# Tea\n{LINES_A}\n# Bus\n{LINES_B}", "line 5: .* another activity"),
         ([["sequence", "text"], [1, "boil"], [1, '{"Q0": "pour"}']], "line 3: A step is raw JSON"),
         ([["steps"], ['{"Q0": "boil", "Q1": "a@example.org", "Q2": "sip"}']], "which fields"),
         (f"Making tea:\n{LINES_A}\n\nRiding a bus:\n{LINES_B}", "line 6: .* another activity"),
@@ -180,6 +202,26 @@ def test_no_sequence_is_named_by_a_platforms_id_and_each_of_them_finds_it():
     (sequence,) = corpus.sequences
     assert (sequence.id, sequence.source_id) == ("1", hidden_source_id("A1"))
     assert set(sequence.writer_digests) == {writer_digest("W1"), writer_digest("A1")}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        ["Crack egg 1", "Crack egg 2", "Whisk"],
+        ["Put on first shoe", "Put on second shoe", "Tie?"],
+        ["queue", "order", "pay"],
+        ["lather", "rinse", "lather"],
+    ],
+)
+@pytest.mark.parametrize("titles", [["1st step", "2nd step", "3rd step"], Q1])
+def test_no_answer_is_taken_for_a_header(titles, answer):
+    assert lists(read([titles, answer, A, answer])) == [answer, A, answer]
+
+
+def test_a_step_with_marked_details_is_no_opening_line():
+    assert lists(read([["steps"], ["Get these\n- tea\n- milk\nBoil"]])) == [
+        ["Get these", "tea", "milk", "Boil"]
+    ]
 
 
 def test_a_column_that_varies_only_far_down_is_still_taken_for_the_scenario():

@@ -71,6 +71,13 @@ def test_pressing_import_settles_no_doubt(choose):
     assert not Step.objects.exists()
 
 
+def test_a_column_that_leaves_out_rows_can_be_ignored(choose):
+    page = choose("Finished,steps\nTrue,boil|pour\nFalse,heat|sip\n")
+    expect(page.get_by_text("Would add 1 scenario, 1 sequence")).to_be_visible()
+    page.locator("#role-1").select_option("Not imported")
+    expect(page.get_by_text("Would add 1 scenario, 2 sequences")).to_be_visible()
+
+
 def test_an_encoding_can_be_named(choose):
     page = choose("Step 1;Step 2\nia o cană;toarnă apa".encode("cp1250"))
     expect(page.get_by_role("alert")).to_contain_text("encoding is unclear")

@@ -1,0 +1,157 @@
+"""Columns with no role that could change what a table says. The import settles each, or asks."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from acquisition.corpus.lists import is_no_step
+from acquisition.corpus.names import name_key
+from acquisition.formats.columns import Column, Role, shortened
+from acquisition.formats.consent import Asks, gives_consent
+from acquisition.formats.step_cells import is_activity, is_written, most
+from acquisition.formats.step_titles import names_scenario, words_of
+from loomcore.files.tables import Table
+from loomcore.refusal import Refusal
+
+TASK = "(?:input_)?(?:task|topic)"
+LIKE_A_SCENARIO = (
+    r"(?:[^?]*_)?(?:scenario|activity|task|topic|prompt|cue|stimulus|round|script|goal)"
+    r"(?:_?(?:name|title|text|id|no|number|code))?|(?:which|what)_(?:activity|scenario|task).*"
+    r"|title|tätigkeit|aktivität|szenario|activité|scénario|actividad"
+)
+LIKE_A_POSITION = (
+    r"(?:step_|serial_|item_)?(?:index|idx|id|i|n|no|nr|num|number|#|position|rank)|line"
+)
+LIKE_A_TIME = "time|timestamp|created(?:_at)?"
+COUNT = re.compile(r"(?:\w*\D)?(\d{1,9})(?:\.0)?")
+ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d.*")
+
+
+class Doubts:
+    """It looks at every row that has steps, since a file may be sorted by the column in doubt."""
+
+    def __init__(self, table: Table, columns: list[Column], scenario: str | None) -> None:
+        self._table, self._columns, self._scenario = table, columns, scenario
+
+    def settle(self, consent: dict[int, Asks]) -> None:
+        self._check_consent(consent)
+        is_step_a_row = len(self._with(Role.TEXT)) == 1
+        if not self._with(Role.SCENARIO):
+            self._check_scenarios(is_step_a_row)
+        if is_step_a_row and not self._with(Role.POSITION):
+            self._check_positions()
+
+    def _with(self, *roles: Role) -> list[Column]:
+        return [column for column in self._columns if column.role in roles]
+
+    def _free(self) -> list[Column]:
+        return [column for column in self._with(Role.IGNORE) if not column.is_chosen]
+
+    def _rows(self, columns: list[Column]) -> Iterator[list[str]]:
+        steps = self._with(Role.TEXT, Role.LIST)
+        for _, cells in self._table.cells([x.index for x in columns + steps]) if columns else ():
+            if any(len(text) > 1 and not is_no_step(text) for text in cells[len(columns) :]):
+                yield cells[: len(columns)]
+
+    def _values(self, columns: list[Column]) -> Iterator[tuple[Column, list[str]]]:
+        seen: list[dict[str, None]] = [{} for _ in columns]
+        for cells in self._rows(columns):
+            for values, cell in zip(seen, cells, strict=True):
+                values[cell] = None
+        for column, values in zip(columns, seen, strict=True):
+            yield column, [value for value in values if value and not is_no_step(value)]
+
+    def _refusal(self, column: Column, finding: str, role: Role, otherwise: str) -> Refusal:
+        column.is_in_doubt = True
+        number = f"#{column.index + 1}"
+        return self._table.header_place.refusal(
+            f'The column {column} {finding}. Give it the role "{role}", or say not to import it if '
+            f"{otherwise}.",
+            option=f'--column "{number}={role}" or --column "{number}=ignore"',
+        )
+
+    def _check_consent(self, asks: dict[int, Asks]) -> None:
+        for column in (x for x in self._free() if asks.get(x.index) == Asks.UNCLEARLY):
+            finding = "is about consent, but it is unclear which of its answers give it"
+            otherwise = "only people who consented are in the file"
+            raise self._refusal(column, finding, Role.CONSENT, otherwise)
+        perhaps = [column for column in self._free() if asks.get(column.index) == Asks.PERHAPS]
+        for column, values in self._values(perhaps):
+            if not all(map(gives_consent, values)):
+                finding = "may ask for consent to take part, and not everyone said yes"
+                raise self._refusal(column, finding, Role.CONSENT, "it asks for something else")
+
+    def _check_scenarios(self, is_step_a_row: bool) -> None:
+        suspects = [x for x in self._free() if self._may_name_scenarios(x, is_step_a_row)]
+        for column, values in self._values(suspects):
+            if len(values) < 2:
+                continue
+            is_named = name_key(self._scenario or "") in map(name_key, values)
+            if is_named or (column.is_called(TASK) and most(map(is_written, values))):
+                column.role = Role.SCENARIO
+                return
+            listed = ", ".join(f'"{shortened(value)}"' for value in values[:4])
+            finding = f"varies like a scenario: {listed}"
+            raise self._refusal(column, finding, Role.SCENARIO, "all rows tell of one activity")
+
+    def _may_name_scenarios(self, column: Column, is_step_a_row: bool) -> bool:
+        are_words = most(map(is_written, column.values))
+        if column.is_called(LIKE_A_SCENARIO):
+            return are_words or not column.is_called(".+_(?:task|activity)")  # "time_on_task"
+        if column.is_called("block" if is_step_a_row and not are_words else "input_.+"):
+            return are_words or is_step_a_row
+        values = {words_of(value) for value in column.values}
+        scenario = set(words_of(self._scenario or "").split())
+        if any(len(value) > 2 and set(value.split()) <= scenario for value in values):
+            return True
+        naming = {value for value in values if names_scenario(value, self._scenario)}
+        are_choices = 2 * len(values) <= len(column.values)
+        if all(map(is_activity, values)) and values:
+            return are_choices or bool(naming) or all("ing " in value for value in values)
+        return are_choices and 0 < len(naming) < len(values) and any(map(is_activity, values))
+
+    def _check_positions(self) -> None:
+        ids = self._with(Role.SCENARIO, Role.SEQUENCE, Role.RESPONSE)
+        suspects = [
+            x
+            for x in self._free()
+            if most(map(COUNT.fullmatch, x.values)) or x.is_called(LIKE_A_TIME)
+        ]
+        runs: list[dict[tuple[str, ...], list[str]]] = [defaultdict(list) for _ in suspects]
+        for cells in self._rows(suspects and suspects + ids):
+            for by_person, cell in zip(runs, cells, strict=False):
+                by_person[tuple(cells[len(suspects) :])].append(cell)
+        for column, by_person in zip(suspects, runs, strict=True):
+            counts = [list(map(_count, run)) for run in by_person.values() if len(run) > 1]
+            is_count = most(len(set(x)) > 1 and min(x) in (0, 1) and _is_dense(x) for x in counts)
+            is_whole = is_count and all(len(set(run)) == len(run) for run in counts)
+            if is_whole and column.is_called(LIKE_A_POSITION):
+                column.role = Role.POSITION
+                return
+            starts_again = is_count and any(_starts_again(run) for run in counts)
+            is_unsorted = is_whole and any(run != sorted(run) for run in counts)
+            if starts_again or is_unsorted or any(map(_goes_back_in_time, by_person.values())):
+                finding = "may give the steps' order, and the rows stand in another"
+                raise self._refusal(column, finding, Role.POSITION, "the rows are in order")
+
+
+def _count(cell: str) -> int:
+    found = COUNT.fullmatch(cell)
+    return int(found[1]) if found else -1
+
+
+def _is_dense(run: list[int]) -> bool:
+    return max(run) <= 2 * len(run)
+
+
+def _starts_again(run: list[int]) -> bool:
+    """As 1, 2, 3, 1, 2 does, where a rating jumps about."""
+    goes_on = [after == before + 1 for before, after in pairwise(run)]
+    return not all(goes_on) and all(
+        on or x == run[0] for on, x in zip(goes_on, run[1:], strict=True)
+    )
+
+
+def _goes_back_in_time(run: list[str]) -> bool:
+    return all(map(ISO_TIME.fullmatch, run)) and run != sorted(run)
