@@ -148,18 +148,12 @@ def _apply(study: ProlificStudy, reading: StudyReading) -> None:
     rewards = payments_of(study.campaign).filter(bonus="")
     other_amounts = rewards.exclude(amount=study.reward, currency=study.currency)
     unpaid = list(other_amounts.exclude(state=Payment.State.PAID).values_list("id", flat=True))
+    listed = [Submission(x.participant_id, x.id, x.status) for x in reading.submissions.values()]
     apply_submissions(
-        study.campaign,
-        [
-            Submission(one.participant_id, one.id, one.status)
-            for one in reading.submissions.values()
-        ],
-        complete_at=reading.begun_at,
-        study_id=study.prolific_id,
+        study.campaign, listed, complete_at=reading.begun_at, study_id=study.prolific_id
     )
-    for reward in rewards.filter(pk__in=unpaid, state=Payment.State.PAID).select_related(
-        "visit__wording"
-    ):
+    newly_paid = rewards.filter(pk__in=unpaid, state=Payment.State.PAID)
+    for reward in newly_paid.select_related("visit__wording"):
         _record_as_paid(reward, study.reward, study.currency)
 
 
