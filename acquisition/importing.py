@@ -16,6 +16,7 @@ from acquisition.corpus.identity import (
     are_two,
     as_hidden,
     kept_of,
+    writer_digest,
 )
 from acquisition.corpus.ids import is_harmless_among
 from acquisition.corpus.records import StepKey, StepRecord, is_model_written
@@ -157,7 +158,7 @@ class ScenarioImport:
             scenario=self.scenario,
             key=key,
             source_id=source_id,
-            writer_digests=" ".join(sorted(writers.union(record.writer_digests))),
+            writer_digests=" ".join(sorted(writers.union(map(writer_digest, record.writer_ids)))),
             digest=digest,
             origin=Sequence.Origin.MODEL if by_model else Sequence.Origin.IMPORT,
             included=not by_model,
@@ -167,13 +168,13 @@ class ScenarioImport:
     def _add_writers(self) -> None:
         """A later export may have a column of ids that the first one lacked."""
         known = (one for one in self._admissions if not one.is_new)
-        if not (given := {x.identity.id: d for x in known if (d := x.record.writer_digests)}):
+        if not (given := {x.identity.id: d for x in known if (d := x.record.writer_ids)}):
             return
         changed = []
         for row in self.scenario.sequences.only("scenario", "key", "writer_digests"):
             digests = set(row.writer_digests.split())
-            if not digests.issuperset(given.get(row.key, ())):
-                row.writer_digests = " ".join(sorted(digests.union(given[row.key])))
+            if more := set(map(writer_digest, given.get(row.key, ()))) - digests:
+                row.writer_digests = " ".join(sorted(digests | more))
                 changed.append(row)
         Sequence.objects.bulk_update(changed, ["writer_digests"], 200)
 

@@ -17,7 +17,7 @@ class SequenceDraft:
     last_position: int = 0
     is_verbatim: bool = False
     """Whether its steps are known to be as they were written, whatever they look like."""
-    writer_digests: tuple[str, ...] = ()
+    writer_ids: tuple[str, ...] = ()
 
     def add(self, step: StepRecord, place: Place) -> None:
         if is_json(step.text) and not self.is_verbatim:
@@ -36,4 +36,4 @@ class SequenceDraft:
 
     def finish(self) -> SequenceRecord:
         steps = tuple(self.steps[position] for position in sorted(self.steps))
-        return SequenceRecord(self.scenario, self.id, steps, self.source_id, self.writer_digests)
+        return SequenceRecord(self.scenario, self.id, steps, self.source_id, self.writer_ids)

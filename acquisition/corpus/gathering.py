@@ -31,6 +31,8 @@ class ScenarioCorpus:
     sequences_by_id: dict[str, SequenceRecord] = field(default_factory=dict)
     links: list[LinkRecord] = field(default_factory=list)
     labels: dict[StepKey, str] = field(default_factory=dict)
+    quoted: dict[StepKey, str] = field(default_factory=dict)
+    """The texts that files of labels give for their steps."""
     _register: Register = field(default_factory=Register)
 
     @property
@@ -44,13 +46,17 @@ class ScenarioCorpus:
             if is_new:
                 renamed = replace(record, scenario=self.name, id=identity.id)
                 self.sequences_by_id[identity.id] = renamed
-            elif record.writer_digests:
+            elif record.writer_ids:
                 known = self.sequences_by_id[identity.id]
-                digests = tuple({*known.writer_digests, *record.writer_digests})
-                self.sequences_by_id[identity.id] = replace(known, writer_digests=digests)
+                ids = tuple({*known.writer_ids, *record.writer_ids})
+                self.sequences_by_id[identity.id] = replace(known, writer_ids=ids)
             for step in record.steps:
                 if step.event:
                     self.labels[StepKey(identity.id, step.position)] = step.event
+
+    def add_labels(self, records: list[LabelRecord]) -> None:
+        self.labels.update({one.step: one.event for one in records})
+        self.quoted.update({one.step: one.text for one in records if one.text})
 
     def _labelled(self, sequence: SequenceRecord) -> SequenceRecord:
         steps = (
@@ -85,7 +91,7 @@ def gather(contents: Iterable[FileContent]) -> Corpus:
         for links in _by_scenario(content.links):
             scenario_of(links, content.file).links.extend(links)
         for labels in _by_scenario(content.labels):
-            scenario_of(labels, content.file).labels.update({x.step: x.event for x in labels})
+            scenario_of(labels, content.file).add_labels(labels)
         notes += [f"{content.file}: {note}" for note in content.notes]
     return Corpus([scenarios[key] for key in sorted(scenarios)], notes)
 

@@ -38,8 +38,8 @@ class SequenceRecord:
     """In order of position. Positions may have gaps."""
     source_id: str = ""
     """What its file calls it: `id`, a digest of a platform's id, or nothing."""
-    writer_digests: tuple[str, ...] = field(default=(), compare=False)
-    """Of each id that its file gave the writer or the answer, so that erasure can find it."""
+    writer_ids: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """Each id that its file gave the writer or the answer. A project stores only digests."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,3 +71,5 @@ class LabelRecord:
     scenario: str
     step: StepKey
     event: str
+    text: str = ""
+    """The step's text, if the file quotes it."""

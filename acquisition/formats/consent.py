@@ -28,12 +28,12 @@ NEGATED = re.compile(
     r"|consent (?:withdrawn|refused|declined)$"
 )
 OTHER_PURPOSE = (
-    r"(?:re ?)?[ck]onta[ck]t\w*|future|further|follow ?up|news\w*|mailing|e ?mail\w*|marketing|again"
-    r"|raffle|prize|draw|lottery|results|audio|video|photo\w*"
+    r"(?:re ?)?[ck]onta[ck]t\w*|future|further|follow ?up|news\w*|mailing|e ?mail\w*"
+    r"|marketing|again|raffle|prize|draw|lottery|results|audio|video|photo\w*"
 )
 FOR_ANOTHER_PURPOSE = re.compile(
-    rf"(?:consent|agree|{TAKING_PART})(?: (?:to|in|for|be|being|us|a|the|sent|receive"
-    r"|receiving|our|enter|entered|into))*"
+    rf"(?:consent|agree|{TAKING_PART})(?: (?:to|in|for|be|being|us|a|the|sent"
+    r"|receive|receiving|our|enter|entered|into))*"
     rf" (?:{OTHER_PURPOSE})\b|^(?:{OTHER_PURPOSE}) consent$"
 )
 MAX_WORDS_OF_ONE_QUESTION = 25

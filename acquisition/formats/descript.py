@@ -85,7 +85,8 @@ def _read_set(source: Source, label: Element, scenario: str) -> Iterable[LabelRe
     # Items are found by id and slot. Their text differs from the step's in nine cases.
     for item in label.iter("item"):
         position = parse_position(attribute(source, item, "slot"), place_of(source, item))
-        yield LabelRecord(scenario, StepKey(_sequence_id(source, item, "script"), position), event)
+        step = StepKey(_sequence_id(source, item, "script"), position)
+        yield LabelRecord(scenario, step, event, item.get("original", ""))
 
 
 def _sequence_id(source: Source, element: Element, name: str, phase: str | None = None) -> str:

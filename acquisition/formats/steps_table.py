@@ -11,7 +11,7 @@ from typing import TextIO
 
 from acquisition.corpus.cleaning import check_step_count, clean_name, clean_step, parse_position
 from acquisition.corpus.drafts import SequenceDraft
-from acquisition.corpus.identity import hidden_source_id, writer_digest
+from acquisition.corpus.identity import hidden_source_id
 from acquisition.corpus.lists import (
     is_framed,
     is_json,
@@ -232,9 +232,7 @@ class StepsReader:
         if key not in drafts:
             ids = str(len(drafts) + 1), response and hidden_source_id(response)
             draft = drafts[key] = SequenceDraft(scenario, *((key, key) if sequence else ids))
-            draft.writer_digests = tuple(
-                writer_digest(x) for x in people if x and not is_no_step(x)
-            )
+            draft.writer_ids = tuple(x for x in people if x and not is_no_step(x))
         return drafts[key]
 
     def _scenario(self, cell: str, place: Place) -> str:

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from acquisition.campaigns.imported_work import find_imported_work
 from acquisition.corpus.gathering import FileContent, gather
-from acquisition.corpus.identity import writer_digest
 from acquisition.corpus.ids import is_harmless, release_ids
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from acquisition.formats.reading import read_corpus
@@ -40,8 +39,8 @@ def found(file_id):
 
 
 def test_a_writer_is_found_by_each_id_that_any_import_gave_them():
-    store_records(replace(BOIL, writer_digests=(writer_digest("Pat@Example.org"),)))
-    store_records(replace(BOIL, writer_digests=(writer_digest("A1MADEUP00001X"),)))
+    store_records(replace(BOIL, writer_ids=("Pat@Example.org",)))
+    store_records(replace(BOIL, writer_ids=("A1MADEUP00001X",)))
     assert found(" pat@example.org") == found("A1MADEUP00001X") == found("1") == ["1"]
     assert found("sam@example.org") == []
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from acquisition.corpus.identity import hidden_source_id, writer_digest
+from acquisition.corpus.identity import hidden_source_id
 from loomcore.refusal import Refusal
 from tests.files.test_steps_tables import lists, workbook, written
 from tests.support.data import parse
@@ -201,7 +201,7 @@ def test_no_sequence_is_named_by_a_platforms_id_and_each_of_them_finds_it():
     corpus = read([["WorkerId", "AssignmentId", "steps"], ["W1", "A1", LINES_A]])
     (sequence,) = corpus.sequences
     assert (sequence.id, sequence.source_id) == ("1", hidden_source_id("A1"))
-    assert set(sequence.writer_digests) == {writer_digest("W1"), writer_digest("A1")}
+    assert set(sequence.writer_ids) == {"W1", "A1"}
 
 
 @pytest.mark.parametrize(
