@@ -13,27 +13,27 @@ from acquisition.corpus.identity import (
     Admission,
     Identity,
     Register,
-    are_two,
     as_hidden,
     kept_of,
     writer_digest,
 )
-from acquisition.corpus.ids import is_harmless_among
+from acquisition.corpus.ids import is_harmless_among, release_ids
+from acquisition.corpus.quoted_steps import sequences_meant
 from acquisition.corpus.records import StepKey, StepRecord, is_model_written
+from acquisition.corpus.rereading import has_long_id, is_same_answer, namesakes
 from acquisition.formats.report import ImportReport
 from acquisition.importing_links import import_links
 from acquisition.models import Scenario, Sequence, Step
 from acquisition.scenarios import ensure_scenarios, lock_scenarios, mark_changed
+from acquisition.services.erasure.keeping_out import ErasedPeople
 from loomcore.wording import counted
 
 BATCH_SIZE = 2_000
 SCENARIOS_AT_ONCE = 200
 EXAMPLES = 3
 IDENTITY = ("key", "source_id", "digest")
-BY_MODEL, REPLACED, ERASED = "model-written sequence", "replaced id", "erased sequence"
-
-Erased = dict[str, list[tuple[int, Identity]]]
-"""By the digest of their steps, the erased sequences with their scenarios' ids."""
+BY_MODEL, REPLACED, REREAD = "model-written sequence", "replaced id", "reread sequence"
+ERASED, ERASED_LINK, SAME_ID = "erased sequence", "erased link", "known id"
 
 
 class NewSequence(NamedTuple):
@@ -41,18 +41,24 @@ class NewSequence(NamedTuple):
     steps: tuple[StepRecord, ...]
 
 
+class StoredStep(NamedTuple):
+    id: int
+    event: str
+    text: str
+
+
 @transaction.atomic
 def import_corpus(corpus: Corpus) -> ImportReport:
     added = Counter(dict.fromkeys(["sequence", "step", "reference label", "link"], 0))
     noted: Counter[str] = Counter()
     scenarios = ensure_scenarios(content.name for content in corpus.scenarios)
+    erased = ErasedPeople()
     imports = (
-        ScenarioImport(scenario, content, added, noted)
+        ScenarioImport(scenario, content, erased, added, noted)
         for scenario, content in zip(scenarios, corpus.scenarios, strict=True)
     )
-    erased = _erased_sequences()
     while some := list(islice(imports, SCENARIOS_AT_ONCE)):
-        _store_together(some, erased)
+        _store_together(some)
     notes = [_note(noun, number) for noun, number in (+noted).items()]
     sequences = (one for found in corpus.scenarios for one in found.sequences_by_id.values())
     return ImportReport(added, (*corpus.notes, *notes), tuple(islice(sequences, EXAMPLES)))
@@ -65,11 +71,27 @@ def replaced_ids_note(number: int, noun: str) -> str:
     )
 
 
+def erased_note(number: int, noun: str) -> str:
+    return f"Left out {counted(number, noun)} by people who were erased."
+
+
 def _note(noun: str, number: int) -> str:
     if noun == REPLACED:
         return replaced_ids_note(number, "sequence")
-    if noun == ERASED:
-        return f"Left out {counted(number, 'sequence')} that had been erased."
+    if noun in (ERASED, ERASED_LINK):
+        return erased_note(number, noun.removeprefix("erased "))
+    if noun == REREAD:
+        return (
+            f"The project already has {counted(number, 'answer')} in another reading: the "
+            "same id, and nearly the same steps. So that nobody counts twice, the new reading is "
+            "stored but left out. To use it, swap the two on the Sequences page."
+        )
+    if noun == SAME_ID:
+        return (
+            f"For {counted(number, 'new sequence')}, the project already has one with the same id "
+            "and other steps. Both count. If they are one answer that an earlier import misread, "
+            "leave the old one out on the Sequences page."
+        )
     if noun != BY_MODEL:
         return f"Skipped {counted(number, noun)} to unknown steps."
     return (
@@ -78,22 +100,14 @@ def _note(noun: str, number: int) -> str:
     )
 
 
-def _erased_sequences() -> Erased:
-    erased: Erased = defaultdict(list)
-    rows = Sequence.objects.filter(included=False, steps__text="").distinct()
-    for scenario_id, key, source_id, digest in rows.values_list("scenario", *IDENTITY):
-        erased[digest].append((scenario_id, Identity(key, source_id, digest)))
-    return erased
-
-
-def _store_together(imports: list["ScenarioImport"], erased: Erased) -> None:
+def _store_together(imports: list["ScenarioImport"]) -> None:
     """Scenarios without links or labels share their queries."""
     lock_scenarios(scenarios := [one.scenario for one in imports])
     known: dict[int, list[Identity]] = defaultdict(list)
     rows = Sequence.objects.filter(scenario__in=scenarios).order_by("id")
     for scenario_id, *identity in rows.values_list("scenario", *IDENTITY):
         known[scenario_id].append(Identity._make(identity))
-    new = (x for one in imports for x in one.admit(known[one.scenario.pk], erased))
+    new = (x for one in imports for x in one.admit(known[one.scenario.pk]))
     while batch := list(islice(new, BATCH_SIZE)):
         Sequence.objects.bulk_create(one.row for one in batch)
         steps = (
@@ -109,29 +123,44 @@ def _store_together(imports: list["ScenarioImport"], erased: Erased) -> None:
 
 class ScenarioImport:
     def __init__(
-        self, scenario: Scenario, content: ScenarioCorpus, added: Counter[str], noted: Counter[str]
+        self,
+        scenario: Scenario,
+        content: ScenarioCorpus,
+        erased: ErasedPeople,
+        added: Counter[str],
+        noted: Counter[str],
     ) -> None:
         self.scenario, self._content, self._added, self._noted = scenario, content, added, noted
+        self._erased = erased
         self.has_new_inputs = False
         self._known: list[Identity] = []
         self._admissions: list[Admission] = []
 
-    def admit(self, known: list[Identity], erased: Erased) -> Iterator[NewSequence]:
+    def admit(self, known: list[Identity]) -> Iterator[NewSequence]:
         records = list(self._content.sequences_by_id.values())
         self._known = known
         self._admissions = Register(known).admit(records, self._is_harmless)
-        self._add_writers()
-        for one in (one for one in self._admissions if one.is_new):
-            if self._was_erased(one, erased):
-                self._noted[ERASED] += 1
-            else:
-                yield self._new_sequence(one)
+        erased = self._erased.sequences_among(self.scenario, self._admissions)
+        self._noted[ERASED] += len(erased)
+        new = [x for x in self._admissions if x.is_new and x.identity.id not in erased]
+        writers = {x.identity.id: x.record.writer_ids for x in self._admissions}
+        rereadings = self._rereadings(new)
+        for key, earlier in rereadings.items():
+            # An id that only the two share leads an erasure from one to the other.
+            writers[key] = writers[earlier] = (*writers[key], f"{self.scenario.pk}/{earlier}")
+        self._add_writers({one.id: writers[one.id] for one in known if writers.get(one.id)})
+        for one in new:
+            key = one.identity.id
+            yield self._new_sequence(one, writers[key], is_reread=key in rereadings)
 
     def store_labels_and_links(self) -> None:
         if self._content.labels or self._content.links:
             self._store_labels(self._stored_steps())
-        if self._content.links:
-            added, skipped = import_links(self.scenario, self._content.links, self._stored_id)
+        erased = self._erased.among({link.contributor for link in self._content.links})
+        links = [link for link in self._content.links if link.contributor not in erased]
+        self._noted[ERASED_LINK] += len(self._content.links) - len(links)
+        if links:
+            added, skipped = import_links(self.scenario, links, self._stored_id)
             self._added["link"] += added
             self._noted["link"] += skipped
             self.has_new_inputs |= bool(added)
@@ -140,35 +169,49 @@ class ScenarioImport:
         total = len(self._known) + len(self._content.sequences_by_id)
         return is_harmless_among(total, file_id, self.scenario.name)
 
-    def _was_erased(self, new: Admission, erased: Erased) -> bool:
-        """Whether it was erased from another scenario, such as one that has been renamed."""
-        alike = [x for pk, x in erased.get(new.identity.digest, ()) if pk != self.scenario.pk]
-        source_id = kept_of(new.record.source_id, self.scenario.name)[0] if alike else ""
-        return not all(are_two(other.source_id, source_id) for other in alike)
+    def _rereadings(self, new: list[Admission]) -> dict[str, str]:
+        """For each new sequence that is a stored answer in another reading, that one's id."""
+        if not (alike := namesakes(new, self._known, self._admissions)):
+            return {}
+        texts = defaultdict(list)
+        rows = Step.objects.filter(sequence__scenario=self.scenario).exclude(text="")
+        for key, text in rows.values_list("sequence__key", "text"):
+            texts[key].append(text)
+        same, doubtful = {}, set()
+        for one, known in (pair for pair in alike if pair[1].id in texts):
+            if is_same_answer(one.record, known.source_id, texts[known.id]):
+                same[one.identity.id] = known.id
+            elif has_long_id(one.record, known.source_id):
+                doubtful.add(one.identity.id)
+        self._noted[SAME_ID] += len(doubtful - same.keys())
+        return same
 
-    def _new_sequence(self, admission: Admission) -> NewSequence:
+    def _new_sequence(
+        self, admission: Admission, writer_ids: tuple[str, ...], *, is_reread: bool
+    ) -> NewSequence:
         record, (key, source_id, digest), _ = admission
         source_id, writers = kept_of(source_id, self.scenario.name)
         by_model = is_model_written(key)
-        self.has_new_inputs |= not by_model
+        is_included = not (by_model or is_reread)
+        self.has_new_inputs |= is_included
         self._added.update(sequence=1, step=len(record.steps))
         self._noted[BY_MODEL] += by_model
+        self._noted[REREAD] += is_reread
         self._noted[REPLACED] += key != record.id and not self._is_harmless(record.id)
         row = Sequence(
             scenario=self.scenario,
             key=key,
             source_id=source_id,
-            writer_digests=" ".join(sorted(writers.union(map(writer_digest, record.writer_ids)))),
+            writer_digests=" ".join(sorted(writers.union(map(writer_digest, writer_ids)))),
             digest=digest,
             origin=Sequence.Origin.MODEL if by_model else Sequence.Origin.IMPORT,
-            included=not by_model,
+            included=is_included,
         )
         return NewSequence(row, record.steps)
 
-    def _add_writers(self) -> None:
+    def _add_writers(self, given: dict[str, tuple[str, ...]]) -> None:
         """A later export may have a column of ids that the first one lacked."""
-        known = (one for one in self._admissions if not one.is_new)
-        if not (given := {x.identity.id: d for x in known if (d := x.record.writer_ids)}):
+        if not given:
             return
         changed = []
         for row in self.scenario.sequences.only("scenario", "key", "writer_digests"):
@@ -191,24 +234,36 @@ class ScenarioImport:
     def _stored_id(self, file_id: str) -> str:
         return self._stored_ids.get(as_hidden(file_id), file_id)
 
-    def _stored_steps(self) -> dict[StepKey, tuple[int, str]]:
+    def _stored_steps(self) -> dict[StepKey, StoredStep]:
         rows = Step.objects.filter(sequence__scenario=self.scenario).exclude(text="").order_by()
-        columns = rows.values_list("sequence__key", "position", "id", "reference_event")
+        columns = rows.values_list("sequence__key", "position", "id", "reference_event", "text")
         if not (self._known or self._admissions):
             raise self._content.place.refusal(
                 f'It refers to steps of "{self.scenario}", which has none. '
                 "Import the sequences first, or together with this file."
             )
-        return {StepKey(key, at): (pk, event) for key, at, pk, event in columns}
+        return {StepKey(key, at): StoredStep._make(step) for key, at, *step in columns}
 
-    def _store_labels(self, steps: dict[StepKey, tuple[int, str]]) -> None:
+    def _labelled_ids(self, steps: dict[StepKey, StoredStep]) -> dict[str, str]:
+        """A gold set that comes alone may go by a release's numbers, or by a later file's ids."""
+        ids = {name: self._stored_id(name) for name, _ in self._content.labels}
+        given = self._content.sequences_by_id
+        if not (quoted := {k: x for k, x in self._content.quoted.items() if k[0] not in given}):
+            return ids
+        released = {new: old for old, new in release_ids(x.id for x in self._known).items()}
+        latest = {one.source_id: one.id for one in self._known}
+        texts = {key: step.text for key, step in steps.items()}
+        meant = sequences_meant(quoted, texts, [ids, released, latest])
+        return ids | {name: meant.get(name, "") for name, _ in quoted}
+
+    def _store_labels(self, steps: dict[StepKey, StoredStep]) -> None:
         changes: dict[str, list[int]] = defaultdict(list)
+        keys = self._labelled_ids(steps)
         for (file_id, position), event in self._content.labels.items():
-            step_id, stored_event = steps.get(StepKey(self._stored_id(file_id), position), (0, ""))
-            if not step_id:
+            if not (step := steps.get(StepKey(keys[file_id], position))):
                 self._noted["reference label"] += 1
-            elif event != stored_event:
-                changes[event].append(step_id)
+            elif event != step.event:
+                changes[event].append(step.id)
                 self._added["reference label"] += 1
         for event, ids in changes.items():
             for start in range(0, len(ids), BATCH_SIZE):

@@ -1,6 +1,6 @@
 """Storing stories: all or nothing, and only what is new."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, count
@@ -14,9 +14,10 @@ from acquisition.corpus.names import name_key
 from acquisition.formats.reading import Reading
 from acquisition.formats.report import ImportReport
 from acquisition.importers import Store
-from acquisition.importing import replaced_ids_note
+from acquisition.importing import erased_note, replaced_ids_note
 from acquisition.models import Scenario, Story
 from acquisition.scenarios import ensure_scenarios
+from acquisition.services.erasure.keeping_out import ErasedPeople
 from loomcore.files.sources import Source
 from loomcore.refusal import Refusal
 from loomcore.wording import counted
@@ -47,10 +48,14 @@ def _with_full_names(found: list[FoundStory]) -> list[FoundStory]:
     ]
 
 
+def _ids_of(found: FoundStory) -> set[str]:
+    return {found.story.id, *(name for name, _ in found.aliases)}
+
+
 def _without_personal_id(found: FoundStory, key: str) -> Source:
     """An InScript file has an id of its own, which is among the story's aliases."""
     assert found.reference
-    if all(is_harmless_story_id(name, found.story.scenario) for name, _ in found.aliases):
+    if all(is_harmless_story_id(name, found.story.scenario) for name in _ids_of(found)):
         return found.reference
     file = InScriptFile.read(found.reference)
     if is_harmless_story_id(file.story.id, found.story.scenario):
@@ -80,7 +85,7 @@ class StoryImport:
         self._replaced = 0
 
     def store(self) -> ImportReport:
-        pairs = [(one, self._row(one)) for one in self._found]
+        pairs = [(one, self._row(one)) for one in self._without_erased_writers()]
         new = list({id(row): row for _, row in pairs if row.pk is None}.values())
         assigned = self._assign(pairs)
         try:
@@ -96,6 +101,17 @@ class StoryImport:
             {"story": len(new), "reference label": confirmed, "automatic label": automatic}
         )
         return ImportReport(added, (*self._notes, *self._remarks()))
+
+    def _without_erased_writers(self) -> list[FoundStory]:
+        by_scenario: dict[str, list[str]] = defaultdict(list)
+        for one in self._found:
+            by_scenario[name_key(one.story.scenario)] += _ids_of(one)
+        people = ErasedPeople()
+        erased = {name for names in by_scenario.values() for name in people.among(names)}
+        kept = [one for one in self._found if erased.isdisjoint(_ids_of(one))]
+        if left_out := len(self._found) - len(kept):
+            self._notes.append(erased_note(left_out, "story"))
+        return kept
 
     def _placed(self, found: list[FoundStory], scenario: str | None) -> list[FoundStory]:
         """`scenario` replaces the one that the files name, or picks one of several."""

@@ -72,6 +72,11 @@ def as_hidden(source_id: str) -> str:
     return source_id if HIDDEN_ID.fullmatch(source_id) else hidden_source_id(source_id)
 
 
+def ids_in_file(record: SequenceRecord) -> list[str]:
+    """Its source id first. Another export, or another version, may go by one of the others."""
+    return [name for name in dict.fromkeys([record.source_id, *record.writer_ids]) if name]
+
+
 def are_two(source_id: str, other: str) -> bool:
     """Whether a platform's ids tell the two answers apart, whatever their steps and numbers."""
     return source_id != other and source_id.startswith(HIDDEN) and other.startswith(HIDDEN)
@@ -129,8 +134,9 @@ class Register:
         for record, digest, by_id, by_number in zip(
             records, digests, exported, released, strict=True
         ):
-            same_source = unmatched.get((as_hidden(record.source_id), digest), ())
-            candidates = chain([by_id], same_source, [by_number])
+            names = record.source_id, *record.writer_ids
+            same_source = (unmatched.get((as_hidden(name), digest), ()) for name in names)
+            candidates = chain([by_id], chain.from_iterable(same_source), [by_number])
             matches.append(next((one for one in candidates if one not in matched), None))
             matched.add(matches[-1])
         return matches

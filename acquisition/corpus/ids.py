@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 
+from acquisition.corpus.contacts import names_a_person
 from acquisition.corpus.records import MODEL_WRITTEN, LinkRecord, StepKey, is_model_written
 
 MAX_DIGITS = 5
@@ -30,6 +31,12 @@ COUNTING_WORDS = {
 DRAFTED = re.compile(rf"{MODEL_WRITTEN}-[0-9a-f]{{8}}")
 """A draft's sequence, which is named by a digest of its steps."""
 DESCRIPT_ID = re.compile(r"[12]-(?:0|[1-9][0-9]{0,2})")
+# A Qualtrics response, a UUID or CloudResearch id, and our own reference.
+RANDOM_ID = re.compile(r"R_[a-z0-9]{15}|(?:[0-9a-f]{4}-?){8}|c[0-9a-f]{12}", re.IGNORECASE)
+# Such as annotator001, which has the shape of a Mechanical Turk id.
+NUMBERED = re.compile(r"[A-Za-z]+\d+")
+MOST_IN_A_SCENARIO = 5
+"""An id with more texts than this in one scenario is rather a study's than a person's."""
 
 
 def is_harmless(file_id: str, scenario: str) -> bool:
@@ -55,6 +62,13 @@ def is_harmless_among(total: int, file_id: str, scenario: str) -> bool:
     """A longer number is harmless too where the scenario has that many sequences."""
     is_counted = file_id.isascii() and file_id.isdigit() and int(file_id) <= total
     return is_counted or is_harmless(file_id, scenario)
+
+
+def is_unique_id(name: str) -> bool:
+    """Whether no two people can have this id, whichever files they are in."""
+    if RANDOM_ID.fullmatch(name):
+        return True
+    return not NUMBERED.fullmatch(name) and any(map(names_a_person, (name.lower(), name.upper())))
 
 
 def mark_of(file_id: str) -> str:

@@ -131,9 +131,8 @@ def test_an_erased_sequence_stays_out_under_another_scenarios_name():
     store_records(*records("Pat", "Sam"))
     blank("1")
     rename_scenario(Scenario.objects.get(), "brewing")
-    assert (
-        "Left out 1 sequence that had been erased." in store_records(*records("Pat", "Sam")).notes
-    )
+    notes = store_records(*records("Pat", "Sam")).notes
+    assert "Left out 1 sequence by people who were erased." in notes
     assert not Step.objects.filter(text="step 0").exists()
 
 

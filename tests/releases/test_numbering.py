@@ -1,6 +1,7 @@
 """A release numbers its sequences and stories itself, and its card says what they are."""
 
 import json
+import re
 
 import pytest
 
@@ -99,6 +100,20 @@ def test_the_projects_own_release_adds_nothing_and_brings_no_erased_text_back(te
     assert not import_release(tmp_path).added
     for name in ("links/links.csv", "mentions/mentions.jsonl", "data/sequences/train.jsonl"):
         assert not store(found[name], name).added
+
+
+def test_a_releases_gold_sets_alone_label_the_steps_that_they_quote(tea):
+    build()
+    gold = files()["descript/gold_paraphrase_sets/first_gold_annotation/tea.new.xml"]
+    labels = Step.objects.order_by("id").values_list("reference_event", flat=True)
+    assert not store(gold, "tea.new.xml").added
+    Step.objects.update(reference_event="")
+    edited = re.sub(rb'<item [^>]*"boil very hot water"/>', b"", gold)
+    assert store(edited, "tea.new.xml").added["reference label"] == 4
+    assert [*labels.filter(position=1)] == ["boil", "", "boil", "boil", "boil"]
+
+    misfit = store(gold.replace(b"hot water", b"eggs").replace(b'"boil"', b'"cook"'), "tea.new.xml")
+    assert (+misfit.added, misfit.notes) == ({}, ("Skipped 5 reference labels to unknown steps.",))
 
 
 def test_sequences_with_the_same_steps_are_each_recognised_in_a_release(tmp_path):

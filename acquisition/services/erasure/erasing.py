@@ -11,6 +11,7 @@ from django.utils.text import get_text_list
 from acquisition.campaigns.curating import announce_change, decide
 from acquisition.campaigns.places import lock_campaign, release
 from acquisition.campaigns.platforms import PLAIN
+from acquisition.corpus.rereading import marks_of_stored
 from acquisition.models import (
     Assignment,
     Contributor,
@@ -103,10 +104,19 @@ def _erase_imported(traces: tuple[Trace, ...], erasure: Erasure) -> None:
         return
     sequences = Sequence.objects.filter(pk__in=sequence_ids)
     stories = Story.objects.filter(pk__in=story_ids)
+    _keep_marks(sequences)
     erasure.counts["imported sequence"] = sequences.update(included=False)
     erasure.counts["imported story"] = stories.update(included=False)
     announce_change(_scenarios_of(sequences, stories))
     erasure.notes += _blank(None, sequences, stories, set())
+
+
+def _keep_marks(sequences: QuerySet[Sequence]) -> None:
+    """Their file may be read differently now than when they were stored."""
+    for row in (rows := list(sequences.prefetch_related("steps"))):
+        marks = marks_of_stored(row.source_id, (step.text for step in row.steps.all()))
+        row.writer_digests = " ".join(sorted(marks.union(row.writer_digests.split())))
+    Sequence.objects.bulk_update(rows, ["writer_digests"], 200)
 
 
 def _ids_to_erase(

@@ -1,6 +1,5 @@
 """Finding all that the project has of one person, and telling it from other people's."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,26 +8,19 @@ from django.db.models import Q
 
 from acquisition.campaigns.imported_work import find_imported_work
 from acquisition.corpus.cleaning import one_line
-from acquisition.corpus.contacts import names_a_person
 from acquisition.corpus.identity import (
     HIDDEN,
     hidden_contributor_id,
     hidden_source_id,
     writer_digest,
 )
+from acquisition.corpus.ids import MOST_IN_A_SCENARIO, is_unique_id
 from acquisition.models import Contributor, Scenario, Sequence, Story
 from acquisition.scenarios import find_scenarios
 from loomcore.refusal import Refusal
 
 Trace = Contributor | Sequence | Story
 """A contributor stands for all their answers and links. The others were imported."""
-
-# A Qualtrics response, a UUID or CloudResearch id, and our own reference.
-RANDOM_ID = re.compile(r"R_[a-z0-9]{15}|(?:[0-9a-f]{4}-?){8}|c[0-9a-f]{12}", re.IGNORECASE)
-# Such as annotator001, which has the shape of a Mechanical Turk id.
-NUMBERED = re.compile(r"[A-Za-z]+\d+")
-MOST_IN_A_SCENARIO = 5
-"""An id with more texts than this in one scenario is rather a study's than a person's."""
 
 
 class Traces(NamedTuple):
@@ -80,7 +72,7 @@ def find_writers(texts: Iterable[Sequence | Story]) -> Traces:
             digests |= _digests(text.source_id, text.writer_digests)
     alike = list(_having(digests)) if digests else []
     contributors += [
-        one for one in alike if isinstance(one, Contributor) and _is_unique(one.platform_id)
+        one for one in alike if isinstance(one, Contributor) and is_unique_id(one.platform_id)
     ]
     return _together([Traces(imported, alike), *map(_with_namesakes, contributors)])
 
@@ -102,7 +94,7 @@ def find_story(key: str) -> Story:
 
 
 def _named(name: str, scenario: Scenario | None = None) -> list[Trace]:
-    spellings = {name, name.lower(), name.upper()} if _is_unique(name) else {name}
+    spellings = {name, name.lower(), name.upper()} if is_unique_id(name) else {name}
     stored = {*spellings, *map(hidden_contributor_id, spellings)}
     people = Contributor.objects.filter(Q(platform_id__in=stored) | Q(pseudonym__in=spellings))
     sequences, stories = Sequence.objects.none(), Story.objects.none()
@@ -135,16 +127,9 @@ def _with_namesakes(contributor: Contributor) -> Traces:
     return Traces(certain, found)
 
 
-def _is_unique(name: str) -> bool:
-    """Whether no two people can have this id, whichever files they are in."""
-    if RANDOM_ID.fullmatch(name):
-        return True
-    return not NUMBERED.fullmatch(name) and any(map(names_a_person, (name.lower(), name.upper())))
-
-
 def _is_one_person(name: str, found: list[Trace]) -> bool:
     texts = Counter(one.scenario_id for one in found if not isinstance(one, Contributor))
-    return _is_unique(name) and max(texts.values(), default=0) <= MOST_IN_A_SCENARIO
+    return is_unique_id(name) and max(texts.values(), default=0) <= MOST_IN_A_SCENARIO
 
 
 def _digests(source_id: str, writer_digests: str) -> set[str]:

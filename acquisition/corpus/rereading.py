@@ -1,0 +1,91 @@
+"""Knowing an answer again when its steps were read differently, as by an earlier version."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from acquisition.corpus.identity import (
+    HIDDEN_ID,
+    Admission,
+    Identity,
+    as_hidden,
+    ids_in_file,
+    text_digest,
+)
+from acquisition.corpus.ids import is_harmless
+from acquisition.corpus.lists import is_no_step, without_list_mark
+from acquisition.corpus.records import SequenceRecord
+
+MOST_OPENING_LINES, MOST_CLOSING_LINES = 2, 1
+FEWEST_STEPS = 2
+MOST_NAMESAKES = 20
+"""Keeps the work linear where one id, such as "anonymous", stands in every row."""
+
+
+def marks_of_stored(source_id: str, texts: Iterable[str]) -> set[str]:
+    """Digests of its id and steps, in any order and without lines that may open or close them."""
+    steps = _steps(texts)
+    parts = (
+        steps[start : len(steps) - end]
+        for start in range(MOST_OPENING_LINES + 1)
+        for end in range(MOST_CLOSING_LINES + 1)
+    )
+    readings = [steps, *(part for part in parts if len(part) >= FEWEST_STEPS)]
+    return {_mark(as_hidden(source_id), part) for part in readings}
+
+
+def marks_of_read(record: SequenceRecord) -> set[str]:
+    """One of these is among `marks_of_stored`, whichever of its ids that was stored with."""
+    steps = _steps(step.text for step in record.steps)
+    return {_mark(as_hidden(name), steps) for name in ("", *ids_in_file(record))}
+
+
+def namesakes(
+    new: list[Admission], known: list[Identity], admissions: list[Admission]
+) -> list[tuple[Admission, Identity]]:
+    """Pairs new sequences with the stored ones that have their id and aren't in the file."""
+    if not (new and known):
+        return []
+    in_file = {one.identity.id for one in admissions}
+    by_id = defaultdict(list)
+    for one in (one for one in known if one.id not in in_file):
+        # Without an id, only its place in the file or its very steps tell which answer it is.
+        for name in [as_hidden(one.source_id)] if one.source_id else [one.id, one.digest]:
+            by_id[name].append(one)
+    return [
+        (one, stored)
+        for one in new
+        for name in _names(one)
+        for stored in by_id.get(name, [])[-MOST_NAMESAKES:]
+    ]
+
+
+def is_same_answer(record: SequenceRecord, source_id: str, texts: Sequence[str]) -> bool:
+    """For a stored sequence with one of the record's ids. A long id needs fewer steps to agree."""
+    if not marks_of_read(record).isdisjoint(marks_of_stored(source_id, texts)):
+        return True
+    stored, read = set(_steps(texts)), set(_steps(step.text for step in record.steps))
+    return has_long_id(record, source_id) and 2 * len(stored & read) > max(len(stored), len(read))
+
+
+def has_long_id(record: SequenceRecord, source_id: str) -> bool:
+    return as_hidden(source_id) in map(as_hidden, long_ids(record))
+
+
+def long_ids(record: SequenceRecord) -> list[str]:
+    """Those of its ids that are more than a count, which every file starts anew."""
+    given = (name for name in ids_in_file(record) if not HIDDEN_ID.fullmatch(name))
+    return [name for name in given if not is_harmless(name, record.scenario)]
+
+
+def _names(new: Admission) -> list[str]:
+    names = [new.record.id, *map(as_hidden, ids_in_file(new.record))]
+    # An earlier version may have missed the column of a platform's ids.
+    return [*dict.fromkeys(names), *[new.identity.digest] * bool(new.record.writer_ids)]
+
+
+def _steps(texts: Iterable[str]) -> list[str]:
+    return [without_list_mark(text) for text in texts if not is_no_step(text)]
+
+
+def _mark(hidden_id: str, steps: list[str]) -> str:
+    return "steps:" + text_digest("\n".join([hidden_id, *sorted(steps)]))
