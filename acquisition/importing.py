@@ -18,6 +18,16 @@ from acquisition.corpus.identity import (
     writer_digest,
 )
 from acquisition.corpus.ids import is_harmless_among, release_ids
+from acquisition.corpus.import_notes import (
+    BY_MODEL,
+    ERASED,
+    ERASED_LINK,
+    MISSED,
+    REPLACED,
+    REREAD,
+    SAME_ID,
+    import_note,
+)
 from acquisition.corpus.quoted_steps import sequences_meant
 from acquisition.corpus.records import StepKey, StepRecord, is_model_written
 from acquisition.corpus.rereading import has_long_id, is_same_answer, namesakes
@@ -26,14 +36,11 @@ from acquisition.importing_links import import_links
 from acquisition.models import Scenario, Sequence, Step
 from acquisition.scenarios import ensure_scenarios, lock_scenarios, mark_changed
 from acquisition.services.erasure.keeping_out import ErasedPeople
-from loomcore.wording import counted
 
 BATCH_SIZE = 2_000
 SCENARIOS_AT_ONCE = 200
 EXAMPLES = 3
 IDENTITY = ("key", "source_id", "digest")
-BY_MODEL, REPLACED, REREAD = "model-written sequence", "replaced id", "reread sequence"
-ERASED, ERASED_LINK, SAME_ID = "erased sequence", "erased link", "known id"
 
 
 class NewSequence(NamedTuple):
@@ -59,45 +66,9 @@ def import_corpus(corpus: Corpus) -> ImportReport:
     )
     while some := list(islice(imports, SCENARIOS_AT_ONCE)):
         _store_together(some)
-    notes = [_note(noun, number) for noun, number in (+noted).items()]
+    notes = [import_note(noun, number) for noun, number in (+noted).items()]
     sequences = (one for found in corpus.scenarios for one in found.sequences_by_id.values())
     return ImportReport(added, (*corpus.notes, *notes), tuple(islice(sequences, EXAMPLES)))
-
-
-def replaced_ids_note(number: int, noun: str) -> str:
-    return (
-        f"Numbered {counted(number, noun)} afresh, in the order of the files, as the ids there "
-        "could name people. Only short ids such as 17 or P001 are kept."
-    )
-
-
-def erased_note(number: int, noun: str) -> str:
-    return f"Left out {counted(number, noun)} by people who were erased."
-
-
-def _note(noun: str, number: int) -> str:
-    if noun == REPLACED:
-        return replaced_ids_note(number, "sequence")
-    if noun in (ERASED, ERASED_LINK):
-        return erased_note(number, noun.removeprefix("erased "))
-    if noun == REREAD:
-        return (
-            f"The project already has {counted(number, 'answer')} in another reading: the "
-            "same id, and nearly the same steps. So that nobody counts twice, the new reading is "
-            "stored but left out. To use it, swap the two on the Sequences page."
-        )
-    if noun == SAME_ID:
-        return (
-            f"For {counted(number, 'new sequence')}, the project already has one with the same id "
-            "and other steps. Both count. If they are one answer that an earlier import misread, "
-            "leave the old one out on the Sequences page."
-        )
-    if noun != BY_MODEL:
-        return f"Skipped {counted(number, noun)} to unknown steps."
-    return (
-        f"Scripts, exports and releases leave out the {counted(number, noun)}, unless you choose "
-        "Include again on the Sequences page."
-    )
 
 
 def _store_together(imports: list["ScenarioImport"]) -> None:
@@ -141,17 +112,20 @@ class ScenarioImport:
         self._known = known
         self._admissions = Register(known).admit(records, self._is_harmless)
         erased = self._erased.sequences_among(self.scenario, self._admissions)
-        self._noted[ERASED] += len(erased)
-        new = [x for x in self._admissions if x.is_new and x.identity.id not in erased]
+        new = [one for one in self._admissions if one.is_new]
         writers = {x.identity.id: x.record.writer_ids for x in self._admissions}
         rereadings = self._rereadings(new)
         for key, earlier in rereadings.items():
             # An id that only the two share leads an erasure from one to the other.
             writers[key] = writers[earlier] = (*writers[key], f"{self.scenario.pk}/{earlier}")
         self._add_writers({one.id: writers[one.id] for one in known if writers.get(one.id)})
+        missed = {rereadings.get(key, key) for key in erased}
+        self._noted[MISSED] += sum(one.id in missed for one in known)
         for one in new:
-            key = one.identity.id
-            yield self._new_sequence(one, writers[key], is_reread=key in rereadings)
+            if (key := one.identity.id) in erased:
+                self._noted[ERASED] += 1
+            else:
+                yield self._new_sequence(one, writers[key], is_reread=key in rereadings)
 
     def store_labels_and_links(self) -> None:
         if self._content.labels or self._content.links:

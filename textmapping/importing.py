@@ -10,11 +10,11 @@ from django.db import IntegrityError
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH
 from acquisition.corpus.identity import as_hidden, kept_of, text_digest
 from acquisition.corpus.ids import FreshIds
+from acquisition.corpus.import_notes import erased_note, replaced_ids_note
 from acquisition.corpus.names import name_key
 from acquisition.formats.reading import Reading
 from acquisition.formats.report import ImportReport
 from acquisition.importers import Store
-from acquisition.importing import erased_note, replaced_ids_note
 from acquisition.models import Scenario, Story
 from acquisition.scenarios import ensure_scenarios
 from acquisition.services.erasure.keeping_out import ErasedPeople

@@ -98,6 +98,18 @@ def test_an_erased_persons_other_work_stays_out_and_nobody_elses(first_work):
     assert Link.objects.filter(included=True).count() == 1
 
 
+@pytest.mark.parametrize("stored", [STEPS, EARLIER_READINGS[0]])
+def test_a_file_shows_what_an_erasure_missed_for_want_of_an_id(stored):
+    ids = hidden_source_id(response := "R_1madeUpAbCdEfG0"), response, PAT
+    store_answer(stored, ids[0])
+    store(lines({PAT: "I drank oolong."}), "a.jsonl")
+    erase_by_id(PAT)
+    assert "still holds 1 sequence by people who were" in " ".join(store_answer(STEPS, *ids).notes)
+    erase_by_id(PAT)
+    assert "still holds" not in " ".join(store_answer(STEPS, *ids).notes)
+    assert not Step.objects.exclude(text="").exists()
+
+
 def test_a_stranger_with_an_erased_persons_short_id_or_name_is_stored():
     store_answer(STEPS, hidden_source_id("17"), "17")
     store_steps(steps_of(18, "assam"), steps_of("Pat", "assam"))

@@ -30,11 +30,11 @@ class ErasedPeople:
         self._digests = _digests_of(erased_sequences(), erased_stories())
         self._digests.update(linkers.values_list("platform_id", flat=True).distinct())
         self._by_steps: dict[str, list[tuple[int, str]]] = defaultdict(list)
-        self._source_ids: dict[int, set[str]] = defaultdict(set)
-        rows = erased_sequences().values_list("scenario", "source_id", "digest").distinct()
-        for scenario_id, source_id, digest in rows:
+        self._source_ids: dict[int, dict[str, str]] = defaultdict(dict)
+        rows = erased_sequences().values_list("scenario", "key", "source_id", "digest").distinct()
+        for scenario_id, key, source_id, digest in rows:
             self._by_steps[digest].append((scenario_id, source_id))
-            self._source_ids[scenario_id].add(source_id)
+            self._source_ids[scenario_id][key] = source_id
         visits = Visit.objects.filter(erased=True)
         self._visitors = set(visits.values_list("person", flat=True))
         places = set(visits.values_list("campaign", "contributor__platform"))
@@ -42,19 +42,19 @@ class ErasedPeople:
         self._places = [(campaigns[pk], platform) for pk, platform in places]
 
     def sequences_among(self, scenario: Scenario, admissions: list[Admission]) -> set[str]:
-        """The ids of the new sequences that were erased before, or whose writers were."""
+        """The ids of those that were erased before or whose writers were, but not of blank ones."""
         if not (self._digests or self._visitors or self._by_steps):
             return set()
         file_ids = (name for one in admissions for name in long_ids(one.record))
-        people = self.among(file_ids, self._source_ids[scenario.pk])
+        blank = self._source_ids[scenario.pk]
+        people = self.among(file_ids, set(blank.values()))
         return {
             one.identity.id
             for one in admissions
-            if one.is_new
+            if one.identity.id not in blank
             and (
                 not people.isdisjoint(long_ids(one.record))
-                or not self._digests.isdisjoint(marks_of_read(one.record))
-                or self._was_elsewhere(one, scenario)
+                or (one.is_new and self._has_erased_steps(one, scenario))
             )
         }
 
@@ -72,8 +72,10 @@ class ErasedPeople:
         erased = {part for part in few if self._was_erased(part, erased_here)}
         return {name for name, own in parts.items() if not erased.isdisjoint(own)}
 
-    def _was_elsewhere(self, new: Admission, scenario: Scenario) -> bool:
-        """Whether it was erased from another scenario, such as one that has been renamed."""
+    def _has_erased_steps(self, new: Admission, scenario: Scenario) -> bool:
+        if not self._digests.isdisjoint(marks_of_read(new.record)):
+            return True
+        # It may have been erased from another scenario, such as one that has been renamed.
         alike = [x for pk, x in self._by_steps.get(new.identity.digest, ()) if pk != scenario.pk]
         source_id = kept_of(new.record.source_id, scenario.name)[0] if alike else ""
         return not all(are_two(other, source_id) for other in alike)
