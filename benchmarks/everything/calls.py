@@ -98,7 +98,7 @@ def _generation(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], o
 
 
 def _project(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], object]]]:
-    project, versions = scriptloom.Project(), map(str, count(2))
+    project, versions, people = scriptloom.Project(), map(str, count(2)), count()
     yield "Project", scriptloom.Project
     yield "Project.script", partial(project.script, FOCUS)
     yield "Project.predictor", project.predictor
@@ -111,3 +111,4 @@ def _project(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], obje
     yield "Project.release", lambda: project.release(next(versions), out, FOCUS)
     yield "Project.import_files", partial(project.import_files, inputs.steps)
     yield "Project.align", partial(project.align, FOCUS)
+    yield "Project.erase", lambda: project.erase(f"steps{next(people)}")

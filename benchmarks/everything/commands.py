@@ -69,9 +69,9 @@ def commands(inputs: Inputs, out: Path, size: Size) -> list[Command]:
     ]
 
 
-def require_every_command(cases: Sequence[Command]) -> None:
+def require_every_command(timed: Sequence[str]) -> None:
     found = list(_names(typer.main.get_group(app)))
-    names = [*BUILDING, *(case.name for case in cases)]
+    names = [*BUILDING, *timed]
     covered = [x for x in found if any(f"{name} ".startswith(f"{x} ") for name in names)]
     require_cases(found, covered, "commands.py")
 
@@ -159,7 +159,7 @@ def _serving(out: Path) -> Iterator[Command]:
 
 
 def _campaigns(out: Path, crowd: int) -> Iterator[Command]:
-    name = campaign_name(Scenario.objects.get(name=FOCUS), "steps")
+    name = campaign_name(focus := Scenario.objects.get(name=FOCUS), "steps")
     (export := out / "prolific.csv").write_bytes(prolific_export(crowd))
     yield Command("campaign create", ["new", "--scenario", FOCUS, "--task", "link", "--open"])
     yield Command("campaign status", note="of all")
@@ -167,4 +167,10 @@ def _campaigns(out: Path, crowd: int) -> Iterator[Command]:
         yield Command(f"campaign {action}", [name])
     yield Command("campaign pay", [name, "--out", out / "pay"])
     yield Command("campaign reconcile", [name, export])
+    yield Command("campaign people", [name])
+    yield Command("campaign bonus", [name, "thanks", "0.50"])
+    yield Command("campaign mark-test", [name, "steps1"])
     yield Command("campaign erase", ["steps0"])
+    imported = ["--sequence", focus.sequences.earliest("id").key, "--scenario", FOCUS]
+    yield Command("erase", [*imported, "--dry-run"], "with --dry-run")
+    yield Command("erase", imported)

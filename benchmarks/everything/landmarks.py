@@ -48,6 +48,7 @@ class Landmarks:
             "draft": StoredDraft.objects.latest("id"),
             "token": ApiToken.objects.latest("id"),
             "content_type": ContentType.objects.get_for_model(Scenario),
+            "visit": steps.visits.earliest("id"),
             "payout": steps.payouts.latest("id"),
             "payment": Payment.objects.filter(visit__campaign=self.campaigns["pair"]).latest("id"),
             "item": self.open_tasks["pair"].item,

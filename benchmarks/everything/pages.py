@@ -92,6 +92,7 @@ def _contributing(marks: Landmarks) -> Iterator[Request]:
         yield (sent := submit(f"{visit}1/", answer))
         yield get(visit, 200 if task in WRITING else 302, after=[sent])
     yield get("/c/{steps_link}/declined/prolific/")
+    yield get("/c/{steps_link}/no/such/page/", 404)
 
 
 def _campaigns(marks: Landmarks) -> Iterator[Request]:
@@ -112,7 +113,8 @@ def _campaigns(marks: Landmarks) -> Iterator[Request]:
     yield submit(f"{at}answers/decide/", {"verdict": "keep:unflagged"})
     yield submit("/admin/campaigns/{pair_campaign}/judgements/{item}/", {"label": ""})
     yield submit("/admin/campaigns/{next_campaign}/delete/", after=[NEW_CAMPAIGN])
-    yield get("/admin/erase/")
+    yield from (get(f"{at}people/"), submit(f"{at}people/{{visit}}/", {"verdict": "test"}))
+    yield from map(get, ["/admin/erase/", "/admin/erase/?sequence={sequence}"])
     yield submit("/admin/erase/", {"contributor": "steps0", "confirmed": "yes"})
 
 
@@ -131,6 +133,7 @@ def _pay(marks: Landmarks) -> Iterator[Request]:
     yield get(at)
     yield (bonus := submit(f"{at}bonus/", {"name": "thanks", "amount": "0.50"}))
     yield submit(f"{at}files/", {"bonus": "yes"}, after=[bonus])
+    yield from (submit(f"{at}top-up/"), submit(f"{at}adjustment/", {"amount": "2.00"}))
     yield submit(f"{at}files/{{payout}}/", status=200)
     yield submit(f"{at}reconcile/", files={"export": export}, status=200)
     yield submit("/admin/campaigns/{pair_campaign}/pay/{payment}/", {"withhold": "yes"})

@@ -13,7 +13,7 @@ from benchmarks.everything.inputs import SIZES, Inputs
 from benchmarks.everything.timings import Timing, is_wanted
 from scriptloom.project import open_project
 
-STAGES = ("time_requests", "time_calls", "time_commands")
+STAGES = ("time_requests", "time_calls", "time_commands", "time_study_pages", "time_study_commands")
 
 
 def measure(size: str, folder: Path, only: str) -> list[Timing]:

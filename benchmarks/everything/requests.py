@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -11,6 +11,7 @@ from django.contrib import messages
 from django.db import connection, transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
+from lxml import html
 
 from benchmarks.everything.study import person
 from benchmarks.everything.timings import API, PAGE, Lap, Stopwatch, Timing, repeated, require_cases
@@ -25,7 +26,7 @@ OWNER, PASSWORD = "owner", "a password to time"
 class Request:
     method: str
     address: str
-    """With names in braces, such as {scenario}, which stand for the project's ids."""
+    """Here and in a form, names in braces, such as {scenario}, stand for the project's ids."""
     status: int = 200
     form: dict[str, Any] | None = None
     json: object = None
@@ -34,6 +35,8 @@ class Request:
     """These go first, untimed."""
     showing: bytes = b""
     """For a page that has the same status when it refuses."""
+    confirming: bool = False
+    """It is sent twice: untimed to see a total, and then with that total's seal."""
     note: str = ""
     neural: bool = False
 
@@ -81,44 +84,55 @@ class Visitor:
         return timing._replace(queries=outcomes[-1].queries, kilobytes=outcomes[-1].size / 1000)
 
     def visit(self, request: Request) -> Outcome:
+        with transaction.atomic():
+            outcome = self.visit_for_good(request, self._ids)
+            transaction.set_rollback(True)
+        return outcome
+
+    def visit_for_good(self, request: Request, ids: dict[str, object]) -> Outcome:
+        """What it changes stays."""
         client, queries = Client(headers=self._headers, SERVER_NAME="localhost"), []
 
         def count(execute: Any, sql: str, *rest: Any) -> Any:
             queries.append(sql)
             return execute(sql, *rest)
 
-        with transaction.atomic():
-            client.force_login(self._owner)
-            for earlier in request.after:
-                self._send(client, earlier)
-            with connection.execute_wrapper(count), Stopwatch() as watch:
-                size = self._send(client, request)
-            transaction.set_rollback(True)
+        client.force_login(self._owner)
+        for earlier in request.after:
+            _send(client, earlier, ids)
+        if request.confirming:
+            quote = html.fromstring(_send(client, replace(request, status=200), ids))
+            request = replace(request, form={"seal": quote.xpath("//*[@name='seal']/@value")})
+        with connection.execute_wrapper(count), Stopwatch() as watch:
+            size = len(_send(client, request, ids))
         return Outcome(watch.lap, sum("SAVEPOINT" not in sql for sql in queries), size)
 
-    def require_every_address(self, requests: Sequence[Request]) -> None:
-        paths = [urlsplit(one.address.format_map(self._ids)).path for one in requests]
-        routes = [resolve(path).route for path in paths]
-        calls = [f"{one.method} {route}" for one, route in zip(requests, routes, strict=True)]
-        require_cases(_routes(get_resolver().url_patterns), routes, "pages.py")
-        require_cases(_api_calls(), calls, "api.py")
 
-    def _send(self, client: Client, request: Request) -> int:
-        address, send = (
-            request.address.format_map(self._ids),
-            getattr(client, request.method.lower()),
-        )
-        if request.json is not None:
-            response = send(address, request.json, content_type="application/json")
-        else:
-            files = {key: _upload(*file) for key, file in request.files.items()}
-            response = send(address, (request.form or {}) | files)
-        body = response.getvalue()
-        said = [str(x) for x in messages.get_messages(response.wsgi_request) if x.tags == "error"]
-        if response.status_code != request.status or said or request.showing not in body:
-            shown = said or re.findall(rb"errorlist.{200}", body, re.DOTALL) or body[:300]
-            raise Refusal(f"{request.name} answered {response.status_code}: {shown}")
-        return len(body)
+def require_every_address(requests: Sequence[Request]) -> None:
+    routes = [_route(urlsplit(one.address).path) for one in requests]
+    calls = [f"{one.method} {route}" for one, route in zip(requests, routes, strict=True)]
+    require_cases(_routes(get_resolver().url_patterns), routes, "pages.py")
+    require_cases(_api_calls(), calls, "api.py")
+
+
+def _send(client: Client, request: Request, ids: dict[str, object]) -> bytes:
+    address, send = request.address.format_map(ids), getattr(client, request.method.lower())
+    if request.json is not None:
+        response = send(address, request.json, content_type="application/json")
+    else:
+        named = {f"{{{name}}}": value for name, value in ids.items()}
+        form = {key: named.get(str(value), value) for key, value in (request.form or {}).items()}
+        response = send(address, form | {x: _upload(*file) for x, file in request.files.items()})
+    body: bytes = response.getvalue()
+    said = [str(x) for x in messages.get_messages(response.wsgi_request) if x.tags == "error"]
+    if response.status_code != request.status or said or request.showing not in body:
+        shown = said or re.findall(rb"errorlist.{200}", body, re.DOTALL) or body[:300]
+        raise Refusal(f"{request.name} answered {response.status_code}: {shown!r}")
+    return body
+
+
+def _route(path: str) -> str:
+    return resolve(re.sub(r"{\w+}", "1", path)).route
 
 
 def _upload(name: str, content: bytes) -> BytesIO:
@@ -138,5 +152,4 @@ def _routes(patterns: Sequence[Any], prefix: str = "") -> Iterator[str]:
 
 def _api_calls() -> Iterator[str]:
     for path, methods in api.get_openapi_schema()["paths"].items():
-        route = resolve(re.sub(r"{\w+}", "1", path)).route
-        yield from (f"{method.upper()} {route}" for method in methods)
+        yield from (f"{method.upper()} {_route(path)}" for method in methods)

@@ -11,8 +11,16 @@ from benchmarks.everything.commands import Command, commands, require_every_comm
 from benchmarks.everything.inputs import FOCUS, Inputs, Size
 from benchmarks.everything.landmarks import Landmarks
 from benchmarks.everything.pages import page_requests
-from benchmarks.everything.requests import Request, Visitor
-from benchmarks.everything.timings import Timing, announce, attempt, is_wanted
+from benchmarks.everything.prolific import (
+    COMMAND_CASES,
+    COMMAND_STEPS,
+    PAGE_CASES,
+    PAGE_STEPS,
+    StudyCommand,
+    paid_study,
+)
+from benchmarks.everything.requests import Outcome, Request, Visitor, require_every_address
+from benchmarks.everything.timings import PAGE, Timing, announce, attempt, is_wanted
 from benchmarks.everything.tiny_model import fine_tune_project, tiny_model
 from prediction.forecasting.choosing import SCHEMA_MODEL
 
@@ -22,7 +30,7 @@ def build(inputs: Inputs, size: Size) -> Iterator[Timing]:
     yield Command("import", [inputs.stories("test")], "into a new project").time()
     yield Command("train", note="on those stories").time()
     yield Command("import", [inputs.everything]).time()
-    focus, scenarios = Scenario.objects.get(name=FOCUS), list(Scenario.objects.order_by("id"))
+    focus, scenarios = _focus(), list(Scenario.objects.order_by("id"))
     announce("People write")
     study.collect_writing(focus, [focus, *scenarios[: len(scenarios) // 4 + 2]], size.crowd)
     yield Command("align").time()
@@ -41,16 +49,26 @@ def visit_plan(focus: Scenario, steps_to_upload: bytes) -> tuple[Visitor, list[R
     """Refuses if an address has no request."""
     marks, upload = Landmarks(focus), ("steps.csv", steps_to_upload)
     requests = [*page_requests(marks, upload), *api_requests(marks, upload)]
-    visitor = Visitor(marks.ids)
-    visitor.require_every_address(requests)
-    return visitor, requests
+    require_every_address([*requests, *PAGE_CASES])
+    return Visitor(marks.ids), requests
+
+
+def visit_paid_study(focus: Scenario, crowd: int) -> Iterator[tuple[Request, Outcome]]:
+    visitor = Visitor({})
+    with paid_study(focus, f"{crowd} paid from the pages", crowd) as paid:
+        for step in PAGE_STEPS:
+            if isinstance(step, Request):
+                announce(step.name)
+                yield step, visitor.visit_for_good(step, paid.ids)
+            else:
+                step(paid)
 
 
 def time_requests(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
     import scriptloom.wsgi  # noqa: F401 (it tunes the process as the server does)
 
     upload = inputs.steps.read_bytes().replace(f"{FOCUS},".encode(), b"uploaded,")
-    visitor, requests = visit_plan(Scenario.objects.get(name=FOCUS), upload)
+    visitor, requests = visit_plan(_focus(), upload)
     wanted = [one for one in requests if is_wanted(one.name, only, neural=one.neural)]
     if any(one.neural for one in wanted):
         fine_tune_project(inputs)
@@ -64,8 +82,37 @@ def time_calls(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Tim
 
 
 def time_commands(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
-    require_every_command(cases := commands(inputs, out, size))
+    cases = commands(inputs, out, size)
+    require_every_command([x.name for x in cases] + [x.name for x in COMMAND_CASES])
     wanted = [case for case in cases if is_wanted(case.title, only, neural=case.neural)]
     if any(case.neural for case in wanted):
         tiny_model(inputs)
     return (attempt(case.time) for case in wanted)
+
+
+def time_study_pages(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
+    import scriptloom.wsgi  # noqa: F401 (it tunes the process as the server does)
+
+    if not any(is_wanted(case.name, only) for case in PAGE_CASES):
+        return
+    for request, (lap, queries, sent) in visit_paid_study(_focus(), size.crowd):
+        if is_wanted(request.name, only):
+            yield Timing(PAGE, request.name, *lap, queries=queries, kilobytes=sent / 1000)
+
+
+def time_study_commands(inputs: Inputs, size: Size, out: Path, only: str) -> Iterator[Timing]:
+    if not any(is_wanted(Command(case.name).title, only) for case in COMMAND_CASES):
+        return
+    with paid_study(_focus(), "paid by commands", size.crowd) as paid:
+        for step in COMMAND_STEPS:
+            if isinstance(step, StudyCommand):
+                arguments = [one.format_map(paid.ids) for one in step.arguments]
+                timing = Command(step.name, [paid.campaign.name, *arguments]).time()
+                if is_wanted(timing.name, only):
+                    yield timing
+            else:
+                step(paid)
+
+
+def _focus() -> Scenario:
+    return Scenario.objects.get(name=FOCUS)

@@ -11,7 +11,7 @@ from acquisition.loading import load_sequences
 from acquisition.models import Scenario
 from alignment.aligning import request_alignment
 from benchmarks.everything import study
-from benchmarks.everything.stages import visit_plan
+from benchmarks.everything.stages import visit_paid_study, visit_plan
 from prediction.trained.requesting import request_training
 from scriptloom.releases.publishing import request_release
 from tests.stories.tales import INSCRIPT
@@ -68,6 +68,17 @@ def counts_after_adding(names, sequences, stories, crowd):
 def test_query_counts_dont_grow_with_the_data():
     small = counts_after_adding([TEA], sequences=4, stories=1, crowd=2)
     large = counts_after_adding(["tea a", "tea b", "tea c"], sequences=12, stories=3, crowd=20)
+    grown = {name: (small[name], count) for name, count in large.items() if count > small[name]}
+    assert not grown
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_studys_pages_take_as_many_queries_for_more_people():
+    tea = add_scenario(TEA, sequences=4, stories=1)
+    small, large = (
+        {request.name: outcome.queries for request, outcome in visit_paid_study(tea, crowd)}
+        for crowd in (6, 20)
+    )
     grown = {name: (small[name], count) for name, count in large.items() if count > small[name]}
     assert not grown
 
