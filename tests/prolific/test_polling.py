@@ -1,7 +1,7 @@
 """The job that checks a study, and what a check stores."""
 
 import threading
-from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.apps import apps
@@ -22,7 +22,7 @@ from loomcore.jobs.queue import cancel
 from loomcore.jobs.running import run_job
 from loomcore.models import Job
 from tests.campaigns.crowd import Person
-from tests.prolific.running import arrive, checked, confirm, finish, ledger
+from tests.prolific.running import arrive, at_once, checked, confirm, finish, ledger
 from tests.support.data import erase_by_id
 from tests.support.prolific import TOKEN
 
@@ -83,11 +83,36 @@ def test_a_failed_check_changes_nothing_is_shown_and_is_followed_by_another(
     assert (study_of(live).problem, Visit.objects.get().platform_status) == ("", "AWAITING REVIEW")
 
 
-def test_a_full_campaign_is_checked_most_often(prolific, live):
+@pytest.fixture
+def full(prolific, live):
     for name in ("ann", "bob", "cy", "di"):
         arrive(prolific, live, name).start()
-    run_poll()
-    assert next_poll().due_at <= timezone.now() + timedelta(seconds=5)
+    checked(live)
+    prolific.calls.clear()
+    return live
+
+
+@pytest.mark.parametrize("status", ["RETURNED", "TIMED-OUT"])
+def test_a_place_is_free_for_a_newcomer_who_comes_before_the_next_poll(prolific, full, status):
+    prolific.leave("bob", status)
+    assert polling.has_room_after_check(full)
+    assert arrive(prolific, full, "ed").finish().code
+
+
+def test_many_newcomers_to_a_full_campaign_share_their_checks(prolific, full):
+    at_once(*[partial(polling.has_room_after_check, full)] * 8)
+    assert 1 <= prolific.calls.count("get_study") <= 3
+
+
+def test_a_newcomer_waits_for_no_hang_and_adds_no_call_to_a_failure(prolific, full, monkeypatch):
+    monkeypatch.setattr(polling, "NEWCOMERS_PATIENCE_SECONDS", 0.01)
+    fault = prolific.fail("get_study", "hang")
+    assert not polling.has_room_after_check(full)
+    assert fault.reached.wait(30)
+    prolific.recover()
+    polling._checks[study_of(full).pk].join()
+    assert not polling.has_room_after_check(full)
+    assert prolific.calls == ["get_study"]
 
 
 def test_prolific_is_left_alone_for_as_long_as_it_asks(prolific, live):

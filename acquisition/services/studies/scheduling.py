@@ -5,14 +5,13 @@ from datetime import timedelta
 from django.db.models import Q
 
 from acquisition.campaigns import statuses
-from acquisition.campaigns.places import has_room
-from acquisition.models import ProlificStudy, Spending
-from acquisition.prolific.rules import StudyStatus
+from acquisition.models import Payment, ProlificStudy, Spending
 from loomcore.jobs.queue import submit
 from loomcore.models import Job
 
 POLL = "poll-prolific"
-WHILE_FULL, WHILE_BUSY, WHILE_QUIET = (timedelta(seconds=seconds) for seconds in (5, 20, 60))
+WHILE_BUSY, WHILE_QUIET = timedelta(seconds=20), timedelta(minutes=1)
+WHILE_OWED = timedelta(hours=1)
 AT_WORK = (statuses.RESERVED, statuses.ACTIVE)
 ENDED = (statuses.APPROVED, statuses.PARTLY_APPROVED, *statuses.GONE)
 
@@ -32,12 +31,14 @@ def lacks_poll(study: ProlificStudy) -> bool:
 
 def _interval(study: ProlificStudy) -> timedelta | None:
     if study.status in study.RECRUITING:
-        # Prolific gives a returned place away at once, and its next holder mustn't find us full.
-        is_full = study.status == StudyStatus.ACTIVE and not has_room(study.campaign)
-        return WHILE_FULL if is_full else WHILE_BUSY
+        return WHILE_BUSY
     undecided = study.submissions.exclude(status__in=ENDED)
     about_to_change = undecided.filter(Q(status__in=AT_WORK) | Q(return_requested=True))
     if about_to_change.exists() or study.spendings.filter(state__in=Spending.UNSETTLED).exists():
         return WHILE_BUSY
     # A draft may be published on Prolific's own pages.
-    return WHILE_QUIET if study.is_draft or study.is_live or undecided.exists() else None
+    if study.is_draft or study.is_live or undecided.exists():
+        return WHILE_QUIET
+    # An owner may paste a file there, or approve a submission that timed out.
+    owed = Payment.objects.filter(state__in=(Payment.State.DUE, Payment.State.FILED))
+    return WHILE_OWED if owed.filter(visit__in=study.submissions.values("visit")).exists() else None
