@@ -11,10 +11,16 @@ import json
 import re
 import zipfile
 import zlib
+from importlib import import_module
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
+from django.apps import apps
+from django.core.files.storage import default_storage
+
+from prediction.model_file import State, read_state, write_state
+from prediction.models import TrainedPredictor
 
 BACKUPS = sorted((Path(__file__).parent / "stored").glob("*.zip"))
 
@@ -109,6 +115,17 @@ def test_a_release_whose_file_is_missing_is_judged_by_its_scenarios(project, tmp
     assert re.search(r"Release 1.0 may hold ids .* \S+1.0.zip can't be read", said)
     states = project.query("SELECT version, state FROM scriptloom_release ORDER BY id")
     assert states == [("0.9", "built"), ("1.0", "withdrawn")]
+
+
+@pytest.mark.django_db
+def test_a_predictor_keeps_the_short_ids_of_texts_that_have_gone_or_moved():
+    names = ["old name/17", "cake_001", "old name/pat@example.org", "pat@example.org"]
+    write_state(path := Path(default_storage.path("a")), "default", State({}, {"stories": names}))
+    TrainedPredictor.objects.create(
+        model="default", file="a", size=0, sources=[], counts={}, marks={}
+    )
+    import_module("scriptloom.migrations.0002_ids_that_name_nobody")._follow_in_predictor(apps, {})
+    assert read_state(path)[1].values["stories"] == [*names[:2], "text 3", "text 4"]
 
 
 def test_no_migration_of_data_depends_on_the_products_code():
