@@ -18,6 +18,8 @@ from textmapping.formats.reading import read_stories
 
 FOLDER = Path(__file__).with_name("chatbot_answers")
 HEADING = re.compile(r"^=== (steps|story), (\w+)\n", re.MULTILINE)
+SETS = ("development", "test", "second_test")
+"""Rules are chosen on the first. The last was written without sight of the others."""
 STYLES = ("markdown", "framed", "rendered", "plain")
 
 
@@ -60,7 +62,7 @@ def peoples(corpora: Path) -> dict[str, list[Written]]:
         "DeScript, held out": [one for is_seen, one in sequences if not is_seen],
         "InScript, development": _inscript(corpora, "train"),
         "InScript, held out": _inscript(corpora, "test"),
-        "MCScript, held out": [Written([json.loads(line)["text"]], True) for line in narratives],
+        "MCScript, development": [Written([json.loads(line)["text"]], True) for line in narratives],
     }
 
 
@@ -93,7 +95,7 @@ def main() -> None:
         "the last column is what a browser with JavaScript gives."
     )
     header = ["Set", "Answers", "Count", "Text alone", "With the key count"]
-    print(section("Caught", method, header, [*_caught("development"), *_caught("test")]))
+    print(section("Caught", method, header, [row for name in SETS for row in _caught(name)]))
     method = (
         "The share of people's answers that get a flag. These corpora have no key counts: the "
         "last column simulates one press for each word, as in swipe typing."

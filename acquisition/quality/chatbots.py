@@ -1,4 +1,4 @@
-"""Flags about text that reads as a chatbot's reply. Only the phrases need it to be English.
+"""Flags about text that reads as a chatbot's reply. Those about words need it to be English.
 
 The rules were chosen on the development answers of benchmarks/campaign_chatbots.py.
 """
@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from acquisition.quality.flags import Flag
+from acquisition.quality.polish import is_polished_list, is_polished_story
 
 MARKDOWN = re.compile(
     r"""\*\*\w[^*]*\*\* | (?<![\w*])\*\w[^*]*[\w.!?]\*(?![\w*])  # bold and italics
@@ -68,7 +69,6 @@ STORYBOOK_WORDS = re.compile(
 SENTENCE_ENDS = tuple(".!?…\"”')。")
 MIN_EM_DASHES = 2
 MIN_TELLING_WORDS = 3
-MIN_POLISHED_WORDS = 6
 MAX_TITLE_WORDS = 10
 
 
@@ -103,8 +103,10 @@ def _habits(lines: Sequence[str], is_story: bool) -> Iterator[str]:
         yield "It starts with a title."
     if sum(bool(LABELLED.match(line)) for line in lines) > max(len(lines) / 2, 2):
         yield "Most lines are a label and its explanation."
-    if not is_story and _is_polished(lines):
-        yield "Every step is a long, fully punctuated sentence."
+    if not is_story and is_polished_list(lines):
+        yield "Every step is a full, punctuated sentence, and all are of about one length."
+    if is_story and is_polished_story(text):
+        yield "It is a string of actions in short sentences, with hardly an aside."
     if sum(bool(EMOJI_FIRST.match(line)) for line in lines) > len(lines) / 2:
         yield "Most lines start with an emoji."
     if len(EM_DASH.findall(text)) >= MIN_EM_DASHES:
@@ -112,13 +114,6 @@ def _habits(lines: Sequence[str], is_story: bool) -> Iterator[str]:
     telling, kind = (STORYBOOK_WORDS, "storybook") if is_story else (MANUAL_WORDS, "manual")
     if len(set(telling.findall(text.lower()))) >= MIN_TELLING_WORDS:
         yield f"It has many stock words of a {kind}."
-
-
-def _is_polished(steps: Sequence[str]) -> bool:
-    """People who write at length are rarely this even."""
-    lengths = [len(step.split()) for step in steps]
-    is_neat = all(step[0].isupper() and step.endswith(".") for step in steps)
-    return is_neat and min(lengths) >= MIN_POLISHED_WORDS and max(lengths) <= 2 * min(lengths)
 
 
 def _has_title(lines: Sequence[str], is_story: bool) -> bool:

@@ -25,6 +25,9 @@ def kinds(lines, is_story=False):
         (["**Boil** the water", *STEPS], ["markdown"]),
         (["## Tea", *STEPS, PARTING], ["chat framing", "markdown"]),
         ([f"Stage {name}: do this now" for name in "abcde"], ["chatbot style"]),
+        ([f"{step}." for step in STEPS], ["chatbot style"]),
+        ([f"{step.replace(' the', '')}." for step in STEPS], []),
+        ([f"I {step.lower()}." for step in STEPS], []),
         (STEPS, []),
         ([step.title() for step in STEPS], []),
         ([f"Step {n}: {step}" for n, step in enumerate(STEPS, 1)], []),
@@ -39,6 +42,9 @@ def test_steps(lines, expected):
 def test_stories():
     assert kinds(["Sure! Here is a story.", "", STORY], is_story=True) == ["chat framing"]
     assert kinds([f"Of course, I was thirsty. {STORY}"], is_story=True) == []
+    assert kinds([f"{STORY} " * 3], is_story=True) == ["chatbot style"]
+    aside = "I really needed it, because I was very cold."
+    assert kinds([f"{STORY} {aside} " * 3], is_story=True) == []
 
 
 @pytest.mark.parametrize(
@@ -75,7 +81,7 @@ def test_the_job_flags_a_pasted_reply_and_rejects_nobody(task):
 def test_pasted_replies_are_caught_and_few_of_peoples_answers_are_marked(corpora):
     from benchmarks.campaign_chatbots import model_written, peoples
 
-    replies = model_written("test")
+    replies = model_written("test") + model_written("second_test")
     assert sum(one.is_flagged_with(presses=0) for one in replies) >= 0.8 * len(replies)
     for answers in peoples(corpora).values():
         assert sum(one.reads_as_a_chatbots for one in answers) <= 0.02 * len(answers)
