@@ -28,6 +28,9 @@ from prediction.generation.settings import Training
 from scriptloom.exports import EXPORTS
 from textmapping.review.suggestions import suggestions
 
+ERASURE = submit("/admin/erase/", {"contributor": "steps0", "confirmed": "yes"})
+"""It goes last, as no rollback brings back the release's file that it deletes."""
+
 
 def page_requests(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Request]:
     yield from _frame()
@@ -115,7 +118,6 @@ def _campaigns(marks: Landmarks) -> Iterator[Request]:
     yield submit("/admin/campaigns/{next_campaign}/delete/", after=[NEW_CAMPAIGN])
     yield from (get(f"{at}people/"), submit(f"{at}people/{{visit}}/", {"verdict": "test"}))
     yield from map(get, ["/admin/erase/", "/admin/erase/?sequence={sequence}"])
-    yield submit("/admin/erase/", {"contributor": "steps0", "confirmed": "yes"})
 
 
 def _as_shown(form: CampaignForm) -> dict[str, Any]:

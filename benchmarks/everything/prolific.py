@@ -29,9 +29,7 @@ from benchmarks.everything.study import an_answer
 from loomcore.refusal import Refusal
 from tests.support.prolific import StandIn
 
-WHY = (
-    "None of the steps is about the activity that the page named, as the instructions ask."
-)
+WHY = "None of the steps is about the activity that the page named, as the instructions ask."
 REJECTION = {"category": "LOW_EFFORT", "message": f"{WHY} We are sorry to reject it."}
 SPARE_PEOPLE = 3
 """One is asked to return their submission, one is rejected, and one never comes."""

@@ -12,7 +12,8 @@ INTERFACES = (PAGE, API, COMMAND, PYTHON)
 METHOD = (
     "Wall times on SQLite. Commands are whole processes, run once. The others run in a warm "
     "process, as the median of up to three runs after the first. Requests come from Django's test "
-    "client and are rolled back, so network, browser and commit are left out."
+    "client and are rolled back, so network, browser and commit are left out. A study's pages "
+    "are the exception: each runs once, against a stand-in for Prolific in the same process."
 )
 WITHOUT_NEURAL = " The cases that need the neural extra are left out, as it isn't installed."
 # Below this, a ratio is mostly noise.

@@ -10,7 +10,7 @@ from benchmarks.everything.calls import NEURAL, calls, require_every_name, time_
 from benchmarks.everything.commands import Command, commands, require_every_command
 from benchmarks.everything.inputs import FOCUS, Inputs, Size
 from benchmarks.everything.landmarks import Landmarks
-from benchmarks.everything.pages import page_requests
+from benchmarks.everything.pages import ERASURE, page_requests
 from benchmarks.everything.prolific import (
     COMMAND_CASES,
     COMMAND_STEPS,
@@ -48,7 +48,7 @@ def build(inputs: Inputs, size: Size) -> Iterator[Timing]:
 def visit_plan(focus: Scenario, steps_to_upload: bytes) -> tuple[Visitor, list[Request]]:
     """Refuses if an address has no request."""
     marks, upload = Landmarks(focus), ("steps.csv", steps_to_upload)
-    requests = [*page_requests(marks, upload), *api_requests(marks, upload)]
+    requests = [*page_requests(marks, upload), *api_requests(marks, upload), ERASURE]
     require_every_address([*requests, *PAGE_CASES])
     return Visitor(marks.ids), requests
 
