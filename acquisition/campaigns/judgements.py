@@ -67,13 +67,15 @@ def _judgement(
     campaign: Campaign, item: Item, label: str, confidence: float, votes: Counter[str]
 ) -> Judgement:
     needed = min(campaign.quota, item.settled_quota or campaign.quota)
+    # Votes on other items shift everyone's skill, and with it this item's confidence.
+    rests_on_earlier_quota = item.settled_quota and votes.total() < campaign.quota
     if item.fixed_answer:
         doubt = ""
     elif votes.total() < needed:
         doubt = f"It has {votes.total()} of its {needed} votes."
     elif votes[label] <= votes.total() / 2:
         doubt = "This answer has no majority."
-    elif confidence < MIN_CONFIDENCE:
+    elif confidence < MIN_CONFIDENCE and not rests_on_earlier_quota:
         doubt = f"The confidence is below {MIN_CONFIDENCE:.0%}."
     else:
         doubt = ""
@@ -97,8 +99,11 @@ def prompt_of(campaign: Campaign, item: Item) -> Prompt | None:
     return task.prompt(item, present_wording(campaign)) if isinstance(task, ChoiceTask) else None
 
 
-def set_owner_answer(item: Item, label: str, owner: User) -> None:
-    """It applies at once, and changes no places. An empty label leaves it to the votes again."""
+def set_owner_answer(item: Item, label: str, owner: User, seen: str | None = None) -> None:
+    """It applies at once, and changes no places. An empty label leaves it to the votes again.
+
+    `seen` is the answer that the owner's page showed, so that no colleague's is undone unseen.
+    """
     task, prompt = task_named(item.campaign.task), prompt_of(item.campaign, item)
     if not (prompt and isinstance(task, ChoiceTask)):
         raise Refusal(f"This item takes no answer. {GONE.reason}")
@@ -107,7 +112,10 @@ def set_owner_answer(item: Item, label: str, owner: User) -> None:
     task.warm_up(item)
     with transaction.atomic():
         lock_campaign(item.campaign_id)
-        item.refresh_from_db(fields=["owner_line"])
+        item.refresh_from_db(fields=["owner_answer", "owner_line"])
+        if seen is not None and item.owner_answer not in (seen, label):
+            present = f'"{prompt.summary_of(item.owner_answer)}"' if item.owner_answer else "None"
+            raise Refusal(f"Nothing was changed, as the answer has since been set to {present}.")
         if item.owner_line:
             task.retract(item, owner)
         item.owner_answer = label

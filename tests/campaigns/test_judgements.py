@@ -8,9 +8,10 @@ from lxml import html
 
 from acquisition.campaigns.check_job import check
 from acquisition.campaigns.curating import decide
-from acquisition.campaigns.judgements import judge, set_owner_answer
+from acquisition.campaigns.judgements import MIN_CONFIDENCE, judge, set_owner_answer
 from acquisition.campaigns.panels import panels_for
 from acquisition.campaigns.progress import progress
+from acquisition.campaigns.setting_up import save_campaign
 from acquisition.corpus.records import StepKey
 from acquisition.inclusion import set_included
 from acquisition.models import Assignment, Scenario, Sequence
@@ -60,6 +61,39 @@ def test_an_owners_answer_counts_in_the_score_even_with_no_vote_left(admin_user)
     assert (row[1].text, judge(campaign).items[0].label) == (1, "a_first")
     with pytest.raises(Refusal, match="Choose from"):
         set_owner_answer(item, "perhaps", admin_user)
+
+
+def test_a_stale_page_undoes_no_colleagues_answer(admin_client):
+    campaign, item = answered("pair", "same")
+    at = f"/admin/campaigns/{campaign.pk}/judgements/"
+    (form,) = (
+        one for one in html.fromstring(admin_client.get(at).text).forms if "label" in one.fields
+    )
+    for label, said in (("either", "Saved"), ("either", "Saved"), ("", "has since been set")):
+        sent = dict(form.fields) | {"label": label}
+        assert said in admin_client.post(form.action, sent, follow=True).text
+    item.refresh_from_db()
+    assert item.owner_answer == "either"
+
+
+def test_after_a_raised_quota_votes_on_other_items_unsettle_nothing():
+    def vote(name, label):
+        person = Person(campaign, name).start()
+        while person.at == "task":
+            person.choose(label)
+
+    campaign = choice_campaign("pair", quota=2, tasks_each=8, items_each=8)
+    for name in ("ann", "bob"):
+        vote(name, "same")
+    assert not any(one.doubt for one in judge(campaign).items)
+    save_campaign(campaign, quota=9)
+    (untouched := campaign.items.filter(known_answer="")[0]).retired = True
+    untouched.save()
+    for number in range(5):
+        vote(f"p{number}", "either")
+    (later,) = (one for one in judge(campaign).items if one.item == untouched)
+    assert (later.votes, later.doubt) == ({"same": 2}, "")
+    assert later.confidence < MIN_CONFIDENCE
 
 
 def test_an_owners_link_binds_the_script_until_it_is_changed_or_cleared(admin_user):

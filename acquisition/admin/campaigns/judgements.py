@@ -59,7 +59,7 @@ def set_answer(request: HttpRequest, campaign_id: int, item_id: int) -> HttpResp
     item = get_object_or_404(campaign_with(campaign_id).items, pk=item_id)
     label = request.POST.get("label", "")
     with refusals_as_messages(request):
-        set_owner_answer(item, label, user_of(request))
+        set_owner_answer(item, label, user_of(request), request.POST.get("seen"))
         done = "Your answer stands above the votes." if label else "The votes decide."
         messages.success(request, f"Saved. {done}")
     return go_back(request, reverse("campaign-judgements", args=[campaign_id]))
