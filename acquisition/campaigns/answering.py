@@ -172,9 +172,11 @@ def _renew_holds(assignment: Assignment) -> None:
 def _finish(visit: Visit, failed: bool) -> None:
     """The reward is the one that the person was shown. After failed checks, an owner decides."""
     visit.state = Visit.State.FAILED if failed else Visit.State.FINISHED
-    Payment.objects.create(
+    reward = Payment(
         visit=visit,
         amount=Decimal(visit.wording.terms["amount"]),
         currency=visit.wording.terms["currency"],
         state=Payment.State.WITHHELD if failed else Payment.State.DUE,
     )
+    # Prolific may have paid it already, if an owner approved their unfinished submission.
+    Payment.objects.bulk_create([reward], ignore_conflicts=True)

@@ -114,8 +114,12 @@ def completed(texts: Mapping[str, str], language: str) -> dict[str, str]:
     full = {**PHRASES, **texts}
     if is_english(language):
         return full
-    lacking = (key for key in STAND_INS if full[key] == PHRASES[key])
-    return full | {key: full.get(STAND_INS[key], "") for key in lacking}
+    translated = {key: text for key, text in full.items() if text != PHRASES.get(key)} | {"": ""}
+    return full | {
+        key: translated[other]
+        for key, other in STAND_INS.items()
+        if key not in translated and other in translated
+    }
 
 
 def fill(text: str, values: Mapping[str, object]) -> str:

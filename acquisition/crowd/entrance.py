@@ -14,9 +14,10 @@ from acquisition.campaigns.joining import find_visit, join, take_over
 from acquisition.campaigns.places import has_room
 from acquisition.campaigns.platforms import PLAIN, PLATFORMS
 from acquisition.campaigns.wordings import present_wording, stored_wording
-from acquisition.crowd.pages import crowd_page, hand_off, not_found, notice, page
+from acquisition.crowd.pages import crowd_page, hand_off, not_found, notice, out_of_turn, page
 from acquisition.crowd.work import end_page, visit_url
 from acquisition.models import Campaign, Visit
+from acquisition.services.studies.polling import has_room_after_check
 
 COOKIE = "contributor"
 COOKIE_LIFE = timedelta(days=90)
@@ -71,7 +72,7 @@ def _arrive(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     arrival = read_arrival(campaign, request.GET, request.COOKIES.get(COOKIE, ""))
     visit = find_visit(campaign, arrival)
     wording = present_wording(campaign)
-    if not visit and (campaign.state != Campaign.State.OPEN or not has_room(campaign)):
+    if not visit and not _admits_newcomers(campaign):
         return notice(wording, WHY_NOT_OPEN.get(campaign.state, "full"))
     if not visit or visit.session_id != arrival.session_id:
         _check_signature(request, campaign, arrival)
@@ -86,6 +87,15 @@ def _arrive(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         is_paid=arrival.platform != PLAIN,  # Without an id, no reward can be promised.
         decline_url=f"declined/{arrival.platform}/",
     )
+
+
+def _admits_newcomers(campaign: Campaign) -> bool:
+    if campaign.state != Campaign.State.OPEN:
+        return False
+    if has_room(campaign):
+        return True
+    with out_of_turn():
+        return has_room_after_check(campaign)
 
 
 def _consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
@@ -123,7 +133,8 @@ def _check_signature(request: HttpRequest, campaign: Campaign, arrival: Arrival)
     if campaign.signed_link:
         from acquisition.campaigns.signed_links import check_token  # Loads cryptography.
 
-        check_token(request.GET.get("prolific_token", ""), arrival)
+        with out_of_turn():
+            check_token(request.GET.get("prolific_token", ""), arrival)
 
 
 def _come_back(campaign: Campaign, visit: Visit, arrival: Arrival) -> HttpResponse:

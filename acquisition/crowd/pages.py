@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache, wraps
 from typing import Any
 
@@ -56,9 +56,8 @@ def crowd_page(view: View) -> View:
     def checked(request: HttpRequest, token: str, **parts: Any) -> HttpResponse:
         if not _read_form(request):
             return notice(_wording_of(token), "too_large", 413)
-        may_fetch_keys = request.method != "POST" and "prolific_token" in request.GET
         try:
-            with nullcontext() if may_fetch_keys else _turn:
+            with _turn:
                 return view(request, token, **parts)
         except Exception:  # Django's own page would be in English, and would lose their text.
             logger.exception("A contributor page failed.")
@@ -66,6 +65,16 @@ def crowd_page(view: View) -> View:
             return setback(request, _wording_of(token), "fault", 500)
 
     return checked
+
+
+@contextmanager
+def out_of_turn() -> Iterator[None]:
+    """For a page that waits for another server, so that other contributors don't wait with it."""
+    _turn.release()
+    try:
+        yield
+    finally:
+        _turn.acquire()
 
 
 def _read_form(request: HttpRequest) -> bool:
@@ -120,8 +129,8 @@ def setback(
 ) -> HttpResponse:
     """A notice that gives the person's text back. An autosave gets only its words, to show."""
     if is_autosave(request):
-        plain = "text/plain; charset=utf-8"
-        return HttpResponse(wording.texts[kind], plain, status, headers=HEADERS)
+        words = f"{wording.texts.get(f'{kind}_title', '')}\n{wording.texts[kind]}".strip()
+        return HttpResponse(words, "text/plain; charset=utf-8", status, headers=HEADERS)
     written = written_text(dict(request.POST.lists()) if entered is None else entered)
     return notice(wording, kind, status, written=printable(written))
 

@@ -89,7 +89,9 @@ def draft(request: HttpRequest, token: str, visit_token: str, number: int) -> Ht
     entered = entered_in(request, task_named(assignment.campaign.task))
     is_saved = request.method == "POST" and answering.save_draft(assignment, entered)
     if not is_autosave(request):
-        return HttpResponseRedirect(f"/c/{token}/{visit_token}/{number}/{'?saved' * is_saved}")
+        # The page opens at its note, which would else be out of sight below a long form.
+        note = "?saved#saved" if is_saved else ""
+        return HttpResponseRedirect(f"/c/{token}/{visit_token}/{number}/{note}")
     if is_saved:
         return HttpResponse(status=204)
     return setback(request, assignment.visit.wording, _why_no_draft(assignment), 409)

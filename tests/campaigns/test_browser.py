@@ -126,13 +126,34 @@ def test_a_draft_survives_a_reload_the_back_button_and_a_lost_connection(start):
     expect(page.get_by_role("heading")).to_have_text("This answer is stored")
 
 
+@pytest.mark.parametrize("then", ["online", "reload", "wait"])
+def test_a_draft_that_missed_the_server_reaches_it_without_more_typing(start, then):
+    page = start(campaign_of())
+    page.clock.install()
+    page.route("**/draft/", lambda route: route.abort())
+    with page.expect_event("requestfailed"):
+        write_steps(page, STEPS[:3])
+        page.clock.fast_forward(2_000)
+    expect(page.locator("#saved")).to_be_empty()
+    page.unroute("**/draft/")
+    if then == "online":
+        page.context.set_offline(True)
+        page.context.set_offline(False)
+    elif then == "reload":
+        page.reload()
+    else:
+        page.clock.fast_forward(10_000)
+    expect(page.locator("#saved")).to_have_text("Draft saved.")
+    assert list(filter(None, Assignment.objects.get().draft["step"])) == STEPS[:3]
+
+
 def test_without_javascript_enter_sends_nothing_and_a_draft_can_be_saved(start):
-    page = start(campaign_of(), java_script_enabled=False)
+    page = start(campaign_of(), java_script_enabled=False, **PHONE)
     for number, step in enumerate(STEPS, 1):
         page.get_by_label(f"Step {number}", exact=True).fill(step)
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Save a draft").click()
-    page.wait_for_url("**/?saved")
+    expect(page.get_by_text("Draft saved.")).to_be_in_viewport()
     assert stored_steps() == []
     page.get_by_role("button", name="Send").click()
     page.wait_for_selector("#completion-code")

@@ -1,12 +1,17 @@
 """When something can't be saved, the page says so in the campaign's words and keeps the text."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
+from lxml import html
 
 from acquisition.campaigns import setting_up
 from acquisition.campaigns.advice import warnings_for
-from acquisition.campaigns.phrases import PHRASES, STAND_INS
+from acquisition.campaigns.phrases import CONSENT, PHRASES, STAND_INS
 from acquisition.campaigns.wordings import editable_texts, stored_wording
-from acquisition.models import Assignment, Sequence, Wording
+from acquisition.crowd import entrance, pages
+from acquisition.models import Assignment, Sequence, Visit, Wording
 from acquisition.signals import answer_stored
 from tests.campaigns.crowd import STEPS, Person, campaign_of, choice_campaign
 
@@ -51,7 +56,7 @@ def test_a_second_tab_is_told_that_the_answer_stands():
     ann = Person(campaign_of()).start()
     task = ann.url
     ann.send(step=STEPS)
-    assert autosave(ann, task, step="more") == (409, PHRASES["stored"])
+    assert autosave(ann, task, step="more") == (409, "{stored_title}\n{stored}".format(**PHRASES))
 
 
 def test_a_replaced_tab_gets_its_text_back_and_nothing_of_the_new_session():
@@ -65,7 +70,8 @@ def test_a_replaced_tab_gets_its_text_back_and_nothing_of_the_new_session():
     autosave(new, new.url, step="only for the new tab")
 
     assert (old.open(task).at, written(old)) == ("replaced", "\n".join(STEPS[:2]))
-    assert autosave(old, task, step=STEPS[:3]) == (409, f"DE {PHRASES['replaced']}")
+    notice = "DE {replaced_title}\nDE {replaced}".format(**PHRASES)
+    assert autosave(old, task, step=STEPS[:3]) == (409, notice)
     assert (old.post(task, {"step": STEPS}).at, written(old)) == ("replaced", TEXT)
     assert is_german(old)
     assert written(old.open(task.removesuffix("1/"))) == TEXT
@@ -120,10 +126,24 @@ def test_a_wording_that_was_stored_without_the_newer_phrases_still_works(languag
     assert is_german(old) if language == "de" else PHRASES["replaced"] in old.text
 
 
-def test_a_drafts_link_says_that_the_study_has_not_started():
-    person = Person(setting_up.create_campaign("c", "steps", ["making tea"]))
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_a_drafts_link_says_that_the_study_has_not_started(language):
+    person = Person(setting_up.create_campaign("c", "steps", ["making tea"], language=language))
     assert person.at == "not_open"
-    assert "paused" not in person.text
+    assert PHRASES["not_open_title"] in person.text
+    assert PHRASES["not_open"] in person.text
+
+
+def test_the_upgrade_tells_newcomers_that_key_presses_are_counted():
+    upgrade = import_module("acquisition.migrations.0009_consent_to_key_counts")
+    earlier = CONSENT.replace(upgrade.AFTER, upgrade.BEFORE)
+    campaign, own = campaign_of(consent=earlier), campaign_of(name="own", consent="Agree?")
+    Person(campaign).start()
+    upgrade.mention_key_counts(apps, None)
+    assert "how many keys you pressed" in Person(campaign, "bob").text
+    assert Visit.objects.get().wording.texts["consent"] == earlier
+    campaign.refresh_from_db()
+    assert (campaign.consent, own.wordings.count()) == (CONSENT, 1)
 
 
 def test_untranslated_texts_are_warned_of(admin_client):
@@ -140,6 +160,20 @@ def test_untranslated_texts_are_warned_of(admin_client):
     assert "1 text still in English: full." in warning()
     page = admin_client.get(f"/admin/campaigns/{campaign.pk}/translation/")
     assert page.text.count(">Not translated<") == 1
+    Person(campaign).finish()  # That folds away the box with the warnings.
+    dashboard = html.fromstring(admin_client.get(f"/admin/campaigns/{campaign.pk}/").text)
+    assert "2 warnings" in dashboard.xpath("string(//details[contains(@class, 'launch')]/summary)")
+
+
+def test_nobody_waits_for_a_newcomer_who_waits_for_prolific(monkeypatch):
+    def check_with_prolific(_):
+        turns.append(pages._turn.locked())
+        return False
+
+    Person(campaign := campaign_of(quota=1)).start()
+    turns = []
+    monkeypatch.setattr(entrance, "has_room_after_check", check_with_prolific)
+    assert (Person(campaign, "bob").at, turns) == ("full", [False])
 
 
 def test_the_preview_has_every_notice(admin_client):

@@ -2,9 +2,11 @@
 
 const SAVE_AFTER_MS = 2000;
 const RETRY_AFTER_MS = 2000;
+const SAVE_AGAIN_AFTER_MS = 10000;
 const GIVE_UP_AFTER_MS = 30000;
 
 const contents = (form) => new URLSearchParams(new FormData(form));
+const isWorthRetrying = (response) => !response || response.status >= 500 || response.status === 429;
 
 function onDevice(action) {
   try {
@@ -45,15 +47,22 @@ export function keepDraft(form) {
   const [saved, offline, button] = ["saved", "offline", "send"].map((id) => document.getElementById(id));
   let timer;
 
+  function saveAfter(delay) {
+    clearTimeout(timer);
+    timer = setTimeout(save, delay);
+  }
+
   async function save() {
     const body = String(contents(form));
     const options = { headers: { Accept: "text/plain" }, redirect: "manual" };
     const response = await post(key, form, options).catch(() => null);
+    if (button.disabled) return; // The answer itself is on its way.
+    if (isWorthRetrying(response)) return saveAfter(SAVE_AGAIN_AFTER_MS);
     // This page can save nothing any more, and the server says why.
-    if ([404, 409].includes(response?.status) && response.headers.get("Content-Type")?.startsWith("text/plain")) {
+    if ([404, 409].includes(response.status) && response.headers.get("Content-Type")?.startsWith("text/plain")) {
       offline.textContent = await response.text();
     }
-    if (response?.status !== 204 || body !== String(contents(form))) return;
+    if (response.status !== 204 || body !== String(contents(form))) return;
     saved.textContent = form.dataset.saved;
     // The server has it now, so a shared computer need not.
     onDevice((storage) => storage.removeItem(key));
@@ -61,7 +70,7 @@ export function keepDraft(form) {
 
   async function send() {
     const response = await post(location.pathname, form).catch(() => null);
-    if (!response || response.status >= 500 || response.status === 429) {
+    if (isWorthRetrying(response)) {
       offline.textContent ||= form.dataset.offline;
       setTimeout(send, RETRY_AFTER_MS);
       return;
@@ -88,7 +97,7 @@ export function keepDraft(form) {
       return;
     }
     keepOnDevice();
-    timer = setTimeout(save, SAVE_AFTER_MS);
+    saveAfter(SAVE_AFTER_MS);
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -96,5 +105,12 @@ export function keepDraft(form) {
     button.disabled = true;
     send();
   });
+  // A draft that only this device has goes to the server as soon as it can.
+  function catchUp() {
+    const isWaiting = onDevice((storage) => storage.getItem(key)) !== null;
+    if (isWaiting && !button.disabled && !("unsent" in form.dataset)) saveAfter(0);
+  }
+  addEventListener("online", catchUp);
+  catchUp();
   addEventListener("pageshow", (event) => event.persisted && location.reload());
 }
