@@ -63,6 +63,15 @@ def test_an_owners_answer_counts_in_the_score_even_with_no_vote_left(admin_user)
         set_owner_answer(item, "perhaps", admin_user)
 
 
+def test_the_items_that_owners_have_set_are_listed_apart(admin_client, admin_user):
+    ann = Person(campaign := choice_campaign()).start().choose("same").choose("same")
+    set_owner_answer(item := Assignment.objects.earliest("id").item, "either", admin_user)
+    at = f"/admin/campaigns/{campaign.pk}/judgements/"
+    (link,) = html.fromstring(admin_client.get(at).text).xpath("//a[.='Set by an owner (1)']/@href")
+    listed = html.fromstring(admin_client.get(at + link).text).xpath("//table//form/@action")
+    assert (ann.at, listed) == ("finished", [f"{at}{item.pk}/"])
+
+
 def test_a_stale_page_undoes_no_colleagues_answer(admin_client):
     campaign, item = answered("pair", "same")
     at = f"/admin/campaigns/{campaign.pk}/judgements/"

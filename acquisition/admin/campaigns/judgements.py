@@ -16,6 +16,7 @@ from loomcore.files.tables import write_table
 from loomcore.pages import admin_page, go_back, refusals_as_messages, user_of
 
 PAGE_SIZE = 50
+SET = "Set by an owner"
 COLUMNS = (
     *("scenario", "item", "shown", "label", "answer", "confidence", "votes", "known_answer"),
     *("owner_answer", "applied", "reason"),
@@ -26,7 +27,10 @@ COLUMNS = (
 def judgements(request: HttpRequest, campaign_id: int) -> HttpResponse:
     campaign = campaign_with(campaign_id)
     result = judge(campaign)
-    ordered = sorted(result.items, key=lambda one: one.confidence)
+    # An item that is set moves to the end of a long list, so these have a list of their own.
+    views = {"All": result.items, SET: [one for one in result.items if one.item.owner_answer]}
+    view = SET if request.GET.get("view") == SET else "All"
+    ordered = sorted(views[view], key=lambda one: one.confidence)
     page = Paginator(ordered, PAGE_SIZE).get_page(request.GET.get("page"))
     people = Contributor.objects.filter(visits__campaign=campaign)
     skills = sorted((result.skills[p.pk], p.pseudonym) for p in people if p.pk in result.skills)
@@ -39,7 +43,16 @@ def judgements(request: HttpRequest, campaign_id: int) -> HttpResponse:
         for one in with_outcomes(campaign, list(page))
     ]
     return render_tab(
-        request, campaign, "judgements", alpha=result.alpha, skills=skills, page=page, rows=rows
+        request,
+        campaign,
+        "judgements",
+        alpha=result.alpha,
+        skills=skills,
+        page=page,
+        rows=rows,
+        judged=len(result.items),
+        view=view,
+        views=[(name, len(items)) for name, items in views.items()],
     )
 
 
