@@ -16,10 +16,12 @@ BARE_NUMBER = re.compile(r"^\s*(?:step ?|#)?([0-9]{1,3})(?:\s+|-)(?=[^\W\d])", r
 ONLY_A_NUMBER = re.compile(r"step ?[0-9]{1,3}", re.IGNORECASE)
 HTML_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 ONE_LINE_SEPARATORS = ("|", "->", "→", ";")
-# What R, pandas, survey tools and people write where there is no step, and lines that part lists.
+# What R, pandas, survey tools and people write where there is no step, lines that part lists,
+# and an e-mail address.
 NO_STEP = re.compile(
     r"#?n/a|#[a-z/0]+[!?]|na|n\.a\.|<na>|nan|null|none|nil|(?:-9{1,4}|-66|-77|999)(?:\.0)?|\{\}|\[\]"
-    r"|[-\N{EN DASH}\N{EM DASH}=*_#~+./ ]+",
+    r"|[-\N{EN DASH}\N{EM DASH}=*_#~+./ ]+|\[[\w ]{1,30}\]|<[\w ]{1,30}>"
+    r"|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
     re.IGNORECASE,
 )
 JSON_START = re.compile(r"""\[\s*["{\[\]]|\{\s*["}]""")
@@ -28,7 +30,10 @@ OPENING = re.compile(
     r"|(?:my |the )?steps(?= to | for | of | are|:|$))\b[^:]*(?::|$)",
     re.IGNORECASE,
 )
-CLOSING = re.compile(r"(?:thanks|thank you|that.s (?:it|all))\W*$|(?:i )?hope th|let me know", re.I)
+CLOSING = re.compile(
+    r"(?:(?:thanks|thank you)!|that.s (?:it|all))\W*$|(?:i )?hope th|let me know", re.I
+)
+THANKS = re.compile(r"(?:thanks|thank you)\W*$", re.IGNORECASE)
 
 
 def is_no_step(text: str) -> bool:
@@ -92,8 +97,9 @@ def is_opening(first: str, rest: list[str]) -> bool:
 
 def _is_whole_list(lines: list[str]) -> bool:
     """Below a step, a few marked lines may be only its details."""
-    are_marked = all(has_list_mark(x) or x[0].isspace() or CLOSING.match(x) for x in lines)
-    return bool(lines) and are_marked and has_list_mark(lines[0]) and list_number(lines[0]) != 2
+    if len(lines) < 2 or not has_list_mark(lines[0]) or list_number(lines[0]) == 2:
+        return False
+    return all(has_list_mark(x) or x[0].isspace() or CLOSING.match(x) for x in lines)
 
 
 def _lines(text: str) -> list[str]:
@@ -105,8 +111,13 @@ def _without_frame(lines: list[str]) -> list[str]:
     # Two lines of prose may stand above the first number.
     start = 2 if len(lines) > 2 and list_number(lines[2]) == 1 and _is_whole_list(lines[2:]) else 0
     start = start or int(len(lines) > 1 and is_opening(lines[0], lines[1:]))
-    has_closing = len(lines) > start + 1 and CLOSING.match(lines[-1].strip()) is not None
+    has_closing = len(lines) > start + 1 and _is_closing(lines[-1].strip(), lines[-2])
     return lines[start : len(lines) - has_closing]
+
+
+def _is_closing(last: str, before: str) -> bool:
+    """Thanking is a step too, unless it stands below a marked list."""
+    return bool(CLOSING.match(last) or (THANKS.match(last) and has_list_mark(before)))
 
 
 def _without_counts(lines: list[str]) -> list[str]:

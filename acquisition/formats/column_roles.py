@@ -121,6 +121,7 @@ class Roles:
         for column in (column for one in candidates for column in one.columns):
             column.is_in_doubt = True
         written = [x for x in self._free() if most(map(is_written, x.values))]
+        written.sort(key=lambda column: -sum(len(value.split()) for value in column.values))
         runs = [one.columns for one in candidates] or [[x] for x in written or self._columns]
         listed = ", ".join(map(span_of, runs[:12]))
         return self._table.header_place.refusal(

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice, zip_longest
 
 from acquisition.corpus.lists import is_json, is_no_step, split_list
-from acquisition.formats.step_cells import is_action
+from acquisition.formats.step_cells import is_action, most
 from acquisition.formats.step_titles import asks_for_steps, step_number
 from loomcore.files.tables import MAX_ROWS_ABOVE_HEADER, Row, Table, column_name
 
@@ -17,6 +17,7 @@ IMPORT_ID = '"ImportId"'
 """In each cell of the last row of Qualtrics's header."""
 KIND_OF_FIELD = ("Open-Ended Response", "Response")
 """What SurveyMonkey writes below a question that has one field."""
+DATA_TYPES = ("string", "numeric", "character", "integer")
 CODE_AND_TEXT = re.compile(r"([A-Za-z]\S*)\. (.+)", re.DOTALL)
 """LimeSurvey can put both in one title."""
 FIGURE = re.compile(r"[\d\s./:,+-]+(?:[AP]M)?")
@@ -111,8 +112,9 @@ def read_columns(table: Table) -> tuple[Table, list[Column]]:
     if not rows:
         raise table.header_place.refusal("No step follows the header. Check that it has answers.")
     headings = list(zip_longest(table.titles, questions[: len(table.titles)], fillvalue=""))
-    if not questions and all(coded := [CODE_AND_TEXT.fullmatch(title) for title in table.titles]):
-        headings = [(found[1], found[2]) for found in coded if found]
+    coded = [CODE_AND_TEXT.fullmatch(title) for title in table.titles]
+    if not questions and most(coded):
+        headings = [(x[1], x[2]) if x else one for x, one in zip(coded, headings, strict=True)]
     return table, [
         Column(i, title, "" if asked in KIND_OF_FIELD else asked, [row[i] for row in rows])
         for i, (title, asked) in enumerate(headings)
@@ -178,6 +180,7 @@ def _holds_questions(titles: list[str], row: list[str], answers: list[list[str]]
         if cell and (
             (not title and index < len(titles))
             or _is_question(cell, title)
+            or (number and titled and number.number == titled.number and not is_action(cell))
             or (number and {(number.before, number.after, n) for n in (1, 2)} <= counts)
             or (is_above_figures and _is_wording(cell))
         ):
@@ -193,7 +196,12 @@ def _is_question(cell: str, title: str) -> bool:
     if is_json(cell) or "\n" in cell or len(split_list(cell)) > 2:
         return False
     is_title_again = _letters(cell) == _letters(title) != ""
-    return is_title_again or cell in KIND_OF_FIELD or cell.endswith("?") or asks_for_steps(cell)
+    return (
+        is_title_again
+        or cell in (*KIND_OF_FIELD, *DATA_TYPES)
+        or cell.endswith("?")
+        or asks_for_steps(cell)
+    )
 
 
 def _is_wording(cell: str) -> bool:

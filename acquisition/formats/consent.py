@@ -20,24 +20,29 @@ CONSENT = re.compile(
     r"|^(?:i |do you )?(?:agree|accept)(?:ment|d)?$"
 )
 PERHAPS_CONSENT = re.compile(
-    rf"\b(?:{TAKING_PART}|agree|accept|permission|proceed|continue|have read|privacy|gdpr)\b"
+    rf"\b(?:{TAKING_PART}|permission|delta|deel(?: te )?nemen)\b"
+    r"|\b(?:use|store|share|publish)\w* (?:\w+ )?(?:data|answers|responses)\b|\bbeing used\b"
+)
+PERHAPS_AT_THE_START = re.compile(
+    r"\b(?:agree|accept|allow|proceed|continue|understand|have read|privacy|gdpr)\b"
     r"|data protection|datenschutz"
 )
 NEGATED = re.compile(
-    r"^(?:do you |i )?(?:withdraw|refuse|decline|do not|no|non|without)\b(?: \w+)? consent"
-    r"|consent (?:withdrawn|refused|declined)$"
+    r"\b(?:(?<!can )(?<!may )withdraw|revoke|refuse|decline|^no|^non|^i do not|without)\b"
+    r"(?: \w+)? consent|consent (?:withdrawn|refused|declined)$"
 )
 OTHER_PURPOSE = (
     r"(?:re ?)?[ck]onta[ck]t\w*|future|further|follow ?up|news\w*|mailing|e ?mail\w*"
-    r"|marketing|again|raffle|prize|draw|lottery|results|audio|video|photo\w*"
+    r"|marketing|again|(?:an)?other|more|interview|raffle|prize|draw|lottery|results|audio|video|photo\w*"
 )
 FOR_ANOTHER_PURPOSE = re.compile(
-    rf"(?:consent|agree|{TAKING_PART})(?: (?:to|in|for|be|being|us|a|the|sent"
+    rf"(?:consent|agree|{TAKING_PART})(?: (?:to|in|for|be|being|us|an?|the|sent"
     r"|receive|receiving|our|enter|entered|into))*"
     rf" (?:{OTHER_PURPOSE})\b|^(?:{OTHER_PURPOSE}) consent$"
 )
 MAX_WORDS_OF_ONE_QUESTION = 25
 """A longer text is the consent form itself, which mentions contact details and much else."""
+MAX_WORDS_OF_A_NEGATION = 12
 ABOUT_THE_FORM = re.compile(
     r"^(?:\w+ ){1,3}(?:date|time|timestamp|version|name|signature|complete|do)$"
     r"|(?:first click|last click|click count|page submit)$"
@@ -75,7 +80,7 @@ class Asks(Enum):
 
 def asks_for_consent(columns: list[Column], first_step: int) -> dict[int, Asks]:
     """By the columns' indexes. Consent is asked before `first_step`, and opinions after it."""
-    found = {column.index: _by_title(column) or _by_cells(column, first_step) for column in columns}
+    found = {column.index: _asks(column, is_early=column.index < first_step) for column in columns}
     # Beside a column for "Yes", the one for "No" says nothing new.
     refusals = [x.index for x in columns if found[x.index] == Asks.YES and _stands_for_no(x)]
     is_asked = sum(asks == Asks.YES for asks in found.values()) > len(refusals)
@@ -84,7 +89,13 @@ def asks_for_consent(columns: list[Column], first_step: int) -> dict[int, Asks]:
         found |= {index: Asks.NO for index, asks in found.items() if asks == Asks.PERHAPS}
     # A second consent, such as to being quoted, may or may not be a condition.
     asking = [column for column in columns if found[column.index] == Asks.YES]
-    particular = [column.index for column in asking if _is_particular(words_of(column.heading))]
+    is_asked_first = any(column.index < first_step for column in asking)
+    particular = [
+        column.index
+        for column in asking
+        if _is_particular(words_of(column.heading))
+        or (is_asked_first and column.index > first_step)
+    ]
     return found | dict.fromkeys(particular if len(particular) < len(asking) else [], Asks.PERHAPS)
 
 
@@ -114,25 +125,24 @@ def check_consent_in_json(fields: Mapping[str, Any], place: Place) -> None:
             )
 
 
-def _by_title(column: Column) -> Asks | None:
-    words = words_of(column.heading)
+def _asks(column: Column, *, is_early: bool) -> Asks:
+    words, values = words_of(column.heading), set(column.values)
     if ABOUT_THE_FORM.search(words) or _is_aside(words):
         return Asks.NO
     if CONSENT.search(words) or CONSENT.search(words_of(column.question)):
-        return Asks.UNCLEARLY if NEGATED.search(words) else Asks.YES
-    is_yes_or_no = None not in map(gives_consent, column.values)
-    return Asks.PERHAPS if PERHAPS_CONSENT.search(words) and is_yes_or_no else None
-
-
-def _by_cells(column: Column, first_step: int) -> Asks:
-    values = set(column.values)
+        is_negated = NEGATED.search(words) and len(words.split()) < MAX_WORDS_OF_A_NEGATION
+        return Asks.UNCLEARLY if is_negated else Asks.YES
     may_hide_it = column.is_called(PAGE_OF_AN_EXPERIMENT) and len(set(column.cells)) > 1
     if any((may_hide_it or is_json(value)) and is_consent_question(value) for value in values):
         return Asks.UNCLEARLY
     verbs = {found[1] for value in values if (found := OWN_STATEMENT.match(words_of(value)))}
     if "consent" in verbs or (verbs and any(map(is_consent_question, values - {"I agree"}))):
         return Asks.YES
-    return Asks.PERHAPS if verbs and column.index < first_step else Asks.NO
+    is_hinted = PERHAPS_CONSENT.search(words) or (is_early and PERHAPS_AT_THE_START.search(words))
+    is_two_way = values <= {"1", "2"} or None not in map(gives_consent, values)
+    if verbs and is_early:
+        return Asks.YES if is_hinted else Asks.PERHAPS
+    return Asks.PERHAPS if is_hinted and is_two_way and values else Asks.NO
 
 
 def _is_particular(words: str) -> bool:

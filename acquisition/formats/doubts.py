@@ -1,7 +1,7 @@
 """Columns with no role that could change what a table says. The import settles each, or asks."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ from acquisition.corpus.lists import is_no_step
 from acquisition.corpus.names import name_key
 from acquisition.formats.columns import Column, Role, shortened
 from acquisition.formats.consent import Asks, gives_consent
-from acquisition.formats.step_cells import is_activity, is_written, most
+from acquisition.formats.step_cells import is_activity, is_written, most, overlap, things_in
 from acquisition.formats.step_titles import names_scenario, words_of
 from loomcore.files.tables import Table
 from loomcore.refusal import Refusal
@@ -18,10 +18,12 @@ TASK = "(?:input_)?(?:task|topic)"
 LIKE_A_SCENARIO = (
     r"(?:[^?]*_)?(?:scenario|activity|task|topic|prompt|cue|stimulus|round|script|goal)"
     r"(?:_?(?:name|title|text|id|no|number|code))?|(?:which|what)_(?:activity|scenario|task).*"
-    r"|title|tätigkeit|aktivität|szenario|activité|scénario|actividad"
+    r"|tätigkeit|aktivität|szenario|aufgabe|thema|activité|scénario|tâche|actividad|tarea"
 )
+LIKE_A_CONDITION = "title|condition|cond|bedingung|variant|version|group|gruppe|arm|treatment"
+LEAST_OVERLAP = 0.1
 LIKE_A_POSITION = (
-    r"(?:step_|serial_|item_)?(?:index|idx|id|i|n|no|nr|num|number|#|position|rank)|line"
+    r"(?:step_|serial_|item_|seq_)?(?:index|idx|id|i|n|no|nr|num|number|#|pos|position|rank)|line"
 )
 LIKE_A_TIME = "time|timestamp|created(?:_at)?"
 COUNT = re.compile(r"(?:\w*\D)?(\d{1,9})(?:\.0)?")
@@ -60,7 +62,7 @@ class Doubts:
             for values, cell in zip(seen, cells, strict=True):
                 values[cell] = None
         for column, values in zip(columns, seen, strict=True):
-            yield column, [value for value in values if value and not is_no_step(value)]
+            yield column, list(values)
 
     def _refusal(self, column: Column, finding: str, role: Role, otherwise: str) -> Refusal:
         column.is_in_doubt = True
@@ -84,8 +86,9 @@ class Doubts:
 
     def _check_scenarios(self, is_step_a_row: bool) -> None:
         suspects = [x for x in self._free() if self._may_name_scenarios(x, is_step_a_row)]
-        for column, values in self._values(suspects):
-            if len(values) < 2:
+        for column, cells in self._values(suspects):
+            values = [cell for cell in cells if cell and not is_no_step(cell)]
+            if len(values) < 2 or self._are_one_activity(column, values):
                 continue
             is_named = name_key(self._scenario or "") in map(name_key, values)
             if is_named or (column.is_called(TASK) and most(map(is_written, values))):
@@ -95,10 +98,27 @@ class Doubts:
             finding = f"varies like a scenario: {listed}"
             raise self._refusal(column, finding, Role.SCENARIO, "all rows tell of one activity")
 
+    def _are_one_activity(self, column: Column, values: list[str]) -> bool:
+        """Under a code or a vague title, rows that name the same things tell of one activity."""
+        is_plain = column.is_called(LIKE_A_SCENARIO) and most(
+            len(x) > 2 and is_written(x) for x in values
+        )
+        if is_plain or any(names_scenario(value, self._scenario) for value in values):
+            return False
+        things: dict[str, Counter[str]] = defaultdict(Counter)
+        steps = (one.cells for one in self._with(Role.TEXT, Role.LIST))
+        for value, *texts in zip(column.cells, *steps, strict=True):
+            things[value].update(things_in(" ".join(texts)))
+        everything = sum(things.values(), Counter[str]())
+        shares = (overlap(things[value], everything - things[value]) for value in values)
+        return all(share >= LEAST_OVERLAP for share in shares)
+
     def _may_name_scenarios(self, column: Column, is_step_a_row: bool) -> bool:
         are_words = most(map(is_written, column.values))
         if column.is_called(LIKE_A_SCENARIO):
             return are_words or not column.is_called(".+_(?:task|activity)")  # "time_on_task"
+        if column.is_called(LIKE_A_CONDITION):
+            return True
         if column.is_called("block" if is_step_a_row and not are_words else "input_.+"):
             return are_words or is_step_a_row
         values = {words_of(value) for value in column.values}

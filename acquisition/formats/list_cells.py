@@ -14,6 +14,7 @@ from loomcore.files.objects import parse_json
 from loomcore.refusal import Place, Refusal
 
 PYTHON_START = re.compile(r"""[\[{](?:"[^"]*", )*'|\[\{'""")
+POSITION_KEY = re.compile(r"(?:step )?(?:position|pos|order|index|idx|number|no|nr|n|rank)|step")
 MAX_PYTHON_LENGTH = 100_000
 
 Steps = list[tuple[int, str]]
@@ -42,7 +43,8 @@ def _steps_in(value: Any, place: Place) -> Steps:
         case list() if all(isinstance(item, str | None) for item in value):
             return _numbered([item.strip() for item in value if item])
         case list() if all(isinstance(x, dict) and isinstance(x.get("text"), str) for x in value):
-            positions = (str(x.get("position", n)) for n, x in enumerate(value, start=1))
+            key = next((x for x in value[0] if POSITION_KEY.fullmatch(words_of(str(x)))), None)
+            positions = (str(x.get(key, n)) for n, x in enumerate(value, start=1))
             texts = (item["text"] for item in value)
             return [(parse_position(x, place), y) for x, y in zip(positions, texts, strict=True)]
         case dict(fields) | [dict(fields)]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from acquisition.corpus.cleaning import check_step_count
 from acquisition.corpus.gathering import Corpus, FileContent, gather
@@ -32,6 +33,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".xml", *workbooks.SUFFIXES)
 ABOUT_THE_DATA = re.compile(
     r'sheet "(?:code ?book|variables|(?:data )?dictionary|read ?me)"$', re.I
 )
+WRAPPERS = {"data", "responses", "results", "answers", "rows", "items", "sequences"}
 KNOWN_COLUMNS = {
     *(name for names in NAMES.values() for name in names),
     *links_table.COLUMNS,
@@ -124,9 +126,21 @@ def _json_table(source: Source) -> Table:
             if not isinstance(value, dict | list):
                 raise place.refusal("Write each answer as an object, or as an array of its steps.")
             units.add(place.unit)
-            yield number, value if isinstance(value, dict) else {"steps": value}
+            yield from ((number, row) for row in _json_rows(value))
 
     return replace(objects_as_table(source.name, rows()), unit=units.pop())
+
+
+def _json_rows(value: dict[str, Any] | list[Any]) -> list[dict[str, Any]]:
+    if isinstance(value, list):
+        return [{"steps": value}]
+    # As in {"data": [...]}.
+    match list(value.values()):
+        case [[dict(), *_] as rows] if value.keys() & WRAPPERS and all(
+            isinstance(x, dict) for x in rows
+        ):
+            return list(rows)
+    return [value]
 
 
 def _is_typed(source: Source, reading: Reading) -> bool:
@@ -202,7 +216,7 @@ def _parse_table(table: Table, reading: Reading) -> FileContent:
     header_end = table.header_line if any(column.question for column in columns) else 0
     reading.files.append(report := FileReport(table.file, columns, header_end))
     Roles(table, columns, reading.roles, reading.scenario).assign()
-    if not reading.roles and KNOWN_COLUMNS.isdisjoint(table.columns):
+    if table.header_line and not reading.roles and KNOWN_COLUMNS.isdisjoint(table.columns):
         _check_header(table, columns)
     report.sieve = RowSieve(table.header_place, columns, reading.consent_values)
     sequences = StepsReader(table, columns, report.sieve, reading.scenario).read()

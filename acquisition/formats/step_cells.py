@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from acquisition.corpus.contacts import names_a_person
-from acquisition.formats.step_titles import Evidence
+from acquisition.formats.step_titles import Evidence, words_of
 
 # Everyday verbs, without those that are more often things, such as "water", "milk" and "oil".
 VERBS = frozenset(
@@ -38,6 +38,7 @@ ON_A_SCALE = re.compile(
 )
 ACTIVITY = re.compile(r"how to |(?!\w*thing|interesting)\w{2,}ing ")
 MAX_WORDS_OF_AN_ACTIVITY = 8
+LITTLE_WORDS = {"the", "and", "for", "you", "your", "with", "into", "from", "out", "off", "then"}
 SHARE_OF_ACTIONS = 0.4
 SHARE_OF_CHOICES = 0.7
 SHARE_OF_REPEATS = 0.25
@@ -83,3 +84,14 @@ def are_choices(answers: list[list[str]]) -> bool:
     """Ticked boxes come back letter for letter in answers that otherwise differ."""
     counts = Counter(text for answer in set(map(tuple, answers)) for text in set(answer))
     return sum(n for n in counts.values() if n > 1) > SHARE_OF_CHOICES * counts.total()
+
+
+def things_in(text: str) -> list[str]:
+    """Its words without the verbs and little words that any activity has."""
+    words = (word for word in words_of(text).split() if len(word) > 2 and word not in LITTLE_WORDS)
+    return [word for word in words if not is_action(word)]
+
+
+def overlap(one: Counter[str], other: Counter[str]) -> float:
+    """The share that two distributions of words have in common."""
+    return sum(min(one[word] / one.total(), other[word] / other.total()) for word in one & other)

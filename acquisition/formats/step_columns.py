@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median_low
 from typing import NamedTuple
 
 from acquisition.corpus.lists import is_no_step, split_list, without_list_mark
@@ -16,6 +17,7 @@ from acquisition.formats.step_titles import Evidence, StepNumber, step_number, w
 # Q1_1 and G1Q1[SQ001] are fields of one question, where Q1, Q2.1 and G01Q01 are questions.
 FIELD_CODE = re.compile(r"(.*Q\d+)(?:_|\[[A-Z]*)(\d{1,3})(?:_TEXT|\])?", re.IGNORECASE)
 QUESTION_CODE = re.compile(r"[^\s\d]*\d\S*")
+BARE_CODE = re.compile(r"(?:G\d+)?Q(?:ID)?[\d.]+", re.IGNORECASE)
 ANY_ANSWER = r"(?:answer_)?(?:answers?|responses?|text|description)"
 OWN_NAMES = "text|step_text"
 CLAUSE_END = re.compile(r"[,.] | then ")
@@ -85,7 +87,9 @@ def _own_number(column: Column) -> StepNumber | None:
         return asked if is_code else asked._replace(before=f"{column.title} {asked.before}")
     if field := FIELD_CODE.fullmatch(column.title):
         return StepNumber(field[1], int(field[2]), "", names_a_step=False)
-    return step_number(column.title)
+    return (
+        None if BARE_CODE.fullmatch(column.title) and column.question else step_number(column.title)
+    )
 
 
 def _was_moved(columns: list[Column]) -> bool:
@@ -99,7 +103,11 @@ def _groups(columns: list[Column], scenario: str | None) -> Iterator[Candidate]:
     numbers = _numbers(columns)
     by_wording: dict[str, list[Column]] = defaultdict(list)
     for column in (x for x in columns if x.index in numbers):
-        if not _holds_figures(column):  # "step2_seconds" stands beside "step2".
+        is_whole_answer = not numbers[column.index].names_a_step and most(
+            map(_is_list, column.values)
+        )
+        # "step2_seconds" stands beside "step2".
+        if not is_whole_answer and not _holds_figures(column):
             by_wording[numbers[column.index].before].append(column)
     for group in by_wording.values():
         # "Step 3 (optional)" follows "Step 2", while "Step 2 (bus)" stands beside "Step 2 (tea)".
@@ -112,14 +120,15 @@ def _groups(columns: list[Column], scenario: str | None) -> Iterator[Candidate]:
 
 
 def _group(run: list[Column], numbers: list[StepNumber], scenario: str | None) -> Candidate | None:
-    title = max(step_titles.title_evidence(column.heading, scenario) for column in run)
+    title = median_low(step_titles.title_evidence(column.heading, scenario) for column in run)
     if all(FIELD_CODE.fullmatch(x.title) and len(x.question.split()) < 3 for x in run):
         title = max(title, Evidence.SOME)
     rows = zip(*(column.cells for column in run), strict=True)
     answers = [_texts(row) for row in rows]
     cells, are_named = cell_evidence(answers), all(number.names_a_step for number in numbers)
     are_labels = all(set(x.values) == {x.question.rpartition(" - ")[2]} for x in run if x.values)
-    if are_labels or (are_choices(answers) and not (are_named and cells == Evidence.CLEAR)):
+    are_counted = are_named or bool(re.search(r"(?:event|action)$", numbers[0].before))
+    if are_labels or (are_choices(answers) and not (are_counted and cells == Evidence.CLEAR)):
         return None
     if not _could_be_steps(title, cells) or _are_rounds(run):
         return None
@@ -133,9 +142,12 @@ def _group(run: list[Column], numbers: list[StepNumber], scenario: str | None) -
     is_whole = (
         counted[0] <= 1 and len(set(counted)) == len(run) and gaps < 2 and not _was_moved(run)
     )
-    # A form's last field may ask for a name.
+    # A form's last field may ask for a name, and so may "Step 1: your name".
+    is_a_form = cells < Evidence.CLEAR and len({number.after for number in numbers}) > 2
     has_other_field = not are_named and cells == Evidence.CLEAR and any(map(_lacks_actions, run))
-    return Candidate(run, Role.TEXT, _is_clear(title, cells) and is_whole and not has_other_field)
+    return Candidate(
+        run, Role.TEXT, _is_clear(title, cells) and is_whole and not (has_other_field or is_a_form)
+    )
 
 
 def _are_rounds(run: list[Column]) -> bool:

@@ -24,6 +24,7 @@ ASKS_HOW = re.compile(
     r"^how$|\bhow (?:do|does|did|would|to|you)\b|\bwhat (?:do|would|did|you|happens|comes)\b"
     r"|\b(?:actions?|events?|instructions|directions|procedure|method|routine|script)\b"
 )
+HOW_ABROAD = re.compile(r"\b(?:wie|cómo|como|hoe|jak|как|hur|hvordan)\b|\bcomment \w+ vous\b")
 REQUEST = re.compile(rf"\b(?:list|write|describe|enter|name|what)\b.* (?:{STEP})\b")
 ABOUT_STEPS = re.compile(
     r"comment|feedback|remark|ingredient|\brat(?:e|ing)\b|difficult|importan|hardest"
@@ -95,6 +96,8 @@ def title_evidence(title: str, scenario: str | None) -> Evidence:
     words = words_of(title)
     if NO_WRITING.search(words):
         return Evidence.AGAINST
+    if HOW_ABROAD.search(words) and names_scenario(title, scenario):
+        return Evidence.CLEAR
     if NAMES_STEPS.search(words):
         return Evidence.SOME if ABOUT_STEPS.search(words) else Evidence.CLEAR
     asks = ASKS_HOW.search(words) or names_scenario(title, scenario)

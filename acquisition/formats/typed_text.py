@@ -34,6 +34,7 @@ ARROW = re.compile("->|→")
 RULE = re.compile(r"(?:[-\N{EN DASH}\N{EM DASH}=*_#~+/] ?){2,}|#?")
 HEADING = re.compile(
     r"#+ +\S.*|[-=#]{2}.*[-=#]{2}|id ?[:#] ?\S+|(?-i:[A-Z]\w+:)"
+    r"|\[\w*\d\]|</?[A-Z]+>|[\w.+-]{1,64}@[\w.-]+|(?:teilnehmer\w*|proband\w*|vp) ?\d+:?"
     r"|[\[*]*(?:p|person|participant|subject|respondent|worker|sequence|answer|response) ?#?\d+"
     r"[:\]*]*",
     re.IGNORECASE,

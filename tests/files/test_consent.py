@@ -58,15 +58,15 @@ def test_consent_is_asked_in_many_ways(title):
 
 
 @pytest.mark.parametrize(
-    "title", ["I have read the information sheet", "Do you give permission?", "participate"]
+    "title", ["I have read the information sheet", "May we use your answers?", "participate"]
 )
 def test_a_no_to_what_may_be_consent_is_put_to_the_user(title):
     assert read(title, "Yes", "Yes") == [1, 2]
     with pytest.raises(Refusal, match="may ask for consent"):
-        read(title, *["Yes"] * 300, "No")
+        read(title, *["Yes"] * 300, "")
 
 
-@pytest.mark.parametrize("title", ["Do you withdraw your consent?", "no_consent"])
+@pytest.mark.parametrize("title", ["Do you want to withdraw your consent?", "no_consent"])
 def test_a_question_the_other_way_round_is_refused(title):
     with pytest.raises(Refusal, match="unclear which of its answers give it"):
         read(title, "Yes", "No")
@@ -78,7 +78,12 @@ def beside_consent(title, *answers):
 
 
 @pytest.mark.parametrize(
-    "title", ["Are you concerned about privacy?", "Would you like to participate again?"]
+    "title",
+    [
+        "Are you concerned about privacy?",
+        "Would you like to participate again?",
+        "Would you like to take part in another study?",
+    ],
 )
 def test_other_questions_beside_consent_drop_nobody(title):
     assert len(beside_consent(title, "Yes", "No")) == 2

@@ -106,6 +106,24 @@ def read(content):
         [["Step 1", "Step 2", "Step 3"], A, B, [2, 2, 2]],
         f"Anna:\n{LINES_A}\nBen:\n{LINES_B}",
         "\n".join(map("; ".join, (A, B))),
+        [
+            ["Q1", "Q2", "Q3"],
+            ["Your town?", "List the steps of making tea", "Any feedback?"],
+            *(["A Town", x, "Nice"] for x in (LINES_A, LINES_B)),
+        ],
+        [
+            ["id", "step1", "step2", "step3"],
+            ["Who", "First thing", "Second thing", "Third thing"],
+            [1, *A],
+            [2, *B],
+        ],
+        [
+            ["steps"],
+            *([json.dumps([{"order": n, "text": x[n]} for n in (2, 0, 1)])] for x in (A, B)),
+        ],
+        [["Step 1", "Step 2", "Step 3", "Step 4"], [*A, "[no answer]"], [*B, "a@example.org"]],
+        f"a@example.org\n{LINES_A}\n<END>\n{LINES_B}",
+        json.dumps({"data": [{"steps": A}, {"steps": B}]}),
         [["age", "Q1"], ["Your age", "List the steps"], [30, LINES_A], [40, LINES_B]],
         [["age", "minutes", *Q1], ["NA", "NA", *A], [30, 2, *B]],
         [["Tea study"], ["How?"], [LINES_A], [LINES_B]],
@@ -222,6 +240,15 @@ def test_a_step_with_marked_details_is_no_opening_line():
     assert lists(read([["steps"], ["Get these\n- tea\n- milk\nBoil"]])) == [
         ["Get these", "tea", "milk", "Boil"]
     ]
+    assert lists(read("Boil water\n- a litre\n")) == [["Boil water", "a litre"]]
+
+
+@pytest.mark.parametrize("title", ["condition", "group"])
+def test_a_condition_is_in_doubt_only_where_its_rows_name_other_things(title):
+    rows = [[title, "steps"], ["A", LINES_A], ["B", "heat water|add a bag|sip"]]
+    assert len(lists(read(rows))) == 2
+    with pytest.raises(Refusal, match=f'"{title}" varies like a scenario'):
+        read([*rows, ["C", "wait at the stop|pay the driver|get off"]])
 
 
 def test_a_column_that_varies_only_far_down_is_still_taken_for_the_scenario():
