@@ -7,16 +7,19 @@ from itertools import count
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
-from acquisition.campaigns.costs import CENT, hourly_pay, money, money_sum
-from acquisition.campaigns.ledger import MAX_BONUS, NOT_OWED, STANDING, payments_of
+from acquisition.campaigns.costs import CENT, SYMBOLS, hourly_pay, money, money_sum
+from acquisition.campaigns.ledger import MAX_BONUS, NOT_OWED, STANDING, UNDECIDED, payments_of
 from acquisition.campaigns.places import lock_campaign
 from acquisition.campaigns.platforms import PLATFORMS, PROLIFIC
 from acquisition.campaigns.progress import progress
-from acquisition.models import Campaign, Payment
-from loomcore.refusal import Refusal
+from acquisition.models import Campaign, Payment, Visit
+from loomcore.refusal import Refusal, unknown
 
 TOP_UP = "top-up"
+REST_OF_REWARD = "rest of the reward"
+"""The bonus of someone who was promised more than the study pays."""
 MAX_REWARD = Decimal(1_000)
 
 
@@ -60,7 +63,8 @@ def earnings(campaign: Campaign, seconds: float | None) -> Earnings:
     """`seconds` is the median time. A bonus counts only in the currency of the person's reward."""
     if seconds is None:
         return Earnings([], 0)
-    standing = payments_of(campaign).filter(state__in=STANDING, visit__erased=False)
+    finished = payments_of(campaign).exclude(visit__state=Visit.State.WORKING)
+    standing = finished.filter(state__in=STANDING, visit__erased=False)
     rows = standing.exclude(NOT_OWED).values_list("visit", "bonus", "currency", "amount")
     totals: dict[tuple[int, str], Decimal] = defaultdict(Decimal)
     rewards = []
@@ -103,17 +107,35 @@ def top_up(campaign: Campaign) -> int:
 def record_adjustment(campaign: Campaign, reward: Decimal, currency: str) -> int:
     """Note the reward to which an owner has raised the study on Prolific, which then pays it.
 
-    Nobody's falls below what they were promised, so a slip is mended by recording again.
+    Nobody's falls below what they were promised, so a slip is mended by recording again. It
+    reaches nobody from another study than the one that the campaign admits.
     """
     if not reward.is_finite() or not 0 < reward <= MAX_REWARD or reward != round(reward, 2):
         raise Refusal(f"The reward is {reward}. Give one from 0.01 to {MAX_REWARD:,}, as 1.20.")
+    if currency not in SYMBOLS:
+        raise unknown("currency", currency, SYMBOLS)
     lock_campaign(campaign.pk)
-    rewards = payments_of(campaign).filter(
-        bonus="", currency=currency, visit__contributor__platform=PROLIFIC
-    )
+    visits = campaign.visits.filter(contributor__platform=PROLIFIC)
+    if campaign.study_id:
+        visits = visits.filter(study_id__in=("", campaign.study_id))
     changed = 0
     for wording in campaign.wordings.all():
-        amount = max(reward, Decimal(wording.terms["amount"]))
-        own = rewards.filter(visit__wording=wording).exclude(amount=amount)
-        changed += own.update(amount=amount)
+        own = Payment.objects.filter(visit__in=visits.filter(wording=wording), currency=currency)
+        changed += _adjust(own, reward, Decimal(wording.terms["amount"]))
+    return changed
+
+
+def _adjust(payments: QuerySet[Payment], reward: Decimal, promised: Decimal) -> int:
+    """The adjustment takes the place of the rest of a reward, as far as that hasn't gone out."""
+    rewards, rests = payments.filter(bonus=""), payments.filter(bonus=REST_OF_REWARD)
+    with_rest = Q(visit__in=rests.values("visit"))
+    rewards.update(adjusted_to=reward)
+    changed = rewards.filter(with_rest).exclude(amount=reward).update(amount=reward)
+    amount = max(reward, promised)
+    changed += rewards.exclude(with_rest).exclude(amount=amount).update(amount=amount)
+    larger = rests.filter(state__in=UNDECIDED, amount__gt=promised - reward)
+    if reward < promised:
+        larger.update(amount=promised - reward)
+    else:
+        larger.delete()
     return changed

@@ -86,6 +86,15 @@ def set_withheld(campaign: Campaign, payment_id: int, withheld: bool) -> None:
 
 
 @transaction.atomic
+def withhold_from(campaign: Campaign, names: Collection[str], withheld: bool) -> int:
+    """Withhold all that is due to these people, or make due all that is withheld from them."""
+    lock_campaign(campaign.pk)
+    old, new = UNDECIDED if withheld else reversed(UNDECIDED)
+    own = Payment.objects.filter(visit__in=visits_named(campaign, names).values())
+    return own.filter(state=old).update(state=new)
+
+
+@transaction.atomic
 def pay_anyway(campaign: Campaign, payment_id: int) -> None:
     """Make a cancelled payment due, whatever the platform says now or later. No test is paid."""
     lock_campaign(campaign.pk)
@@ -95,6 +104,7 @@ def pay_anyway(campaign: Campaign, payment_id: int) -> None:
 
 def follow_pay(visits: QuerySet[Visit]) -> None:
     """Settle what the platform has approved, cancel what isn't owed, and undo that if it is."""
+    _add_rewards(visits.filter(platform_status=statuses.APPROVED).exclude(payments__bonus=""))
     payments = Payment.objects.filter(visit__in=visits)
     payments.filter(bonus="", visit__platform_status=statuses.APPROVED).update(state=State.PAID)
     cancelled = payments.filter(state=State.CANCELLED).exclude(NOT_OWED)
@@ -103,6 +113,14 @@ def follow_pay(visits: QuerySet[Visit]) -> None:
     unpaid = payments.filter(NOT_OWED, SURELY_UNPAID)
     unpaid.update(state=State.CANCELLED, was_withheld=False, payout=None)
     payments.filter(NOT_OWED, state=State.WITHHELD).update(state=State.CANCELLED, was_withheld=True)
+
+
+def _add_rewards(unfinished: QuerySet[Visit]) -> None:
+    """Prolific pays whoever is approved, also if they never finished here."""
+    Payment.objects.bulk_create(
+        Payment(visit_id=pk, amount=Decimal(terms["amount"]), currency=terms["currency"])
+        for pk, terms in unfinished.values_list("id", "wording__terms")
+    )
 
 
 @transaction.atomic
@@ -159,8 +177,12 @@ def pay_files(campaign: Campaign) -> list[PayFile]:
 
 
 def _in_files(payments: QuerySet[Payment]) -> QuerySet[Payment]:
-    """Those that their files list today: nobody's who has since been erased or left unpaid."""
-    return payments.filter(HAS_PAYEE, payout__isnull=False).exclude(NOT_OWED)
+    """Those that their files list today: nobody's who has since been erased or left unpaid.
+
+    Nor a bonus that is known to be paid, as it would be paid again.
+    """
+    listed = payments.filter(HAS_PAYEE, payout__isnull=False).exclude(NOT_OWED)
+    return listed.filter(Q(bonus="") | ~Q(state=State.PAID))
 
 
 @transaction.atomic
@@ -193,7 +215,8 @@ def visits_named(campaign: Campaign, names: Collection[str]) -> dict[str, Visit]
 
 def _rewarded(campaign: Campaign) -> QuerySet[Visit]:
     rewards = payments_of(campaign).filter(bonus="", state__in=STANDING).exclude(NOT_OWED)
-    return campaign.visits.filter(pk__in=rewards.values("visit"), erased=False)
+    finished = campaign.visits.exclude(state=Visit.State.WORKING)
+    return finished.filter(pk__in=rewards.values("visit"), erased=False)
 
 
 def _who_answered(campaign: Campaign, ids: Collection[str]) -> QuerySet[Visit]:

@@ -82,7 +82,11 @@ def apply_submissions(
     lock_campaign(campaign.pk)
     on_prolific = campaign.visits.filter(contributor__platform=PROLIFIC).order_by("id")
     visits = {visit.person: visit for visit in on_prolific.select_related("contributor")}
-    listed = _by_person(campaign, submissions)
+    listed = {
+        person: own
+        for person, own in _by_person(campaign, submissions).items()
+        if person not in visits or not _worked_elsewhere(visits[person], own, study_id)
+    }
     chosen = {person: _chosen(own, visits.get(person)) for person, own in listed.items()}
     news = {
         visits[person]: read_status(one.status)
@@ -117,6 +121,19 @@ def _by_person(campaign: Campaign, submissions: list[Submission]) -> dict[str, l
     for submission in submissions:
         listed[person_digest(campaign, PROLIFIC, submission.participant_id)].append(submission)
     return listed
+
+
+def _worked_elsewhere(visit: Visit, own: list[Submission], study_id: str) -> bool:
+    """Whether these submissions say nothing about the person's work here.
+
+    Whoever takes a campaign's second study too is turned away, and returns that submission.
+    """
+    if any(read_status(one.status) == APPROVED for one in own):
+        return False
+    if study_id and visit.study_id:
+        return visit.study_id != study_id
+    is_real = PROLIFIC_ID.fullmatch(visit.session_id)
+    return bool(is_real) and all(one.submission_id not in ("", visit.session_id) for one in own)
 
 
 def _chosen(own: list[Submission], visit: Visit | None) -> Submission:
@@ -174,7 +191,7 @@ def _difference(submission: Submission, visit: Visit | None, reward: str) -> str
     status, session = read_status(submission.status), submission.submission_id
     if visit and status != visit.platform_status:
         return OUTDATED.format(status=visit.platform_status.lower()) if status in STAGES else ""
-    if not visit or not reward:
+    if not visit or visit.state == Visit.State.WORKING:
         return NO_WORK if status in SUBMITTED else ""
     if session and visit.session_id not in ("", session):
         return OTHER_SESSION

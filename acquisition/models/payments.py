@@ -53,6 +53,12 @@ class Payment(models.Model):
     owed_anyway = models.BooleanField(
         default=False, help_text="An owner pays it, though the platform pays no reward."
     )
+    adjusted_to = models.DecimalField(
+        max_digits=6,
+        decimal_places=2,
+        default=0,
+        help_text="The reward on Prolific after an adjustment, which its API may not report.",
+    )
     payout = models.ForeignKey(
         Payout, models.PROTECT, null=True, blank=True, related_name="payments"
     )

@@ -35,6 +35,12 @@ class ProlificStudy(models.Model):
     cost = models.DecimalField(
         max_digits=12, decimal_places=2, default=0, help_text="Of all places, with fees and tax."
     )
+    bonuses = models.DecimalField(
+        max_digits=12,
+        decimal_places=2,
+        default=0,
+        help_text="Prolific's sum of all bonuses, when each person's were last read.",
+    )
     closes_campaign = models.BooleanField(
         default=False, help_text="It was stopped, and the campaign waits for its last people."
     )
@@ -115,6 +121,7 @@ class Spending(models.Model):
         UNKNOWN = "unknown", "Result unknown"
         ACCEPTED = "accepted", "Under way"
         DONE = "done"
+        PARTLY = "partly", "Partly done"
         FAILED = "failed", "Not done"
 
     UNSETTLED = (State.UNKNOWN, State.ACCEPTED)
@@ -146,8 +153,9 @@ class Spending(models.Model):
 
     @property
     def examples(self) -> str:
-        """A few of the people whom it pays, to look up on Prolific."""
-        payments = self.payments.select_related("visit__contributor").order_by("id")[:3]
+        """A few of the people whose payment doesn't show yet, to look up on Prolific."""
+        waiting = self.payments.filter(state=Payment.State.SENT)
+        payments = waiting.select_related("visit__contributor").order_by("id")[:3]
         people = (one.visit.contributor for one in payments)
         return ", ".join(dict.fromkeys(one.payee or one.pseudonym for one in people))
 

@@ -65,5 +65,5 @@ class Visit(models.Model):
     def standing(self) -> str:
         """Whether its work counts, and if not, why."""
         if self.erased:
-            return "Erased"
+            return "Erased" if self.task_count else "Never started"
         return self.get_left_out_display() or "Counts"

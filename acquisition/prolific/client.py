@@ -1,8 +1,10 @@
 """The calls to Prolific that running a study needs."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from itertools import count
 from typing import Any, Generic, Literal, TypeVar
 
@@ -22,6 +24,7 @@ from acquisition.prolific.records import (
 from acquisition.prolific.rules import CodeType, StudyStatus
 
 PAGE_SIZE = 200
+CALLS_AT_ONCE = 5
 NO_CONSENT_REASON = "Did not consent to the study"
 
 Record = TypeVar("Record", bound=BaseModel)
@@ -90,9 +93,12 @@ class ProlificClient:
         page = ResultsPage[SubmissionRecord]
         return self._every(page, "submissions/", study=study, ordering="started_at")
 
-    def bonuses_paid(self, submission: str) -> Decimal:
-        paid = self._get(PaidBonuses, f"submissions/{submission}/")
-        return sum(paid.bonus_payments, Decimal(0))
+    def bonuses_paid(self, submissions: Sequence[str]) -> list[Decimal]:
+        """The sum that each has got. Prolific shows that for one submission a call."""
+        paths = [f"submissions/{submission}/" for submission in submissions]
+        with ThreadPoolExecutor(CALLS_AT_ONCE) as pool:
+            found = pool.map(partial(self._get, PaidBonuses), paths)
+            return [sum(one.bonus_payments, Decimal(0)) for one in found]
 
     def approve(self, submissions: Sequence[str]) -> None:
         """At most `MOST_APPROVALS`. Prolific carries them out after it has answered."""
@@ -114,7 +120,10 @@ class ProlificClient:
         lines = "\n".join(f"{submission},{amount:.2f}" for submission, amount in amounts.items())
         body = {"study_id": study, "csv_bonuses": lines}
         reply = self._caller.once("POST", "submissions/bonus-payments/", json=body)
-        return _read(BonusBatch, reply)
+        batch = _read(BonusBatch, reply)
+        if batch.amount not in (None, total := sum(amounts.values())):
+            raise NotDone(f"Prolific read the bonuses as {batch.amount} in all, not {total}.")
+        return batch
 
     def pay_bonuses(self, batch: BonusBatch) -> None:
         """Prolific pays within minutes, and pays again for each further call."""

@@ -73,6 +73,8 @@ class CalculatedCost(BaseModel, frozen=True):
 
 class BonusBatch(BaseModel, frozen=True):
     id: ProlificId
+    amount: FromCents | None = None
+    """What people get."""
     total_amount: FromCents
     """With fees and tax."""
 

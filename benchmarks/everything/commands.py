@@ -169,6 +169,9 @@ def _campaigns(out: Path, crowd: int) -> Iterator[Command]:
     yield Command("campaign reconcile", [name, export])
     yield Command("campaign people", [name])
     yield Command("campaign bonus", [name, "thanks", "0.50"])
+    yield Command("campaign top-up", [name])
+    yield Command("campaign adjust", [name, "1.20"])
+    yield Command("campaign withhold", [name, "steps2"])
     yield Command("campaign mark-test", [name, "steps1"])
     yield Command("campaign erase", ["steps0"])
     imported = ["--sequence", focus.sequences.earliest("id").key, "--scenario", FOCUS]

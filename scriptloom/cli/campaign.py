@@ -12,7 +12,7 @@ from loomcore.refusal import Refusal
 from loomcore.wording import counted
 from scriptloom.cli.erase import erase_contributor
 from scriptloom.cli.options import Out
-from scriptloom.cli.terminal import note, say, show_table
+from scriptloom.cli.terminal import note, say, show_columns, show_table
 
 if TYPE_CHECKING:
     from acquisition.models import Campaign
@@ -115,7 +115,8 @@ def status(name: Annotated[str | None, Argument(help="By default, list all.")] =
     for r, pay in zip(reports, earned, strict=True):
         if people := len(pay.underpaid):
             short = f"{pay.lacking} short of the minimum hourly pay"
-            note(f"{r.campaign} is {short}, for {counted(people, 'person')}. See its Pay page.")
+            whom = "1 person" if people == 1 else f"{people:,} people"
+            note(f"{r.campaign} is {short}, for {whom}. See `campaign adjust` and `top-up`.")
     if name:
         say()
         show_table(
@@ -158,14 +159,56 @@ def bonus(
 
 
 @app.command()
+def top_up(name: Name) -> None:
+    """Add the bonus that each person lacks for the minimum hourly pay."""
+    campaign = _find(name)
+    from acquisition.campaigns import earnings
+    from acquisition.campaigns.platforms import PROLIFIC
+
+    say(f"Added {counted(earnings.top_up(campaign), 'top-up')} to the bonuses that are due.")
+    if campaign.platform == PROLIFIC:
+        note("Prolific wants underpayment mended by an adjustment instead. See `campaign adjust`.")
+
+
+@app.command()
+def adjust(
+    name: Name,
+    reward: Annotated[float, Argument(help="The study's reward now, such as 1.20.")],
+    currency: Annotated[str, Option(help="By default, the campaign's.")] = "",
+) -> None:
+    """Record that you have raised the reward on Prolific, which pays the difference."""
+    campaign = _find(name)
+    from acquisition.campaigns.earnings import record_adjustment
+
+    unit = currency.upper() or campaign.currency
+    say(f"Changed {counted(record_adjustment(campaign, Decimal(str(reward)), unit), 'reward')}.")
+
+
+@app.command()
+def withhold(
+    name: Name,
+    people: People,
+    undo: Annotated[bool, Option("--undo", help="Make due all that is withheld.")] = False,
+) -> None:
+    """Withhold all that is due to these people, so that no file or bulk payment takes it."""
+    campaign = _find(name)
+    from acquisition.campaigns.ledger import withhold_from
+
+    changed = counted(withhold_from(campaign, people, not undo), "payment")
+    say(f"Made {changed} due." if undo else f"Withheld {changed}.")
+
+
+@app.command()
 def pay(name: Name, out: Out) -> None:
     """Write approval and bonus files for all that is due. No payment is ever in two files."""
     campaign = _find(name)
     from django.db import transaction
 
     from acquisition.campaigns import ledger
+    from acquisition.services.studies.syncing import check_before_filing
     from loomcore.files.writing import write_file
 
+    note(*check_before_filing(campaign))
     with transaction.atomic():
         payouts = [p for bonus in (False, True) for p in ledger.make_payouts(campaign, bonus=bonus)]
         paths = [write_file(out / p.file_name, ledger.hand_out(p).encode()) for p in payouts]
@@ -249,7 +292,7 @@ def _change(campaign: "Campaign", change: str) -> str:
 
 
 def _show_people(visits: Iterable[Any]) -> None:
-    show_table(
+    show_columns(
         ["Contributor", "Started", "Answers", "Work", "On Prolific"],
         (
             (

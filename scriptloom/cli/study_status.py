@@ -9,7 +9,7 @@ from acquisition.models import Campaign, Spending
 from acquisition.services.studies.access import study_of
 from acquisition.services.studies.overview import StudyOverview, overview_of
 from loomcore.wording import counted
-from scriptloom.cli.terminal import note, say
+from scriptloom.cli.terminal import note, say, show_columns
 
 
 def show_study(campaign: Campaign) -> None:
@@ -32,14 +32,13 @@ def show_study(campaign: Campaign) -> None:
 
 
 def _show_waiting(overview: StudyOverview) -> None:
-    # Plain lines, since a table would cut the ids that other commands take.
-    rows = [
-        (str(one.submission), _moment(one.submission.deadline), one.doubt or "Reward due")
-        for one in overview.waiting
-    ]
-    rows.insert(0, ("Awaiting review", "Approves itself on", "Here"))
-    width = max(len(row[0]) for row in rows)
-    say("\n".join(f"{person:{width}}  {deadline:18}  {doubt}" for person, deadline, doubt in rows))
+    show_columns(
+        ["Awaiting review", "Approves itself on", "Here"],
+        (
+            (one.submission, _moment(one.submission.deadline), one.doubt or "Reward due")
+            for one in overview.waiting
+        ),
+    )
 
 
 def _next_steps(overview: StudyOverview, name: str) -> list[str]:

@@ -29,6 +29,13 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: s
     Console(markup=False, emoji=False, highlight=False).print(table)
 
 
+def show_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A table that is never cut to fit, for ids that other commands take."""
+    lines = [[str(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    say("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+
+
 @contextmanager
 def progress_bar() -> Iterator[Callable[[float, str], None]]:
     """A function that shows the share done and the stage: as a bar, or in a log as lines."""

@@ -73,6 +73,8 @@ def test_an_adjustment_raises_the_rewards_adds_no_bonus_and_can_be_corrected():
     assert ledger.totals(campaign)["due"] == "£1.20"
     with pytest.raises(Refusal, match="The reward is NaN"):
         record_adjustment(campaign, Decimal("NaN"), "GBP")
+    with pytest.raises(Refusal, match="GBP"):
+        record_adjustment(campaign, Decimal(1), "pounds")
 
 
 def test_volunteers_are_not_underpaid():

@@ -6,12 +6,13 @@ from functools import partial
 
 import pytest
 
-from acquisition.campaigns.ledger import add_bonus, make_payouts
+from acquisition.campaigns.ledger import add_bonus, hand_out, make_payouts, withhold_from
 from acquisition.campaigns.setting_up import save_campaign
-from acquisition.models import Spending
-from acquisition.services.studies import bonuses
+from acquisition.models import Payment, Spending
+from acquisition.services.studies import accounting, bonuses
 from acquisition.services.studies.bonuses import quote_bonuses, settle_by_hand
 from acquisition.services.studies.drafts import unfollow
+from acquisition.services.studies.overview import overview_of
 from acquisition.services.studies.reviewing import quote_approval
 from acquisition.services.studies.spending import spend
 from loomcore.refusal import Refusal
@@ -126,22 +127,82 @@ def test_an_unknown_result_is_never_given_up_by_itself_or_early(prolific, approv
 def test_an_earlier_bonus_of_the_same_size_doesnt_settle_a_lost_one(prolific, approved):
     for name in ("ann", "bob"):
         prolific.give_bonus(prolific.of(name), 50)
-    assert "paid £1.00 in bonuses that the ledger lacks" in " ".join(quote_bonuses(approved).notes)
+    checked(approved)
+    withhold_from(approved, ["ann", "bob"], False)
+    assert "bonuses to ann, bob that weren't sent" in " ".join(quote_bonuses(approved).notes)
     lose_payment(prolific, approved)
     checked(approved)
     assert states(bonus="thanks") == {"sent": 2}
 
 
-def test_an_owner_cant_call_unpaid_what_prolific_shows_in_part(prolific, approved):
+def test_whoever_a_batch_missed_is_not_called_paid_and_is_paid_alone(prolific, campaign):
+    publish(save_campaign(campaign, quota=25))
+    finish(prolific, campaign, *(names := [f"p{number}" for number in range(25)]))
+    add_bonus(campaign, "thanks", Decimal("0.50"))
+    attempt = lose_payment(prolific, campaign)
+    for name in set(names) - {"p7"}:
+        prolific.give_bonus(prolific.of(name), 50)
+    checked(campaign)
+    assert states(bonus="thanks") == {"paid": 24, "sent": 1}
+    assert Spending.objects.get(pk=attempt).examples == "p7"
+    let_time_pass()
+    settle_by_hand(campaign, attempt, paid=False, by="admin")
+    assert Spending.objects.get(pk=attempt).state == "partly"
+    confirm(quote_bonuses(campaign))
+    assert ledger() == prolific.paid() == {(name, "bonus"): 50 for name in names}
+
+
+def test_an_owners_word_settles_once_and_frees_nothing_that_shows(prolific, approved, monkeypatch):
     attempt = lose_payment(prolific, approved)
     prolific.give_bonus(prolific.of("bob"), 50)
+    monkeypatch.setattr(accounting, "PEOPLE_A_STEP", 0)  # So that the usual check misses Bob.
     let_time_pass()
-    with pytest.raises(Refusal, match="at least some"):
-        settle_by_hand(approved, attempt, paid=False, by="admin")
-    settle_by_hand(approved, attempt, paid=True, by="admin")
-    with pytest.raises(Refusal, match="already settled: done"):
-        settle_by_hand(approved, attempt, paid=False, by="colleague")
-    assert (states(bonus="thanks"), Spending.objects.first().settled_by) == ({"paid": 2}, "admin")
+    settle_by_hand(approved, attempt, paid=False, by="admin")
+    with pytest.raises(Refusal, match="already settled: partly done"):
+        settle_by_hand(approved, attempt, paid=True, by="colleague")
+    assert states(bonus="thanks") == {"paid": 1, "due": 1}
+    assert Spending.objects.first().settled_by == "admin"
+
+
+def test_a_bonus_that_shows_after_it_was_given_up_is_not_paid_again(prolific, approved):
+    attempt = lose_payment(prolific, approved)
+    let_time_pass()
+    settle_by_hand(approved, attempt, paid=False, by="admin")
+    prolific.give_bonus(prolific.of("bob"), 50)
+    confirm(quote_bonuses(approved))
+    assert ledger() == prolific.paid() == ALL
+
+
+def test_after_a_restore_a_paid_bonus_goes_by_neither_way_again(prolific, approved):
+    confirm(quote_bonuses(approved))
+    Spending.objects.filter(kind="bonuses").delete()
+    Payment.objects.filter(bonus="thanks").update(state="due")
+    assert "theirs here are withheld" in " ".join(overview_of(checked(approved)).cautions)
+    assert not make_payouts(approved, bonus=True)
+    with pytest.raises(Refusal, match="No bonus is due"):
+        quote_bonuses(approved)
+    assert ledger() == prolific.paid() == ALL
+
+
+def test_a_pasted_file_becomes_paid_and_is_not_handed_out_again(prolific, approved):
+    (file,) = make_payouts(approved, bonus=True)
+    hand_out(file)
+    prolific.give_bonus(prolific.of("ann"), 50)
+    checked(approved)
+    assert (ledger(), hand_out(file)) == (prolific.paid(), "bob,0.50\n")
+    for name in ("ann", "bob"):
+        prolific.give_bonus(prolific.of(name), 50)
+    checked(approved)
+    assert ledger() == prolific.paid() == ALL | {("ann", "bonus"): 100}
+    prolific.calls.clear()
+    checked(approved)
+    assert "get_submission" not in prolific.calls
+
+
+def test_bonuses_that_prolific_reads_as_another_sum_are_not_offered(prolific, approved):
+    prolific._priced = lambda cents: (cents * 100, 0, 0)
+    with pytest.raises(Refusal, match=r"as 100.00 in all, not 1.00"):
+        quote_bonuses(approved)
 
 
 def test_an_erased_persons_id_stays_until_their_bonus_is_settled(prolific, approved):

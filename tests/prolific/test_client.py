@@ -45,7 +45,7 @@ def test_rewards_travel_as_cents_and_bonuses_as_decimals(prolific, client, study
     client.pay_bonuses(batch)
     client.pay_bonuses(batch)
     assert prolific.paid() == {("ann", "bonus"): 58}
-    assert client.bonuses_paid(prolific.of("ann")["id"]) == Decimal("0.58")
+    assert client.bonuses_paid([prolific.of("ann")["id"]]) == [Decimal("0.58")]
 
 
 @pytest.mark.parametrize("past_the_end", ["empty", "not found"])

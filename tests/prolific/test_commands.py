@@ -18,7 +18,7 @@ from tests.support.prolific import TOKEN
 
 pytestmark = pytest.mark.slow
 
-LONG_AGO = "'2020-01-01 00:00:00'"
+LONG_AGO, LATER = "'2020-01-01 00:00:00'", "'2020-01-01 00:20:00'"
 PAID = """
     SELECT platform_id, bonus, amount FROM acquisition_payment p
     JOIN acquisition_visit v ON v.id = visit_id
@@ -105,7 +105,15 @@ def test_a_whole_study(project, prolific, served, tmp_path):
     assert project.query("SELECT state FROM acquisition_campaign") == [("closed",)]
     prolific.give_bonus(prolific.of("ann"), 30)
     project.run("campaign", "bonus", "pilot", "paid before the restore", "0.30", "ann")
+    project.refusal("prolific", "pay-bonuses", "pilot", "--yes")
+    project.run("campaign", "withhold", "pilot", "ann", "--undo")
     assert "might pay twice" in project.refusal("prolific", "pay-bonuses", "pilot", "--yes")
+    assert "Withheld 1 payment" in project.run("campaign", "withhold", "pilot", "ann", "bob")
+    assert as_paid(project.query(PAID)) == prolific.paid()
+    project.query(f"UPDATE acquisition_visit SET started_at = {LONG_AGO}, answered_at = {LATER}")
+    assert "Added 2 top-ups" in project.run("campaign", "top-up", "pilot")
+    project.run("campaign", "adjust", "pilot", "0.90")
+    assert as_paid(project.query(PAID))["ann", "reward"] == 90
 
     project.run("backup", tmp_path / "backup.zip")
     with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
@@ -153,3 +161,11 @@ def test_a_command_and_a_worker_killed_around_a_payment(project, prolific, serve
         project.run("prolific", "pay-bonuses", "pilot", "--yes")
     assert as_paid(project.query(PAID)) == prolific.paid()
     assert [cents for _, kind, cents in prolific.payments if kind == "bonus"] == [50, 50]
+
+
+def test_an_id_is_listed_whole_however_long(project, prolific, served):
+    project.run("prolific", "create", "pilot")
+    project.run("prolific", "publish", "pilot", "--yes")
+    take_part(prolific, person := "5f3c9e2ab17f88050648883e" * 2)
+    for command in (("prolific", "status"), ("campaign", "people")):
+        assert person in project.run(*command, "pilot")

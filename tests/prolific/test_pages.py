@@ -96,7 +96,7 @@ def test_a_whole_study_in_a_browser(prolific, campaign, live_server, owner_page)
     expect(page.get_by_role("heading", name="Result unknown")).to_be_visible()
     let_time_pass()
     press("Prolific doesn't show them")
-    expect(page.get_by_text("The bonuses are due again")).to_be_visible()
+    expect(page.get_by_text("are due again")).to_be_visible()
     press("Pay the bonuses")
     confirm("£2.10")
     press("Stop the study")
@@ -159,6 +159,20 @@ def test_without_a_token_the_tab_explains_and_the_files_work(
     pay = f"/admin/campaigns/{approved.pk}/pay/files/"
     admin_client.post(pay, {"bonus": ""})
     assert admin_client.post(f"{pay}{approved.payouts.get().pk}/").text == "ann,0.50\nbob,0.50\n"
+
+
+def test_a_file_lacks_what_was_paid_or_returned_since_the_last_check(
+    prolific, approved, admin_client
+):
+    finish(prolific, approved, "cy")
+    add_bonus(approved, "thanks", Decimal("0.50"))
+    prolific.give_bonus(prolific.of("ann"), 50)
+    prolific.leave("cy")
+    pay = f"/admin/campaigns/{approved.pk}/pay/files/"
+    admin_client.post(pay, {"bonus": ""})
+    assert admin_client.post(f"{pay}{approved.payouts.get().pk}/").text == "bob,0.50\n"
+    prolific.fail("get_study", "drop")
+    assert "checked first" in admin_client.post(pay, follow=True).text
 
 
 def test_the_campaigns_own_buttons_keep_the_study_in_line(prolific, live, admin_client):

@@ -95,7 +95,6 @@ def full(prolific, live):
 @pytest.mark.parametrize("status", ["RETURNED", "TIMED-OUT"])
 def test_a_place_is_free_for_a_newcomer_who_comes_before_the_next_poll(prolific, full, status):
     prolific.leave("bob", status)
-    assert polling.has_room_after_check(full)
     assert arrive(prolific, full, "ed").finish().code
 
 

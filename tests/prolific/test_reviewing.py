@@ -7,25 +7,34 @@ from functools import partial
 import pytest
 
 from acquisition.campaigns.earnings import record_adjustment
-from acquisition.campaigns.ledger import make_payouts, set_withheld
+from acquisition.campaigns.ledger import add_bonus, make_payouts, set_withheld
+from acquisition.campaigns.reconciling import reconcile
 from acquisition.campaigns.setting_up import save_campaign
-from acquisition.models import Payment, Spending
+from acquisition.models import Contributor, Payment, Spending, Visit
 from acquisition.services.studies import reviewing
 from acquisition.services.studies.bonuses import quote_bonuses
+from acquisition.services.studies.drafts import unfollow
 from acquisition.services.studies.overview import overview_of
+from acquisition.services.studies.recruiting import stop_study
 from acquisition.services.studies.reviewing import ask_to_return, quote_approval, reject
+from acquisition.services.studies.scheduling import POLL
 from acquisition.services.studies.spending import spend
+from loomcore.models import Job
 from loomcore.refusal import Refusal
+from tests.campaigns.crowd import STEPS
 from tests.prolific.running import (
     WHY,
+    arrive,
     at_once,
     checked,
     confirm,
     finish,
     ledger,
     let_time_pass,
+    publish,
     states,
 )
+from tests.support.data import source
 
 BOTH = {("ann", "reward"): 60, ("bob", "reward"): 60}
 
@@ -56,8 +65,48 @@ def test_only_rewards_that_are_due_are_approved_together(prolific, finished):
         quote_approval(finished)
     confirm(quote_approval(finished, ["bob", prolific.of("bob")["id"]]))
     assert ledger() == prolific.paid() == BOTH
-    confirm(quote_approval(finished, ["di"]))
-    assert "1 reward that the ledger lacks" in " ".join(overview_of(checked(finished)).cautions)
+
+
+def test_a_reward_for_work_that_was_never_finished_here_is_in_the_ledger(prolific, live):
+    save_campaign(live, reward=Decimal("0.85"))
+    ann = arrive(prolific, live, "ann").start()
+    prolific.start("nameless")
+    for name in ("ann", "nameless"):
+        prolific.complete(name, "guess")
+    confirm(quote_approval(live, ["ann", "nameless"]))
+    assert sorted(ledger().values()) == sorted(prolific.paid().values()) == [60, 60]
+    assert not Contributor.objects.filter(platform_id__contains="nameless").exists()
+    assert add_bonus(live, "thanks", Decimal(1)) == 0
+    assert ann.send(step=STEPS).code
+    checked(live)
+    assert states() == {"paid": 2}
+
+
+def test_someone_who_finished_but_timed_out_is_named_and_followed_up(prolific, live):
+    arrive(prolific, live, "ann").finish()
+    prolific.leave("ann", "TIMED-OUT")
+    stop_study(live)
+    Job.objects.all().delete()
+    assert "A reward is due to ann" in " ".join(overview_of(checked(live)).cautions)
+    assert Job.objects.filter(kind=POLL).exists()
+    prolific.approve(prolific.of("ann"))
+    assert not overview_of(checked(live)).cautions
+    assert ledger() == prolific.paid() == {("ann", "reward"): 60}
+
+
+def test_a_second_study_changes_nothing_for_the_people_of_the_first(prolific, finished):
+    confirm(quote_approval(finished, ["ann"]))
+    unfollow(finished)
+    publish(finished)
+    for name in ("ann", "bob"):
+        assert arrive(prolific, finished, name).at == "done"
+        prolific.leave(name)
+    prolific.adjust(90)
+    checked(finished)
+    export = f"Submission id,Participant id,Status\n{prolific.of('bob')['id']},bob,RETURNED\n"
+    reconcile(finished, source(export))
+    assert not Visit.objects.exclude(left_out="").exists()
+    assert (ledger(), states()) == (prolific.paid(), {"paid": 1, "due": 1})
 
 
 def test_flags_that_nobody_has_reviewed_are_mentioned(prolific, finished):
@@ -147,10 +196,34 @@ def test_a_higher_promise_is_told_and_its_rest_stays_due(prolific, live):
 
 def test_an_adjustment_on_prolific_reaches_the_ledger(prolific, finished):
     confirm(quote_approval(finished, ["ann"]))
-    prolific.study["reward"] = 90
-    prolific.payments.append(("ann", "reward", 30))
+    prolific.adjust(90)
     confirm(quote_approval(finished))
     assert ledger() == prolific.paid() == dict.fromkeys(BOTH, 90)
+
+
+@pytest.mark.parametrize(("reward", "rest"), [(70, 15), (85, 0), (90, 0)])
+@pytest.mark.parametrize("is_reported", [True, False])
+def test_an_adjustment_takes_the_place_of_the_rest(prolific, live, reward, rest, is_reported):
+    save_campaign(live, reward=Decimal("0.85"))
+    finish(prolific, live, "ann", "bob")
+    confirm(quote_approval(live, ["ann"]))
+    if is_reported:
+        prolific.adjust(reward)
+    else:
+        record_adjustment(live, Decimal(reward) / 100, "GBP")
+    confirm(quote_approval(live))
+    assert ledger() == dict.fromkeys(BOTH, reward)
+    due = Payment.objects.filter(state="due").values_list("amount", flat=True)
+    assert [amount * 100 for amount in due] == ([rest, rest] if rest else [])
+
+
+def test_an_export_that_comes_before_a_check_leaves_no_wrong_amount(prolific, live):
+    save_campaign(live, reward=Decimal("0.50"))
+    finish(prolific, live, "ann")
+    prolific.approve(prolific.of("ann"))
+    reconcile(live, source("Participant id,Status\nann,APPROVED\n"))
+    checked(live)
+    assert ledger() == prolific.paid() == {("ann", "reward"): 60}
 
 
 def test_a_recorded_adjustment_is_not_paid_again_as_a_bonus(prolific, finished):

@@ -66,8 +66,8 @@ class Account:
 
     @property
     def study(self):
-        (only,) = self.studies.values()
-        return only
+        """The newest."""
+        return [*self.studies.values()][-1]
 
     def start(self, participant):
         """Take a place, and get the link that Prolific sends this person to."""
@@ -88,7 +88,8 @@ class Account:
         return link.replace("{{%SESSION_ID%}}", submission["id"])
 
     def of(self, participant):
-        return next(one for one in self.submissions.values() if one["participant"] == participant)
+        newest_first = reversed(self.submissions.values())
+        return next(one for one in newest_first if one["participant"] == participant)
 
     def complete(self, participant, code):
         submission, study = self.of(participant), self.study
@@ -108,13 +109,19 @@ class Account:
             self.study["status"] = "ACTIVE"
 
     def approve(self, submission):
-        if submission["status"] == "AWAITING REVIEW":
+        if submission["status"] in ("AWAITING REVIEW", "TIMED-OUT"):
             submission["status"] = "APPROVED"
             study = self.studies[submission["study_id"]]
             self.payments.append((submission["participant"], "reward", study["reward"]))
             unreviewed = self._count(study, but=("RETURNED", "TIMED-OUT", "APPROVED", "REJECTED"))
             if study["status"] == "AWAITING REVIEW" and not unreviewed:
                 study["status"] = "COMPLETED"
+
+    def adjust(self, cents):
+        """Raise the reward, and pay the difference to those who are approved."""
+        more, self.study["reward"] = cents - self.study["reward"], cents
+        approved = (x for x in self._submissions(self.study) if x["status"] == "APPROVED")
+        self.payments += [(one["participant"], "reward", more) for one in approved]
 
     def give_bonus(self, submission, cents):
         submission["bonus_payments"].append(cents)

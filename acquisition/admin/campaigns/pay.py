@@ -23,6 +23,7 @@ from acquisition.campaigns.progress import progress
 from acquisition.campaigns.reconciling import reconcile
 from acquisition.corpus.cleaning import one_line
 from acquisition.models import Campaign, Payment
+from acquisition.services.studies.syncing import check_before_filing
 from loomcore.files.sources import Source, check_size
 from loomcore.pages import admin_page, go_back, refusals_as_messages
 from loomcore.refusal import Refusal
@@ -40,7 +41,10 @@ def pay(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @admin_page(MAY_PAY)
 @require_POST
 def make_file(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    made = ledger.make_payouts(campaign_with(campaign_id), bonus="bonus" in request.POST)
+    campaign = campaign_with(campaign_id)
+    for warning in check_before_filing(campaign):
+        messages.warning(request, warning)
+    made = ledger.make_payouts(campaign, bonus="bonus" in request.POST)
     if made:
         messages.success(request, f"Made {counted(len(made), 'file')} to download below.")
     else:

@@ -3,14 +3,18 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from acquisition.campaigns import statuses
 from acquisition.campaigns.costs import money
-from acquisition.campaigns.ledger import payable, payments_of
-from acquisition.models import Campaign, ProlificStudy, Spending
+from acquisition.campaigns.ledger import HAS_PAYEE, payable
+from acquisition.models import Campaign, Payment, ProlificStudy, Spending
 from acquisition.prolific.rules import StudyStatus
 from acquisition.services.studies import terms
+from acquisition.services.studies.accounting import PAID_ELSEWHERE, payments_in
 from acquisition.services.studies.reviewing import SubmissionUnderReview, under_review
 from acquisition.services.studies.scheduling import POLL, lacks_poll
+from acquisition.services.studies.spending import name_people
 from loomcore.jobs.sweeping import any_worker_alive
 from loomcore.wording import counted
 
@@ -68,10 +72,14 @@ def overview_of(study: ProlificStudy) -> StudyOverview:
 
 def _cautions(study: ProlificStudy) -> list[str]:
     campaign = study.campaign
-    rewarded = payments_of(campaign).filter(bonus="").values("visit")
-    unrecorded = (
-        study.submissions.filter(status=statuses.APPROVED).exclude(visit__in=rewarded).count()
-    )
+    payments = payments_in(study)
+    approved = study.submissions.filter(status=statuses.APPROVED).count()
+    repeats = approved - payments.filter(bonus="", state=Payment.State.PAID).count()
+    owed = payments.filter(bonus="", state__in=(Payment.State.DUE, Payment.State.FILED))
+    stranded = _payees(owed.filter(visit__platform_status__in=statuses.GONE))
+    elsewhere = payments.filter(bonus=PAID_ELSEWHERE).values("visit")
+    bonuses = payments.exclude(bonus="")
+    withheld = _payees(bonuses.filter(state=Payment.State.WITHHELD, visit__in=elsewhere))
     is_open = campaign.state == Campaign.State.OPEN
     spare = terms.places_spare(study) if is_open and study.is_live else 0
     found = {
@@ -87,7 +95,16 @@ def _cautions(study: ProlificStudy) -> list[str]:
         ),
         f"The study has {counted(spare, 'place')} more than the campaign has room for. Raise the "
         "quota, or stop the study once the campaign is full.": spare,
-        f"Prolific has paid {counted(unrecorded, 'reward')} that the ledger lacks, for work that "
-        "was never finished here.": unrecorded,
+        f"Prolific has paid {counted(repeats, 'reward')} to people who came a second time. The "
+        "ledger holds one reward a person.": repeats > 0,
+        f"A reward is due to {name_people(stranded)}, with no submission that awaits review, as "
+        "after a time-out. Approve it on Prolific's own page.": stranded,
+        f"Prolific has paid bonuses to {name_people(withheld)} that weren't sent from this ledger, "
+        "so theirs here are withheld. If those are others, make them due under Pay.": withheld,
     }
     return [caution for caution, applies in found.items() if applies]
+
+
+def _payees(payments: QuerySet[Payment]) -> list[str]:
+    ids = payments.filter(HAS_PAYEE).values_list("visit__contributor__platform_id", flat=True)
+    return sorted(set(ids))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from acquisition.campaigns.costs import money
+from acquisition.campaigns.earnings import REST_OF_REWARD
 from acquisition.campaigns.ledger import payable, payments_of
 from acquisition.campaigns.statuses import AWAITING
 from acquisition.corpus.cleaning import one_line, printable
@@ -19,7 +20,7 @@ from acquisition.prolific.rules import (
 )
 from acquisition.services.studies.access import connect, study_of, submission_key
 from acquisition.services.studies.spending import MOST_NAMED, Charge, Quote, next_turn
-from acquisition.services.studies.syncing import REST_OF_REWARD, StudyReading, catch_up, sync
+from acquisition.services.studies.syncing import StudyReading, catch_up, sync
 from loomcore.refusal import Refusal, unknown
 from loomcore.wording import counted
 

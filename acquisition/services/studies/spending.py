@@ -76,6 +76,14 @@ class Quote:
         return sum((one.total for one in self.charges), Decimal(0))
 
 
+def count_people(number: int) -> str:
+    return "1 person" if number == 1 else f"{number:,} people"
+
+
+def name_people(ids: Sequence[str]) -> str:
+    return ", ".join(ids) if len(ids) <= MOST_NAMED else count_people(len(ids))
+
+
 def next_turn(study: ProlificStudy, kind: Spending.Kind) -> int:
     """Refuses while the last attempt's result would be confused with a new one's."""
     earlier = list(study.spendings.filter(kind=kind))

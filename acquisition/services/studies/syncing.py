@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from decimal import Decimal
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,23 +10,22 @@ from django.utils import timezone
 from acquisition.campaigns import statuses
 from acquisition.campaigns.arrivals import person_digest
 from acquisition.campaigns.earnings import record_adjustment
-from acquisition.campaigns.ledger import payments_of
 from acquisition.campaigns.places import lock_campaign
 from acquisition.campaigns.platforms import PROLIFIC
 from acquisition.campaigns.setting_up import close_campaign
 from acquisition.campaigns.submissions import Submission, apply_submissions
 from acquisition.corpus.cleaning import printable
-from acquisition.models import Campaign, Payment, ProlificStudy, ProlificSubmission
+from acquisition.models import Campaign, ProlificStudy, ProlificSubmission
 from acquisition.prolific.calling import ProlificFailure
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.records import StudyCost, StudyRecord, SubmissionRecord
 from acquisition.prolific.rules import StudyStatus
-from acquisition.services.studies.access import connect, submission_key
+from acquisition.services.studies.access import connect, find_study, submission_key
+from acquisition.services.studies.accounting import add_absent_visit, follow_bonuses, record_rewards
 from acquisition.services.studies.scheduling import AT_WORK, schedule_poll
 from acquisition.services.studies.settling import settle_from_record
 from loomcore.refusal import Refusal
 
-REST_OF_REWARD = "rest of the reward"
 ROW_FIELDS = ("visit_id", "reference", "status", "code_type", "completed_at", "return_requested")
 
 
@@ -37,8 +35,7 @@ class StudyReading:
 
     begun_at: datetime
     study: StudyRecord
-    cost: StudyCost | None
-    """Read only when it may have changed."""
+    cost: StudyCost
     submissions: dict[str, SubmissionRecord]
     """By their keys."""
 
@@ -48,11 +45,22 @@ def check(study: ProlificStudy) -> StudyReading:
         return sync(study, client)
 
 
+def check_before_filing(campaign: Campaign) -> list[str]:
+    """Learn of returns and payments first. Files work without Prolific, so this only warns."""
+    try:
+        if study := find_study(campaign):
+            check(study)
+    except Refusal as refusal:
+        return [f"The study wasn't checked first, so make sure that nothing was paid. {refusal}"]
+    return []
+
+
 def sync(study: ProlificStudy, client: ProlificClient) -> StudyReading:
     """This also pauses a study whose campaign isn't open. A failure is noted on the study."""
     try:
         _store(study, reading := _read(study, client))
-        settle_from_record(study, client, reading.submissions, reading.begun_at)
+        follow_bonuses(study, client, reading.submissions, reading.cost.bonuses)
+        settle_from_record(study, reading.submissions, reading.begun_at)
     except ProlificFailure as failure:
         note_problem(study, str(failure))
         schedule_poll(study)
@@ -90,9 +98,7 @@ def _read(study: ProlificStudy, client: ProlificClient) -> StudyReading:
         record = client.study(record.id)
     listed = [] if record.status == StudyStatus.UNPUBLISHED else client.submissions(record.id)
     by_key = {submission_key(study.campaign, one.id): one for one in listed}
-    is_priced = study.checked_at and (study.places, study.reward) == (record.places, record.reward)
-    cost = None if is_priced and not study.is_draft else client.cost(record.id)
-    return StudyReading(begun_at, record, cost, by_key)
+    return StudyReading(begun_at, record, client.cost(record.id), by_key)
 
 
 @transaction.atomic
@@ -108,11 +114,14 @@ def _store(study: ProlificStudy, reading: StudyReading) -> None:
         # Only an adjustment raises a published study's reward, and it reaches everyone.
         record_adjustment(study.campaign, reading.study.reward, study.currency)
     describe(study, reading.study)
-    if reading.cost:
-        study.currency, study.cost = reading.cost.currency, reading.cost.total
+    study.currency, study.cost = reading.cost.currency, reading.cost.total
     study.checked_at, study.problem = reading.begun_at, ""
     _store_submissions(study, reading.submissions)
-    _apply(study, reading)
+    listed = [Submission(x.participant_id, x.id, x.status) for x in reading.submissions.values()]
+    apply_submissions(
+        study.campaign, listed, complete_at=reading.begun_at, study_id=study.prolific_id
+    )
+    record_rewards(study)
     at_work = study.submissions.filter(status__in=AT_WORK)
     if study.closes_campaign and not study.is_live and not at_work.exists():
         close_campaign(study.campaign)
@@ -125,8 +134,11 @@ def _store_submissions(study: ProlificStudy, listed: dict[str, SubmissionRecord]
     stored = {key: tuple(row) for key, *row in study.submissions.values_list("key", *ROW_FIELDS)}
     changed = []
     for key, record in listed.items():
-        visit = visits.get(person_digest(study.campaign, PROLIFIC, record.participant_id))
+        person = person_digest(study.campaign, PROLIFIC, record.participant_id)
         status = statuses.read_status(record.status)
+        if status == statuses.APPROVED and person not in visits:
+            visits[person] = add_absent_visit(study, record).pk
+        visit = visits.get(person)
         row = (
             visit,
             record.id if status == statuses.AWAITING and not visit else "",
@@ -142,27 +154,3 @@ def _store_submissions(study: ProlificStudy, listed: dict[str, SubmissionRecord]
         changed, update_conflicts=True, unique_fields=["study", "key"], update_fields=ROW_FIELDS
     )
     study.submissions.filter(key__in=stored.keys() - listed.keys()).delete()
-
-
-def _apply(study: ProlificStudy, reading: StudyReading) -> None:
-    rewards = payments_of(study.campaign).filter(bonus="")
-    other_amounts = rewards.exclude(amount=study.reward, currency=study.currency)
-    unpaid = list(other_amounts.exclude(state=Payment.State.PAID).values_list("id", flat=True))
-    listed = [Submission(x.participant_id, x.id, x.status) for x in reading.submissions.values()]
-    apply_submissions(
-        study.campaign, listed, complete_at=reading.begun_at, study_id=study.prolific_id
-    )
-    newly_paid = rewards.filter(pk__in=unpaid, state=Payment.State.PAID)
-    for reward in newly_paid.select_related("visit__wording"):
-        _record_as_paid(reward, study.reward, study.currency)
-
-
-def _record_as_paid(reward: Payment, amount: Decimal, currency: str) -> None:
-    """Prolific pays the study's reward. If the person was promised more, the rest stays due."""
-    if reward.currency == currency and reward.amount > amount:
-        if reward.amount > Decimal(reward.visit.wording.terms["amount"]):
-            return  # An owner has recorded an adjustment, which Prolific pays on top.
-        rest = {"amount": reward.amount - amount, "currency": currency}
-        Payment.objects.get_or_create(visit_id=reward.visit_id, bonus=REST_OF_REWARD, defaults=rest)
-    reward.amount, reward.currency = amount, currency
-    reward.save(update_fields=["amount", "currency"])

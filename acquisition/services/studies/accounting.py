@@ -1,0 +1,150 @@
+"""Bringing the ledger into line with what Prolific has paid, whoever asked it to."""
+
+import random
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import QuerySet, Sum
+
+from acquisition.campaigns import statuses
+from acquisition.campaigns.arrivals import person_digest
+from acquisition.campaigns.earnings import REST_OF_REWARD
+from acquisition.campaigns.ledger import follow_pay
+from acquisition.campaigns.places import lock_campaign
+from acquisition.campaigns.platforms import PROLIFIC
+from acquisition.campaigns.wordings import present_wording
+from acquisition.models import Campaign, Contributor, Payment, ProlificStudy, Visit
+from acquisition.models.contributors import new_pseudonym
+from acquisition.prolific.client import ProlificClient
+from acquisition.prolific.records import SubmissionRecord
+
+State = Payment.State
+Listed = Mapping[str, SubmissionRecord]
+"""A study's submissions, by their keys."""
+PAID_ELSEWHERE = "paid on Prolific"
+"""The name of bonuses that the ledger didn't ask for. An owner's names have no capitals."""
+PEOPLE_A_STEP = 20
+
+
+def payments_in(study: ProlificStudy) -> QuerySet[Payment]:
+    """Of the people whose visit here was under this study."""
+    return Payment.objects.filter(
+        visit__in=study.submissions.values("visit"), visit__study_id__in=("", study.prolific_id)
+    )
+
+
+def add_absent_visit(study: ProlificStudy, record: SubmissionRecord) -> Visit:
+    """A holder for what Prolific paid to someone who never consented here. It keeps no id."""
+    campaign, name = study.campaign, new_pseudonym()
+    nameless = Contributor.objects.create(
+        platform=PROLIFIC, platform_id=f"{Contributor.ERASED}{name}", pseudonym=name
+    )
+    return campaign.visits.create(
+        contributor=nameless,
+        person=_person(campaign, record),
+        study_id=study.prolific_id,
+        wording=present_wording(campaign),
+        erased=True,
+        task_count=0,
+    )
+
+
+def record_rewards(study: ProlificStudy) -> None:
+    """Prolific pays the study's reward. If a person was promised more, the rest stays due."""
+    paid = payments_in(study).filter(bonus="", visit__platform_status=statuses.APPROVED)
+    others = paid.exclude(amount=study.reward, currency=study.currency)
+    for reward in others.select_related("visit"):
+        is_alike = reward.currency == study.currency
+        amount = max(study.reward, reward.adjusted_to) if is_alike else study.reward
+        if is_alike and reward.amount > amount and reward.visit.state != Visit.State.WORKING:
+            rest = {"amount": reward.amount - amount, "currency": study.currency}
+            reward.visit.payments.get_or_create(bonus=REST_OF_REWARD, defaults=rest)
+        if not is_alike or reward.amount != amount:
+            reward.amount, reward.currency = amount, study.currency
+            reward.save(update_fields=["amount", "currency"])
+
+
+def follow_bonuses(
+    study: ProlificStudy, client: ProlificClient, listed: Listed, total: Decimal
+) -> None:
+    """It takes a call a person, so all are read only if the ledger can't explain the `total`."""
+    if total != study.bonuses and unexplained(study, total):
+        read_bonuses(study, client, listed, listed)
+        ProlificStudy.objects.filter(pk=study.pk).update(bonuses=total)
+        study.bonuses = total
+        return
+    # Prolific needs minutes. In a new order each time, so that nobody whom it missed bars the way.
+    random.shuffle(keys := awaiting_bonuses(study))
+    while keys and read_bonuses(study, client, listed, keys[:PEOPLE_A_STEP]):
+        del keys[:PEOPLE_A_STEP]
+
+
+def unexplained(study: ProlificStudy, total: Decimal) -> Decimal:
+    """The part of Prolific's sum of bonuses that the ledger has neither sent nor recorded."""
+    gone = payments_in(study).exclude(bonus="").filter(state__in=(State.SENT, State.PAID))
+    return max(total - round(gone.aggregate(sum=Sum("amount"))["sum"] or 0, 2), Decimal(0))
+
+
+def awaiting_bonuses(study: ProlificStudy) -> list[str]:
+    """The keys of the submissions whose people's bonuses were sent, and haven't shown yet."""
+    sent = payments_in(study).exclude(bonus="").filter(state=State.SENT)
+    rows = study.submissions.filter(visit__in=sent.values("visit"))
+    return list(rows.values_list("key", flat=True))
+
+
+def read_bonuses(
+    study: ProlificStudy, client: ProlificClient, listed: Listed, keys: Collection[str]
+) -> bool:
+    """Record the bonuses of these submissions' people, and say whether any was new."""
+    people = {listed[key].participant_id for key in keys if key in listed}
+    records = [one for one in listed.values() if one.participant_id in people]
+    shown: dict[str, Decimal] = defaultdict(Decimal)
+    for record, paid in zip(records, client.bonuses_paid([x.id for x in records]), strict=True):
+        shown[record.participant_id] += paid
+    one_each = {record.participant_id: record for record in records}
+    return _record_bonuses(study, {one_each[x]: paid for x, paid in shown.items() if paid})
+
+
+@transaction.atomic
+def _record_bonuses(study: ProlificStudy, shown: dict[SubmissionRecord, Decimal]) -> bool:
+    campaign, changed = study.campaign, []
+    lock_campaign(campaign.pk)
+    people = {_person(campaign, record): record for record in shown}
+    found = campaign.visits.filter(person__in=people).prefetch_related("payments")
+    visits = {visit.person: visit for visit in found}
+    for person, record in people.items():
+        visit = visits.get(person) or add_absent_visit(study, record)
+        if _account_for(visit, shown[record], study.currency):
+            changed.append(visit.pk)
+    follow_pay(campaign.visits.filter(pk__in=changed))
+    return bool(changed)
+
+
+def _account_for(visit: Visit, shown: Decimal, currency: str) -> bool:
+    """Mark as paid what was sent or filed, as far as `shown` covers it, and enter the rest."""
+    own = [one for one in visit.payments.all() if one.bonus and one.currency == currency]
+    if (left := shown - sum(one.amount for one in own if one.state == State.PAID)) <= 0:
+        return False
+    gone = [one for one in own if one.state in (State.SENT, State.FILED)]
+    for payment in sorted(gone, key=lambda one: (one.state != State.SENT, one.pk)):
+        if payment.amount <= left:
+            left, payment.state = left - payment.amount, State.PAID
+            payment.save(update_fields=["state"])
+    if left:
+        _enter_paid_elsewhere(visit, left, currency)
+    return True
+
+
+def _enter_paid_elsewhere(visit: Visit, amount: Decimal, currency: str) -> None:
+    """By hand, or before a backup was restored. What is due may be the same, so it is withheld."""
+    empty = {"amount": 0, "currency": currency, "state": State.PAID}
+    entry, _ = visit.payments.get_or_create(bonus=PAID_ELSEWHERE, defaults=empty)
+    entry.amount += amount
+    entry.save(update_fields=["amount"])
+    visit.payments.exclude(bonus="").filter(state=State.DUE).update(state=State.WITHHELD)
+
+
+def _person(campaign: Campaign, record: SubmissionRecord) -> str:
+    return person_digest(campaign, PROLIFIC, record.participant_id)
