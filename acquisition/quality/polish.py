@@ -1,7 +1,6 @@
 """Whether a plain answer is as even as a chatbot's. No one sign says so, but all together do.
 
-The limits were chosen on the development answers of benchmarks/campaign_chatbots.py. The
-sentences' mean length was then lowered once, as too many of MCScript's stories were marked.
+The limits were chosen on the development sets of benchmarks/campaign_chatbots.py.
 """
 
 import re

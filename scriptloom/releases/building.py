@@ -16,8 +16,8 @@ from loomcore.storage.scratch import Scratch
 from scriptloom.models import Release
 from scriptloom.releases import bundle
 from scriptloom.releases.contents import Versions, write_contents
+from scriptloom.releases.holdings import HeldWork, held_work
 from scriptloom.releases.publishing import refuse_if_held
-from scriptloom.releases.withdrawing import HeldWork, held_work
 from textmapping.standing import included_stories
 
 

@@ -1,53 +1,23 @@
-"""Recording whose work a release holds, and withdrawing it when that work is erased."""
+"""Withdrawing a release when work that it holds is erased."""
 
 import json
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils.text import get_text_list
 
 from acquisition.corpus.identity import steps_digest, text_digest
 from acquisition.corpus.records import StepRecord
-from acquisition.models import Assignment, Contributor, Link, Scenario, Sequence, Story
+from acquisition.models import Contributor, Sequence, Story
 from loomcore.wording import counted
 from scriptloom.models import Holdings, Release
-from textmapping.models import Paraphrase
-from textmapping.standing import included_stories
 
 Texts = tuple[QuerySet[Sequence], QuerySet[Story]]
-
-
-class HeldWork(NamedTuple):
-    contributors: set[int]
-    marks: set[str]
-
-    def record(self, release: Release) -> None:
-        release.contributors.set(self.contributors)
-        Holdings.objects.create(release=release, marks=" ".join(sorted(self.marks)))
-
-
-def held_work(scenarios: list[Scenario]) -> HeldWork:
-    """What a release of these scenarios holds now."""
-    sequences = Sequence.objects.filter(scenario__in=scenarios, included=True)
-    # An accepted paraphrase is quoted as evidence, wherever its story has gone since.
-    quoted = Paraphrase.objects.filter(scenario__in=scenarios).exclude(event="")
-    told = included_stories().filter(scenario__in=scenarios)
-    stories = Story.objects.filter(Q(pk__in=told) | Q(pk__in=quoted.values("story")))
-    answers = Assignment.objects.values_list("visit__contributor", flat=True)
-    links = Link.objects.filter(other_sequence__scenario__in=scenarios, included=True)
-    contributors = {
-        *answers.filter(item__scenario__in=scenarios, included=True, story=None).exclude(
-            answered_at=None
-        ),
-        *answers.filter(story__in=stories),
-        *links.values_list("contributor", flat=True),
-    }
-    return HeldWork(contributors, _marks((sequences, stories)))
 
 
 def withdraw_holding(
@@ -88,7 +58,7 @@ def _holds(release: Release, contributor: Contributor | None, texts: Texts) -> b
         return True
     if not (holdings := Holdings.objects.filter(release=release).first()):
         return _may_hold(release, contributor, texts)
-    return not contributor and not _marks(texts).isdisjoint(holdings.marks.split())
+    return not contributor and not marks_of(texts).isdisjoint(holdings.marks.split())
 
 
 def _may_hold(release: Release, contributor: Contributor | None, texts: Texts) -> bool:
@@ -125,7 +95,7 @@ def _rows(release: Release, folder: str) -> Iterator[dict[str, Any]]:
                     yield from map(json.loads, lines)
 
 
-def _marks(texts: Texts) -> set[str]:
+def marks_of(texts: Texts) -> set[str]:
     """They know an imported text again after it was moved, or deleted and imported anew."""
     rows = (some.values_list("digest", "source_id") for some in texts)
     return {text_digest(digest + source_id) for some in rows for digest, source_id in some}
