@@ -9,7 +9,7 @@ import pytest
 from acquisition.campaigns.ledger import add_bonus, hand_out, make_payouts, withhold_from
 from acquisition.campaigns.setting_up import save_campaign
 from acquisition.models import Payment, Spending
-from acquisition.services.studies import accounting, bonuses
+from acquisition.services.studies import bonuses
 from acquisition.services.studies.bonuses import quote_bonuses, settle_by_hand
 from acquisition.services.studies.drafts import unfollow
 from acquisition.services.studies.overview import overview_of
@@ -152,10 +152,11 @@ def test_whoever_a_batch_missed_is_not_called_paid_and_is_paid_alone(prolific, c
     assert ledger() == prolific.paid() == {(name, "bonus"): 50 for name in names}
 
 
-def test_an_owners_word_settles_once_and_frees_nothing_that_shows(prolific, approved, monkeypatch):
+def test_an_owners_word_settles_once_and_frees_nothing_that_shows(prolific, approved):
     attempt = lose_payment(prolific, approved)
+    cost = prolific.study_cost({"is_projected": "true"}, approved.study_id)
+    prolific.study_cost = lambda *_: cost  # The study's sum lags, so a usual check misses Bob.
     prolific.give_bonus(prolific.of("bob"), 50)
-    monkeypatch.setattr(accounting, "PEOPLE_A_STEP", 0)  # So that the usual check misses Bob.
     let_time_pass()
     settle_by_hand(approved, attempt, paid=False, by="admin")
     with pytest.raises(Refusal, match="already settled: partly done"):

@@ -1,6 +1,5 @@
 """Bringing the ledger into line with what Prolific has paid, whoever asked it to."""
 
-import random
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from decimal import Decimal
@@ -11,7 +10,6 @@ from django.db.models import QuerySet, Sum
 from acquisition.campaigns import statuses
 from acquisition.campaigns.arrivals import person_digest
 from acquisition.campaigns.earnings import REST_OF_REWARD
-from acquisition.campaigns.ledger import follow_pay
 from acquisition.campaigns.places import lock_campaign
 from acquisition.campaigns.platforms import PROLIFIC
 from acquisition.campaigns.wordings import present_wording
@@ -25,7 +23,6 @@ Listed = Mapping[str, SubmissionRecord]
 """A study's submissions, by their keys."""
 PAID_ELSEWHERE = "paid on Prolific"
 """The name of bonuses that the ledger didn't ask for. An owner's names have no capitals."""
-PEOPLE_A_STEP = 20
 
 
 def payments_in(study: ProlificStudy) -> QuerySet[Payment]:
@@ -69,22 +66,18 @@ def record_rewards(study: ProlificStudy) -> None:
 def follow_bonuses(
     study: ProlificStudy, client: ProlificClient, listed: Listed, total: Decimal
 ) -> None:
-    """It takes a call a person, so all are read only if the ledger can't explain the `total`."""
+    """It takes a call a person, so Prolific's `total` of all bonuses says whose are read."""
     if total != study.bonuses and unexplained(study, total):
         read_bonuses(study, client, listed, listed)
         ProlificStudy.objects.filter(pk=study.pk).update(bonuses=total)
         study.bonuses = total
-        return
-    # Prolific needs minutes. In a new order each time, so that nobody whom it missed bars the way.
-    random.shuffle(keys := awaiting_bonuses(study))
-    while keys and read_bonuses(study, client, listed, keys[:PEOPLE_A_STEP]):
-        del keys[:PEOPLE_A_STEP]
+    elif total > _sum_of_bonuses(study, State.PAID):
+        read_bonuses(study, client, listed, awaiting_bonuses(study))
 
 
 def unexplained(study: ProlificStudy, total: Decimal) -> Decimal:
     """The part of Prolific's sum of bonuses that the ledger has neither sent nor recorded."""
-    gone = payments_in(study).exclude(bonus="").filter(state__in=(State.SENT, State.PAID))
-    return max(total - round(gone.aggregate(sum=Sum("amount"))["sum"] or 0, 2), Decimal(0))
+    return max(total - _sum_of_bonuses(study, State.SENT, State.PAID), Decimal(0))
 
 
 def awaiting_bonuses(study: ProlificStudy) -> list[str]:
@@ -96,45 +89,48 @@ def awaiting_bonuses(study: ProlificStudy) -> list[str]:
 
 def read_bonuses(
     study: ProlificStudy, client: ProlificClient, listed: Listed, keys: Collection[str]
-) -> bool:
-    """Record the bonuses of these submissions' people, and say whether any was new."""
+) -> None:
+    """Record the bonuses of these submissions' people."""
     people = {listed[key].participant_id for key in keys if key in listed}
     records = [one for one in listed.values() if one.participant_id in people]
     shown: dict[str, Decimal] = defaultdict(Decimal)
     for record, paid in zip(records, client.bonuses_paid([x.id for x in records]), strict=True):
         shown[record.participant_id] += paid
     one_each = {record.participant_id: record for record in records}
-    return _record_bonuses(study, {one_each[x]: paid for x, paid in shown.items() if paid})
+    _record_bonuses(study, {one_each[x]: paid for x, paid in shown.items() if paid})
+
+
+def _sum_of_bonuses(study: ProlificStudy, *states: str) -> Decimal:
+    bonuses = payments_in(study).exclude(bonus="").filter(state__in=states)
+    return round(bonuses.aggregate(sum=Sum("amount"))["sum"] or Decimal(0), 2)
 
 
 @transaction.atomic
-def _record_bonuses(study: ProlificStudy, shown: dict[SubmissionRecord, Decimal]) -> bool:
-    campaign, changed = study.campaign, []
+def _record_bonuses(study: ProlificStudy, shown: dict[SubmissionRecord, Decimal]) -> None:
+    campaign, paid = study.campaign, []
     lock_campaign(campaign.pk)
     people = {_person(campaign, record): record for record in shown}
     found = campaign.visits.filter(person__in=people).prefetch_related("payments")
     visits = {visit.person: visit for visit in found}
     for person, record in people.items():
         visit = visits.get(person) or add_absent_visit(study, record)
-        if _account_for(visit, shown[record], study.currency):
-            changed.append(visit.pk)
-    follow_pay(campaign.visits.filter(pk__in=changed))
-    return bool(changed)
+        own = [one for one in visit.payments.all() if one.bonus and one.currency == study.currency]
+        covered, rest = _covered(own, shown[record])
+        paid += covered
+        if rest > 0:
+            _enter_paid_elsewhere(visit, rest, study.currency)
+    Payment.objects.filter(pk__in=paid).update(state=State.PAID)
 
 
-def _account_for(visit: Visit, shown: Decimal, currency: str) -> bool:
-    """Mark as paid what was sent or filed, as far as `shown` covers it, and enter the rest."""
-    own = [one for one in visit.payments.all() if one.bonus and one.currency == currency]
-    if (left := shown - sum(one.amount for one in own if one.state == State.PAID)) <= 0:
-        return False
-    gone = [one for one in own if one.state in (State.SENT, State.FILED)]
+def _covered(bonuses: list[Payment], shown: Decimal) -> tuple[list[int], Decimal]:
+    """Which of a person's sent or filed bonuses the sum on Prolific covers, and what is left."""
+    rest = shown - sum(one.amount for one in bonuses if one.state == State.PAID)
+    gone, covered = [one for one in bonuses if one.state in (State.SENT, State.FILED)], []
     for payment in sorted(gone, key=lambda one: (one.state != State.SENT, one.pk)):
-        if payment.amount <= left:
-            left, payment.state = left - payment.amount, State.PAID
-            payment.save(update_fields=["state"])
-    if left:
-        _enter_paid_elsewhere(visit, left, currency)
-    return True
+        if payment.amount <= rest:
+            rest -= payment.amount
+            covered.append(payment.pk)
+    return covered, rest
 
 
 def _enter_paid_elsewhere(visit: Visit, amount: Decimal, currency: str) -> None:
