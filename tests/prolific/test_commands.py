@@ -141,13 +141,13 @@ def test_a_command_and_a_worker_killed_around_a_payment(project, prolific, serve
     ((attempt, state),) = project.query(attempts)
     assert state == "unknown"
 
-    looking = prolific.fail("get_submission", "hang")
+    looking = prolific.fail("study_cost", "hang")
     worker = project.start("worker")
     hurry_polls_until(project, looking.reached.is_set)
     kill(worker)
-    calls = prolific.calls.count("get_submission")
+    calls = prolific.calls.count("study_cost")
     project.start("worker")
-    hurry_polls_until(project, lambda: prolific.calls.count("get_submission") > calls)
+    hurry_polls_until(project, lambda: prolific.calls.count("study_cost") > calls)
     if takes_effect:
         wait_until(lambda: project.query(attempts) == [(attempt, "done")])
     assert as_paid(project.query(PAID)) == prolific.paid()
