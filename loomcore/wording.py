@@ -4,5 +4,5 @@ import re
 
 
 def counted(number: int, noun: str) -> str:
-    plural = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+    plural = "people" if noun == "person" else re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
     return f"{number:,} {noun if number == 1 else plural}"

@@ -10,6 +10,7 @@ from acquisition.campaigns.places import OPEN_ITEMS, fills_one_by_one
 from acquisition.campaigns.platforms import PLATFORMS, RECOMMENDED_HOURLY
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Campaign
+from loomcore.wording import counted
 
 SYMBOLS = {"GBP": "£", "USD": "$", "EUR": "€"}
 MINUTES_FOR_CONSENT = 1
@@ -66,7 +67,7 @@ class Estimate:
         rewards, fee, hourly = (
             money(amount, self.currency) for amount in (self.rewards, self.fee, self.hourly)
         )
-        people = "1 person" if self.people == 1 else f"{self.people:,} people"
+        people = counted(self.people, "person")
         return (
             f"About {self.total} for {people}: {rewards} in rewards, at {hourly} an hour, "
             f"and {fee} in fees, before tax."

@@ -115,7 +115,7 @@ def status(name: Annotated[str | None, Argument(help="By default, list all.")] =
     for r, pay in zip(reports, earned, strict=True):
         if people := len(pay.underpaid):
             short = f"{pay.lacking} short of the minimum hourly pay"
-            whom = "1 person" if people == 1 else f"{people:,} people"
+            whom = counted(people, "person")
             note(f"{r.campaign} is {short}, for {whom}. See `campaign adjust` and `top-up`.")
     if name:
         say()

@@ -22,7 +22,6 @@ from acquisition.services.studies.settling import settle, settle_from_record
 from acquisition.services.studies.spending import (
     Charge,
     Quote,
-    count_people,
     name_people,
     next_turn,
 )
@@ -53,7 +52,7 @@ def quote_bonuses(campaign: Campaign) -> Quote:
         charges = [_charge(study, owed[x : x + MOST_BONUSES], reading, client) for x in starts]
     repeats = _possible_repeats(study, owed, unexplained(study, reading.cost.bonuses))
     notes = ["A bonus can't be taken back.", *repeats, *left_out, ADJUSTMENT]
-    action = f"Pay bonuses to {count_people(len(owed))}"
+    action = f"Pay bonuses to {counted(len(owed), 'person')}"
     return Quote(
         study, Spending.Kind.BONUSES, turn, action, _lines(owed), charges, notes, bool(repeats)
     )

@@ -19,6 +19,7 @@ from acquisition.services.studies.scheduling import schedule_poll
 from acquisition.services.studies.settling import settle
 from acquisition.services.studies.syncing import catch_up
 from loomcore.refusal import Refusal
+from loomcore.wording import counted
 
 MOST_NAMED = 3
 """A quote names up to this many people, and counts more."""
@@ -76,12 +77,8 @@ class Quote:
         return sum((one.total for one in self.charges), Decimal(0))
 
 
-def count_people(number: int) -> str:
-    return "1 person" if number == 1 else f"{number:,} people"
-
-
 def name_people(ids: Sequence[str]) -> str:
-    return ", ".join(ids) if len(ids) <= MOST_NAMED else count_people(len(ids))
+    return ", ".join(ids) if len(ids) <= MOST_NAMED else counted(len(ids), "person")
 
 
 def next_turn(study: ProlificStudy, kind: Spending.Kind) -> int:
