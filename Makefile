@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 QUICK := not (browser or english or slow or neural or faults)
+# Tests with servers often wait, so two cores take three of them.
+WITH_SERVERS := -n 3 --dist worksteal
 
 .PHONY: demo install install-neural test test-slow test-neural test-postgres test-faults fuzz lint docs
 
@@ -13,16 +15,16 @@ install-neural: install
 	$(BIN)/pip install --quiet --requirement requirements-neural.txt
 
 test: install
-	$(BIN)/pytest -n 2 -m "$(QUICK)"
+	$(BIN)/pytest -n 2 --dist worksteal -m "$(QUICK)"
 
 test-slow: install
-	$(BIN)/pytest -n 2 -m "(browser or english or slow) and not (neural or faults)"
+	$(BIN)/pytest $(WITH_SERVERS) -m "(browser or english or slow) and not (neural or faults)"
 
 test-neural: install-neural
 	$(BIN)/pytest -n 2 -m neural
 
 test-postgres: install
-	$(BIN)/python -m tests.support.on_postgres -n 2 -m "not (browser or neural or faults)"
+	$(BIN)/python -m tests.support.on_postgres $(WITH_SERVERS) -m "not (browser or neural or faults)"
 
 test-faults: install
 	$(BIN)/pytest -n 2 -m faults

@@ -20,6 +20,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 CHROMIUM_OPTIONS = ["--disable-background-networking", "--disable-quic", "--disable-gpu"]
+DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "new_project"}
 
 
 @pytest.fixture(scope="session")
@@ -97,6 +98,17 @@ def redis(tmp_path):
     server.start()
     yield server
     server.stop()
+
+
+def pytest_collection_modifyitems(items):
+    """A test without a database would only repeat itself on PostgreSQL."""
+    if os.environ.get("TEST_DATABASE_URL"):
+        items[:] = filter(_uses_database, items)
+
+
+def _uses_database(item):
+    is_marked = item.get_closest_marker("django_db") or item.get_closest_marker("slow")
+    return is_marked or not DATABASE_FIXTURES.isdisjoint(item.fixturenames)
 
 
 def pytest_runtest_setup(item):
