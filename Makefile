@@ -24,7 +24,7 @@ test-neural: install-neural
 	$(BIN)/pytest -n 2 -m neural
 
 test-postgres: install
-	$(BIN)/python -m tests.support.on_postgres $(WITH_SERVERS) -m "not (browser or neural or faults)"
+	$(BIN)/python -m tests.support.on_postgres $(WITH_SERVERS) -m "not (browser or neural or faults or once)"
 
 test-faults: install
 	$(BIN)/pytest -n 2 -m faults

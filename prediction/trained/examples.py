@@ -20,5 +20,10 @@ def example_text(*, with_gap: bool) -> str:
         parts, joint = list(steps.values_list("text", flat=True)), "\n"
     else:
         return ""
-    rest = [GAP, *parts[SENTENCES_BEFORE + 1 :][:SENTENCES_AFTER]] if with_gap else []
-    return joint.join(parts[:SENTENCES_BEFORE] + rest)[:MAX_LENGTH]
+    return joint.join(_around_gap(parts) if with_gap else parts[:SENTENCES_BEFORE])[:MAX_LENGTH]
+
+
+def _around_gap(parts: list[str]) -> list[str]:
+    """In a short text the gap comes earlier, so that something still follows it."""
+    at = max(min(SENTENCES_BEFORE, len(parts) - 2), 1)
+    return [*parts[:at], GAP, *(parts[at + 1 :][:SENTENCES_AFTER] or parts[at:])]

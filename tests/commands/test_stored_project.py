@@ -48,6 +48,7 @@ def test_all_of_descript_goes_in_aligns_and_comes_back(corpora, new_project, tmp
     assert sorted_steps(other, tmp_path / "other") == sorted_steps(project, tmp_path / "first")
 
 
+@pytest.mark.once
 def test_the_demo_can_be_repeated_and_leaves_the_real_project_alone(project, tmp_path):
     (steps := tmp_path / "steps.csv").write_text(TEA)
     project.run("import", steps)

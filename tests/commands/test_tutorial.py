@@ -10,6 +10,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 @pytest.mark.english
+@pytest.mark.once
 def test_the_python_tutorial_runs(project, tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL)
     assert len(blocks) > 5
@@ -19,6 +20,7 @@ def test_the_python_tutorial_runs(project, tmp_path):
 
 
 @pytest.mark.english
+@pytest.mark.once
 def test_the_tutorial_s_commands_end_in_a_release(project, tmp_path, monkeypatch):
     monkeypatch.chdir(DOCS.parent)
     text = (DOCS / "tutorial.md").read_text().replace("~/tea-study", shlex.quote(str(tmp_path)))

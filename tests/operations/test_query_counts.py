@@ -65,6 +65,7 @@ def counts_after_adding(names, sequences, stories, crowd):
 
 @pytest.mark.english
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.once
 def test_query_counts_dont_grow_with_the_data():
     small = counts_after_adding([TEA], sequences=4, stories=1, crowd=2)
     large = counts_after_adding(["tea a", "tea b", "tea c"], sequences=12, stories=3, crowd=20)

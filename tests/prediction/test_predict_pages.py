@@ -5,6 +5,7 @@ from django.test.utils import CaptureQueriesContext
 import scriptloom
 from loomcore.models import Job
 from prediction.models import TrainedPredictor
+from prediction.trained.examples import example_text
 from tests.api.conftest import api, token  # noqa: F401
 from tests.prediction.tea_stories import GAPPED, STORIES, train
 from tests.stories.tales import store_stories
@@ -24,6 +25,19 @@ def test_the_page_names_each_next_step(admin_client):
     assert "Older than the data" not in admin_client.get(PAGE).text
     store()
     assert "Older than the data" in admin_client.get(PAGE).text
+
+
+@pytest.mark.parametrize(
+    ("story", "example"),
+    [
+        ("I sat. I ate.", "I sat. ___ I ate."),
+        ("I sat. I ate. I paid.", "I sat. ___ I paid."),
+        ("I sat. I ate. I paid. I left.", "I sat. I ate. ___ I left."),
+    ],
+)
+def test_something_follows_the_gap_of_an_example(story, example):
+    store_stories({"a": story})
+    assert example_text(with_gap=True) == example
 
 
 def test_a_read_only_person_predicts_and_changes_nothing(client):

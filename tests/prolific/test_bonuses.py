@@ -240,6 +240,7 @@ def test_a_lost_batch_holds_back_the_rest_and_isnt_taken_for_the_first(
 
 
 @pytest.mark.slow
+@pytest.mark.once
 def test_a_large_study_is_paid_within_prolifics_limits(prolific, campaign):
     publish(save_campaign(campaign, quota=1_050))
     finish(prolific, campaign, *(f"p{number}" for number in range(1_050)))

@@ -173,7 +173,9 @@ def play(scenario, seed):
     scenario.refresh_from_db()
 
 
-@pytest.mark.parametrize("examples", [8, pytest.param(50, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "examples", [8, pytest.param(50, marks=[pytest.mark.slow, pytest.mark.once])]
+)
 def test_every_step_stands_once_the_order_is_acyclic_and_decisions_hold(tea, examples):
     @settings(max_examples=examples)
     @given(st.integers(0, 2**32))
