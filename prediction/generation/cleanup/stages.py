@@ -1,7 +1,7 @@
 """The three stages, each from a list of steps to a list of steps."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -32,7 +32,7 @@ class Cleaner:
     def clean(self, steps: Steps, stages: Sequence[str] = STAGES) -> Steps:
         if strange := set(stages) - set(STAGES):
             raise unknown("stage", min(strange), STAGES)
-        functions = self.relevant, without_repeats, self.in_order
+        functions: list[Callable[[Steps], Steps]] = [self.relevant, without_repeats, self.in_order]
         for name, stage in zip(STAGES, functions, strict=True):
             steps = stage(steps) if name in stages else steps
         return steps
