@@ -7,8 +7,8 @@ class AcquisitionConfig(AppConfig):
 
     def ready(self) -> None:
         from acquisition.campaigns import tasks
-        from acquisition.campaigns.follow_up import CHECK
         from acquisition.campaigns.writing_tasks import StepsTask, StoryTask
+        from acquisition.services.campaigns.follow_up import CHECK
         from acquisition.services.erasure.erasing import MAY_ERASE
         from acquisition.services.erasure.finishing import FINISH
         from acquisition.services.erasure.vectors import FORGET
@@ -18,7 +18,9 @@ class AcquisitionConfig(AppConfig):
         tasks.register(StepsTask())
         tasks.register(StoryTask())
         kinds.register(
-            CHECK, "acquisition.campaigns.check_job.check", permission="acquisition.change_campaign"
+            CHECK,
+            "acquisition.services.campaigns.check_job.check",
+            permission="acquisition.change_campaign",
         )
         erasure = "acquisition.services.erasure"
         kinds.register(FORGET, f"{erasure}.vectors.forget_vectors", permission=MAY_ERASE)

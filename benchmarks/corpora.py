@@ -11,7 +11,7 @@ from pathlib import Path
 from acquisition.corpus.records import LinkRecord, SequenceRecord
 from acquisition.formats.reading import read_corpus
 from acquisition.formats.steps_table import write_steps
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 DESCRIPT_GOLD = ("cake", "bus", "tree", "haircut", "grocery")
 OTHER_GOLD = "gas"

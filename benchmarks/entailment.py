@@ -22,7 +22,7 @@ from benchmarks.corpora import DESCRIPT_GOLD, corpora_folder
 from benchmarks.markdown import section
 from loomcore.files.writing import write_file
 from loomcore.language.encoder import load_encoder
-from loomcore.refusal import Refusal, unknown
+from loomcore.messages.refusal import Refusal, unknown
 from textmapping.entailment.analysis import Analysis, Labelled, analyse, with_parses
 from textmapping.entailment.annotator import Annotator
 from textmapping.entailment.chart import TITLES, draw_shares, panels

@@ -15,7 +15,7 @@ import transformers
 
 from benchmarks.corpora import corpora_folder, descript
 from benchmarks.markdown import section
-from loomcore.progress import no_progress
+from loomcore.messages.progress import no_progress
 from prediction.generation.examples import Examples, by_scenario
 from prediction.generation.fine_tuning import BATCH_SIZE, fine_tune
 from prediction.generation.language_model import TOP_K, TOP_P, LanguageModel

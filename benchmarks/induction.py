@@ -22,7 +22,7 @@ from benchmarks import (
 )
 from benchmarks.corpora import corpora_folder
 from benchmarks.induction_setup import PEERS, Setup
-from loomcore.refusal import Refusal, unknown
+from loomcore.messages.refusal import Refusal, unknown
 
 PARTS: dict[str, Callable[[Setup], str]] = {
     "accuracy": induction_accuracy.all_sequences,

@@ -15,7 +15,7 @@ from benchmarks.corpora import DESCRIPT_GOLD, OTHER_GOLD, Case, gold_cases, writ
 from benchmarks.induction_setup import Setup
 from benchmarks.markdown import Cell, section
 from benchmarks.processes import run_measured
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 PILOT_SIZES = (10, 25, 50)
 CORPORA = {"DeScript": DESCRIPT_GOLD, OTHER_GOLD: (OTHER_GOLD,)}

@@ -13,7 +13,7 @@ import typer
 from benchmarks import mapping_accuracy, mapping_extras, mapping_speed
 from benchmarks.corpora import corpora_folder
 from benchmarks.mapping_setup import Scenario, scenarios
-from loomcore.refusal import Refusal, unknown
+from loomcore.messages.refusal import Refusal, unknown
 
 PARTS: dict[str, Callable[[Sequence[Scenario]], str]] = {
     "speed": mapping_speed.all_stories,

@@ -7,7 +7,7 @@ import sys
 
 from benchmarks.corpora import corpora_folder
 from benchmarks.mapping_setup import scenarios
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from textmapping.mapping.fitting import fit_parameters
 from textmapping.mapping.parameters import SHIPPED, write_parameters
 

@@ -13,7 +13,7 @@ import typer
 from benchmarks.corpora import corpora_folder
 from benchmarks.markdown import section
 from benchmarks.prediction_speed import speed
-from loomcore.refusal import Refusal, unknown
+from loomcore.messages.refusal import Refusal, unknown
 from prediction.narrative.evaluation.comparison import Results, compare, results_tables
 from prediction.narrative.evaluation.exam import Exam
 from prediction.narrative.evaluation.splits import split

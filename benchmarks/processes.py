@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 # A child's peak memory starts at its parent's, so a small process in between does the measuring.
 MEASURER = """

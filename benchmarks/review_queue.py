@@ -12,7 +12,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from alignment.editing.working import Working
+from alignment.decisions.working import Working
 from alignment.induction.pipeline import induce_script
 from alignment.questions.carrying import carry_spread
 from alignment.questions.forecast import Weights
@@ -25,7 +25,7 @@ from benchmarks.corpora import DESCRIPT_GOLD, corpora_folder, gold_cases
 from benchmarks.markdown import Cell, section
 from benchmarks.review_queue_fit import Trial, fit
 from loomcore.language.encoder import load_encoder
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 MARKS = (0, 10, 25, 50, 100, 200, 400)
 

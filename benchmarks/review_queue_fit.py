@@ -14,7 +14,7 @@ from itertools import islice
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from alignment.editing.working import Working
+from alignment.decisions.working import Working
 from alignment.induction.grouping import UNASSIGNED
 from alignment.induction.pipeline import induce_script
 from alignment.questions.candidates import Kind
@@ -26,7 +26,7 @@ from alignment.script.structure import Script
 from benchmarks.corpora import DESCRIPT_GOLD, Case, corpora_folder, gold_cases
 from loomcore.language.arrays import Floats
 from loomcore.language.encoder import load_encoder
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 UNFITTED: Weights = {
     "split": {BIAS: 2, "likeness": -6},

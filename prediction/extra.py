@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 REMEDY = 'In the checkout, run `make install-neural` or `pip install ".[neural]"`.'
 

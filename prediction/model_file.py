@@ -14,7 +14,7 @@ from safetensors.numpy import save
 from scipy.sparse import csr_array
 
 from loomcore.files.writing import write_file
-from loomcore.refusal import Place, Refusal
+from loomcore.messages.refusal import Place, Refusal
 
 FORMAT = "scriptloom-predictor"
 VERSION = 1

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from alignment.induction.saturation import saturation as saturation
     from alignment.script.scoring import score_script as score_script
     from alignment.script.structure import Script as Script
-    from loomcore.refusal import Refusal as Refusal
+    from loomcore.messages.refusal import Refusal as Refusal
     from prediction.generation.generator import Generator as Generator
     from scriptloom.drafting import clean_steps as clean_steps
     from scriptloom.drafting import compare_scripts as compare_scripts
@@ -36,7 +36,7 @@ _MODULES = {
     "Generator": "prediction.generation.generator",
     "Mapper": "textmapping.mapping.mapper",
     "Project": "scriptloom.stored",
-    "Refusal": "loomcore.refusal",
+    "Refusal": "loomcore.messages.refusal",
     "Script": "alignment.script.structure",
     "clean_steps": "scriptloom.drafting",
     "compare_scripts": "scriptloom.drafting",

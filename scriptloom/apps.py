@@ -8,7 +8,7 @@ class ScriptloomConfig(AppConfig):
     def ready(self) -> None:
         from acquisition.signals import contributor_erased, erasure_finishing
         from loomcore.jobs import kinds
-        from loomcore.roles import Role, grant
+        from loomcore.services.roles import Role, grant
         from scriptloom.celery import app
         from scriptloom.operations.upgrading import copy_before_migrating, remove_copies
         from scriptloom.releases.publishing import BUILD_RELEASE, MAY_RELEASE

@@ -8,7 +8,7 @@ from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
 from loomcore.language.encoder import load_encoder
 from loomcore.language.remembering import RememberingEncoder
-from loomcore.progress import Progress, no_progress
+from loomcore.messages.progress import Progress, no_progress
 from prediction.generation import comparison
 from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
 from prediction.generation.cleanup.stages import STAGES, Cleaner

@@ -8,7 +8,7 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from loomcore.files.writing import write_file
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 
 def home_path() -> Path:

@@ -14,7 +14,7 @@ from alignment.induction.pipeline import induce_script
 from alignment.script.constraints import Constraint
 from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder, load_encoder
-from loomcore.refusal import Place, Refusal
+from loomcore.messages.refusal import Place, Refusal
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import Story
 

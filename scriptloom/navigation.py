@@ -1,11 +1,29 @@
 """The admin's look and its sidebar."""
 
-from django.templatetags.static import static
+from typing import Any
 
-from acquisition.sidebar import COLLECT
-from loomcore.sidebar import model_entry, page_entry
-from prediction.sidebar import PREDICT
-from textmapping.sidebar import STORIES
+from django.templatetags.static import static
+from django.urls import reverse_lazy
+
+Entry = dict[str, Any]
+
+
+def page_entry(title: str, icon: str, url_name: str, permission: str) -> Entry:
+    """`icon` is the name of a Material Symbol."""
+    return {
+        "title": title,
+        "icon": icon,
+        "link": reverse_lazy(url_name),
+        "permission": lambda request: request.user.has_perm(permission),
+    }
+
+
+def model_entry(title: str, icon: str, app: str, model: str, *other_paths: str) -> Entry:
+    """It is also marked on the pages whose addresses start with one of `other_paths`."""
+    entry = page_entry(title, icon, f"admin:{app}_{model}_changelist", f"{app}.view_{model}")
+    paths = (f"/admin/{app}/{model}/", *other_paths)
+    return entry | {"active": lambda request: request.path.startswith(paths)}
+
 
 INDIGO = {
     "50": "#eef2ff",
@@ -23,12 +41,19 @@ INDIGO = {
 
 SIDEBAR = {
     "": [page_entry("Overview", "home", "admin:index", "acquisition.view_scenario")],
-    "Collect": COLLECT,
+    "Collect": [
+        page_entry("Campaigns", "campaign", "campaigns", "acquisition.view_campaign"),
+        model_entry("Sequences", "format_list_numbered", "acquisition", "sequence"),
+    ],
     "Align and map": [
         model_entry("Scenarios", "account_tree", "acquisition", "scenario", "/admin/scripts/"),
-        *STORIES,
+        model_entry("Stories", "auto_stories", "acquisition", "story", "/admin/stories/"),
     ],
-    "Predict": PREDICT,
+    "Predict": [
+        page_entry("Predict", "online_prediction", "predict", "prediction.view_trainedpredictor"),
+        page_entry("Models", "model_training", "predictors", "prediction.view_trainedpredictor"),
+        page_entry("Drafts", "edit_note", "drafts", "prediction.view_storeddraft"),
+    ],
     "Files": [
         page_entry("Import", "upload", "import", "acquisition.add_sequence"),
         page_entry("Export", "download", "export", "acquisition.view_sequence"),

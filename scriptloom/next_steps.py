@@ -9,14 +9,14 @@ from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
 
-from acquisition.campaigns.progress import Progress, progress_of
 from acquisition.models import Assignment, Campaign, Contributor, Payment, Payout, Sequence, Story
+from acquisition.services.campaigns.progress import Progress, progress_of
 from alignment.models import Decision
-from alignment.overview import scenarios_to_align
-from alignment.review import permissions as scripts
+from alignment.services import permissions as scripts
+from alignment.services.overview import scenarios_to_align
 from loomcore.jobs.kinds import is_long
+from loomcore.messages.wording import counted
 from loomcore.models import Job
-from loomcore.wording import counted
 from prediction.drafts.permissions import MAY_DRAFT
 from prediction.extra import has_neural
 from prediction.models import TrainedPredictor
@@ -25,8 +25,8 @@ from prediction.trained.requesting import TRAIN
 from scriptloom.models import Release
 from scriptloom.releases.publishing import BUILD_RELEASE, MAY_RELEASE
 from textmapping.models import Correction
-from textmapping.review import overview as story_overview
-from textmapping.review.permissions import MAY_CORRECT, MAY_MAP
+from textmapping.services import overview as story_overview
+from textmapping.services.permissions import MAY_CORRECT, MAY_MAP
 
 MAY_RUN_CAMPAIGNS = "acquisition.change_campaign"
 MAY_IMPORT = "acquisition.add_sequence"

@@ -6,7 +6,7 @@ from typing import Any
 
 from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
-from loomcore.refusal import Place, Refusal
+from loomcore.messages.refusal import Place, Refusal
 from prediction.forecasting.choosing import DEFAULT_MODEL
 from prediction.forecasting.fitting import Fitting
 from prediction.forecasting.forecast import Forecast, forecast

@@ -9,7 +9,7 @@ from functools import cache
 import django
 from django.db import OperationalError
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 FIRST_USER = "admin"
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from loomcore.cores import usable_cores
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 SECONDS_TO_STOP = 5
 MAX_WEB_PROCESSES = 4

@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 import django_stubs_ext
 import environ
 
-from loomcore.refusal import Refusal, unknown
+from loomcore.messages.refusal import Refusal, unknown
 from scriptloom.home import ensure_home, last_address, private_file, stored_secret
 from scriptloom.navigation import ADMIN_LOOK
 

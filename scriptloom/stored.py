@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from loomcore.progress import Progress, no_progress
-from loomcore.refusal import Refusal
+from loomcore.messages.progress import Progress, no_progress
+from loomcore.messages.refusal import Refusal
 from scriptloom.home import home_path
 from scriptloom.project import open_project
 
@@ -51,7 +51,7 @@ class Project:
     ) -> "ImportReport":
         """What `scriptloom import` does. `columns` gives roles by title."""
         from acquisition.formats.reading import SUFFIXES, Reading
-        from acquisition.importers import import_sources
+        from acquisition.services.importers import import_sources
         from loomcore.files.sources import read_sources
 
         reading = Reading(scenario, columns or {}, stories, encoding, consent_values)
@@ -96,8 +96,8 @@ class Project:
     def align(
         self, scenario: str, *, method: str | None = None, granularity: float | None = None
     ) -> "Script":
-        from acquisition.scenarios import find_scenarios
-        from alignment.aligning import request_alignment
+        from acquisition.services.scenarios import find_scenarios
+        from alignment.services.alignments import request_alignment
         from loomcore.jobs.waiting import outcome_of
 
         (found,) = find_scenarios([scenario])
@@ -106,8 +106,8 @@ class Project:
 
     def script(self, scenario: str) -> "Script":
         """The script as it stands, with the reviewers' edits."""
-        from acquisition.scenarios import find_scenarios
-        from alignment.review.state import require_review
+        from acquisition.services.scenarios import find_scenarios
+        from alignment.services.state import require_review
 
         return require_review(find_scenarios([scenario])[0]).script
 
@@ -140,7 +140,7 @@ class Project:
         self, *, leave_out: Sequence[str] = (), progress: Progress = no_progress, **settings: Any
     ) -> "Generator":
         """`settings` are those of `scriptloom.fine_tune`, such as `base` and `epochs`."""
-        from acquisition.scenarios import find_scenarios
+        from acquisition.services.scenarios import find_scenarios
         from loomcore.jobs.waiting import outcome_of
         from prediction.drafts.requesting import request_fine_tuning
         from prediction.generation.settings import Training
@@ -166,7 +166,7 @@ class Project:
         return load_draft(find_draft(job.arguments["scenario"]))
 
     def export(self, format: str, folder: FilePath, *scenarios: str) -> list[Path]:
-        from acquisition.scenarios import find_scenarios
+        from acquisition.services.scenarios import find_scenarios
         from scriptloom.exports import export
 
         return export(format, find_scenarios(scenarios), Path(folder))
@@ -176,7 +176,7 @@ class Project:
 
         `details` are `title`, `authors`, `licence`, `description` and `seed`.
         """
-        from acquisition.scenarios import find_scenarios
+        from acquisition.services.scenarios import find_scenarios
         from loomcore.jobs.waiting import outcome_of
         from scriptloom.releases.publishing import copy_bundle, find_release, request_release
 

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from acquisition.corpus.cleaning import clean_name
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 from scriptloom.models import ApiToken
 
 

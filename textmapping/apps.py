@@ -7,21 +7,21 @@ class TextmappingConfig(AppConfig):
     def ready(self) -> None:
         from acquisition import signals
         from acquisition.campaigns import tasks
-        from acquisition.importers import register_importer
+        from acquisition.services.importers import register_importer
         from alignment.signals import script_changed
         from loomcore.jobs import kinds
-        from textmapping import following
         from textmapping.crowd.entailment_task import EntailmentTask
         from textmapping.crowd.typing_task import TypingTask
-        from textmapping.importer import STORIES
-        from textmapping.requesting import MAP, PLACE
-        from textmapping.review.permissions import MAY_MAP, grant_to_roles
+        from textmapping.services import following
+        from textmapping.services.importer import STORIES
+        from textmapping.services.mappings import MAP, PLACE
+        from textmapping.services.permissions import MAY_MAP, grant_to_roles
 
         register_importer(STORIES)
         tasks.register(TypingTask())
         tasks.register(EntailmentTask())
-        kinds.register(MAP, "textmapping.map_job.map_stories", permission=MAY_MAP)
-        kinds.register(PLACE, "textmapping.place_job.place_stories", permission=MAY_MAP)
+        kinds.register(MAP, "textmapping.services.map_job.map_stories", permission=MAY_MAP)
+        kinds.register(PLACE, "textmapping.services.place_job.place_stories", permission=MAY_MAP)
         signals.answer_stored.connect(following.after_answer)
         signals.inclusion_changed.connect(following.after_change)
         signals.contributor_erased.connect(following.after_erasure)

@@ -13,8 +13,8 @@ from acquisition.services.erasure.describing import summary_of, trace_id
 from acquisition.services.erasure.erasing import MAY_ERASE, erase
 from acquisition.services.erasure.finding import Traces, find_by_id, find_writers
 from acquisition.services.erasure.finishing import is_finishing
-from loomcore.pages import admin_page, refusals_as_messages, render_page, whole_number
-from loomcore.refusal import Refusal
+from loomcore.admin.pages import admin_page, refusals_as_messages, render_page, whole_number
+from loomcore.messages.refusal import Refusal
 from loomcore.storage.copies import copies_out_of_reach
 
 PAGE = "erase-contributor"

@@ -7,12 +7,12 @@ from django.utils.text import Truncator
 from unfold.admin import TabularInline
 
 from acquisition.admin.erasing import erase_writers
-from acquisition.inclusion import set_included
 from acquisition.models import Sequence, Step
 from acquisition.services.erasure.describing import joined_steps
 from acquisition.services.erasure.erasing import MAY_ERASE
+from acquisition.services.inclusion import set_included
 from loomcore.admin.read_only import ReadOnlyAdmin
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 
 
 class StepInline(TabularInline):

@@ -14,9 +14,9 @@ from django.template.loader import render_to_string
 from acquisition.formats.columns import ROLE_TITLES, Role
 from acquisition.formats.consent import gives_consent
 from acquisition.formats.reading import Reading
-from acquisition.importers import import_sources, uploaded_sources
-from loomcore.pages import admin_page, render_page
-from loomcore.refusal import Refusal
+from acquisition.services.importers import import_sources, uploaded_sources
+from loomcore.admin.pages import admin_page, render_page
+from loomcore.messages.refusal import Refusal
 
 ROLE_FIELD = "role:"
 GUESSED = "guessed-"

@@ -9,7 +9,7 @@ from acquisition.corpus.identity import steps_digest, text_digest
 from acquisition.corpus.records import StepRecord
 from acquisition.models import Assignment, Item, Sequence, Step, Story, Wording
 from acquisition.quality.pasting import LIST_MARK
-from acquisition.scenarios import lock_scenario, mark_changed
+from acquisition.services.scenarios import lock_scenario, mark_changed
 
 MAX_STEP_LENGTH = 300
 

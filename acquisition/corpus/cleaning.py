@@ -2,7 +2,7 @@
 
 import re
 
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 MAX_STEPS_IN_SEQUENCE = 200
 MAX_STEPS_AT_ONCE = 2_000_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from acquisition.corpus.cleaning import MAX_STEPS_IN_SEQUENCE
 from acquisition.corpus.lists import is_json
 from acquisition.corpus.records import SequenceRecord, StepRecord
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 
 @dataclass(slots=True)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from acquisition.corpus.identity import Register
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import LabelRecord, LinkRecord, SequenceRecord, StepKey
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 Record = TypeVar("Record", SequenceRecord, LinkRecord, LabelRecord)
 

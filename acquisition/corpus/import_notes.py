@@ -1,6 +1,6 @@
 """What an import says about the things that it left out, renamed or has doubts about."""
 
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 
 BY_MODEL, REPLACED, ERASED = "model-written sequence", "replaced id", "erased sequence"
 ERASED_LINK, MISSED, REREAD, SAME_ID = "erased link", "missed", "reread", "same id"

@@ -9,14 +9,14 @@ from django.core import signing
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 
-from acquisition.campaigns.arrivals import Arrival, BadLink, read_arrival
-from acquisition.campaigns.joining import find_visit, join, take_over
-from acquisition.campaigns.places import has_room
-from acquisition.campaigns.platforms import PLAIN, PLATFORMS
-from acquisition.campaigns.wordings import present_wording, stored_wording
+from acquisition.contributors.platforms import PLAIN, PLATFORMS
 from acquisition.crowd.pages import crowd_page, hand_off, not_found, notice, out_of_turn, page
 from acquisition.crowd.work import end_page, visit_url
 from acquisition.models import Campaign, Visit
+from acquisition.services.campaigns.arrivals import Arrival, BadLink, read_arrival
+from acquisition.services.campaigns.joining import find_visit, join, take_over
+from acquisition.services.campaigns.places import has_room
+from acquisition.services.campaigns.wordings import present_wording, stored_wording
 from acquisition.services.studies.polling import has_room_after_check
 
 COOKIE = "contributor"
@@ -131,7 +131,7 @@ def _ticket(request: HttpRequest, campaign: Campaign) -> Ticket:
 
 def _check_signature(request: HttpRequest, campaign: Campaign, arrival: Arrival) -> None:
     if campaign.signed_link:
-        from acquisition.campaigns.signed_links import check_token  # Loads cryptography.
+        from acquisition.services.campaigns.signed_links import check_token  # Loads cryptography.
 
         with out_of_turn():
             check_token(request.GET.get("prolific_token", ""), arrival)

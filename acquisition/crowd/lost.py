@@ -2,11 +2,11 @@
 
 from django.http import HttpRequest, HttpResponse
 
-from acquisition.campaigns.answering import save_replaced_draft
 from acquisition.campaigns.tasks import task_named
-from acquisition.campaigns.wordings import stored_wording
 from acquisition.crowd.pages import crowd_page, entered_in, not_found, setback
 from acquisition.models import Assignment
+from acquisition.services.campaigns.answering import save_replaced_draft
+from acquisition.services.campaigns.wordings import stored_wording
 
 
 @crowd_page

@@ -17,14 +17,14 @@ from django.template.loader import render_to_string
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from acquisition.campaigns.attention import WORDS
-from acquisition.campaigns.phrases import PHRASES
-from acquisition.campaigns.platforms import PLATFORMS
 from acquisition.campaigns.tasks import Entered, Task
-from acquisition.campaigns.wordings import present_wording
 from acquisition.campaigns.writing_tasks import written_text
+from acquisition.contributors.phrases import PHRASES
+from acquisition.contributors.platforms import PLATFORMS
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Assignment, Campaign, Wording
+from acquisition.services.campaigns.attention import WORDS
+from acquisition.services.campaigns.wordings import present_wording
 
 MAX_REQUEST_BYTES = 400_000
 HEADERS = {

@@ -2,9 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
-from acquisition.campaigns import answering
 from acquisition.campaigns.tasks import Entered, Mistake, Task, task_named
-from acquisition.campaigns.wordings import stored_wording
 from acquisition.crowd.lost import unknown_visit
 from acquisition.crowd.pages import (
     crowd_page,
@@ -16,6 +14,8 @@ from acquisition.crowd.pages import (
     task_page,
 )
 from acquisition.models import Assignment, Campaign, Visit
+from acquisition.services.campaigns import answering
+from acquisition.services.campaigns.wordings import stored_wording
 
 VISITS = Visit.objects.select_related("campaign", "contributor").only(
     *("state", "erased", "wording", "contributor__platform", "contributor__pseudonym"),

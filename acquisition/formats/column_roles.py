@@ -12,7 +12,7 @@ from acquisition.formats.doubts import TASK, Doubts
 from acquisition.formats.step_cells import is_written, most
 from acquisition.formats.step_columns import Candidate, find_candidates
 from loomcore.files.tables import Table, column_name
-from loomcore.refusal import Refusal, unknown
+from loomcore.messages.refusal import Refusal, unknown
 
 # Within a role, an earlier name wins.
 NAMES = {

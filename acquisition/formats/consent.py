@@ -9,7 +9,7 @@ from typing import Any
 from acquisition.corpus.lists import is_json, is_no_step
 from acquisition.formats.columns import Column, shortened
 from acquisition.formats.step_titles import words_of
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 TAKING_PART = r"take part|taking part|participa(?:te|ting|tion|r)|participer|teil(?:zu)?n[ae]hme\w*"
 CONSENT = re.compile(

@@ -7,7 +7,7 @@ from acquisition.corpus.gathering import FileContent
 from acquisition.corpus.records import LinkRecord, StepKey
 from acquisition.formats.descript import MISSPELLINGS, PILOT_SOURCE, SECOND_SOURCE, join_id
 from loomcore.files.tables import Table
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 COLUMNS = ("workerid", "lhs_script", "lhs_item", "rhs_script")
 SOURCE_COLUMNS = ("lhs_source", "rhs_source")

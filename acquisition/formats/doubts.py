@@ -12,7 +12,7 @@ from acquisition.formats.consent import Asks, gives_consent
 from acquisition.formats.step_cells import is_activity, is_written, most, overlap, things_in
 from acquisition.formats.step_titles import names_scenario, words_of
 from loomcore.files.tables import Table
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 TASK = "(?:input_)?(?:task|topic)"
 LIKE_A_SCENARIO = (

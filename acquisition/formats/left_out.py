@@ -7,8 +7,8 @@ from functools import cache, partial
 from acquisition.formats.columns import Column, Role, shortened
 from acquisition.formats.consent import gives_consent
 from acquisition.formats.survey_platforms import row_filters
-from loomcore.refusal import Place
-from loomcore.wording import counted
+from loomcore.messages.refusal import Place
+from loomcore.messages.wording import counted
 
 MAX_VALUES_LISTED = 12
 

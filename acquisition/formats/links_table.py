@@ -7,7 +7,7 @@ from acquisition.corpus.cleaning import clean_name, parse_position
 from acquisition.corpus.gathering import FileContent
 from acquisition.corpus.records import LinkRecord, StepKey
 from loomcore.files.tables import Table, write_table
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 COLUMNS = (
     "scenario",

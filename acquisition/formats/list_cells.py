@@ -11,7 +11,7 @@ from acquisition.formats.consent import check_consent_in_json
 from acquisition.formats.step_cells import is_written, most
 from acquisition.formats.step_titles import NAMES_STEPS, step_number, words_of
 from loomcore.files.objects import parse_json
-from loomcore.refusal import Place, Refusal
+from loomcore.messages.refusal import Place, Refusal
 
 PYTHON_START = re.compile(r"""[\[{](?:"[^"]*", )*'|\[\{'""")
 POSITION_KEY = re.compile(r"(?:step )?(?:position|pos|order|index|idx|number|no|nr|n|rank)|step")

@@ -26,7 +26,7 @@ from loomcore.files.objects import objects_as_table, read_json_values
 from loomcore.files.sources import Source, read_sources
 from loomcore.files.tables import Table, read_table
 from loomcore.files.text import MAX_LINES, check_encoding_name, count_lines
-from loomcore.refusal import Place, Refusal, unknown
+from loomcore.messages.refusal import Place, Refusal, unknown
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".xml", *workbooks.SUFFIXES)
 """Of the files that a folder or archive gives. A .json file there is likelier to be a script."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from acquisition.corpus.records import SequenceRecord
 from acquisition.formats.columns import ROLE_TITLES, Column, Role, shortened, span_of
 from acquisition.formats.left_out import RowSieve
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 
 FILES_SHOWN = 5
 COLUMNS_SHOWN = 30

@@ -28,7 +28,7 @@ from acquisition.formats.left_out import RowSieve
 from acquisition.formats.list_cells import listed_steps
 from acquisition.formats.step_columns import in_step_order
 from loomcore.files.tables import Table, write_table
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 COLUMNS = ("scenario", "sequence", "position", "text")
 KEEP_MARKS = "keep_list_marks"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from acquisition.formats.columns import Column, Role
 from loomcore.files.objects import objects_as_table, parse_json
 from loomcore.files.tables import Table
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 COLUMNS = ("hitid", "assignmentstatus", "startdate", "enddate", "status", "finished", "timestamp")
 TASK_ANSWERS = "answer_taskanswers"

@@ -27,7 +27,7 @@ from acquisition.formats.step_cells import is_activity
 from acquisition.formats.step_titles import names_scenario, words_of
 from loomcore.files.sources import Source
 from loomcore.files.text import MAX_LINES, decode
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 
 SCENARIO_LINE = re.compile(r"(?:#+ *)?scenario\s*:\s*(.+)", re.IGNORECASE)
 ARROW = re.compile("->|→")

@@ -10,8 +10,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from acquisition.campaigns.phrases import fill
-from acquisition.campaigns.platforms import PLAIN, PLATFORMS
+from acquisition.contributors.phrases import fill
+from acquisition.contributors.platforms import PLAIN, PLATFORMS
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH, MAX_STEPS_IN_SEQUENCE
 from acquisition.models.sequences import Scenario
 

@@ -4,7 +4,7 @@ import secrets
 
 from django.db import models
 
-from acquisition.campaigns.platforms import PLAIN
+from acquisition.contributors.platforms import PLAIN
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH
 
 

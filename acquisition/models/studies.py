@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from django.db import models
 from django.utils import timezone
 
-from acquisition.campaigns import statuses
 from acquisition.models.campaigns import Campaign
 from acquisition.models.payments import Payment
 from acquisition.models.visits import Visit
+from acquisition.prolific import statuses
 from acquisition.prolific.rules import APPROVES_ITSELF_AFTER, StudyStatus
 
 

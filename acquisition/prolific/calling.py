@@ -10,7 +10,7 @@ import httpx2
 from pydantic import SecretStr
 
 from acquisition.corpus.cleaning import one_line
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 TIMEOUT_SECONDS = 20.0

@@ -8,8 +8,8 @@ from django.shortcuts import redirect
 from acquisition.models import Scenario
 from alignment.admin.layout import render_tab, scenario_page
 from alignment.induction.saturation import Saturation, saturation
-from alignment.review.permissions import MAY_VIEW
-from alignment.versions import current_script
+from alignment.services.permissions import MAY_VIEW
+from alignment.services.versions import current_script
 
 WIDTH, HEIGHT = 600, 280
 TICKS = 5

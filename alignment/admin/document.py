@@ -5,13 +5,13 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from alignment.editing.doubt import DOUBTFUL_BELOW, confident_events
-from alignment.editing.working import Working
+from alignment.decisions.doubt import DOUBTFUL_BELOW, confident_events
+from alignment.decisions.working import Working
 from alignment.formats.drawing import draw_bare
 from alignment.models import Decision
-from alignment.review.permissions import MAY_EDIT
-from alignment.review.state import Review
 from alignment.script import thinning
+from alignment.services.permissions import MAY_EDIT
+from alignment.services.state import Review
 
 RECENT_LINES = 5
 

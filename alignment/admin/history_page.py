@@ -6,14 +6,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from acquisition.models import Scenario
-from alignment import versions
 from alignment.admin.layout import render_tab, scenario_action, scenario_page
-from alignment.editing.comparison import compare
+from alignment.decisions.comparison import compare
 from alignment.models import Decision
-from alignment.review.permissions import MAY_APPROVE, MAY_EDIT, MAY_VIEW
-from alignment.review.state import load_review
 from alignment.script.structure import Script
-from loomcore.pages import user_of, whole_number
+from alignment.services import versions
+from alignment.services.permissions import MAY_APPROVE, MAY_EDIT, MAY_VIEW
+from alignment.services.state import load_review
+from loomcore.admin.pages import user_of, whole_number
 
 LINES_A_PAGE = 50
 VERSIONS_A_PAGE = 15

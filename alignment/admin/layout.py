@@ -12,11 +12,18 @@ from django.views.decorators.http import require_POST
 from acquisition.models import Scenario, Sequence
 from alignment.induction.methods import METHODS, MIN_SEQUENCES
 from alignment.models import Branch
-from alignment.overview import scenarios_with_state
-from alignment.review.passes import visible_passes
-from alignment.versions import approval_of
+from alignment.services.overview import scenarios_with_state
+from alignment.services.passes import visible_passes
+from alignment.services.versions import approval_of
+from loomcore.admin.pages import (
+    View,
+    admin_page,
+    go_back,
+    refusals_as_messages,
+    render_page,
+    user_of,
+)
 from loomcore.models import Job
-from loomcore.pages import View, admin_page, go_back, refusals_as_messages, render_page, user_of
 
 VIEWS = ("Graph", "Events", "Table", "Participants")
 PAGES = ("Questions", "Coverage", "Reviewers", "History")

@@ -13,17 +13,17 @@ from acquisition.corpus.records import StepKey
 from acquisition.models import Scenario
 from alignment.admin.layout import chosen_pass, render_tab, scenario_page
 from alignment.admin.script_page import read_json
-from alignment.editing.statements import Keys
-from alignment.editing.working import Working
+from alignment.decisions.statements import Keys
+from alignment.decisions.working import Working
 from alignment.models import Branch
 from alignment.questions.question import Question
-from alignment.review import editing
-from alignment.review.asking import latest_effect, queue_of
-from alignment.review.permissions import MAY_EDIT, MAY_VIEW
-from alignment.review.state import Review, load_review
 from alignment.script.structure import Event
-from loomcore.pages import user_of, whole_number
-from loomcore.refusal import Refusal
+from alignment.services import decisions
+from alignment.services.permissions import MAY_EDIT, MAY_VIEW
+from alignment.services.questions import latest_effect, queue_of
+from alignment.services.state import Review, load_review
+from loomcore.admin.pages import user_of, whole_number
+from loomcore.messages.refusal import Refusal
 
 SKIPS_KEPT = 500
 MAX_ID_LENGTH = 100
@@ -79,11 +79,11 @@ class Sitting:
         form, user = self.request.POST, user_of(self.request)
         if "edit" in form:
             edit, seen = read_json(form.get("edit", "")), whole_number(form.get("seen"), "seen")
-            return editing.apply_edit(
+            return decisions.apply_edit(
                 self.scenario, user, edit, seen=seen, branch=self.branch
             ).review
         if "undo" in form:
-            return editing.undo(self.scenario, user, branch=self.branch).review
+            return decisions.undo(self.scenario, user, branch=self.branch).review
         if "skip" in form:
             skipped = [*self._skipped, form.get("skip", "")[:MAX_ID_LENGTH]]
             self.request.session[self._session_key] = skipped[-SKIPS_KEPT:]

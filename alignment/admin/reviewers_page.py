@@ -10,15 +10,15 @@ from django.urls import reverse
 from acquisition.models import Scenario
 from alignment.admin.layout import render_tab, scenario_action, scenario_page
 from alignment.admin.script_page import read_json
-from alignment.editing.agreement import Agreement
-from alignment.editing.edits import Batch
-from alignment.editing.limits import longest_batch
+from alignment.decisions.agreement import Agreement
+from alignment.decisions.edits import Batch
+from alignment.decisions.limits import longest_batch
 from alignment.models import Branch, Decision
-from alignment.review import passes
-from alignment.review.editing import apply_edit
-from alignment.review.permissions import MAY_EDIT, MAY_VIEW
-from alignment.review.state import require_review
-from loomcore.pages import user_of, whole_number
+from alignment.services import passes
+from alignment.services.decisions import apply_edit
+from alignment.services.permissions import MAY_EDIT, MAY_VIEW
+from alignment.services.state import require_review
+from loomcore.admin.pages import user_of, whole_number
 
 
 @scenario_page(MAY_VIEW)

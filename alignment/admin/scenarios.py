@@ -14,18 +14,18 @@ from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
 
-from acquisition.campaigns.worked_on import campaigns_with_work_in
 from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.names import name_key
 from acquisition.models import Campaign, Link, Scenario, Step
-from acquisition.scenarios import delete_scenario, ensure_scenario, rename_scenario
-from alignment.aligning import request_alignment
+from acquisition.services.campaigns.worked_on import campaigns_with_work_in
+from acquisition.services.scenarios import delete_scenario, ensure_scenario, rename_scenario
 from alignment.induction.methods import MIN_SEQUENCES
-from alignment.overview import scenarios_to_align, scenarios_with_state
-from alignment.review.permissions import MAY_ALIGN
+from alignment.services.alignments import request_alignment
+from alignment.services.overview import scenarios_to_align, scenarios_with_state
+from alignment.services.permissions import MAY_ALIGN
+from loomcore.admin.pages import View, admin_page, go_back, refusals_as_messages
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.pages import View, admin_page, go_back, refusals_as_messages
-from loomcore.refusal import Refusal
 
 _more_actions: list[tuple[str, tuple[View, str, str]]] = []
 

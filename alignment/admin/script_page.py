@@ -12,18 +12,18 @@ from django.views.decorators.http import require_POST
 from acquisition.models import Scenario
 from alignment.admin.document import graph_document, review_document
 from alignment.admin.layout import chosen_pass, render_tab, scenario_page
-from alignment.editing.splitting import propose_split
+from alignment.decisions.splitting import propose_split
 from alignment.formats.script_files import WRITERS
 from alignment.models import Branch
-from alignment.review import editing
-from alignment.review.history import latest_number
-from alignment.review.permissions import MAY_EDIT, MAY_VIEW
-from alignment.review.starting import gold_steps
-from alignment.review.state import Review, load_review, require_review
-from alignment.versions import current_script
-from loomcore.pages import View, user_of, whole_number
-from loomcore.refusal import Refusal
-from loomcore.validation import MAX_NAME_LENGTH, parse_request
+from alignment.services import decisions
+from alignment.services.history import latest_number
+from alignment.services.permissions import MAY_EDIT, MAY_VIEW
+from alignment.services.starting import gold_steps
+from alignment.services.state import Review, load_review, require_review
+from alignment.services.versions import current_script
+from loomcore.admin.pages import View, user_of, whole_number
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.validation import MAX_NAME_LENGTH, parse_request
 
 Document = dict[str, Any]
 MEDIA_TYPES = {
@@ -41,7 +41,7 @@ def as_json(view: Callable[..., Document]) -> View:
         try:
             document = view(request, scenario, chosen_pass(request, scenario))
         except Refusal as refusal:
-            status = 409 if isinstance(refusal, editing.Conflict) else 400
+            status = 409 if isinstance(refusal, decisions.Conflict) else 400
             return JsonResponse({"refusal": str(refusal)}, status=status)
         return JsonResponse(document, json_dumps_params={"separators": (",", ":")})
 
@@ -94,7 +94,7 @@ def split(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Do
 @as_json
 def edit(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Document:
     seen = whole_number(request.GET.get("seen"), "seen")
-    applied = editing.apply_edit(
+    applied = decisions.apply_edit(
         scenario, user_of(request), read_json(request.body), seen=seen, branch=branch
     )
     return _document(request, applied.review)
@@ -104,14 +104,14 @@ def edit(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Doc
 @require_POST
 @as_json
 def undo(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Document:
-    return _document(request, editing.undo(scenario, user_of(request), branch=branch).review)
+    return _document(request, decisions.undo(scenario, user_of(request), branch=branch).review)
 
 
 @scenario_page(MAY_EDIT)
 @require_POST
 @as_json
 def redo(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Document:
-    return _document(request, editing.redo(scenario, user_of(request), branch=branch).review)
+    return _document(request, decisions.redo(scenario, user_of(request), branch=branch).review)
 
 
 @scenario_page(MAY_VIEW)

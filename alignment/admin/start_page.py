@@ -5,9 +5,9 @@ from django.urls import reverse
 
 from acquisition.models import Scenario
 from alignment.admin.layout import render_tab, scenario_action, scenario_page
-from alignment.review import starting
-from alignment.review.permissions import MAY_EDIT
-from loomcore.pages import user_of
+from alignment.services import starting
+from alignment.services.permissions import MAY_EDIT
+from loomcore.admin.pages import user_of
 
 
 @scenario_page(MAY_EDIT)

@@ -4,7 +4,8 @@
 def register() -> None:
     """Called once, when the app is ready."""
     from acquisition import signals
-    from acquisition.campaigns import panels, tasks
+    from acquisition.campaigns import tasks
+    from acquisition.services.campaigns import panels
     from alignment.crowd import dashboard, refreshing
     from alignment.crowd.link_task import LinkTask
     from alignment.crowd.pair_task import PairTask

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 from django.urls import reverse
 
-from acquisition.campaigns.panels import Cell, Panel
 from acquisition.models import Campaign, Scenario
+from acquisition.services.campaigns.panels import Cell, Panel
 from alignment.crowd.pair_scores import JudgedPair, Score, score_pairs
 from alignment.crowd.pair_task import PairTask, steps_of
-from alignment.versions import current_scripts
+from alignment.services.versions import current_scripts
 
 
 def saturation_panel(campaign: Campaign) -> Panel | None:
@@ -30,7 +30,7 @@ def saturation_panel(campaign: Campaign) -> Panel | None:
 
 
 def pair_scores_panel(campaign: Campaign) -> Panel | None:
-    from acquisition.campaigns.judgements import judge
+    from acquisition.services.campaigns.judgements import judge
 
     if campaign.task != PairTask.name:
         return None

@@ -17,10 +17,10 @@ from acquisition.campaigns.tasks import Proposal
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
 from acquisition.models import Assignment, Item, Link, Scenario, Sequence, Step, Wording
-from acquisition.scenarios import mark_changed
+from acquisition.services.scenarios import mark_changed
 from alignment.crowd.material import prefetch_steps, script_to_ask_about
 from alignment.crowd.picking import LinkQuestion, doubtful_links, obvious_links
-from alignment.versions import current_scripts
+from alignment.services.versions import current_scripts
 
 MATCH, GAP, NOWHERE = "match", "gap", "nowhere"
 
@@ -88,8 +88,8 @@ class LinkTask(ChoiceTask):
 
     def enforce(self, item: Item, owner: User) -> int:
         """Votes are only evidence. An owner's answer is a decision, which every script obeys."""
-        from alignment.editing.edits import Answer
-        from alignment.review.editing import apply_edit
+        from alignment.decisions.edits import Answer
+        from alignment.services.decisions import apply_edit
 
         step, match, others = self._claim(item, item.owner_answer)
         if match:
@@ -99,7 +99,7 @@ class LinkTask(ChoiceTask):
         return apply_edit(item.scenario, owner, edit, seen=None).decision.number
 
     def retract(self, item: Item, owner: User) -> None:
-        from alignment.review.editing import take_back
+        from alignment.services.decisions import take_back
 
         take_back(item.scenario, owner, item.owner_line)
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 
 from acquisition.models import Item, Scenario, Step
 from alignment.script.structure import Script
-from alignment.versions import current_script
-from loomcore.refusal import Refusal
+from alignment.services.versions import current_script
+from loomcore.messages.refusal import Refusal
 
 
 def script_to_ask_about(scenario: Scenario) -> Script:

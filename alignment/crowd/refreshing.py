@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from acquisition.campaigns.follow_up import GATHERING_TIME
 from acquisition.models import Assignment, Scenario
-from alignment.aligning import request_alignment
+from acquisition.services.campaigns.follow_up import GATHERING_TIME
 from alignment.induction.methods import MIN_SEQUENCES
+from alignment.services.alignments import request_alignment
 
 
 def after_answer(assignment: Assignment, **_: Any) -> None:

@@ -10,7 +10,7 @@ from alignment.formats.drawing import draw
 from alignment.formats.script_json import script_json
 from alignment.script.structure import Script
 from loomcore.files.writing import write_file
-from loomcore.refusal import unknown
+from loomcore.messages.refusal import unknown
 
 
 def _undated_pdf(script: Script) -> bytes:

@@ -12,7 +12,7 @@ from alignment.script.assembly import assemble
 from alignment.script.structure import Candidate, Description, Edge, Event, Participant, Script
 from loomcore.files.objects import read_json
 from loomcore.files.sources import Source, read_source
-from loomcore.validation import first_fault
+from loomcore.messages.validation import first_fault
 
 
 class Shape(BaseModel):

@@ -13,9 +13,9 @@ from alignment.induction.methods import MIN_SEQUENCES
 from alignment.induction.pipeline import induce_script
 from alignment.script.structure import Script
 from loomcore.language.encoder import load_encoder
-from loomcore.progress import Progress
-from loomcore.refusal import Refusal
-from loomcore.wording import counted
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 
 
 def read_inputs(

@@ -10,7 +10,7 @@ from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from alignment.script.constraints import Constraint
 from loomcore.language.arrays import Floats, Indices
 from loomcore.language.encoder import Encoder, Vectors
-from loomcore.progress import Progress, no_progress
+from loomcore.messages.progress import Progress, no_progress
 
 UNASSIGNED = -1
 TEXTS_BETWEEN_REPORTS = 2000

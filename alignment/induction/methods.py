@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from loomcore.refusal import unknown
+from loomcore.messages.refusal import unknown
 
 if TYPE_CHECKING:
     from alignment.induction.grouping import Grouping, Problem

@@ -16,8 +16,8 @@ from alignment.script.constraints import Constraint
 from alignment.script.structure import Script
 from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder
-from loomcore.progress import Progress, no_progress
-from loomcore.refusal import Refusal
+from loomcore.messages.progress import Progress, no_progress
+from loomcore.messages.refusal import Refusal
 
 MIN_GRANULARITY, MAX_GRANULARITY = 0.1, 10.0
 

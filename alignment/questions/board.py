@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acquisition.corpus.records import StepKey
-from alignment.editing.working import Working
+from alignment.decisions.working import Working
 from alignment.induction.grouping import UNASSIGNED
 from alignment.questions.nesting import Nesting, in_a_row
 from alignment.questions.space import StepSpace

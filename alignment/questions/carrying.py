@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from acquisition.corpus.records import StepKey
-from alignment.editing.statements import Place
-from alignment.editing.working import Ruling, Working
+from alignment.decisions.statements import Place
+from alignment.decisions.working import Ruling, Working
 from alignment.script.structure import Script
 
 

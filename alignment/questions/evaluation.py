@@ -13,7 +13,7 @@ from alignment.questions.space import StepSpace, wordings_of
 from alignment.script.scoring import ScriptScores, score_script
 from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder
-from loomcore.progress import Progress, no_progress
+from loomcore.messages.progress import Progress, no_progress
 
 
 class Reviewed(NamedTuple):

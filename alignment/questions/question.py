@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from acquisition.corpus.records import StepKey
-from alignment.editing.edits import Answer, Batch, Edit, Suggest
-from alignment.editing.statements import Keys
+from alignment.decisions.edits import Answer, Batch, Edit, Suggest
+from alignment.decisions.statements import Keys
 from alignment.questions.candidates import Kind
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from acquisition.corpus.records import StepKey
-from alignment.editing.statements import Keys
-from alignment.editing.working import Working
+from alignment.decisions.statements import Keys
+from alignment.decisions.working import Working
 from alignment.induction.grouping import UNASSIGNED
 from alignment.questions.board import Board
 from alignment.questions.candidates import Candidates, Kind

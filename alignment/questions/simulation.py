@@ -5,8 +5,8 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import count
 
 from acquisition.corpus.records import SequenceRecord, StepKey
-from alignment.editing.deciding import decide
-from alignment.editing.working import Working
+from alignment.decisions.deciding import decide
+from alignment.decisions.working import Working
 from alignment.questions.forecast import Weights
 from alignment.questions.question import Question
 from alignment.questions.queue import Queue

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acquisition.corpus.records import StepKey
-from alignment.editing.wording import STEM_LENGTH, stems
+from alignment.decisions.wording import STEM_LENGTH, stems
 from alignment.induction.function_words import CONJUNCTIONS, DETERMINERS, VERB_OPENERS
 from alignment.induction.grouping import plain
 from alignment.questions.nesting import Nesting, nest

@@ -14,7 +14,7 @@ from alignment.script.constraints import (
     Unordered,
 )
 from alignment.script.precedence import Precedence
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 
 class Contradiction(Refusal):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from acquisition.corpus.records import SequenceRecord, StepKey
 from alignment.script.structure import Script
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 # DeScript's labels, in lower case, for steps that belong to no event.
 UNRELATED = "unrelev"

@@ -17,7 +17,7 @@ from pathlib import Path
 from benchmarks.everything.inputs import SIZES
 from benchmarks.everything.projects import measure
 from benchmarks.everything.report import full_tables, summary
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from scriptloom.cli.demo import REAL_PROJECT_VARIABLES
 
 

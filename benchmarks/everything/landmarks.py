@@ -5,12 +5,12 @@ from django.contrib.contenttypes.models import ContentType
 
 from acquisition.campaigns.tasks import TASKS
 from acquisition.models import Assignment, Campaign, Payment, Scenario, Step
-from alignment.review.state import require_review
+from alignment.services.state import require_review
 from benchmarks.everything.study import campaign_name
 from loomcore.models import Job
 from prediction.models import StoredDraft
 from scriptloom.models import ApiToken, Release
-from textmapping.standing import load_stories
+from textmapping.services.stories import load_stories
 
 
 class Landmarks:

@@ -12,10 +12,10 @@ from django.utils import timezone
 
 from acquisition.admin.campaigns.preview import PAGES as PREVIEWS
 from acquisition.admin.campaigns.settings import CampaignForm
-from acquisition.campaigns.arrivals import Arrival
-from acquisition.campaigns.platforms import PROLIFIC
 from acquisition.campaigns.tasks import TASKS
+from acquisition.contributors.platforms import PROLIFIC
 from acquisition.crowd.entrance import Ticket
+from acquisition.services.campaigns.arrivals import Arrival
 from alignment.admin.layout import VIEWS
 from alignment.admin.script_page import MEDIA_TYPES
 from benchmarks.everything.api import HOLD, NEW_CAMPAIGN
@@ -26,7 +26,7 @@ from benchmarks.everything.study import WRITING, acceptance, an_answer, person
 from prediction.generation.draft_files import FORMATS
 from prediction.generation.settings import Training
 from scriptloom.exports import EXPORTS
-from textmapping.review.suggestions import suggestions
+from textmapping.services.suggestions import suggestions
 
 ERASURE = submit("/admin/erase/", {"contributor": "steps0", "confirmed": "yes"})
 """It goes last, as no rollback brings back the release's file that it deletes."""

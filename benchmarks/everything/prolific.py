@@ -14,19 +14,19 @@ from unittest.mock import patch
 from django.test import override_settings
 from django.utils import timezone
 
-from acquisition.campaigns import answering, ledger
-from acquisition.campaigns.arrivals import Arrival
-from acquisition.campaigns.joining import join
-from acquisition.campaigns.platforms import PROLIFIC
-from acquisition.campaigns.setting_up import create_campaign
-from acquisition.campaigns.wordings import present_wording
+from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Scenario
+from acquisition.services.campaigns import answering, ledger
+from acquisition.services.campaigns.arrivals import Arrival
+from acquisition.services.campaigns.joining import join
+from acquisition.services.campaigns.setting_up import create_campaign
+from acquisition.services.campaigns.wordings import present_wording
 from acquisition.services.studies.access import study_of, submission_key
 from acquisition.services.studies.bonuses import quote_bonuses
 from acquisition.services.studies.spending import spend
 from benchmarks.everything.requests import Request, get, submit
 from benchmarks.everything.study import an_answer
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.support.prolific import StandIn
 
 WHY = "None of the steps is about the activity that the page named, as the instructions ask."

@@ -15,7 +15,7 @@ from lxml import html
 
 from benchmarks.everything.study import person
 from benchmarks.everything.timings import API, PAGE, Lap, Stopwatch, Timing, repeated, require_cases
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from scriptloom.api import api
 from scriptloom.tokens import issue_token
 

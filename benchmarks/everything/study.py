@@ -8,30 +8,29 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 import scriptloom
-from acquisition.campaigns import answering, ledger
-from acquisition.campaigns.arrivals import Arrival
-from acquisition.campaigns.follow_up import CHECK
-from acquisition.campaigns.joining import join
-from acquisition.campaigns.judgements import prompt_of
-from acquisition.campaigns.platforms import PROLIFIC
-from acquisition.campaigns.setting_up import create_campaign, open_campaign
 from acquisition.campaigns.tasks import TASKS, Entered
-from acquisition.campaigns.wordings import present_wording
-from acquisition.loading import stream_sequences
+from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Assignment, Campaign, Scenario, Visit
-from alignment import versions
+from acquisition.services.campaigns import answering, ledger
+from acquisition.services.campaigns.arrivals import Arrival
+from acquisition.services.campaigns.follow_up import CHECK
+from acquisition.services.campaigns.joining import join
+from acquisition.services.campaigns.judgements import prompt_of
+from acquisition.services.campaigns.setting_up import create_campaign, open_campaign
+from acquisition.services.campaigns.wordings import present_wording
+from acquisition.services.sequences import stream_sequences
 from alignment.formats.script_json import script_json
-from alignment.review import passes
-from alignment.review.editing import apply_edit
-from alignment.review.state import require_review
+from alignment.services import passes, versions
+from alignment.services.decisions import apply_edit
+from alignment.services.state import require_review
 from loomcore.jobs.running import run_job
 from loomcore.models import Job
 from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES
 from prediction.models import StoredDraft
 from scriptloom.releases.holds import decide_hold, find_holds
 from scriptloom.tokens import issue_token
-from textmapping.review.correcting import correct
-from textmapping.standing import StoredStory, load_stories
+from textmapping.services.corrections import correct
+from textmapping.services.stories import StoredStory, load_stories
 
 WRITING = ("steps", "story")
 CHOICES_EACH = 5

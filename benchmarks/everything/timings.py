@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from statistics import median
 from typing import NamedTuple
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.extra import has_neural
 
 PAGE, API, COMMAND, PYTHON = "Page", "API call", "Command", "Python call"

@@ -3,7 +3,7 @@
 from lxml import etree
 
 from loomcore.files.sources import Source
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 Element = etree._Element
 MAX_TAGS_AND_ATTRIBUTES = 1_500_000

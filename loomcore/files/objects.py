@@ -8,7 +8,7 @@ from typing import Any
 from loomcore.files.sources import Source
 from loomcore.files.tables import MAX_COLUMNS, Row, Table, guard
 from loomcore.files.text import decode, encoding_of, open_text
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 MAX_VALUES = 10_000_000
 

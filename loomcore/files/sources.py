@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from loomcore.refusal import Place, Refusal
+from loomcore.messages.refusal import Place, Refusal
 
 MAX_FILE_MB = 200
 MAX_UNPACKED_MB = 500

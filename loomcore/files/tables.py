@@ -12,7 +12,7 @@ from typing import TextIO
 
 from loomcore.files.sources import Source
 from loomcore.files.text import MAX_LINES, encoding_of, open_text
-from loomcore.refusal import Place, Refusal
+from loomcore.messages.refusal import Place, Refusal
 
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 30

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple, TextIO
 
 from loomcore.files.sources import Source
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 MAX_LINES = 2_000_000
 WESTERN = "cp1252"

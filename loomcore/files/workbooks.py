@@ -9,7 +9,7 @@ from typing import Any
 
 from loomcore.files.sources import Source, unpack_archive
 from loomcore.files.tables import Row, Table, best_table, header_candidates, likeliest_header
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 SUFFIXES = (".xlsx", ".xls")
 MAX_CELLS = 10_000_000

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 
 @contextmanager

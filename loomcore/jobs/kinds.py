@@ -6,8 +6,8 @@ from typing import NamedTuple
 from django.contrib.auth.models import AnonymousUser, User
 from django.utils.module_loading import import_string
 
+from loomcore.messages.progress import Progress
 from loomcore.models import Job
-from loomcore.progress import Progress
 
 Store = Callable[[], str]
 """Stores a job's result and returns a line about it."""

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from loomcore.jobs.kinds import is_long
 from loomcore.jobs.tasks import run_job_task
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.refusal import Refusal
 
 logger = logging.getLogger(__name__)
 

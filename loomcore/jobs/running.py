@@ -17,9 +17,9 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from loomcore.jobs.kinds import Store, work_for
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.progress import Progress
-from loomcore.refusal import Refusal
 
 LEASE = timedelta(seconds=15)
 HEARTBEAT_SECONDS = 0.5

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from loomcore.jobs.running import claimable, run_job
 from loomcore.jobs.sweeping import any_worker_alive
+from loomcore.messages.progress import Progress, no_progress
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.progress import Progress, no_progress
-from loomcore.refusal import Refusal
 
 POLL_SECONDS = 0.1
 

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 MAX_SECONDS = 900
 MAX_QUOTED_CHARACTERS = 300

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 REMEDY = (
     "Check the name and the connection to huggingface.co, or copy the model to a folder and "

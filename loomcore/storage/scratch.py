@@ -11,7 +11,7 @@ from typing import Self
 from django.conf import settings
 from filelock import FileLock
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 
 class Scratch:

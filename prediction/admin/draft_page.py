@@ -9,8 +9,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from acquisition.corpus.names import free_slug
-from loomcore.pages import admin_page, render_page
-from loomcore.wording import counted
+from loomcore.admin.pages import admin_page, render_page
+from loomcore.messages.wording import counted
 from prediction.drafts.permissions import MAY_DELETE, MAY_INCLUDE, MAY_VIEW
 from prediction.drafts.using import (
     compare_with_crowd,

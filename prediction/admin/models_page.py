@@ -5,8 +5,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from loomcore.pages import admin_page, go_back, refusals_as_messages, render_page
-from loomcore.refusal import Refusal
+from loomcore.admin.pages import admin_page, go_back, refusals_as_messages, render_page
+from loomcore.messages.refusal import Refusal
 from prediction.models import TrainedPredictor
 from prediction.trained.keeping import delete_predictor, open_file
 from prediction.trained.overview import overview

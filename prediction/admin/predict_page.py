@@ -6,8 +6,8 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from loomcore.pages import admin_page, render_page
-from loomcore.refusal import Refusal
+from loomcore.admin.pages import admin_page, render_page
+from loomcore.messages.refusal import Refusal
 from prediction.forecasting.choosing import DEFAULT_MODEL
 from prediction.forecasting.forecast import LikelyEvent
 from prediction.forecasting.typed_text import GAP, MAX_LENGTH

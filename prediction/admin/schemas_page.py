@@ -6,8 +6,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from loomcore.pages import admin_page, render_page
-from loomcore.refusal import Refusal
+from loomcore.admin.pages import admin_page, render_page
+from loomcore.messages.refusal import Refusal
 from prediction.trained.asking import project_schemas
 from prediction.trained.permissions import MAY_PREDICT
 

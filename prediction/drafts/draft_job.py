@@ -6,10 +6,10 @@ from django.utils import timezone
 from acquisition.corpus.names import name_key
 from alignment.formats.script_json import script_json
 from loomcore.jobs.kinds import Store
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 from loomcore.models import Job
-from loomcore.progress import Progress
-from loomcore.refusal import Refusal
-from loomcore.wording import counted
 from prediction.drafts.generators import require_generator
 from prediction.generation.generator import Generator
 from prediction.models import StoredDraft, TrainedGenerator

@@ -5,14 +5,14 @@ import shutil
 from django.db import transaction
 
 from acquisition.corpus.identity import text_digest
-from acquisition.loading import stream_sequences
 from acquisition.models import Scenario, Sequence, Story
+from acquisition.services.sequences import stream_sequences
 from loomcore.jobs.kinds import Store
 from loomcore.language.encoder import load_encoder
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.progress import Progress
-from loomcore.refusal import Refusal
-from loomcore.snapshot import snapshot
+from loomcore.services.snapshot import snapshot
 from prediction.drafts.generators import delete_unused_folders
 from prediction.generation.examples import by_scenario
 from prediction.generation.folder import card_for, train_generator

@@ -2,7 +2,7 @@
 
 import shutil
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.models import TrainedGenerator
 from prediction.models.drafts import generators_folder
 

@@ -1,6 +1,6 @@
 """What each role may do with drafts. Only owners fine-tune, or include a draft in the data."""
 
-from loomcore.roles import Role, grant
+from loomcore.services.roles import Role, grant
 
 MAY_VIEW = "prediction.view_storeddraft"
 MAY_DRAFT = "prediction.add_storeddraft"

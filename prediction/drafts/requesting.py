@@ -10,8 +10,8 @@ from acquisition.corpus.identity import text_digest
 from acquisition.corpus.names import name_key
 from acquisition.models import Scenario, Sequence
 from loomcore.jobs.queue import submit
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.refusal import Refusal
 from prediction.drafts.generators import require_generator
 from prediction.extra import require_neural
 from prediction.generation.examples import scenario_name

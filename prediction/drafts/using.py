@@ -7,13 +7,13 @@ from django.db.models import QuerySet
 
 from acquisition.corpus.gathering import FileContent, gather
 from acquisition.corpus.names import name_key
-from acquisition.importing import import_corpus
-from acquisition.inclusion import set_included
 from acquisition.models import Scenario, Sequence
+from acquisition.services.imports import import_corpus
+from acquisition.services.inclusion import set_included
 from alignment.formats.script_reading import parse_script
-from alignment.versions import current_script
+from alignment.services.versions import current_script
 from loomcore.files.sources import Source
-from loomcore.stored_vectors import StoringEncoder
+from loomcore.services.vectors import StoringEncoder
 from prediction.generation.comparison import Comparison, compare_scripts
 from prediction.generation.consensus import Draft
 from prediction.generation.examples import model_written

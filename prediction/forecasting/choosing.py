@@ -1,6 +1,6 @@
 """Checking the choice of a model, without the time that importing it takes."""
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.narrative.predictors.registry import usable_entry
 
 DEFAULT_MODEL = "default"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
-from loomcore.progress import Progress, no_progress, part_of
+from loomcore.messages.progress import Progress, no_progress, part_of
 from prediction.forecasting.choosing import check_model
 from prediction.narrative.events import Narrative
 from prediction.narrative.predictors.interface import Predictor, Setup

@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from loomcore.refusal import Refusal, unknown
+from loomcore.messages.refusal import Refusal, unknown
 from prediction.forecasting.step_lists import as_story
 from prediction.forecasting.typed_text import GAP
 from prediction.narrative.events import Narrative, StoryEvent, chains_of, noun_of

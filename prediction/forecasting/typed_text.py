@@ -3,7 +3,7 @@
 import re
 
 from acquisition.corpus.cleaning import printable
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 GAP = "___"
 MAX_LENGTH = 5_000

@@ -9,7 +9,7 @@ from alignment.induction.methods import MIN_SEQUENCES
 from alignment.induction.pipeline import induce_script
 from alignment.script.structure import Script
 from alignment.script.thinning import readable_support, without_loose_ends, without_rare_events
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.generation.cleanup.stages import Cleaner, without_repeats
 from prediction.generation.examples import Steps, as_records
 from prediction.generation.typical import typical_sequences

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from acquisition.corpus.cleaning import clean_name
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import MODEL_WRITTEN, SequenceRecord, StepRecord, is_model_written
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 
 Steps = tuple[str, ...]
 Examples = Mapping[str, Sequence[Steps]]

@@ -7,8 +7,8 @@ from pathlib import Path
 from time import monotonic
 
 from alignment.induction.grouping import plain
-from loomcore.progress import Progress
-from loomcore.refusal import Refusal
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Refusal
 from prediction.generation.examples import Examples
 from prediction.generation.language_model import LanguageModel, within_gpu_memory
 from prediction.generation.learner import Learner, Lesson

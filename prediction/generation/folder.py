@@ -11,9 +11,9 @@ from safetensors import SafetensorError
 
 from loomcore.files.writing import write_file
 from loomcore.language.encoder import Encoder
-from loomcore.progress import Progress, no_progress, part_of
-from loomcore.refusal import Place, Refusal
-from loomcore.wording import counted
+from loomcore.messages.progress import Progress, no_progress, part_of
+from loomcore.messages.refusal import Place, Refusal
+from loomcore.messages.wording import counted
 from prediction.extra import require_neural
 from prediction.generation.cleanup.classifiers import FILE_NAME, Classifiers
 from prediction.generation.examples import Examples

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from acquisition.corpus.records import MODEL_WRITTEN
 from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.language.remembering import RememberingEncoder
-from loomcore.progress import Progress, no_progress
-from loomcore.refusal import Place
+from loomcore.messages.progress import Progress, no_progress
+from loomcore.messages.refusal import Place
 from prediction.extra import require_neural
 from prediction.generation.cleanup.classifiers import FILE_NAME, SHIPPED, Classifiers
 from prediction.generation.cleanup.stages import Cleaner

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import torch
 from transformers.activations import NewGELUActivation
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.generation.loading import load_pretrained
 
 TOP_K, TOP_P = 50, 0.9

@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from loomcore.files.writing import replacing
-from loomcore.refusal import Place
+from loomcore.messages.refusal import Place
 from prediction.generation.language_model import LanguageModel
 
 IGNORED = -100

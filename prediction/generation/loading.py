@@ -6,7 +6,7 @@ from typing import Any
 import torch
 import transformers
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.generation.settings import is_folder
 
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from acquisition.corpus.cleaning import one_line
-from loomcore.refusal import unknown
+from loomcore.messages.refusal import unknown
 
 BEGIN_EVENT, END_EVENT = "<BEVENT>", "<EEVENT>"
 STEP_NUMBER = re.compile(r"(?:^|(?<=\s))\d{1,2}\.(?=\s|$)")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.generation.prompts import prompt_form
 
 MAX_EPOCHS = 100

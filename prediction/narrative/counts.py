@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from loomcore.language.arrays import Indices
-from loomcore.progress import Progress, no_progress
+from loomcore.messages.progress import Progress, no_progress
 from prediction.narrative.events import Narrative, Slot
 
 NARRATIVES_A_REPORT = 500

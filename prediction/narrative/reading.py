@@ -8,8 +8,8 @@ from pathlib import Path
 from acquisition.corpus.records import SequenceRecord
 from acquisition.formats import reading as steps
 from loomcore.files.sources import Source, read_sources
-from loomcore.progress import Progress, no_progress
-from loomcore.refusal import Refusal
+from loomcore.messages.progress import Progress, no_progress
+from loomcore.messages.refusal import Refusal
 from prediction.narrative.events import Narrative
 from prediction.narrative.extraction import narratives_from_sequences, narratives_from_stories
 from textmapping.formats import reading as stories

@@ -4,7 +4,7 @@ import random
 
 from acquisition.models import Sequence, Step
 from prediction.forecasting.typed_text import GAP, MAX_LENGTH, SENTENCE_BREAK
-from textmapping.standing import included_stories
+from textmapping.services.stories import included_stories
 
 CHOICES = 200
 SENTENCES_BEFORE = 2

@@ -16,10 +16,10 @@ from django.db.models import QuerySet
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Contributor, Sequence, Story
 from loomcore.files.writing import replacing
+from loomcore.messages.refusal import Refusal, unknown
+from loomcore.messages.wording import counted
 from loomcore.models import Job
-from loomcore.refusal import Refusal, unknown
 from loomcore.storage.copies import note_copy
-from loomcore.wording import counted
 from prediction.forecasting.choosing import DEFAULT_MODEL
 from prediction.models import TrainedPredictor
 from prediction.narrative.predictors.registry import PREDICTORS

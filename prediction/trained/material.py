@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from acquisition.corpus.records import SequenceRecord
-from acquisition.loading import stream_sequences
 from acquisition.models import Scenario, Sequence
+from acquisition.services.sequences import stream_sequences
 from alignment.script.structure import Script
-from alignment.versions import current_scripts
-from loomcore.snapshot import snapshot
+from alignment.services.versions import current_scripts
+from loomcore.services.snapshot import snapshot
 from prediction.trained.requesting import refuse_if_empty
 from prediction.trained.sources import (
     MAPPED,
@@ -20,7 +20,7 @@ from prediction.trained.sources import (
     take_stock,
 )
 from prediction.writers import Writers
-from textmapping.standing import included_stories, stored_stories
+from textmapping.services.stories import included_stories, stored_stories
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import Story
 

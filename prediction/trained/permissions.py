@@ -1,6 +1,6 @@
 """What each role may do with predictors."""
 
-from loomcore.roles import Role, grant
+from loomcore.services.roles import Role, grant
 
 MAY_PREDICT = "prediction.view_trainedpredictor"
 MAY_TRAIN = "prediction.add_trainedpredictor"

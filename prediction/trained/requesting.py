@@ -4,8 +4,8 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from loomcore.jobs.queue import submit
+from loomcore.messages.refusal import Refusal, unknown
 from loomcore.models import Job
-from loomcore.refusal import Refusal, unknown
 from prediction.forecasting.choosing import DEFAULT_MODEL, SCRIPT_MODEL, check_model
 from prediction.trained.sources import (
     MAPPED,

@@ -8,10 +8,10 @@ from django.utils.text import get_text_list
 
 from acquisition.models import Sequence, Story
 from alignment.models import Decision
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 from prediction.models import TrainedPredictor
 from textmapping.models import Correction
-from textmapping.standing import included_stories
+from textmapping.services.stories import included_stories
 
 STORIES, MAPPED, SEQUENCES, SCRIPTS = "stories", "mapped", "sequences", "scripts"
 TEXT_SOURCES = (STORIES, MAPPED, SEQUENCES)

@@ -4,9 +4,9 @@ from contextlib import suppress
 from time import monotonic
 
 from loomcore.jobs.kinds import Store
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.progress import Progress
-from loomcore.refusal import Refusal
 from loomcore.storage.scratch import Scratch
 from prediction.forecasting.fitting import Fitting
 from prediction.trained.keeping import store_predictor

@@ -8,8 +8,8 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.shortcuts import redirect
 
 from acquisition.models import Scenario
-from acquisition.scenarios import find_scenarios
-from loomcore.pages import admin_page, refusals_as_messages, render_page
+from acquisition.services.scenarios import find_scenarios
+from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
 from loomcore.storage.scratch import Scratch
 from scriptloom.exports import EXPORTS, export
 from scriptloom.releases.bundle import pack

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from alignment.overview import scenarios_with_state
-from alignment.review.permissions import MAY_VIEW
+from alignment.services.overview import scenarios_with_state
+from alignment.services.permissions import MAY_VIEW
 from scriptloom.next_steps import NextStep, next_steps
-from textmapping.standing import included_stories
+from textmapping.services.stories import included_stories
 
 STEPS_SHOWN = 4
 

@@ -12,7 +12,7 @@ from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminRadioSelectWidget
 
-from loomcore.roles import Role, role_of, set_role
+from loomcore.services.roles import Role, role_of, set_role
 
 admin.site.unregister([User, Group])
 

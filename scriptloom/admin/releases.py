@@ -8,9 +8,9 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
 from loomcore.jobs.latest import latest_jobs
-from loomcore.pages import admin_page, refusals_as_messages, render_page
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from scriptloom.models import Release
 from scriptloom.releases import publishing
 from scriptloom.releases.holds import decide_hold, find_holds

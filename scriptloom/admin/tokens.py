@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from loomcore.pages import admin_page, render_page, user_of
-from loomcore.refusal import Refusal
+from loomcore.admin.pages import admin_page, render_page, user_of
+from loomcore.messages.refusal import Refusal
 from scriptloom.tokens import issue_token, revoke_token, visible_tokens
 
 MAY_USE_API = "scriptloom.add_apitoken"

@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
-from alignment.review.editing import Conflict
-from loomcore.refusal import Refusal
-from loomcore.validation import TooLarge
+from alignment.services.decisions import Conflict
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.validation import TooLarge
 from scriptloom.api import (
     campaigns,
     drafts,

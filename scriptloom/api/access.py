@@ -10,7 +10,7 @@ from ninja.pagination import LimitOffsetPagination, paginate
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from loomcore.validation import parse_request
+from loomcore.messages.validation import parse_request
 from scriptloom.tokens import user_of
 
 MAX_NUMBER = 2**31 - 1

@@ -6,9 +6,9 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 
-from acquisition.campaigns import setting_up
-from acquisition.campaigns.progress import progress
 from acquisition.models import Campaign
+from acquisition.services.campaigns import setting_up
+from acquisition.services.campaigns.progress import progress
 from acquisition.services.studies.recruiting import change_campaign
 from scriptloom.api.access import Given, Id, Needs, paged
 

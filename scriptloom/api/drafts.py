@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 
-from acquisition.scenarios import find_scenarios
+from acquisition.services.scenarios import find_scenarios
 from alignment.formats.script_json import script_document
 from loomcore.models import Job
 from prediction.drafts.permissions import MAY_DELETE, MAY_DRAFT, MAY_FINE_TUNE, MAY_VIEW

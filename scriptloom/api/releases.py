@@ -5,7 +5,7 @@ from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Router, Schema
 
-from acquisition.scenarios import find_scenarios
+from acquisition.services.scenarios import find_scenarios
 from loomcore.models import Job
 from scriptloom.api.access import Given, Id, Needs, caller, paged
 from scriptloom.api.jobs import JobOut

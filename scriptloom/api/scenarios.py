@@ -5,10 +5,10 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 
-from acquisition.inclusion import set_included
 from acquisition.models import Scenario, Sequence
-from acquisition.scenarios import ensure_scenario
-from alignment.overview import scenarios_with_state
+from acquisition.services.inclusion import set_included
+from acquisition.services.scenarios import ensure_scenario
+from alignment.services.overview import scenarios_with_state
 from scriptloom.api.access import Given, Id, Needs, paged
 
 router = Router(auth=Needs("acquisition.view_sequence"))

@@ -7,14 +7,13 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 
 from acquisition.models import Scenario
-from alignment import versions
-from alignment.aligning import request_alignment
-from alignment.editing.edits import Edit
+from alignment.decisions.edits import Edit
 from alignment.formats.script_json import script_document
 from alignment.models import Decision, ScriptVersion
-from alignment.review import editing
-from alignment.review.permissions import MAY_ALIGN, MAY_APPROVE, MAY_EDIT, MAY_VIEW
-from alignment.review.state import require_review
+from alignment.services import decisions, versions
+from alignment.services.alignments import request_alignment
+from alignment.services.permissions import MAY_ALIGN, MAY_APPROVE, MAY_EDIT, MAY_VIEW
+from alignment.services.state import require_review
 from loomcore.models import Job
 from scriptloom.api.access import Given, Id, Needs, caller, paged
 from scriptloom.api.jobs import JobOut
@@ -101,14 +100,14 @@ def list_decisions(request: HttpRequest, scenario_id: Id) -> QuerySet[Decision]:
 def decide(request: HttpRequest, scenario_id: Id, body: DecisionIn) -> Decision:
     """A step is written as `[sequence key, position]`."""
     scenario = _scenario(scenario_id)
-    return editing.apply_edit(scenario, caller(request), body.edit, seen=body.seen).decision
+    return decisions.apply_edit(scenario, caller(request), body.edit, seen=body.seen).decision
 
 
 @router.post(f"{SCENARIO}/undo", response=DecisionOut, auth=Needs(MAY_EDIT))
 def undo(request: HttpRequest, scenario_id: Id) -> Decision:
-    return editing.undo(_scenario(scenario_id), caller(request)).decision
+    return decisions.undo(_scenario(scenario_id), caller(request)).decision
 
 
 @router.post(f"{SCENARIO}/redo", response=DecisionOut, auth=Needs(MAY_EDIT))
 def redo(request: HttpRequest, scenario_id: Id) -> Decision:
-    return editing.redo(_scenario(scenario_id), caller(request)).decision
+    return decisions.redo(_scenario(scenario_id), caller(request)).decision

@@ -9,12 +9,12 @@ from acquisition.models import Scenario, Story
 from loomcore.models import Job
 from scriptloom.api.access import MAX_NUMBER, Given, Id, Needs, caller, paged
 from scriptloom.api.jobs import JobOut
-from textmapping.editing.edits import Edit
-from textmapping.exports import story_json
-from textmapping.requesting import request_mapping
-from textmapping.review.correcting import correct
-from textmapping.review.permissions import MAY_CORRECT, MAY_MAP, MAY_VIEW
-from textmapping.standing import included_stories, load_story
+from textmapping.corrections.edits import Edit
+from textmapping.services.corrections import correct
+from textmapping.services.exports import story_json
+from textmapping.services.mappings import request_mapping
+from textmapping.services.permissions import MAY_CORRECT, MAY_MAP, MAY_VIEW
+from textmapping.services.stories import included_stories, load_story
 
 router = Router(auth=Needs(MAY_VIEW))
 

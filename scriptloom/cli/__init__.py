@@ -5,7 +5,7 @@ import sys
 import typer
 
 from acquisition.corpus.cleaning import printable
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from loomcore.tuning import tune_for_a_command
 from scriptloom.cli import (
     campaign,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from loomcore.refusal import Refusal
-from loomcore.wording import counted
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 from scriptloom.cli.erase import erase_contributor
 from scriptloom.cli.options import Out
 from scriptloom.cli.terminal import note, say, show_columns, show_table
@@ -62,7 +62,7 @@ def create(
     _open_project()
     from django.db import transaction
 
-    from acquisition.campaigns import setting_up
+    from acquisition.services.campaigns import setting_up
 
     with transaction.atomic():
         campaign = setting_up.create_campaign(scenarios=scenario, **settings)
@@ -99,9 +99,9 @@ def close(name: Name) -> None:
 def status(name: Annotated[str | None, Argument(help="By default, list all.")] = None) -> None:
     """Show progress, drop-out, median time and hourly pay."""
     _open_project()
-    from acquisition.campaigns.earnings import earnings
-    from acquisition.campaigns.progress import progress_of
     from acquisition.models import Campaign
+    from acquisition.services.campaigns.earnings import earnings
+    from acquisition.services.campaigns.progress import progress_of
 
     reports = progress_of([_find(name)] if name else list(Campaign.objects.all()))
     earned = [earnings(r.campaign, r.median_seconds) for r in reports]
@@ -132,8 +132,8 @@ def show_texts(
 ) -> None:
     """Print all text of the contributor pages as JSON, to reword or translate."""
     campaign = _find(name)
-    from acquisition.campaigns.setting_up import reword
-    from acquisition.campaigns.wordings import editable_texts
+    from acquisition.services.campaigns.setting_up import reword
+    from acquisition.services.campaigns.wordings import editable_texts
 
     if replace:
         reword(campaign, _read_texts(replace))
@@ -151,8 +151,8 @@ def bonus(
 ) -> None:
     """Add a bonus to the ledger. `campaign pay` or `prolific pay-bonuses` then pays it."""
     campaign, each = _find(name), Decimal(str(amount))
-    from acquisition.campaigns.costs import money
-    from acquisition.campaigns.ledger import add_bonus
+    from acquisition.services.campaigns.costs import money
+    from acquisition.services.campaigns.ledger import add_bonus
 
     added = add_bonus(campaign, title, each, people or ())
     say(f"Added {counted(added, 'payment')} of {money(each, campaign.currency)}.")
@@ -162,8 +162,8 @@ def bonus(
 def top_up(name: Name) -> None:
     """Add the bonus that each person lacks for the minimum hourly pay."""
     campaign = _find(name)
-    from acquisition.campaigns import earnings
-    from acquisition.campaigns.platforms import PROLIFIC
+    from acquisition.contributors.platforms import PROLIFIC
+    from acquisition.services.campaigns import earnings
 
     say(f"Added {counted(earnings.top_up(campaign), 'top-up')} to the bonuses that are due.")
     if campaign.platform == PROLIFIC:
@@ -178,7 +178,7 @@ def adjust(
 ) -> None:
     """Record that you have raised the reward on Prolific, which pays the difference."""
     campaign = _find(name)
-    from acquisition.campaigns.earnings import record_adjustment
+    from acquisition.services.campaigns.earnings import record_adjustment
 
     unit = currency.upper() or campaign.currency
     say(f"Changed {counted(record_adjustment(campaign, Decimal(str(reward)), unit), 'reward')}.")
@@ -192,7 +192,7 @@ def withhold(
 ) -> None:
     """Withhold all that is due to these people, so that no file or bulk payment takes it."""
     campaign = _find(name)
-    from acquisition.campaigns.ledger import withhold_from
+    from acquisition.services.campaigns.ledger import withhold_from
 
     changed = counted(withhold_from(campaign, people, not undo), "payment")
     say(f"Made {changed} due." if undo else f"Withheld {changed}.")
@@ -204,7 +204,7 @@ def pay(name: Name, out: Out) -> None:
     campaign = _find(name)
     from django.db import transaction
 
-    from acquisition.campaigns import ledger
+    from acquisition.services.campaigns import ledger
     from acquisition.services.studies.syncing import check_before_filing
     from loomcore.files.writing import write_file
 
@@ -221,7 +221,7 @@ def reconcile(
 ) -> None:
     """Mark approved rewards as paid, leave out returned work, and list what differs."""
     campaign = _find(name)
-    from acquisition.campaigns import reconciling
+    from acquisition.services.campaigns import reconciling
     from loomcore.files.sources import read_source
 
     result = reconciling.reconcile(campaign, read_source(export))
@@ -234,7 +234,7 @@ def reconcile(
 def list_people(name: Name) -> None:
     """List everyone who has started, and whether their work counts."""
     campaign = _find(name)
-    from acquisition.campaigns.leaving_out import people_of
+    from acquisition.services.campaigns.leaving_out import people_of
 
     _show_people(people_of(campaign))
 
@@ -247,7 +247,7 @@ def mark_test(
 ) -> None:
     """Mark visits as tests, which take no place and are in no data, figure or pay file."""
     campaign = _find(name)
-    from acquisition.campaigns import leaving_out, ledger
+    from acquisition.services.campaigns import leaving_out, ledger
 
     ids = [visit.pk for visit in ledger.visits_named(campaign, people).values()]
     leaving_out.mark_test(campaign, ids, not undo)
@@ -262,7 +262,7 @@ def keep_work(
 ) -> None:
     """Keep the work of people whose submission is returned or rejected. Pay doesn't change."""
     campaign = _find(name)
-    from acquisition.campaigns import leaving_out, ledger
+    from acquisition.services.campaigns import leaving_out, ledger
 
     ids = [visit.pk for visit in ledger.visits_named(campaign, people).values()]
     leaving_out.keep_work(campaign, ids, not undo)
@@ -280,7 +280,7 @@ def _open_project() -> None:
 
 def _find(name: str) -> "Campaign":
     _open_project()
-    from acquisition.campaigns.setting_up import find_campaign
+    from acquisition.services.campaigns.setting_up import find_campaign
 
     return find_campaign(name)
 
@@ -318,8 +318,8 @@ def _read_texts(path: Path) -> dict[str, str]:
 
 
 def _introduce(campaign: "Campaign") -> None:
-    from acquisition.campaigns.advice import warnings_for
-    from acquisition.campaigns.costs import estimate
+    from acquisition.services.campaigns.advice import warnings_for
+    from acquisition.services.campaigns.costs import estimate
 
     note(*warnings_for(campaign))
     say(f"{campaign}: {campaign.state}, {campaign.minutes} min a person. {estimate(campaign)}")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 from prediction.narrative.predictors.registry import PREDICTORS, models_to_compare
 from scriptloom.cli.options import AsJson
 from scriptloom.cli.terminal import note, progress_bar, say, show_table

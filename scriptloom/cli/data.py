@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from loomcore.refusal import Refusal
-from loomcore.wording import counted
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 from scriptloom.cli.options import (
     GRANULARITY_HELP,
     METHOD_HELP,
@@ -39,7 +39,7 @@ def import_files(
 
     open_project()
     from acquisition.formats.reading import SUFFIXES
-    from acquisition.importers import import_sources
+    from acquisition.services.importers import import_sources
     from loomcore.files.sources import read_sources
 
     with reading_with(scenario, column, encoding, consent_value, stories) as reading:
@@ -75,7 +75,7 @@ def export(
     from scriptloom.project import open_project
 
     open_project()
-    from acquisition.scenarios import find_scenarios
+    from acquisition.services.scenarios import find_scenarios
     from scriptloom import exports
 
     for path in exports.export(format, find_scenarios(scenario or []), out):
@@ -89,8 +89,8 @@ def align_and_wait(
     *,
     stand_in: bool = True,
 ) -> None:
-    from acquisition.scenarios import find_scenarios
-    from alignment.aligning import request_alignment
+    from acquisition.services.scenarios import find_scenarios
+    from alignment.services.alignments import request_alignment
 
     if not (scenarios := find_scenarios(names)):
         raise Refusal("There are no scenarios yet. Add some with `scriptloom import`.")

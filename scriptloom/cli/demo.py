@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from scriptloom.cli.data import align_and_wait, import_files
 from scriptloom.cli.options import Port
 from scriptloom.cli.serve import announce_address, show_login
@@ -67,7 +67,7 @@ def _switch_to_demo_project() -> Path:
 
 
 def _align() -> None:
-    from alignment.overview import scenarios_to_align
+    from alignment.services.overview import scenarios_to_align
     from loomcore.language.encoder import load_encoder
 
     if names := [scenario.name for scenario in scenarios_to_align()]:
@@ -78,7 +78,7 @@ def _align() -> None:
 
 def _show_scripts() -> None:
     from acquisition.models import Scenario
-    from alignment.versions import current_script
+    from alignment.services.versions import current_script
 
     for script in filter(None, map(current_script, Scenario.objects.all())):
         say()
@@ -88,7 +88,7 @@ def _show_scripts() -> None:
 def _map() -> None:
     from loomcore.language.parser import parser_location
     from loomcore.language.wordnet import WORDNET
-    from textmapping.standing import included_stories
+    from textmapping.services.stories import included_stories
 
     if not included_stories().filter(mapping__version=None).exists():
         return
@@ -113,7 +113,7 @@ def _start_training() -> None:
 
 
 def _export(folder: Path) -> None:
-    from acquisition.scenarios import find_scenarios
+    from acquisition.services.scenarios import find_scenarios
     from scriptloom.exports import EXPORTS, NothingToExport, export
 
     for name in EXPORTS:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from scriptloom.cli.terminal import note, say
 
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ def script(
     from acquisition.formats.reading import read_corpus
     from alignment.formats.script_reading import read_script
     from alignment.script.scoring import score_script
-    from loomcore.wording import counted
+    from loomcore.messages.wording import counted
 
     found = read_script(script, derive=False)
     scores = score_script(found, read_corpus([gold], found.scenario).sequences)

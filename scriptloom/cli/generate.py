@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from loomcore.refusal import Refusal, unknown
+from loomcore.messages.refusal import Refusal, unknown
 from prediction.extra import require_neural
 from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
 from scriptloom.cli.options import AsJson, Base, Epochs, Form, LearningRate, Samples, Seed
@@ -121,8 +121,8 @@ def _examples(files: list[Path], leave_out: list[str]) -> "Examples":
         from scriptloom.project import open_project
 
         open_project()
-        from acquisition.loading import stream_sequences
-        from acquisition.scenarios import find_scenarios
+        from acquisition.services.scenarios import find_scenarios
+        from acquisition.services.sequences import stream_sequences
 
         examples = by_scenario(x for one in find_scenarios([]) for x in stream_sequences(one))
     unwanted = {name_key(name): name for name in leave_out}
@@ -144,7 +144,7 @@ def _fine_tune_project(how: Training, leave_out: list[str]) -> None:
     from scriptloom.project import open_project
 
     open_project()
-    from acquisition.scenarios import find_scenarios
+    from acquisition.services.scenarios import find_scenarios
     from loomcore.jobs.waiting import outcome_of
     from prediction.drafts.requesting import request_fine_tuning
 

@@ -39,7 +39,7 @@ def induce(
     from acquisition.formats.report import describe_files
     from alignment.formats.script_files import write_script_files
     from alignment.induction.batch import induce_each, read_inputs
-    from loomcore.wording import counted
+    from loomcore.messages.wording import counted
 
     with reading_with(scenario, column, encoding, consent_value) as reading:
         corpus = read_inputs(files, links or [], reading, with_model_written=with_model_written)

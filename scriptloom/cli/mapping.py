@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from loomcore.refusal import Place, Refusal
-from loomcore.wording import counted
+from loomcore.messages.refusal import Place, Refusal
+from loomcore.messages.wording import counted
 from scriptloom.cli.options import AsJson, check_out_file
 from scriptloom.cli.terminal import note, progress_bar, say, show_table
 

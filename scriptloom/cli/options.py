@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from alignment.induction.methods import METHODS
-from loomcore.refusal import Place, Refusal
+from loomcore.messages.refusal import Place, Refusal
 from prediction.generation.prompts import FORMS
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from loomcore.refusal import Refusal
-from loomcore.wording import counted
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 from prediction.forecasting.choosing import DEFAULT_MODEL, check_model
 from prediction.forecasting.typed_text import DEFAULT_TOP, MAX_LENGTH, MAX_TOP, check_text
 from prediction.narrative.predictors.registry import PREDICTORS

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from acquisition.corpus.cleaning import printable
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from scriptloom.cli.terminal import note, say
 
 if TYPE_CHECKING:
@@ -205,7 +205,7 @@ def _find(name: str) -> "Campaign":
     from scriptloom.project import open_project
 
     open_project()
-    from acquisition.campaigns.setting_up import find_campaign
+    from acquisition.services.campaigns.setting_up import find_campaign
 
     return find_campaign(name)
 

@@ -34,7 +34,7 @@ def build(
     ] = None,
 ) -> None:
     """Build a release and wait for it. For one that exists, check that the bytes are the same."""
-    from acquisition.scenarios import find_scenarios
+    from acquisition.services.scenarios import find_scenarios
     from loomcore.jobs.waiting import outcome_of
     from scriptloom.releases.publishing import request_release
 

@@ -25,7 +25,7 @@ def review(
     from alignment.induction.batch import read_inputs
     from alignment.questions.evaluation import evaluate_review, labelled_scenarios
     from loomcore.language.encoder import load_encoder
-    from loomcore.wording import counted
+    from loomcore.messages.wording import counted
 
     corpus = read_inputs([gold], [], Reading(scenario))
     note(*corpus.notes)

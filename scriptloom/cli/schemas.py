@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from loomcore.refusal import Place, Refusal
-from loomcore.wording import counted
+from loomcore.messages.refusal import Place, Refusal
+from loomcore.messages.wording import counted
 from scriptloom.cli.options import Out
 from scriptloom.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
-    from loomcore.progress import Progress
+    from loomcore.messages.progress import Progress
     from prediction.narrative.predictors.typed_chains import TypedChains
 
 FILES_HELP = "Files of stories or steps, folders or zip archives; or one saved typed_chains model."
@@ -26,7 +26,7 @@ def schemas(
     """Learn narrative schemas from stories and draw them, with no project."""
     from acquisition.corpus.names import free_slug
     from loomcore.files.writing import write_file
-    from loomcore.progress import part_of
+    from loomcore.messages.progress import part_of
     from prediction.narrative.schemas.drawing import draw_schema
     from prediction.narrative.schemas.induction import induce_schemas
     from prediction.narrative.schemas.structure import chains_json, schemas_json

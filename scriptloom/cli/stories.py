@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Typer
 
-from loomcore.refusal import Refusal
-from loomcore.wording import counted
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 from scriptloom.cli.terminal import note
 from scriptloom.cli.waiting import wait_and_tell
 
@@ -29,8 +29,8 @@ def map_stories(
 
 
 def map_and_wait(names: list[str], *, stand_in: bool = True) -> None:
-    from acquisition.scenarios import find_scenarios
-    from textmapping.standing import included_stories
+    from acquisition.services.scenarios import find_scenarios
+    from textmapping.services.stories import included_stories
 
     stories, chosen = included_stories(), find_scenarios(names)
     if not (stories.filter(scenario__in=chosen) if names else stories).exists():
@@ -50,7 +50,7 @@ def map_and_wait(names: list[str], *, stand_in: bool = True) -> None:
 
 def _wait(scenarios: "list[Scenario | None]", stand_in: bool) -> int:
     """How many jobs failed."""
-    from textmapping.requesting import request_mapping
+    from textmapping.services.mappings import request_mapping
 
     jobs = {one or "Stories with no scenario": request_mapping(one) for one in scenarios}
     return wait_and_tell(jobs, stand_in=stand_in)

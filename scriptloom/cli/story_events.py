@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 from scriptloom.cli.options import check_out_file
 from scriptloom.cli.terminal import progress_bar, say
 

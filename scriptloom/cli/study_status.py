@@ -8,7 +8,7 @@ from django.utils import timezone
 from acquisition.models import Campaign, Spending
 from acquisition.services.studies.access import study_of
 from acquisition.services.studies.overview import StudyOverview, overview_of
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 from scriptloom.cli.terminal import note, say, show_columns
 
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from loomcore.refusal import Refusal
-from loomcore.wording import counted
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 from scriptloom.cli.terminal import note, say
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acquisition.models import Scenario
-from alignment.versions import current_script
-from loomcore.refusal import Refusal, unknown
-from loomcore.snapshot import snapshot
+from alignment.services.versions import current_script
+from loomcore.messages.refusal import Refusal, unknown
+from loomcore.services.snapshot import snapshot
 from loomcore.storage.copies import note_copy
 from scriptloom.exports import descript, plain
 from scriptloom.exports.selection import Selection
-from textmapping import exports as stories
+from textmapping.services import exports as stories
 
 Writer = Callable[[Selection, Path], Iterator[Path]]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from acquisition.corpus.records import LinkRecord, SequenceRecord
-from acquisition.loading import load_links, stream_sequences
 from acquisition.models import Scenario, Sequence, Step, Story
+from acquisition.services.sequences import load_links, stream_sequences
 from alignment.script.structure import Script
-from textmapping.standing import StoredStory, included_stories, load_stories
+from textmapping.services.stories import StoredStory, included_stories, load_stories
 
 
 @dataclass(frozen=True)

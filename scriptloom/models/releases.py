@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from acquisition.corpus.names import free_slug
 from acquisition.models import Contributor, Scenario, Step, Story
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 
 LICENCES = {
     "cc-by-4.0": "CC BY 4.0",

@@ -17,8 +17,8 @@ from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 
 from loomcore.files.writing import replacing
-from loomcore.refusal import Refusal
-from loomcore.snapshot import snapshot
+from loomcore.messages.refusal import Refusal
+from loomcore.services.snapshot import snapshot
 from loomcore.storage.copies import note_copy
 from scriptloom.operations.manifest import (
     CHECKSUM_COLUMN,

@@ -9,7 +9,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from scriptloom.project import open_project, start_django
 
 MIN_FREE_MB = 500

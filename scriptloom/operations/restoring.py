@@ -15,7 +15,7 @@ from django.db import OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from loomcore.files.writing import replacing
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from loomcore.storage.copies import note_copy
 from scriptloom.models import Release
 from scriptloom.operations.manifest import FILES, saved_tables

@@ -13,9 +13,9 @@ from django.db import OperationalError
 from django.db.migrations.loader import MigrationLoader
 from pydantic import ValidationError
 
-from loomcore.refusal import Place, Refusal
-from loomcore.validation import first_fault
-from loomcore.wording import counted
+from loomcore.messages.refusal import Place, Refusal
+from loomcore.messages.validation import first_fault
+from loomcore.messages.wording import counted
 from scriptloom.operations.manifest import (
     CHECKSUM_COLUMN,
     FILES,

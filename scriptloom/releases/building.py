@@ -6,19 +6,19 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from alignment.versions import release_version
+from alignment.services.versions import release_version
 from loomcore.jobs.kinds import Store
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.progress import Progress
-from loomcore.refusal import Refusal
-from loomcore.snapshot import snapshot
+from loomcore.services.snapshot import snapshot
 from loomcore.storage.scratch import Scratch
 from scriptloom.models import Release
 from scriptloom.releases import bundle
 from scriptloom.releases.contents import Versions, write_contents
 from scriptloom.releases.holdings import HeldWork, held_work
 from scriptloom.releases.publishing import refuse_if_held
-from textmapping.standing import included_stories
+from textmapping.services.stories import included_stories
 
 
 def build(job: Job, report: Progress) -> Store:

@@ -10,13 +10,13 @@ import yaml
 from django.db.models import Count, Sum
 from django.template.loader import render_to_string
 
-from acquisition.campaigns.progress import duration
-from acquisition.campaigns.provenance import provenance
 from acquisition.corpus.records import MODEL_WRITTEN
 from acquisition.models import Campaign, Scenario, Sequence, Story
+from acquisition.services.campaigns.progress import duration
+from acquisition.services.campaigns.provenance import provenance
 from alignment.models import ScriptVersion
-from alignment.review.history import load_history
-from alignment.versions import approved_version
+from alignment.services.history import load_history
+from alignment.services.versions import approved_version
 from loomcore.language.parser import MODEL, VERSION
 from scriptloom.exports.selection import Selection
 from scriptloom.models import Release

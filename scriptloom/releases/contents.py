@@ -7,10 +7,10 @@ from pathlib import Path
 from acquisition.models import Scenario
 from alignment.models import ScriptVersion
 from alignment.script.structure import Script
-from alignment.versions import load_script
+from alignment.services.versions import load_script
 from loomcore.files.writing import write_file
-from loomcore.progress import Progress
-from loomcore.refusal import Refusal
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Refusal
 from scriptloom.exports import EXPORTS
 from scriptloom.models import Release
 from scriptloom.releases.card import count_contents, dataset_card

@@ -14,7 +14,7 @@ from acquisition.models import Scenario
 from loomcore.files.writing import writing_text
 from scriptloom.releases.numbering import Ids, NumberedSelection
 from scriptloom.releases.splits import SPLITS, assign_splits
-from textmapping.standing import included_stories
+from textmapping.services.stories import included_stories
 from textmapping.stories.mentions import Mention
 
 Row = dict[str, Any]

@@ -8,7 +8,7 @@ from acquisition.models import Assignment, Link, Scenario, Sequence, Story
 from scriptloom.models import Holdings, Release
 from scriptloom.releases.withdrawing import marks_of
 from textmapping.models import Paraphrase
-from textmapping.standing import included_stories
+from textmapping.services.stories import included_stories
 
 
 class HeldWork(NamedTuple):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from django.db import transaction
 
 from acquisition.corpus.contacts import find_contacts
-from acquisition.inclusion import set_included
 from acquisition.models import Scenario, Sequence, Step, Story
-from loomcore.refusal import unknown
+from acquisition.services.inclusion import set_included
+from loomcore.messages.refusal import unknown
 from scriptloom.models import Clearance
 
 # Lets the database pass over nearly every text.

@@ -11,7 +11,7 @@ from alignment.script.structure import Description, Event, Script
 from scriptloom.exports.selection import Selection
 from textmapping.formats.inscript_reference import InScriptFile
 from textmapping.formats.story_ids import id_attribute, release_story_ids
-from textmapping.standing import StoredStory
+from textmapping.services.stories import StoredStory
 
 Ids = dict[str, str]
 """A release's id for each of the project's."""

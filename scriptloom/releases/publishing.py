@@ -14,10 +14,10 @@ from acquisition.models import Scenario
 from acquisition.services.erasure.erased import lock_erasure
 from loomcore.files.writing import replacing
 from loomcore.jobs.queue import submit
+from loomcore.messages.refusal import Refusal, unknown
+from loomcore.messages.wording import counted
 from loomcore.models import Job
-from loomcore.refusal import Refusal, unknown
 from loomcore.storage.copies import note_copy
-from loomcore.wording import counted
 from scriptloom.models import Release
 from scriptloom.releases.holds import find_holds
 

@@ -14,7 +14,7 @@ from django.utils.text import get_text_list
 from acquisition.corpus.identity import steps_digest, text_digest
 from acquisition.corpus.records import StepRecord
 from acquisition.models import Contributor, Sequence, Story
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 from scriptloom.models import Holdings, Release
 
 Texts = tuple[QuerySet[Sequence], QuerySet[Story]]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from acquisition.models import Scenario
-from alignment.aligning import request_alignment
+from alignment.services.alignments import request_alignment
 from tests.support.data import collect, run_jobs, store
 
 

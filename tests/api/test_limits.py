@@ -4,10 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from alignment.editing.edits import AddEvent
-from alignment.editing.limits import longest_batch
+from alignment.decisions.edits import AddEvent
+from alignment.decisions.limits import longest_batch
 from alignment.models import Decision
-from loomcore.validation import MAX_VALUES
+from loomcore.messages.validation import MAX_VALUES
 from tests.review.conftest import tea  # noqa: F401
 from tests.stories.conftest import story  # noqa: F401
 

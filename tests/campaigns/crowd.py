@@ -7,12 +7,12 @@ from django.test import Client
 from django.utils import timezone
 from lxml import html
 
-from acquisition.campaigns.judgements import judge, with_outcomes
-from acquisition.campaigns.setting_up import create_campaign, open_campaign
 from acquisition.models import Assignment, Scenario
+from acquisition.services.campaigns.judgements import judge, with_outcomes
+from acquisition.services.campaigns.setting_up import create_campaign, open_campaign
 from alignment.script.assembly import assemble
 from alignment.script.structure import Description, Event
-from alignment.versions import store_version
+from alignment.services.versions import store_version
 from tests.support.data import store
 
 STEPS = ["Fill the kettle", "Boil the water", "Get a mug", "Add a tea bag", "Pour the water"]

@@ -12,7 +12,6 @@ from django.test.utils import CaptureQueriesContext
 from lxml import html
 
 from acquisition.admin.campaigns.urls import one_campaign
-from acquisition.campaigns.setting_up import BadSettings, create_campaign, reword
 from acquisition.models import (
     Assignment,
     Campaign,
@@ -23,7 +22,8 @@ from acquisition.models import (
     Step,
     Visit,
 )
-from loomcore.refusal import Refusal
+from acquisition.services.campaigns.setting_up import BadSettings, create_campaign, reword
+from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import (
     STEPS,
     Person,

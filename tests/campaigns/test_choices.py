@@ -3,18 +3,18 @@
 import pytest
 
 from acquisition.campaigns.choice_task import Passage
-from acquisition.campaigns.curating import decide
-from acquisition.campaigns.judgements import judge
-from acquisition.campaigns.panels import panels_for
 from acquisition.corpus.records import StepKey
-from acquisition.inclusion import set_included
-from acquisition.loading import load_links
 from acquisition.models import Assignment, Link, Payment, Scenario, Sequence
+from acquisition.services.campaigns.curating import decide
+from acquisition.services.campaigns.judgements import judge
+from acquisition.services.campaigns.panels import panels_for
+from acquisition.services.inclusion import set_included
+from acquisition.services.sequences import load_links
 from alignment.crowd.pair_scores import JudgedPair, score_pairs
 from alignment.crowd.pair_task import steps_of
-from alignment.versions import current_script
+from alignment.services.versions import current_script
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.refusal import Refusal
 from tests.campaigns.crowd import STEPS, Person, aligned_tea, campaign_of, choice_campaign
 
 pytestmark = pytest.mark.django_db

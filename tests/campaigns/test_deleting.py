@@ -3,10 +3,10 @@
 import pytest
 from django.db.models import ProtectedError
 
-from acquisition.campaigns.setting_up import save_campaign
 from acquisition.models import Assignment, Scenario, Sequence, Story
-from acquisition.scenarios import delete_scenario, ensure_scenario
-from loomcore.refusal import Refusal
+from acquisition.services.campaigns.setting_up import save_campaign
+from acquisition.services.scenarios import delete_scenario, ensure_scenario
+from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import Person, campaign_of
 
 pytestmark = pytest.mark.django_db

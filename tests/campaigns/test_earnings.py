@@ -6,13 +6,13 @@ from decimal import Decimal
 import pytest
 from django.db.models import F
 
-from acquisition.campaigns import ledger
-from acquisition.campaigns.advice import warnings_for
-from acquisition.campaigns.earnings import earnings, record_adjustment, top_up
-from acquisition.campaigns.progress import progress
-from acquisition.campaigns.setting_up import create_campaign, save_campaign
 from acquisition.models import Visit
-from loomcore.refusal import Refusal
+from acquisition.services.campaigns import ledger
+from acquisition.services.campaigns.advice import warnings_for
+from acquisition.services.campaigns.earnings import earnings, record_adjustment, top_up
+from acquisition.services.campaigns.progress import progress
+from acquisition.services.campaigns.setting_up import create_campaign, save_campaign
+from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import Person, campaign_of
 from tests.campaigns.paying import files, finished
 

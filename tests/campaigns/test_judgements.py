@@ -6,20 +6,20 @@ import io
 import pytest
 from lxml import html
 
-from acquisition.campaigns.check_job import check
-from acquisition.campaigns.curating import decide
-from acquisition.campaigns.judgements import MIN_CONFIDENCE, judge, set_owner_answer
-from acquisition.campaigns.panels import panels_for
-from acquisition.campaigns.progress import progress
-from acquisition.campaigns.setting_up import save_campaign
 from acquisition.corpus.records import StepKey
-from acquisition.inclusion import set_included
 from acquisition.models import Assignment, Scenario, Sequence
-from alignment.aligning import request_alignment
-from alignment.review.editing import apply_edit
-from alignment.versions import current_script
+from acquisition.services.campaigns.check_job import check
+from acquisition.services.campaigns.curating import decide
+from acquisition.services.campaigns.judgements import MIN_CONFIDENCE, judge, set_owner_answer
+from acquisition.services.campaigns.panels import panels_for
+from acquisition.services.campaigns.progress import progress
+from acquisition.services.campaigns.setting_up import save_campaign
+from acquisition.services.inclusion import set_included
+from alignment.services.alignments import request_alignment
+from alignment.services.decisions import apply_edit
+from alignment.services.versions import current_script
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.refusal import Refusal
 from tests.campaigns.crowd import WORDINGS, Person, choice_campaign, outcomes
 from tests.support.data import run_jobs
 

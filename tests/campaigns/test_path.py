@@ -6,9 +6,9 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.db import connection
 
-from acquisition.campaigns import setting_up
-from acquisition.campaigns.wordings import editable_texts
 from acquisition.models import Assignment, Contributor, Payment, Sequence, Step, Story, Visit
+from acquisition.services.campaigns import setting_up
+from acquisition.services.campaigns.wordings import editable_texts
 from acquisition.signals import answer_stored
 from loomcore.models import Job
 from tests.campaigns.crowd import STEPS, Person, campaign_of

@@ -5,13 +5,13 @@ from django.db import transaction
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from acquisition.campaigns import ledger, reconciling, submissions
-from acquisition.campaigns.costs import estimate, people_needed
-from acquisition.campaigns.places import hold_items
-from acquisition.campaigns.progress import progress
-from acquisition.campaigns.setting_up import create_campaign
 from acquisition.models import Contributor, Item, Payment, Visit
-from loomcore.refusal import Refusal
+from acquisition.services.campaigns import ledger, reconciling, submissions
+from acquisition.services.campaigns.costs import estimate, people_needed
+from acquisition.services.campaigns.places import hold_items
+from acquisition.services.campaigns.progress import progress
+from acquisition.services.campaigns.setting_up import create_campaign
+from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import STEPS, Person, campaign_of
 from tests.campaigns.paying import files, finished
 from tests.support.data import erase_by_id, source

@@ -3,12 +3,12 @@ from collections import Counter
 
 import pytest
 
-from acquisition.loading import load_sequences
 from acquisition.models import Assignment, Payment, Sequence
 from acquisition.quality.agreement import krippendorff_alpha
 from acquisition.quality.conduct import flag_choosing, flag_typing
 from acquisition.quality.mace import Vote, mace
-from alignment.versions import current_script
+from acquisition.services.sequences import load_sequences
+from alignment.services.versions import current_script
 from tests.campaigns.crowd import Person, campaign_of, choice_campaign
 from tests.support.data import run_jobs, store_sample
 

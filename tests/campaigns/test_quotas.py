@@ -8,13 +8,13 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from acquisition.campaigns import joining, places
-from acquisition.campaigns.arrivals import Arrival
-from acquisition.campaigns.curating import decide
-from acquisition.campaigns.progress import progress
-from acquisition.campaigns.setting_up import save_campaign
-from acquisition.inclusion import set_included
 from acquisition.models import Assignment, Payment, Sequence
+from acquisition.services.campaigns import joining, places
+from acquisition.services.campaigns.arrivals import Arrival
+from acquisition.services.campaigns.curating import decide
+from acquisition.services.campaigns.progress import progress
+from acquisition.services.campaigns.setting_up import save_campaign
+from acquisition.services.inclusion import set_included
 from tests.campaigns.crowd import STEPS, Person, campaign_of, expire_holds
 
 pytestmark = pytest.mark.django_db

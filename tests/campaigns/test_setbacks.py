@@ -6,12 +6,12 @@ import pytest
 from django.apps import apps
 from lxml import html
 
-from acquisition.campaigns import setting_up
-from acquisition.campaigns.advice import warnings_for
-from acquisition.campaigns.phrases import CONSENT, PHRASES, STAND_INS
-from acquisition.campaigns.wordings import editable_texts, stored_wording
+from acquisition.contributors.phrases import CONSENT, PHRASES, STAND_INS
 from acquisition.crowd import entrance, pages
 from acquisition.models import Assignment, Sequence, Visit, Wording
+from acquisition.services.campaigns import setting_up
+from acquisition.services.campaigns.advice import warnings_for
+from acquisition.services.campaigns.wordings import editable_texts, stored_wording
 from acquisition.signals import answer_stored
 from tests.campaigns.crowd import STEPS, Person, campaign_of, choice_campaign
 

@@ -14,18 +14,18 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from acquisition.campaigns import ledger, submissions
-from acquisition.campaigns.curating import decide
-from acquisition.campaigns.judgements import judge
-from acquisition.campaigns.leaving_out import keep_work, mark_test
-from acquisition.campaigns.progress import progress
-from acquisition.campaigns.provenance import provenance
-from acquisition.campaigns.reconciling import reconcile
-from acquisition.campaigns.submissions import Submission, apply_submissions
-from acquisition.inclusion import set_included
 from acquisition.models import Assignment, Item, Payment, Payout, Sequence, Visit
-from alignment.aligning import request_alignment
-from loomcore.refusal import Refusal
+from acquisition.services.campaigns import ledger, submissions
+from acquisition.services.campaigns.curating import decide
+from acquisition.services.campaigns.judgements import judge
+from acquisition.services.campaigns.leaving_out import keep_work, mark_test
+from acquisition.services.campaigns.progress import progress
+from acquisition.services.campaigns.provenance import provenance
+from acquisition.services.campaigns.reconciling import reconcile
+from acquisition.services.campaigns.submissions import Submission, apply_submissions
+from acquisition.services.inclusion import set_included
+from alignment.services.alignments import request_alignment
+from loomcore.messages.refusal import Refusal
 from scriptloom.models import Release
 from scriptloom.releases.publishing import open_bundle, request_release
 from tests.campaigns.crowd import STEPS, Person, campaign_of, choice_campaign, expire_holds

@@ -6,7 +6,7 @@ from lxml import etree
 from typer.testing import CliRunner
 
 from alignment.formats.script_json import script_json
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from scriptloom.cli.entailment import evaluations
 from tests.entailment import garden
 from textmapping.entailment.analysis import analyse

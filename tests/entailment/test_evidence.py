@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from textmapping.entailment.evidence import Entailment, WordPair
 from textmapping.entailment.labels import WordLabel
 

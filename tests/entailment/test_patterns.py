@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.entailment import garden
 from textmapping.entailment.annotator import Annotator
 from textmapping.entailment.evidence import Entailment

@@ -5,12 +5,12 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from acquisition.campaigns import ledger
-from acquisition.campaigns.provenance import provenance
-from acquisition.inclusion import set_included
 from acquisition.models import Contributor, Payment, Scenario, Sequence, Step, Story
+from acquisition.services.campaigns import ledger
+from acquisition.services.campaigns.provenance import provenance
+from acquisition.services.inclusion import set_included
 from acquisition.signals import contributor_erased
-from alignment.versions import current_script
+from alignment.services.versions import current_script
 from loomcore.jobs.running import run_job
 from loomcore.models import Job, VectorBatch
 from scriptloom import exports

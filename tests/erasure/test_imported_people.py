@@ -2,16 +2,16 @@ import pytest
 from typer.testing import CliRunner
 
 from acquisition.corpus.identity import writer_digest
-from acquisition.inclusion import set_included
 from acquisition.models import Contributor, Link, Scenario, Sequence, Step, Story
-from acquisition.scenarios import rename_scenario
 from acquisition.services.erasure.erasing import erase
 from acquisition.services.erasure.finding import find_by_id
-from alignment.aligning import request_alignment
-from alignment.versions import current_script
+from acquisition.services.inclusion import set_included
+from acquisition.services.scenarios import rename_scenario
+from alignment.services.alignments import request_alignment
+from alignment.services.versions import current_script
 from loomcore.jobs.running import run_job
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job, VectorBatch
-from loomcore.refusal import Refusal
 from prediction.models import TrainedGenerator, TrainedPredictor
 from prediction.trained.requesting import request_training
 from scriptloom.cli import app
@@ -30,7 +30,7 @@ from tests.prediction.tea_stories import STORIES, train
 from tests.stories.tales import INSCRIPT, store_stories
 from tests.support.data import collect, erase_by_id, run_jobs, store
 from textmapping.models import Mapping, Reference
-from textmapping.review.correcting import move_story
+from textmapping.services.corrections import move_story
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -5,10 +5,10 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from acquisition.models import Scenario, Story
-from acquisition.scenarios import delete_scenario, ensure_scenario
+from acquisition.services.scenarios import delete_scenario, ensure_scenario
 from loomcore.jobs.queue import retry
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.refusal import Refusal
 from scriptloom.models import Holdings, Release
 from scriptloom.releases.publishing import open_bundle, request_release
 from tests.campaigns.crowd import Person, campaign_of
@@ -16,7 +16,7 @@ from tests.erasure.writers import LINKS, PAT, SAM, steps_of, store_steps
 from tests.stories.tales import store_stories
 from tests.support.data import erase_by_id, run_jobs, store
 from textmapping.models import Paraphrase
-from textmapping.review.correcting import move_story
+from textmapping.services.corrections import move_story
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

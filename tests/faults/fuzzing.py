@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["acquisition", "alignment", "loomcore",
     from acquisition.formats.reading import SUFFIXES, Reading, parse_corpus
     from alignment.formats.script_reading import parse_script
     from loomcore.files.sources import Source, unpack
-    from loomcore.refusal import Refusal
+    from loomcore.messages.refusal import Refusal
     from textmapping.formats.reading import parse_story_files
 
 LIMITS = ["-rss_limit_mb=1500", "-timeout=10", "-max_len=6000"]

@@ -5,7 +5,7 @@ import pytest
 from acquisition.corpus.records import StepKey
 from acquisition.formats.reading import read_corpus
 from loomcore.files import sources
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.support.data import parse
 
 SEQUENCES = """<scripts><script id="7" source="2">

@@ -7,7 +7,7 @@ import pytest
 
 from acquisition.formats.column_roles import parse_roles
 from acquisition.formats.reading import Reading, read_corpus
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 FOLDER = Path(__file__).parent / "cases"
 CASES = json.loads((FOLDER / "cases.json").read_text(encoding="utf-8"))

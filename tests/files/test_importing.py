@@ -1,10 +1,10 @@
 import pytest
 
 from acquisition.formats.reading import Reading
-from acquisition.importers import import_sources
-from acquisition.loading import load_links, load_sequences
 from acquisition.models import Scenario, Sequence, Step
-from loomcore.refusal import Refusal
+from acquisition.services.importers import import_sources
+from acquisition.services.sequences import load_links, load_sequences
+from loomcore.messages.refusal import Refusal
 from tests.support.data import TEA, source, store
 
 pytestmark = pytest.mark.django_db

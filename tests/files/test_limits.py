@@ -8,7 +8,7 @@ import pytest
 
 from acquisition.formats.reading import Reading, parse_corpus
 from loomcore.files.sources import Source, unpack
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.support.data import parse
 
 

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from acquisition.formats.reading import read_corpus
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.support.data import TEA, parse
 
 ROWS = list(csv.reader(io.StringIO(TEA)))

@@ -2,7 +2,7 @@ import pytest
 
 from loomcore.files.sources import Source, read_sources
 from loomcore.files.text import decode
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.support.data import TEA, parse
 
 

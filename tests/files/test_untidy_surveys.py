@@ -5,7 +5,7 @@ import json
 import pytest
 
 from acquisition.corpus.identity import hidden_source_id
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.files.test_steps_tables import lists, workbook, written
 from tests.support.data import parse
 

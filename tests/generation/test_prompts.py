@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.generation.prompts import FORMS, probes, prompt_form
 
 steps = st.lists(st.from_regex(r"[a-zé]+( [a-z0-9,]+){0,3} [a-z]+", fullmatch=True), max_size=25)

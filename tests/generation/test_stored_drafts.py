@@ -4,11 +4,11 @@ import pytest
 from django.core.files.storage import default_storage
 
 from acquisition.models import Assignment, Campaign, Scenario, Sequence
-from acquisition.scenarios import delete_scenario, rename_scenario
 from acquisition.services.erasure.erasing import erase
-from alignment.aligning import request_alignment
+from acquisition.services.scenarios import delete_scenario, rename_scenario
 from alignment.formats.script_json import script_json
-from alignment.versions import current_script
+from alignment.services.alignments import request_alignment
+from alignment.services.versions import current_script
 from loomcore.jobs.running import run_job
 from loomcore.models import Job
 from prediction import extra

@@ -16,7 +16,7 @@ from alignment.script.scoring import score_script
 from benchmarks.corpora import gold_cases
 from benchmarks.induction_setup import RememberingEncoder
 from loomcore.language.encoder import load_encoder
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.support.induced import WordEncoder, event_ids, sequences_of, wordings, write_sequences
 
 TEA = [

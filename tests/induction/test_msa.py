@@ -15,7 +15,7 @@ from alignment.induction.regneri.graph import merge, prune
 from alignment.induction.regneri.levenshtein import spelling_similarity
 from alignment.induction.regneri.progressive import align
 from alignment.induction.regneri.semantic import semantic_similarity
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 english = pytest.mark.english
 METHODS = [

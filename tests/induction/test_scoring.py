@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from alignment.script.scoring import score_script
 from alignment.script.structure import Description, Edge, Event, Script
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 
 def gold_of(*paths):

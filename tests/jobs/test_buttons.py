@@ -4,14 +4,14 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.test import Client
 
-from alignment.aligning import ALIGN
+from alignment.services.alignments import ALIGN
 from loomcore.jobs import kinds
 from loomcore.models import Job
 from prediction.drafts.requesting import DRAFT
 from prediction.trained.requesting import TRAIN
 from scriptloom.tokens import issue_token
 from tests.support.data import person_with
-from textmapping.requesting import MAP, PLACE
+from textmapping.services.mappings import MAP, PLACE
 
 pytestmark = pytest.mark.django_db
 

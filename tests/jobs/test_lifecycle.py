@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from loomcore.jobs import kinds, queue, running, sweeping
 from loomcore.jobs.running import run_job
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.refusal import Refusal
 from tests.support.project import wait_until
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -6,7 +6,7 @@ import pytest
 
 from loomcore.language import fetching
 from loomcore.language.fetching import Resource, SourceFailed, run_client
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 
 @pytest.fixture(autouse=True)

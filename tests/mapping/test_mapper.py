@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alignment.script.structure import Event
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from textmapping.mapping.mapper import Mapper
 from textmapping.mapping.routing import Router
 from textmapping.stories.mentions import EventMention, Kind, MappedStory, ParticipantMention

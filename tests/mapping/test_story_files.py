@@ -9,7 +9,7 @@ from lxml import etree
 
 from acquisition.corpus.cleaning import MAX_STORY_LENGTH
 from loomcore.files.sources import Source, read_sources
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from textmapping.formats.inscript import (
     InScriptChain,
     InScriptLabel,

@@ -13,7 +13,7 @@ from django.core.files.base import ContentFile
 from django.db import connection
 
 from acquisition.models import Contributor, Scenario, Step
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from loomcore.storage.copies import copies_out_of_reach
 from scriptloom.models import Release
 from scriptloom.operations import backups

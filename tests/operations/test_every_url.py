@@ -8,7 +8,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from acquisition.models import Scenario
-from alignment.aligning import request_alignment
+from alignment.services.alignments import request_alignment
 from scriptloom.releases.publishing import request_release
 from scriptloom.tokens import issue_token
 from tests.support.data import collect, person_with, run_jobs, store

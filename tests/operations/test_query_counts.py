@@ -6,17 +6,17 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from acquisition.campaigns.setting_up import create_campaign, open_campaign, save_campaign
-from acquisition.loading import load_sequences
 from acquisition.models import Scenario
-from alignment.aligning import request_alignment
+from acquisition.services.campaigns.setting_up import create_campaign, open_campaign, save_campaign
+from acquisition.services.sequences import load_sequences
+from alignment.services.alignments import request_alignment
 from benchmarks.everything import study
 from benchmarks.everything.stages import visit_paid_study, visit_plan
 from prediction.trained.requesting import request_training
 from scriptloom.releases.publishing import request_release
 from tests.stories.tales import INSCRIPT
 from tests.support.data import SAMPLE, parse, run_jobs, store
-from textmapping.requesting import request_mapping
+from textmapping.services.mappings import request_mapping
 
 TEA = "making tea"
 

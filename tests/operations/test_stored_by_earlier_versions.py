@@ -147,10 +147,10 @@ def test_reviews_and_campaigns_go_on_under_the_new_ids(project):
         project,
         """
         import json
-        from acquisition.campaigns.imported_work import find_imported_work
-        from acquisition.campaigns.items import propose_items
+        from acquisition.services.campaigns.imported_work import find_imported_work
+        from acquisition.services.campaigns.items import propose_items
         from alignment.formats.script_json import script_document
-        from alignment.review.editing import undo
+        from alignment.services.decisions import undo
 
         tea = Scenario.objects.get(name="making tea")
         script = script_document(undo(tea, User.objects.get()).review.script)

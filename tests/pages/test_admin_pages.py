@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from acquisition.models import Scenario, Sequence, Step
-from alignment.aligning import request_alignment
+from alignment.services.alignments import request_alignment
 from loomcore.models import Job
 from tests.support.data import TEA, collect, run_jobs, store
 

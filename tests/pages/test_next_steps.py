@@ -6,12 +6,12 @@ from django.test import Client
 from django.utils import timezone
 from lxml import html
 
-from acquisition.campaigns import ledger
-from acquisition.campaigns.curating import decide
-from acquisition.campaigns.setting_up import close_campaign, create_campaign, open_campaign
 from acquisition.models import Assignment, Scenario
-from alignment.aligning import request_alignment
-from alignment.versions import approve, withdraw_approval
+from acquisition.services.campaigns import ledger
+from acquisition.services.campaigns.curating import decide
+from acquisition.services.campaigns.setting_up import close_campaign, create_campaign, open_campaign
+from alignment.services.alignments import request_alignment
+from alignment.services.versions import approve, withdraw_approval
 from loomcore.jobs.queue import retry, submit
 from loomcore.models import Job
 from prediction.trained.requesting import TRAIN

@@ -7,7 +7,7 @@ import pytest
 from nltk.translate.bleu_score import corpus_bleu
 from typer.testing import CliRunner
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.narrative.evaluation.bleu import bleu, bleu_counts
 from prediction.narrative.evaluation.exam import Exam
 from prediction.narrative.evaluation.measures import Tally, partial_credit, standing

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.narrative.counts import number_chains
 from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
 from prediction.narrative.predictors import bigram, pmi

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from loomcore.language.encoder import encode_roughly, load_encoder
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.narrative.events import Argument, Narrative, StoryEvent
 from prediction.narrative.predictors.default import network
 from prediction.narrative.predictors.default.clauses import Clauses, Gap

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.narrative.predictors.interface import Setup
 from prediction.narrative.predictors.registry import fit_predictor, load_predictor
 from tests.prediction.errands import accuracy, after, errands, told

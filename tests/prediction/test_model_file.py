@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from safetensors.numpy import save_file
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction import model_file
 from prediction.model_file import State, read_state, write_state
 from prediction.narrative.predictors.registry import fit_predictor, load_predictor

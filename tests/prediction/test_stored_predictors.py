@@ -8,13 +8,13 @@ import pytest
 from django.conf import settings
 from django.db import connection, transaction
 
-from acquisition.inclusion import set_included
 from acquisition.models import Story
 from acquisition.services.erasure.erasing import erase
+from acquisition.services.inclusion import set_included
 from loomcore.jobs.queue import cancel
 from loomcore.jobs.running import run_job
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.refusal import Refusal
 from prediction.models import TrainedPredictor
 from prediction.trained import train_job
 from prediction.trained.asking import loaded_predictor, predict

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from acquisition.corpus.records import SequenceRecord, StepRecord
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.narrative.events import Slot, Triple
 from prediction.narrative.extraction import narrative_from_text, narratives_from_sequences
 from prediction.narrative.queries import query_between, query_without

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 import scriptloom
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.forecasting.phrasing import in_words, names_in
 from prediction.forecasting.typed_text import MAX_LENGTH, check_text
 from prediction.narrative.events import Argument, Narrative, StoryEvent

@@ -2,9 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from acquisition.campaigns.ledger import add_bonus
-from acquisition.campaigns.setting_up import create_campaign
 from acquisition.prolific import calling
+from acquisition.services.campaigns.ledger import add_bonus
+from acquisition.services.campaigns.setting_up import create_campaign
 from acquisition.services.studies.reviewing import quote_approval
 from tests.prolific.running import confirm, finish, publish
 from tests.support.prolific import TOKEN, StandIn

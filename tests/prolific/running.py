@@ -14,7 +14,7 @@ from acquisition.services.studies.drafts import create_draft
 from acquisition.services.studies.recruiting import quote_publishing
 from acquisition.services.studies.spending import spend
 from acquisition.services.studies.syncing import check
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import Person
 
 WHY = (

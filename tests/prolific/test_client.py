@@ -11,7 +11,7 @@ from acquisition.prolific import calling
 from acquisition.prolific.calling import Caller, NotDone, ResultUnknown
 from acquisition.prolific.client import ProlificClient, StudyTerms
 from acquisition.prolific.rules import CodeType
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.support.prolific import TOKEN, StandIn
 
 CODES = {kind: f"CODE{number}" for number, kind in enumerate(CodeType)}

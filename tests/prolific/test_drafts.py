@@ -6,14 +6,14 @@ from functools import partial
 import pytest
 from django.db.models import F
 
-from acquisition.campaigns.setting_up import create_campaign, save_campaign
 from acquisition.models import ProlificStudy
+from acquisition.services.campaigns.setting_up import create_campaign, save_campaign
 from acquisition.services.studies import drafts
 from acquisition.services.studies.access import study_of
 from acquisition.services.studies.drafts import create_draft, follow, unfollow, update_draft
 from acquisition.services.studies.recruiting import quote_publishing, resume_study
 from acquisition.services.studies.terms import disagreements
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.prolific.running import at_once, checked, confirm, finish
 
 

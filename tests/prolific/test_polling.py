@@ -10,8 +10,8 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from acquisition.campaigns.setting_up import save_campaign
 from acquisition.models import ProlificStudy, Visit
+from acquisition.services.campaigns.setting_up import save_campaign
 from acquisition.services.studies import polling, syncing
 from acquisition.services.studies.access import study_of
 from acquisition.services.studies.drafts import unfollow

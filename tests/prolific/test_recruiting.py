@@ -4,9 +4,9 @@ from functools import partial
 
 import pytest
 
-from acquisition.campaigns.curating import decide
-from acquisition.campaigns.setting_up import delete_campaign, pause_campaign, save_campaign
 from acquisition.models import Campaign, Spending
+from acquisition.services.campaigns.curating import decide
+from acquisition.services.campaigns.setting_up import delete_campaign, pause_campaign, save_campaign
 from acquisition.services.studies.drafts import create_draft, update_draft
 from acquisition.services.studies.overview import overview_of
 from acquisition.services.studies.recruiting import (
@@ -19,7 +19,7 @@ from acquisition.services.studies.recruiting import (
 )
 from acquisition.services.studies.spending import spend
 from acquisition.services.studies.terms import places_missing
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import STEPS
 from tests.prolific.running import arrive, at_once, checked, confirm, finish, let_time_pass, publish
 

@@ -6,11 +6,11 @@ from functools import partial
 
 import pytest
 
-from acquisition.campaigns.earnings import record_adjustment
-from acquisition.campaigns.ledger import add_bonus, make_payouts, set_withheld
-from acquisition.campaigns.reconciling import reconcile
-from acquisition.campaigns.setting_up import save_campaign
 from acquisition.models import Contributor, Payment, Spending, Visit
+from acquisition.services.campaigns.earnings import record_adjustment
+from acquisition.services.campaigns.ledger import add_bonus, make_payouts, set_withheld
+from acquisition.services.campaigns.reconciling import reconcile
+from acquisition.services.campaigns.setting_up import save_campaign
 from acquisition.services.studies import reviewing
 from acquisition.services.studies.bonuses import quote_bonuses
 from acquisition.services.studies.drafts import unfollow
@@ -19,8 +19,8 @@ from acquisition.services.studies.recruiting import stop_study
 from acquisition.services.studies.reviewing import ask_to_return, quote_approval, reject
 from acquisition.services.studies.scheduling import POLL
 from acquisition.services.studies.spending import spend
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.refusal import Refusal
 from tests.campaigns.crowd import STEPS
 from tests.prolific.running import (
     WHY,

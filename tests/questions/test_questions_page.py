@@ -6,11 +6,11 @@ from playwright.sync_api import expect
 
 from acquisition.models import Scenario
 from alignment.questions import queue
-from alignment.review.editing import apply_edit
-from alignment.review.passes import finish_pass, start_pass
-from alignment.review.state import load_review
-from alignment.versions import current_script, store_version
-from loomcore.roles import Role, set_role
+from alignment.services.decisions import apply_edit
+from alignment.services.passes import finish_pass, start_pass
+from alignment.services.state import load_review
+from alignment.services.versions import current_script, store_version
+from loomcore.services.roles import Role, set_role
 from tests.review.small import HOSTILE, texts_by_event
 from tests.support.data import store, store_sample
 

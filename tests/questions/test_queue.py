@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alignment.editing.deciding import decide
-from alignment.editing.edits import Confirm, LeaveOut
-from alignment.editing.working import Working
+from alignment.decisions.deciding import decide
+from alignment.decisions.edits import Confirm, LeaveOut
+from alignment.decisions.working import Working
 from alignment.induction.pipeline import induce_script
 from alignment.questions import nesting
 from alignment.questions.candidates import Kind

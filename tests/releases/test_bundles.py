@@ -11,21 +11,21 @@ from hypothesis import strategies as st
 
 from acquisition.corpus.contacts import find_contacts
 from acquisition.formats.reading import read_corpus
-from acquisition.loading import load_sequences
 from acquisition.models import Scenario
 from acquisition.services.erasure.erasing import erase
-from alignment.aligning import request_alignment
-from alignment.review.editing import apply_edit
-from alignment.versions import approve
+from acquisition.services.sequences import load_sequences
+from alignment.services.alignments import request_alignment
+from alignment.services.decisions import apply_edit
+from alignment.services.versions import approve
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.refusal import Refusal
 from scriptloom.models import Release
 from scriptloom.releases import building
 from scriptloom.releases.holds import decide_hold, find_holds
 from scriptloom.releases.publishing import copy_bundle, open_bundle, request_release
 from scriptloom.releases.splits import assign_splits
 from tests.support.data import TEA, collect, parse, run_jobs, store
-from textmapping.requesting import request_mapping
+from textmapping.services.mappings import request_mapping
 
 STEPS = ["boil water", "pour water", "drink my secret blend"]
 

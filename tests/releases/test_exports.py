@@ -1,11 +1,11 @@
 import pytest
 
 from acquisition.formats.reading import SUFFIXES, Reading, read_corpus
-from acquisition.importers import import_sources
-from acquisition.loading import load_links, load_sequences
 from acquisition.models import Scenario
+from acquisition.services.importers import import_sources
+from acquisition.services.sequences import load_links, load_sequences
 from loomcore.files.sources import read_sources
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from scriptloom.exports import export
 from tests.support.data import store
 

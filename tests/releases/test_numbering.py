@@ -6,11 +6,11 @@ import re
 import pytest
 
 from acquisition.formats.reading import SUFFIXES, Reading
-from acquisition.importers import import_sources
-from acquisition.inclusion import set_included
-from acquisition.loading import load_links, load_sequences
 from acquisition.models import Link, Scenario, Sequence, Step, Story
-from alignment.aligning import request_alignment
+from acquisition.services.importers import import_sources
+from acquisition.services.inclusion import set_included
+from acquisition.services.sequences import load_links, load_sequences
+from alignment.services.alignments import request_alignment
 from loomcore.files.sources import read_sources
 from scriptloom.exports import export
 from scriptloom.models import Release

@@ -6,9 +6,9 @@ import pytest
 from django.contrib.auth.models import User
 
 from acquisition.models import Scenario
-from alignment.review.editing import apply_edit
-from alignment.versions import store_version
-from loomcore.roles import Role, set_role
+from alignment.services.decisions import apply_edit
+from alignment.services.versions import store_version
+from loomcore.services.roles import Role, set_role
 from tests.review.small import ROWS, small_script
 from tests.support.data import store
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from acquisition.corpus.records import StepKey
-from alignment.editing.comparison import later_events
+from alignment.decisions.comparison import later_events
 from alignment.script.assembly import assemble
 from alignment.script.structure import Description, Event, Participant
 

@@ -11,16 +11,16 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from acquisition.inclusion import set_included
-from acquisition.loading import load_sequences, load_texts
 from acquisition.models import Scenario
+from acquisition.services.inclusion import set_included
+from acquisition.services.sequences import load_sequences, load_texts
 from alignment.induction.pipeline import induce_script
-from alignment.review.editing import apply_edit, redo, undo
-from alignment.review.state import load_review
 from alignment.script.consistency import about_known_steps, check_consistent
 from alignment.script.constraints import Apart, Before, NotInScript, Together, Unordered
-from alignment.versions import restore_version, store_version
-from loomcore.refusal import Refusal
+from alignment.services.decisions import apply_edit, redo, undo
+from alignment.services.state import load_review
+from alignment.services.versions import restore_version, store_version
+from loomcore.messages.refusal import Refusal
 
 
 class ArbitraryEncoder:

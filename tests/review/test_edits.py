@@ -1,13 +1,13 @@
 import pytest
 
 from acquisition.models import Step
-from alignment.editing.splitting import propose_split
+from alignment.decisions.splitting import propose_split
 from alignment.models import Decision
-from alignment.review.editing import redo, undo
-from alignment.review.state import load_review
 from alignment.script.consistency import steps_of
-from alignment.versions import current_script, release_version, store_version
-from loomcore.refusal import Refusal
+from alignment.services.decisions import redo, undo
+from alignment.services.state import load_review
+from alignment.services.versions import current_script, release_version, store_version
+from loomcore.messages.refusal import Refusal
 from tests.review.small import (
     EVENTS,
     ROWS,

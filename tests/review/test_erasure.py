@@ -1,9 +1,9 @@
-from acquisition.inclusion import set_included
 from acquisition.services.erasure.erasing import erase
-from alignment.review.asking import latest_effect
-from alignment.review.editing import undo
-from alignment.review.state import require_review
-from alignment.versions import approve, load_script
+from acquisition.services.inclusion import set_included
+from alignment.services.decisions import undo
+from alignment.services.questions import latest_effect
+from alignment.services.state import require_review
+from alignment.services.versions import approve, load_script
 from tests.review.small import nouns_by_label
 from tests.support.data import collect
 

@@ -8,13 +8,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from alignment.review.passes import finish_pass, start_pass
-from alignment.review.state import load_review
 from alignment.script.structure import Description
-from alignment.versions import current_script, store_version
-from loomcore import roles
+from alignment.services.passes import finish_pass, start_pass
+from alignment.services.state import load_review
+from alignment.services.versions import current_script, store_version
 from loomcore.models import Job
-from loomcore.roles import Role, role_of
+from loomcore.services import roles
+from loomcore.services.roles import Role, role_of
 from tests.review.small import HOSTILE, keys
 from tests.support.data import store
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 import pytest
 from django.db import connection
 
-from alignment.editing.agreement import Agreement
-from alignment.review import editing
-from alignment.review.editing import Conflict, redo, undo
-from alignment.review.passes import finish_pass, start_pass, visible_passes
-from alignment.review.state import load_review
+from alignment.decisions.agreement import Agreement
 from alignment.script.structure import Description
-from alignment.versions import current_script, release_version, store_version
-from loomcore.refusal import Refusal
+from alignment.services import decisions as editing
+from alignment.services.decisions import Conflict, redo, undo
+from alignment.services.passes import finish_pass, start_pass, visible_passes
+from alignment.services.state import load_review
+from alignment.services.versions import current_script, release_version, store_version
+from loomcore.messages.refusal import Refusal
 from tests.review.small import holder, is_before, keys, small_script
 from tests.support.data import store
 

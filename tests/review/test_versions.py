@@ -2,16 +2,16 @@ from dataclasses import replace
 
 import pytest
 
-from acquisition.loading import load_sequences
 from acquisition.models import Step
-from alignment import align_job
-from alignment.aligning import request_alignment
-from alignment.overview import scenarios_with_state
-from alignment.review.editing import apply_edit
-from alignment.review.starting import start_from_gold, start_from_template
-from alignment.review.state import load_review
+from acquisition.services.sequences import load_sequences
 from alignment.script.assembly import assemble
-from alignment.versions import (
+from alignment.services import align_job
+from alignment.services.alignments import request_alignment
+from alignment.services.decisions import apply_edit
+from alignment.services.overview import scenarios_with_state
+from alignment.services.starting import start_from_gold, start_from_template
+from alignment.services.state import load_review
+from alignment.services.versions import (
     approve,
     current_script,
     load_script,
@@ -20,8 +20,8 @@ from alignment.versions import (
     store_version,
     withdraw_approval,
 )
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.refusal import Refusal
 from tests.review.small import EVENTS, holder, is_before, keys, small_script, texts_by_event
 from tests.support.data import run_jobs, store, store_sample
 

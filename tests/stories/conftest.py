@@ -2,7 +2,7 @@ import pytest
 
 from tests.review.conftest import colleague, edit, person, reviewer, tea  # noqa: F401
 from tests.stories.tales import TEXT, put_mapping, span, store_stories
-from textmapping.review.correcting import correct
+from textmapping.services.corrections import correct
 
 
 @pytest.fixture

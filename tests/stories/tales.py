@@ -2,12 +2,12 @@
 
 import json
 
-from acquisition.campaigns.imported_work import find_imported_work
-from alignment.versions import release_version
+from acquisition.services.campaigns.imported_work import find_imported_work
+from alignment.services.versions import release_version
 from tests.support.data import store
-from textmapping.editing.packing import pack_mentions
+from textmapping.corrections.packing import pack_mentions
 from textmapping.models import Mapping
-from textmapping.standing import derive, load_story
+from textmapping.services.stories import derive, load_story
 from textmapping.stories.mentions import (
     EventMention,
     ImpliedEvent,

@@ -4,18 +4,18 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from acquisition.campaigns.judgements import set_owner_answer
-from acquisition.campaigns.setting_up import save_campaign
 from acquisition.models import Assignment, Story
+from acquisition.services.campaigns.judgements import set_owner_answer
+from acquisition.services.campaigns.setting_up import save_campaign
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.refusal import Refusal
 from tests.campaigns.crowd import Person, campaign_of, outcomes
 from tests.stories.tales import TEA_STORIES, labels, span, store_stories
 from tests.stories.test_mapping_jobs import entailment, map_stories
 from tests.support.data import erase_by_id, run_jobs
 from textmapping.models import Correction, Mapping, Paraphrase
-from textmapping.review.correcting import correct, redo, undo
-from textmapping.review.suggestions import accept_paraphrase
+from textmapping.services.corrections import correct, redo, undo
+from textmapping.services.suggestions import accept_paraphrase
 
 ONE_ITEM = {"quota": 2, "tasks_each": 1, "items_each": 1, "attention_checks": 0, "known_answers": 0}
 with_jobs = pytest.mark.django_db(transaction=True)

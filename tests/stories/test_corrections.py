@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acquisition.scenarios import ensure_scenario
-from alignment.review import editing as script_editing
-from alignment.review.editing import Conflict
-from loomcore.refusal import Refusal
+from acquisition.services.scenarios import ensure_scenario
+from alignment.services import decisions as script_editing
+from alignment.services.decisions import Conflict
+from loomcore.messages.refusal import Refusal
 from tests.stories.tales import (
     EVENTS,
     PARTICIPANTS,
@@ -17,13 +17,13 @@ from tests.stories.tales import (
     put_mapping,
     span,
 )
-from textmapping.editing.applying import apply_statements
-from textmapping.editing.edits import parse_edit
-from textmapping.editing.planning import Planner
-from textmapping.editing.tokens import unparsed
-from textmapping.review.agreement import agreements
-from textmapping.review.correcting import correct, move_story, redo, undo
-from textmapping.standing import load_story
+from textmapping.corrections.applying import apply_statements
+from textmapping.corrections.edits import parse_edit
+from textmapping.corrections.planning import Planner
+from textmapping.corrections.tokens import unparsed
+from textmapping.services.agreement import agreements
+from textmapping.services.corrections import correct, move_story, redo, undo
+from textmapping.services.stories import load_story
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import Story
 

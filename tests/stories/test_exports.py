@@ -9,17 +9,17 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from acquisition.formats.reading import SUFFIXES, Reading
-from acquisition.importers import import_sources
-from acquisition.inclusion import set_included
 from acquisition.models import Scenario, Story
+from acquisition.services.importers import import_sources
+from acquisition.services.inclusion import set_included
 from loomcore.files.sources import read_source, read_sources
 from tests.stories.tales import INSCRIPT, TEXT, chains, labels, span, store_stories
 from tests.support.data import source, store
 from tests.support.strategies import names, texts
-from textmapping import exports
 from textmapping.formats.inscript import InScriptChain, read_inscript
-from textmapping.review.correcting import correct, undo
-from textmapping.standing import load_stories
+from textmapping.services import exports
+from textmapping.services.corrections import correct, undo
+from textmapping.services.stories import load_stories
 
 pytestmark = pytest.mark.django_db
 CAKE = "I baked a pound cake .\nI ate it .\n"

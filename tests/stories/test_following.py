@@ -1,20 +1,20 @@
 import pytest
 
-from acquisition.campaigns.setting_up import create_campaign
-from acquisition.inclusion import set_included
 from acquisition.models import Scenario, Story
+from acquisition.services.campaigns.setting_up import create_campaign
 from acquisition.services.erasure.erasing import erase
-from alignment import versions
-from alignment.review.editing import undo
+from acquisition.services.inclusion import set_included
 from alignment.script.structure import Script
+from alignment.services import versions
+from alignment.services.decisions import undo
 from loomcore.models import Job
 from tests.review.small import small_script
 from tests.stories.tales import TEA_STORIES, store_stories
 from tests.support.data import collect
 from textmapping.models import Correction, Mapping, Paraphrase
-from textmapping.requesting import MAP
-from textmapping.review.overview import progress_by_scenario
-from textmapping.scripts import accepted_paraphrases, load_types
+from textmapping.services.mappings import MAP
+from textmapping.services.overview import progress_by_scenario
+from textmapping.services.scripts import accepted_paraphrases, load_types
 
 
 def take_requests():

@@ -5,13 +5,13 @@ import zipfile
 import pytest
 
 from acquisition.formats.reading import Reading
-from acquisition.importers import import_sources
 from acquisition.models import Scenario, Sequence, Story
-from acquisition.scenarios import ensure_scenario
-from loomcore.refusal import Refusal
+from acquisition.services.importers import import_sources
+from acquisition.services.scenarios import ensure_scenario
+from loomcore.messages.refusal import Refusal
 from tests.stories.tales import INSCRIPT, labels, lines, store_stories
 from tests.support.data import TEA, source, store
-from textmapping.standing import load_stories
+from textmapping.services.stories import load_stories
 
 pytestmark = pytest.mark.django_db
 

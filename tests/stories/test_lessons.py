@@ -2,9 +2,9 @@ from dataclasses import replace
 
 from tests.review.small import small_script
 from tests.stories.tales import TEXT, event
-from textmapping.editing.lessons import lessons
-from textmapping.editing.linking import Linker
-from textmapping.editing.type_names import Types
+from textmapping.corrections.lessons import lessons
+from textmapping.corrections.linking import Linker
+from textmapping.corrections.type_names import Types
 from textmapping.stories.mentions import MappedStory, TypeScore
 from textmapping.stories.story import Story
 

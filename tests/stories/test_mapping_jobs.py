@@ -5,21 +5,20 @@ import time
 import pytest
 
 from acquisition.models import Story
-from alignment.versions import approve, current_script
+from alignment.services.versions import approve, current_script
 from loomcore.jobs.queue import cancel
 from loomcore.jobs.running import HEARTBEAT_SECONDS, run_job
 from loomcore.models import Job
 from scriptloom.cli.stories import map_and_wait
 from tests.stories.tales import INSCRIPT, TEA_STORIES, labels, span, store_stories
 from tests.support.data import run_jobs, source, store
-from textmapping import exports, map_job
-from textmapping.editing import lessons
+from textmapping.corrections import lessons
 from textmapping.formats.inscript import read_inscript
 from textmapping.models import Mapping
-from textmapping.requesting import request_mapping
-from textmapping.review import suggestions
-from textmapping.review.correcting import correct, ranked_patterns
-from textmapping.standing import load_story
+from textmapping.services import exports, map_job, suggestions
+from textmapping.services.corrections import correct, ranked_patterns
+from textmapping.services.mappings import request_mapping
+from textmapping.services.stories import load_story
 from textmapping.stories.mentions import PROTAGONIST
 
 pytestmark = [pytest.mark.english, pytest.mark.django_db(transaction=True)]

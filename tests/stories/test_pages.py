@@ -5,12 +5,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from lxml import html
 
-from acquisition.scenarios import ensure_scenario
+from acquisition.services.scenarios import ensure_scenario
 from loomcore.models import Job
-from loomcore.roles import Role
+from loomcore.services.roles import Role
 from tests.stories.tales import TEXT, event, labels, put_mapping, span, store_stories
-from textmapping.exports import mentions
-from textmapping.review.correcting import correct
+from textmapping.services.corrections import correct
+from textmapping.services.exports import mentions
 
 LIST = "/admin/acquisition/story/"
 

@@ -31,7 +31,7 @@ def parse(content, name="steps.csv", **reading):
 
 
 def store(content=TEA, name="steps.csv", **reading):
-    from acquisition.importers import import_sources
+    from acquisition.services.importers import import_sources
 
     return import_sources([source(content, name)], Reading(**reading))
 
@@ -60,8 +60,8 @@ def collect(steps, scenario="making tea", person="PROLIFIC1"):
     """One contributor's answer to an open campaign, given through its pages."""
     from django.test import Client
 
-    from acquisition.campaigns.setting_up import create_campaign, open_campaign
     from acquisition.models import Campaign, Contributor
+    from acquisition.services.campaigns.setting_up import create_campaign, open_campaign
 
     if not (campaign := Campaign.objects.filter(name=scenario).first()):
         campaign = create_campaign(scenario, "steps", [scenario], min_steps=2, platform="prolific")
@@ -77,7 +77,7 @@ def collect(steps, scenario="making tea", person="PROLIFIC1"):
 def person_with(role):
     from django.contrib.auth.models import User
 
-    from loomcore.roles import Role, set_role
+    from loomcore.services.roles import Role, set_role
 
     user = User.objects.create_user(role)
     set_role(user, Role(role))

@@ -5,13 +5,13 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from textmapping.editing.applying import span_of
-from textmapping.editing.statements import LAYERS, Layer
+from textmapping.corrections.applying import span_of
+from textmapping.corrections.statements import LAYERS, Layer
 from textmapping.entailment.evidence import Entailment
 from textmapping.models import Correction
-from textmapping.review.correcting import REDO, UNDO, as_seen_by, to_retract
-from textmapping.review.permissions import MAY_CORRECT
-from textmapping.standing import StoredStory
+from textmapping.services.corrections import REDO, UNDO, as_seen_by, to_retract
+from textmapping.services.permissions import MAY_CORRECT
+from textmapping.services.stories import StoredStory
 from textmapping.stories.mentions import Mention
 
 Document = dict[str, Any]

@@ -7,13 +7,13 @@ from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario
 from alignment.admin.layout import scenario_page
-from alignment.review.permissions import MAY_EDIT
-from alignment.versions import approved_version, current_script
-from loomcore.pages import refusals_as_messages, render_page, user_of
-from loomcore.refusal import unknown
-from textmapping.review import suggestions
-from textmapping.review.agreement import agreements
-from textmapping.review.permissions import MAY_VIEW
+from alignment.services.permissions import MAY_EDIT
+from alignment.services.versions import approved_version, current_script
+from loomcore.admin.pages import refusals_as_messages, render_page, user_of
+from loomcore.messages.refusal import unknown
+from textmapping.services import suggestions
+from textmapping.services.agreement import agreements
+from textmapping.services.permissions import MAY_VIEW
 
 
 @scenario_page(MAY_VIEW)

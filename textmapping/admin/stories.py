@@ -12,15 +12,15 @@ from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
 from acquisition.admin.erasing import erase_writers
-from acquisition.inclusion import set_included
 from acquisition.models import Scenario, Story
 from acquisition.services.erasure.erasing import MAY_ERASE
+from acquisition.services.inclusion import set_included
+from loomcore.admin.pages import admin_page, go_back
 from loomcore.admin.read_only import ReadOnlyAdmin
-from loomcore.pages import admin_page, go_back
-from loomcore.wording import counted
-from textmapping.requesting import request_mapping
-from textmapping.review.overview import LEAST_CERTAIN_FIRST, REVIEWED, progress_by_scenario
-from textmapping.review.permissions import MAY_MAP
+from loomcore.messages.wording import counted
+from textmapping.services.mappings import request_mapping
+from textmapping.services.overview import LEAST_CERTAIN_FIRST, REVIEWED, progress_by_scenario
+from textmapping.services.permissions import MAY_MAP
 
 LIST = "admin:acquisition_story_changelist"
 LARGE_FIELDS = ("parse", "mentions", "crowd", "entailments", "unmatched")

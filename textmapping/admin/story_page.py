@@ -10,15 +10,15 @@ from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario, Story
 from alignment.admin.script_page import read_json
-from alignment.review.editing import Conflict
 from alignment.script.thinning import readable_count, strong_edges
-from loomcore.pages import View, admin_page, render_page, user_of, whole_number
-from loomcore.refusal import Refusal
+from alignment.services.decisions import Conflict
+from loomcore.admin.pages import View, admin_page, render_page, user_of, whole_number
+from loomcore.messages.refusal import Refusal
 from textmapping.admin.document import Document, story_document
-from textmapping.review import correcting
-from textmapping.review.overview import next_to_label_again, next_to_review
-from textmapping.review.permissions import MAY_CORRECT, MAY_VIEW
-from textmapping.standing import StoredStory, load_story
+from textmapping.services import corrections
+from textmapping.services.overview import next_to_label_again, next_to_review
+from textmapping.services.permissions import MAY_CORRECT, MAY_VIEW
+from textmapping.services.stories import StoredStory, load_story
 
 
 def as_json(view: Callable[[HttpRequest, Story], Document]) -> View:
@@ -55,7 +55,7 @@ def story_page(request: HttpRequest, story_id: int) -> HttpResponse:
 def patterns(request: HttpRequest, story: Story) -> Document:
     start = whole_number(request.GET.get("start"), "start")
     own = user_of(request).get_username() if _is_independent(request) else None
-    ranked = correcting.ranked_patterns(_stored(story.pk), start, own)
+    ranked = corrections.ranked_patterns(_stored(story.pk), start, own)
     return {"patterns": [entailment.to_json() for entailment in ranked]}
 
 
@@ -65,7 +65,7 @@ def patterns(request: HttpRequest, story: Story) -> Document:
 def edit(request: HttpRequest, story: Story) -> Document:
     seen, independent = whole_number(request.GET.get("seen"), "seen"), _is_independent(request)
     user, asked = user_of(request), read_json(request.body)
-    stored = correcting.correct(story, user, asked, seen=seen, independent=independent)
+    stored = corrections.correct(story, user, asked, seen=seen, independent=independent)
     return {"story": _document(request, stored)}
 
 
@@ -73,7 +73,7 @@ def edit(request: HttpRequest, story: Story) -> Document:
 @require_POST
 @as_json
 def undo(request: HttpRequest, story: Story) -> Document:
-    stored = correcting.undo(story, user_of(request), independent=_is_independent(request))
+    stored = corrections.undo(story, user_of(request), independent=_is_independent(request))
     return {"story": _document(request, stored)}
 
 
@@ -81,7 +81,7 @@ def undo(request: HttpRequest, story: Story) -> Document:
 @require_POST
 @as_json
 def redo(request: HttpRequest, story: Story) -> Document:
-    stored = correcting.redo(story, user_of(request), independent=_is_independent(request))
+    stored = corrections.redo(story, user_of(request), independent=_is_independent(request))
     return {"story": _document(request, stored)}
 
 
@@ -92,7 +92,7 @@ def move(request: HttpRequest, story_id: int) -> HttpResponse:
     scenario = next((one for one in Scenario.objects.all() if str(one.pk) == chosen), None)
     if chosen and not scenario:
         raise Http404
-    correcting.move_story(_stored(story_id).row, scenario)
+    corrections.move_story(_stored(story_id).row, scenario)
     return redirect("story", story_id)
 
 

@@ -11,9 +11,9 @@ from textmapping.crowd.story_task import StoryChoiceTask
 from textmapping.entailment.labels import ALIGNED_LABELS, VERB_LABELS, WordLabel
 
 if TYPE_CHECKING:
-    from textmapping.editing.statements import Compared
+    from textmapping.corrections.statements import Compared
     from textmapping.entailment.evidence import WordPair
-    from textmapping.standing import StoredStory
+    from textmapping.services.stories import StoredStory
 
 MIN_CONFIDENCE = 0.5
 # No dictionary stands behind these labels, so people are asked about them first.
@@ -86,7 +86,7 @@ class EntailmentTask(StoryChoiceTask):
         return Prompt(passages, wording.say("relation"), options)
 
     def statement(self, item: Item, label: str) -> "Compared":
-        from textmapping.editing.statements import Compared
+        from textmapping.corrections.statements import Compared
 
         compared = {key: item.content[key] for key in ("span", "type", "pattern")}
         return Compared(**compared, labels={item.content["word"]: label})
@@ -102,7 +102,7 @@ def _pair_of(stored: "StoredStory", item: Item) -> "WordPair | None":
 
 def _pairs(stored: "StoredStory") -> Iterator[tuple[dict[str, Any], "WordPair"]]:
     """Those with a word on both sides, of the mentions whose event is likely to be right."""
-    from textmapping.editing.entailing import word_key
+    from textmapping.corrections.entailing import word_key
     from textmapping.entailment.evidence import Entailment
 
     for mention in stored.mapped.events:

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 
 from acquisition.campaigns.choice_task import Passage
 from acquisition.models import Item, Scenario
-from loomcore.refusal import Refusal
-from textmapping.editing.tokens import passage_around
-from textmapping.standing import StoredStory, included_stories, stored_stories
+from loomcore.messages.refusal import Refusal
+from textmapping.corrections.tokens import passage_around
+from textmapping.services.stories import StoredStory, included_stories, stored_stories
 
 KNOWN_ITEMS = 10
 MAX_STORIES = 200

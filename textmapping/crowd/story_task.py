@@ -8,11 +8,11 @@ from django.contrib.auth.models import User
 
 from acquisition.campaigns.choice_task import ChoiceTask, Judgement, Outcome
 from acquisition.models import Item, Scenario
-from textmapping.requesting import request_mapping
+from textmapping.services.mappings import request_mapping
 
 if TYPE_CHECKING:
-    from textmapping.editing.statements import Compared, Labelled
-    from textmapping.standing import StoredStory
+    from textmapping.corrections.statements import Compared, Labelled
+    from textmapping.services.stories import StoredStory
 
 
 class StoryChoiceTask(ChoiceTask):
@@ -33,19 +33,19 @@ class StoryChoiceTask(ChoiceTask):
         prefetch_stories(items)
 
     def warm_up(self, item: Item) -> None:
-        from textmapping.review.correcting import warm_up
+        from textmapping.services.corrections import warm_up
 
         if stored := self.material(item):
             warm_up(stored.row)
 
     def enforce(self, item: Item, owner: User) -> int:
-        from textmapping.review.correcting import record
+        from textmapping.services.corrections import record
 
         statement = self.statement(item, item.owner_answer)
         return record(self.material(item).row, owner, self.action, statement).pk
 
     def retract(self, item: Item, owner: User) -> None:
-        from textmapping.review.correcting import take_back
+        from textmapping.services.corrections import take_back
 
         take_back(self.material(item).row, owner, item.owner_line)
 

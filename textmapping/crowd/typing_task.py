@@ -11,8 +11,8 @@ from textmapping.crowd.story_task import StoryChoiceTask
 from textmapping.stories.mentions import EventMention, Kind
 
 if TYPE_CHECKING:
-    from textmapping.editing.statements import Labelled
-    from textmapping.standing import StoredStory
+    from textmapping.corrections.statements import Labelled
+    from textmapping.services.stories import StoredStory
 
 EVENTS_OFFERED = 5
 CLASSES = (Kind.EVOKING, Kind.RELATED, Kind.UNRELATED)
@@ -69,7 +69,7 @@ class TypingTask(StoryChoiceTask):
         return Prompt([shown], wording.say("which"), options)
 
     def statement(self, item: Item, label: str) -> "Labelled":
-        from textmapping.editing.statements import Labelled
+        from textmapping.corrections.statements import Labelled
 
         span = item.content["span"]
         if label.startswith(KIND_PREFIX):

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from typing import Any
 
-from acquisition.campaigns.judgements import judge
 from acquisition.campaigns.tasks import TASKS
 from acquisition.models import Campaign, Scenario
+from acquisition.services.campaigns.judgements import judge
+from textmapping.corrections.statements import Statement, dump_statements
 from textmapping.crowd.story_task import StoryChoiceTask
-from textmapping.editing.statements import Statement, dump_statements
 
 
 def crowd_statements(scenario: Scenario) -> dict[int, list[dict[str, Any]]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from textmapping.entailment.annotator import Annotator
 from textmapping.entailment.evidence import Entailment
 from textmapping.entailment.labels import (

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from alignment.script.structure import Event, Script
 from loomcore.language.encoder import Encoder, load_encoder
-from loomcore.refusal import Refusal, unknown
+from loomcore.messages.refusal import Refusal, unknown
 from textmapping.entailment.cast import Cast
 from textmapping.entailment.evidence import Entailment, WordPair
 from textmapping.entailment.frames import Frame, Reading

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from loomcore.refusal import Refusal, unknown
-from loomcore.validation import first_fault
+from loomcore.messages.refusal import Refusal, unknown
+from loomcore.messages.validation import first_fault
 from textmapping.entailment.labels import (
     ALIGNED_LABELS,
     VERB_LABELS,

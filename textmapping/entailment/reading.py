@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from textmapping.entailment.frames import Frame, Reading
 from textmapping.stories.coreference import Chain, find_chains, referents
 from textmapping.stories.mentions import EventMention, MappedStory

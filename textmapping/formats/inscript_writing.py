@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 
-from textmapping.editing.statements import LAYERS, Layer
+from textmapping.corrections.statements import LAYERS, Layer
 from textmapping.formats.inscript import (
     InScriptChain,
     InScriptLabel,

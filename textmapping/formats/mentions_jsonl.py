@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from loomcore.files.objects import read_json_objects
 from loomcore.files.sources import Source
 from loomcore.files.writing import writing_text
-from loomcore.refusal import Place
-from loomcore.validation import first_fault
+from loomcore.messages.refusal import Place
+from loomcore.messages.validation import first_fault
 from textmapping.stories.mentions import (
     EventMention,
     ImpliedEvent,

@@ -7,7 +7,7 @@ from operator import attrgetter
 from alignment.script.structure import Script
 from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from textmapping.entailment.annotator import Annotator
 from textmapping.mapping.completion import has_own_names, noun_lessons, with_guesses
 from textmapping.mapping.events import event_mentions

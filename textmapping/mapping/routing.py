@@ -7,7 +7,7 @@ from functools import cached_property
 from acquisition.corpus.names import name_key
 from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from textmapping.mapping.choosing import Chooser
 from textmapping.mapping.labels import lesson_from
 from textmapping.mapping.mapper import Mapper

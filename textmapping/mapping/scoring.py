@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from textmapping.stories.mentions import MappedStory, Mention
 
 

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from acquisition.corpus.cleaning import MAX_STORY_LENGTH
 from loomcore.language.arrays import Floats, floats, one_thread, unit
 from loomcore.language.encoder import Encoder, load_encoder
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from textmapping.mapping.cues import clause_cues, hashed
 from textmapping.mapping.triggers import find_triggers
 from textmapping.stories.clauses import Clause, Role, clause_at, find_clauses, is_main_verb

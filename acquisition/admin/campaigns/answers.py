@@ -8,12 +8,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
-from acquisition.campaigns.curating import decide
-from acquisition.campaigns.progress import duration
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Assignment, Campaign
-from loomcore.pages import admin_page, go_back
-from loomcore.wording import counted
+from acquisition.services.campaigns.curating import decide
+from acquisition.services.campaigns.progress import duration
+from loomcore.admin.pages import admin_page, go_back
+from loomcore.messages.wording import counted
 
 PAGE_SIZE = 50
 COUNTING = Q(visit__left_out="")

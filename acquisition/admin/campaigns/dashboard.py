@@ -8,16 +8,16 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
-from acquisition.campaigns import setting_up
-from acquisition.campaigns.advice import warnings_for
-from acquisition.campaigns.costs import estimate, money
-from acquisition.campaigns.earnings import earnings
-from acquisition.campaigns.panels import panels_for
-from acquisition.campaigns.progress import progress, progress_of
 from acquisition.campaigns.tasks import TASKS
 from acquisition.models import Campaign
+from acquisition.services.campaigns import setting_up
+from acquisition.services.campaigns.advice import warnings_for
+from acquisition.services.campaigns.costs import estimate, money
+from acquisition.services.campaigns.earnings import earnings
+from acquisition.services.campaigns.panels import panels_for
+from acquisition.services.campaigns.progress import progress, progress_of
 from acquisition.services.studies.recruiting import change_campaign
-from loomcore.pages import admin_page, go_back, refusals_as_messages, render_page
+from loomcore.admin.pages import admin_page, go_back, refusals_as_messages, render_page
 
 
 @admin_page(MAY_VIEW)

@@ -7,10 +7,10 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from acquisition.campaigns.choice_task import ChoiceTask
-from acquisition.campaigns.platforms import PROLIFIC
 from acquisition.campaigns.tasks import task_named
+from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Campaign
-from loomcore.pages import render_page
+from loomcore.admin.pages import render_page
 
 MAY_VIEW, MAY_CHANGE = "acquisition.view_campaign", "acquisition.change_campaign"
 MAY_SEE_PAY, MAY_PAY = "acquisition.view_payment", "acquisition.change_payment"

@@ -10,10 +10,15 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
-from acquisition.campaigns.judgements import JudgedItem, judge, set_owner_answer, with_outcomes
 from acquisition.models import Contributor
+from acquisition.services.campaigns.judgements import (
+    JudgedItem,
+    judge,
+    set_owner_answer,
+    with_outcomes,
+)
+from loomcore.admin.pages import admin_page, go_back, refusals_as_messages, user_of
 from loomcore.files.tables import write_table
-from loomcore.pages import admin_page, go_back, refusals_as_messages, user_of
 
 PAGE_SIZE = 50
 SET = "Set by an owner"

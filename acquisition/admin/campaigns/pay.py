@@ -17,17 +17,17 @@ from acquisition.admin.campaigns.frame import (
     is_on_prolific,
     render_tab,
 )
-from acquisition.campaigns import earnings, ledger
-from acquisition.campaigns.costs import money
-from acquisition.campaigns.progress import progress
-from acquisition.campaigns.reconciling import reconcile
 from acquisition.corpus.cleaning import one_line
 from acquisition.models import Campaign, Payment
+from acquisition.services.campaigns import earnings, ledger
+from acquisition.services.campaigns.costs import money
+from acquisition.services.campaigns.progress import progress
+from acquisition.services.campaigns.reconciling import reconcile
 from acquisition.services.studies.syncing import check_before_filing
+from loomcore.admin.pages import admin_page, go_back, refusals_as_messages
 from loomcore.files.sources import Source, check_size
-from loomcore.pages import admin_page, go_back, refusals_as_messages
-from loomcore.refusal import Refusal
-from loomcore.wording import counted
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 
 PAGE_SIZE = 50
 RARE_STATES = (Payment.State.SENT, Payment.State.CANCELLED)

@@ -15,10 +15,10 @@ from acquisition.admin.campaigns.frame import (
     is_on_prolific,
     render_tab,
 )
-from acquisition.campaigns.leaving_out import keep_work, mark_test, people_of
-from acquisition.campaigns.statuses import UNPAID
 from acquisition.models import Visit
-from loomcore.pages import admin_page, go_back, refusals_as_messages
+from acquisition.prolific.statuses import UNPAID
+from acquisition.services.campaigns.leaving_out import keep_work, mark_test, people_of
+from loomcore.admin.pages import admin_page, go_back, refusals_as_messages
 
 PAGE_SIZE = 50
 VIEWS = {

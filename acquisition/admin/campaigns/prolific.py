@@ -16,8 +16,8 @@ from acquisition.services.studies.access import find_study, has_token, study_of
 from acquisition.services.studies.overview import overview_of
 from acquisition.services.studies.spending import Quote, spend
 from acquisition.services.studies.syncing import check
-from loomcore.pages import admin_page, refusals_as_messages, user_of, whole_number
-from loomcore.refusal import Refusal
+from loomcore.admin.pages import admin_page, refusals_as_messages, user_of, whole_number
+from loomcore.messages.refusal import Refusal
 
 PAGE_SIZE = 50
 

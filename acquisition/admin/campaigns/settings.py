@@ -8,14 +8,19 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from acquisition.admin.campaigns.frame import MAY_CHANGE, campaign_with, render_tab
-from acquisition.campaigns.costs import DERIVED
-from acquisition.campaigns.platforms import PROLIFIC
-from acquisition.campaigns.setting_up import BadSettings, blank_campaign, reword, save_campaign
 from acquisition.campaigns.tasks import TASKS
-from acquisition.campaigns.wordings import LONG_TEXTS, original_phrases, untranslated
+from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Campaign, Scenario
-from loomcore.pages import admin_page, refusals_as_messages, render_page
-from loomcore.refusal import Refusal
+from acquisition.services.campaigns.costs import DERIVED
+from acquisition.services.campaigns.setting_up import (
+    BadSettings,
+    blank_campaign,
+    reword,
+    save_campaign,
+)
+from acquisition.services.campaigns.wordings import LONG_TEXTS, original_phrases, untranslated
+from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
+from loomcore.messages.refusal import Refusal
 
 SECTIONS = {
     "What to collect": (

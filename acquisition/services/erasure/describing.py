@@ -7,7 +7,7 @@ from django.utils.text import Truncator
 
 from acquisition.models import Contributor, Sequence
 from acquisition.services.erasure.finding import Trace
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 
 ERASED = "(erased)"
 OPENING_LENGTH = 80

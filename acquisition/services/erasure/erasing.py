@@ -8,9 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.text import get_text_list
 
-from acquisition.campaigns.curating import announce_change, decide
-from acquisition.campaigns.places import lock_campaign, release
-from acquisition.campaigns.platforms import PLAIN
+from acquisition.contributors.platforms import PLAIN
 from acquisition.corpus.rereading import marks_of_stored
 from acquisition.models import (
     Assignment,
@@ -22,13 +20,15 @@ from acquisition.models import (
     Story,
     Visit,
 )
+from acquisition.services.campaigns.curating import announce_change, decide
+from acquisition.services.campaigns.places import lock_campaign, release
 from acquisition.services.erasure.erased import erased_sequences, erased_stories, lock_erasure
 from acquisition.services.erasure.finding import Trace
 from acquisition.services.erasure.finishing import request_finishing, try_to_finish
 from acquisition.services.erasure.vectors import drop_now_and_later
 from acquisition.signals import contributor_erased
+from loomcore.messages.wording import counted
 from loomcore.storage.wiping import ask_for_wipe
-from loomcore.wording import counted
 
 MAY_ERASE = "acquisition.delete_contributor"
 SECONDS_BETWEEN_TRIES = 1

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from acquisition.campaigns.imported_work import find_imported_work
 from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.identity import (
     HIDDEN,
@@ -16,8 +15,9 @@ from acquisition.corpus.identity import (
 )
 from acquisition.corpus.ids import MOST_IN_A_SCENARIO, is_unique_id
 from acquisition.models import Contributor, Scenario, Sequence, Story
-from acquisition.scenarios import find_scenarios
-from loomcore.refusal import Refusal
+from acquisition.services.campaigns.imported_work import find_imported_work
+from acquisition.services.scenarios import find_scenarios
+from loomcore.messages.refusal import Refusal
 
 Trace = Contributor | Sequence | Story
 """A contributor stands for all their answers and links. The others were imported."""

@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from acquisition.signals import erasure_finishing
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
+from loomcore.messages.progress import Progress
 from loomcore.models import Job
-from loomcore.progress import Progress
 from loomcore.storage.scratch import folders_made_before, remove_abandoned
 from loomcore.storage.wiping import try_to_wipe
 

@@ -7,7 +7,6 @@ from itertools import chain
 
 from django.db.models import QuerySet
 
-from acquisition.campaigns.arrivals import person_digest
 from acquisition.corpus.identity import (
     LONG_PART,
     Admission,
@@ -19,6 +18,7 @@ from acquisition.corpus.identity import (
 from acquisition.corpus.ids import MOST_IN_A_SCENARIO, is_unique_id
 from acquisition.corpus.rereading import long_ids, marks_of_read
 from acquisition.models import Campaign, Contributor, Scenario, Sequence, Story, Visit
+from acquisition.services.campaigns.arrivals import person_digest
 from acquisition.services.erasure.erased import erased_sequences, erased_stories
 
 

@@ -5,11 +5,11 @@ from datetime import timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from acquisition.scenarios import drop_vectors
+from acquisition.services.scenarios import drop_vectors
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
+from loomcore.messages.progress import Progress
 from loomcore.models import Job
-from loomcore.progress import Progress
 
 FORGET = "forget-vectors"
 SECONDS_BETWEEN_LOOKS = 2

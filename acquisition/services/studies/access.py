@@ -8,11 +8,11 @@ from django.conf import settings
 from django.db import connection
 from pydantic import SecretStr
 
-from acquisition.campaigns.arrivals import person_digest
 from acquisition.models import Campaign, ProlificStudy
 from acquisition.prolific.calling import Caller
 from acquisition.prolific.client import ProlificClient
-from loomcore.refusal import Refusal
+from acquisition.services.campaigns.arrivals import person_digest
+from loomcore.messages.refusal import Refusal
 
 TOKEN_VARIABLE = "SCRIPTLOOM_PROLIFIC_TOKEN"
 

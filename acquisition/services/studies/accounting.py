@@ -7,16 +7,16 @@ from decimal import Decimal
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 
-from acquisition.campaigns import statuses
-from acquisition.campaigns.arrivals import person_digest
-from acquisition.campaigns.earnings import REST_OF_REWARD
-from acquisition.campaigns.places import lock_campaign
-from acquisition.campaigns.platforms import PROLIFIC
-from acquisition.campaigns.wordings import present_wording
+from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Campaign, Contributor, Payment, ProlificStudy, Visit
 from acquisition.models.contributors import new_pseudonym
+from acquisition.prolific import statuses
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.records import SubmissionRecord
+from acquisition.services.campaigns.arrivals import person_digest
+from acquisition.services.campaigns.earnings import REST_OF_REWARD
+from acquisition.services.campaigns.places import lock_campaign
+from acquisition.services.campaigns.wordings import present_wording
 
 State = Payment.State
 Listed = Mapping[str, SubmissionRecord]

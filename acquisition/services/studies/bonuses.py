@@ -4,12 +4,12 @@ from collections import defaultdict
 from decimal import Decimal
 from math import ceil
 
-from acquisition.campaigns import statuses
-from acquisition.campaigns.costs import money
-from acquisition.campaigns.ledger import payable
 from acquisition.models import Campaign, Payment, ProlificStudy, Spending
+from acquisition.prolific import statuses
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.rules import MOST_BONUSES
+from acquisition.services.campaigns.costs import money
+from acquisition.services.campaigns.ledger import payable
 from acquisition.services.studies.access import connect, study_of
 from acquisition.services.studies.accounting import (
     PAID_ELSEWHERE,
@@ -26,8 +26,8 @@ from acquisition.services.studies.spending import (
     next_turn,
 )
 from acquisition.services.studies.syncing import StudyReading, sync
-from loomcore.refusal import Refusal
-from loomcore.wording import counted
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 
 ADJUSTMENT = (
     "If the study underpays, Prolific wants an adjustment on the study's own page, not a bonus."

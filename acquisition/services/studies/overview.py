@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from acquisition.campaigns import statuses
-from acquisition.campaigns.costs import money
-from acquisition.campaigns.ledger import HAS_PAYEE, payable
 from acquisition.models import Campaign, Payment, ProlificStudy, Spending
+from acquisition.prolific import statuses
 from acquisition.prolific.rules import StudyStatus
+from acquisition.services.campaigns.costs import money
+from acquisition.services.campaigns.ledger import HAS_PAYEE, payable
 from acquisition.services.studies import terms
 from acquisition.services.studies.accounting import PAID_ELSEWHERE, payments_in
 from acquisition.services.studies.reviewing import SubmissionUnderReview, under_review
 from acquisition.services.studies.scheduling import POLL, lacks_poll
 from acquisition.services.studies.spending import name_people
 from loomcore.jobs.sweeping import any_worker_alive
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 
 
 @dataclass(frozen=True, slots=True)

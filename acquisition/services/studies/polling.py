@@ -9,16 +9,16 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from acquisition.campaigns.places import has_room
 from acquisition.models import Campaign, ProlificStudy
 from acquisition.prolific.calling import ProlificFailure
+from acquisition.services.campaigns.places import has_room
 from acquisition.services.studies.access import TOKEN_VARIABLE, has_token
 from acquisition.services.studies.scheduling import POLL, schedule_poll
 from acquisition.services.studies.syncing import check, note_problem
 from loomcore.jobs.kinds import Store
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
-from loomcore.progress import Progress
-from loomcore.refusal import Refusal
 
 PATIENCE_SECONDS = 1.0
 """How long other jobs may be kept waiting. A slower check goes on beside them."""

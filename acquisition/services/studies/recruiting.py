@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 
-from acquisition.campaigns import setting_up
-from acquisition.campaigns.costs import money
 from acquisition.models import Campaign, ProlificStudy, Spending
 from acquisition.prolific.calling import NotDone, ProlificFailure
 from acquisition.prolific.client import ProlificClient, StudyAction
 from acquisition.prolific.rules import StudyStatus
+from acquisition.services.campaigns import setting_up
+from acquisition.services.campaigns.costs import money
 from acquisition.services.studies import terms
 from acquisition.services.studies.access import connect, find_study, study_of
 from acquisition.services.studies.scheduling import schedule_poll
 from acquisition.services.studies.spending import Charge, Quote, next_turn
 from acquisition.services.studies.syncing import catch_up, check, sync
-from loomcore.refusal import Refusal
-from loomcore.wording import counted
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 
 Kind = Spending.Kind
 RESULTS: dict[StudyAction, tuple[str, ...]] = {

@@ -4,10 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from acquisition.campaigns.costs import money
-from acquisition.campaigns.earnings import REST_OF_REWARD
-from acquisition.campaigns.ledger import payable, payments_of
-from acquisition.campaigns.statuses import AWAITING
 from acquisition.corpus.cleaning import one_line, printable
 from acquisition.models import Campaign, Payment, ProlificStudy, ProlificSubmission, Spending, Visit
 from acquisition.prolific.calling import NotDone, ResultUnknown
@@ -18,11 +14,15 @@ from acquisition.prolific.rules import (
     SHORTEST_REJECTION,
     CodeType,
 )
+from acquisition.prolific.statuses import AWAITING
+from acquisition.services.campaigns.costs import money
+from acquisition.services.campaigns.earnings import REST_OF_REWARD
+from acquisition.services.campaigns.ledger import payable, payments_of
 from acquisition.services.studies.access import connect, study_of, submission_key
 from acquisition.services.studies.spending import MOST_NAMED, Charge, Quote, next_turn
 from acquisition.services.studies.syncing import StudyReading, catch_up, sync
-from loomcore.refusal import Refusal, unknown
-from loomcore.wording import counted
+from loomcore.messages.refusal import Refusal, unknown
+from loomcore.messages.wording import counted
 
 State = Payment.State
 BEING_APPROVED, IN_A_FILE = "An approval has been sent", "In an approval file"

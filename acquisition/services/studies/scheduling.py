@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from django.db.models import Q
 
-from acquisition.campaigns import statuses
 from acquisition.models import Payment, ProlificStudy, Spending
+from acquisition.prolific import statuses
 from loomcore.jobs.queue import submit
 from loomcore.models import Job
 

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from django.db import transaction
 
-from acquisition.campaigns import statuses
-from acquisition.campaigns.ledger import settle_sent
-from acquisition.campaigns.places import lock_campaign
 from acquisition.models import Payment, ProlificStudy, Spending
+from acquisition.prolific import statuses
+from acquisition.services.campaigns.ledger import settle_sent
+from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.studies.accounting import Listed
 from acquisition.services.studies.scheduling import ENDED
 

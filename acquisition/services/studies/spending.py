@@ -8,18 +8,18 @@ from typing import Any
 
 from django.db import transaction
 
-from acquisition.campaigns.costs import money
-from acquisition.campaigns.ledger import take_for_sending
-from acquisition.campaigns.places import lock_campaign
 from acquisition.models import ProlificStudy, Spending
 from acquisition.prolific.calling import ResultUnknown
 from acquisition.prolific.client import ProlificClient
+from acquisition.services.campaigns.costs import money
+from acquisition.services.campaigns.ledger import take_for_sending
+from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.studies.access import connect
 from acquisition.services.studies.scheduling import schedule_poll
 from acquisition.services.studies.settling import settle
 from acquisition.services.studies.syncing import catch_up
-from loomcore.refusal import Refusal
-from loomcore.wording import counted
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 
 MOST_NAMED = 3
 """A quote names up to this many people, and counts more."""

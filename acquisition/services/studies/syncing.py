@@ -7,24 +7,24 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from acquisition.campaigns import statuses
-from acquisition.campaigns.arrivals import person_digest
-from acquisition.campaigns.earnings import record_adjustment
-from acquisition.campaigns.places import lock_campaign
-from acquisition.campaigns.platforms import PROLIFIC
-from acquisition.campaigns.setting_up import close_campaign
-from acquisition.campaigns.submissions import Submission, apply_submissions
+from acquisition.contributors.platforms import PROLIFIC
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Campaign, ProlificStudy, ProlificSubmission
+from acquisition.prolific import statuses
 from acquisition.prolific.calling import ProlificFailure
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.records import StudyCost, StudyRecord, SubmissionRecord
 from acquisition.prolific.rules import StudyStatus
+from acquisition.services.campaigns.arrivals import person_digest
+from acquisition.services.campaigns.earnings import record_adjustment
+from acquisition.services.campaigns.places import lock_campaign
+from acquisition.services.campaigns.setting_up import close_campaign
+from acquisition.services.campaigns.submissions import Submission, apply_submissions
 from acquisition.services.studies.access import connect, find_study, submission_key
 from acquisition.services.studies.accounting import add_absent_visit, follow_bonuses, record_rewards
 from acquisition.services.studies.scheduling import AT_WORK, schedule_poll
 from acquisition.services.studies.settling import settle_from_record
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 ROW_FIELDS = ("visit_id", "reference", "status", "code_type", "completed_at", "return_requested")
 

@@ -6,16 +6,16 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.db.models import Count, Q
 
-from acquisition.campaigns import statuses
-from acquisition.campaigns.costs import money, people_needed
-from acquisition.campaigns.items import propose_items
-from acquisition.campaigns.places import OPEN_ITEMS, Place
-from acquisition.campaigns.platforms import PROLIFIC
+from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Campaign, ProlificStudy, Visit
+from acquisition.prolific import statuses
 from acquisition.prolific.calling import LOOPBACK
 from acquisition.prolific.client import StudyTerms
 from acquisition.prolific.rules import CodeType
-from loomcore.refusal import Refusal
+from acquisition.services.campaigns.costs import money, people_needed
+from acquisition.services.campaigns.items import propose_items
+from acquisition.services.campaigns.places import OPEN_ITEMS, Place
+from loomcore.messages.refusal import Refusal
 
 MOST_PLACES = 100_000
 CODE_FIELDS = {

@@ -6,7 +6,7 @@ import numpy as np
 
 from alignment.induction.grouping import Problem
 from loomcore.language.arrays import Floats
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 
 MAX_STEPS = 5000
 MAX_CHARACTERS = 200

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from loomcore.language.encoder import Encoder
-from loomcore.refusal import Place, Refusal
+from loomcore.messages.refusal import Place, Refusal
 from prediction.generation.cleanup.order import OrderClassifier
 from prediction.generation.cleanup.relevance import RelevanceClassifier
 from prediction.generation.examples import Examples

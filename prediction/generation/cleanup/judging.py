@@ -11,7 +11,7 @@ import numpy as np
 
 from acquisition.quality.flags import Flag, Judge
 from loomcore.language.encoder import Encoder
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
 
 MIN_MEAN_RELEVANCE = 0.46

@@ -12,7 +12,7 @@ from alignment.script.order import in_script_order
 from alignment.script.precedence import Precedence
 from loomcore.language.arrays import Floats
 from loomcore.language.encoder import Encoder
-from loomcore.refusal import unknown
+from loomcore.messages.refusal import unknown
 from prediction.generation.cleanup.classifiers import Classifiers
 from prediction.generation.examples import Steps
 

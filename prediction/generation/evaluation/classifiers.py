@@ -12,8 +12,8 @@ from pydantic import BaseModel, ValidationError
 from loomcore.files.objects import read_json_lines
 from loomcore.files.sources import read_source
 from loomcore.language.encoder import Encoder
-from loomcore.progress import Progress
-from loomcore.refusal import Place
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Place
 from prediction.generation.cleanup.classifiers import Classifiers
 from prediction.generation.cleanup.order import OrderClassifier
 from prediction.generation.cleanup.relevance import RelevanceClassifier, paired_steps

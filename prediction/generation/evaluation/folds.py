@@ -7,7 +7,7 @@ from typing import NamedTuple
 from acquisition.corpus.names import free_slug, name_key
 from loomcore.files.objects import read_json
 from loomcore.files.sources import read_source
-from loomcore.refusal import Place, unknown
+from loomcore.messages.refusal import Place, unknown
 from prediction.generation.examples import Examples
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from acquisition.corpus.names import name_key
 from alignment.induction.grouping import plain
 from loomcore.language.encoder import Encoder
-from loomcore.progress import Progress, part_of
-from loomcore.refusal import Refusal
+from loomcore.messages.progress import Progress, part_of
+from loomcore.messages.refusal import Refusal
 from prediction.generation.cleanup.classifiers import Classifiers
 from prediction.generation.cleanup.stages import Cleaner, without_repeats
 from prediction.generation.consensus import find_consensus

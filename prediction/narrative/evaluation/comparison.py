@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from loomcore.progress import part_of
+from loomcore.messages.progress import part_of
 from prediction.narrative.evaluation.exam import Exam
 from prediction.narrative.evaluation.measures import Estimate
 from prediction.narrative.predictors.interface import DEFAULT_SETUP, Setup

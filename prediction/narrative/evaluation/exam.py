@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from loomcore.progress import Progress, no_progress, part_of
-from loomcore.refusal import Refusal
+from loomcore.messages.progress import Progress, no_progress, part_of
+from loomcore.messages.refusal import Refusal
 from prediction.narrative.evaluation.bleu import bleu, bleu_counts
 from prediction.narrative.evaluation.measures import TIE, Estimate, Tally, partial_credit, standing
 from prediction.narrative.evaluation.questions import (

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.narrative.events import Narrative
 
 HELD_OUT_SHARE = 0.1

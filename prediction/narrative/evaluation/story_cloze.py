@@ -6,7 +6,7 @@ from pathlib import Path
 
 from loomcore.files.sources import read_source
 from loomcore.files.tables import read_table
-from loomcore.progress import Progress, no_progress
+from loomcore.messages.progress import Progress, no_progress
 from prediction.narrative.events import Narrative, StoryEvent, chains_of
 from prediction.narrative.extraction import narratives_from_stories
 from prediction.narrative.queries import Query

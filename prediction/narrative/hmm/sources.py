@@ -16,7 +16,7 @@ from alignment.script.structure import Script
 from loomcore.language.arrays import unit
 from loomcore.language.encoder import Encoder
 from loomcore.language.remembering import RememberingEncoder
-from loomcore.progress import Progress, part_of
+from loomcore.messages.progress import Progress, part_of
 from prediction.narrative.events import Narrative, StoryEvent
 from prediction.narrative.extraction import narratives_from_sequences
 from prediction.narrative.predictors.interface import Setup

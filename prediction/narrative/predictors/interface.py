@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loomcore.language.encoder import Encoder, load_encoder
-from loomcore.progress import Progress, no_progress
+from loomcore.messages.progress import Progress, no_progress
 from prediction.model_file import State, write_state
 from prediction.narrative.events import Narrative, Slot, StoryEvent, bare_event
 from prediction.narrative.queries import Query

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 from prediction.model_file import State, sparse_arrays
 from prediction.narrative import counts
 from prediction.narrative.events import OBJECT, SUBJECT, Argument, Narrative, Slot, StoryEvent

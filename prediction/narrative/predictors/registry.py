@@ -5,7 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
-from loomcore.refusal import Place, Refusal, unknown
+from loomcore.messages.refusal import Place, Refusal, unknown
 from prediction.extra import has_neural, require_neural
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 
 from alignment.script.structure import Script
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.model_file import State, sparse_arrays
 from prediction.narrative.counts import row_of, slot_chains, slots_from
 from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent

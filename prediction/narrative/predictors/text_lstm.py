@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import softmax
 
-from loomcore.refusal import Refusal
+from loomcore.messages.refusal import Refusal
 from prediction.model_file import State
 from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
 from prediction.narrative.extraction import narratives_from_stories

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from loomcore.language.arrays import Indices
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 from prediction.model_file import State, sparse_arrays
 from prediction.narrative.counts import number_chains, row_of, slots_from, with_progress
 from prediction.narrative.events import Narrative, Slot, noun_of

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 from prediction.model_file import State
 from prediction.narrative.counts import slot_chains, slots_from
 from prediction.narrative.events import Narrative, Slot

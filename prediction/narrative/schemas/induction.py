@@ -17,7 +17,7 @@ from math import hypot
 import numpy as np
 from scipy.sparse import csr_array
 
-from loomcore.progress import Progress, no_progress
+from loomcore.messages.progress import Progress, no_progress
 from prediction.narrative.events import OBJECT, SUBJECT
 from prediction.narrative.predictors.interface import Scores
 from prediction.narrative.predictors.typed_chains import TypedChains

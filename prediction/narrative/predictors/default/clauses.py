@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from loomcore.language.arrays import Floats, Indices, floats, unit
 from loomcore.language.encoder import Encoder, encode_roughly
-from loomcore.progress import Progress
+from loomcore.messages.progress import Progress
 
 DIMENSIONS = 128
 MOST_SAMPLES = 20_000

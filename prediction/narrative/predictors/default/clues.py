@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loomcore.language.arrays import Floats, Indices, floats
-from loomcore.progress import Progress
+from loomcore.messages.progress import Progress
 from prediction.narrative.events import SUBJECT, Narrative, Slot, StoryEvent
 from prediction.narrative.predictors.bigram import Bigram
 from prediction.narrative.predictors.default.clauses import Gap

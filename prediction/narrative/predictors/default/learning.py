@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loomcore.language.arrays import Floats, Indices, floats, softmax
-from loomcore.progress import Progress, no_progress
+from loomcore.messages.progress import Progress, no_progress
 
 Weights = dict[str, Floats]
 Gradients = Callable[[Indices], Mapping[str, Floats]]

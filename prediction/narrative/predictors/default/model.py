@@ -10,7 +10,7 @@ from scipy.special import log_softmax
 
 from loomcore.language.arrays import Floats, floats, one_thread
 from loomcore.language.encoder import Encoder
-from loomcore.wording import counted
+from loomcore.messages.wording import counted
 from prediction.model_file import Arrays, State
 from prediction.narrative.events import Narrative, Slot, StoryEvent
 from prediction.narrative.predictors.bigram import Bigram

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import log_softmax
 
 from loomcore.language.arrays import Floats, Indices, floats, unit
-from loomcore.progress import Progress
+from loomcore.messages.progress import Progress
 from prediction.narrative.counts import tally
 from prediction.narrative.predictors.default.clauses import AFTER, BEFORE, Clauses, Gap
 from prediction.narrative.predictors.default.learning import (

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from loomcore.language.arrays import Floats, Indices
-from loomcore.progress import Progress, part_of
+from loomcore.messages.progress import Progress, part_of
 from prediction.narrative.events import Narrative, StoryEvent
 from prediction.narrative.predictors.default.clauses import Clauses, Gap, Projection, embed
 from prediction.narrative.predictors.default.clues import START, Clues

@@ -1,0 +1,1 @@
+"""Where contributors come from, and the words that they read."""

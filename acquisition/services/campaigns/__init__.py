@@ -1,0 +1,1 @@
+"""Running campaigns: people, places, answers and pay."""

@@ -1,0 +1,137 @@
+"""What a campaign's contributors chose, aggregated for each item, and what an owner says."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from acquisition.campaigns.choice_task import ChoiceTask, Judgement, Outcome, Prompt
+from acquisition.campaigns.tasks import task_named
+from acquisition.models import Campaign, Item
+from acquisition.quality.agreement import krippendorff_alpha
+from acquisition.quality.mace import Vote, mace
+from acquisition.services.campaigns.follow_up import request_check
+from acquisition.services.campaigns.places import lock_campaign
+from acquisition.services.campaigns.wordings import present_wording
+from loomcore.messages.refusal import Refusal, unknown
+
+MIN_CONFIDENCE = 0.8
+GONE = Outcome(False, "What it asks about has been left out or has changed.")
+TEST = Outcome(False, "It only tests contributors.")
+
+
+@dataclass(frozen=True, slots=True)
+class Judgements:
+    items: list[Judgement]
+    """Of the answered items, with the known-answer ones."""
+    skills: dict[int, float]
+    """By contributor id: the share of items on which they know the answer, and don't guess."""
+    alpha: float | None
+    """Krippendorff's, without the known-answer items."""
+
+
+class JudgedItem(NamedTuple):
+    """A judgement as the researcher reads it."""
+
+    judgement: Judgement
+    prompt: Prompt | None
+    outcome: Outcome
+
+    def summary_of(self, label: str) -> str:
+        return self.prompt.summary_of(label) if self.prompt else label
+
+
+def judge(campaign: Campaign) -> Judgements:
+    """From the included answers. An owner's answer stands above any votes."""
+    answers = campaign.assignments.filter(included=True).exclude(label="").order_by("id")
+    votes = list(map(Vote._make, answers.values_list("item", "visit__contributor", "label")))
+    items = {item.pk: item for item in campaign.items.select_related("scenario")}
+    fixed = {pk: item.fixed_answer for pk, item in items.items() if item.fixed_answer}
+    tallies: dict[int, Counter[str]] = defaultdict(Counter)
+    tallies |= {pk: Counter[str]() for pk, item in items.items() if item.owner_answer}
+    for vote in votes:
+        tallies[vote.item][vote.label] += 1
+    model = mace(votes, fixed)
+    best = model.answers | {pk: (label, 1.0) for pk, label in fixed.items()}
+    return Judgements(
+        [_judgement(campaign, items[pk], *best[pk], tally) for pk, tally in tallies.items()],
+        model.skills,
+        krippendorff_alpha(tally for pk, tally in tallies.items() if not items[pk].known_answer),
+    )
+
+
+def _judgement(
+    campaign: Campaign, item: Item, label: str, confidence: float, votes: Counter[str]
+) -> Judgement:
+    needed = min(campaign.quota, item.settled_quota or campaign.quota)
+    # Votes on other items shift everyone's skill, and with it this item's confidence.
+    rests_on_earlier_quota = item.settled_quota and votes.total() < campaign.quota
+    if item.fixed_answer:
+        doubt = ""
+    elif votes.total() < needed:
+        doubt = f"It has {votes.total()} of its {needed} votes."
+    elif votes[label] <= votes.total() / 2:
+        doubt = "This answer has no majority."
+    elif confidence < MIN_CONFIDENCE and not rests_on_earlier_quota:
+        doubt = f"The confidence is below {MIN_CONFIDENCE:.0%}."
+    else:
+        doubt = ""
+    return Judgement(item, label, confidence, votes, doubt)
+
+
+def with_outcomes(campaign: Campaign, judged: Sequence[Judgement]) -> list[JudgedItem]:
+    """Each item's prompt, and whether its answer has been applied."""
+    if not isinstance(task := task_named(campaign.task), ChoiceTask):
+        return []
+    task.prefetch([one.item for one in judged])
+    prompts = {one.item: prompt_of(campaign, one.item) for one in judged}
+    used = [one for one in judged if prompts[one.item] and not one.is_only_a_test]
+    outcomes = dict(zip((one.item for one in used), task.outcomes(used), strict=True))
+    outcomes |= {item: GONE for item, prompt in prompts.items() if not prompt}
+    return [JudgedItem(x, prompts[x.item], outcomes.get(x.item, TEST)) for x in judged]
+
+
+def prompt_of(campaign: Campaign, item: Item) -> Prompt | None:
+    task = task_named(campaign.task)
+    return task.prompt(item, present_wording(campaign)) if isinstance(task, ChoiceTask) else None
+
+
+def set_owner_answer(item: Item, label: str, owner: User, seen: str | None = None) -> None:
+    """It applies at once, and changes no places. An empty label leaves it to the votes again.
+
+    `seen` is the answer that the owner's page showed, so that no colleague's is undone unseen.
+    """
+    task, prompt = task_named(item.campaign.task), prompt_of(item.campaign, item)
+    if not (prompt and isinstance(task, ChoiceTask)):
+        raise Refusal(f"This item takes no answer. {GONE.reason}")
+    if label and label not in (values := [option.value for option in prompt.options]):
+        raise unknown("answer", label, values)
+    task.warm_up(item)
+    with transaction.atomic():
+        lock_campaign(item.campaign_id)
+        item.refresh_from_db(fields=["owner_answer", "owner_line"])
+        if seen is not None and item.owner_answer not in (seen, label):
+            present = f'"{prompt.summary_of(item.owner_answer)}"' if item.owner_answer else "None"
+            raise Refusal(f"Nothing was changed, as the answer has since been set to {present}.")
+        if item.owner_line:
+            task.retract(item, owner)
+        item.owner_answer = label
+        item.owner_line = task.enforce(item, owner) if label else None
+        item.save(update_fields=["owner_answer", "owner_line"])
+        task.follow([item.scenario])
+        request_check(item.campaign)
+
+
+def follow_quota(before: Campaign, quota: int) -> None:
+    """Call this as the quota changes. A settled item needs no further votes to stay so."""
+    if quota == before.quota or not isinstance(task := task_named(before.task), ChoiceTask):
+        return
+    judged = judge(before).items
+    settled = [one.item for one in judged if not one.doubt and one.votes.total() >= before.quota]
+    for item in settled:
+        item.settled_quota = min(before.quota, item.settled_quota or before.quota)
+    Item.objects.bulk_update(settled, ["settled_quota"], batch_size=500)
+    task.follow({one.item.scenario for one in judged})

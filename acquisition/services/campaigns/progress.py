@@ -1,0 +1,139 @@
+"""How far campaigns have come, in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from statistics import median
+from typing import Any
+
+from django.db.models import Count, F, Max, Q
+from django.utils import timezone
+
+from acquisition.models import Assignment, Campaign, Item, Scenario, Visit
+from acquisition.prolific.statuses import GONE
+
+Place = Assignment.Place
+PEOPLE = Visit.objects.filter(erased=False).exclude(left_out=Visit.LeftOut.TEST)
+
+
+@dataclass(frozen=True)
+class ScenarioProgress:
+    scenario: Scenario
+    places: int
+    filled: int = 0
+    held: int = 0
+    surplus: int = 0
+    excluded: int = 0
+    flagged: int = 0
+    """And not yet reviewed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    campaign: Campaign
+    scenarios: list[ScenarioProgress]
+    finished: int
+    working: int
+    dropped: int
+    left_out: int
+    """Those who finished, but whose work is withdrawn or rejected."""
+    median_seconds: float | None
+
+    @property
+    def filled(self) -> int:
+        return sum(one.filled for one in self.scenarios)
+
+    @property
+    def places(self) -> int:
+        return sum(one.places for one in self.scenarios)
+
+    @property
+    def share(self) -> str:
+        return f"{self.filled:,} of {self.places:,}"
+
+    @property
+    def flagged(self) -> int:
+        return sum(one.flagged for one in self.scenarios)
+
+    @property
+    def drop_out(self) -> str:
+        ended = self.finished + self.left_out + self.dropped
+        return f"{self.dropped / ended:.0%}" if ended else "-"
+
+    @property
+    def median_time(self) -> str:
+        return "-" if self.median_seconds is None else duration(self.median_seconds)
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def progress(campaign: Campaign) -> Progress:
+    return progress_of([campaign])[0]
+
+
+def progress_of(campaigns: Sequence[Campaign]) -> list[Progress]:
+    """Tests and erased people are in no figure."""
+    visits = PEOPLE.filter(campaign__in=campaigns)
+    times, unfinished = defaultdict(list), defaultdict(list)
+    ended = visits.exclude(state=Visit.State.WORKING)
+    for pk, out, start, end in ended.values_list(
+        "campaign", "left_out", "started_at", "answered_at"
+    ):
+        times[pk].append(None if out else (end - start).total_seconds())
+    holding = visits.filter(state=Visit.State.WORKING).annotate(end=Max("assignments__held_until"))
+    for pk, *signs in holding.values_list("campaign", "platform_status", "answered_at", "end"):
+        unfinished[pk].append(signs)
+    scenarios = _scenarios(campaigns)
+    return [_progress(x, scenarios[x.pk], times[x.pk], unfinished[x.pk]) for x in campaigns]
+
+
+def _progress(
+    campaign: Campaign,
+    scenarios: list[ScenarioProgress],
+    times: list[float | None],
+    unfinished: list[list[Any]],
+) -> Progress:
+    now, hold = timezone.now(), timedelta(minutes=campaign.hold_minutes)
+    working = sum(
+        status not in GONE and (answered + hold > now or (held or now) > now)
+        for status, answered, held in unfinished
+    )
+    counted = [time for time in times if time is not None]
+    return Progress(
+        campaign,
+        scenarios,
+        finished=len(counted),
+        working=working,
+        dropped=len(unfinished) - working,
+        left_out=len(times) - len(counted),
+        median_seconds=median(counted) if counted else None,
+    )
+
+
+def _scenarios(campaigns: Sequence[Campaign]) -> dict[int, list[ScenarioProgress]]:
+    asked = Q(item__known_answer="", item__retired=False)
+    assignments = Assignment.objects.filter(
+        campaign__in=campaigns, visit__erased=False, visit__left_out=""
+    )
+    rows = assignments.values_list("campaign", "item__scenario").annotate(
+        filled=Count("id", filter=asked & Q(place=Place.FILLED)),
+        held=Count("id", filter=Q(held_until__gt=timezone.now())),
+        surplus=Count("id", filter=Q(place=Place.SURPLUS)),
+        excluded=Count("id", filter=Q(included=False)),
+        flagged=Count("id", filter=Q(suspicion__gt=0, reviewed=False)),
+    )
+    counts = {row[:2]: row[2:] for row in rows}
+    stocked = Item.objects.filter(campaign__in=campaigns, known_answer="", retired=False)
+    sizes = stocked.values_list("campaign", "scenario").annotate(count=Count("id"))
+    items = {row[:2]: row[2] for row in sizes}
+    by_id = {campaign.pk: campaign for campaign in campaigns}
+    found: dict[int, list[ScenarioProgress]] = defaultdict(list)
+    for scenario in Scenario.objects.filter(campaigns__in=campaigns).annotate(of=F("campaigns")):
+        campaign, key = by_id[scenario.of], (scenario.of, scenario.pk)
+        places = items.get(key, campaign.items_each) * campaign.quota
+        found[campaign.pk].append(ScenarioProgress(scenario, places, *counts.get(key, ())))
+    return found

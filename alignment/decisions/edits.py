@@ -1,0 +1,222 @@
+"""What a reviewer can ask for. Each edit is plain JSON too, a step being [sequence, position]."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
+
+from acquisition.corpus.cleaning import one_line
+from acquisition.corpus.records import StepKey
+from alignment.script.structure import Participant
+from loomcore.messages.validation import parse_tagged_edit
+
+MAX_LABEL_LENGTH = 100
+MAX_PARTS = 200
+
+
+def _not_empty(text: str) -> str:
+    if not (line := one_line(text)):
+        raise ValueError("it is empty")
+    return line
+
+
+def _once_each(ids: list[str]) -> list[str]:
+    return list(dict.fromkeys(ids))
+
+
+Words = Annotated[str, Field(max_length=MAX_LABEL_LENGTH), AfterValidator(_not_empty)]
+# A long list is checked only as far as its first fault.
+AnySteps = Annotated[list[StepKey], Field(fail_fast=True)]
+Steps = Annotated[AnySteps, Field(min_length=1)]
+Events = Annotated[list[str], Field(fail_fast=True), AfterValidator(_once_each)]
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Move(Shape):
+    """Into an event, or with none into a new one."""
+
+    kind: Literal["move"] = "move"
+    steps: Steps
+    event: str | None = None
+    label: Words | None = None
+
+
+class Suggest(Shape):
+    """A move that binds no realignment. It passes over steps that a decision has placed."""
+
+    kind: Literal["suggest"] = "suggest"
+    steps: Steps
+    beside: StepKey
+
+
+class Merge(Shape):
+    """The first event keeps its id."""
+
+    kind: Literal["merge"] = "merge"
+    events: Annotated[list[str], Field(min_length=2, fail_fast=True)]
+
+
+class Split(Shape):
+    """These steps of the event become a new one, and the others stay together."""
+
+    kind: Literal["split"] = "split"
+    event: str
+    steps: Steps
+    label: Words | None = None
+
+
+class Rename(Shape):
+    """With no label, the event takes one from its steps again."""
+
+    kind: Literal["rename"] = "rename"
+    event: str
+    label: Words | None
+
+
+class AddEvent(Shape):
+    """An event that has no steps yet."""
+
+    kind: Literal["add_event"] = "add_event"
+    label: Words
+
+
+class LeaveOut(Shape):
+    """These steps and events are not part of the script."""
+
+    kind: Literal["leave_out"] = "leave_out"
+    steps: AnySteps = []
+    events: Events = []
+
+
+class SecondEvent(Shape):
+    """These steps also hold this event, or with none only their own."""
+
+    kind: Literal["second_event"] = "second_event"
+    steps: Steps
+    event: str | None = None
+
+
+class Order(Shape):
+    kind: Literal["order", "unorder"] = "order"
+    first: str
+    second: str
+
+
+class Confirm(Shape):
+    """These events are right as they are, and these steps are right where they are."""
+
+    kind: Literal["confirm"] = "confirm"
+    events: Events = []
+    steps: AnySteps = []
+
+
+class Accept(Shape):
+    """Confirms these events unread. It binds only the steps that the method is sure of."""
+
+    kind: Literal["accept"] = "accept"
+    events: Events
+
+
+class Answer(Shape):
+    """Whether two lots of steps are one event. It binds these steps only; the left ones move."""
+
+    kind: Literal["same", "different"]
+    left: Steps
+    right: Steps
+
+
+class Template(Shape):
+    """The script has these events. Each name goes to the steps that are worded most like it."""
+
+    kind: Literal["template"] = "template"
+    labels: Annotated[list[Words], Field(min_length=1, max_length=MAX_PARTS)]
+
+
+class AdoptSets(Shape):
+    """Each named set is one event, as in imported gold sets."""
+
+    kind: Literal["adopt_sets"] = "adopt_sets"
+    sets: dict[Words, Steps]
+    left_out: AnySteps = []
+
+
+class MoveNouns(Shape):
+    """Into a participant, or with none into a new one."""
+
+    kind: Literal["move_nouns"] = "move_nouns"
+    nouns: Annotated[list[Words], Field(min_length=1, max_length=MAX_PARTS)]
+    participant: str | None = None
+    label: Words | None = None
+
+
+class LeaveOutNouns(Shape):
+    kind: Literal["leave_out_nouns"] = "leave_out_nouns"
+    nouns: Annotated[list[Words], Field(min_length=1, max_length=MAX_PARTS)]
+
+
+class RenameParticipant(Shape):
+    kind: Literal["rename_participant"] = "rename_participant"
+    participant: str
+    label: Words
+
+
+SingleEdit = (
+    Move
+    | Suggest
+    | Merge
+    | Split
+    | Rename
+    | AddEvent
+    | LeaveOut
+    | SecondEvent
+    | Order
+    | Confirm
+    | Accept
+    | Answer
+    | Template
+    | AdoptSets
+    | MoveNouns
+    | LeaveOutNouns
+    | RenameParticipant
+)
+
+
+class Batch(Shape):
+    """Several edits as one decision, each on the result of the one before."""
+
+    kind: Literal["batch"] = "batch"
+    edits: Annotated[
+        list[Annotated[SingleEdit, Field(discriminator="kind")]],
+        Field(min_length=1, max_length=MAX_PARTS),
+    ]
+
+
+Edit = Annotated[SingleEdit | Batch, Field(discriminator="kind")]
+_EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
+
+
+def parse_edit(document: object) -> Edit:
+    return parse_tagged_edit(_EDIT, document, "kind")
+
+
+def mentioned(edit: Edit, participants: Iterable[Participant]) -> tuple[set[StepKey], set[str]]:
+    """The steps that an edit names, and the ids of the events and participants."""
+    steps: set[StepKey] = set()
+    ids: set[str] = set()
+    role_of = {noun: role.id for role in participants for noun in role.nouns}
+    for single in edit.edits if isinstance(edit, Batch) else [edit]:
+        for name, value in single:
+            if name in ("steps", "left", "right", "left_out"):
+                steps.update(value)
+            elif name == "sets":
+                steps.update(*value.values())
+            elif name in ("event", "first", "second", "participant") and value:
+                ids.add(value)
+            elif name == "events":
+                ids.update(value)
+            elif name == "nouns":
+                ids.update(role_of[noun] for noun in value if noun in role_of)
+    return steps, ids

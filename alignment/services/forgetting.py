@@ -1,0 +1,43 @@
+"""Erasure's reach into stored versions and decisions."""
+
+from typing import Any
+
+from django.db import transaction
+
+from acquisition.models import Scenario
+from acquisition.services.scenarios import lock_scenario
+from acquisition.services.sequences import load_texts
+from alignment.services.alignments import ALIGN, request_alignment
+from alignment.services.nouns import outliving, script_with, statements_with
+from loomcore.jobs.queue import cancel
+from loomcore.models import Job
+
+FIELDS = ("statements", "reversal")
+
+
+def after_erasure(scenarios: list[Scenario], steps: list[str], **_: Any) -> None:
+    def after_commit() -> None:
+        # An alignment that read the steps earlier has either stored its script, or now never will.
+        for scenario in scenarios:
+            for job in Job.objects.filter(kind=ALIGN, subject=scenario.pk, state=Job.State.RUNNING):
+                cancel(job)
+                request_alignment(scenario)
+            _drop_nouns(scenario, steps)
+
+    if steps:
+        for scenario in sorted(scenarios, key=lambda one: one.pk):
+            _drop_nouns(scenario, steps)
+        transaction.on_commit(after_commit)
+
+
+@transaction.atomic
+def _drop_nouns(scenario: Scenario, steps: list[str]) -> None:
+    lock_scenario(scenario)
+    stays = outliving(steps, load_texts(scenario).values())
+    for pk, body in scenario.versions.values_list("id", "body").iterator():
+        if (kept := script_with(stays, body)) != body:
+            scenario.versions.filter(pk=pk).update(body=kept)
+    for pk, *stored in scenario.decisions.values_list("id", *FIELDS).iterator():
+        if (lists := [statements_with(stays, statements) for statements in stored]) != stored:
+            changes = dict(zip(FIELDS, lists, strict=True))
+            scenario.decisions.filter(pk=pk).update(edit=None, **changes)

@@ -1,0 +1,41 @@
+"""Independent passes, in which a reviewer sees nobody else's edits."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from acquisition.models import Scenario
+from acquisition.services.scenarios import lock_scenario
+from alignment.models import Branch
+from alignment.services.state import require_review
+
+
+@transaction.atomic
+def start_pass(scenario: Scenario, user: User) -> Branch:
+    """Or goes on with the user's open one. Passes that overlap in time start from one version."""
+    lock_scenario(scenario)
+    running = scenario.branches.filter(finished_at=None)
+    if own := running.filter(reviewer=user).first():
+        return own
+    other = running.exclude(reviewer=None).last()
+    return Branch.objects.create(
+        scenario=scenario,
+        reviewer=user,
+        reviewer_name=user.get_username(),
+        base=other.base if other else require_review(scenario).version,
+    )
+
+
+@transaction.atomic
+def finish_pass(scenario: Scenario, user: User) -> None:
+    lock_scenario(scenario)
+    scenario.branches.filter(reviewer=user, finished_at=None).update(finished_at=timezone.now())
+
+
+def visible_passes(scenario: Scenario, user: User) -> list[Branch]:
+    """The user's own, and the finished ones of others unless the user is still at work."""
+    passes = list(scenario.branches.select_related("base"))
+    own = [branch for branch in passes if branch.reviewer_id == user.pk]
+    if any(not branch.finished_at for branch in own):
+        return own
+    return [branch for branch in passes if branch.finished_at]

@@ -1,0 +1,163 @@
+"""Storing and loading a scenario's scripts."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from acquisition.models import Scenario
+from acquisition.services.scenarios import lock_scenario
+from alignment.decisions.comparison import compare
+from alignment.decisions.lineage import carry_over
+from alignment.decisions.working import Working
+from alignment.models import ScriptVersion
+from alignment.script.packing import pack
+from alignment.script.structure import Script
+from alignment.services.history import Kind, NextLine, shared_histories
+from alignment.services.state import Review, load_review, load_reviews, require_review
+from alignment.services.state import load_script as load_script
+from alignment.signals import script_changed
+from loomcore.messages.refusal import Refusal
+
+
+def current_script(scenario: Scenario) -> Script | None:
+    """The script that pages show and exports hold: the latest version with the edits since."""
+    review = load_review(scenario)
+    return review.script if review else None
+
+
+def current_scripts(scenarios: Iterable[Scenario]) -> Iterator[tuple[Scenario, Script]]:
+    """Of those that have one, in a fixed number of queries."""
+    return ((review.version.scenario, review.script) for review in load_reviews(scenarios))
+
+
+class Approval(NamedTuple):
+    version: ScriptVersion
+    is_current: bool
+    """Nothing has happened to the script since."""
+
+
+def approval_of(scenario: Scenario) -> Approval | None:
+    if not (version := approved_version(scenario)):
+        return None
+    shared = scenario.decisions.filter(branch=None)
+    return Approval(version, shared.values_list("kind", flat=True).last() == Kind.APPROVE)
+
+
+def approved_version(scenario: Scenario) -> ScriptVersion | None:
+    verdicts = scenario.decisions.filter(kind__in=[Kind.APPROVE, Kind.WITHDRAW])
+    verdict = verdicts.select_related("version").last()
+    return verdict.version if verdict and verdict.kind == Kind.APPROVE else None
+
+
+@transaction.atomic
+def release_version(scenario: Scenario) -> ScriptVersion | None:
+    """What mapping and releases use: the approved version, or else the current script, stored."""
+    lock_scenario(scenario)
+    if approved := approved_version(scenario):
+        return approved
+    review = load_review(scenario)
+    return _with_edits(scenario, review, None) if review else None
+
+
+def release_version_ids(scenarios: Iterable[Scenario]) -> dict[int, int | None]:
+    """By scenario, what `release_version` would give, in one query that stores nothing.
+
+    None stands for edits that no version holds yet. A scenario with no script is left out.
+    """
+    histories = shared_histories([scenario.pk for scenario in scenarios], with_rulings=False)
+    return {scenario: history.release_version_id for scenario, history in histories.items()}
+
+
+@transaction.atomic
+def store_version(scenario: Scenario, script: Script, start: Review | None = None) -> ScriptVersion:
+    """Stores a newly induced script, with the ids and labels of the one before.
+
+    `start` is the review whose constraints the method was given. Decisions made since then are
+    applied too. `scenario.revision` must date from before the script's sequences were loaded.
+    """
+    lock_scenario(scenario)
+    if not (now := load_review(scenario)):
+        line = NextLine(
+            scenario, [*(e.id for e in script.events), *(p.id for p in script.participants)]
+        )
+        version = _store(scenario, line, script, scenario.revision, None)
+        line.store(Kind.ALIGN, None, "aligned the sequences", version=version)
+        script_changed.send(Scenario, scenario=scenario)
+        return version
+    start, line = start or now, NextLine(scenario, now.ids)
+    carried = carry_over(start.working, script, line.new_id)
+    obeyed, in_force = now.history.rulings(start.state, now.state)
+    script = Working(carried, obeyed, in_force).replayed()
+    changes = compare(now.script, script)
+    version = _store(scenario, line, script, scenario.revision, now)
+    ids = sorted(changes.event_ids)
+    line.store(Kind.ALIGN, None, f"realigned: {changes}", version=version, ids=ids)
+    script_changed.send(Scenario, scenario=scenario)
+    return version
+
+
+@transaction.atomic
+def restore_version(version: ScriptVersion, user: User) -> ScriptVersion:
+    """Goes back to a version and the decisions of its time. The script as it is now is kept."""
+    lock_scenario(scenario := version.scenario)
+    _with_edits(scenario, require_review(scenario), user)
+    now = require_review(scenario)
+    line = NextLine(scenario, now.ids)
+    copy = _store(scenario, line, load_script(version), version.scenario_revision, now)
+    summary = f"restored version {version.number}"
+    line.store(Kind.RESTORE, user, summary, version=copy, target=version.decision_number)
+    script_changed.send(Scenario, scenario=scenario)
+    return copy
+
+
+@transaction.atomic
+def approve(scenario: Scenario, user: User, *, seen: int | None) -> ScriptVersion:
+    """Freezes the script as the user saw it. Later edits don't reach mapping and releases."""
+    lock_scenario(scenario)
+    review = require_review(scenario)
+    for line in review.history.lines:
+        is_unseen = seen is not None and line.number > seen and line.author_id != user.pk
+        if is_unseen and line.kind != Kind.SAVE:
+            raise Refusal(f"Nothing was approved: meanwhile, {line}. Check the script again.")
+    version = _with_edits(scenario, review, user)
+    NextLine(scenario).store(
+        Kind.APPROVE, user, f"approved version {version.number}", version=version
+    )
+    script_changed.send(Scenario, scenario=scenario)
+    return version
+
+
+@transaction.atomic
+def withdraw_approval(scenario: Scenario, user: User) -> None:
+    lock_scenario(scenario)
+    if version := approved_version(scenario):
+        summary = f"withdrew the approval of version {version.number}"
+        NextLine(scenario).store(Kind.WITHDRAW, user, summary)
+        script_changed.send(Scenario, scenario=scenario)
+
+
+def _with_edits(scenario: Scenario, review: Review, user: User | None) -> ScriptVersion:
+    """A stored version that equals the working script."""
+    if not review.working.is_edited:
+        return review.version
+    line = NextLine(scenario, review.ids)
+    version = _store(scenario, line, review.script, review.version.scenario_revision, review)
+    line.store(Kind.SAVE, user, f"stored the edits as version {version.number}", version=version)
+    return version
+
+
+def _store(
+    scenario: Scenario, line: NextLine, script: Script, revision: int, now: Review | None
+) -> ScriptVersion:
+    return ScriptVersion.objects.create(
+        scenario=scenario,
+        number=now.version.number + 1 if now else 1,
+        scenario_revision=revision,
+        decision_number=line.number,
+        lineage=compare(now.working.base, script).lineage if now else {},
+        provenance=dict(script.provenance),
+        event_count=len(script.events),
+        body=pack(script),
+    )

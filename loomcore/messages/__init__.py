@@ -1,0 +1,1 @@
+"""What the user is told: refusals, progress, and the wording of both."""

@@ -1,0 +1,47 @@
+"""What a mapper should learn from reviewed stories."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from textmapping.corrections.statements import Layer
+from textmapping.corrections.type_names import Types
+from textmapping.stories.mentions import Kind, MappedStory, Mention
+
+# About five stories' worth. Fewer add nothing to the script's events, and the mapper would
+# know only the participant types that they happen to hold.
+MIN_CONFIRMED: dict[Layer, int] = {"events": 80, "participants": 250}
+MAX_IMBALANCE = 0.3
+
+
+def lessons(reviewed: Sequence[MappedStory], types: Types) -> list[MappedStory]:
+    """The stories that teach something, in the types of this version."""
+    events, participants = (_teaching(reviewed, layer, types) for layer in MIN_CONFIRMED)
+    stories = (
+        replace(story, events=tuple(own_events), participants=tuple(own_participants))
+        for story, own_events, own_participants in zip(reviewed, events, participants, strict=True)
+    )
+    return [story for story in stories if story.is_labelled]
+
+
+def _teaching(stories: Sequence[MappedStory], layer: Layer, types: Types) -> list[list[Any]]:
+    found = [[_in_types(one, layer, types) for one in getattr(story, layer)] for story in stories]
+    found = [mentions if _is_balanced(mentions) else [] for mentions in found]
+    count = sum(one.confirmed and one.type is not None for mentions in found for one in mentions)
+    return found if count >= MIN_CONFIRMED[layer] else [[] for _ in stories]
+
+
+def _in_types(mention: Mention, layer: Layer, types: Types) -> Mention:
+    name = mention.type and types.present(mention.type)
+    if name is None or name in types.labels[layer]:
+        return replace(mention, type=name)
+    same = types.named(layer, name)
+    return replace(mention, type=same, confirmed=mention.confirmed and same is not None)
+
+
+def _is_balanced(mentions: list[Mention]) -> bool:
+    """A reference in other types would teach mainly that nothing belongs to the script."""
+    typed = [one.confirmed for one in mentions if one.kind == Kind.SCRIPT]
+    untyped = [one.confirmed for one in mentions if one.kind != Kind.SCRIPT]
+    return not (typed and untyped) or fmean(untyped) - fmean(typed) <= MAX_IMBALANCE

@@ -1,0 +1,62 @@
+"""The work of the job that picks a scenario for each story that has none."""
+
+from collections import Counter
+from datetime import timedelta
+
+from django.db import transaction
+
+from acquisition.models import Scenario
+from alignment.services.versions import current_script
+from loomcore.jobs.kinds import Store
+from loomcore.language.encoder import load_encoder
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
+from loomcore.models import Job
+from textmapping.corrections.packing import pack_parse
+from textmapping.mapping.choosing import Chooser
+from textmapping.mapping.views import Viewer
+from textmapping.models import Mapping
+from textmapping.services.map_job import BATCH_SIZE
+from textmapping.services.mappings import request_mapping
+from textmapping.services.stories import StoredStory, included_stories, stored_stories
+from textmapping.stories.story import ParsedStory
+
+# Lets several batches share one mapping job.
+PAUSE = timedelta(seconds=3)
+
+Choice = tuple[StoredStory, ParsedStory, Scenario | None]
+
+
+def place_stories(job: Job, report: Progress) -> Store:
+    unassigned = included_stories().filter(scenario=None)
+    if not (ids := list(unassigned.order_by("id").values_list("id", flat=True))):
+        return lambda: "Every story has a scenario"
+    scenarios = {one.name: one for one in Scenario.objects.all()}
+    if not (scripts := [x for x in map(current_script, scenarios.values()) if x and x.events]):
+        raise Refusal("No scenario has a script to compare the stories with. Align one first.")
+    report(0.02, "Reading the scripts")
+    viewer = Viewer(load_encoder())
+    chooser, placed = Chooser(scripts, viewer), Counter[bool]()
+    for start in range(0, len(ids), BATCH_SIZE):
+        report(0.1 + 0.9 * start / len(ids), f"Reading story {start + 1} of {len(ids)}")
+        batch = list(stored_stories(unassigned.filter(pk__in=ids[start : start + BATCH_SIZE])))
+        choices: list[Choice] = []
+        for stored, viewed in zip(batch, viewer.view_all(x.base.story for x in batch), strict=True):
+            script = chooser.choose(viewed)
+            choices.append((stored, viewed.parse, scenarios[script.scenario] if script else None))
+        _store(choices)
+        placed.update(scenario is not None for *_, scenario in choices)
+    rest = f", and none fits {placed[False]:,}" if placed[False] else ""
+    return lambda: f"Picked the scenario of {counted(placed[True], 'story')}{rest}"
+
+
+@transaction.atomic
+def _store(choices: list[Choice]) -> None:
+    """Meanwhile a person may have picked a story's scenario, or erased the story."""
+    for stored, parse, scenario in choices:
+        if included_stories().filter(pk=stored.row.pk, scenario=None).update(scenario=scenario):
+            fields = {"fits_none": scenario is None, "parse": pack_parse(parse)}
+            Mapping.objects.update_or_create(story=stored.row, defaults=fields)
+    for scenario in {scenario for *_, scenario in choices if scenario}:
+        request_mapping(scenario, again=False, delay=PAUSE)

@@ -1,3 +1,0 @@
-from loomcore.sidebar import model_entry
-
-STORIES = [model_entry("Stories", "auto_stories", "acquisition", "story", "/admin/stories/")]
