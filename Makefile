@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BIOME := npx --yes @biomejs/biome@2.6.12
 QUICK := not (browser or english or slow or neural or faults)
 # Tests with servers often wait, so two cores take three of them.
 WITH_SERVERS := -n 3 --dist worksteal
 
-.PHONY: demo install install-neural test test-slow test-neural test-postgres test-faults fuzz lint docs
+.PHONY: demo install install-neural test test-slow test-neural test-postgres test-faults fuzz lint format docs
 
 demo: install
 	$(BIN)/scriptloom demo
@@ -41,6 +42,11 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) check --error-on-warnings
+
+format: install
+	$(BIN)/ruff format .
+	$(BIOME) check --write
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -12,18 +12,24 @@ function fail(message, { needsLogin = false } = {}) {
 }
 
 form.addEventListener("htmx:sendError", () =>
-  fail("There is no preview, as the server can't be reached or the file has changed since you chose it."),
+  fail(
+    "There is no preview, as the server can't be reached or the file has changed since you chose it.",
+  ),
 );
 form.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  if (xhr.status === 401) fail("Your session has ended. Log in in another tab, then try again.", { needsLogin: true });
-  else if (xhr.status === 413) fail("The files are too large for one upload. Choose fewer, or split them.");
+  if (xhr.status === 401)
+    fail("Your session has ended. Log in in another tab, then try again.", { needsLogin: true });
+  else if (xhr.status === 413)
+    fail("The files are too large for one upload. Choose fewer, or split them.");
   else fail(`There is no preview, as the server answered with error ${xhr.status}.`);
 });
 document.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (detail.target === preview) [failure.hidden, preview.hidden] = [true, false];
 });
 
-failure.querySelector("button").addEventListener("click", () => form.dispatchEvent(new Event("change")));
+failure
+  .querySelector("button")
+  .addEventListener("click", () => form.dispatchEvent(new Event("change")));
 
 // Logging in again renews the token that this page was drawn with.
 function renewToken() {

@@ -9,7 +9,8 @@ let sending = Promise.resolve();
 function goTo(index, focus = true) {
   if (!answers[index]) return index > 0 && document.getElementById("next-page")?.focus();
   answers[current].classList.remove("current");
-  answers[(current = index)].classList.add("current");
+  current = index;
+  answers[current].classList.add("current");
   if (!focus) return;
   answers[index].focus({ preventScroll: true });
   answers[index].scrollIntoView({ block: "nearest" });
@@ -27,7 +28,11 @@ function showCounts(counts) {
 async function send(body, state) {
   const status = document.getElementById("queue-status");
   try {
-    const response = await fetch(form.action, { method: "POST", body, headers: { Accept: "application/json" } });
+    const response = await fetch(form.action, {
+      method: "POST",
+      body,
+      headers: { Accept: "application/json" },
+    });
     const { answers: decided, counts } = await response.json();
     showCounts(counts);
     for (const answer of answers) {
@@ -42,7 +47,9 @@ async function send(body, state) {
 }
 
 function decide(state, whom, chosen) {
-  const body = new URLSearchParams({ csrfmiddlewaretoken: form.elements.csrfmiddlewaretoken.value });
+  const body = new URLSearchParams({
+    csrfmiddlewaretoken: form.elements.csrfmiddlewaretoken.value,
+  });
   body.set("verdict", `${state}:${whom}`);
   for (const answer of chosen) body.append("answer", answer.dataset.id);
   sending = sending.then(() => send(body, state)); // In order, so that the last key wins.

@@ -6,7 +6,8 @@ const SAVE_AGAIN_AFTER_MS = 10000;
 const GIVE_UP_AFTER_MS = 30000;
 
 const contents = (form) => new URLSearchParams(new FormData(form));
-const isWorthRetrying = (response) => !response || response.status >= 500 || response.status === 429;
+const isWorthRetrying = (response) =>
+  !response || response.status >= 500 || response.status === 429;
 
 function onDevice(action) {
   try {
@@ -44,7 +45,9 @@ export function restoreDraft(form) {
 
 export function keepDraft(form) {
   const key = form.dataset.draft;
-  const [saved, offline, button] = ["saved", "offline", "send"].map((id) => document.getElementById(id));
+  const [saved, offline, button] = ["saved", "offline", "send"].map((id) =>
+    document.getElementById(id),
+  );
   let timer;
 
   function saveAfter(delay) {
@@ -59,7 +62,10 @@ export function keepDraft(form) {
     if (button.disabled) return; // The answer itself is on its way.
     if (isWorthRetrying(response)) return saveAfter(SAVE_AGAIN_AFTER_MS);
     // This page can save nothing any more, and the server says why.
-    if ([404, 409].includes(response.status) && response.headers.get("Content-Type")?.startsWith("text/plain")) {
+    if (
+      [404, 409].includes(response.status) &&
+      response.headers.get("Content-Type")?.startsWith("text/plain")
+    ) {
       offline.textContent = await response.text();
     }
     if (response.status !== 204 || body !== String(contents(form))) return;

@@ -49,7 +49,10 @@ export function editSteps(list, showCount) {
     if (direction < 0 && line.previousElementSibling) line.after(line.previousElementSibling);
     if (direction > 0 && line.nextElementSibling) line.before(line.nextElementSibling);
     const number = [...list.children].indexOf(line) + 1;
-    document.getElementById("announcer").textContent = list.dataset.moved.replace("{number}", number);
+    document.getElementById("announcer").textContent = list.dataset.moved.replace(
+      "{number}",
+      number,
+    );
     changed();
   }
 
@@ -66,7 +69,8 @@ export function editSteps(list, showCount) {
     const direction = { ArrowUp: -1, ArrowDown: 1 }[event.key];
     if (event.key === "Enter") goOn(line);
     else if (direction && event.altKey) move(line, direction);
-    else if (direction) field(direction < 0 ? line.previousElementSibling : line.nextElementSibling)?.focus();
+    else if (direction)
+      field(direction < 0 ? line.previousElementSibling : line.nextElementSibling)?.focus();
     // A held key stops at the empty line, and doesn't eat into the step above.
     else if (event.key === "Backspace" && !event.target.value) event.repeat || remove(line);
     else return;
@@ -89,7 +93,10 @@ export function editSteps(list, showCount) {
     changed();
   });
 
-  list.addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
+  list.addEventListener(
+    "mousedown",
+    (event) => event.target.closest("button") && event.preventDefault(),
+  );
   list.addEventListener("click", (event) => {
     const button = event.target.closest("button");
     if (button?.dataset.move) move(button.closest("li"), Number(button.dataset.move));
@@ -104,7 +111,8 @@ export function editSteps(list, showCount) {
     changed();
   });
 
-  while (list.children.length > minimum && isEmpty(list.lastElementChild)) list.lastElementChild.remove();
+  while (list.children.length > minimum && isEmpty(list.lastElementChild))
+    list.lastElementChild.remove();
   [...list.children].forEach(equip);
   document.getElementById("step-help").hidden = false;
   tidy();

@@ -22,12 +22,22 @@ function countWords() {
 function countKeystrokes() {
   const add = (field, count) => (field.value = Number(field.value) + count);
   // Text that was written without scripts is taken as typed.
-  presses.value ||= [...form.querySelectorAll("[name=step], [name=story]")].map((one) => one.value).join("").length;
-  form.addEventListener("paste", (event) => add(pasted, event.clipboardData.getData("text").length), { capture: true });
+  presses.value ||= [...form.querySelectorAll("[name=step], [name=story]")]
+    .map((one) => one.value)
+    .join("").length;
+  form.addEventListener(
+    "paste",
+    (event) => add(pasted, event.clipboardData.getData("text").length),
+    { capture: true },
+  );
   // Phone keyboards and input methods send no usable key events, but each of them sends this one.
-  form.addEventListener("input", (event) => {
-    if (event.isTrusted && /^insert(?!FromPaste|FromDrop)/.test(event.inputType)) add(presses, 1);
-  }, { capture: true });
+  form.addEventListener(
+    "input",
+    (event) => {
+      if (event.isTrusted && /^insert(?!FromPaste|FromDrop)/.test(event.inputType)) add(presses, 1);
+    },
+    { capture: true },
+  );
 }
 
 // A mistake is about what was sent, so it goes as soon as that changes.
@@ -48,6 +58,7 @@ if (story) {
 }
 // Someone who judges many items by keyboard starts each at the options.
 if (!document.querySelector("details[open], .mistake:not(:empty)")) {
-  (form.querySelector("[name=choice]:checked") ?? form.querySelector("[name=choice]"))
-    ?.focus({ preventScroll: true });
+  (form.querySelector("[name=choice]:checked") ?? form.querySelector("[name=choice]"))?.focus({
+    preventScroll: true,
+  });
 }

@@ -23,7 +23,10 @@ function insertGap() {
 }
 
 function showProblem(message) {
-  const note = Object.assign(document.createElement("p"), { className: "card problem", role: "alert" });
+  const note = Object.assign(document.createElement("p"), {
+    className: "card problem",
+    role: "alert",
+  });
   note.textContent = message;
   document.getElementById("answer").replaceChildren(note);
 }
@@ -43,7 +46,9 @@ form.addEventListener("htmx:afterRequest", showLength);
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
 });
-form.addEventListener("htmx:sendError", () => showProblem("The server can't be reached. Try again."));
+form.addEventListener("htmx:sendError", () =>
+  showProblem("The server can't be reached. Try again."),
+);
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   const cause = xhr.status === 401 ? "You are logged out" : `The server refused (${xhr.status})`;
   showProblem(`${cause}. Copy your text, and reload the page.`);

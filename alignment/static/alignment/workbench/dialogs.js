@@ -65,7 +65,7 @@ export function choose(title, options, more = () => []) {
     const list = h("ul.options", { role: "listbox" });
     const activate = (index) => {
       active = (index + shown.length) % shown.length || 0;
-      [...list.children].forEach((item, i) => (item.ariaSelected = i === active));
+      for (const [i, item] of [...list.children].entries()) item.ariaSelected = i === active;
       list.children[active]?.scrollIntoView({ block: "nearest" });
     };
     const oninput = () => {

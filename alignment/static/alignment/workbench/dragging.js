@@ -9,7 +9,8 @@ export function listenToDrags(view) {
   let dropOn, marked;
   const mark = (target) => {
     marked?.classList.remove("drop-target");
-    (marked = target)?.classList.add("drop-target");
+    marked = target;
+    marked?.classList.add("drop-target");
   };
   const targetOf = (event) => event.target.closest?.("[data-role], [data-event], [data-tray]");
 
@@ -28,7 +29,10 @@ export function listenToDrags(view) {
     const action = dropOn?.(targetOf(drop).dataset);
     if (action) action();
   });
-  view.addEventListener("dragend", () => mark((dropOn = null)));
+  view.addEventListener("dragend", () => {
+    dropOn = null;
+    mark(null);
+  });
 }
 
 /** Gives a function from a target to the edit that a drop there makes, if any. */

@@ -45,7 +45,10 @@ let drawn;
 export function draw() {
   const { graph } = state.script;
   if (!graph) fetchGraph();
-  else if (graph !== drawn) drawGraph((drawn = graph));
+  else if (graph !== drawn) {
+    drawn = graph;
+    drawGraph(graph);
+  }
   for (const node of canvas.querySelectorAll("[data-event]")) {
     const event = state.script.byId.get(node.dataset.event);
     node.classList.toggle(

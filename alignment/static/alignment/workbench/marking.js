@@ -8,8 +8,9 @@ const all = (selector) => [...document.querySelectorAll(`#view ${selector}`)];
 export function markSelection() {
   const steps = new Set(state.steps);
   const inFocus = new Set([...eventsInFocus().map((event) => event.id), ...state.edge]);
-  const mark = (elements, name, test) =>
-    elements.forEach((one) => one.classList.toggle(name, test(one.dataset, one)));
+  const mark = (elements, name, test) => {
+    for (const one of elements) one.classList.toggle(name, test(one.dataset, one));
+  };
   mark(stepElements(), "selected", (_, element) =>
     keysOf.get(element).some((key) => steps.has(key)),
   );

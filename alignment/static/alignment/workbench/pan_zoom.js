@@ -43,7 +43,8 @@ export function panAndZoom(frame, onBackgroundClick) {
     [grab, wasDragged] = [[down.clientX - x, down.clientY - y], false];
   });
   frame.addEventListener("pointermove", (move) => {
-    if (!grab || !move.buttons) return (grab = null);
+    if (!move.buttons) grab = null;
+    if (!grab) return;
     const [toX, toY] = [move.clientX - grab[0], move.clientY - grab[1]];
     if (!wasDragged && Math.hypot(toX - x, toY - y) < DRAG_PIXELS) return;
     [x, y, isFitted, wasDragged] = [toX, toY, false, true];
@@ -66,7 +67,8 @@ export function panAndZoom(frame, onBackgroundClick) {
       place();
     },
     show(svg) {
-      frame.replaceChildren((picture = svg));
+      picture = svg;
+      frame.replaceChildren(svg);
       place();
     },
   };

@@ -26,7 +26,8 @@ export function draw(onMoreRows) {
   const onscroll = ({ target: pane }) => {
     if (rowCount >= rest.length || pane.scrollTop + 1.5 * pane.clientHeight < pane.scrollHeight)
       return;
-    body.append(...rows(rowCount, (rowCount += ROWS_AT_ONCE)));
+    body.append(...rows(rowCount, rowCount + ROWS_AT_ONCE));
+    rowCount += ROWS_AT_ONCE;
     onMoreRows();
   };
   const heads = h(

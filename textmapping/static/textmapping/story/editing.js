@@ -1,7 +1,19 @@
 // The edits. Each acts on the selection.
 
 import { ask, send } from "./server.js";
-import { CLASSES, chainOf, doubts, labelOf, mentions, percent, selected, set, spoken, state, textOf } from "./state.js";
+import {
+  CLASSES,
+  chainOf,
+  doubts,
+  labelOf,
+  mentions,
+  percent,
+  selected,
+  set,
+  spoken,
+  state,
+  textOf,
+} from "./state.js";
 import { toNextDoubt } from "./walking.js";
 import { choose, counted, notify } from "./workbench.js";
 
@@ -10,11 +22,13 @@ const CONTEXT = 22;
 const edit = (action, fields) => send("edit", { action, ...fields });
 const labelFields = ({ layer, span, type, kind }) => ({ layer, span, type, kind });
 const quoted = (span) => `“${textOf(span)}”`;
-const context = ([start, end]) => `…${textOf([start - CONTEXT, end + CONTEXT]).replace(/\s+/g, " ")}…`;
+const context = ([start, end]) =>
+  `…${textOf([start - CONTEXT, end + CONTEXT]).replace(/\s+/g, " ")}…`;
 
 export async function accept() {
   const mention = selected();
-  if (mention.confirmed || (await edit("accept", { labels: [labelFields(mention)] }))) toNextDoubt();
+  if (mention.confirmed || (await edit("accept", { labels: [labelFields(mention)] })))
+    toNextDoubt();
 }
 
 export async function acceptRest() {
@@ -49,24 +63,36 @@ export const remove = () => edit("remove", { layer: state.layer, span: state.spa
 export async function resize(side, step) {
   const edges = state.story.words.map((word) => word[side]);
   const [span, to] = [state.span, [...state.span]];
-  to[side] = step > 0 ? edges.find((edge) => edge > span[side]) : edges.findLast((edge) => edge < span[side]);
+  to[side] =
+    step > 0
+      ? edges.find((edge) => edge > span[side])
+      : edges.findLast((edge) => edge < span[side]);
   if (!(to[0] < to[1])) return;
   if (!selected() || (await edit("resize", { layer: state.layer, span, to }))) set({ span: to });
 }
 
 export async function fixChain() {
   const [mention, own] = [selected(), chainOf(selected())];
-  const distance = (chain) => Math.min(...chain.map((one) => Math.abs(one.span[1] - mention.span[0])));
-  const others = mentions().filter((one) => !own.includes(one) && chainOf(one)[0] === one).map(chainOf);
-  const options = others.sort((a, b) => distance(a) - distance(b)).map((chain) => ({
-    label: [...new Set(chain.map((one) => textOf(one.span)))].slice(0, 4).join(", "),
-    hint: chain.length > 1 ? counted(chain.length, "mention") : context(chain[0].span),
-    value: chain[0].span,
-  }));
-  if (own.length > 1) options.unshift({ label: "Nothing else", hint: "leaves its chain", value: null });
+  const distance = (chain) =>
+    Math.min(...chain.map((one) => Math.abs(one.span[1] - mention.span[0])));
+  const others = mentions()
+    .filter((one) => !own.includes(one) && chainOf(one)[0] === one)
+    .map(chainOf);
+  const options = others
+    .sort((a, b) => distance(a) - distance(b))
+    .map((chain) => ({
+      label: [...new Set(chain.map((one) => textOf(one.span)))].slice(0, 4).join(", "),
+      hint: chain.length > 1 ? counted(chain.length, "mention") : context(chain[0].span),
+      value: chain[0].span,
+    }));
+  if (own.length > 1)
+    options.unshift({ label: "Nothing else", hint: "leaves its chain", value: null });
   const to = await choose(`${quoted(mention.span)} names the same thing as…`, options);
   if (to === undefined) return;
-  const extents = [{ label: "Only this mention", value: false }, { label: "Its whole chain", hint: counted(own.length, "mention"), value: true }];
+  const extents = [
+    { label: "Only this mention", value: false },
+    { label: "Its whole chain", hint: counted(own.length, "mention"), value: true },
+  ];
   const whole = to && own.length > 1 ? await choose("What joins that chain?", extents) : false;
   if (whole !== undefined) await edit("chain", { span: mention.span, to, whole });
 }
@@ -74,7 +100,11 @@ export async function fixChain() {
 export async function pickPattern() {
   const { span } = selected();
   const { patterns } = await ask("patterns", { start: span[0] });
-  const options = patterns.map((one) => ({ label: one.outline, hint: spoken(one.clause), value: one.pattern }));
+  const options = patterns.map((one) => ({
+    label: one.outline,
+    hint: spoken(one.clause),
+    value: one.pattern,
+  }));
   const pattern = await choose(`Compare ${quoted(span)} with…`, options);
   if (pattern) await edit("pattern", { span, pattern });
 }
@@ -82,10 +112,18 @@ export async function pickPattern() {
 export async function relabelWord(given) {
   const { span, entailment } = selected();
   const title = (pair) => `${pair.word ?? "(none)"} → ${pair.pattern_word ?? "(none)"}`;
-  const pairs = entailment.words.map((pair, value) => ({ label: title(pair), hint: spoken(pair.label), value }));
+  const pairs = entailment.words.map((pair, value) => ({
+    label: title(pair),
+    hint: spoken(pair.label),
+    value,
+  }));
   const index = given ?? (pairs.length > 1 ? await choose("Which words?", pairs) : 0);
   const pair = entailment.words[index];
-  const options = pair?.choices.map((value) => ({ label: spoken(value), hint: value === pair.label && "now", value }));
+  const options = pair?.choices.map((value) => ({
+    label: spoken(value),
+    hint: value === pair.label && "now",
+    value,
+  }));
   const label = pair && (await choose(title(pair), options));
   if (label) await edit("word", { span, index, label });
 }
@@ -94,15 +132,32 @@ export const confirmEntailment = () => edit("entailment", { span: state.span });
 
 function chooseLabel(title, candidates) {
   const scores = new Map(candidates);
-  const types = state.story.types[state.layer].toSorted(([a], [b]) => (scores.get(b) ?? -1) - (scores.get(a) ?? -1));
+  const types = state.story.types[state.layer].toSorted(
+    ([a], [b]) => (scores.get(b) ?? -1) - (scores.get(a) ?? -1),
+  );
   return choose(title, [
-    ...types.map(([type, label]) => ({ label, hint: scores.has(type) && percent(scores.get(type)), value: { type } })),
-    ...Object.keys(CLASSES[state.layer]).map((kind) => ({ label: labelOf({ layer: state.layer, kind }), value: { kind } })),
+    ...types.map(([type, label]) => ({
+      label,
+      hint: scores.has(type) && percent(scores.get(type)),
+      value: { type },
+    })),
+    ...Object.keys(CLASSES[state.layer]).map((kind) => ({
+      label: labelOf({ layer: state.layer, kind }),
+      value: { kind },
+    })),
   ]);
 }
 
 function chooseWord() {
-  const isTaken = (word) => mentions().some(({ span }) => (state.layer === "events" ? span[0] < word[1] && word[0] < span[1] : span[1] === word[1]));
-  const free = state.story.words.filter((word) => /[\p{L}\p{N}]/u.test(textOf(word)) && !isTaken(word));
-  return choose("Which word?", free.map((word) => ({ label: textOf(word), hint: context(word), value: word })));
+  const isTaken = (word) =>
+    mentions().some(({ span }) =>
+      state.layer === "events" ? span[0] < word[1] && word[0] < span[1] : span[1] === word[1],
+    );
+  const free = state.story.words.filter(
+    (word) => /[\p{L}\p{N}]/u.test(textOf(word)) && !isTaken(word),
+  );
+  return choose(
+    "Which word?",
+    free.map((word) => ({ label: textOf(word), hint: context(word), value: word })),
+  );
 }

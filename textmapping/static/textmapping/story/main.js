@@ -13,18 +13,34 @@ const LAYERS = { events: "Events", participants: "Participants" };
 const part = (id) => document.getElementById(id);
 
 function drawTabs() {
-  fill(part("layers"), Object.entries(LAYERS).map(([layer, title]) => {
-    const onclick = (click) => {
-      click.preventDefault();
-      showLayer(layer);
-    };
-    const left = doubts(layer).length;
-    const badge = mentions(layer).length > 0 && h("span.badge", { class: !left && "good" }, left ? `${left} to check` : "✓");
-    return h("a", { href: "#", "data-tab": layer, "aria-current": layer === state.layer && "page", onclick }, `${title} `, badge);
-  }));
+  fill(
+    part("layers"),
+    Object.entries(LAYERS).map(([layer, title]) => {
+      const onclick = (click) => {
+        click.preventDefault();
+        showLayer(layer);
+      };
+      const left = doubts(layer).length;
+      const badge =
+        mentions(layer).length > 0 &&
+        h("span.badge", { class: !left && "good" }, left ? `${left} to check` : "✓");
+      return h(
+        "a",
+        { href: "#", "data-tab": layer, "aria-current": layer === state.layer && "page", onclick },
+        `${title} `,
+        badge,
+      );
+    }),
+  );
   const all = Object.values(state.story.mentions).flat();
   const value = all.filter((one) => one.confirmed).length;
-  fill(part("review-progress"), all.length > 0 && [`${value} of ${all.length} confirmed`, h("progress", { value, max: all.length, "aria-label": "Confirmed" })]);
+  fill(
+    part("review-progress"),
+    all.length > 0 && [
+      `${value} of ${all.length} confirmed`,
+      h("progress", { value, max: all.length, "aria-label": "Confirmed" }),
+    ],
+  );
 }
 
 set({ story: JSON.parse(part("document").textContent) });
@@ -43,7 +59,9 @@ onChange(() => {
 listenToKeys();
 listenToMouse(part("story"));
 
-const linked = Object.values(state.story.mentions).flat().find((one) => location.hash === `#${one.layer}-${one.span[0]}`);
+const linked = Object.values(state.story.mentions)
+  .flat()
+  .find((one) => location.hash === `#${one.layer}-${one.span[0]}`);
 if (linked) select(linked);
 else toNextDoubt();
 // The server reads the script's steps on first use. Have it do so before the first edit.

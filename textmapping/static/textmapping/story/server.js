@@ -15,7 +15,9 @@ export function inTurn(command) {
     try {
       await command();
     } catch (error) {
-      notify("The server can't be reached, or you are logged out. Reload the page.", { problem: true });
+      notify("The server can't be reached, or you are logged out. Reload the page.", {
+        problem: true,
+      });
       console.error(error);
     }
     editor.ariaBusy = --waiting > 0;
@@ -32,7 +34,11 @@ export async function ask(name, query = {}, options = {}) {
 /** Resolves to whether the server took it. */
 export async function send(name, edit) {
   const headers = { "X-CSRFToken": editor.dataset.csrf, "Content-Type": "application/json" };
-  const { story, refusal } = await ask(name, {}, { method: "POST", headers, body: JSON.stringify(edit) });
+  const { story, refusal } = await ask(
+    name,
+    {},
+    { method: "POST", headers, body: JSON.stringify(edit) },
+  );
   // The graph on the page is that of one version.
   if (story.version !== state.story.version) {
     if (refusal) alert(refusal); // A notice would go with the page.

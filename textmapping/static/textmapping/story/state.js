@@ -2,7 +2,11 @@
 
 export const DOUBT = 0.7;
 export const CLASSES = {
-  events: { evoking: "The activity as a whole", related: "Related, but not in the script", unrelated: "Unrelated" },
+  events: {
+    evoking: "The activity as a whole",
+    related: "Related, but not in the script",
+    unrelated: "Unrelated",
+  },
   participants: { related: "Related, but not in the script", unrelated: "Unrelated" },
 };
 
@@ -18,29 +22,38 @@ export function set(changes) {
   for (const listener of listeners) listener();
 }
 
-export const same = (one, other) => Boolean(one && other) && one[0] === other[0] && one[1] === other[1];
+export const same = (one, other) =>
+  Boolean(one && other) && one[0] === other[0] && one[1] === other[1];
 export const textOf = ([start, end]) => state.characters.slice(Math.max(start, 0), end).join("");
 export const mentions = (layer = state.layer) => state.story.mentions[layer];
 export const selected = () => mentions().find((one) => same(one.span, state.span));
-export const select = (mention) => set({ layer: mention?.layer ?? state.layer, span: mention?.span ?? null });
+export const select = (mention) =>
+  set({ layer: mention?.layer ?? state.layer, span: mention?.span ?? null });
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const spoken = (label) => label.replace(/^(non|co)_/, "$1-").replaceAll("_", " ");
 
-export const typeLabel = (type, layer = state.layer) => state.story.types[layer].find(([id]) => id === type)?.[1] ?? type;
-export const labelOf = (one) => (one.type ? typeLabel(one.type, one.layer) : (CLASSES[one.layer][one.kind] ?? one.kind));
+export const typeLabel = (type, layer = state.layer) =>
+  state.story.types[layer].find(([id]) => id === type)?.[1] ?? type;
+export const labelOf = (one) =>
+  one.type ? typeLabel(one.type, one.layer) : (CLASSES[one.layer][one.kind] ?? one.kind);
 
 export const chainOf = (mention) =>
-  mention.chain === null ? [mention] : mentions("participants").filter((one) => one.chain === mention.chain);
+  mention.chain === null
+    ? [mention]
+    : mentions("participants").filter((one) => one.chain === mention.chain);
 
 /** The unconfirmed mentions, least certain first. */
 export const doubts = (layer = state.layer) =>
-  mentions(layer).filter((one) => !one.confirmed).sort((a, b) => a.confidence - b.confidence);
+  mentions(layer)
+    .filter((one) => !one.confirmed)
+    .sort((a, b) => a.confidence - b.confidence);
 
 /** The events in the order told. Neighbouring mentions of one event make one stop. */
 export function path() {
   const stops = [];
   for (const mention of mentions("events").filter((one) => one.type)) {
-    if (stops.at(-1)?.type !== mention.type) stops.push({ type: mention.type, number: stops.length + 1, mentions: [] });
+    if (stops.at(-1)?.type !== mention.type)
+      stops.push({ type: mention.type, number: stops.length + 1, mentions: [] });
     stops.at(-1).mentions.push(mention);
   }
   return stops;

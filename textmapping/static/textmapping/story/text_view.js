@@ -1,24 +1,57 @@
 // The story's text, cut wherever a word or a mention starts or ends.
 
-import { DOUBT, chainOf, labelOf, mentions, path, percent, select, selected, set, state, textOf, typeLabel } from "./state.js";
+import {
+  chainOf,
+  DOUBT,
+  labelOf,
+  mentions,
+  path,
+  percent,
+  select,
+  selected,
+  set,
+  state,
+  textOf,
+  typeLabel,
+} from "./state.js";
 import { selectAt } from "./walking.js";
 import { fill, h, words } from "./workbench.js";
 
 const covers = (outer, inner) => outer[0] <= inner[0] && inner[1] <= outer[1];
 
 export function drawText(box) {
-  const implied = state.layer === "events" ? state.story.implied.filter(([, , probability]) => probability >= DOUBT) : [];
-  const edges = [0, state.characters.length, ...state.story.words.flat(), ...mentions().flatMap((one) => one.span), ...implied.map(([, at]) => at)];
+  const implied =
+    state.layer === "events"
+      ? state.story.implied.filter(([, , probability]) => probability >= DOUBT)
+      : [];
+  const edges = [
+    0,
+    state.characters.length,
+    ...state.story.words.flat(),
+    ...mentions().flatMap((one) => one.span),
+    ...implied.map(([, at]) => at),
+  ];
   const cuts = [...new Set(edges)].sort((a, b) => a - b);
   const stops = new Map(path().flatMap((stop) => stop.mentions.map((one) => [one, stop.number])));
-  const under = { word: byOffset(state.story.words.map((span) => ({ span }))), mention: byOffset(mentions()), related: byOffset(related()) };
-  const ending = new Map(mentions().toReversed().map((one) => [one.span[1], one]));
+  const under = {
+    word: byOffset(state.story.words.map((span) => ({ span }))),
+    mention: byOffset(mentions()),
+    related: byOffset(related()),
+  };
+  const ending = new Map(
+    mentions()
+      .toReversed()
+      .map((one) => [one.span[1], one]),
+  );
   box.className = state.layer;
-  fill(box, cuts.map((cut, index) => [
-    ending.has(cut) && tag(ending.get(cut), stops.get(ending.get(cut))),
-    implied.filter(([, at]) => at === cut).map(impliedEvent),
-    index + 1 < cuts.length && piece([cut, cuts[index + 1]], under),
-  ]));
+  fill(
+    box,
+    cuts.map((cut, index) => [
+      ending.has(cut) && tag(ending.get(cut), stops.get(ending.get(cut))),
+      implied.filter(([, at]) => at === cut).map(impliedEvent),
+      index + 1 < cuts.length && piece([cut, cuts[index + 1]], under),
+    ]),
+  );
   box.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
 }
 
@@ -26,7 +59,9 @@ export function drawText(box) {
 export function listenToMouse(box) {
   box.addEventListener("click", (click) => {
     const range = getSelection().isCollapsed ? null : getSelection().getRangeAt(0);
-    const dragged = range ? [...box.querySelectorAll(".word")].filter((word) => range.intersectsNode(word)) : [];
+    const dragged = range
+      ? [...box.querySelectorAll(".word")].filter((word) => range.intersectsNode(word))
+      : [];
     const spanOf = (element) => element.dataset.span.split(" ").map(Number);
     if (dragged.length > 1) set({ span: [spanOf(dragged[0])[0], spanOf(dragged.at(-1))[1]] });
     else if (click.target.matches(".word, .mention")) selectAt(spanOf(click.target));
@@ -54,16 +89,32 @@ function piece(span, under) {
     selected: state.span && covers(state.span, span),
   };
   const names = Object.keys(classes).filter((name) => classes[name]);
-  return names.length ? h(["span.piece", ...names].join("."), { "data-span": span.join(" ") }, textOf(span)) : textOf(span);
+  return names.length
+    ? h(["span.piece", ...names].join("."), { "data-span": span.join(" ") }, textOf(span))
+    : textOf(span);
 }
 
 function tag(mention, stop) {
   if (mention.kind === "unrelated") return null;
   const label = mention.type ? labelOf(mention) : mention.kind;
   // Only a chain's first mention is tagged, or the narrator's pronouns would bury the rest.
-  if (mention.layer === "participants" && chainOf(mention).find((one) => one.type === mention.type).span[1] < mention.span[1]) return null;
-  return h("span.tag", { class: !mention.type && "untyped", title: label, onclick: () => select(mention) }, stop && h("b", {}, `${stop}`), words(label));
+  if (
+    mention.layer === "participants" &&
+    chainOf(mention).find((one) => one.type === mention.type).span[1] < mention.span[1]
+  )
+    return null;
+  return h(
+    "span.tag",
+    { class: !mention.type && "untyped", title: label, onclick: () => select(mention) },
+    stop && h("b", {}, `${stop}`),
+    words(label),
+  );
 }
 
 const impliedEvent = ([type, , probability]) =>
-  h("span.implied", { title: `Unsaid, but implied by the script: ${percent(probability)}` }, "+ ", words(typeLabel(type, "events")));
+  h(
+    "span.implied",
+    { title: `Unsaid, but implied by the script: ${percent(probability)}` },
+    "+ ",
+    words(typeLabel(type, "events")),
+  );

@@ -2,7 +2,8 @@
 
 import { doubts, mentions, same, select, selected, set, state } from "./state.js";
 
-const after = (list, index, step) => list.at((index < 0 && step < 0 ? -1 : index + step) % list.length);
+const after = (list, index, step) =>
+  list.at((index < 0 && step < 0 ? -1 : index + step) % list.length);
 
 export function walkText(step) {
   const list = mentions();
