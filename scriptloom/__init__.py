@@ -15,18 +15,18 @@ if TYPE_CHECKING:
     from alignment.script.structure import Script as Script
     from loomcore.messages.refusal import Refusal as Refusal
     from prediction.generation.generator import Generator as Generator
-    from scriptloom.drafting import clean_steps as clean_steps
-    from scriptloom.drafting import compare_scripts as compare_scripts
-    from scriptloom.drafting import fine_tune as fine_tune
-    from scriptloom.library import induce as induce
-    from scriptloom.library import map_stories as map_stories
-    from scriptloom.library import read_links as read_links
-    from scriptloom.library import read_sequences as read_sequences
-    from scriptloom.predicting import load_predictor as load_predictor
-    from scriptloom.predicting import predict as predict
-    from scriptloom.predicting import save_predictor as save_predictor
-    from scriptloom.predicting import train_predictor as train_predictor
-    from scriptloom.stored import Project as Project
+    from scriptloom.library.drafts import clean_steps as clean_steps
+    from scriptloom.library.drafts import compare_scripts as compare_scripts
+    from scriptloom.library.drafts import fine_tune as fine_tune
+    from scriptloom.library.predictions import load_predictor as load_predictor
+    from scriptloom.library.predictions import predict as predict
+    from scriptloom.library.predictions import save_predictor as save_predictor
+    from scriptloom.library.predictions import train_predictor as train_predictor
+    from scriptloom.library.project import Project as Project
+    from scriptloom.library.scripts import induce as induce
+    from scriptloom.library.scripts import map_stories as map_stories
+    from scriptloom.library.scripts import read_links as read_links
+    from scriptloom.library.scripts import read_sequences as read_sequences
     from textmapping.formats.reading import read_labelled_stories as read_labelled_stories
     from textmapping.formats.reading import read_stories as read_stories
     from textmapping.mapping.mapper import Mapper as Mapper
@@ -35,26 +35,26 @@ if TYPE_CHECKING:
 _MODULES = {
     "Generator": "prediction.generation.generator",
     "Mapper": "textmapping.mapping.mapper",
-    "Project": "scriptloom.stored",
+    "Project": "scriptloom.library.project",
     "Refusal": "loomcore.messages.refusal",
     "Script": "alignment.script.structure",
-    "clean_steps": "scriptloom.drafting",
-    "compare_scripts": "scriptloom.drafting",
+    "clean_steps": "scriptloom.library.drafts",
+    "compare_scripts": "scriptloom.library.drafts",
     "draw": "alignment.formats.drawing",
-    "fine_tune": "scriptloom.drafting",
-    "induce": "scriptloom.library",
-    "load_predictor": "scriptloom.predicting",
-    "map_stories": "scriptloom.library",
-    "predict": "scriptloom.predicting",
+    "fine_tune": "scriptloom.library.drafts",
+    "induce": "scriptloom.library.scripts",
+    "load_predictor": "scriptloom.library.predictions",
+    "map_stories": "scriptloom.library.scripts",
+    "predict": "scriptloom.library.predictions",
     "read_labelled_stories": "textmapping.formats.reading",
-    "read_links": "scriptloom.library",
+    "read_links": "scriptloom.library.scripts",
     "read_script": "alignment.formats.script_reading",
-    "read_sequences": "scriptloom.library",
+    "read_sequences": "scriptloom.library.scripts",
     "read_stories": "textmapping.formats.reading",
     "saturation": "alignment.induction.saturation",
-    "save_predictor": "scriptloom.predicting",
+    "save_predictor": "scriptloom.library.predictions",
     "score_script": "alignment.script.scoring",
-    "train_predictor": "scriptloom.predicting",
+    "train_predictor": "scriptloom.library.predictions",
     "write_script": "alignment.formats.script_files",
 }
 

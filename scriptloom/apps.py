@@ -10,12 +10,12 @@ class ScriptloomConfig(AppConfig):
         from loomcore.jobs import kinds
         from loomcore.services.roles import Role, grant
         from scriptloom.celery import app
-        from scriptloom.operations.upgrading import copy_before_migrating, remove_copies
-        from scriptloom.releases.publishing import BUILD_RELEASE, MAY_RELEASE
-        from scriptloom.releases.withdrawing import delete_stray_bundles, withdraw_holding
+        from scriptloom.operations.upgrades import copy_before_migrating, remove_copies
+        from scriptloom.services.releases import BUILD_RELEASE, MAY_RELEASE
+        from scriptloom.services.withdrawals import delete_stray_bundles, withdraw_holding
 
         app.set_default()  # The lower apps' tasks find it in every thread.
-        kinds.register(BUILD_RELEASE, "scriptloom.releases.building.build", permission=MAY_RELEASE)
+        kinds.register(BUILD_RELEASE, "scriptloom.services.releases.build", permission=MAY_RELEASE)
         grant(Role.READ_ONLY, "scriptloom.view_release", "scriptloom.add_apitoken")
         contributor_erased.connect(withdraw_holding)
         contributor_erased.connect(remove_copies)

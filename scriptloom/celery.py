@@ -2,5 +2,5 @@
 
 from celery import Celery
 
-app = Celery("scriptloom", include=["loomcore.jobs.tasks"])
+app = Celery("scriptloom", include=["loomcore.jobs.attempts"])
 app.config_from_object("django.conf:settings", namespace="CELERY")

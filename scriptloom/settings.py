@@ -8,8 +8,8 @@ import django_stubs_ext
 import environ
 
 from loomcore.messages.refusal import Refusal, unknown
-from scriptloom.home import ensure_home, last_address, private_file, stored_secret
 from scriptloom.navigation import ADMIN_LOOK
+from scriptloom.operations.home import ensure_home, last_address, private_file, stored_secret
 
 django_stubs_ext.monkeypatch()  # Lets classes such as ModelAdmin take type arguments.
 

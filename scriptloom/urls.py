@@ -4,9 +4,9 @@ from django.views.generic import RedirectView
 
 from scriptloom.admin import releases, tokens
 from scriptloom.admin.downloads import download, export_page
+from scriptloom.admin.login import login
 from scriptloom.api import api
 from scriptloom.operations.health import health
-from scriptloom.operations.logins import login
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),

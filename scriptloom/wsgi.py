@@ -6,8 +6,8 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
 from django.urls import get_resolver
 
-from loomcore.tuning import collect_less_often
-from scriptloom.project import open_project
+from loomcore.runtime.tuning import collect_less_often
+from scriptloom.operations.project import open_project
 
 open_project()
 application = WSGIHandler()

@@ -11,7 +11,7 @@ from acquisition.models import Sequence, Step
 from acquisition.services.erasure.describing import joined_steps
 from acquisition.services.erasure.erasing import MAY_ERASE
 from acquisition.services.inclusion import set_included
-from loomcore.admin.read_only import ReadOnlyAdmin
+from loomcore.admin.pages import ReadOnlyAdmin
 from loomcore.messages.wording import counted
 
 

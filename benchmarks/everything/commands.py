@@ -20,11 +20,11 @@ from benchmarks.everything.study import campaign_name
 from benchmarks.everything.timings import COMMAND, Timing, announce, require_cases
 from benchmarks.everything.tiny_model import BRIEFLY, KNOWN, write_fold
 from benchmarks.processes import run_measured
-from loomcore.jobs.sweeping import any_worker_alive
+from loomcore.jobs.workers import any_worker_alive
 from prediction.narrative.predictors.registry import PREDICTORS
 from scriptloom.cli import app
 from scriptloom.exports import EXPORTS
-from scriptloom.serving import Workers
+from scriptloom.operations.server import Workers
 from tests.support.project import wait_until
 
 BUILDING = ("import", "align", "map-stories", "release build")

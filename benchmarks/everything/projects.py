@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.everything.inputs import SIZES, Inputs
 from benchmarks.everything.timings import Timing, is_wanted
-from scriptloom.project import open_project
+from scriptloom.operations.project import open_project
 
 STAGES = ("time_requests", "time_calls", "time_commands", "time_study_pages", "time_study_commands")
 

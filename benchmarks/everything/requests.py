@@ -17,7 +17,7 @@ from benchmarks.everything.study import person
 from benchmarks.everything.timings import API, PAGE, Lap, Stopwatch, Timing, repeated, require_cases
 from loomcore.messages.refusal import Refusal
 from scriptloom.api import api
-from scriptloom.tokens import issue_token
+from scriptloom.services.access import issue_token
 
 OWNER, PASSWORD = "owner", "a password to time"
 

@@ -23,12 +23,12 @@ from alignment.formats.script_json import script_json
 from alignment.services import passes, versions
 from alignment.services.decisions import apply_edit
 from alignment.services.state import require_review
-from loomcore.jobs.running import run_job
+from loomcore.jobs.attempts import run_job
 from loomcore.models import Job
 from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES
 from prediction.models import StoredDraft
-from scriptloom.releases.holds import decide_hold, find_holds
-from scriptloom.tokens import issue_token
+from scriptloom.services.access import issue_token
+from scriptloom.services.clearances import decide_hold, find_holds
 from textmapping.services.corrections import correct
 from textmapping.services.stories import StoredStory, load_stories
 

@@ -12,11 +12,10 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from loomcore.admin.pages import admin_page, go_back, refusals_as_messages, user_of
-from loomcore.admin.read_only import ReadOnlyAdmin
+from loomcore.admin.pages import ReadOnlyAdmin, admin_page, go_back, refusals_as_messages, user_of
 from loomcore.jobs import queue
 from loomcore.jobs.kinds import is_long, may_start
-from loomcore.jobs.sweeping import any_worker_alive
+from loomcore.jobs.workers import any_worker_alive
 from loomcore.models import Job
 
 STATUS_TEMPLATE = "loomcore/job_status.html"

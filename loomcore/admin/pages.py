@@ -11,6 +11,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.http import url_has_allowed_host_and_scheme
+from unfold.admin import ModelAdmin
 
 from loomcore.messages.refusal import Refusal
 
@@ -70,3 +71,14 @@ def whole_number(given: str | None, name: str) -> int:
     if not (given and given.isascii() and given.isdigit() and len(given) < 10):
         raise Refusal(f'"{name}" must be a whole number.')
     return int(given)
+
+
+class ReadOnlyAdmin(ModelAdmin):
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

@@ -7,10 +7,11 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from loomcore.jobs.attempts import run_job_task
 from loomcore.jobs.kinds import is_long
-from loomcore.jobs.tasks import run_job_task
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 
@@ -75,3 +76,15 @@ def send(job_id: int, kind: str) -> None:
         logger.warning("Job %s waits for the broker (%s).", job_id, type(error).__name__)
     else:
         Job.objects.filter(pk=job_id).update(sent_at=timezone.now())
+
+
+def latest_ids(jobs: QuerySet[Job]) -> QuerySet[Any]:
+    """Of each subject's last among these jobs, for `pk__in`."""
+    return jobs.order_by().values("subject").annotate(last=Max("id")).values("last")
+
+
+def latest_jobs(*kinds: str) -> dict[str, Job]:
+    """By subject. One that runs comes before a later one that waits for it."""
+    jobs = Job.objects.filter(kind__in=kinds)
+    shown = jobs.filter(Q(pk__in=latest_ids(jobs)) | Q(state=Job.State.RUNNING))
+    return {job.subject: job for job in shown.order_by("-id")}

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from loomcore.cores import usable_cores
 from loomcore.language.arrays import unit
 from loomcore.language.model_files import find_model_file
+from loomcore.runtime.tuning import usable_cores
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")

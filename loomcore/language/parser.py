@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loomcore.language.fetching import Resource, SourceFailed, run_client, run_pip
-from loomcore.tuning import hidden_in_commands
+from loomcore.runtime.tuning import hidden_in_commands
 
 if TYPE_CHECKING:
     from spacy.language import Language

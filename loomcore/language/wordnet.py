@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from loomcore.language.fetching import Resource, failure_from, run_client, run_pip
-from loomcore.tuning import hidden_in_commands
+from loomcore.runtime.tuning import hidden_in_commands
 
 if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import WordNetCorpusReader

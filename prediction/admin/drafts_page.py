@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page, whole_number
-from loomcore.jobs.latest import latest_ids
+from loomcore.jobs.queue import latest_ids
 from loomcore.models import Job
 from prediction.drafts.permissions import MAY_DRAFT, MAY_FINE_TUNE, MAY_VIEW
 from prediction.drafts.requesting import (

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from loomcore.jobs.latest import latest_jobs
+from loomcore.jobs.queue import latest_jobs
 from loomcore.models import Job
 from prediction.forecasting.choosing import SCHEMA_MODEL
 from prediction.models import TrainedPredictor

@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from scriptloom.admin import people as people
-from scriptloom.operations.logins import ThrottledLoginForm
+from scriptloom.admin.login import ThrottledLoginForm
 
 admin.site.login_form = ThrottledLoginForm
 admin.site.index_template = "scriptloom/home.html"

@@ -12,7 +12,7 @@ from acquisition.services.scenarios import find_scenarios
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
 from loomcore.storage.scratch import Scratch
 from scriptloom.exports import EXPORTS, export
-from scriptloom.releases.bundle import pack
+from scriptloom.exports.release.bundle import pack
 
 
 @admin_page("acquisition.view_sequence")

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from alignment.services.overview import scenarios_with_state
 from alignment.services.permissions import MAY_VIEW
-from scriptloom.next_steps import NextStep, next_steps
+from scriptloom.admin.next_steps import NextStep, next_steps
 from textmapping.services.stories import included_stories
 
 STEPS_SHOWN = 4

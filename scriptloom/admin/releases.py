@@ -9,12 +9,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
-from loomcore.jobs.latest import latest_jobs
+from loomcore.jobs.queue import latest_jobs
 from loomcore.messages.refusal import Refusal
 from scriptloom.models import Release
-from scriptloom.releases import publishing
-from scriptloom.releases.holds import decide_hold, find_holds
-from scriptloom.releases.publishing import MAY_RELEASE
+from scriptloom.services import releases as publishing
+from scriptloom.services.clearances import decide_hold, find_holds
+from scriptloom.services.releases import MAY_RELEASE
 
 
 class ReleaseForm(forms.ModelForm[Release]):

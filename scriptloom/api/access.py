@@ -11,7 +11,7 @@ from ninja.parser import Parser
 from ninja.security import HttpBearer
 
 from loomcore.messages.validation import parse_request
-from scriptloom.tokens import user_of
+from scriptloom.services.access import user_of
 
 MAX_NUMBER = 2**31 - 1
 

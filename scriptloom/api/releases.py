@@ -10,8 +10,8 @@ from loomcore.models import Job
 from scriptloom.api.access import Given, Id, Needs, caller, paged
 from scriptloom.api.jobs import JobOut
 from scriptloom.models import Release
-from scriptloom.releases.holds import decide_hold, find_holds
-from scriptloom.releases.publishing import MAY_RELEASE, open_bundle, request_release
+from scriptloom.services.clearances import decide_hold, find_holds
+from scriptloom.services.releases import MAY_RELEASE, open_bundle, request_release
 
 router = Router(auth=Needs("scriptloom.view_release"))
 

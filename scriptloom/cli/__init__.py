@@ -6,7 +6,7 @@ import typer
 
 from acquisition.corpus.cleaning import printable
 from loomcore.messages.refusal import Refusal
-from loomcore.tuning import tune_for_a_command
+from loomcore.runtime.tuning import tune_for_a_command
 from scriptloom.cli import (
     campaign,
     clean,
@@ -86,7 +86,7 @@ def main() -> None:
     except Exception as error:
         from django.db import InterfaceError, OperationalError
 
-        from scriptloom.project import database_refusal
+        from scriptloom.operations.project import database_refusal
 
         if not isinstance(error, InterfaceError | OperationalError):
             raise
@@ -103,7 +103,7 @@ def _ran_django_command(arguments: list[str]) -> bool:
         return False
     from django.core import management
 
-    from scriptloom.project import open_project, start_django
+    from scriptloom.operations.project import open_project, start_django
 
     start_django()
     if arguments[0] not in management.get_commands():

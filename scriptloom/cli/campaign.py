@@ -273,7 +273,7 @@ app.command("erase")(erase_contributor)
 
 
 def _open_project() -> None:
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
 

@@ -35,7 +35,7 @@ def import_files(
     ] = False,
 ) -> None:
     """Add sequences, gold sets, links and stories. Only what is new is added."""
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
     from acquisition.formats.reading import SUFFIXES
@@ -55,7 +55,7 @@ def align(
     granularity: Annotated[float | None, Option(help=GRANULARITY_HELP)] = None,
 ) -> None:
     """Align scenarios and wait for their scripts. Each keeps the settings that it last had."""
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
     align_and_wait(scenarios or [], method, granularity)
@@ -72,7 +72,7 @@ def export(
     ] = None,
 ) -> None:
     """Write the project's data to a folder."""
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
     from acquisition.services.scenarios import find_scenarios

@@ -33,9 +33,9 @@ def demo(
     port: Port = 8000,
 ) -> None:
     """Import, align, map and export a model-written sample, then serve it."""
-    from scriptloom.home import stored_secret
-    from scriptloom.project import ensure_first_user
-    from scriptloom.serving import Workers, listen, supervise, web_process
+    from scriptloom.operations.home import stored_secret
+    from scriptloom.operations.project import ensure_first_user
+    from scriptloom.operations.server import Workers, listen, supervise, web_process
 
     home = _switch_to_demo_project()
     if listener := listen("127.0.0.1", port) if serve else None:
@@ -58,7 +58,7 @@ def demo(
 
 
 def _switch_to_demo_project() -> Path:
-    from scriptloom.home import ensure_home
+    from scriptloom.operations.home import ensure_home
 
     os.environ["SCRIPTLOOM_HOME"] = str(ensure_home() / "demo")
     for name in REAL_PROJECT_VARIABLES:

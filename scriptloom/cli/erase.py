@@ -75,7 +75,7 @@ def _find(
 ) -> "Traces":
     if [person, sequence, story].count(None) != 2:
         raise Refusal("Name the person in one way: by an id, by --sequence or by --story.")
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
     from acquisition.services.erasure.finding import find_person

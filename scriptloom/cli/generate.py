@@ -118,7 +118,7 @@ def _examples(files: list[Path], leave_out: list[str]) -> "Examples":
         note(*corpus.notes)
         examples = by_scenario(corpus.sequences)
     else:
-        from scriptloom.project import open_project
+        from scriptloom.operations.project import open_project
 
         open_project()
         from acquisition.services.scenarios import find_scenarios
@@ -141,11 +141,11 @@ def _fine_tune_into(folder: Path, examples: "Examples", how: Training) -> None:
 
 
 def _fine_tune_project(how: Training, leave_out: list[str]) -> None:
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
     from acquisition.services.scenarios import find_scenarios
-    from loomcore.jobs.waiting import outcome_of
+    from loomcore.jobs.outcomes import outcome_of
     from prediction.drafts.requesting import request_fine_tuning
 
     job = request_fine_tuning(how, find_scenarios(leave_out) if leave_out else [])
@@ -165,7 +165,7 @@ def _draft(scenario: str, model: str | None, count: int, samples: int, seed: int
             return generator.draft(
                 scenario, count=count, samples=samples, seed=seed, progress=progress
             )
-        from scriptloom.stored import Project
+        from scriptloom.library.project import Project
 
         return Project().draft(scenario, count=count, samples=samples, seed=seed, progress=progress)
 
@@ -174,7 +174,7 @@ def _sample(
     scenario: str, model: str | None, count: int, seed: int, *, clean: bool
 ) -> "list[Steps]":
     from prediction.generation.generator import Generator
-    from scriptloom.stored import Project
+    from scriptloom.library.project import Project
 
     generator = Generator(model) if model else Project().generator()
     _warn_if_untrained(generator.card is not None)

@@ -75,7 +75,7 @@ def predict(
 
 
 def _train_on_project(model: str, sources: list[str], seed: int, out: Path | None) -> None:
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
     from prediction.trained.keeping import copy_file, find_predictor
@@ -126,10 +126,10 @@ def _predict_from_file(name: str, text: str, top: int, protagonist: str | None) 
 def _predict_from_project(
     model: str | None, text: str, top: int, protagonist: str | None
 ) -> "Forecast":
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
-    from loomcore.jobs.waiting import outcome_of
+    from loomcore.jobs.outcomes import outcome_of
     from prediction.models import TrainedPredictor
     from prediction.trained import asking
     from prediction.trained.keeping import find_predictor

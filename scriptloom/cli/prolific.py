@@ -202,7 +202,7 @@ def settle(
 
 
 def _find(name: str) -> "Campaign":
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
     from acquisition.services.campaigns.setting_up import find_campaign

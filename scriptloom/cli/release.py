@@ -15,7 +15,7 @@ Out = Annotated[Path | None, Option(metavar="DIR", help="Also put the zip archiv
 
 @app.callback()
 def _open() -> None:
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
 
@@ -35,8 +35,8 @@ def build(
 ) -> None:
     """Build a release and wait for it. For one that exists, check that the bytes are the same."""
     from acquisition.services.scenarios import find_scenarios
-    from loomcore.jobs.waiting import outcome_of
-    from scriptloom.releases.publishing import request_release
+    from loomcore.jobs.outcomes import outcome_of
+    from scriptloom.services.releases import request_release
 
     given = {"title": title, "authors": authors, "licence": licence, "description": description}
     details = {name: x for name, x in (given | {"seed": seed}).items() if x is not None}
@@ -52,7 +52,7 @@ def fetch(
     version: Version, out: Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
 ) -> None:
     """Copy a release's zip archive to a folder."""
-    from scriptloom.releases.publishing import copy_bundle, find_release
+    from scriptloom.services.releases import copy_bundle, find_release
 
     say(copy_bundle(find_release(version), out))
 
@@ -74,7 +74,7 @@ def held(
     ] = None,
 ) -> None:
     """List the answers that may hold an e-mail address or a phone number, or decide on them."""
-    from scriptloom.releases.holds import decide_hold, find_holds
+    from scriptloom.services.clearances import decide_hold, find_holds
 
     for hold_id in [*(keep or []), *(leave_out or [])]:
         decide_hold(hold_id, keep=hold_id in (keep or []), decided_by="the command line")

@@ -18,8 +18,8 @@ def serve(
     worker: Annotated[bool, Option(help="Run the workers too.")] = True,
 ) -> None:
     """Run the web server and its workers, until Ctrl-C."""
-    from scriptloom.project import ensure_first_user, open_project
-    from scriptloom.serving import Workers, listen, supervise, web_process
+    from scriptloom.operations.project import ensure_first_user, open_project
+    from scriptloom.operations.server import Workers, listen, supervise, web_process
 
     listener = listen(host, port)
     announce_address(listener)
@@ -39,17 +39,17 @@ def worker(
     long: Annotated[bool, Option("--long", help="Take only long jobs, such as training.")] = False,
 ) -> None:
     """Run a Celery worker. It takes one job at a time, so start one for each core."""
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
-    from scriptloom.worker import run_worker
+    from scriptloom.operations.worker import run_worker
 
     run_worker(long=long)
 
 
 def announce_address(listener: "socket") -> None:
     """Without a public address, contributor links name this one, also those of other commands."""
-    from scriptloom.home import remember_address
+    from scriptloom.operations.home import remember_address
 
     remember_address(_address(listener))
 
@@ -57,7 +57,7 @@ def announce_address(listener: "socket") -> None:
 def show_login(listener: "socket", password: str | None) -> None:
     from django.conf import settings
 
-    from scriptloom.project import FIRST_USER
+    from scriptloom.operations.project import FIRST_USER
 
     say(f"Scriptloom is at {settings.PUBLIC_URL}/admin/ (Ctrl-C stops it)")
     if (local := _address(listener)) != settings.PUBLIC_URL:

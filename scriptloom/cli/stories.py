@@ -22,7 +22,7 @@ def map_stories(
     ] = None,
 ) -> None:
     """Map the project's stories to their scripts, and wait. Corrections are kept."""
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
     map_and_wait(scenarios or [])

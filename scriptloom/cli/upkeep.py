@@ -30,10 +30,10 @@ def backup(
     ] = False,
 ) -> None:
     """Save the whole project in one file. It is safe while serving."""
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
-    from scriptloom.operations.backups import back_up
+    from scriptloom.services.backups.save import back_up
 
     saved = back_up(file, allow_missing_files=allow_missing_files)
     say(f"Saved {counted(saved.rows, 'row')} and {counted(len(saved.files), 'file')} in {file}")
@@ -48,10 +48,10 @@ def restore(
     ] = False,
 ) -> None:
     """Fill an empty project from a backup, on SQLite or PostgreSQL."""
-    from scriptloom.project import open_project
+    from scriptloom.operations.project import open_project
 
     open_project()
-    from scriptloom.operations import restoring
+    from scriptloom.services.backups import restore as restoring
 
     restored = restoring.restore(file, allow_missing_files=allow_missing_files)
     say(f"Restored {counted(restored.rows, 'row')} and {counted(restored.files, 'file')}.")

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def wait_and_tell(jobs: "Mapping[Any, Job]", *, stand_in: bool) -> int:
     """Prints each job's outcome after its subject, and returns how many didn't succeed."""
-    from loomcore.jobs.waiting import wait_for
+    from loomcore.jobs.outcomes import wait_for
 
     failed = 0
     with progress_bar() as report:

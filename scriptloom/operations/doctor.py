@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 from django.db import connection
 
 from loomcore.messages.refusal import Refusal
-from scriptloom.project import open_project, start_django
+from scriptloom.operations.project import open_project, start_django
 
 MIN_FREE_MB = 500
 
@@ -63,7 +63,7 @@ def _broker() -> str:
 
 
 def _workers() -> str:
-    from loomcore.jobs.sweeping import live_workers
+    from loomcore.jobs.workers import live_workers
 
     try:
         open_project()

@@ -4,7 +4,7 @@ from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
-from loomcore.jobs.sweeping import any_worker_alive
+from loomcore.jobs.workers import any_worker_alive
 
 
 @never_cache

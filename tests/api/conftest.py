@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from scriptloom.tokens import issue_token
+from scriptloom.services.access import issue_token
 from tests.support.data import person_with
 
 

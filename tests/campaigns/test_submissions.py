@@ -27,7 +27,7 @@ from acquisition.services.inclusion import set_included
 from alignment.services.alignments import request_alignment
 from loomcore.messages.refusal import Refusal
 from scriptloom.models import Release
-from scriptloom.releases.publishing import open_bundle, request_release
+from scriptloom.services.releases import open_bundle, request_release
 from tests.campaigns.crowd import STEPS, Person, campaign_of, choice_campaign, expire_holds
 from tests.campaigns.paying import files, finished
 from tests.support.data import run_jobs, source

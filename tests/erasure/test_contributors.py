@@ -11,7 +11,7 @@ from acquisition.services.campaigns.provenance import provenance
 from acquisition.services.inclusion import set_included
 from acquisition.signals import contributor_erased
 from alignment.services.versions import current_script
-from loomcore.jobs.running import run_job
+from loomcore.jobs.attempts import run_job
 from loomcore.models import Job, VectorBatch
 from scriptloom import exports
 from tests.campaigns.crowd import STEPS, Person, campaign_of

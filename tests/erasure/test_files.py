@@ -29,8 +29,8 @@ def write_and_stop(*given):
     os.kill(os.getpid(), signal.SIGSTOP)
     return counts
 building.write_contents = write_and_stop
-from loomcore.jobs.waiting import outcome_of
-from scriptloom.releases.publishing import request_release
+from loomcore.jobs.outcomes import outcome_of
+from scriptloom.services.releases import request_release
 outcome_of(request_release("1.0"))
 """
 

@@ -9,13 +9,13 @@ from acquisition.services.inclusion import set_included
 from acquisition.services.scenarios import rename_scenario
 from alignment.services.alignments import request_alignment
 from alignment.services.versions import current_script
-from loomcore.jobs.running import run_job
+from loomcore.jobs.attempts import run_job
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job, VectorBatch
 from prediction.models import TrainedGenerator, TrainedPredictor
 from prediction.trained.requesting import request_training
 from scriptloom.cli import app
-from scriptloom.stored import Project
+from scriptloom.library.project import Project
 from tests.campaigns.crowd import Person, campaign_of
 from tests.erasure.writers import (
     LINKS,

@@ -10,7 +10,7 @@ from loomcore.jobs.queue import retry
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 from scriptloom.models import Holdings, Release
-from scriptloom.releases.publishing import open_bundle, request_release
+from scriptloom.services.releases import open_bundle, request_release
 from tests.campaigns.crowd import Person, campaign_of
 from tests.erasure.writers import LINKS, PAT, SAM, steps_of, store_steps
 from tests.stories.tales import store_stories

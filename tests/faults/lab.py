@@ -19,7 +19,7 @@ from tests.support.servers import free_port, is_listening
 STEPS = ["fill the kettle", "boil the water", "get a mug", "add a tea bag", "pour the water"]
 MAX_REQUESTS = 2_000
 TOKEN = (
-    "from scriptloom.tokens import issue_token; "
+    "from scriptloom.services.access import issue_token; "
     "print(issue_token(User.objects.create_superuser('owner'), 'faults'))"
 )
 

@@ -9,7 +9,7 @@ from acquisition.services.scenarios import delete_scenario, rename_scenario
 from alignment.formats.script_json import script_json
 from alignment.services.alignments import request_alignment
 from alignment.services.versions import current_script
-from loomcore.jobs.running import run_job
+from loomcore.jobs.attempts import run_job
 from loomcore.models import Job
 from prediction import extra
 from prediction.drafts.requesting import request_draft, request_fine_tuning
@@ -22,7 +22,7 @@ from prediction.models import StoredDraft, TrainedGenerator
 from prediction.models.drafts import generators_folder
 from scriptloom.cli import app
 from scriptloom.exports import export
-from scriptloom.releases.publishing import find_release, request_release
+from scriptloom.services.releases import find_release, request_release
 from tests.generation.tiny_model import LEARNING_RATE
 from tests.support.data import SAMPLE, collect, parse, run_jobs, store, store_sample
 

@@ -9,7 +9,7 @@ from loomcore.jobs import kinds
 from loomcore.models import Job
 from prediction.drafts.requesting import DRAFT
 from prediction.trained.requesting import TRAIN
-from scriptloom.tokens import issue_token
+from scriptloom.services.access import issue_token
 from tests.support.data import person_with
 from textmapping.services.mappings import MAP, PLACE
 

@@ -5,8 +5,9 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from loomcore.jobs import kinds, queue, running, sweeping
-from loomcore.jobs.running import run_job
+from loomcore.jobs import attempts as running
+from loomcore.jobs import kinds, queue, workers
+from loomcore.jobs.attempts import run_job
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 from tests.support.project import wait_until
@@ -125,5 +126,5 @@ def test_a_job_outlives_a_broker_that_is_down(monkeypatch):
         broker_down.setattr(queue.run_job_task, "apply_async", lambda *_, **__: 1 / 0)
         job = submit()
     assert (state(job), job.sent_at) == ("queued", None)
-    sweeping.sweep()
+    workers.sweep()
     assert Job.objects.get().sent_at

@@ -16,9 +16,9 @@ from acquisition.models import Contributor, Scenario, Step
 from loomcore.messages.refusal import Refusal
 from loomcore.storage.copies import copies_out_of_reach
 from scriptloom.models import Release
-from scriptloom.operations import backups
-from scriptloom.operations.restoring import restore
-from scriptloom.operations.verifying import checked_backup
+from scriptloom.services.backups import save as backups
+from scriptloom.services.backups.checks import checked_backup
+from scriptloom.services.backups.restore import restore
 from tests.support.data import store
 
 pytestmark = pytest.mark.django_db(transaction=True)

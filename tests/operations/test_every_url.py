@@ -9,8 +9,8 @@ from django.urls import URLResolver, get_resolver
 
 from acquisition.models import Scenario
 from alignment.services.alignments import request_alignment
-from scriptloom.releases.publishing import request_release
-from scriptloom.tokens import issue_token
+from scriptloom.services.access import issue_token
+from scriptloom.services.releases import request_release
 from tests.support.data import collect, person_with, run_jobs, store
 
 PUBLIC = re.compile(r"/(c/.*|health|admin/login/|api/docs|api/openapi.json|api/)?")

@@ -7,8 +7,9 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from scriptloom.admin import login
 from scriptloom.models import LoginAttempt
-from scriptloom.operations import limits, logins
+from scriptloom.operations import limits
 from scriptloom.operations.logs import JsonFormatter
 
 pytestmark = pytest.mark.django_db
@@ -22,7 +23,7 @@ def log_in(client, password):
 def test_guessing_is_paused_but_a_known_browser_still_gets_in(admin_user):
     owner, stranger = Client(), Client()
     assert log_in(owner, "password").status_code == 302
-    for _ in range(logins.MAX_ATTEMPTS):
+    for _ in range(login.MAX_ATTEMPTS):
         assert "Too many" not in log_in(stranger, "guess").text
     assert "Too many attempts" in log_in(Client(), "password").text
     assert log_in(owner, "password").status_code == 302

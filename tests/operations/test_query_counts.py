@@ -13,7 +13,7 @@ from alignment.services.alignments import request_alignment
 from benchmarks.everything import study
 from benchmarks.everything.stages import visit_paid_study, visit_plan
 from prediction.trained.requesting import request_training
-from scriptloom.releases.publishing import request_release
+from scriptloom.services.releases import request_release
 from tests.stories.tales import INSCRIPT
 from tests.support.data import SAMPLE, parse, run_jobs, store
 from textmapping.services.mappings import request_mapping

@@ -15,7 +15,7 @@ from alignment.services.versions import approve, withdraw_approval
 from loomcore.jobs.queue import retry, submit
 from loomcore.models import Job
 from prediction.trained.requesting import TRAIN
-from scriptloom.releases.publishing import request_release
+from scriptloom.services.releases import request_release
 from tests.campaigns.crowd import Person, aligned_tea
 from tests.stories.tales import TEXT, put_mapping, store_stories
 from tests.support.data import TEA, person_with, run_jobs, store

@@ -11,8 +11,8 @@ from django.db import connection, transaction
 from acquisition.models import Story
 from acquisition.services.erasure.erasing import erase
 from acquisition.services.inclusion import set_included
+from loomcore.jobs.attempts import run_job
 from loomcore.jobs.queue import cancel
-from loomcore.jobs.running import run_job
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 from prediction.models import TrainedPredictor

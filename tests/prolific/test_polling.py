@@ -18,8 +18,8 @@ from acquisition.services.studies.drafts import unfollow
 from acquisition.services.studies.overview import overview_of
 from acquisition.services.studies.reviewing import quote_approval
 from acquisition.services.studies.scheduling import POLL
+from loomcore.jobs.attempts import run_job
 from loomcore.jobs.queue import cancel
-from loomcore.jobs.running import run_job
 from loomcore.models import Job
 from tests.campaigns.crowd import Person
 from tests.prolific.running import arrive, at_once, checked, confirm, finish, ledger

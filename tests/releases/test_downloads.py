@@ -1,6 +1,6 @@
 import codecs
 
-from scriptloom.tokens import issue_token
+from scriptloom.services.access import issue_token
 from tests.support.data import parse, store
 
 

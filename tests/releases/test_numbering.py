@@ -14,7 +14,7 @@ from alignment.services.alignments import request_alignment
 from loomcore.files.sources import read_sources
 from scriptloom.exports import export
 from scriptloom.models import Release
-from scriptloom.releases.publishing import copy_bundle
+from scriptloom.services.releases import copy_bundle
 from tests.releases.test_bundles import build, files
 from tests.stories.tales import INSCRIPT, TEXT, lines, put_mapping, store_stories
 from tests.support.data import SAMPLE, run_jobs, store, store_sample

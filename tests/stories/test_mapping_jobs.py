@@ -6,8 +6,8 @@ import pytest
 
 from acquisition.models import Story
 from alignment.services.versions import approve, current_script
+from loomcore.jobs.attempts import HEARTBEAT_SECONDS, run_job
 from loomcore.jobs.queue import cancel
-from loomcore.jobs.running import HEARTBEAT_SECONDS, run_job
 from loomcore.models import Job
 from scriptloom.cli.stories import map_and_wait
 from tests.stories.tales import INSCRIPT, TEA_STORIES, labels, span, store_stories

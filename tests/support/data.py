@@ -48,7 +48,7 @@ def run_jobs():
     """Run every waiting job here and now, delayed ones too. It needs `transactional_db`."""
     from django.utils import timezone
 
-    from loomcore.jobs.running import run_job
+    from loomcore.jobs.attempts import run_job
     from loomcore.models import Job
 
     while job := Job.objects.filter(state="queued").order_by("id").first():

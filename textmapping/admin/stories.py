@@ -15,8 +15,7 @@ from acquisition.admin.erasing import erase_writers
 from acquisition.models import Scenario, Story
 from acquisition.services.erasure.erasing import MAY_ERASE
 from acquisition.services.inclusion import set_included
-from loomcore.admin.pages import admin_page, go_back
-from loomcore.admin.read_only import ReadOnlyAdmin
+from loomcore.admin.pages import ReadOnlyAdmin, admin_page, go_back
 from loomcore.messages.wording import counted
 from textmapping.services.mappings import request_mapping
 from textmapping.services.overview import LEAST_CERTAIN_FIRST, REVIEWED, progress_by_scenario

@@ -9,7 +9,7 @@ from django.utils import timezone
 from acquisition.models import Scenario, Story
 from alignment.models import ScriptVersion
 from alignment.services.versions import release_version_ids
-from loomcore.jobs.latest import latest_jobs
+from loomcore.jobs.queue import latest_jobs
 from loomcore.models import Job
 from textmapping.models import Correction
 from textmapping.services.mappings import MAP, PLACE, UNASSIGNED

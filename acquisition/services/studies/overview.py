@@ -15,7 +15,7 @@ from acquisition.services.studies.accounting import PAID_ELSEWHERE, payments_in
 from acquisition.services.studies.reviewing import SubmissionUnderReview, under_review
 from acquisition.services.studies.scheduling import POLL, lacks_poll
 from acquisition.services.studies.spending import name_people
-from loomcore.jobs.sweeping import any_worker_alive
+from loomcore.jobs.workers import any_worker_alive
 from loomcore.messages.wording import counted
 
 

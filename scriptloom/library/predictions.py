@@ -13,7 +13,7 @@ from prediction.forecasting.forecast import Forecast, forecast
 from prediction.forecasting.typed_text import DEFAULT_TOP
 from prediction.narrative.predictors import registry
 from prediction.narrative.predictors.interface import Predictor
-from scriptloom.library import FilePath, as_record
+from scriptloom.library.scripts import FilePath, as_record
 from textmapping.formats.reading import check_story
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import Story

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Refusal
-from scriptloom.home import home_path
-from scriptloom.project import open_project
+from scriptloom.operations.home import home_path
+from scriptloom.operations.project import open_project
 
 if TYPE_CHECKING:
     from acquisition.formats.report import ImportReport
@@ -98,7 +98,7 @@ class Project:
     ) -> "Script":
         from acquisition.services.scenarios import find_scenarios
         from alignment.services.alignments import request_alignment
-        from loomcore.jobs.waiting import outcome_of
+        from loomcore.jobs.outcomes import outcome_of
 
         (found,) = find_scenarios([scenario])
         outcome_of(request_alignment(found, method=method, granularity=granularity))
@@ -115,7 +115,7 @@ class Project:
         self, model: str = "default", *, sources: Sequence[str] = (), seed: int = 0
     ) -> "Predictor":
         """`sources` are among "stories", "mapped" and "sequences". By default it takes all."""
-        from loomcore.jobs.waiting import outcome_of
+        from loomcore.jobs.outcomes import outcome_of
         from prediction.trained.requesting import request_training
 
         chosen = [sources] if isinstance(sources, str) else sources
@@ -141,7 +141,7 @@ class Project:
     ) -> "Generator":
         """`settings` are those of `scriptloom.fine_tune`, such as `base` and `epochs`."""
         from acquisition.services.scenarios import find_scenarios
-        from loomcore.jobs.waiting import outcome_of
+        from loomcore.jobs.outcomes import outcome_of
         from prediction.drafts.requesting import request_fine_tuning
         from prediction.generation.settings import Training
 
@@ -158,7 +158,7 @@ class Project:
 
     def draft(self, scenario: str, *, progress: Progress = no_progress, **settings: int) -> "Draft":
         """Drafts and stores. `settings` are `count`, `samples` and `seed`."""
-        from loomcore.jobs.waiting import outcome_of
+        from loomcore.jobs.outcomes import outcome_of
         from prediction.drafts.requesting import request_draft
         from prediction.drafts.using import find_draft, load_draft
 
@@ -177,8 +177,8 @@ class Project:
         `details` are `title`, `authors`, `licence`, `description` and `seed`.
         """
         from acquisition.services.scenarios import find_scenarios
-        from loomcore.jobs.waiting import outcome_of
-        from scriptloom.releases.publishing import copy_bundle, find_release, request_release
+        from loomcore.jobs.outcomes import outcome_of
+        from scriptloom.services.releases import copy_bundle, find_release, request_release
 
         outcome_of(request_release(version, find_scenarios(scenarios), **details))
         return copy_bundle(find_release(version), Path(folder))

@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 from datetime import timedelta
 
+from celery import shared_task
 from django.db import (
     Error,
     IntegrityError,
@@ -128,3 +129,8 @@ class Attempt:
             except Error:
                 connection.close()  # The next beat connects anew.
         connection.close()
+
+
+@shared_task(name="run_job")
+def run_job_task(job_id: int) -> None:
+    run_job(job_id)

@@ -20,7 +20,7 @@ from loomcore.files.writing import replacing
 from loomcore.messages.refusal import Refusal
 from loomcore.services.snapshot import snapshot
 from loomcore.storage.copies import note_copy
-from scriptloom.operations.manifest import (
+from scriptloom.services.backups.manifest import (
     CHECKSUM_COLUMN,
     FILES,
     FORMAT,

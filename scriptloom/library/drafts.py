@@ -16,7 +16,7 @@ from prediction.generation.examples import Steps, by_scenario, scenario_name
 from prediction.generation.folder import train_generator
 from prediction.generation.generator import Generator
 from prediction.generation.settings import Training
-from scriptloom.library import as_record
+from scriptloom.library.scripts import as_record
 
 
 def fine_tune(

@@ -3,14 +3,18 @@
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import yaml
 from django.db.models import Count, Sum
 from django.template.loader import render_to_string
 
+from acquisition.corpus.identity import steps_digest
 from acquisition.corpus.records import MODEL_WRITTEN
+from acquisition.formats.reading import read_corpus
 from acquisition.models import Campaign, Scenario, Sequence, Story
 from acquisition.services.campaigns.progress import duration
 from acquisition.services.campaigns.provenance import provenance
@@ -18,10 +22,10 @@ from alignment.models import ScriptVersion
 from alignment.services.history import load_history
 from alignment.services.versions import approved_version
 from loomcore.language.parser import MODEL, VERSION
+from scriptloom.exports.release.dataset import Dataset
 from scriptloom.exports.selection import Selection
 from scriptloom.models import Release
-from scriptloom.releases.dataset import Dataset
-from scriptloom.releases.sample import count_sample
+from textmapping.formats.reading import read_stories
 
 Row = dict[str, Any]
 
@@ -131,3 +135,31 @@ def _inline(text: str) -> str:
 
 def _block(text: str) -> str:
     return textwrap.indent(text, "    ")
+
+
+SAMPLE = Path(__file__).parent.parent / "sample"
+
+
+def count_sample(selection: Selection) -> dict[str, int]:
+    """How many of its sequences and stories are the sample's."""
+    sequences = selection.sequences.filter(origin=Sequence.Origin.IMPORT)
+    stories = selection.stories.filter(origin=Story.Origin.IMPORT)
+    digests, texts = _sample()
+    letters = map(_without_spaces, stories.values_list("text", flat=True).iterator())
+    return {
+        "sequence": sequences.filter(digest__in=digests).count(),
+        "story": sum(text in texts for text in letters),
+    }
+
+
+@cache
+def _sample() -> tuple[list[str], set[str]]:
+    return (
+        [steps_digest(one.steps) for one in read_corpus([SAMPLE / "steps.csv"]).sequences],
+        {_without_spaces(one.text) for one in read_stories([SAMPLE / "stories.jsonl"])},
+    )
+
+
+def _without_spaces(text: str) -> str:
+    """InScript's format puts spaces between all tokens."""
+    return "".join(text.split())

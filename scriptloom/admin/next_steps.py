@@ -23,7 +23,7 @@ from prediction.models import TrainedPredictor
 from prediction.trained.permissions import MAY_PREDICT, MAY_TRAIN
 from prediction.trained.requesting import TRAIN
 from scriptloom.models import Release
-from scriptloom.releases.publishing import BUILD_RELEASE, MAY_RELEASE
+from scriptloom.services.releases import BUILD_RELEASE, MAY_RELEASE
 from textmapping.models import Correction
 from textmapping.services import overview as story_overview
 from textmapping.services.permissions import MAY_CORRECT, MAY_MAP

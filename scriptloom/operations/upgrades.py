@@ -15,7 +15,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from loomcore.files.writing import replacing
 from loomcore.messages.refusal import Refusal
-from scriptloom.home import home_path, set_up_lock
+from scriptloom.operations.home import home_path, set_up_lock
 
 UPGRADE_LOCK = 0x5C21_7100
 

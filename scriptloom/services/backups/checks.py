@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from loomcore.messages.refusal import Place, Refusal
 from loomcore.messages.validation import first_fault
 from loomcore.messages.wording import counted
-from scriptloom.operations.manifest import (
+from scriptloom.services.backups.manifest import (
     CHECKSUM_COLUMN,
     FILES,
     FORMAT,

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from loomcore.cores import usable_cores
 from loomcore.messages.refusal import Refusal
+from loomcore.runtime.tuning import usable_cores
 
 SECONDS_TO_STOP = 5
 MAX_WEB_PROCESSES = 4

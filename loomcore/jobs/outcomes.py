@@ -3,8 +3,8 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from loomcore.jobs.running import claimable, run_job
-from loomcore.jobs.sweeping import any_worker_alive
+from loomcore.jobs.attempts import claimable, run_job
+from loomcore.jobs.workers import any_worker_alive
 from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job

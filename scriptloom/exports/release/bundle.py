@@ -1,5 +1,8 @@
 """The files that a release holds."""
 
+import hashlib
+import shutil
+import zipfile
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -12,10 +15,10 @@ from loomcore.files.writing import write_file
 from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal
 from scriptloom.exports import EXPORTS
+from scriptloom.exports.release.card import count_contents, dataset_card
+from scriptloom.exports.release.dataset import write_datasets
+from scriptloom.exports.release.numbers import NumberedSelection
 from scriptloom.models import Release
-from scriptloom.releases.card import count_contents, dataset_card
-from scriptloom.releases.dataset import write_datasets
-from scriptloom.releases.numbering import NumberedSelection
 
 Versions = Mapping[Scenario, ScriptVersion | None]
 
@@ -38,3 +41,31 @@ def write_contents(
     card = dataset_card(release, selection, versions, datasets, parts)
     write_file(folder / "README.md", card.encode())
     return count_contents(selection)
+
+
+CHECKSUMS = "SHA256SUMS"
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_checksums(folder: Path) -> None:
+    lines = (f"{sha256_of(folder / name)}  {name}\n" for name in _names(folder))
+    (folder / CHECKSUMS).write_bytes("".join(lines).encode())
+
+
+def pack(folder: Path, archive_path: Path) -> None:
+    with zipfile.ZipFile(archive_path, "w") as archive:
+        for name in _names(folder):
+            member = zipfile.ZipInfo(name)  # Dated 1980, whenever it was written.
+            member.compress_type, member.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
+            member.file_size = (folder / name).stat().st_size
+            with (folder / name).open("rb") as file, archive.open(member, "w") as packed:
+                shutil.copyfileobj(file, packed)
+
+
+def _names(folder: Path) -> list[str]:
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return sorted(path.relative_to(folder).as_posix() for path in files)

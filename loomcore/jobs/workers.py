@@ -9,9 +9,9 @@ from django.db import Error, connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from loomcore.jobs.attempts import claimable
 from loomcore.jobs.kinds import is_long
 from loomcore.jobs.queue import send
-from loomcore.jobs.running import claimable
 from loomcore.models import Job, Worker
 from loomcore.storage.scratch import remove_abandoned
 

@@ -25,7 +25,7 @@ def start_django() -> None:
 def open_project() -> None:
     """Make the models usable, and bring the database up to date."""
     start_django()
-    from scriptloom.operations.upgrading import upgrade
+    from scriptloom.operations.upgrades import upgrade
 
     try:
         with _naming_a_failing_disk():

@@ -1,5 +1,6 @@
 """The JSON Lines files that Hugging Face `datasets` loads, and their description."""
 
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,8 +13,7 @@ from django.db.models import QuerySet
 from acquisition.corpus.records import StepKey
 from acquisition.models import Scenario
 from loomcore.files.writing import writing_text
-from scriptloom.releases.numbering import Ids, NumberedSelection
-from scriptloom.releases.splits import SPLITS, assign_splits
+from scriptloom.exports.release.numbers import Ids, NumberedSelection
 from textmapping.services.stories import included_stories
 from textmapping.stories.mentions import Mention
 
@@ -141,3 +141,17 @@ def _authors(rows: QuerySet[Any], ids: Ids) -> dict[str, str | None]:
 
 def _mention(one: Mention) -> Row:
     return dict(zip(MENTION, (one.start, one.end, one.type, one.kind, one.confirmed), strict=True))
+
+
+SPLITS = ("train", "validation", "test")
+HELD_OUT_SHARE = 0.1
+MIN_ITEMS_TO_SPLIT = 3
+
+
+def assign_splits(ids: Iterable[str], seed: str) -> dict[str, str]:
+    """A tenth each for development and test, at least one. The order of `ids` plays no part."""
+    shuffled = sorted(ids, key=lambda name: hashlib.sha256(f"{seed}\n{name}".encode()).digest())
+    size = len(shuffled)
+    held_out = max(round(size * HELD_OUT_SHARE), 1) if size >= MIN_ITEMS_TO_SPLIT else 0
+    names = ["test"] * held_out + ["validation"] * held_out + ["train"] * (size - 2 * held_out)
+    return dict(zip(shuffled, names, strict=True))

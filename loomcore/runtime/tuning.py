@@ -1,6 +1,7 @@
 """Settings for a whole process. Only commands and the server make them, never the Python API."""
 
 import gc
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,3 +34,9 @@ def hidden_in_commands(module: str) -> Iterator[None]:
         yield
     finally:
         del sys.modules[module]
+
+
+def usable_cores() -> int:
+    """A cluster's scheduler may allow fewer than the machine has."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1

@@ -4,18 +4,20 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils.text import get_text_list
 
 from acquisition.corpus.identity import steps_digest, text_digest
 from acquisition.corpus.records import StepRecord
-from acquisition.models import Contributor, Sequence, Story
+from acquisition.models import Assignment, Contributor, Link, Scenario, Sequence, Story
 from loomcore.messages.wording import counted
 from scriptloom.models import Holdings, Release
+from textmapping.models import Paraphrase
+from textmapping.services.stories import included_stories
 
 Texts = tuple[QuerySet[Sequence], QuerySet[Story]]
 
@@ -99,3 +101,31 @@ def marks_of(texts: Texts) -> set[str]:
     """They know an imported text again after it was moved, or deleted and imported anew."""
     rows = (some.values_list("digest", "source_id") for some in texts)
     return {text_digest(digest + source_id) for some in rows for digest, source_id in some}
+
+
+class HeldWork(NamedTuple):
+    contributors: set[int]
+    marks: set[str]
+
+    def record(self, release: Release) -> None:
+        release.contributors.set(self.contributors)
+        Holdings.objects.create(release=release, marks=" ".join(sorted(self.marks)))
+
+
+def held_work(scenarios: list[Scenario]) -> HeldWork:
+    """What a release of these scenarios holds now."""
+    sequences = Sequence.objects.filter(scenario__in=scenarios, included=True)
+    # An accepted paraphrase is quoted as evidence, wherever its story has gone since.
+    quoted = Paraphrase.objects.filter(scenario__in=scenarios).exclude(event="")
+    told = included_stories().filter(scenario__in=scenarios)
+    stories = Story.objects.filter(Q(pk__in=told) | Q(pk__in=quoted.values("story")))
+    answers = Assignment.objects.values_list("visit__contributor", flat=True)
+    links = Link.objects.filter(other_sequence__scenario__in=scenarios, included=True)
+    contributors = {
+        *answers.filter(item__scenario__in=scenarios, included=True, story=None).exclude(
+            answered_at=None
+        ),
+        *answers.filter(story__in=stories),
+        *links.values_list("contributor", flat=True),
+    }
+    return HeldWork(contributors, marks_of((sequences, stories)))

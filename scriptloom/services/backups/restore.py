@@ -18,9 +18,9 @@ from loomcore.files.writing import replacing
 from loomcore.messages.refusal import Refusal
 from loomcore.storage.copies import note_copy
 from scriptloom.models import Release
-from scriptloom.operations.manifest import FILES, saved_tables
-from scriptloom.operations.upgrading import upgrade
-from scriptloom.operations.verifying import CheckedBackup, checked_backup, reading, rows_of
+from scriptloom.operations.upgrades import upgrade
+from scriptloom.services.backups.checks import CheckedBackup, checked_backup, reading, rows_of
+from scriptloom.services.backups.manifest import FILES, saved_tables
 
 BATCH_SIZE = 1_000
 APPS_WITH_DATA = {"acquisition", "alignment", "textmapping", "prediction"}

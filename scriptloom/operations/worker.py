@@ -13,7 +13,7 @@ from django.conf import settings
 from kombu.transport.sqlalchemy import Transport
 
 from loomcore.jobs.queue import queue_name
-from loomcore.jobs.sweeping import Sweeper
+from loomcore.jobs.workers import Sweeper
 from scriptloom.celery import app
 
 
