@@ -10,27 +10,26 @@ from loomcore.runtime.tuning import tune_for_a_command
 from scriptloom.cli import (
     campaign,
     clean,
-    cloze,
     data,
     demo,
-    entailment,
     erase,
-    evaluate,
     generate,
-    generation_scores,
-    induce,
     mapping,
+    narratives,
     predict,
     prolific,
     release,
     review,
-    schemas,
     serve,
     stories,
     story_events,
     upkeep,
 )
-from scriptloom.cli.listing import ByStage
+from scriptloom.cli import scripts as induce
+from scriptloom.cli.evaluate import cloze, generation
+from scriptloom.cli.evaluate import stories as entailment
+from scriptloom.cli.evaluate.scripts import scripts
+from scriptloom.cli.help import ByStage
 
 app = typer.Typer(
     name="scriptloom",
@@ -59,16 +58,16 @@ app.add_typer(prolific.app, name="prolific")
 app.add_typer(mapping.commands)
 app.add_typer(stories.commands)
 app.add_typer(predict.commands)
-app.command()(schemas.schemas)
+app.command()(narratives.schemas)
 app.command()(story_events.story_events)
 app.add_typer(generate.commands)
 app.command()(clean.clean)
-evaluate.app.add_typer(review.evaluations)
-evaluate.app.add_typer(mapping.evaluations)
-evaluate.app.add_typer(entailment.evaluations)
-evaluate.app.add_typer(cloze.evaluations)
-evaluate.app.add_typer(generation_scores.evaluations)
-app.add_typer(evaluate.app, name="evaluate")
+scripts.app.add_typer(review.evaluations)
+scripts.app.add_typer(mapping.evaluations)
+scripts.app.add_typer(entailment.evaluations)
+scripts.app.add_typer(cloze.evaluations)
+scripts.app.add_typer(generation.evaluations)
+app.add_typer(scripts.app, name="evaluate")
 
 WORK_WITHOUT_MIGRATING = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 

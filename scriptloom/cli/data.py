@@ -17,8 +17,7 @@ from scriptloom.cli.options import (
     ScenarioName,
     reading_with,
 )
-from scriptloom.cli.terminal import note, say
-from scriptloom.cli.waiting import wait_and_tell
+from scriptloom.cli.terminal import note, say, wait_and_tell
 
 
 def import_files(

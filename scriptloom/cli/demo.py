@@ -11,9 +11,8 @@ from loomcore.messages.refusal import Refusal
 from scriptloom.cli.data import align_and_wait, import_files
 from scriptloom.cli.options import Port
 from scriptloom.cli.serve import announce_address, show_login
-from scriptloom.cli.showing import show_script
 from scriptloom.cli.stories import map_and_wait
-from scriptloom.cli.terminal import note, say
+from scriptloom.cli.terminal import note, say, show_script
 
 SAMPLE = Path(__file__).parent.parent / "sample"
 REAL_PROJECT_VARIABLES = (

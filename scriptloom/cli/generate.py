@@ -189,7 +189,7 @@ def _warn_if_untrained(is_fine_tuned: bool) -> None:
 
 
 def _show(scenario: str, script: "Script | None", sequences: "list[Steps]") -> None:
-    from scriptloom.cli.showing import show_script
+    from scriptloom.cli.terminal import show_script
 
     if script:
         show_script(script, f"{scenario} (a model-written draft)")

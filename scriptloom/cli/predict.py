@@ -14,8 +14,7 @@ from prediction.forecasting.choosing import DEFAULT_MODEL, check_model
 from prediction.forecasting.typed_text import DEFAULT_TOP, MAX_LENGTH, MAX_TOP, check_text
 from prediction.narrative.predictors.registry import PREDICTORS
 from scriptloom.cli.options import AsJson, Seed, check_out_file
-from scriptloom.cli.terminal import note, progress_bar, say, show_table
-from scriptloom.cli.waiting import wait_and_tell
+from scriptloom.cli.terminal import note, progress_bar, say, show_table, wait_and_tell
 
 if TYPE_CHECKING:
     from prediction.forecasting.forecast import Forecast

@@ -6,8 +6,7 @@ from typer import Argument, Typer
 
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
-from scriptloom.cli.terminal import note
-from scriptloom.cli.waiting import wait_and_tell
+from scriptloom.cli.terminal import note, wait_and_tell
 
 if TYPE_CHECKING:
     from acquisition.models import Scenario

@@ -1,9 +1,10 @@
 """Results go to standard output, and progress to standard error."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from time import monotonic
+from typing import TYPE_CHECKING, Any
 
 from acquisition.corpus.cleaning import printable
 
@@ -65,3 +66,40 @@ def _progress_lines() -> Callable[[float, str], None]:
             note(f"{share:.0%} {stage}")
 
     return show
+
+
+if TYPE_CHECKING:
+    from alignment.script.structure import Script
+
+
+def show_script(script: "Script", title: str) -> None:
+    numbers = {event.id: number for number, event in enumerate(script.events, start=1)}
+    total = script.sequence_count
+    rows = [
+        (
+            numbers[event.id],
+            event.label + (" (optional)" if event.optional else ""),
+            f"{event.support} of {total}",
+            ", ".join(str(numbers[e.before]) for e in script.edges if e.after == event.id),
+        )
+        for event in script.events
+    ]
+    show_table(["", "Event", "Sequences", "After"], rows, title=title)
+
+
+if TYPE_CHECKING:
+    from loomcore.models import Job
+
+
+def wait_and_tell(jobs: "Mapping[Any, Job]", *, stand_in: bool) -> int:
+    """Prints each job's outcome after its subject, and returns how many didn't succeed."""
+    from loomcore.jobs.outcomes import wait_for
+
+    failed = 0
+    with progress_bar() as report:
+        ended = wait_for(list(jobs.values()), report, stand_in=stand_in)
+        for subject, job in zip(jobs, ended, strict=True):
+            failed += job.state != job.State.DONE
+            tell = say if job.state == job.State.DONE else note
+            tell(f"{subject}: {job.message or job.state}")
+    return failed

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from alignment.formats.script_json import script_json
 from loomcore.messages.refusal import Refusal
-from scriptloom.cli.entailment import evaluations
+from scriptloom.cli.evaluate.stories import evaluations
 from tests.entailment import garden
 from textmapping.entailment.analysis import analyse
 from textmapping.formats.mentions_jsonl import write_mentions
