@@ -9,7 +9,8 @@ class PredictionConfig(AppConfig):
         from acquisition.signals import contributor_erased, scenario_renamed
         from loomcore.jobs import kinds
         from prediction.drafts import following, permissions
-        from prediction.drafts.requesting import DRAFT, FINE_TUNE
+        from prediction.drafts.generators import FINE_TUNE
+        from prediction.drafts.requesting import DRAFT
         from prediction.trained.keeping import after_erasure
         from prediction.trained.permissions import MAY_TRAIN, grant_to_roles
         from prediction.trained.requesting import TRAIN

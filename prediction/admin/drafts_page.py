@@ -12,14 +12,9 @@ from acquisition.models import Scenario
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page, whole_number
 from loomcore.jobs.queue import latest_ids
 from loomcore.models import Job
+from prediction.drafts.generators import FINE_TUNE, peoples_sequences, request_fine_tuning
 from prediction.drafts.permissions import MAY_DRAFT, MAY_FINE_TUNE, MAY_VIEW
-from prediction.drafts.requesting import (
-    DRAFT,
-    FINE_TUNE,
-    peoples_sequences,
-    request_draft,
-    request_fine_tuning,
-)
+from prediction.drafts.requesting import DRAFT, request_draft
 from prediction.extra import has_neural
 from prediction.generation.prompts import FORMS
 from prediction.generation.settings import Training

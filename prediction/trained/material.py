@@ -9,7 +9,6 @@ from acquisition.services.sequences import stream_sequences
 from alignment.script.structure import Script
 from alignment.services.versions import current_scripts
 from loomcore.services.snapshot import snapshot
-from prediction.trained.requesting import refuse_if_empty
 from prediction.trained.sources import (
     MAPPED,
     SCRIPTS,
@@ -17,6 +16,7 @@ from prediction.trained.sources import (
     STORIES,
     Stocks,
     mapped_stories,
+    refuse_if_empty,
     take_stock,
 )
 from prediction.writers import Writers

@@ -4,26 +4,17 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from loomcore.jobs.queue import submit
-from loomcore.messages.refusal import Refusal, unknown
+from loomcore.messages.refusal import unknown
 from loomcore.models import Job
 from prediction.forecasting.choosing import DEFAULT_MODEL, SCRIPT_MODEL, check_model
 from prediction.trained.sources import (
-    MAPPED,
     SCRIPTS,
-    SEQUENCES,
-    STORIES,
     TEXT_SOURCES,
-    Stocks,
+    refuse_if_empty,
     take_stock,
 )
 
 TRAIN = "train-predictor"
-REMEDIES = {
-    STORIES: "Import some, or run a campaign.",
-    SEQUENCES: "Import some, or run a campaign.",
-    MAPPED: "Map some on the Stories page, or with `scriptloom map-stories`.",
-    SCRIPTS: "Align a scenario on the Scenarios page, or with `scriptloom align`.",
-}
 
 
 def request_training(
@@ -43,10 +34,3 @@ def request_training_again(model: str, sources: list[str], delay: timedelta) -> 
     if not Job.objects.filter(kind=TRAIN, subject=model, state=Job.State.QUEUED).exists():
         title = f"Train the model {model} again, without erased text"
         submit(TRAIN, model, title, {"sources": sources, "seed": 0}, delay=delay)
-
-
-def refuse_if_empty(sources: list[str], stocks: Stocks) -> None:
-    if not any(stocks[name].size for name in sources):
-        names = [name for name in sources if name != MAPPED or STORIES not in sources]
-        listed = " or ".join("mapped stories" if name == MAPPED else name for name in names)
-        raise Refusal(f"The project has no {listed} to train on. {REMEDIES[sources[0]]}")

@@ -8,6 +8,7 @@ from django.utils.text import get_text_list
 
 from acquisition.models import Sequence, Story
 from alignment.models import Decision
+from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from prediction.models import TrainedPredictor
 from textmapping.models import Correction
@@ -16,6 +17,12 @@ from textmapping.services.stories import included_stories
 STORIES, MAPPED, SEQUENCES, SCRIPTS = "stories", "mapped", "sequences", "scripts"
 TEXT_SOURCES = (STORIES, MAPPED, SEQUENCES)
 NOUNS = {STORIES: "story", MAPPED: "mapped story", SEQUENCES: "sequence", SCRIPTS: "script"}
+REMEDIES = {
+    STORIES: "Import some, or run a campaign.",
+    SEQUENCES: "Import some, or run a campaign.",
+    MAPPED: "Map some on the Stories page, or with `scriptloom map-stories`.",
+    SCRIPTS: "Align a scenario on the Scenarios page, or with `scriptloom align`.",
+}
 
 
 class Stock(NamedTuple):
@@ -61,3 +68,10 @@ def describe(counts: Mapping[str, int]) -> str:
 def _stock(rows: QuerySet[Any], *sums: Sum) -> Stock:
     figures = rows.aggregate(Count("id"), Sum("id"), *sums)
     return Stock(figures["id__count"], " ".join(map(str, figures.values())))
+
+
+def refuse_if_empty(sources: list[str], stocks: Stocks) -> None:
+    if not any(stocks[name].size for name in sources):
+        names = [name for name in sources if name != MAPPED or STORIES not in sources]
+        listed = " or ".join("mapped stories" if name == MAPPED else name for name in names)
+        raise Refusal(f"The project has no {listed} to train on. {REMEDIES[sources[0]]}")

@@ -9,8 +9,9 @@ from ninja import Field, Router, Schema
 from acquisition.services.scenarios import find_scenarios
 from alignment.formats.script_json import script_document
 from loomcore.models import Job
+from prediction.drafts.generators import request_fine_tuning
 from prediction.drafts.permissions import MAY_DELETE, MAY_DRAFT, MAY_FINE_TUNE, MAY_VIEW
-from prediction.drafts.requesting import request_draft, request_fine_tuning
+from prediction.drafts.requesting import request_draft
 from prediction.drafts.using import compare_with_crowd, load_draft, scenario_of
 from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training
 from prediction.models import StoredDraft

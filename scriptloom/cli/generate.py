@@ -146,7 +146,7 @@ def _fine_tune_project(how: Training, leave_out: list[str]) -> None:
     open_project()
     from acquisition.services.scenarios import find_scenarios
     from loomcore.jobs.outcomes import outcome_of
-    from prediction.drafts.requesting import request_fine_tuning
+    from prediction.drafts.generators import request_fine_tuning
 
     job = request_fine_tuning(how, find_scenarios(leave_out) if leave_out else [])
     with progress_bar() as progress:

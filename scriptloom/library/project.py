@@ -142,7 +142,7 @@ class Project:
         """`settings` are those of `scriptloom.fine_tune`, such as `base` and `epochs`."""
         from acquisition.services.scenarios import find_scenarios
         from loomcore.jobs.outcomes import outcome_of
-        from prediction.drafts.requesting import request_fine_tuning
+        from prediction.drafts.generators import request_fine_tuning
         from prediction.generation.settings import Training
 
         unwanted = find_scenarios(leave_out) if leave_out else []

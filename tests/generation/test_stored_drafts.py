@@ -12,7 +12,8 @@ from alignment.services.versions import current_script
 from loomcore.jobs.attempts import run_job
 from loomcore.models import Job
 from prediction import extra
-from prediction.drafts.requesting import request_draft, request_fine_tuning
+from prediction.drafts.generators import request_fine_tuning
+from prediction.drafts.requesting import request_draft
 from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
 from prediction.generation.cleanup.stages import Cleaner
 from prediction.generation.consensus import find_consensus
