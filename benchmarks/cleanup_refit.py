@@ -6,8 +6,8 @@ Run: python -m benchmarks.cleanup_refit
 from benchmarks.corpora import corpora_folder, descript
 from loomcore.language.encoder import load_encoder
 from loomcore.language.remembering import RememberingEncoder
-from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
-from prediction.generation.examples import by_scenario
+from prediction.cleanup.classifiers import SHIPPED, Classifiers
+from prediction.formats.step_lists import by_scenario
 
 if __name__ == "__main__":
     examples = by_scenario(one for case in descript(corpora_folder()) for one in case.sequences)

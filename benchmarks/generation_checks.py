@@ -19,9 +19,9 @@ from benchmarks.corpora import DESCRIPT_GOLD, Case, corpora_folder, gold_cases
 from benchmarks.markdown import Cell, section
 from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.language.remembering import RememberingEncoder
-from prediction.generation.cleanup.classifiers import Classifiers
-from prediction.generation.cleanup.judging import judge_steps, mean_relevance, order_evidence
-from prediction.generation.comparison import CrowdEvents
+from prediction.cleanup.classifiers import Classifiers
+from prediction.cleanup.judging import judge_steps, mean_relevance, order_evidence
+from prediction.generator.comparison import CrowdEvents
 
 FLAGS = {"other scenario": ("off topic", mean_relevance), "shuffled": ("odd order", order_evidence)}
 

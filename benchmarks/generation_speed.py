@@ -16,11 +16,11 @@ import transformers
 from benchmarks.corpora import corpora_folder, descript
 from benchmarks.markdown import section
 from loomcore.messages.progress import no_progress
-from prediction.generation.examples import Examples, by_scenario
-from prediction.generation.fine_tuning import BATCH_SIZE, fine_tune
-from prediction.generation.language_model import TOP_K, TOP_P, LanguageModel
-from prediction.generation.prompts import FORMS
-from prediction.generation.settings import DEFAULT_SAMPLES, Training
+from prediction.formats.step_lists import Examples, by_scenario
+from prediction.generator.fine_tuning import BATCH_SIZE, fine_tune
+from prediction.generator.language_model import TOP_K, TOP_P, LanguageModel
+from prediction.generator.prompts import FORMS
+from prediction.generator.settings import DEFAULT_SAMPLES, Training
 
 FORM = FORMS["sequence"]
 PROMPT = FORM.begin("making ginger tea") + FORM.opener

@@ -14,12 +14,12 @@ from benchmarks.corpora import corpora_folder
 from benchmarks.markdown import section
 from benchmarks.prediction_speed import speed
 from loomcore.messages.refusal import Refusal, unknown
-from prediction.narrative.evaluation.comparison import Results, compare, results_tables
-from prediction.narrative.evaluation.exam import Exam
-from prediction.narrative.evaluation.splits import split
-from prediction.narrative.evaluation.story_cloze import parse_endings, read_story_cloze
-from prediction.narrative.predictors.registry import models_to_compare, usable_predictors
-from prediction.narrative.reading import read_narratives
+from prediction.chains.splits import split
+from prediction.cloze.comparison import Results, compare, results_tables
+from prediction.cloze.exam import Exam
+from prediction.cloze.story_cloze import parse_endings, read_story_cloze
+from prediction.formats.reading import read_narratives
+from prediction.predictors.registry import models_to_compare, usable_predictors
 
 PARTS = ("speed", "accuracy")
 

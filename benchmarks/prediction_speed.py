@@ -18,10 +18,10 @@ import numpy as np
 
 from benchmarks.markdown import section
 from benchmarks.processes import UNITS_IN_A_MEGABYTE
-from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
-from prediction.narrative.predictors.bigram import PRIOR, REACH
-from prediction.narrative.predictors.registry import fit_predictor
-from prediction.narrative.queries import Query, query_between
+from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.gaps import Query, query_between
+from prediction.predictors.bigram import PRIOR, REACH
+from prediction.predictors.registry import fit_predictor
 
 EVENTS = 1_000_000
 MODELS = ("unigram", "pmi", "ordered_pmi", "bigram", "multi_argument")

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from alignment.script.scoring import score_script as score_script
     from alignment.script.structure import Script as Script
     from loomcore.messages.refusal import Refusal as Refusal
-    from prediction.generation.generator import Generator as Generator
+    from prediction.generator.generator import Generator as Generator
     from scriptloom.library.drafts import clean_steps as clean_steps
     from scriptloom.library.drafts import compare_scripts as compare_scripts
     from scriptloom.library.drafts import fine_tune as fine_tune
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
-    "Generator": "prediction.generation.generator",
+    "Generator": "prediction.generator.generator",
     "Mapper": "textmapping.mapping.mapper",
     "Project": "scriptloom.library.project",
     "Refusal": "loomcore.messages.refusal",

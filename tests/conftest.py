@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from prediction.extra import has_neural
+from prediction.predictors.extra import has_neural
 from tests.support.project import Project
 from tests.support.servers import Redis
 

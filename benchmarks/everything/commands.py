@@ -21,7 +21,7 @@ from benchmarks.everything.timings import COMMAND, Timing, announce, require_cas
 from benchmarks.everything.tiny_model import BRIEFLY, KNOWN, write_fold
 from benchmarks.processes import run_measured
 from loomcore.jobs.workers import any_worker_alive
-from prediction.narrative.predictors.registry import PREDICTORS
+from prediction.predictors.registry import PREDICTORS
 from scriptloom.cli import app
 from scriptloom.exports import EXPORTS
 from scriptloom.operations.server import Workers

@@ -23,8 +23,8 @@ from benchmarks.everything.inputs import STORY_WITH_A_GAP
 from benchmarks.everything.landmarks import Landmarks
 from benchmarks.everything.requests import OWNER, PASSWORD, Request, get, post, submit
 from benchmarks.everything.study import WRITING, acceptance, an_answer, person
-from prediction.generation.draft_files import FORMATS
-from prediction.generation.settings import Training
+from prediction.generator.draft_files import FORMATS
+from prediction.generator.settings import Training
 from scriptloom.exports import EXPORTS
 from textmapping.services.suggestions import suggestions
 

@@ -5,7 +5,7 @@ from statistics import median
 
 from benchmarks.everything.timings import API, COMMAND, PAGE, PYTHON, Timing
 from benchmarks.markdown import Cell, section
-from prediction.extra import has_neural
+from prediction.predictors.extra import has_neural
 
 Timings = Mapping[str, Sequence[Timing]]
 INTERFACES = (PAGE, API, COMMAND, PYTHON)

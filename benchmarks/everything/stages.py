@@ -22,7 +22,7 @@ from benchmarks.everything.prolific import (
 from benchmarks.everything.requests import Outcome, Request, Visitor, require_every_address
 from benchmarks.everything.timings import PAGE, Timing, announce, attempt, is_wanted
 from benchmarks.everything.tiny_model import fine_tune_project, tiny_model
-from prediction.forecasting.choosing import SCHEMA_MODEL
+from prediction.predictors.registry import SCHEMA_MODEL
 
 
 def build(inputs: Inputs, size: Size) -> Iterator[Timing]:

@@ -25,7 +25,7 @@ from alignment.services.decisions import apply_edit
 from alignment.services.state import require_review
 from loomcore.jobs.attempts import run_job
 from loomcore.models import Job
-from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES
+from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES
 from prediction.models import StoredDraft
 from scriptloom.services.access import issue_token
 from scriptloom.services.clearances import decide_hold, find_holds

@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from loomcore.messages.refusal import Refusal
-from prediction.extra import has_neural
+from prediction.predictors.extra import has_neural
 
 PAGE, API, COMMAND, PYTHON = "Page", "API call", "Command", "Python call"
 REPEATS = 3

@@ -2,6 +2,6 @@
 
 from alignment.admin.scenarios import add_action
 from prediction.admin.drafts_page import draft_selected
-from prediction.drafts.permissions import MAY_DRAFT
+from prediction.services.drafts import MAY_DRAFT
 
 add_action(draft_selected, "Draft with the language model", MAY_DRAFT)

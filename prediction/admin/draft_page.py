@@ -11,16 +11,18 @@ from django.views.decorators.http import require_POST
 from acquisition.corpus.names import free_slug
 from loomcore.admin.pages import admin_page, render_page
 from loomcore.messages.wording import counted
-from prediction.drafts.permissions import MAY_DELETE, MAY_INCLUDE, MAY_VIEW
-from prediction.drafts.using import (
+from prediction.generator.draft_files import FORMATS, file_name
+from prediction.models import StoredDraft
+from prediction.services.drafts import (
+    MAY_DELETE,
+    MAY_INCLUDE,
+    MAY_VIEW,
     compare_with_crowd,
     copies_of,
     include_draft,
     load_draft,
     scenario_of,
 )
-from prediction.generation.draft_files import FORMATS, file_name
-from prediction.models import StoredDraft
 
 
 @admin_page(MAY_VIEW)

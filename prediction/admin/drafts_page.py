@@ -12,13 +12,12 @@ from acquisition.models import Scenario
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page, whole_number
 from loomcore.jobs.queue import latest_ids
 from loomcore.models import Job
-from prediction.drafts.generators import FINE_TUNE, peoples_sequences, request_fine_tuning
-from prediction.drafts.permissions import MAY_DRAFT, MAY_FINE_TUNE, MAY_VIEW
-from prediction.drafts.requesting import DRAFT, request_draft
-from prediction.extra import has_neural
-from prediction.generation.prompts import FORMS
-from prediction.generation.settings import Training
+from prediction.generator.prompts import FORMS
+from prediction.generator.settings import Training
 from prediction.models import StoredDraft, TrainedGenerator
+from prediction.predictors.extra import has_neural
+from prediction.services.drafts import DRAFT, MAY_DRAFT, MAY_FINE_TUNE, MAY_VIEW, request_draft
+from prediction.services.generators import FINE_TUNE, peoples_sequences, request_fine_tuning
 
 FEW_SCENARIOS = 10
 FAILURES_SHOWN_FOR = timedelta(days=1)

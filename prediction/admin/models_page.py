@@ -8,11 +8,16 @@ from django.views.decorators.http import require_POST
 from loomcore.admin.pages import admin_page, go_back, refusals_as_messages, render_page
 from loomcore.messages.refusal import Refusal
 from prediction.models import TrainedPredictor
-from prediction.trained.keeping import delete_predictor, open_file
-from prediction.trained.overview import overview
-from prediction.trained.permissions import MAY_DELETE, MAY_PREDICT, MAY_TRAIN
-from prediction.trained.requesting import request_training
-from prediction.trained.sources import MAPPED, SEQUENCES, STORIES, take_stock
+from prediction.services.overview import overview
+from prediction.services.predictors import (
+    MAY_DELETE,
+    MAY_PREDICT,
+    MAY_TRAIN,
+    delete_predictor,
+    open_file,
+    request_training,
+)
+from prediction.services.sources import MAPPED, SEQUENCES, STORIES, take_stock
 
 SOURCES = {
     STORIES: ("Stories", "As plain text"),

@@ -8,16 +8,14 @@ from django.shortcuts import render
 
 from loomcore.admin.pages import admin_page, render_page
 from loomcore.messages.refusal import Refusal
-from prediction.forecasting.choosing import DEFAULT_MODEL
-from prediction.forecasting.forecast import LikelyEvent
-from prediction.forecasting.typed_text import GAP, MAX_LENGTH
 from prediction.models import TrainedPredictor
-from prediction.trained.asking import predict
-from prediction.trained.examples import example_text
-from prediction.trained.keeping import pick
-from prediction.trained.overview import overview
-from prediction.trained.permissions import MAY_PREDICT
-from prediction.trained.sources import TEXT_SOURCES, describe, take_stock
+from prediction.predictors.registry import DEFAULT_MODEL
+from prediction.queries.forecast import LikelyEvent
+from prediction.queries.typed_text import GAP, MAX_LENGTH
+from prediction.services.forecasts import example_text, predict
+from prediction.services.overview import overview
+from prediction.services.predictors import MAY_PREDICT, pick
+from prediction.services.sources import TEXT_SOURCES, describe, take_stock
 
 SHORTEST_BAR = 0.08
 

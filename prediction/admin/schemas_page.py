@@ -8,14 +8,13 @@ from django.shortcuts import redirect
 
 from loomcore.admin.pages import admin_page, render_page
 from loomcore.messages.refusal import Refusal
-from prediction.trained.asking import project_schemas
-from prediction.trained.permissions import MAY_PREDICT
+from prediction.services.forecasts import project_schemas
+from prediction.services.predictors import MAY_PREDICT
 
 
 @admin_page(MAY_PREDICT)
 def schemas_page(request: HttpRequest) -> HttpResponse:
-    from prediction.narrative.schemas.drawing import draw_schema
-    from prediction.narrative.schemas.structure import schemas_json
+    from prediction.schemas.schema import draw_schema, schemas_json
 
     try:
         schemas = project_schemas()

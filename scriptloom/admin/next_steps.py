@@ -17,11 +17,10 @@ from alignment.services.overview import scenarios_to_align
 from loomcore.jobs.kinds import is_long
 from loomcore.messages.wording import counted
 from loomcore.models import Job
-from prediction.drafts.permissions import MAY_DRAFT
-from prediction.extra import has_neural
 from prediction.models import TrainedPredictor
-from prediction.trained.permissions import MAY_PREDICT, MAY_TRAIN
-from prediction.trained.requesting import TRAIN
+from prediction.predictors.extra import has_neural
+from prediction.services.drafts import MAY_DRAFT
+from prediction.services.predictors import MAY_PREDICT, MAY_TRAIN, TRAIN
 from scriptloom.models import Release
 from scriptloom.services.releases import BUILD_RELEASE, MAY_RELEASE
 from textmapping.models import Correction

@@ -9,12 +9,19 @@ from ninja import Field, Router, Schema
 from acquisition.services.scenarios import find_scenarios
 from alignment.formats.script_json import script_document
 from loomcore.models import Job
-from prediction.drafts.generators import request_fine_tuning
-from prediction.drafts.permissions import MAY_DELETE, MAY_DRAFT, MAY_FINE_TUNE, MAY_VIEW
-from prediction.drafts.requesting import request_draft
-from prediction.drafts.using import compare_with_crowd, load_draft, scenario_of
-from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training
+from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training
 from prediction.models import StoredDraft
+from prediction.services.drafts import (
+    MAY_DELETE,
+    MAY_DRAFT,
+    MAY_FINE_TUNE,
+    MAY_VIEW,
+    compare_with_crowd,
+    load_draft,
+    request_draft,
+    scenario_of,
+)
+from prediction.services.generators import request_fine_tuning
 from scriptloom.api.access import MAX_NUMBER, Given, Needs, paged
 from scriptloom.api.jobs import JobOut
 

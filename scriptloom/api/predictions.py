@@ -5,15 +5,20 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 
 from loomcore.models import Job
-from prediction.forecasting.choosing import DEFAULT_MODEL
-from prediction.forecasting.forecast import Forecast
-from prediction.forecasting.typed_text import DEFAULT_TOP, MAX_LENGTH, MAX_TOP
 from prediction.models import TrainedPredictor
-from prediction.trained import asking
-from prediction.trained.keeping import delete_predictor, open_file
-from prediction.trained.permissions import MAY_DELETE, MAY_PREDICT, MAY_TRAIN
-from prediction.trained.requesting import request_training
-from prediction.trained.sources import is_stale, take_stock
+from prediction.predictors.registry import DEFAULT_MODEL
+from prediction.queries.forecast import Forecast
+from prediction.queries.typed_text import DEFAULT_TOP, MAX_LENGTH, MAX_TOP
+from prediction.services import forecasts
+from prediction.services.predictors import (
+    MAY_DELETE,
+    MAY_PREDICT,
+    MAY_TRAIN,
+    delete_predictor,
+    open_file,
+    request_training,
+)
+from prediction.services.sources import is_stale, take_stock
 from scriptloom.api.access import MAX_NUMBER, Given, Needs, paged
 from scriptloom.api.jobs import JobOut
 
@@ -69,4 +74,4 @@ def remove_predictor(request: HttpRequest, model: str) -> None:
 @router.post("/predictions", response=Forecast)
 def predict(request: HttpRequest, body: PredictionIn) -> Forecast:
     """The likeliest events in the text's gap, or after its end. Nothing is stored."""
-    return asking.predict(body.text, body.model, body.top, body.protagonist)
+    return forecasts.predict(body.text, body.model, body.top, body.protagonist)

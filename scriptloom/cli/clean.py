@@ -39,9 +39,9 @@ def clean(
     from loomcore.files.writing import writing_text
     from loomcore.language.encoder import load_encoder
     from loomcore.language.remembering import RememberingEncoder
-    from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
-    from prediction.generation.cleanup.stages import STAGES, Cleaner
-    from prediction.generation.examples import as_record, by_scenario
+    from prediction.cleanup.classifiers import SHIPPED, Classifiers
+    from prediction.cleanup.stages import STAGES, Cleaner
+    from prediction.formats.step_lists import as_record, by_scenario
 
     check_out_file(path := out / FILE_NAME, [*files, *(train or ())], FILE_NAME)
     with reading_with(scenario, column, encoding, consent_value) as reading:

@@ -105,7 +105,7 @@ def _map() -> None:
 def _start_training() -> None:
     """It takes about as long as logging in, and the Predict page shows its progress."""
     from prediction.models import TrainedPredictor
-    from prediction.trained.requesting import request_training
+    from prediction.services.predictors import request_training
 
     if not TrainedPredictor.objects.exists():
         request_training()

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from loomcore.messages.refusal import Refusal, unknown
-from prediction.extra import require_neural
-from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
+from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
+from prediction.predictors.extra import require_neural
 from scriptloom.cli.options import AsJson, Base, Epochs, Form, LearningRate, Samples, Seed
 from scriptloom.cli.terminal import note, progress_bar, say
 
 if TYPE_CHECKING:
     from alignment.script.structure import Script
-    from prediction.generation.consensus import Draft
-    from prediction.generation.examples import Examples, Steps
+    from prediction.formats.step_lists import Examples, Steps
+    from prediction.generator.consensus import Draft
 
 commands = Typer()
 
@@ -68,8 +68,8 @@ def generate(
         raise unknown("system", system, SYSTEMS)
     from acquisition.corpus.names import free_slug
     from loomcore.files.writing import write_file
-    from prediction.generation.draft_files import file_name, steps_table, write_draft
-    from prediction.generation.examples import scenario_name
+    from prediction.formats.step_lists import scenario_name
+    from prediction.generator.draft_files import file_name, steps_table, write_draft
 
     scenario, slug = scenario_name(scenario), free_slug(scenario)
     show = _show_json if as_json else _show  # First, in case the files can't be written.
@@ -95,8 +95,8 @@ def probe(
 ) -> None:
     """See what a language model writes for a scenario without any fine-tuning."""
     require_neural("Probing")
-    from prediction.generation.generator import Generator
-    from prediction.generation.prompts import with_numbers
+    from prediction.generator.generator import Generator
+    from prediction.generator.prompts import with_numbers
 
     probes = Generator(model).probe(scenario, step or [], seed=seed)
     if as_json:
@@ -111,7 +111,7 @@ def probe(
 def _examples(files: list[Path], leave_out: list[str]) -> "Examples":
     from acquisition.corpus.names import name_key
     from acquisition.formats.reading import read_corpus
-    from prediction.generation.examples import by_scenario
+    from prediction.formats.step_lists import by_scenario
 
     if files:
         corpus = read_corpus(files)
@@ -133,7 +133,7 @@ def _examples(files: list[Path], leave_out: list[str]) -> "Examples":
 
 def _fine_tune_into(folder: Path, examples: "Examples", how: Training) -> None:
     from loomcore.language.encoder import load_encoder
-    from prediction.generation.folder import train_generator
+    from prediction.generator.folder import train_generator
 
     with progress_bar() as progress:
         card = train_generator(examples, folder, how, load_encoder(), progress)
@@ -146,7 +146,7 @@ def _fine_tune_project(how: Training, leave_out: list[str]) -> None:
     open_project()
     from acquisition.services.scenarios import find_scenarios
     from loomcore.jobs.outcomes import outcome_of
-    from prediction.drafts.generators import request_fine_tuning
+    from prediction.services.generators import request_fine_tuning
 
     job = request_fine_tuning(how, find_scenarios(leave_out) if leave_out else [])
     with progress_bar() as progress:
@@ -155,7 +155,7 @@ def _fine_tune_project(how: Training, leave_out: list[str]) -> None:
 
 
 def _draft(scenario: str, model: str | None, count: int, samples: int, seed: int) -> "Draft":
-    from prediction.generation.generator import Generator
+    from prediction.generator.generator import Generator
 
     with progress_bar() as progress:
         if model:
@@ -173,7 +173,7 @@ def _draft(scenario: str, model: str | None, count: int, samples: int, seed: int
 def _sample(
     scenario: str, model: str | None, count: int, seed: int, *, clean: bool
 ) -> "list[Steps]":
-    from prediction.generation.generator import Generator
+    from prediction.generator.generator import Generator
     from scriptloom.library.project import Project
 
     generator = Generator(model) if model else Project().generator()

@@ -12,7 +12,7 @@ from scriptloom.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
     from loomcore.messages.progress import Progress
-    from prediction.narrative.predictors.typed_chains import TypedChains
+    from prediction.predictors.typed_chains import TypedChains
 
 FILES_HELP = "Files of stories or steps, folders or zip archives; or one saved typed_chains model."
 
@@ -27,9 +27,8 @@ def schemas(
     from acquisition.corpus.names import free_slug
     from loomcore.files.writing import write_file
     from loomcore.messages.progress import part_of
-    from prediction.narrative.schemas.drawing import draw_schema
-    from prediction.narrative.schemas.induction import induce_schemas
-    from prediction.narrative.schemas.structure import chains_json, schemas_json
+    from prediction.schemas.induction import induce_schemas
+    from prediction.schemas.schema import chains_json, draw_schema, schemas_json
 
     if out.is_file():
         raise Place(str(out)).refusal("This is a file. Name a folder for --out.")
@@ -49,10 +48,10 @@ def schemas(
 
 
 def _typed_chains(paths: list[Path], progress: "Progress") -> "TypedChains":
-    from prediction.model_file import SUFFIX
-    from prediction.narrative.predictors.registry import fit_predictor, load_predictor
-    from prediction.narrative.predictors.typed_chains import TypedChains
-    from prediction.narrative.reading import read_narratives
+    from prediction.formats.model_file import SUFFIX
+    from prediction.formats.reading import read_narratives
+    from prediction.predictors.registry import fit_predictor, load_predictor
+    from prediction.predictors.typed_chains import TypedChains
 
     if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
         model = load_predictor(paths[0])

@@ -9,7 +9,7 @@ from typer import Option
 
 from alignment.induction.methods import METHODS
 from loomcore.messages.refusal import Place, Refusal
-from prediction.generation.prompts import FORMS
+from prediction.generator.prompts import FORMS
 
 if TYPE_CHECKING:
     from acquisition.formats.reading import Reading

@@ -10,14 +10,13 @@ from typer import Argument, Option, Typer
 
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
-from prediction.forecasting.choosing import DEFAULT_MODEL, check_model
-from prediction.forecasting.typed_text import DEFAULT_TOP, MAX_LENGTH, MAX_TOP, check_text
-from prediction.narrative.predictors.registry import PREDICTORS
+from prediction.predictors.registry import DEFAULT_MODEL, PREDICTORS, check_model
+from prediction.queries.typed_text import DEFAULT_TOP, MAX_LENGTH, MAX_TOP, check_text
 from scriptloom.cli.options import AsJson, Seed, check_out_file
 from scriptloom.cli.terminal import note, progress_bar, say, show_table, wait_and_tell
 
 if TYPE_CHECKING:
-    from prediction.forecasting.forecast import Forecast
+    from prediction.queries.forecast import Forecast
 
 commands = Typer()
 
@@ -77,8 +76,7 @@ def _train_on_project(model: str, sources: list[str], seed: int, out: Path | Non
     from scriptloom.operations.project import open_project
 
     open_project()
-    from prediction.trained.keeping import copy_file, find_predictor
-    from prediction.trained.requesting import request_training
+    from prediction.services.predictors import copy_file, find_predictor, request_training
 
     if wait_and_tell({model: request_training(model, sources, seed=seed)}, stand_in=True):
         raise Refusal("The model could not be trained.")
@@ -90,7 +88,7 @@ def _train_on_files(
     model: str, paths: list[Path], scripts: list[Path], seed: int, out: Path
 ) -> None:
     from alignment.formats.script_reading import read_script
-    from prediction.forecasting.fitting import Fitting
+    from prediction.predictors.trainer import Fitting
 
     with progress_bar() as report:
         predictor = Fitting(model, list(map(read_script, scripts)), seed, report).to_files(paths)
@@ -116,8 +114,8 @@ def _predict_from_file(name: str, text: str, top: int, protagonist: str | None) 
     if not Path(name).exists():
         listed = ", ".join(PREDICTORS)
         raise Refusal(f'There is no file "{name}". Give a saved model, or one of: {listed}.')
-    from prediction.forecasting.forecast import forecast
-    from prediction.narrative.predictors.registry import load_predictor
+    from prediction.predictors.registry import load_predictor
+    from prediction.queries.forecast import forecast
 
     return forecast(load_predictor(Path(name)), text, top, protagonist)
 
@@ -130,10 +128,9 @@ def _predict_from_project(
     open_project()
     from loomcore.jobs.outcomes import outcome_of
     from prediction.models import TrainedPredictor
-    from prediction.trained import asking
-    from prediction.trained.keeping import find_predictor
-    from prediction.trained.requesting import request_training
-    from prediction.trained.sources import TEXT_SOURCES, is_stale, take_stock
+    from prediction.services import forecasts
+    from prediction.services.predictors import find_predictor, request_training
+    from prediction.services.sources import TEXT_SOURCES, is_stale, take_stock
 
     stocks = take_stock()
     if not model and not TrainedPredictor.objects.exists():
@@ -152,7 +149,7 @@ def _predict_from_project(
         chosen = "".join(f" --source {x}" for x in sources if len(sources) < len(TEXT_SOURCES))
         again = f"scriptloom train --model {trained.model}{chosen}"
         note(f"The model is older than the project's data. `{again}` renews it.")
-    return asking.predict(text, model, top, protagonist)
+    return forecasts.predict(text, model, top, protagonist)
 
 
 def _show(result: "Forecast") -> None:

@@ -18,8 +18,8 @@ def story_events(
 ) -> None:
     """Write each story's events, triples and chains, with no project."""
     check_out_file(out, stories, "events.jsonl")
-    from prediction.narrative.events_file import write_narratives
-    from prediction.narrative.reading import read_narratives
+    from prediction.formats.events_file import write_narratives
+    from prediction.formats.reading import read_narratives
 
     with progress_bar() as report:
         narratives = read_narratives(stories, report)

@@ -9,13 +9,13 @@ from alignment.script.structure import Script
 from loomcore.language.encoder import load_encoder
 from loomcore.language.remembering import RememberingEncoder
 from loomcore.messages.progress import Progress, no_progress
-from prediction.generation import comparison
-from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
-from prediction.generation.cleanup.stages import STAGES, Cleaner
-from prediction.generation.examples import Steps, by_scenario, scenario_name
-from prediction.generation.folder import train_generator
-from prediction.generation.generator import Generator
-from prediction.generation.settings import Training
+from prediction.cleanup.classifiers import SHIPPED, Classifiers
+from prediction.cleanup.stages import STAGES, Cleaner
+from prediction.formats.step_lists import Steps, by_scenario, scenario_name
+from prediction.generator import comparison
+from prediction.generator.folder import train_generator
+from prediction.generator.generator import Generator
+from prediction.generator.settings import Training
 from scriptloom.library.scripts import as_record
 
 

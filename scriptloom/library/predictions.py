@@ -7,12 +7,12 @@ from typing import Any
 from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
 from loomcore.messages.refusal import Place, Refusal
-from prediction.forecasting.choosing import DEFAULT_MODEL
-from prediction.forecasting.fitting import Fitting
-from prediction.forecasting.forecast import Forecast, forecast
-from prediction.forecasting.typed_text import DEFAULT_TOP
-from prediction.narrative.predictors import registry
-from prediction.narrative.predictors.interface import Predictor
+from prediction.predictors import registry
+from prediction.predictors.interface import Predictor
+from prediction.predictors.registry import DEFAULT_MODEL
+from prediction.predictors.trainer import Fitting
+from prediction.queries.forecast import Forecast, forecast
+from prediction.queries.typed_text import DEFAULT_TOP
 from scriptloom.library.scripts import FilePath, as_record
 from textmapping.formats.reading import check_story
 from textmapping.stories.mentions import MappedStory

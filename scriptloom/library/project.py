@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from acquisition.formats.report import ImportReport
     from acquisition.services.erasure.erasing import Erasure
     from alignment.script.structure import Script
-    from prediction.forecasting.forecast import Forecast
-    from prediction.generation.consensus import Draft
-    from prediction.generation.generator import Generator
-    from prediction.narrative.predictors.interface import Predictor
+    from prediction.generator.consensus import Draft
+    from prediction.generator.generator import Generator
+    from prediction.predictors.interface import Predictor
+    from prediction.queries.forecast import Forecast
 
 FilePath = str | os.PathLike[str]
 MOST_LISTED = 20
@@ -116,7 +116,7 @@ class Project:
     ) -> "Predictor":
         """`sources` are among "stories", "mapped" and "sequences". By default it takes all."""
         from loomcore.jobs.outcomes import outcome_of
-        from prediction.trained.requesting import request_training
+        from prediction.services.predictors import request_training
 
         chosen = [sources] if isinstance(sources, str) else sources
         outcome_of(request_training(model, chosen, seed=seed))
@@ -124,7 +124,7 @@ class Project:
 
     def predictor(self, model: str | None = None) -> "Predictor":
         """Without a name the default model, or else the one that was trained last."""
-        from prediction.trained.asking import loaded_predictor
+        from prediction.services.forecasts import loaded_predictor
 
         return loaded_predictor(model)
 
@@ -132,7 +132,7 @@ class Project:
         self, text: str, model: str | None = None, *, top: int = 10, protagonist: str | None = None
     ) -> "Forecast":
         """The likeliest events where the text has `___`, or else after its end."""
-        from prediction.trained.asking import predict
+        from prediction.services.forecasts import predict
 
         return predict(text, model, top, protagonist)
 
@@ -142,8 +142,8 @@ class Project:
         """`settings` are those of `scriptloom.fine_tune`, such as `base` and `epochs`."""
         from acquisition.services.scenarios import find_scenarios
         from loomcore.jobs.outcomes import outcome_of
-        from prediction.drafts.generators import request_fine_tuning
-        from prediction.generation.settings import Training
+        from prediction.generator.settings import Training
+        from prediction.services.generators import request_fine_tuning
 
         unwanted = find_scenarios(leave_out) if leave_out else []
         how = Training(str(settings.pop("base", Training.base)), **settings)
@@ -151,16 +151,15 @@ class Project:
         return self.generator()
 
     def generator(self) -> "Generator":
-        from prediction.drafts.generators import require_generator
-        from prediction.generation.generator import Generator
+        from prediction.generator.generator import Generator
+        from prediction.services.generators import require_generator
 
         return Generator(require_generator().folder)
 
     def draft(self, scenario: str, *, progress: Progress = no_progress, **settings: int) -> "Draft":
         """Drafts and stores. `settings` are `count`, `samples` and `seed`."""
         from loomcore.jobs.outcomes import outcome_of
-        from prediction.drafts.requesting import request_draft
-        from prediction.drafts.using import find_draft, load_draft
+        from prediction.services.drafts import find_draft, load_draft, request_draft
 
         outcome_of(job := request_draft(scenario, **settings), progress)
         return load_draft(find_draft(job.arguments["scenario"]))

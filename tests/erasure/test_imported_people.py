@@ -13,7 +13,7 @@ from loomcore.jobs.attempts import run_job
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job, VectorBatch
 from prediction.models import TrainedGenerator, TrainedPredictor
-from prediction.trained.requesting import request_training
+from prediction.services.predictors import request_training
 from scriptloom.cli import app
 from scriptloom.library.project import Project
 from tests.campaigns.crowd import Person, campaign_of

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scriptloom
-from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
-from prediction.generation.cleanup.stages import topological_order, without_repeats
+from prediction.cleanup.classifiers import SHIPPED, Classifiers
+from prediction.cleanup.stages import topological_order, without_repeats
 from tests.support.data import SAMPLE
 
 

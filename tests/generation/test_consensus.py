@@ -14,12 +14,12 @@ from alignment.formats.script_json import script_json
 from alignment.formats.script_reading import parse_script
 from alignment.induction.batch import read_inputs
 from alignment.script.structure import Description
-from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
-from prediction.generation.cleanup.stages import Cleaner
-from prediction.generation.consensus import find_consensus
-from prediction.generation.draft_files import steps_table
-from prediction.generation.evaluation.measures import Reference, bleu, diversity
-from prediction.generation.examples import as_records
+from prediction.cleanup.classifiers import SHIPPED, Classifiers
+from prediction.cleanup.stages import Cleaner
+from prediction.formats.step_lists import as_records
+from prediction.generator.consensus import find_consensus
+from prediction.generator.draft_files import steps_table
+from prediction.generator.evaluation.measures import Reference, bleu, diversity
 from tests.support.data import SAMPLE, source
 
 TEA = "making tea"

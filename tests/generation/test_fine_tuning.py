@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 import scriptloom
-from prediction.generation.evaluation.folds import Fold
-from prediction.generation.evaluation.measures import bleu
-from prediction.generation.evaluation.systems import evaluate_fold
-from prediction.generation.folder import CHECKPOINT, train_generator
-from prediction.generation.prompts import FORMS
-from prediction.generation.settings import Training
+from prediction.generator.evaluation.folds import Fold
+from prediction.generator.evaluation.measures import bleu
+from prediction.generator.evaluation.systems import evaluate_fold
+from prediction.generator.folder import CHECKPOINT, train_generator
+from prediction.generator.prompts import FORMS
+from prediction.generator.settings import Training
 from tests.generation.tiny_model import LEARNING_RATE
 from tests.support.data import SAMPLE
 

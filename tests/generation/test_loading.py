@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import scriptloom
-from prediction.generation.cleanup.classifiers import SHIPPED
+from prediction.cleanup.classifiers import SHIPPED
 from tests.generation.tiny_model import LEARNING_RATE
 from tests.support.data import SAMPLE
 
@@ -34,7 +34,7 @@ def change(path, **values):
 @pytest.mark.parametrize("name", ["LlamaForCausalLM", "GPTNeoXForCausalLM"])
 @pytest.mark.parametrize("bfloat16", [False, True])
 def test_other_architectures_learn_and_sample(name, bfloat16, folder, tmp_path, monkeypatch):
-    monkeypatch.setattr("prediction.generation.language_model._has_bfloat16", lambda _: bfloat16)
+    monkeypatch.setattr("prediction.generator.language_model._has_bfloat16", lambda _: bfloat16)
     put_network(folder, name)
     stages = []
     generator = scriptloom.fine_tune(
@@ -94,6 +94,6 @@ def test_a_full_gpu_is_a_refusal(tiny_base, monkeypatch):
     def run_out(*_):
         raise torch.OutOfMemoryError
 
-    monkeypatch.setattr("prediction.generation.language_model._choose", run_out)
+    monkeypatch.setattr("prediction.generator.language_model._choose", run_out)
     with pytest.raises(scriptloom.Refusal, match="GPU's memory is full"):
         scriptloom.Generator(tiny_base).sample("making tea", 1)

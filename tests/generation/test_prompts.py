@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loomcore.messages.refusal import Refusal
-from prediction.generation.prompts import FORMS, probes, prompt_form
+from prediction.generator.prompts import FORMS, probes, prompt_form
 
 steps = st.lists(st.from_regex(r"[a-zé]+( [a-z0-9,]+){0,3} [a-z]+", fullmatch=True), max_size=25)
 

@@ -11,16 +11,16 @@ from alignment.services.alignments import request_alignment
 from alignment.services.versions import current_script
 from loomcore.jobs.attempts import run_job
 from loomcore.models import Job
-from prediction import extra
-from prediction.drafts.generators import request_fine_tuning
-from prediction.drafts.requesting import request_draft
-from prediction.generation.cleanup.classifiers import SHIPPED, Classifiers
-from prediction.generation.cleanup.stages import Cleaner
-from prediction.generation.consensus import find_consensus
-from prediction.generation.draft_files import steps_table
-from prediction.generation.settings import Training
+from prediction.cleanup.classifiers import SHIPPED, Classifiers
+from prediction.cleanup.stages import Cleaner
+from prediction.generator.consensus import find_consensus
+from prediction.generator.draft_files import steps_table
+from prediction.generator.settings import Training
 from prediction.models import StoredDraft, TrainedGenerator
 from prediction.models.drafts import generators_folder
+from prediction.predictors import extra
+from prediction.services.drafts import request_draft
+from prediction.services.generators import request_fine_tuning
 from scriptloom.cli import app
 from scriptloom.exports import export
 from scriptloom.services.releases import find_release, request_release

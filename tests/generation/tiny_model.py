@@ -1,8 +1,8 @@
 """A GPT-2 of two small layers with random weights, and a tokenizer for the bundled sample."""
 
 from acquisition.formats.reading import read_corpus
-from prediction.generation.examples import by_scenario
-from prediction.generation.prompts import FORMS
+from prediction.formats.step_lists import by_scenario
+from prediction.generator.prompts import FORMS
 from tests.support.data import SAMPLE
 
 LEARNING_RATE = 0.01

@@ -7,8 +7,8 @@ from django.test import Client
 from alignment.services.alignments import ALIGN
 from loomcore.jobs import kinds
 from loomcore.models import Job
-from prediction.drafts.requesting import DRAFT
-from prediction.trained.requesting import TRAIN
+from prediction.services.drafts import DRAFT
+from prediction.services.predictors import TRAIN
 from scriptloom.services.access import issue_token
 from tests.support.data import person_with
 from textmapping.services.mappings import MAP, PLACE

@@ -12,7 +12,7 @@ from acquisition.services.sequences import load_sequences
 from alignment.services.alignments import request_alignment
 from benchmarks.everything import study
 from benchmarks.everything.stages import visit_paid_study, visit_plan
-from prediction.trained.requesting import request_training
+from prediction.services.predictors import request_training
 from scriptloom.services.releases import request_release
 from tests.stories.tales import INSCRIPT
 from tests.support.data import SAMPLE, parse, run_jobs, store

@@ -19,7 +19,7 @@ import pytest
 from django.apps import apps
 from django.core.files.storage import default_storage
 
-from prediction.model_file import State, read_state, write_state
+from prediction.formats.model_file import State, read_state, write_state
 from prediction.models import TrainedPredictor
 
 BACKUPS = sorted((Path(__file__).parent / "stored").glob("*.zip"))

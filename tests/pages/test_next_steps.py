@@ -14,7 +14,7 @@ from alignment.services.alignments import request_alignment
 from alignment.services.versions import approve, withdraw_approval
 from loomcore.jobs.queue import retry, submit
 from loomcore.models import Job
-from prediction.trained.requesting import TRAIN
+from prediction.services.predictors import TRAIN
 from scriptloom.services.releases import request_release
 from tests.campaigns.crowd import Person, aligned_tea
 from tests.stories.tales import TEXT, put_mapping, store_stories

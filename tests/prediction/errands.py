@@ -2,8 +2,8 @@
 
 import random
 
-from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
-from prediction.narrative.queries import query_between, query_without
+from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.gaps import query_between, query_without
 
 ERRANDS = {
     "tea": ["fill kettle", "boil water", "pour water", "steep tea", "drink tea"],

@@ -1,7 +1,7 @@
 """Model-written stories, and a short way to train on the test database."""
 
 from loomcore.models import Job
-from prediction.trained.requesting import request_training
+from prediction.services.predictors import request_training
 from tests.support.data import run_jobs
 
 STORIES = {

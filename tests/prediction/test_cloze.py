@@ -8,13 +8,12 @@ from nltk.translate.bleu_score import corpus_bleu
 from typer.testing import CliRunner
 
 from loomcore.messages.refusal import Refusal
-from prediction.narrative.evaluation.bleu import bleu, bleu_counts
-from prediction.narrative.evaluation.exam import Exam
-from prediction.narrative.evaluation.measures import Tally, partial_credit, standing
-from prediction.narrative.evaluation.splits import split, unseen
-from prediction.narrative.evaluation.story_cloze import parse_endings, read_story_cloze
-from prediction.narrative.events import Argument, Narrative, StoryEvent
-from prediction.narrative.predictors.registry import fit_predictor
+from prediction.chains.events import Argument, Narrative, StoryEvent
+from prediction.chains.splits import split, unseen
+from prediction.cloze.exam import Exam
+from prediction.cloze.measures import Tally, bleu, bleu_counts, partial_credit, standing
+from prediction.cloze.story_cloze import parse_endings, read_story_cloze
+from prediction.predictors.registry import fit_predictor
 from scriptloom.cli import app
 from tests.support.data import SAMPLE
 from tests.support.narratives import ME, everyday_stories, told

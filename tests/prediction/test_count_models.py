@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loomcore.messages.refusal import Refusal
-from prediction.narrative.counts import number_chains
-from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
-from prediction.narrative.predictors import bigram, pmi
-from prediction.narrative.predictors.interface import Setup
-from prediction.narrative.predictors.registry import fit_predictor
-from prediction.narrative.queries import Query
+from prediction.chains.counts import number_chains
+from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.gaps import Query
+from prediction.predictors import bigram, pmi
+from prediction.predictors.interface import Setup
+from prediction.predictors.registry import fit_predictor
 from tests.support.narratives import ME, chain, does, gap, told
 
 COUNT_MODELS = ["unigram", "pmi", "ordered_pmi", "bigram", "multi_argument"]

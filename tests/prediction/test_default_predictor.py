@@ -6,14 +6,14 @@ import pytest
 
 from loomcore.language.encoder import encode_roughly, load_encoder
 from loomcore.messages.refusal import Refusal
-from prediction.narrative.events import Argument, Narrative, StoryEvent
-from prediction.narrative.predictors.default import network
-from prediction.narrative.predictors.default.clauses import Clauses, Gap
-from prediction.narrative.predictors.default.clues import START
-from prediction.narrative.predictors.default.combiner import Combiner, draw_contest
-from prediction.narrative.predictors.interface import Setup
-from prediction.narrative.predictors.registry import fit_predictor, load_predictor
-from prediction.narrative.queries import Query
+from prediction.chains.events import Argument, Narrative, StoryEvent
+from prediction.chains.gaps import Query
+from prediction.predictors.default import network
+from prediction.predictors.default.clauses import Clauses, Gap
+from prediction.predictors.default.clues import START
+from prediction.predictors.default.combiner import Combiner, draw_contest
+from prediction.predictors.interface import Setup
+from prediction.predictors.registry import fit_predictor, load_predictor
 from tests.support.narratives import ME, WordEncoder, everyday_stories, gap, told
 
 SETUP = Setup(encoder=WordEncoder())

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from loomcore.messages.refusal import Refusal
-from prediction.narrative.predictors.interface import Setup
-from prediction.narrative.predictors.registry import fit_predictor, load_predictor
+from prediction.predictors.interface import Setup
+from prediction.predictors.registry import fit_predictor, load_predictor
 from tests.prediction.errands import accuracy, after, errands, told
 
 CORPUS = list(errands(60))
@@ -74,6 +74,6 @@ def test_progress_can_cancel_training():
 
 @pytest.mark.parametrize("name", ["lstm", "text_lstm"])
 def test_without_the_extra_the_refusal_says_how_to_install_it(name, monkeypatch):
-    monkeypatch.setattr("prediction.extra.has_neural", lambda: False)
+    monkeypatch.setattr("prediction.predictors.extra.has_neural", lambda: False)
     with pytest.raises(Refusal, match="make install-neural"):
         fit_predictor(name, CORPUS)

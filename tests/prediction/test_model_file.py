@@ -8,9 +8,9 @@ from hypothesis.extra import numpy as arrays
 from safetensors.numpy import save_file
 
 from loomcore.messages.refusal import Refusal
-from prediction import model_file
-from prediction.model_file import State, read_state, write_state
-from prediction.narrative.predictors.registry import fit_predictor, load_predictor
+from prediction.formats import model_file
+from prediction.formats.model_file import State, read_state, write_state
+from prediction.predictors.registry import fit_predictor, load_predictor
 from tests.support.narratives import everyday_stories, gap
 
 ARRAYS = arrays.arrays(

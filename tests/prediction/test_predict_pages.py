@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 import scriptloom
 from loomcore.models import Job
 from prediction.models import TrainedPredictor
-from prediction.trained.examples import example_text
+from prediction.services.forecasts import example_text
 from tests.api.conftest import api, token  # noqa: F401
 from tests.prediction.tea_stories import GAPPED, STORIES, train
 from tests.stories.tales import store_stories
@@ -71,7 +71,7 @@ def test_more_data_and_models_take_no_more_queries(admin_client):
 
 def test_a_missing_extra_is_named(admin_client, monkeypatch):
     store_stories(STORIES)
-    monkeypatch.setattr("prediction.extra.find_spec", lambda name: None)
+    monkeypatch.setattr("prediction.predictors.extra.find_spec", lambda name: None)
     assert "Needs the neural extra" in admin_client.get(MODELS).text
     page = admin_client.post(f"{MODELS}lstm/train/", {"source": "stories"}, follow=True).text
     assert "needs PyTorch" in page and not Job.objects.filter(subject="lstm").exists()

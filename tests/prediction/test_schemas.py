@@ -3,11 +3,10 @@ import json
 import pytest
 from lxml import etree
 
-from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
-from prediction.narrative.predictors.registry import fit_predictor, load_predictor
-from prediction.narrative.schemas.drawing import draw_schema
-from prediction.narrative.schemas.induction import induce_schemas
-from prediction.narrative.schemas.structure import Role, Schema
+from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.predictors.registry import fit_predictor, load_predictor
+from prediction.schemas.induction import induce_schemas
+from prediction.schemas.schema import Role, Schema, draw_schema
 from tests.prediction.errands import told
 
 POLICE, THIEF, JUDGE = Argument("police", 0), Argument("thief", 1), Argument("judge", 2)

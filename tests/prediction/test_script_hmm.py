@@ -6,11 +6,11 @@ from scipy.sparse import csr_array
 
 from alignment.script.assembly import assemble
 from alignment.script.structure import Description, Event
-from prediction.narrative.hmm.emissions import WEIGHT_OF_CORPUS, WEIGHT_OF_SCRIPT, Emissions
-from prediction.narrative.hmm.lattice import Causes, Lattice
-from prediction.narrative.predictors.interface import Setup
-from prediction.narrative.predictors.registry import fit_predictor, load_predictor
-from prediction.narrative.predictors.script_hmm import ScriptHmm
+from prediction.predictors.hmm.emissions import WEIGHT_OF_CORPUS, WEIGHT_OF_SCRIPT, Emissions
+from prediction.predictors.hmm.lattice import Causes, Lattice
+from prediction.predictors.hmm.model import ScriptHmm
+from prediction.predictors.interface import Setup
+from prediction.predictors.registry import fit_predictor, load_predictor
 from tests.prediction.errands import ERRANDS, accuracy, after, does, errands, told
 from tests.support.induced import WordEncoder
 

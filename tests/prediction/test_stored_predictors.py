@@ -16,11 +16,10 @@ from loomcore.jobs.queue import cancel
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 from prediction.models import TrainedPredictor
-from prediction.trained import train_job
-from prediction.trained.asking import loaded_predictor, predict
-from prediction.trained.keeping import delete_predictor, find_predictor
-from prediction.trained.requesting import request_training
-from prediction.trained.sources import is_stale, take_stock
+from prediction.services import predictors
+from prediction.services.forecasts import loaded_predictor, predict
+from prediction.services.predictors import delete_predictor, find_predictor, request_training
+from prediction.services.sources import is_stale, take_stock
 from tests.prediction.tea_stories import GAPPED, STORIES, train
 from tests.review.conftest import edit, person, reviewer, tea  # noqa: F401
 from tests.stories.tales import store_stories
@@ -130,7 +129,7 @@ def test_a_lost_file_is_named():
 
 def test_an_erasure_that_is_still_open_holds_up_the_storing():
     contributor, has_erased = collect(SECRET), threading.Event()
-    store_result = train_job.train(request_training("bigram"), lambda share, stage: None)
+    store_result = predictors.train(request_training("bigram"), lambda share, stage: None)
 
     def erase_slowly():
         with closing(connection), transaction.atomic():

@@ -7,10 +7,10 @@ from typer.testing import CliRunner
 
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from loomcore.messages.refusal import Refusal
-from prediction.narrative.events import Slot, Triple
-from prediction.narrative.extraction import narrative_from_text, narratives_from_sequences
-from prediction.narrative.queries import query_between, query_without
-from prediction.narrative.reading import read_narratives
+from prediction.chains.events import Slot, Triple
+from prediction.chains.extraction import narrative_from_text, narratives_from_sequences
+from prediction.chains.gaps import query_between, query_without
+from prediction.formats.reading import read_narratives
 from scriptloom.cli import app
 from tests.support.data import SAMPLE, TEA
 

@@ -2,10 +2,10 @@ from math import log
 
 import pytest
 
-from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
-from prediction.narrative.predictors.registry import fit_predictor, load_predictor
-from prediction.narrative.predictors.typed_chains import WEIGHT
-from prediction.narrative.queries import Query
+from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.gaps import Query
+from prediction.predictors.registry import fit_predictor, load_predictor
+from prediction.predictors.typed_chains import WEIGHT
 
 
 def befalls(noun, *verbs):

@@ -5,10 +5,10 @@ from typer.testing import CliRunner
 
 import scriptloom
 from loomcore.messages.refusal import Refusal
-from prediction.forecasting.phrasing import in_words, names_in
-from prediction.forecasting.typed_text import MAX_LENGTH, check_text
-from prediction.narrative.events import Argument, Narrative, StoryEvent
-from prediction.narrative.predictors.registry import fit_predictor
+from prediction.chains.events import Argument, Narrative, StoryEvent
+from prediction.predictors.registry import fit_predictor
+from prediction.queries.phrasing import in_words, names_in
+from prediction.queries.typed_text import MAX_LENGTH, check_text
 from scriptloom.cli import app
 from tests.prediction.tea_stories import GAPPED, STORIES
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prediction.narrative.events import Argument, Narrative, Slot, StoryEvent
-from prediction.narrative.queries import Query
+from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.gaps import Query
 
 ME = Argument("i", 0)
 ACTIVITIES = {

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option, Typer
 
 from loomcore.messages.wording import counted
-from prediction.narrative.predictors.registry import PREDICTORS, models_to_compare
+from prediction.predictors.registry import PREDICTORS, models_to_compare
 from scriptloom.cli.options import AsJson
 from scriptloom.cli.terminal import note, progress_bar, say, show_table
 
@@ -31,12 +31,12 @@ def cloze(
 ) -> None:
     """Train models of event prediction, and compare them on held-out events."""
     names = models_to_compare(model or ())
-    from prediction.narrative.evaluation.comparison import compare, results_json, results_tables
-    from prediction.narrative.evaluation.exam import Exam
-    from prediction.narrative.evaluation.splits import split, unseen
-    from prediction.narrative.evaluation.story_cloze import parse_endings, read_story_cloze
-    from prediction.narrative.predictors.interface import Setup
-    from prediction.narrative.reading import read_narratives
+    from prediction.chains.splits import split, unseen
+    from prediction.cloze.comparison import compare, results_json, results_tables
+    from prediction.cloze.exam import Exam
+    from prediction.cloze.story_cloze import parse_endings, read_story_cloze
+    from prediction.formats.reading import read_narratives
+    from prediction.predictors.interface import Setup
 
     stories = read_story_cloze(story_cloze) if story_cloze else []
     with progress_bar() as progress:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from prediction.extra import require_neural
-from prediction.generation.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
+from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
+from prediction.predictors.extra import require_neural
 from scriptloom.cli.options import AsJson, Base, Epochs, Form, LearningRate, Samples, Seed
 from scriptloom.cli.terminal import note, progress_bar, say, show_table
 
 if TYPE_CHECKING:
-    from prediction.generation.examples import Examples
+    from prediction.formats.step_lists import Examples
 
 evaluations = Typer()
 
@@ -46,8 +46,8 @@ def generation(
     check_amounts(DEFAULT_COUNT, samples)
     from loomcore.language.encoder import load_encoder
     from loomcore.language.remembering import RememberingEncoder
-    from prediction.generation.evaluation.folds import read_folds
-    from prediction.generation.evaluation.systems import evaluate_fold, summarise, summary_table
+    from prediction.generator.evaluation.folds import read_folds
+    from prediction.generator.evaluation.systems import evaluate_fold, summarise, summary_table
 
     encoder, scores = RememberingEncoder(load_encoder()), {}
     for one in read_folds(folds, _examples(corpus), fold or ()):
@@ -70,8 +70,8 @@ def cleanup(
     """Score the relevance and order classifiers on scenarios that they weren't fitted on."""
     from loomcore.language.encoder import load_encoder
     from loomcore.language.remembering import RememberingEncoder
-    from prediction.generation.evaluation.classifiers import evaluate_classifiers, read_proscript
-    from prediction.generation.evaluation.folds import read_folds
+    from prediction.generator.evaluation.classifiers import evaluate_classifiers, read_proscript
+    from prediction.generator.evaluation.folds import read_folds
 
     examples, scripts = _examples(corpus), read_proscript(proscript) if proscript else []
     chosen, encoder = read_folds(folds, examples, fold or ()), RememberingEncoder(load_encoder())
@@ -85,6 +85,6 @@ def cleanup(
 
 def _examples(corpus: Path) -> "Examples":
     from acquisition.formats.reading import read_corpus
-    from prediction.generation.examples import by_scenario
+    from prediction.formats.step_lists import by_scenario
 
     return by_scenario(read_corpus([corpus]).sequences)

@@ -1,0 +1,87 @@
+"""What a model is asked: the context on both sides of a gap."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from prediction.chains.events import (
+    Argument,
+    Narrative,
+    Slot,
+    StoryEvent,
+    chains_of,
+    noun_of,
+)
+
+
+@dataclass(frozen=True)
+class Query:
+    before: tuple[StoryEvent, ...]
+    """All events, also those in which the protagonist has no part."""
+    after: tuple[StoryEvent, ...] = ()
+    """Empty for "what next"."""
+    protagonist: int = 0
+    """The entity whose event is missing."""
+    sentences_before: tuple[str, ...] = ()
+    """Whole sentences only, so never the one that holds the gap."""
+    sentences_after: tuple[str, ...] = ()
+
+    @cached_property
+    def chain_before(self) -> tuple[Slot, ...]:
+        return self._chain(self.before)
+
+    @cached_property
+    def chain_after(self) -> tuple[Slot, ...]:
+        return self._chain(self.after)
+
+    @cached_property
+    def protagonist_argument(self) -> Argument:
+        return Argument(noun_of(self.protagonist, self.before + self.after), self.protagonist)
+
+    @cached_property
+    def is_main(self) -> bool:
+        """Whether no one in the context takes part in more events than the protagonist."""
+        events = self.before + self.after
+        told = Counter(x for one in events for x in {y.entity for _, y in one.arguments()})
+        return all(x is None or times <= told[self.protagonist] for x, times in told.items())
+
+    def _chain(self, events: Sequence[StoryEvent]) -> tuple[Slot, ...]:
+        return tuple(slot for event in events if (slot := event.slot(self.protagonist)))
+
+
+def query_between(narrative: Narrative, sentence: int, protagonist: int | None = None) -> Query:
+    """A gap in front of this sentence. With the number of sentences, it asks what comes next."""
+    if protagonist is None:
+        protagonist = next((chain.entity for chain in chains_of(narrative.events)), 0)
+    return Query(
+        tuple(event for event in narrative.events if event.sentence < sentence),
+        tuple(event for event in narrative.events if event.sentence >= sentence),
+        protagonist,
+        narrative.sentences[:sentence],
+        narrative.sentences[sentence:],
+    )
+
+
+def query_without(
+    narrative: Narrative, place: int, protagonist: int, *, with_after: bool = True
+) -> Query:
+    """The narrative with one event held out, and with it every word of that event's clause."""
+    held = narrative.events[place]
+    after = narrative.events[place + 1 :] if with_after else ()
+    return Query(
+        tuple(without_nouns_of(held, event) for event in narrative.events[:place]),
+        tuple(without_nouns_of(held, event) for event in after),
+        protagonist,
+        narrative.sentences[: held.sentence],
+        narrative.sentences[held.sentence + 1 :] if with_after else (),
+    )
+
+
+def without_nouns_of(held: StoryEvent, event: StoryEvent) -> StoryEvent:
+    """In "I baked a cake and ate it", only the first clause says what "it" is."""
+    for field in ("subject", "object", "prep_object"):
+        argument = getattr(event, field)
+        if argument and argument.source == held.start:
+            event = replace(event, **{field: Argument("it", argument.entity)})  # type: ignore[arg-type]
+    return event

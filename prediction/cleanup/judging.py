@@ -1,0 +1,50 @@
+"""The classifiers as a campaign's judge, while a scenario has too few answers to compare.
+
+With more, comparing does better: see benchmarks/generation_checks.py. The thresholds were chosen
+on every other DeScript scenario, with classifiers that were fitted on the rest.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from acquisition.quality.flags import Flag, Judge
+from loomcore.language.encoder import Encoder
+from loomcore.messages.refusal import Refusal
+from prediction.cleanup.classifiers import SHIPPED, Classifiers
+
+MIN_MEAN_RELEVANCE = 0.46
+MIN_ORDER_EVIDENCE = -0.7
+
+
+def early_judge(scenario: str, encoder: Encoder) -> Judge | None:
+    """None with another encoder than the classifiers', as for another language."""
+    try:
+        return partial(judge_steps, Classifiers.load(SHIPPED, encoder), scenario, encoder)
+    except Refusal:
+        return None
+
+
+def judge_steps(
+    fitted: Classifiers, scenario: str, encoder: Encoder, steps: Sequence[str]
+) -> Flag | None:
+    if mean_relevance(fitted, scenario, encoder, steps) < MIN_MEAN_RELEVANCE:
+        return Flag("off topic", "Its steps have little to do with the scenario's name.", 2)
+    if order_evidence(fitted, scenario, encoder, steps) < MIN_ORDER_EVIDENCE:
+        return Flag("odd order", "In other scenarios, such steps come in a different order.", 1)
+    return None
+
+
+def mean_relevance(
+    fitted: Classifiers, scenario: str, encoder: Encoder, steps: Sequence[str]
+) -> float:
+    return float(fitted.relevance.probabilities(scenario, steps, encoder).mean())
+
+
+def order_evidence(
+    fitted: Classifiers, scenario: str, encoder: Encoder, steps: Sequence[str]
+) -> float:
+    """Above 0 if the classifier finds this order likelier than a coin would."""
+    forwards = fitted.order.log_odds(scenario, steps, encoder)[np.triu_indices(len(steps), 1)]
+    return float((np.log(2) - np.logaddexp(0, -forwards)).sum() / len(steps))

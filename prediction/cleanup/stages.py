@@ -1,0 +1,65 @@
+"""The three stages, each from a list of steps to a list of steps."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from alignment.induction.function_words import DETERMINERS
+from alignment.script.order import in_script_order
+from alignment.script.precedence import Precedence
+from loomcore.language.arrays import Floats
+from loomcore.language.encoder import Encoder
+from loomcore.messages.refusal import unknown
+from prediction.cleanup.classifiers import Classifiers
+from prediction.formats.step_lists import Steps
+
+STAGES = ("relevance", "repeats", "order")
+MIN_RELEVANCE = 0.35
+"""Below a half, as most written steps do belong, and some ("pay", "leave") fit many scenarios."""
+TRUST_IN_WRITTEN_ORDER = 0.5
+"""In log odds: how sure the classifier must be to turn two steps round."""
+
+
+@dataclass(frozen=True)
+class Cleaner:
+    scenario: str
+    classifiers: Classifiers
+    encoder: Encoder
+
+    def clean(self, steps: Steps, stages: Sequence[str] = STAGES) -> Steps:
+        if strange := set(stages) - set(STAGES):
+            raise unknown("stage", min(strange), STAGES)
+        functions: list[Callable[[Steps], Steps]] = [self.relevant, without_repeats, self.in_order]
+        for name, stage in zip(STAGES, functions, strict=True):
+            steps = stage(steps) if name in stages else steps
+        return steps
+
+    def relevant(self, steps: Steps, least: float = MIN_RELEVANCE) -> Steps:
+        chances = self.classifiers.relevance.probabilities(self.scenario, steps, self.encoder)
+        return tuple(step for step, chance in zip(steps, chances, strict=True) if chance >= least)
+
+    def in_order(self, steps: Steps) -> Steps:
+        places = np.arange(len(steps))
+        odds = self.classifiers.order.log_odds(self.scenario, steps, self.encoder)
+        order = topological_order(odds + TRUST_IN_WRITTEN_ORDER * np.sign(places - places[:, None]))
+        return tuple(steps[index] for index in order)
+
+
+def without_repeats(steps: Sequence[str]) -> Steps:
+    """The first of the steps that differ only in case, punctuation or words such as "the"."""
+    firsts: dict[tuple[str, ...], str] = {}
+    for step in steps:
+        words = re.findall(r"\w+", step.casefold())
+        firsts.setdefault(tuple(word for word in words if word not in DETERMINERS) or (step,), step)
+    return tuple(firsts.values())
+
+
+def topological_order(log_odds: Floats) -> list[int]:
+    """Takes the surest pairs first, and skips each that would close a cycle."""
+    order, odds = Precedence(len(log_odds)), log_odds.tolist()
+    for a, b in sorted(combinations(range(len(odds)), 2), key=lambda x: -abs(odds[x[0]][x[1]])):
+        order.add(*((a, b) if odds[a][b] >= 0 else (b, a)))
+    return in_script_order(order.direct_pairs(), range(len(odds)))

@@ -1,0 +1,187 @@
+"""Putting the cloze tests to a model. docs/prediction-models.md defines each measure."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from loomcore.messages.progress import Progress, no_progress, part_of
+from loomcore.messages.refusal import Refusal
+from prediction.chains.events import Narrative, Slot, StoryEvent, bare_event
+from prediction.chains.gaps import Query, query_between, without_nouns_of
+from prediction.cloze.measures import (
+    TIE,
+    Estimate,
+    Tally,
+    bleu,
+    bleu_counts,
+    partial_credit,
+    standing,
+)
+from prediction.cloze.questions import (
+    SEQUENCE_LENGTH,
+    Distractors,
+    Question,
+    questions_of,
+)
+from prediction.cloze.story_cloze import Ending
+from prediction.predictors.interface import Predictor, Scores
+
+RECALL_AT = (1, 10, 25, 50)
+SENTENCES_A_DOCUMENT = 3
+
+Marks = Iterator[tuple[str, float]]
+
+
+class Exam:
+    def __init__(
+        self,
+        train: Sequence[Narrative],
+        test: Sequence[Narrative],
+        endings: Sequence[tuple[Ending, Ending]] = (),
+        seed: int = 0,
+    ) -> None:
+        self.train, self.endings, self.seed = train, endings, seed
+        if not any(narrative.chains() for narrative in train):
+            raise Refusal("The training texts tell no event that anyone takes part in.")
+        self.distractors = Distractors(train)
+        asked = (questions_of(narrative, self.distractors, seed) for narrative in test)
+        self.documents = [questions for questions in asked if questions]
+        if not self.documents:
+            raise Refusal("No one in the test texts takes part in two events. Give longer ones.")
+
+    @cached_property
+    def last_rank(self) -> int:
+        """That of an event which a model can't predict. It is the same for all models."""
+        return 1 + len({x for one in self.train for chain in one.chains() for x in chain.slots})
+
+    def results(self, model: Predictor, progress: Progress = no_progress) -> dict[str, Estimate]:
+        tallies: dict[str, Tally] = defaultdict(Tally)
+        texts = {"bleu": Tally(bleu), "bleu_copy": Tally(bleu)}
+        sitting, stage = Sitting(self, model), f"Testing {model.name}"
+        middle = 0.8 if self.endings else 1.0
+        for number, questions in enumerate(self.documents):
+            part_of(progress, 0, middle)(number / len(self.documents), stage)
+            for name, mark in sitting.marks(questions):
+                tallies[name].add(number, mark)
+            for name, guess, truth in sitting.sentences(questions[0]):
+                tallies.setdefault(name, texts[name]).add(number, bleu_counts(guess, truth))
+        for number, pair in enumerate(self.endings):
+            part_of(progress, middle, 1)(number / len(self.endings), stage)
+            tallies["story_cloze"].add(number, sitting.ending(*pair))
+        return {name: tally.estimate(self.seed) for name, tally in tallies.items()}
+
+
+class Sitting:
+    """One model's answers."""
+
+    def __init__(self, exam: Exam, model: Predictor) -> None:
+        self.exam, self.model = exam, model
+
+    def marks(self, questions: Sequence[Question]) -> Marks:
+        for question in questions:
+            yield from self._in_the_gap(question)
+            if question is not questions[0]:
+                yield from self._what_next(question)
+            yield "no_sentence_recall_at_25", self._without_its_sentence(question)
+        yield from self._in_a_row(questions[:SEQUENCE_LENGTH])
+
+    def sentences(self, question: Question) -> Iterator[tuple[str, str, str]]:
+        """Each guess with the true sentence. An event model's text is its likeliest event."""
+        told = question.narrative.sentences
+        places = np.linspace(1, len(told) - 1, SENTENCES_A_DOCUMENT).round() if told[1:] else ()
+        for place in sorted(set(map(int, places))):
+            whole = query_between(question.narrative, place, question.protagonist)
+            query = replace(whole, after=(), sentences_after=())
+            guess = self.model.predict_text(query)
+            if guess is None:
+                guess = f"{self._likeliest(query, self.model.score_all(query))}."
+            yield "bleu", guess, told[place]
+            yield "bleu_copy", told[place - 1], told[place]
+
+    def ending(self, right: Ending, wrong: Ending) -> float:
+        first, second = (
+            self.model.score_ending(one.query, one.events, one.sentence) for one in (right, wrong)
+        )
+        return 0.5 if first == second or abs(first - second) <= TIE else float(first > second)
+
+    def _in_the_gap(self, question: Question) -> Marks:
+        query = question.query(with_after=True)
+        scores = self.model.score_all(query)
+        found = standing(scores, self.model.numbers.get(question.answer))
+        yield from ((f"recall_at_{places}", found.within(places)) for places in RECALL_AT)
+        yield "average_rank", found.rank(self.exam.last_rank)
+        truth = question.narrative.events[question.place]
+        credit = partial_credit(self._likeliest(query, scores), truth, question.protagonist)
+        yield "partial_credit", credit
+        yield "adversarial", standing(self._choices(scores, question.slots[:2]), 0).within(1)
+
+    def _what_next(self, question: Question) -> Marks:
+        query = question.query(with_after=False)
+        scores = self.model.score_all(query)
+        found = standing(scores, self.model.numbers.get(question.answer))
+        yield "next_recall_at_25", found.within(25)
+        yield "mcnc", standing(self._choices(scores, question.slots), 0).within(1)
+        scores = self.model.score(query, question.with_arguments(query.protagonist_argument))
+        yield "mcnc_arguments", standing(self._fair(scores, question.slots), 0).within(1)
+
+    def _without_its_sentence(self, question: Question) -> float:
+        """Its other clauses hint at the gap by their grammar: "I decided" wants an infinitive."""
+        query = question.query(with_after=True)
+        sentence = question.narrative.events[question.place].sentence
+        before, after = (
+            tuple(event for event in side if event.sentence != sentence)
+            for side in (query.before, query.after)
+        )
+        scores = self.model.score_all(replace(query, before=before, after=after))
+        return standing(scores, self.model.numbers.get(question.answer)).within(25)
+
+    def _in_a_row(self, questions: Sequence[Question]) -> Marks:
+        """Only the first event is given, or the first and the last."""
+        if len(questions) == SEQUENCE_LENGTH:
+            yield from (("mcns", mark) for mark in self._fill(questions[0], questions[1:], ()))
+            last = (_given(questions[-1], questions[1:-1]),)
+            yield from (("mcne", mark) for mark in self._fill(questions[0], questions[1:-1], last))
+
+    def _fill(
+        self, first: Question, blanks: Sequence[Question], after: tuple[StoryEvent, ...]
+    ) -> Iterator[float]:
+        """From left to right, each blank following on the model's own earlier choices."""
+        query = Query((_given(first, blanks),), after, first.protagonist)
+        for blank in blanks:
+            scores = self._choices(self.model.score_all(query), blank.slots)
+            yield standing(scores, 0).within(1)
+            # Not the first of equals, which is the right one.
+            best = min(
+                x for x, y in zip(blank.slots, scores, strict=True) if y >= max(scores) - TIE
+            )
+            chosen = bare_event(best, query.protagonist_argument)
+            query = replace(query, before=(*query.before, chosen))
+
+    def _likeliest(self, query: Query, scores: Scores) -> StoryEvent:
+        return self.model.complete(query, [self.model.vocabulary[int(scores.argmax())]])[0]
+
+    def _choices(self, scores: Scores, slots: Sequence[Slot]) -> Scores:
+        numbers = (self.model.numbers.get(slot) for slot in slots)
+        return self._fair(np.array([-np.inf if n is None else scores[n] for n in numbers]), slots)
+
+    def _fair(self, scores: Scores, slots: Sequence[Slot]) -> Scores:
+        """Distractors are drawn by frequency, so a probability counts against a frequency.
+
+        That is the model's own, where it has one. PMI has divided by it already.
+        """
+        if not self.model.gives_probabilities:
+            return scores
+        if (usual := self.model.usual) is None:
+            return np.asarray(scores - list(map(self.exam.distractors.log_frequency, slots)))
+        return np.asarray(scores - np.log(usual[[self.model.numbers.get(x, 0) for x in slots]]))
+
+
+def _given(question: Question, blanks: Sequence[Question]) -> StoryEvent:
+    """Its event, without any noun that only a blank's clause holds."""
+    event = question.narrative.events[question.place]
+    for blank in blanks:
+        event = without_nouns_of(blank.narrative.events[blank.place], event)
+    return event

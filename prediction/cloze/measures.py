@@ -1,0 +1,103 @@
+"""Scoring single answers so that ties favour no model, and summing them up with intervals."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from nltk.translate.bleu_score import modified_precision
+from numpy.typing import NDArray
+
+from prediction.chains.events import Argument, StoryEvent
+
+RESAMPLES = 1_000
+TIE = 1e-9
+"""Scores this close differ by rounding alone."""
+
+Numbers = NDArray[np.float64]
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+    """With `low`, the 95% interval."""
+    questions: int
+
+
+class Standing(NamedTuple):
+    """Where the right answer stands. Ties are taken as if broken at random."""
+
+    ahead: int
+    tied: int
+    """With itself. Zero for an answer that the model can't give."""
+
+    def within(self, places: int) -> float:
+        return float(np.clip((places - self.ahead) / self.tied, 0, 1)) if self.tied else 0.0
+
+    def rank(self, last: int) -> float:
+        return self.ahead + (self.tied + 1) / 2 if self.tied else last
+
+
+def standing(scores: Numbers, right: int | None) -> Standing:
+    if right is None or not np.isfinite(scores[right]):
+        return Standing(len(scores), 0)
+    lead = scores - scores[right]
+    return Standing(int((lead > TIE).sum()), int((abs(lead) <= TIE).sum()))
+
+
+def partial_credit(guess: StoryEvent, truth: StoryEvent, protagonist: int) -> float:
+    """Pichotta and Mooney's accuracy: a quarter each for the verb and its three arguments."""
+
+    def name(argument: Argument | None) -> object:
+        return argument and (argument.entity == protagonist or argument.noun)
+
+    def parts(event: StoryEvent) -> tuple[object, ...]:
+        other = event.preposition, name(event.prep_object)
+        return event.predicate, name(event.subject), name(event.object), other
+
+    return sum(a == b for a, b in zip(parts(guess), parts(truth), strict=True)) / 4
+
+
+def mean(totals: Numbers) -> Numbers:
+    return totals[..., 1] / totals[..., 0]
+
+
+class Tally:
+    """Sums by document. The first column counts the questions."""
+
+    def __init__(self, measure: Callable[[Numbers], Numbers] = mean) -> None:
+        self._measure = measure
+        self._sums: dict[int, Any] = defaultdict(int)
+
+    def add(self, document: int, values: float | Sequence[float]) -> None:
+        self._sums[document] += np.append(1.0, values)
+
+    def estimate(self, seed: int) -> Estimate:
+        """Whole documents are resampled, since their questions are not independent."""
+        sums, random = np.array(list(self._sums.values())), np.random.default_rng(seed)
+        draws = (random.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
+        resampled = self._measure(np.array([sums[draw].sum(axis=0) for draw in draws]))
+        low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
+        return Estimate(float(self._measure(sums.sum(axis=0))), low, high, int(sums[:, 0].sum()))
+
+
+ORDERS = range(1, 5)
+WORD = re.compile(r"\w+|[^\w\s]")
+
+
+def bleu_counts(guess: str, truth: str) -> list[float]:
+    """The two lengths, then the matched n-grams of each order, then all that were guessed."""
+    guessed, wanted = WORD.findall(guess.lower()), WORD.findall(truth.lower())
+    precisions = [modified_precision([wanted], guessed, order) for order in ORDERS]
+    matched, told = [x.numerator for x in precisions], [x.denominator for x in precisions]
+    return [len(guessed), len(wanted), *matched, *told]
+
+
+def bleu(totals: Numbers) -> Numbers:
+    """Out of 100. An order without any match counts a tenth of one, as in NLTK's first method."""
+    guessed, wanted, matched, told = np.split(totals[..., 1:], [1, 2, 6], axis=-1)
+    precision = np.log(np.maximum(matched, 0.1) / told).mean(axis=-1)
+    brevity = np.minimum(0, 1 - wanted / np.maximum(guessed, 1))[..., 0]
+    return np.asarray(100 * np.exp(precision + brevity) * (matched[..., 0] > 0))

@@ -1,0 +1,92 @@
+"""The questions of the cloze tests. Every model is given the same ones."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import log
+
+from prediction.chains.events import Argument, Narrative, Slot, StoryEvent, bare_event
+from prediction.chains.gaps import Query, query_without
+
+CHOICES = 5
+SEQUENCE_LENGTH = 5
+MOST_DRAWS = 200
+
+Option = tuple[Slot, StoryEvent]
+
+
+@dataclass(frozen=True)
+class Question:
+    """One of the protagonist's events, held out."""
+
+    narrative: Narrative
+    place: int
+    protagonist: int
+    options: tuple[Option, ...]
+    """The right one first. Their slots differ."""
+
+    @property
+    def answer(self) -> Slot:
+        return self.options[0][0]
+
+    @property
+    def slots(self) -> list[Slot]:
+        return [slot for slot, _ in self.options]
+
+    def query(self, *, with_after: bool) -> Query:
+        return query_without(self.narrative, self.place, self.protagonist, with_after=with_after)
+
+    def with_arguments(self, protagonist: Argument) -> list[StoryEvent]:
+        return [_recast(slot, event, protagonist) for slot, event in self.options]
+
+
+class Distractors:
+    """The events of the training protagonists, so a slot is drawn as often as it is told."""
+
+    def __init__(self, train: Sequence[Narrative]) -> None:
+        self._pool: list[Option] = [
+            (slot, narrative.events[place])
+            for narrative in train
+            for chain in narrative.chains()[:1]
+            for slot, place in zip(chain.slots, chain.places, strict=True)
+        ]
+        self._counts = Counter(slot for slot, _ in self._pool)
+
+    def beside(self, right: Option, draws: random.Random) -> tuple[Option, ...]:
+        """Fewer than CHOICES only where training holds too few slots."""
+        options = dict([right])
+        for _ in range(MOST_DRAWS):
+            options.setdefault(*draws.choice(self._pool))
+            if len(options) == CHOICES:
+                break
+        return tuple(options.items())
+
+    def log_frequency(self, slot: Slot) -> float:
+        return log(self._counts[slot] + 0.5)
+
+
+def questions_of(narrative: Narrative, distractors: Distractors, seed: int) -> list[Question]:
+    """One for each event of the longest chain, if that has two or more."""
+    draws = random.Random(f"{seed} {narrative.id}")
+    return [
+        Question(narrative, place, chain.entity, distractors.beside(right, draws))
+        for chain in narrative.chains()[:1]
+        for slot, place in zip(chain.slots, chain.places, strict=True)
+        if len(chain.slots) > 1 and (right := (slot, narrative.events[place]))
+    ]
+
+
+def _recast(slot: Slot, event: StoryEvent, protagonist: Argument) -> StoryEvent:
+    """Only nouns stay: text, place and entities would tell the right candidate from the others."""
+    bare = bare_event(slot, protagonist)
+    subject, direct, other = (
+        own or (Argument(found.noun) if found else None)
+        for own, found in zip(
+            (bare.subject, bare.object, bare.prep_object),
+            (event.subject, event.object, event.prep_object),
+            strict=True,
+        )
+    )
+    preposition = event.preposition
+    return replace(bare, subject=subject, object=direct, prep_object=other, preposition=preposition)

@@ -1,0 +1,68 @@
+"""The story cloze test (Mostafazadeh et al. 2016): which of two sentences ends a story."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+from loomcore.files.sources import read_source
+from loomcore.files.tables import read_table
+from loomcore.messages.progress import Progress, no_progress
+from prediction.chains.events import Narrative, StoryEvent, chains_of
+from prediction.chains.extraction import narratives_from_stories
+from prediction.chains.gaps import Query
+from textmapping.formats.reading import check_story
+from textmapping.stories.story import Story
+
+OPENING = tuple(f"inputsentence{number}" for number in range(1, 5))
+ENDINGS = "randomfifthsentencequiz1", "randomfifthsentencequiz2"
+ANSWER = "answerrightending"
+
+
+@dataclass(frozen=True)
+class Ending:
+    query: Query
+    events: tuple[StoryEvent, ...]
+    sentence: str
+
+
+def read_story_cloze(path: Path) -> list[tuple[str, str, str]]:
+    """Each story's opening, its right ending and its wrong one."""
+    columns = *OPENING, *ENDINGS, ANSWER
+    table = read_table(read_source(path), columns)
+    table.require(*columns)
+    found = []
+    for place, (*opening, first, second, answer) in table.cells(
+        [table.columns.index(name) for name in columns]
+    ):
+        if (answer := answer.removesuffix(".0")) not in ("1", "2"):  # pandas writes 1.0.
+            raise place.refusal(f'The right ending is "{answer}". Write 1 or 2.')
+        for text in (" ".join(opening), first, second):
+            check_story(Story("story", text), place)
+        right, wrong = (first, second) if answer == "1" else (second, first)
+        found.append((" ".join(opening), right, wrong))
+    if not found:
+        raise table.header_place.refusal("No story follows the header.")
+    return found
+
+
+def parse_endings(
+    rows: list[tuple[str, str, str]], progress: Progress = no_progress
+) -> list[tuple[Ending, Ending]]:
+    """Each ending is parsed with its opening, so that its pronouns are resolved."""
+    pairs = [(opening, ending) for opening, *endings in rows for ending in endings]
+    narratives = narratives_from_stories(Story("", "\n\n".join(pair)) for pair in pairs)
+    endings: list[Ending] = []
+    for (opening, sentence), narrative in zip(pairs, narratives, strict=True):
+        progress(len(endings) / len(pairs), "Reading the story cloze test")
+        endings.append(_ending(narrative, opening, sentence))
+    return list(zip(endings[::2], endings[1::2], strict=True))
+
+
+def _ending(narrative: Narrative, opening: str, sentence: str) -> Ending:
+    before = tuple(event for event in narrative.events if event.start < len(opening))
+    # White space aside, the sentences are the text.
+    lengths = accumulate(len("".join(one.split())) for one in narrative.sentences)
+    count = sum(length <= len("".join(opening.split())) for length in lengths)
+    protagonist = next((chain.entity for chain in chains_of(before)), 0)
+    query = Query(before, (), protagonist, narrative.sentences[:count])
+    return Ending(query, narrative.events[len(before) :], sentence)

@@ -1,0 +1,34 @@
+"""A draft's files: its script as JSON and SVG, and its typical sequences as a table of steps."""
+
+import io
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from acquisition.formats.steps_table import write_steps
+from alignment.formats.drawing import draw
+from alignment.formats.script_json import script_json
+from loomcore.files.writing import write_file
+from prediction.formats.step_lists import Steps, model_written
+from prediction.generator.consensus import Draft
+
+
+def steps_table(scenario: str, sequences: Iterable[Steps]) -> bytes:
+    file = io.StringIO(newline="")
+    write_steps(file, model_written(scenario, sequences), with_events=False)
+    return file.getvalue().encode()
+
+
+FORMATS: dict[str, Callable[[Draft], bytes]] = {
+    "json": lambda draft: script_json(draft.script),
+    "svg": lambda draft: draw(draft.script, "svg"),
+    "csv": lambda draft: steps_table(draft.script.scenario, draft.sequences),
+}
+
+
+def file_name(slug: str, format: str) -> str:
+    """Never that of the crowd's script, which may lie in the same folder."""
+    return f"{slug}-draft.{format}"
+
+
+def write_draft(draft: Draft, folder: Path, slug: str) -> list[Path]:
+    return [write_file(folder / file_name(slug, x), write(draft)) for x, write in FORMATS.items()]

@@ -1,0 +1,111 @@
+"""Drafting a script with a language model: the paper's system, and the consensus."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from acquisition.corpus.records import MODEL_WRITTEN
+from loomcore.language.encoder import Encoder, load_encoder
+from loomcore.language.remembering import RememberingEncoder
+from loomcore.messages.progress import Progress, no_progress
+from loomcore.messages.refusal import Place
+from prediction.cleanup.classifiers import FILE_NAME, SHIPPED, Classifiers
+from prediction.cleanup.stages import Cleaner
+from prediction.formats.step_lists import Steps, scenario_name
+from prediction.generator.consensus import Draft, find_consensus
+from prediction.generator.folder import read_card
+from prediction.generator.prompts import FORMS, probes, prompt_form
+from prediction.generator.settings import (
+    DEFAULT_COUNT,
+    DEFAULT_SAMPLES,
+    Training,
+    check_amounts,
+    public_name,
+)
+from prediction.predictors.extra import require_neural
+
+PROBE_TOKENS = 80
+
+
+class Probe(NamedTuple):
+    prompt: str
+    steps: Steps
+    """With those that the prompt gave."""
+
+
+class Generator:
+    """A folder that `fine_tune` wrote, or the hub name or folder of any causal model, as it is."""
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str],
+        encoder: Encoder | None = None,
+        *,
+        form: str | None = None,
+    ) -> None:
+        require_neural("Generating")
+        self.card, self._encoder = read_card(Path(model)), encoder or load_encoder()
+        if self.card and not self.card.finished:
+            message = "Its training hasn't finished. Run the same `scriptloom fine-tune` again."
+            raise Place(str(model)).refusal(message)
+        if self.card:
+            self._training = self.card.training
+        else:
+            self._training = Training(public_name(str(model)), form or Training.form)
+        self._classifiers = (
+            own if self.card and (own := Path(model, FILE_NAME)).is_file() else SHIPPED
+        )
+        self._form = prompt_form(self._training.form)
+        from prediction.generator.language_model import LanguageModel
+
+        self._model = LanguageModel(str(model))
+
+    def draft(
+        self,
+        scenario: str,
+        *,
+        count: int = DEFAULT_COUNT,
+        samples: int = DEFAULT_SAMPLES,
+        seed: int = 0,
+        progress: Progress = no_progress,
+    ) -> Draft:
+        """The script that many samples agree on, and up to `count` of its typical sequences."""
+        check_amounts(count, samples)
+        cleaner = self.cleaner(scenario)
+        written = self.sample(scenario, samples, seed=seed, progress=progress)
+        progress(1, "Aligning the samples")
+        script, sequences = find_consensus(written, cleaner, count)
+        provenance: dict[str, str | float] = {
+            "origin": MODEL_WRITTEN,
+            "language_model": self._training.base,
+            "fine_tuned_on_sequences": self.card.sequences_seen if self.card else 0,
+            "samples": samples,
+            "seed": seed,
+        }
+        return Draft(replace(script, provenance={**script.provenance, **provenance}), sequences)
+
+    def sample(
+        self, scenario: str, count: int, *, seed: int = 0, progress: Progress = no_progress
+    ) -> list[Steps]:
+        """Sequences as the model writes them."""
+        prompt = self._form.begin(scenario_name(scenario)) + self._form.opener
+        samples = self._model.sample(
+            prompt, count, self._form.max_tokens, seed, lambda share: progress(share, "Sampling")
+        )
+        return [self._form.read(text, complete=complete) for text, complete in samples]
+
+    def cleaner(self, scenario: str) -> Cleaner:
+        classifiers = Classifiers.load(self._classifiers, self._encoder)
+        return Cleaner(scenario_name(scenario), classifiers, RememberingEncoder(self._encoder))
+
+    def probe(
+        self, scenario: str, first_steps: Sequence[str] = (), *, seed: int = 0
+    ) -> Iterator[Probe]:
+        """What the model makes of each of the paper's beginnings and continuations."""
+        for beginning, given in probes(scenario_name(scenario), first_steps):
+            (sample,) = self._model.sample(beginning + given, 1, PROBE_TOKENS, seed, lambda _: None)
+            text = given + sample.text
+            steps = FORMS["sequence"].read(text, complete=sample.complete)
+            yield Probe(beginning + given, steps or FORMS["sequence"].read(text))

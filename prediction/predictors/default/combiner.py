@@ -1,0 +1,83 @@
+"""Weighing each candidate's clues into one score: a linear part, and a small network beside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from loomcore.language.arrays import Floats, Indices, floats, shares
+from prediction.predictors.default.learning import (
+    Descent,
+    Weights,
+    random_layer,
+    score_gradients,
+)
+
+DESCENT = Descent(epochs=8, batch=32, rate=4e-3, decay=0.05)
+HIDDEN = 24
+RIVALS = 100
+
+
+class Contest(NamedTuple):
+    """The right candidate, in the first row, and a sample of the others."""
+
+    clues: Floats
+    log_chances: Floats
+    """That of being drawn, which a sampled softmax takes off the scores."""
+
+
+def draw_contest(clues: Floats, right: int, start: Floats, random: np.random.Generator) -> Contest:
+    """Rivals are drawn mostly from those that the starting weights favour."""
+    scores = clues @ start
+    chances = shares(np.exp(0.7 * (scores - scores.max())) + 1e-9)
+    rows = np.r_[right, random.choice(len(clues), RIVALS, p=chances)]
+    return Contest(clues[rows], np.log(chances[rows]))
+
+
+@dataclass(frozen=True)
+class Combiner:
+    weights: Weights
+
+    @classmethod
+    def fit(cls, contests: Sequence[Contest], start: Floats, random: np.random.Generator) -> Self:
+        """With few contests there are few steps, and the weights stay near `start`."""
+        clues = floats([one.clues for one in contests]).reshape(-1, RIVALS + 1, len(start))
+        log_chances = floats([one.log_chances for one in contests])
+        every = clues.reshape(-1, len(start)) if contests else np.zeros((1, len(start)))
+        scale = floats(np.maximum(every.std(axis=0), 0.3))
+        fixed = {"centre": floats(every.mean(axis=0)), "scale": scale, "start": start * scale}
+        learnt = {
+            "linear": np.zeros_like(start),
+            "hidden": random_layer(random, len(start), HIDDEN),
+            "hidden_bias": np.zeros(HIDDEN, np.float32),
+            "output": np.zeros(HIDDEN, np.float32),
+        }
+        combiner = cls(fixed | learnt)
+
+        def gradients(batch: Indices) -> Weights:
+            return combiner._gradients(clues[batch], log_chances[batch])
+
+        DESCENT.run(learnt, gradients, len(contests), random)
+        return combiner
+
+    def scores(self, clues: Floats) -> Floats:
+        return self._layers(clues)[-1]
+
+    def _layers(self, clues: Floats) -> tuple[Floats, Floats, Floats]:
+        weights = self.weights
+        given = (clues - weights["centre"]) / weights["scale"]
+        hidden = np.maximum(given @ weights["hidden"] + weights["hidden_bias"], 0)
+        linear = given @ (weights["start"] + weights["linear"])
+        return given, hidden, linear + hidden @ weights["output"]
+
+    def _gradients(self, clues: Floats, log_chances: Floats) -> Weights:
+        given, hidden, scores = self._layers(clues.reshape(-1, clues.shape[-1]))
+        errors = score_gradients(scores.reshape(log_chances.shape) - log_chances, 0).ravel()
+        inner = np.outer(errors, self.weights["output"]) * (hidden > 0)
+        return {
+            "linear": errors @ given,
+            "hidden": given.T @ inner,
+            "hidden_bias": inner.sum(axis=0),
+            "output": errors @ hidden,
+        }

@@ -1,0 +1,70 @@
+"""What the default model keeps of its training stories: vectors and lemmas, and no sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from loomcore.language.arrays import Floats, Indices
+from prediction.chains.events import Narrative, StoryEvent
+from prediction.predictors.default.clauses import Clauses
+
+Frame = tuple[str, str, str, str]
+"""The subject's noun, the object's, the preposition and its noun."""
+
+
+@dataclass(frozen=True)
+class Memory:
+    clauses: Clauses
+    stories: Sequence[str]
+    """Their ids."""
+    verbs: Sequence[str]
+    frames: Sequence[Frame]
+    dependencies: Sequence[str]
+    """The main character's. The first is empty, for events without them."""
+    events: Indices
+    """For each clause, the numbers of its verb, its frame and its dependency."""
+
+    @classmethod
+    def of(cls, narratives: Sequence[Narrative], vectors: Floats) -> Self:
+        verbs: dict[str, int] = {}
+        frames: dict[Frame, int] = {}
+        dependencies = {"": 0}
+        events = np.empty((len(vectors), 3), np.int32)
+        bounds = np.r_[0, np.cumsum([len(narrative.events) for narrative in narratives])]
+        for start, narrative in zip(bounds, narratives, strict=False):
+            main = narrative.chains()[0].entity
+            for row, event in enumerate(narrative.events, start):
+                dependency = slot.dependency if (slot := event.slot(main)) else ""
+                events[row] = (
+                    verbs.setdefault(event.predicate, len(verbs)),
+                    frames.setdefault(_frame(event), len(frames)),
+                    dependencies.setdefault(dependency, len(dependencies)),
+                )
+        ids = [narrative.id for narrative in narratives]
+        names = list(verbs), list(frames), list(dependencies)
+        return cls(Clauses(vectors, bounds), ids, *names, events)  # type: ignore[arg-type]
+
+    @property
+    def verb(self) -> Indices:
+        return self.events[:, 0]
+
+    @property
+    def frame(self) -> Indices:
+        return self.events[:, 1]
+
+    @property
+    def dependency(self) -> Indices:
+        return self.events[:, 2]
+
+    @cached_property
+    def verb_numbers(self) -> dict[str, int]:
+        return {verb: number for number, verb in enumerate(self.verbs)}
+
+
+def _frame(event: StoryEvent) -> Frame:
+    nouns = event.subject, event.object, event.prep_object
+    subject, direct, other = (argument.noun if argument else "" for argument in nouns)
+    return subject, direct, event.preposition, other

@@ -1,0 +1,149 @@
+"""The default model, which needs the sentence encoder and no PyTorch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import log_softmax
+
+from loomcore.language.arrays import Floats, floats, one_thread
+from loomcore.language.encoder import Encoder
+from loomcore.messages.wording import counted
+from prediction.chains.events import Narrative, Slot, StoryEvent
+from prediction.chains.gaps import Query
+from prediction.formats.model_file import Arrays, State
+from prediction.predictors.bigram import Bigram
+from prediction.predictors.default.clauses import Clauses, Gap, Projection
+from prediction.predictors.default.clues import Clues
+from prediction.predictors.default.combiner import Combiner
+from prediction.predictors.default.learning import Weights
+from prediction.predictors.default.memory import Memory
+from prediction.predictors.default.neighbours import Neighbours, find_neighbours
+from prediction.predictors.default.network import Network
+from prediction.predictors.default.precedents import Precedents
+from prediction.predictors.default.training import Training, clause_text
+from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
+
+REMEMBERED_TEXTS = 10_000
+NOUN_WEIGHT = 10.0
+USUAL_LIKENESS = 0.1
+MEMORY_NAMES = ("stories", "verbs", "frames", "dependencies")
+
+
+class Reading(NamedTuple):
+    gap: Gap
+    neighbours: Neighbours
+    scores: Scores
+
+
+@dataclass
+class Default(Predictor):
+    name = "default"
+
+    encoder: Encoder
+    projection: Projection
+    clues: Clues
+    combiner: Combiner
+
+    def __post_init__(self) -> None:
+        self.vocabulary = self.clues.bigram.vocabulary
+        self._vector = lru_cache(REMEMBERED_TEXTS)(self._encode)
+        # A query is asked for its scores, its evidence and its arguments in a row.
+        self._read = lru_cache(1)(self._reading)
+
+    @classmethod
+    def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
+        with one_thread():
+            training = Training(narratives, setup)
+            combiner = training.combiner()
+            return cls(setup.need_encoder(), training.projection, training.clues(), combiner)
+
+    def score_all(self, query: Query) -> Scores:
+        return self._read(query).scores.copy()
+
+    def score(self, query: Query, candidates: Sequence[StoryEvent]) -> Scores:
+        """A candidate's other nouns count too, by how well they suit the story."""
+        nouns = [
+            " ".join(x.noun for _, x in event.arguments() if x.entity != query.protagonist)
+            for event in candidates
+        ]
+        return super().score(query, candidates) + self._suitability(query, nouns)
+
+    def score_ending(self, query: Query, events: Sequence[StoryEvent], sentence: str) -> float:
+        """How much likelier its events are than usual, and how well its words suit the story."""
+        usual = np.log(self.clues.bigram.frequencies / self.clues.bigram.frequencies.sum())
+        lifts = self.score_all(query) - usual
+        slots = (event.slot(query.protagonist) for event in events)
+        known = [lifts[self.numbers[slot]] for slot in slots if slot and slot in self.numbers]
+        return float(np.mean(known or [0]) + self._suitability(query, [sentence])[0])
+
+    def evidence(self, query: Query, slots: Sequence[Slot]) -> list[tuple[str, ...]]:
+        precedents, chain = self._precedents(query), query.chain_before + query.chain_after
+        found = []
+        for slot, counts in zip(slots, self.clues.bigram.evidence(query, slots), strict=True):
+            times = chain.count(slot)
+            again = [f"This story tells it {counted(times, 'time')} already."] if times else []
+            found.append((*precedents.evidence(slot), *counts[:2], *again))
+        return found
+
+    def complete(self, query: Query, slots: Sequence[Slot]) -> list[StoryEvent]:
+        return list(map(self._precedents(query).event, slots))
+
+    def _precedents(self, query: Query) -> Precedents:
+        return Precedents(self.clues.memory, self._read(query).neighbours, query)
+
+    def _reading(self, query: Query) -> Reading:
+        gap = self._gap(query)
+        with one_thread():
+            neighbours = find_neighbours(self.clues.memory.clauses, gap)
+            scores = self.combiner.scores(self.clues(query, gap, neighbours))
+        return Reading(gap, neighbours, log_softmax(scores.astype(np.float64)))
+
+    def _suitability(self, query: Query, texts: Sequence[str]) -> Scores:
+        if not any(texts):
+            return np.zeros(len(texts))
+        topic = self._read(query).gap.topic
+        likeness = [self._vector(text) @ topic if text else USUAL_LIKENESS for text in texts]
+        return NOUN_WEIGHT * (np.array(likeness, np.float64) - USUAL_LIKENESS)
+
+    def _gap(self, query: Query) -> Gap:
+        width = self.projection.axes.shape[1]
+        before, after = (
+            floats([self._vector(clause_text(event)) for event in side]).reshape(-1, width)
+            for side in (query.before, query.after)
+        )
+        return Gap.between(before, after, query.is_main)
+
+    def _encode(self, text: str) -> Floats:
+        return self.projection(self.encoder.encode([text])[0])
+
+    def state(self) -> State:
+        memory, counts = self.clues.memory, self.clues.bigram.state()
+        parts: dict[str, Arrays] = {
+            "projection": {"centre": self.projection.centre, "axes": self.projection.axes},
+            "clauses": {"vectors": memory.clauses.vectors, "bounds": memory.clauses.bounds},
+            "memory": {"events": memory.events},
+            "network": self.clues.network.weights,
+            "combiner": self.combiner.weights,
+        }
+        arrays = {f"{part}.{x}": array for part in parts for x, array in parts[part].items()}
+        values = {name: getattr(memory, name) for name in MEMORY_NAMES}
+        return State(
+            {**counts.arrays, **arrays}, {**counts.values, **values}, self.encoder.revision
+        )
+
+    @classmethod
+    def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
+        def part(prefix: str) -> Weights:
+            named = ((name.partition("."), array) for name, array in state.arrays.items())
+            return {rest: array for (first, _, rest), array in named if first == prefix}
+
+        stories, verbs, frames, dependencies = (state.values[name] for name in MEMORY_NAMES)
+        clauses = Clauses(state.arrays["clauses.vectors"], state.arrays["clauses.bounds"])
+        frames, events = list(map(tuple, frames)), state.arrays["memory.events"]
+        memory = Memory(clauses, stories, verbs, frames, dependencies, events)
+        clues = Clues(memory, Bigram.from_state(state), Network(part("network")))
+        projection = Projection(**part("projection"))
+        return cls(setup.need_encoder(), projection, clues, Combiner(part("combiner")))

@@ -1,0 +1,129 @@
+"""How likely each state is to tell a word or a slot."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from loomcore.language.arrays import Indices
+from prediction.chains.counts import row_of, tally
+from prediction.chains.events import SUBJECT, Slot, StoryEvent
+from prediction.predictors.hmm.lattice import Causes
+from prediction.predictors.hmm.told_scripts import ToldScript
+from prediction.predictors.interface import Scores
+from textmapping.stories.coreference import PRONOUN_GROUPS
+
+# Each prior counts as this many observations.
+WEIGHT_OF_SCRIPT = 8.0
+WEIGHT_OF_CORPUS = 800.0
+
+
+@dataclass(frozen=True)
+class Emissions:
+    """A state's counts are smoothed with its script's, and those with the corpus's.
+
+    An aside has the script's estimate. Its counts stand with the script's start.
+    """
+
+    counts: csr_array
+    """Items by states."""
+    scripts: Indices
+
+    def lifts(self, item: int | None) -> Causes:
+        """The item's probability under each cause, over that in the whole corpus.
+
+        None is an unseen item, which a well-attested event is least likely to tell.
+        """
+        counts = np.zeros(len(self.scripts))
+        if item is not None:
+            states, seen = row_of(self.counts, item)
+            counts[states] = seen / self.overall[item]
+        in_script = (np.bincount(self.scripts, counts) + WEIGHT_OF_CORPUS) / self._script_totals
+        in_state = (counts + WEIGHT_OF_SCRIPT * in_script[self.scripts]) / self._state_totals
+        return Causes(in_state, in_script)
+
+    def mixture(self, causes: Causes) -> Scores:
+        """Each item's probability, given that of each cause."""
+        of_states = causes.states / self._state_totals
+        passed_on = WEIGHT_OF_SCRIPT * np.bincount(self.scripts, of_states)
+        of_scripts = (causes.asides + passed_on) / self._script_totals
+        seen = self.counts @ (of_states + of_scripts[self.scripts])
+        return np.asarray(seen + WEIGHT_OF_CORPUS * of_scripts.sum() * self.overall)
+
+    @cached_property
+    def overall(self) -> Scores:
+        return np.asarray(self.totals / self.totals.sum())
+
+    @cached_property
+    def totals(self) -> Scores:
+        return np.asarray(self.counts.sum(axis=1))
+
+    @cached_property
+    def _state_totals(self) -> Scores:
+        return np.asarray(self.counts.sum(axis=0) + WEIGHT_OF_SCRIPT)
+
+    @cached_property
+    def _script_totals(self) -> Scores:
+        return np.asarray(np.bincount(self.scripts, self.counts.sum(axis=0)) + WEIGHT_OF_CORPUS)
+
+
+Cells = list[tuple[int, int]]
+
+
+class EmissionCounts:
+    def __init__(self, told: Sequence[ToldScript], vocabulary: Sequence[Slot]) -> None:
+        self.slots = {slot: number for number, slot in enumerate(vocabulary)}
+        self.words: dict[str, int] = {}
+        self._slot_cells: Cells = []
+        self._word_cells: Cells = []
+        self._arguments = defaultdict[str, Counter[tuple[str, ...]]](Counter)
+        for state, event in _told_events(told):
+            self._count(state, event)
+        main = (chain for one in told for x in one.tellings for chain in x.chains()[:1])
+        led = [self.slots[slot] for chain in main for slot in chain.slots]
+        self.leads = np.bincount(led, minlength=len(vocabulary)).astype(float)
+
+    def _count(self, state: int, event: StoryEvent) -> None:
+        for word in words_of(event):
+            self._word_cells.append((self.words.setdefault(word, len(self.words)), state))
+        for slot in filter(None, {event.slot(one.entity) for _, one in event.arguments()}):
+            self._slot_cells.append((self.slots[slot], state))
+            if slot.dependency == SUBJECT:
+                self._arguments[f"{state} {self.slots[slot]}"][_objects(event)] += 1
+
+    def of_slots(self, scripts: Indices) -> Emissions:
+        return _emissions(self._slot_cells, len(self.slots), scripts)
+
+    def of_words(self, scripts: Indices) -> Emissions:
+        return _emissions(self._word_cells, len(self.words), scripts)
+
+    def usual_arguments(self) -> dict[str, list[str]]:
+        return {cell: list(seen.most_common(1)[0][0]) for cell, seen in self._arguments.items()}
+
+
+def _emissions(cells: Cells, size: int, scripts: Indices) -> Emissions:
+    items, states = np.array(cells, np.int32).T
+    return Emissions(tally(items, states, (size, len(scripts))), scripts)
+
+
+def _told_events(told: Sequence[ToldScript]) -> Iterator[tuple[int, StoryEvent]]:
+    """Each with its state. An aside has its script's start."""
+    start = 0
+    for one in told:
+        states = {event.id: start + n for n, event in enumerate(one.script.events, 1)}
+        yield from ((states.get(x.type, start), x) for story in one.tellings for x in story.events)
+        start += len(states) + 1
+
+
+def words_of(event: StoryEvent) -> list[str]:
+    """Its verb first, marked to keep "to water" apart from "water"."""
+    nouns = (one.noun for _, one in event.arguments() if one.noun not in PRONOUN_GROUPS)
+    return [f"to {event.predicate}", *nouns]
+
+
+def _objects(event: StoryEvent) -> tuple[str, ...]:
+    direct, other = (one.noun if one else "" for one in (event.object, event.prep_object))
+    return direct, event.preposition, other

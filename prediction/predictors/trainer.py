@@ -1,0 +1,48 @@
+"""Fitting a model to texts, from reading their events on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from acquisition.corpus.records import SequenceRecord
+from alignment.script.structure import Script
+from loomcore.messages.progress import Progress, no_progress, part_of
+from prediction.chains.events import Narrative
+from prediction.formats.reading import read_narratives, to_narratives
+from prediction.predictors.interface import Predictor, Setup
+from prediction.predictors.registry import PREDICTORS, check_model, fit_predictor
+from textmapping.stories.mentions import MappedStory
+from textmapping.stories.story import Story
+
+
+class Fitting:
+    """`scripts` are for the one model that takes them, which then needs no texts."""
+
+    def __init__(
+        self,
+        model: str,
+        scripts: Sequence[Script] = (),
+        seed: int = 0,
+        progress: Progress = no_progress,
+    ) -> None:
+        check_model(model, with_scripts=bool(scripts))
+        self._model, self._scripts = model, scripts
+        share_of_reading = 0.1 if PREDICTORS[model].neural else 0.5
+        self._reading = part_of(progress, 0, share_of_reading)
+        self._setup = Setup(part_of(progress, share_of_reading, 1), seed)
+
+    def to_texts(
+        self, stories: Sequence[Story | MappedStory], sequences: Sequence[SequenceRecord]
+    ) -> Predictor:
+        if self._scripts and not (stories or sequences):
+            return self._fit([])
+        return self._fit(to_narratives(stories, sequences, self._reading))
+
+    def to_files(self, paths: Sequence[Path]) -> Predictor:
+        return self._fit(read_narratives(paths, self._reading) if paths else [])
+
+    def _fit(self, narratives: Sequence[Narrative]) -> Predictor:
+        if not self._scripts:
+            return fit_predictor(self._model, narratives, self._setup)
+        from prediction.predictors.hmm.model import ScriptHmm
+
+        return ScriptHmm.from_scripts(self._scripts, narratives, self._setup)

@@ -1,0 +1,115 @@
+"""What a prediction answers with, the same on the page, in the APIs and on the command line."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from math import log
+from typing import TYPE_CHECKING
+
+from prediction.chains.events import SUBJECT, Argument, StoryEvent
+from prediction.queries.phrasing import in_words, names_in
+from prediction.queries.typed_text import DEFAULT_TOP, check_text, check_top
+
+if TYPE_CHECKING:
+    from prediction.predictors.interface import Prediction, Predictor
+    from prediction.queries.typed_query import Question
+
+SPARE = 10
+"""So many more are ranked than asked for, as some of them merge."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReadEvent:
+    text: str
+    clause: str
+    """The words that it was read from."""
+    in_chain: bool
+    """Whether the protagonist takes part."""
+    is_new: bool
+    """It is in the chain, and the model never saw it in training."""
+
+
+@dataclass(frozen=True, slots=True)
+class LikelyEvent:
+    text: str
+    verb: str
+    dependency: str
+    """The protagonist's place: "subject", "object" or a preposition."""
+    score: float
+    probability: float | None
+    """None where the model's scores are no probabilities."""
+    evidence: tuple[str, ...]
+
+    @property
+    def shown_score(self) -> str:
+        if self.probability is None:
+            return f"{self.score:.2f}"
+        return f"{self.probability:.1%}" if self.probability >= 0.0005 else "<0.1%"
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    model: str
+    score_name: str
+    protagonist: str
+    entities: tuple[str, ...]
+    """All who could be the protagonist."""
+    before: tuple[ReadEvent, ...]
+    after: tuple[ReadEvent, ...]
+    predictions: tuple[LikelyEvent, ...]
+    """Best first."""
+    sentence: str | None
+    """The missing sentence, from a model that writes text."""
+
+
+def forecast(
+    predictor: "Predictor", text: str, top: int = DEFAULT_TOP, protagonist: str | None = None
+) -> Forecast:
+    """The likeliest events in the text's gap, or after its end if it has none."""
+    from prediction.queries.typed_query import read_question
+
+    check_top(top)
+    question = read_question(check_text(text), predictor.verbs, protagonist)
+    query, names = question.query, names_in(text)
+
+    def read(event: StoryEvent) -> ReadEvent:
+        slot = event.slot(query.protagonist)
+        is_new = slot is not None and slot not in predictor.numbers
+        return ReadEvent(in_words(event, names), event.text, slot is not None, is_new)
+
+    def likely(one: "Prediction") -> LikelyEvent:
+        words = in_words(_naming(one.event, question), names)
+        probability = one.probability if predictor.gives_probabilities else None
+        return LikelyEvent(words, *one.slot, one.score, probability, one.evidence)
+
+    ranked = predictor.predict(query, top + SPARE, SUBJECT if question.asks_for_deed else "")
+    return Forecast(
+        predictor.name,
+        predictor.score_name,
+        names.get(question.protagonist, question.protagonist),
+        tuple(names.get(noun, noun) for noun in question.entities),
+        tuple(map(read, query.before)),
+        tuple(map(read, query.after)),
+        tuple(_merged(map(likely, ranked))[:top]),
+        predictor.predict_text(query),
+    )
+
+
+def _merged(events: Iterable[LikelyEvent]) -> list[LikelyEvent]:
+    """Events that read the same are one: the parser takes "turn on" as a verb, or as two words."""
+    found: dict[str, LikelyEvent] = {}
+    for event in events:
+        first = found.setdefault(event.text, event)
+        if first is not event and first.probability and event.probability:
+            total = first.probability + event.probability
+            found[event.text] = replace(first, score=log(total), probability=total)
+    return sorted(found.values(), key=lambda event: -event.score)
+
+
+def _naming(event: StoryEvent, question: "Question") -> StoryEvent:
+    """A model knows no noun for a protagonist whom only the gap's own sentence names."""
+    named = Argument(question.protagonist, question.query.protagonist)
+    subject, direct, other = (
+        named if one and one.entity == named.entity else one
+        for one in (event.subject, event.object, event.prep_object)
+    )
+    return replace(event, subject=subject, object=direct, prep_object=other)

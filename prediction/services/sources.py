@@ -1,0 +1,105 @@
+"""What a project has to train on, and whether that has changed since."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+
+from django.db.models import Count, QuerySet, Sum
+from django.utils.text import get_text_list
+
+from acquisition.models import Assignment, Sequence, Story
+from acquisition.services.erasure.erased import erased_sequences, erased_stories, lock_erasure
+from alignment.models import Decision
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
+from prediction.models import TrainedPredictor
+from textmapping.models import Correction
+from textmapping.services.stories import included_stories
+
+STORIES, MAPPED, SEQUENCES, SCRIPTS = "stories", "mapped", "sequences", "scripts"
+TEXT_SOURCES = (STORIES, MAPPED, SEQUENCES)
+NOUNS = {STORIES: "story", MAPPED: "mapped story", SEQUENCES: "sequence", SCRIPTS: "script"}
+REMEDIES = {
+    STORIES: "Import some, or run a campaign.",
+    SEQUENCES: "Import some, or run a campaign.",
+    MAPPED: "Map some on the Stories page, or with `scriptloom map-stories`.",
+    SCRIPTS: "Align a scenario on the Scenarios page, or with `scriptloom align`.",
+}
+
+
+class Stock(NamedTuple):
+    size: int
+    mark: str
+    """Changes whenever the source does. Text is never edited, so ids tell enough."""
+
+
+Stocks = Mapping[str, Stock]
+
+
+def mapped_stories() -> QuerySet[Story]:
+    return included_stories().filter(mapping__version__isnull=False)
+
+
+def take_stock() -> Stocks:
+    sequences = _stock(Sequence.objects.filter(included=True))
+    mapped = _stock(mapped_stories(), Sum("mapping__version"), Sum("mapping__event_count"))
+    corrections = Correction.objects.filter(independent=False).count()
+    decisions = Decision.objects.filter(branch=None).aggregate(
+        scripts=Count("scenario", distinct=True), ids=Sum("id")
+    )
+    return {
+        STORIES: _stock(included_stories()),
+        MAPPED: Stock(mapped.size, f"{mapped.mark} {mapped.size and corrections}"),
+        SEQUENCES: sequences,
+        SCRIPTS: Stock(decisions["scripts"], f"{decisions['ids']} {sequences.mark}"),
+    }
+
+
+def is_stale(trained: TrainedPredictor, stocks: Stocks) -> bool:
+    return any(stocks[source].mark != mark for source, mark in trained.marks.items())
+
+
+def describe(counts: Mapping[str, int]) -> str:
+    """Such as "12 stories (3 mapped) and 90 sequences"."""
+    parts = {name: counted(counts[name], noun) for name, noun in NOUNS.items() if counts.get(name)}
+    if STORIES in parts and parts.pop(MAPPED, ""):
+        parts[STORIES] += f" ({counts[MAPPED]:,} mapped)"
+    return get_text_list(list(parts.values()), "and")
+
+
+def _stock(rows: QuerySet[Any], *sums: Sum) -> Stock:
+    figures = rows.aggregate(Count("id"), Sum("id"), *sums)
+    return Stock(figures["id__count"], " ".join(map(str, figures.values())))
+
+
+def refuse_if_empty(sources: list[str], stocks: Stocks) -> None:
+    if not any(stocks[name].size for name in sources):
+        names = [name for name in sources if name != MAPPED or STORIES not in sources]
+        listed = " or ".join("mapped stories" if name == MAPPED else name for name in names)
+        raise Refusal(f"The project has no {listed} to train on. {REMEDIES[sources[0]]}")
+
+
+class Writers(NamedTuple):
+    contributors: set[int]
+    sequences: set[int]
+    stories: set[int]
+
+    @classmethod
+    def of(cls, sequences: QuerySet[Sequence], stories: QuerySet[Story]) -> Self:
+        sequences = sequences.exclude(pk__in=erased_sequences())
+        answers = Assignment.objects.values_list("visit__contributor", flat=True)
+        return cls(
+            {*answers.filter(sequence__in=sequences), *answers.filter(story__in=stories)},
+            set(sequences.values_list("id", flat=True)),
+            set(stories.values_list("id", flat=True)),
+        )
+
+    def any_erased(self) -> bool:
+        return not (
+            self.sequences.isdisjoint(erased_sequences().values_list("id", flat=True))
+            and self.stories.isdisjoint(erased_stories().values_list("id", flat=True))
+        )
+
+    def locked(self) -> list[int]:
+        """The contributors. An erasure either shows after this, or finds the stored model."""
+        lock_erasure()
+        return sorted(self.contributors)
