@@ -23,7 +23,7 @@ from benchmarks.markdown import section
 from loomcore.files.writing import write_file
 from loomcore.language.encoder import load_encoder
 from loomcore.messages.refusal import Refusal, unknown
-from textmapping.entailment.analysis import Analysis, Labelled, analyse, with_parses
+from textmapping.entailment.analysis import Analysis, LabelledMention, analyse, with_parses
 from textmapping.entailment.annotator import Annotator
 from textmapping.entailment.chart import TITLES, draw_shares, panels
 from textmapping.entailment.evidence import Entailment
@@ -196,7 +196,7 @@ def _mapped_leaving_out() -> dict[str, dict[str, MappedStory]]:
     return mapped
 
 
-def _is_typed_right(gold: Labelled, mapped: MappedStory) -> bool:
+def _is_typed_right(gold: LabelledMention, mapped: MappedStory) -> bool:
     alone = replace(gold.story, events=(gold.mention,), participants=())
     return score_mapping([mapped], [alone]).event_typing == 1
 

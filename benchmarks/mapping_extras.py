@@ -11,11 +11,11 @@ from alignment.script.structure import Description, Script
 from benchmarks.corpora import Case, corpora_folder, descript
 from benchmarks.mapping_setup import Scenario
 from benchmarks.markdown import Cell, section
-from textmapping.mapping.choosing import Chooser, convincing
-from textmapping.mapping.implied import Implier
-from textmapping.mapping.order import event_order, paths_between, sequence_tellings
+from textmapping.mapping.choosing import ScriptChooser, convincing
+from textmapping.mapping.implied import ImpliedEventFinder
+from textmapping.mapping.order import event_order, paths_between, placed_events
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 CUTS_IN_STORY = 3
 SHARE_TOLD = 0.6
@@ -25,7 +25,7 @@ BANDS = 4
 class Cut(NamedTuple):
     """A story without the sentence that held its only mention of an event."""
 
-    story: Story
+    story: StoryRecord
     event: str
     offset: int
 
@@ -60,7 +60,7 @@ def _unaligned(case: Case) -> Script:
 
 
 def _choices(scenarios: Sequence[Scenario], scripts: Sequence[Script]) -> list[Cell]:
-    chooser, picked, refused = Chooser(scripts, scenarios[0].viewer), [], []
+    chooser, picked, refused = ScriptChooser(scripts, scenarios[0].viewer), [], []
     for scenario in scenarios:
         for story in scenario.stories:
             fits, own = chooser.ranked(story), scenario.script.scenario
@@ -90,7 +90,7 @@ def _cuts(gold: MappedStory, known: set[str]) -> Iterator[Cut]:
     single = [start for start in told if counts[told[start]] == 1]
     for place in random.Random(gold.story.id).sample(single, min(CUTS_IN_STORY, len(single))):
         start, end = text.rfind("\n", 0, place) + 1, text.index("\n", place) + 1
-        yield Cut(Story(gold.story.id, text[:start] + text[end:]), str(told[place]), start)
+        yield Cut(StoryRecord(gold.story.id, text[:start] + text[end:]), str(told[place]), start)
 
 
 def _calibration(scenarios: Sequence[Scenario]) -> str:
@@ -108,7 +108,7 @@ def _calibration(scenarios: Sequence[Scenario]) -> str:
 
 def _forecasts(script: Script) -> Iterator[tuple[float, bool]]:
     types, chance = [event.id for event in script.events], random.Random(0)
-    order = event_order(sequence_tellings(script, types), paths_between(script, types))
+    order = event_order(placed_events(script, types), paths_between(script, types))
     for name in sorted({step.sequence for step, event in script.placements() if event}):
         held = {event.id for step, event in script.placements() if event and step.sequence == name}
         others = tuple(
@@ -116,6 +116,6 @@ def _forecasts(script: Script) -> Iterator[tuple[float, bool]]:
             for event in script.events
         )
         hidden = [one for one in types if chance.random() > SHARE_TOLD]
-        found = Implier(replace(script, events=others), types, order)
+        found = ImpliedEventFinder(replace(script, events=others), types, order)
         probabilities = found.probabilities(held - set(hidden))
         yield from ((probabilities[one], one in held) for one in hidden)

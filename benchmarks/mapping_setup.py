@@ -10,14 +10,14 @@ from alignment.script.structure import Script
 from benchmarks.corpora import DESCRIPT_GOLD
 from loomcore.language.encoder import load_encoder
 from textmapping.formats.reading import read_labelled_stories
-from textmapping.mapping.fitting import Practice, fit_parameters, practise
-from textmapping.mapping.labels import Lesson, lesson_from
+from textmapping.mapping.fitting import ScenarioTrials, fit_parameters, run_trials
+from textmapping.mapping.labels import LabelledStories, view_labelled
 from textmapping.mapping.mapper import Mapper
 from textmapping.mapping.parameters import Parameters
 from textmapping.mapping.views import ViewedStory, Viewer
 from textmapping.stories.mentions import MappedStory
 
-NO_LESSON = Lesson()
+NO_LESSON = LabelledStories()
 
 
 @dataclass(eq=False)
@@ -31,8 +31,8 @@ class Scenario:
         return read_script(self.folder / "script.json")
 
     @cached_property
-    def lesson(self) -> Lesson:
-        return lesson_from(read_labelled_stories([self.folder / "train"]), self.viewer)
+    def lesson(self) -> LabelledStories:
+        return view_labelled(read_labelled_stories([self.folder / "train"]), self.viewer)
 
     @cached_property
     def gold(self) -> list[MappedStory]:
@@ -43,8 +43,8 @@ class Scenario:
         return list(self.viewer.view_all(one.story for one in self.gold))
 
     @cached_property
-    def practice(self) -> Practice:
-        return practise(self.script, self.lesson, self.viewer)
+    def practice(self) -> ScenarioTrials:
+        return run_trials(self.script, self.lesson, self.viewer)
 
     @cached_property
     def parameters(self) -> Parameters:
@@ -55,10 +55,10 @@ class Scenario:
         """The test stories, mapped with the script alone."""
         return self.map(self.script)
 
-    def mapper(self, script: Script, lesson: Lesson = NO_LESSON) -> Mapper:
+    def mapper(self, script: Script, lesson: LabelledStories = NO_LESSON) -> Mapper:
         return Mapper(script, self.viewer, lesson, entailment=False, parameters=self.parameters)
 
-    def map(self, script: Script, lesson: Lesson = NO_LESSON) -> list[MappedStory]:
+    def map(self, script: Script, lesson: LabelledStories = NO_LESSON) -> list[MappedStory]:
         return list(map(self.mapper(script, lesson).map_viewed, self.stories))
 
 

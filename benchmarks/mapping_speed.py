@@ -11,7 +11,7 @@ from textmapping.formats.reading import read_stories
 from textmapping.mapping.mapper import Mapper
 from textmapping.mapping.views import Viewer
 from textmapping.stories.parsing import parse_stories
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 
 def all_stories(scenarios: Sequence[Scenario]) -> str:
@@ -19,7 +19,7 @@ def all_stories(scenarios: Sequence[Scenario]) -> str:
     encoder, first = load_encoder(), scenarios[0]
     Mapper(first.script, encoder).map(first.gold[0].story)
     viewers = Viewer(encoder), Viewer(encoder)
-    ways: dict[str, Callable[[Scenario, list[Story]], object]] = {
+    ways: dict[str, Callable[[Scenario, list[StoryRecord]], object]] = {
         "Parsing, and encoding each sentence": lambda _, stories: _parse_and_encode(stories),
         "Parsing, and all that the mapper encodes of the stories": (
             lambda _, stories: list(viewers[0].view_all(stories))
@@ -56,12 +56,12 @@ def one_story(scenarios: Sequence[Scenario]) -> str:
     return section("One story", method, ["Given", "Median ms", "Longest ms"], rows)
 
 
-def _parse_and_encode(stories: Sequence[Story]) -> None:
+def _parse_and_encode(stories: Sequence[StoryRecord]) -> None:
     parses = parse_stories(stories)
     load_encoder().encode([p.story.text[s.start : s.end] for p in parses for s in p.sentences])
 
 
-def _milliseconds(mapper: Mapper, story: Story) -> float:
+def _milliseconds(mapper: Mapper, story: StoryRecord) -> float:
     start = time.perf_counter()
     mapper.map(story)
     return 1000 * (time.perf_counter() - start)

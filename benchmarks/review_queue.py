@@ -18,7 +18,7 @@ from alignment.questions.carrying import carry_spread
 from alignment.questions.forecast import Weights
 from alignment.questions.question import Question
 from alignment.questions.queue import Queue
-from alignment.questions.simulation import Asking, simulate
+from alignment.questions.simulation import QuestionOrder, simulate
 from alignment.script.scoring import score_script
 from alignment.script.structure import Script
 from benchmarks.corpora import DESCRIPT_GOLD, corpora_folder, gold_cases
@@ -34,7 +34,7 @@ class Run:
     """One review of one scenario."""
 
     def __init__(
-        self, trial: Trial, weights: Weights, answers: int, ask: Asking = Queue.questions
+        self, trial: Trial, weights: Weights, answers: int, ask: QuestionOrder = Queue.questions
     ) -> None:
         self.trial, self.weights, self.answers = trial, weights, answers
         self.curve = [self._score(trial.script)]
@@ -58,7 +58,7 @@ class Run:
         return score_script(script, self.trial.case.sequences).bcubed_f1
 
 
-def at_random(seed: int) -> Asking:
+def at_random(seed: int) -> QuestionOrder:
     generator = np.random.default_rng(seed)
 
     def ask(queue: Queue, skipped: Container[str]) -> Iterator[Question]:

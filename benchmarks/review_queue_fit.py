@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from alignment.decisions.working import Working
 from alignment.induction.grouping import UNASSIGNED
 from alignment.induction.pipeline import induce_script
-from alignment.questions.candidates import Kind
+from alignment.questions.candidates import Change
 from alignment.questions.forecast import BIAS, WEIGHTS_FILE, Weights
 from alignment.questions.queue import Queue
 from alignment.questions.simulation import GoldReviewer, simulate
@@ -73,7 +73,7 @@ def fit(trials: Iterable[Trial]) -> Weights:
     kinds = table.pop("kind")
     return {
         kind.name.lower(): _regression({name: row[kinds == kind] for name, row in table.items()})
-        for kind in Kind
+        for kind in Change
     }
 
 
@@ -94,7 +94,7 @@ def _regression(table: Lesson) -> dict[str, float]:
 def _lesson(queue: Queue, gold: Floats) -> Lesson:
     """`gold` has a row for each step and a column for each label. So have the counts."""
     candidates, events = queue.candidates, queue.board.members.T @ gold
-    is_split = candidates.kind == Kind.SPLIT
+    is_split = candidates.kind == Change.SPLIT
     group = queue.board.groups.totals(gold)[candidates.group]
     staying = (events[candidates.home] - group) * (candidates.home != UNASSIGNED)[:, None]
     target = np.where(is_split[:, None], staying, events[candidates.event])

@@ -30,7 +30,7 @@ MAX_VERB_USES_FOR_EACH_NOUN_USE = 15
 MIN_NAME_USES = 10
 
 
-class Mention(NamedTuple):
+class NounUse(NamedTuple):
     noun: str
     """In the singular, where the scenario has one."""
     word: str
@@ -50,7 +50,7 @@ class Run(NamedTuple):
     after: str
 
 
-def find_mentions(texts: Collection[str]) -> dict[str, list[Mention]]:
+def find_mentions(texts: Collection[str]) -> dict[str, list[NounUse]]:
     """Each text's nouns. A language without articles gives none."""
     tokens = {text: TOKEN.findall(text.lower().replace("\u2019", "'")) for text in texts}
     english = sum(not ONLY_ENGLISH.isdisjoint(words) for words in tokens.values())
@@ -59,7 +59,7 @@ def find_mentions(texts: Collection[str]) -> dict[str, list[Mention]]:
     return _mentions_after_articles(tokens)
 
 
-def _english_mentions(tokens: Mapping[str, list[str]]) -> dict[str, list[Mention]]:
+def _english_mentions(tokens: Mapping[str, list[str]]) -> dict[str, list[NounUse]]:
     # "John pays": no verb starts most of a scenario's steps, so such a word is the actor's name.
     starts = Counter(words[0] for words in tokens.values() if words)
     names = {word for word, count in starts.items() if count > max(len(tokens) / 2, MIN_NAME_USES)}
@@ -96,14 +96,14 @@ class Lexicon:
             if self._as_noun[singular[word]] * MAX_VERB_USES_FOR_EACH_NOUN_USE > self._as_verb[word]
         }
 
-    def mentions(self, runs: list[Run]) -> Iterator[Mention]:
+    def mentions(self, runs: list[Run]) -> Iterator[NounUse]:
         follows_a_noun = False
         for run in runs:
             phrase = self._noun_phrase(run)
             found = bool(phrase) and self._singular[phrase[-1]] not in NO_PARTICIPANTS
             if found:
                 modifier, word = ("", *phrase)[-2:]
-                yield Mention(self._singular[word], word, modifier, follows_a_noun)
+                yield NounUse(self._singular[word], word, modifier, follows_a_noun)
             follows_a_noun = found and run.after in CONJUNCTIONS
 
     def _noun_phrase(self, run: Run) -> tuple[str, ...]:
@@ -159,7 +159,7 @@ def _singular(word: str, vocabulary: Collection[str]) -> str:
     return word
 
 
-def _mentions_after_articles(tokens: Mapping[str, list[str]]) -> dict[str, list[Mention]]:
+def _mentions_after_articles(tokens: Mapping[str, list[str]]) -> dict[str, list[NounUse]]:
     uses = Counter(word for words in tokens.values() for word in words)
     marked = Counter(
         word
@@ -169,6 +169,6 @@ def _mentions_after_articles(tokens: Mapping[str, list[str]]) -> dict[str, list[
     )
     nouns = {word for word in marked if marked[word] >= MIN_SHARE_AFTER_ARTICLE * uses[word]}
     return {
-        text: [Mention(word, word, "", listed=False) for word in words if word in nouns]
+        text: [NounUse(word, word, "", listed=False) for word in words if word in nouns]
         for text, words in tokens.items()
     }

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from alignment.induction.nouns import Mention, find_mentions
+from alignment.induction.nouns import NounUse, find_mentions
 from alignment.script.structure import Participant, Script
 from loomcore.language.encoder import Encoder
 
@@ -35,7 +35,7 @@ class Noun:
     """By modifier and word. The empty modifier counts every use of the word."""
     events: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
-    def add(self, mention: Mention, sequence: str, event: str | None) -> None:
+    def add(self, mention: NounUse, sequence: str, event: str | None) -> None:
         self.sequences.add(sequence)
         self.forms["", mention.word].add(sequence)
         self.forms[mention.modifier, mention.word].add(sequence)
@@ -62,7 +62,7 @@ def find_participants(script: Script, encoder: Encoder) -> tuple[Participant, ..
     return tuple(_participant(f"p{number}", role, script) for number, role in enumerate(roles, 1))
 
 
-def _common_nouns(script: Script, mentions: dict[str, list[Mention]]) -> dict[str, Noun]:
+def _common_nouns(script: Script, mentions: dict[str, list[NounUse]]) -> dict[str, Noun]:
     nouns = defaultdict[str, Noun](Noun)
     for step, event in script.placements():
         for mention in mentions[step.text]:
@@ -74,7 +74,7 @@ def _common_nouns(script: Script, mentions: dict[str, list[Mention]]) -> dict[st
 
 
 def _evidence(
-    nouns: dict[str, Noun], steps: Iterable[list[Mention]], script: Script, encoder: Encoder
+    nouns: dict[str, Noun], steps: Iterable[list[NounUse]], script: Script, encoder: Encoder
 ) -> NDArray[np.float64]:
     """For each two nouns, the evidence that they play one role.
 
@@ -98,7 +98,7 @@ def _evidence(
     return evidence.round(6)
 
 
-def _shares_together(keys: list[str], steps: Iterable[list[Mention]]) -> NDArray[np.float64]:
+def _shares_together(keys: list[str], steps: Iterable[list[NounUse]]) -> NDArray[np.float64]:
     """The share of the rarer noun's uses in one list with the other, and else in one step."""
     index = {key: i for i, key in enumerate(keys)}
     counts, uses = np.zeros((2, len(keys), len(keys))), np.zeros(len(keys))

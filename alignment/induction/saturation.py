@@ -22,13 +22,13 @@ HIDDEN_SEQUENCES = 1.0
 """Induction files some steps of rare events under others: about this many sequences' worth."""
 
 
-class Verdict(StrEnum):
+class Sufficiency(StrEnum):
     MORE = "collect more"
     NEARLY = "nearly enough"
     ENOUGH = "enough"
 
 
-class Point(NamedTuple):
+class CurvePoint(NamedTuple):
     sequences: int
     events: float
     """How many of the script's events that many sequences find, on average."""
@@ -37,11 +37,11 @@ class Point(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Saturation:
     sequences: int
-    curve: tuple[Point, ...]
+    curve: tuple[CurvePoint, ...]
     """From no sequences to all of them."""
     new_share: float
     """The share of a further sequence's steps that would belong to no event found so far."""
-    verdict: Verdict
+    verdict: Sufficiency
     advice: str
     """The verdict and its reason, in words for a page."""
 
@@ -51,7 +51,7 @@ def saturation(script: Script) -> Saturation:
     supports = np.array([event.support for event in script.events], np.intp)
     sizes = np.unique(np.linspace(0, total, MAX_POINTS).round().astype(np.intp))
     found = _chance_found(supports, sizes, total).sum(axis=1)
-    curve = tuple(map(Point, sizes.tolist(), found.round(2).tolist()))
+    curve = tuple(map(CurvePoint, sizes.tolist(), found.round(2).tolist()))
     new_share = _new_share(script, supports, total)
     verdict, reason = _judge(curve, new_share)
     return Saturation(total, curve, new_share, verdict, f"{verdict.capitalize()}: {reason}.")
@@ -84,14 +84,14 @@ def _new_share(script: Script, supports: NDArray[np.intp], total: int) -> float:
     return min(float(1 - found_by_others + HIDDEN_SEQUENCES / total), 1.0)
 
 
-def _judge(curve: tuple[Point, ...], new_share: float) -> tuple[Verdict, str]:
+def _judge(curve: tuple[CurvePoint, ...], new_share: float) -> tuple[Sufficiency, str]:
     half, whole = curve[len(curve) // 2], curve[-1]
     reason = f"about {new_share:.0%} of a further sequence's steps would fit no event found so far"
     if whole.sequences < MIN_SEQUENCES_TO_JUDGE:
-        return Verdict.MORE, f"it takes {MIN_SEQUENCES_TO_JUDGE} sequences to judge"
+        return Sufficiency.MORE, f"it takes {MIN_SEQUENCES_TO_JUDGE} sequences to judge"
     if new_share <= MAX_NEW_SHARE_FOR_ENOUGH:
-        return Verdict.ENOUGH, reason
+        return Sufficiency.ENOUGH, reason
     # Off-topic steps keep the new share up, however many sequences there are.
     if half.sequences >= MIN_SEQUENCES_FOR_A_PLATEAU and half.events > whole.events - 0.5 > 0:
-        return Verdict.ENOUGH, "half of the sequences would have found the same events"
-    return Verdict.NEARLY if new_share <= MAX_NEW_SHARE_FOR_NEARLY else Verdict.MORE, reason
+        return Sufficiency.ENOUGH, "half of the sequences would have found the same events"
+    return Sufficiency.NEARLY if new_share <= MAX_NEW_SHARE_FOR_NEARLY else Sufficiency.MORE, reason

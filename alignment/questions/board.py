@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from acquisition.corpus.records import StepKey
 from alignment.decisions.working import Working
 from alignment.induction.grouping import UNASSIGNED
-from alignment.questions.nesting import Nesting, in_a_row
+from alignment.questions.nesting import Dendrogram, in_a_row
 from alignment.questions.space import StepSpace
 from alignment.script.constraints import Apart
 from alignment.script.structure import Event
@@ -21,7 +21,7 @@ USUAL_CONFIDENCE = 0.8
 Mask = NDArray[np.bool_]
 
 
-class Board:
+class Membership:
     """Tables have a row for each step, and a column for each event that has steps."""
 
     def __init__(self, working: Working, space: StepSpace) -> None:
@@ -63,17 +63,17 @@ class Board:
         return np.asarray(chances @ (went_to / went_to.sum(axis=1, keepdims=True).clip(1)))
 
     @cached_property
-    def groups(self) -> Nesting:
+    def groups(self) -> Dendrogram:
         """What may move: any cluster of an event's undecided steps, and any event as a whole."""
         return in_a_row([self._groups_in(event) for event in range(UNASSIGNED, len(self.events))])
 
-    def _groups_in(self, event: int) -> Nesting:
+    def _groups_in(self, event: int) -> Dendrogram:
         rows = self.steps_of(event)
         free = self.space.nesting(rows[~self.placed[rows]])
         if event == UNASSIGNED or len(rows) in free.sizes:
             return free
         lined_up = np.r_[free.rows, rows[self.placed[rows]]]
-        return Nesting(lined_up, np.r_[free.starts, 0], np.r_[free.stops, len(rows)])
+        return Dendrogram(lined_up, np.r_[free.starts, 0], np.r_[free.stops, len(rows)])
 
     def _homes(self, events: Iterable[Event]) -> Indices:
         homes = np.full(len(self.space.keys), UNASSIGNED)

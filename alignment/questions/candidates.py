@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from alignment.questions.board import Board, Mask
+from alignment.questions.board import Mask, Membership
 from loomcore.language.arrays import Floats, Indices
 
 RIVALS = 3
@@ -15,7 +15,7 @@ NEARNESS_POWER = 4
 """What was decided about a step says much about close ones, and next to nothing about others."""
 
 
-class Kind(IntEnum):
+class Change(IntEnum):
     SPLIT = 0
     """A part of an event against the rest of it. "No" changes the script."""
     MOVE = 1
@@ -27,7 +27,7 @@ class Kind(IntEnum):
 class Candidates:
     """Arrays have an entry for each candidate. Its target is its event, less its group."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Membership) -> None:
         self._board, self._nesting = board, board.groups
         homes = board.home[self._nesting.rows[self._nesting.starts]]
         self._at_home: Mask = homes[:, None] == np.arange(len(board.events))
@@ -39,7 +39,7 @@ class Candidates:
         self._sizes = self._nesting.sizes[self.group]
         self._staying = (self._rest * self._at_home).sum(axis=1)[self.group]
         self.kind: Indices = np.select(
-            [self.event == self.home, self._staying > 0], [Kind.SPLIT, Kind.MOVE], Kind.MERGE
+            [self.event == self.home, self._staying > 0], [Change.SPLIT, Change.MOVE], Change.MERGE
         )
 
     @cached_property
@@ -47,14 +47,14 @@ class Candidates:
         """What the change would add to B-cubed F1, if it is right for every step of the group."""
         moving, staying, target = self._sizes, self._staying, self._rest[self.group, self.event]
         precision = moving * staying / (moving + staying)
-        recall = moving * target / (moving + target) * (self.kind != Kind.SPLIT)
+        recall = moving * target / (moving + target) * (self.kind != Change.SPLIT)
         return np.asarray((precision + recall) / len(self._board.home), np.float32)
 
     @cached_property
     def cues(self) -> dict[str, Floats]:
         """The evidence for and against each change."""
         board, pair = self._board, (self.group, self.event)
-        home, is_move = (self.group, self.home), self.kind == Kind.MOVE
+        home, is_move = (self.group, self.home), self.kind == Change.MOVE
         verbs = self._cosines(board.space.verbs)
         near_placed = self._nearness((board.members > 0) & board.placed[:, None])
         return {

@@ -16,7 +16,7 @@ from loomcore.language.encoder import Encoder
 from loomcore.messages.progress import Progress, no_progress
 
 
-class Reviewed(NamedTuple):
+class ReviewResult(NamedTuple):
     script: Script
     answers: int
     before: ScriptScores
@@ -39,7 +39,7 @@ def labelled_scenarios(corpus: Corpus) -> list[list[SequenceRecord]]:
 
 def evaluate_review(
     gold: Sequence[SequenceRecord], encoder: Encoder, answers: int, report: Progress = no_progress
-) -> Reviewed:
+) -> ReviewResult:
     """Only the simulated reviewer is given the labels."""
     report(0, "Inducing the script")
     script = induce_script([_without_labels(sequence) for sequence in gold], encoder)
@@ -48,7 +48,7 @@ def evaluate_review(
     for given, working in enumerate(islice(states, answers), 1):
         report(given / answers, "Answering questions")
         script = working.script
-    return Reviewed(script, given, before, score_script(script, gold))
+    return ReviewResult(script, given, before, score_script(script, gold))
 
 
 def _without_labels(sequence: SequenceRecord) -> SequenceRecord:

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from alignment.questions.candidates import Candidates, Kind
+from alignment.questions.candidates import Candidates, Change
 from loomcore.language.arrays import Floats
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -30,7 +30,7 @@ def shipped_weights() -> Weights:
 
 def forecast(candidates: Candidates, weights: Weights) -> Floats:
     def of(name: str) -> Floats:
-        by_kind = [weights[kind.name.lower()].get(name, 0) for kind in Kind]
+        by_kind = [weights[kind.name.lower()].get(name, 0) for kind in Change]
         return np.array(by_kind, np.float32)[candidates.kind]
 
     evidence = sum(of(name) * cue for name, cue in candidates.cues.items())

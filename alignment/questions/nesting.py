@@ -13,7 +13,7 @@ MAX_STEPS_AT_ONCE = 1500
 """Clustering takes quadratic time and memory."""
 
 
-class Nesting(NamedTuple):
+class Dendrogram(NamedTuple):
     """The steps are lined up so that group `i` is `rows[starts[i]:stops[i]]`."""
 
     rows: Indices
@@ -45,11 +45,11 @@ class Nesting(NamedTuple):
         return running
 
 
-def nest(rows: Indices, vectors: Floats) -> Nesting:
+def nest(rows: Indices, vectors: Floats) -> Dendrogram:
     """Every cluster that average linkage forms. Very many steps are halved first."""
     count = len(rows)
     if count < 2:
-        return Nesting(rows, np.arange(count), np.arange(count) + 1)
+        return Dendrogram(rows, np.arange(count), np.arange(count) + 1)
     own = vectors[rows]
     if count > MAX_STEPS_AT_ONCE:
         halves = np.array_split(rows[np.argsort(own[:, own.var(axis=0).argmax()])], 2)
@@ -60,12 +60,12 @@ def nest(rows: Indices, vectors: Floats) -> Nesting:
     for one, other in merges[:, :2].astype(int).tolist():
         firsts.append(min(firsts[one], firsts[other]))
     starts, sizes = np.array(firsts), np.r_[np.ones(count), merges[:, 3]].astype(np.intp)
-    return Nesting(rows[order], starts, starts + sizes)
+    return Dendrogram(rows[order], starts, starts + sizes)
 
 
-def in_a_row(parts: Sequence[Nesting]) -> Nesting:
+def in_a_row(parts: Sequence[Dendrogram]) -> Dendrogram:
     offsets = np.cumsum([0, *(len(part.rows) for part in parts)])
-    return Nesting(
+    return Dendrogram(
         np.concatenate([part.rows for part in parts]),
         np.concatenate([part.starts + offsets[index] for index, part in enumerate(parts)]),
         np.concatenate([part.stops + offsets[index] for index, part in enumerate(parts)]),

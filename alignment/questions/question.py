@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from acquisition.corpus.records import StepKey
 from alignment.decisions.edits import Answer, Batch, Edit, Suggest
 from alignment.decisions.statements import Keys
-from alignment.questions.candidates import Kind
+from alignment.questions.candidates import Change
 
 
 @dataclass(frozen=True)
 class Question:
     """Are `left` and `right` the same event? They are examples of `group` and of `target`."""
 
-    kind: Kind
+    kind: Change
     left: Keys
     right: Keys
     group: Keys
@@ -39,13 +39,13 @@ class Question:
         return Batch(edits=[answer, spread]) if spread else answer
 
     def _joining(self) -> Suggest | None:
-        if self.kind != Kind.MERGE and len(self.group) == len(self.left):
+        if self.kind != Change.MERGE and len(self.group) == len(self.left):
             return None
         # The examples of two events meet in the one that earlier decisions bind more steps to.
-        steps = self.group + (self.target if self.kind == Kind.MERGE else ())
+        steps = self.group + (self.target if self.kind == Change.MERGE else ())
         return Suggest(steps=list(steps), beside=self.right[0])
 
     def _leaving(self) -> Suggest | None:
-        if self.kind != Kind.SPLIT:
+        if self.kind != Change.SPLIT:
             return None
         return Suggest(steps=list(self.group), beside=self.refuge or self.left[0])

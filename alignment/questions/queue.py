@@ -12,8 +12,8 @@ from acquisition.corpus.records import StepKey
 from alignment.decisions.statements import Keys
 from alignment.decisions.working import Working
 from alignment.induction.grouping import UNASSIGNED
-from alignment.questions.board import Board
-from alignment.questions.candidates import Candidates, Kind
+from alignment.questions.board import Membership
+from alignment.questions.candidates import Candidates, Change
 from alignment.questions.forecast import Weights, forecast, shipped_weights
 from alignment.questions.question import Question
 from alignment.questions.space import StepSpace
@@ -45,7 +45,7 @@ class Queue:
     """The questions about one state of a script. `space` must hold exactly its steps."""
 
     def __init__(self, working: Working, space: StepSpace, weights: Weights | None = None) -> None:
-        self.board = Board(working, space)
+        self.board = Membership(working, space)
         self.candidates = Candidates(self.board)
         self._space = space
         self._shares = forecast(self.candidates, weights or shipped_weights())
@@ -84,7 +84,7 @@ class Queue:
             yield question
 
     def _question(self, candidate: int, left: Indices, marks: list[str]) -> Question:
-        group, kind = self._group(candidate), Kind(self.candidates.kind[candidate])
+        group, kind = self._group(candidate), Change(self.candidates.kind[candidate])
         target = np.setdiff1d(self.board.steps_of(self.candidates.event[candidate]), group)
         right = self._examples(_varied(self._space.typical_first(target), seed=left))
         return Question(
@@ -93,7 +93,7 @@ class Queue:
             right=self._keys(right),
             group=self._keys(group),
             target=self._keys(target),
-            refuge=self._refuge(candidate) if kind == Kind.SPLIT else None,
+            refuge=self._refuge(candidate) if kind == Change.SPLIT else None,
             gain=float(self._shares[candidate] * self.candidates.stakes[candidate]),
             marks=tuple(marks),
         )
@@ -106,7 +106,7 @@ class Queue:
     def _refuge(self, candidate: int) -> StepKey | None:
         """A step of the likely next event, or for a lone step one that is unassigned too."""
         groups, kinds = self.candidates.group, self.candidates.kind
-        shares = self._shares * ((groups == groups[candidate]) & (kinds == Kind.MOVE))
+        shares = self._shares * ((groups == groups[candidate]) & (kinds == Change.MOVE))
         if shares.max() > MIN_CHANCE_OF_REFUGE * self._shares[candidate]:
             rows = self.board.steps_of(self.candidates.event[shares.argmax()])
             return self._keys(self._examples(self._space.typical_first(rows)))[0]

@@ -14,7 +14,7 @@ from alignment.questions.space import StepSpace
 from alignment.script.scoring import names_an_event
 from alignment.script.structure import Script
 
-Asking = Callable[[Queue, Container[str]], Iterable[Question]]
+QuestionOrder = Callable[[Queue, Container[str]], Iterable[Question]]
 """Takes the queue and the marks of the skipped questions."""
 
 
@@ -47,7 +47,7 @@ def simulate(
     space: StepSpace,
     reviewer: GoldReviewer,
     weights: Weights | None = None,
-    ask: Asking = Queue.questions,
+    ask: QuestionOrder = Queue.questions,
 ) -> Iterator[Working]:
     """The script after each answer, for as long as there is a question to answer."""
     working, skipped, new_id = Working(script), set[str](), _id_maker(script)

@@ -12,7 +12,7 @@ from acquisition.corpus.records import StepKey
 from alignment.decisions.wording import STEM_LENGTH, stems
 from alignment.induction.function_words import CONJUNCTIONS, DETERMINERS, VERB_OPENERS
 from alignment.induction.grouping import plain
-from alignment.questions.nesting import Nesting, nest
+from alignment.questions.nesting import Dendrogram, nest
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, Indices, unit
 from loomcore.language.encoder import Encoder
@@ -55,14 +55,14 @@ class StepSpace:
         # An answer changes two events, so the others needn't be clustered again.
         self._nested = lru_cache(NESTINGS_KEPT)(self._nest)
 
-    def nesting(self, rows: Indices) -> Nesting:
+    def nesting(self, rows: Indices) -> Dendrogram:
         return self._nested(rows.tobytes())
 
     def typical_first(self, rows: Indices) -> Indices:
         vectors = self.vectors[rows]
         return rows[np.argsort(-(vectors @ vectors.sum(axis=0)).round(4), kind="stable")]
 
-    def _nest(self, rows: bytes) -> Nesting:
+    def _nest(self, rows: bytes) -> Dendrogram:
         return nest(np.frombuffer(rows, np.intp), self.vectors)
 
 

@@ -8,11 +8,11 @@ from acquisition.corpus.records import SequenceRecord
 from prediction.chains.entities import find_entities
 from prediction.chains.events import Argument, Narrative, StoryEvent
 from prediction.chains.step_wording import step_as_sentence, things_in
-from textmapping.stories.clauses import Clause, Role, clause_at, is_main_verb
+from textmapping.stories.clauses import ArgumentRole, Clause, clause_at, is_main_verb
 from textmapping.stories.coreference import PRONOUN_GROUPS, SPEAKERS, referents
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.parsing import parse_stories
-from textmapping.stories.story import ParsedStory, Story, Token
+from textmapping.stories.story import ParsedStory, StoryRecord, Token
 
 NOUN_MODIFIERS = ("amod", "compound", "nmod")
 # The parser would make "clothe" and "scissor" of them.
@@ -21,10 +21,10 @@ PLURALS = frozenset(_PLURALS.split())
 
 
 def narrative_from_text(text: str, id: str = "") -> Narrative:
-    return next(narratives_from_stories([Story(id, text)]))
+    return next(narratives_from_stories([StoryRecord(id, text)]))
 
 
-def narratives_from_stories(stories: Iterable[Story | MappedStory]) -> Iterator[Narrative]:
+def narratives_from_stories(stories: Iterable[StoryRecord | MappedStory]) -> Iterator[Narrative]:
     """Mapped stories give their mentions' types to the events and arguments."""
     mapped = [one if isinstance(one, MappedStory) else MappedStory(one, None) for one in stories]
     for one, parsed in zip(mapped, parse_stories(one.story for one in mapped), strict=True):
@@ -42,7 +42,7 @@ def narratives_from_sequences(sequences: Iterable[SequenceRecord]) -> Iterator[N
         steps[record.scenario] += [step.text for step in record.steps]
     things = {scenario: things_in(texts) for scenario, texts in steps.items()}
     told = [tuple(step_as_sentence(y.text, things[x.scenario]) for y in x.steps) for x in records]
-    parses = parse_stories(Story("", "\n\n".join(sentences)) for sentences in told)
+    parses = parse_stories(StoryRecord("", "\n\n".join(sentences)) for sentences in told)
     for record, sentences, parsed in zip(records, told, parses, strict=True):
         events = []
         for event in EventReader(parsed).events():
@@ -94,17 +94,19 @@ class EventReader:
 
     def _event(self, clause: Clause, words: Sequence[Token]) -> StoryEvent:
         verb = clause.verb
-        subjects = clause.heads(Role.SUBJECT)
+        subjects = clause.heads(ArgumentRole.SUBJECT)
         if verb in self.commands:
             subjects = [self.story.tokens[verb.number - 1]]
         # Of "my wife and I", the one who tells the story keeps the event in their chain.
         subjects.sort(key=lambda head: head.word not in SPEAKERS)
-        others = [(head, "to") for head in clause.heads(Role.INDIRECT)]
+        others = [(head, "to") for head in clause.heads(ArgumentRole.INDIRECT)]
         others += [(x.head, x.preposition) for x in clause.arguments if x.preposition]
         return StoryEvent(
             self._predicate(clause),
             self._argument(verb, subjects),
-            self._argument(verb, clause.heads(Role.OBJECT) + self.story.children(verb, "attr")),
+            self._argument(
+                verb, clause.heads(ArgumentRole.OBJECT) + self.story.children(verb, "attr")
+            ),
             self._argument(verb, [head for head, _ in others]),
             others[0][1] if others else "",
             clause.negated,

@@ -11,7 +11,7 @@ from prediction.chains.events import Narrative, StoryEvent, chains_of
 from prediction.chains.extraction import narratives_from_stories
 from prediction.chains.gaps import Query
 from textmapping.formats.reading import check_story
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 OPENING = tuple(f"inputsentence{number}" for number in range(1, 5))
 ENDINGS = "randomfifthsentencequiz1", "randomfifthsentencequiz2"
@@ -37,7 +37,7 @@ def read_story_cloze(path: Path) -> list[tuple[str, str, str]]:
         if (answer := answer.removesuffix(".0")) not in ("1", "2"):  # pandas writes 1.0.
             raise place.refusal(f'The right ending is "{answer}". Write 1 or 2.')
         for text in (" ".join(opening), first, second):
-            check_story(Story("story", text), place)
+            check_story(StoryRecord("story", text), place)
         right, wrong = (first, second) if answer == "1" else (second, first)
         found.append((" ".join(opening), right, wrong))
     if not found:
@@ -50,7 +50,7 @@ def parse_endings(
 ) -> list[tuple[Ending, Ending]]:
     """Each ending is parsed with its opening, so that its pronouns are resolved."""
     pairs = [(opening, ending) for opening, *endings in rows for ending in endings]
-    narratives = narratives_from_stories(Story("", "\n\n".join(pair)) for pair in pairs)
+    narratives = narratives_from_stories(StoryRecord("", "\n\n".join(pair)) for pair in pairs)
     endings: list[Ending] = []
     for (opening, sentence), narrative in zip(pairs, narratives, strict=True):
         progress(len(endings) / len(pairs), "Reading the story cloze test")

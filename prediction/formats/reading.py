@@ -15,7 +15,7 @@ from prediction.chains.extraction import narratives_from_sequences, narratives_f
 from textmapping.formats import reading as stories
 from textmapping.formats.story_files import holds_stories
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 SUFFIXES = (*stories.SUFFIXES, *steps.SUFFIXES)
 
@@ -34,7 +34,7 @@ def read_narratives(
 
 
 def to_narratives(
-    stories: Sequence[Story | MappedStory],
+    stories: Sequence[StoryRecord | MappedStory],
     sequences: Sequence[SequenceRecord] = (),
     progress: Progress = no_progress,
 ) -> list[Narrative]:

@@ -11,7 +11,7 @@ from prediction.formats.reading import read_narratives, to_narratives
 from prediction.predictors.interface import Predictor, Setup
 from prediction.predictors.registry import PREDICTORS, check_model, fit_predictor
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 
 class Fitting:
@@ -31,7 +31,7 @@ class Fitting:
         self._setup = Setup(part_of(progress, share_of_reading, 1), seed)
 
     def to_texts(
-        self, stories: Sequence[Story | MappedStory], sequences: Sequence[SequenceRecord]
+        self, stories: Sequence[StoryRecord | MappedStory], sequences: Sequence[SequenceRecord]
     ) -> Predictor:
         if self._scripts and not (stories or sequences):
             return self._fit([])

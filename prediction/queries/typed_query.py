@@ -11,7 +11,7 @@ from prediction.chains.extraction import narrative_from_text, narratives_from_st
 from prediction.chains.gaps import Query
 from prediction.chains.step_wording import OPENERS, step_as_sentence
 from prediction.queries.typed_text import GAP, SENTENCE_BREAK
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 STAND_IN = "carried"
 """Keeps a sentence with a gap grammatical for the parser. Its event is then taken out."""
@@ -98,7 +98,7 @@ def as_story(text: str, verbs: Container[str]) -> str:
     possible = [piece for piece, word in worded.items() if word not in OPENERS]
     if 2 * len(possible) < len(worded):
         return text
-    read = zip(possible, narratives_from_stories(Story("", x) for x in possible), strict=True)
+    read = zip(possible, narratives_from_stories(StoryRecord("", x) for x in possible), strict=True)
     steps = {piece: alone for piece, alone in read if not _is_subject(worded[piece], alone)}
     commands = sum(worded[x] in verbs or _is_verb(worded[x], alone) for x, alone in steps.items())
     if not commands or 2 * commands < len(worded):

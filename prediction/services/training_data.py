@@ -22,12 +22,12 @@ from prediction.services.sources import (
 )
 from textmapping.services.stories import included_stories, stored_stories
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 
 @dataclass(frozen=True)
 class Material:
-    stories: list[Story | MappedStory]
+    stories: list[StoryRecord | MappedStory]
     sequences: list[SequenceRecord]
     scripts: list[Script]
     stocks: Stocks
@@ -49,12 +49,12 @@ def load_material(sources: list[str]) -> Material:
         )
 
 
-def _stories(sources: Collection[str]) -> list[Story | MappedStory]:
+def _stories(sources: Collection[str]) -> list[StoryRecord | MappedStory]:
     """A story that is in both sources counts once, with its mentions."""
-    found: dict[int, Story | MappedStory] = {}
+    found: dict[int, StoryRecord | MappedStory] = {}
     if STORIES in sources:
         rows = included_stories().values_list("id", "key", "text", "scenario__name")
-        found |= {pk: Story(key, text, scenario or "") for pk, key, text, scenario in rows}
+        found |= {pk: StoryRecord(key, text, scenario or "") for pk, key, text, scenario in rows}
     if MAPPED in sources:
         found |= {stored.row.pk: stored.mapped for stored in stored_stories(mapped_stories())}
     return [found[pk] for pk in sorted(found)]

@@ -16,9 +16,9 @@ from prediction.queries.typed_text import DEFAULT_TOP
 from scriptloom.library.scripts import FilePath, as_record
 from textmapping.formats.reading import check_story
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
-Text = str | Story | MappedStory | SequenceRecord | Sequence[str] | Script
+Text = str | StoryRecord | MappedStory | SequenceRecord | Sequence[str] | Script
 
 
 def train_predictor(
@@ -33,7 +33,7 @@ def train_predictor(
         raise Refusal("Give a list of stories or sequences. `read_stories` reads them from files.")
     given = [_checked(text, number) for number, text in enumerate(texts, start=1)]
     return Fitting(model, [one for one in given if isinstance(one, Script)], seed).to_texts(
-        [one for one in given if isinstance(one, Story | MappedStory)],
+        [one for one in given if isinstance(one, StoryRecord | MappedStory)],
         [one for one in given if isinstance(one, SequenceRecord)],
     )
 
@@ -55,12 +55,12 @@ def load_predictor(path: FilePath) -> Predictor:
     return registry.load_predictor(Path(path))
 
 
-def _checked(text: Any, number: int) -> Story | MappedStory | SequenceRecord | Script:
+def _checked(text: Any, number: int) -> StoryRecord | MappedStory | SequenceRecord | Script:
     if isinstance(text, Script):
         return text
-    if not isinstance(text, str | Story | MappedStory):
+    if not isinstance(text, str | StoryRecord | MappedStory):
         return as_record(text, "scenario", number)
-    given = Story(str(number), text) if isinstance(text, str) else text
+    given = StoryRecord(str(number), text) if isinstance(text, str) else text
     story = given.story if isinstance(given, MappedStory) else given
     check_story(story, Place(f"Story {story.id}"))
     return given

@@ -16,7 +16,7 @@ from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.messages.refusal import Place, Refusal
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 FilePath = str | os.PathLike[str]
 
@@ -71,7 +71,7 @@ def induce(
 
 
 def map_stories(
-    stories: Iterable[Story | str],
+    stories: Iterable[StoryRecord | str],
     script: Script,
     *,
     train: Sequence[MappedStory] = (),
@@ -85,7 +85,7 @@ def map_stories(
     from textmapping.mapping.mapper import Mapper
 
     numbered = enumerate([stories] if isinstance(stories, str) else stories, start=1)
-    given = [Story(str(n), one) if isinstance(one, str) else one for n, one in numbered]
+    given = [StoryRecord(str(n), one) if isinstance(one, str) else one for n, one in numbered]
     for story in given:
         check_story(story, Place(f"Story {story.id}"))
     return list(Mapper(script, _encoder(encoder), train).map_all(given))

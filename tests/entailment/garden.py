@@ -3,8 +3,8 @@
 import re
 
 from alignment.script.structure import Description, Event, Participant, Script
-from textmapping.stories.mentions import EventMention, Kind, MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.mentions import EventMention, MappedStory, MentionKind
+from textmapping.stories.story import StoryRecord
 
 STEPS = {
     "buy": ["Buy a tree", "buy a tree at the nursery."],
@@ -35,5 +35,5 @@ def story(marked, event):
     """The mention stands in brackets: "I [dug] a hole."."""
     start, end = re.search(r"\[.*\]", marked).span()
     text = marked.replace("[", "").replace("]", "")
-    mention = EventMention(start, end - 2, event, Kind.SCRIPT)
-    return MappedStory(Story("story", text), "planting a tree", (mention,))
+    mention = EventMention(start, end - 2, event, MentionKind.SCRIPT)
+    return MappedStory(StoryRecord("story", text), "planting a tree", (mention,))

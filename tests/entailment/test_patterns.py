@@ -9,7 +9,7 @@ from tests.entailment import garden
 from textmapping.entailment.annotator import Annotator
 from textmapping.entailment.evidence import Entailment
 from textmapping.entailment.steps import read_steps
-from textmapping.stories.mentions import Kind, ParticipantMention
+from textmapping.stories.mentions import MentionKind, ParticipantMention
 
 pytestmark = pytest.mark.english
 
@@ -106,7 +106,7 @@ def test_a_mended_chain_decides_what_a_pronoun_means(annotator):
 
 def test_a_confirmed_participant_type_aligns_the_noun(annotator):
     story = garden.story("I [bought] a newspaper.", "buy")
-    typed = ParticipantMention(9, 20, "tree", Kind.SCRIPT, confirmed=True)
+    typed = ParticipantMention(9, 20, "tree", MentionKind.SCRIPT, confirmed=True)
     (noun,) = labels_of(annotator, replace(story, participants=(typed,))).participants
     assert (noun.participant, noun.label) == ("tree", "inference")
 

@@ -10,7 +10,7 @@ from acquisition.corpus.records import SequenceRecord, StepRecord
 from alignment.induction.grouping import UNASSIGNED, Problem
 from alignment.induction.methods import load_method
 from alignment.induction.regneri.comparison import MAX_STEPS
-from alignment.induction.regneri.frames import Frame, parse_frames
+from alignment.induction.regneri.frames import StepParts, parse_frames
 from alignment.induction.regneri.graph import merge, prune
 from alignment.induction.regneri.levenshtein import spelling_similarity
 from alignment.induction.regneri.progressive import align
@@ -59,10 +59,10 @@ def test_cluster_ignores_order_and_msa_keeps_it():
 @english
 def test_a_bare_step_is_read_as_verb_and_object():
     assert parse_frames(["order food", "preheat oven", "the clerk picks up the boxes", "?"]) == [
-        Frame(("order",), (), ("food",)),
-        Frame(("preheat",), (), ("oven",)),
-        Frame(("pick", "pick_up"), ("clerk",), ("box",)),
-        Frame((), (), ()),
+        StepParts(("order",), (), ("food",)),
+        StepParts(("preheat",), (), ("oven",)),
+        StepParts(("pick", "pick_up"), ("clerk",), ("box",)),
+        StepParts((), (), ()),
     ]
 
 

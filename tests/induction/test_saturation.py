@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alignment.induction.saturation import MAX_POINTS, Verdict, saturation
+from alignment.induction.saturation import MAX_POINTS, Sufficiency, saturation
 from alignment.script.structure import Description, Event, Script
 
 
@@ -41,14 +41,14 @@ def test_new_steps_are_the_unassigned_the_barely_found_and_one_sequences_worth()
 @pytest.mark.parametrize(
     ("paths", "verdict"),
     [
-        ([], Verdict.MORE),
-        (["abc"] * 9, Verdict.MORE),
-        (["abc"] * 15, Verdict.NEARLY),
-        (["abc"] * 30, Verdict.ENOUGH),
-        (["abc-"] * 30, Verdict.MORE),
-        (["abc-"] * 100, Verdict.ENOUGH),
-        (["abc-"] * 98 + ["d"] * 2, Verdict.MORE),
-        (["---"] * 100, Verdict.MORE),
+        ([], Sufficiency.MORE),
+        (["abc"] * 9, Sufficiency.MORE),
+        (["abc"] * 15, Sufficiency.NEARLY),
+        (["abc"] * 30, Sufficiency.ENOUGH),
+        (["abc-"] * 30, Sufficiency.MORE),
+        (["abc-"] * 100, Sufficiency.ENOUGH),
+        (["abc-"] * 98 + ["d"] * 2, Sufficiency.MORE),
+        (["---"] * 100, Sufficiency.MORE),
     ],
 )
 def test_the_verdict(paths, verdict):
@@ -63,4 +63,4 @@ def test_a_large_scenario_gets_a_short_curve_that_ends_at_its_events():
 
 
 def test_a_named_event_whose_sequences_were_all_left_out_needs_more():
-    assert saturation(Script("tea", (Event("e1", "boil", ()),), ())).verdict == Verdict.MORE
+    assert saturation(Script("tea", (Event("e1", "boil", ()),), ())).verdict == Sufficiency.MORE

@@ -6,7 +6,7 @@ from textmapping.stories.clauses import find_clauses
 from textmapping.stories.coreference import find_chains
 from textmapping.stories.parsing import parse_stories, parse_story
 from textmapping.stories.phrases import find_phrases
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 pytestmark = pytest.mark.english
 
@@ -14,7 +14,7 @@ PIECES = ["I", "didn’t", "bake", "it", ".", " ", "  ", "\n", "\r\n", "🎂", "
 
 
 def parse(text):
-    return parse_story(Story("a", text))
+    return parse_story(StoryRecord("a", text))
 
 
 def clauses(text):
@@ -42,7 +42,9 @@ def test_a_wrapped_line_is_one_sentence():
 
 
 def test_a_parse_does_not_depend_on_its_batch():
-    stories = [Story(str(n), "I boiled the water. " * n + "Then I drank it.") for n in range(3)]
+    stories = [
+        StoryRecord(str(n), "I boiled the water. " * n + "Then I drank it.") for n in range(3)
+    ]
     assert list(parse_stories(stories)) == list(map(parse_story, stories))
 
 

@@ -9,17 +9,17 @@ from alignment.script.structure import Event
 from loomcore.messages.refusal import Refusal
 from textmapping.mapping.mapper import Mapper
 from textmapping.mapping.routing import Router
-from textmapping.stories.mentions import EventMention, Kind, MappedStory, ParticipantMention
-from textmapping.stories.story import Story
+from textmapping.stories.mentions import EventMention, MappedStory, MentionKind, ParticipantMention
+from textmapping.stories.story import StoryRecord
 
 pytestmark = pytest.mark.english
 
-MORNING = Story(
+MORNING = StoryRecord(
     "morning",
     "I love mornings ☕. I boiled some water and grabbed a mug. I poured the water into it. "
     "My cat was asleep. Finally I drank my tea.",
 )
-RIDE = Story("ride", "I waited for the bus. I got on the bus, paid the driver and got off.")
+RIDE = StoryRecord("ride", "I waited for the bus. I got on the bus, paid the driver and got off.")
 WORDS = "I she it boiled poured water mug up and the hair-cutting tea/milk 's . 🍵 \u200b \n"
 
 
@@ -31,12 +31,12 @@ def labelled(text, events, participants=()):
     def mentions(kind, types):
         spans = ((text.index(word), word, name) for word, name in dict(types).items())
         return tuple(
-            kind(start, start + len(word), name, Kind.SCRIPT, confirmed=True)
+            kind(start, start + len(word), name, MentionKind.SCRIPT, confirmed=True)
             for start, word, name in spans
         )
 
     found = mentions(EventMention, events), mentions(ParticipantMention, participants)
-    return MappedStory(Story(text, text), None, *found)
+    return MappedStory(StoryRecord(text, text), None, *found)
 
 
 def test_script_events_are_typed_and_every_other_verb_is_listed(mapper):
@@ -49,7 +49,7 @@ def test_script_events_are_typed_and_every_other_verb_is_listed(mapper):
     ]
     others = [one for one in mapped.events if not one.type]
     assert [mapped.text_of(one) for one in others] == ["love", "was"]
-    assert all(one.candidates and one.kind == Kind.UNRELATED for one in others)
+    assert all(one.candidates and one.kind == MentionKind.UNRELATED for one in others)
 
 
 def test_typed_events_carry_entailment(mapper):
@@ -81,7 +81,7 @@ def test_the_order_tells_apart_two_events_with_the_same_words(tea, encoder):
     first = tea.events[0]
     script = replace(tea, events=(washing("early", 0), *tea.events, washing("late", 9)))
     text = "I rinsed the cup. I boiled water and poured it. I drank the tea. I rinsed the cup."
-    events = Mapper(script, encoder, entailment=False).map(Story("a", text)).events
+    events = Mapper(script, encoder, entailment=False).map(StoryRecord("a", text)).events
     assert [events[0].candidates[0].type, events[-1].candidates[0].type] == ["early", "late"]
 
 
@@ -92,7 +92,7 @@ def test_a_result_does_not_depend_on_the_other_stories(mapper, tea, encoder):
 
 @given(st.lists(st.sampled_from(WORDS.split(" ")), max_size=14).map(" ".join))
 def test_spans_keep_to_the_format_for_any_text(mapper, text):
-    mapped = mapper.map(Story("a", text))
+    mapped = mapper.map(StoryRecord("a", text))
     assert all(1 <= len(mapped.text_of(one).split()) <= 5 for one in mapped.events)
     assert all(one.end <= other.start for one, other in pairwise(mapped.events))
     for one, other in pairwise(mapped.participants):
@@ -109,7 +109,7 @@ def test_labelled_stories_teach_new_types(tea, encoder):
         )
         for verb in ("squeezed", "sliced", "pressed")
     ]
-    story = Story("a", "I boiled the water and squeezed a lemon into my tea.")
+    story = StoryRecord("a", "I boiled the water and squeezed a lemon into my tea.")
     mapped = Mapper(tea, encoder, lesson).map(story)
     assert typed(mapped, mapped.events) == [("boiled", "boil"), ("squeezed", "flavour")]
     assert ("a lemon", "fruit") in typed(mapped, mapped.participants)
@@ -123,16 +123,18 @@ def test_stories_that_name_the_events_anew_give_all_the_types(tea, encoder):
 
 
 def test_one_correction_is_learnt_and_the_script_is_not_forgotten(mapper, tea, encoder):
-    seen = mapper.map(Story("seen", "I boiled water and scalded the teapot. My phone rang."))
+    seen = mapper.map(StoryRecord("seen", "I boiled water and scalded the teapot. My phone rang."))
 
     def corrected(mentions, text, name):
-        changes = {"type": name, "kind": Kind.SCRIPT, "confirmed": True}
+        changes = {"type": name, "kind": MentionKind.SCRIPT, "confirmed": True}
         return tuple(replace(m, **changes) if seen.text_of(m) == text else m for m in mentions)
 
     events = corrected(seen.events, "scalded", "warm")
     participants = corrected(seen.participants, "the teapot", "pot")
     taught = Mapper(tea, encoder, [replace(seen, events=events, participants=participants)])
-    mapped = taught.map(Story("a", "I boiled water and scalded the teapot. I got a mug and drank."))
+    mapped = taught.map(
+        StoryRecord("a", "I boiled water and scalded the teapot. I got a mug and drank.")
+    )
     assert [one.type for one in mapped.events] == ["boil", "warm", "get_cup", "drink"]
     things = [one.type for one in mapped.participants if one.type != "protagonist"]
     assert things == ["water", "pot", "cup"]
@@ -143,7 +145,7 @@ def test_unconfirmed_mentions_teach_nothing(mapper, tea, encoder):
 
 
 def test_each_story_gets_the_script_that_fits_or_none(tea, bus, encoder):
-    dentist = Story("dentist", "The dentist drilled my tooth and put in a filling.")
+    dentist = StoryRecord("dentist", "The dentist drilled my tooth and put in a filling.")
     named = replace(RIDE, scenario="Making Tea")
     mapped = Router([tea, bus], encoder, entailment=False).map_all([MORNING, RIDE, dentist, named])
     assert [one.scenario for one in mapped] == ["making tea", "taking the bus", None, "making tea"]
@@ -151,7 +153,7 @@ def test_each_story_gets_the_script_that_fits_or_none(tea, bus, encoder):
 
 def test_a_story_over_the_limit_is_refused(mapper):
     with pytest.raises(Refusal, match='"long" is over 20,000'):
-        mapper.map(Story("long", "I drank tea. " * 2_000))
+        mapper.map(StoryRecord("long", "I drank tea. " * 2_000))
 
 
 def test_a_script_without_events_is_refused(tea, encoder):

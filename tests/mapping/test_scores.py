@@ -6,9 +6,9 @@ from textmapping.mapping.parameters import read_parameters, shipped_parameters, 
 from textmapping.mapping.ranker import fit_ranker
 from textmapping.mapping.scoring import score_mapping
 from textmapping.stories.mentions import EventMention, MappedStory, ParticipantMention, TypeScore
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
-STORY = Story("a", "I took it out , ate the red cake and left")
+STORY = StoryRecord("a", "I took it out , ate the red cake and left")
 
 
 def mapped(events=(), participants=(), story=STORY):

@@ -24,12 +24,12 @@ from textmapping.formats.reading import parse_story_files, read_stories
 from textmapping.stories.mentions import (
     EventMention,
     ImpliedEvent,
-    Kind,
     MappedStory,
+    MentionKind,
     ParticipantMention,
     TypeScore,
 )
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 PIECES = ["tea", "👩‍👩‍👧", "e\u0301", "שלום", '"', "'", "<&>", "\\", "=1", "\u2028"]
 words = st.lists(st.sampled_from(PIECES), min_size=1, max_size=3).map("".join)
@@ -76,11 +76,19 @@ def inscript_stories(draw):
 
 @st.composite
 def mapped_stories(draw):
-    story = Story(draw(words) + "1", draw(texts) + "end", draw(words))
+    story = StoryRecord(draw(words) + "1", draw(texts) + "end", draw(words))
     start = draw(st.integers(0, len(story.text) - 1))
     name, confirmed = draw(words), draw(st.booleans())
-    typed = start, len(story.text), name, Kind.SCRIPT, 0.5, (TypeScore(name, 0.25),), confirmed
-    events = EventMention(*typed, {"verb": name}), EventMention(0, 1, None, Kind.EVOKING)
+    typed = (
+        start,
+        len(story.text),
+        name,
+        MentionKind.SCRIPT,
+        0.5,
+        (TypeScore(name, 0.25),),
+        confirmed,
+    )
+    events = EventMention(*typed, {"verb": name}), EventMention(0, 1, None, MentionKind.EVOKING)
     implied = (ImpliedEvent(name, start, 0.75),)
     return MappedStory(story, story.scenario, events, (ParticipantMention(*typed, 0),), implied)
 
@@ -103,28 +111,31 @@ def test_mentions_survive_writing_and_reading(mapped, escaped):
 
 def test_inscript_labels_become_confirmed_mentions():
     (story,) = parse("tea_001.xml", XML)
-    assert story.story == Story("tea_001", "I boiled hot water\n", "tea")
-    assert story.events == (EventMention(2, 8, "boil", Kind.SCRIPT, confirmed=True),)
+    assert story.story == StoryRecord("tea_001", "I boiled hot water\n", "tea")
+    assert story.events == (EventMention(2, 8, "boil", MentionKind.SCRIPT, confirmed=True),)
     found = [(story.text_of(one), one.type, one.kind, one.chain) for one in story.participants]
-    assert found == [("hot water", "water", Kind.SCRIPT, 0), ("I", None, Kind.RELATED, None)]
+    assert found == [
+        ("hot water", "water", MentionKind.SCRIPT, 0),
+        ("I", None, MentionKind.RELATED, None),
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_text_file_is_one_story_as_given(encoding):
     text = "I went to the café.\r\nIt was shut.\r\n"
-    assert parse("Monday.TXT", text.encode(encoding))[0].story == Story("Monday", text)
+    assert parse("Monday.TXT", text.encode(encoding))[0].story == StoryRecord("Monday", text)
 
 
 def test_json_lines_may_have_blank_lines_capitals_and_numbers_or_no_ids():
     stories = parse("s.jsonl", '{"ID": 7, "Text": "One."}\r\n\r\n{"text": "Two.", "age": 3}\r\n')
-    assert [one.story for one in stories] == [Story("7", "One."), Story("s-3", "Two.")]
+    assert [one.story for one in stories] == [StoryRecord("7", "One."), StoryRecord("s-3", "Two.")]
 
 
 @pytest.mark.parametrize("name", ["s.json", "s.jsonl"])
 @pytest.mark.parametrize("indent", [None, 2])
 def test_stories_may_be_one_json_array(name, indent):
     stories = parse(name, json.dumps([{"id": 7, "text": "One."}, {"text": "Two."}], indent=indent))
-    assert [one.story for one in stories] == [Story("7", "One."), Story("s-2", "Two.")]
+    assert [one.story for one in stories] == [StoryRecord("7", "One."), StoryRecord("s-2", "Two.")]
 
 
 def test_labels_that_an_export_calls_automatic_are_no_lesson():

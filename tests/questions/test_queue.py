@@ -12,7 +12,7 @@ from alignment.decisions.edits import Confirm, LeaveOut
 from alignment.decisions.working import Working
 from alignment.induction.pipeline import induce_script
 from alignment.questions import nesting
-from alignment.questions.candidates import Kind
+from alignment.questions.candidates import Change
 from alignment.questions.carrying import carry_spread
 from alignment.questions.forecast import BIAS, shipped_weights
 from alignment.questions.queue import Queue
@@ -75,7 +75,7 @@ def test_two_events_in_one_come_first_and_a_no_parts_them(induced):
     working = Working(regrouped(induced, large[0] + large[-1]))
     question = next(queue_of(working).questions())
     assert set(question.group) in (keys_of(large[0]), keys_of(large[-1]))
-    after = edited(working, question.edit(same=question.kind != Kind.SPLIT))
+    after = edited(working, question.edit(same=question.kind != Change.SPLIT))
     assert after.events_of(question.group).isdisjoint(working.events_of(question.group))
 
 
@@ -93,7 +93,7 @@ def test_the_spread_is_carried_through_a_realignment(sample, induced):
     question = next(
         one
         for one in queue_of(working).questions()
-        if one.kind == Kind.MERGE and len(one.group) > 15
+        if one.kind == Change.MERGE and len(one.group) > 15
     )
     working = edited(working, question.edit(same=True))
     realigned = induce_script(sample, load_encoder(), constraints=working.constraints)
@@ -124,7 +124,7 @@ def test_the_outlook_falls_as_the_faults_are_mended(halved):
     before = queue_of(working)
     for _ in range(40):
         question = next(queue_of(working).questions())
-        working = edited(working, question.edit(same=question.kind != Kind.MOVE))
+        working = edited(working, question.edit(same=question.kind != Change.MOVE))
     assert not before.outlook().is_little
     assert queue_of(working).outlook().gain < before.outlook().gain / 2
 

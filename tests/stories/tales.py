@@ -11,8 +11,8 @@ from textmapping.services.stories import derive, load_story
 from textmapping.stories.mentions import (
     EventMention,
     ImpliedEvent,
-    Kind,
     MappedStory,
+    MentionKind,
     ParticipantMention,
     TypeScore,
 )
@@ -66,13 +66,16 @@ def store_stories(stories, scenario="making tea"):
 
 
 def event(words, type=None, confidence=0.9):
-    kind, candidates = Kind.SCRIPT if type else Kind.UNRELATED, [("e1", 0.6), ("e2", 0.3)]
+    kind, candidates = (
+        MentionKind.SCRIPT if type else MentionKind.UNRELATED,
+        [("e1", 0.6), ("e2", 0.3)],
+    )
     ranked = tuple(map(TypeScore._make, candidates))
     return EventMention(*span(words), type, kind, confidence, ranked)
 
 
 def participant(words, type=None, chain=None, nth=0):
-    kind = Kind.SCRIPT if type else Kind.UNRELATED
+    kind = MentionKind.SCRIPT if type else MentionKind.UNRELATED
     return ParticipantMention(*span(words, nth=nth), type, kind, 0.8, chain=chain)
 
 

@@ -25,7 +25,7 @@ from textmapping.services.agreement import agreements
 from textmapping.services.corrections import correct, move_story, redo, undo
 from textmapping.services.stories import load_story
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 UNTOUCHED = {"filled": "e1", "boiled": "e1", "fed": "unrelated", "drank": "e5"}
 
@@ -159,7 +159,7 @@ def test_people_who_saw_each_others_labels_are_not_compared(tea, fix, colleague,
     assert agreements(tea) == []
 
 
-WORDS = unparsed(Story("", TEXT))
+WORDS = unparsed(StoryRecord("", TEXT))
 spans = st.tuples(st.integers(0, len(TEXT)), st.integers(1, 14)).map(lambda x: (x[0], sum(x)))
 
 

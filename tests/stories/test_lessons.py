@@ -6,14 +6,14 @@ from textmapping.corrections.lessons import lessons
 from textmapping.corrections.linking import Linker
 from textmapping.corrections.type_names import Types
 from textmapping.stories.mentions import MappedStory, TypeScore
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 TYPES = Types(small_script(), {"e9": "e2"})
 
 
 def told(*events, confirmed=True):
     return MappedStory(
-        Story("", TEXT), None, tuple(replace(x, confirmed=confirmed) for x in events)
+        StoryRecord("", TEXT), None, tuple(replace(x, confirmed=confirmed) for x in events)
     )
 
 

@@ -6,7 +6,7 @@ from pydantic import Field, TypeAdapter
 
 from loomcore.messages.validation import parse_tagged_edit
 from textmapping.corrections.statements import Layer, Shape, Span
-from textmapping.stories.mentions import Kind
+from textmapping.stories.mentions import MentionKind
 
 ACCEPT = "accept"
 MAX_LABELS = 10_000
@@ -16,7 +16,7 @@ class Label(Shape):
     layer: Layer = "events"
     span: Span
     type: str | None = None
-    kind: Kind = Kind.UNRELATED
+    kind: MentionKind = MentionKind.UNRELATED
     """Of a mention with no type."""
 
 

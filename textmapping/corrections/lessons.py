@@ -7,7 +7,7 @@ from typing import Any
 
 from textmapping.corrections.statements import Layer
 from textmapping.corrections.type_names import Types
-from textmapping.stories.mentions import Kind, MappedStory, Mention
+from textmapping.stories.mentions import MappedStory, Mention, MentionKind
 
 # About five stories' worth. Fewer add nothing to the script's events, and the mapper would
 # know only the participant types that they happen to hold.
@@ -42,6 +42,6 @@ def _in_types(mention: Mention, layer: Layer, types: Types) -> Mention:
 
 def _is_balanced(mentions: list[Mention]) -> bool:
     """A reference in other types would teach mainly that nothing belongs to the script."""
-    typed = [one.confirmed for one in mentions if one.kind == Kind.SCRIPT]
-    untyped = [one.confirmed for one in mentions if one.kind != Kind.SCRIPT]
+    typed = [one.confirmed for one in mentions if one.kind == MentionKind.SCRIPT]
+    untyped = [one.confirmed for one in mentions if one.kind != MentionKind.SCRIPT]
     return not (typed and untyped) or fmean(untyped) - fmean(typed) <= MAX_IMBALANCE

@@ -5,13 +5,13 @@ from typing import Any
 from textmapping.stories.mentions import (
     EventMention,
     ImpliedEvent,
-    Kind,
     MappedStory,
     Mention,
+    MentionKind,
     ParticipantMention,
     TypeScore,
 )
-from textmapping.stories.story import ParsedStory, Sentence, Story, Token
+from textmapping.stories.story import ParsedStory, Sentence, StoryRecord, Token
 
 Row = list[Any]
 
@@ -25,7 +25,7 @@ def pack_mentions(mapped: MappedStory) -> dict[str, list[Row]]:
 
 
 def unpack_mentions(
-    packed: dict[str, list[Row]], story: Story, parse: ParsedStory | None
+    packed: dict[str, list[Row]], story: StoryRecord, parse: ParsedStory | None
 ) -> MappedStory:
     return MappedStory(
         story,
@@ -44,7 +44,7 @@ def pack_parse(parse: ParsedStory) -> list[list[Row]]:
     ]
 
 
-def unpack_parse(packed: list[list[Any]], story: Story) -> ParsedStory:
+def unpack_parse(packed: list[list[Any]], story: StoryRecord) -> ParsedStory:
     sentences, first = [], 0
     for number, rows in enumerate(packed):
         tokens = (
@@ -68,7 +68,7 @@ def _unpack(row: Row) -> Row:
         start,
         end,
         name,
-        Kind(kind),
+        MentionKind(kind),
         confidence,
         tuple(map(TypeScore._make, candidates)),
         *rest,

@@ -18,7 +18,7 @@ from textmapping.corrections.statements import (
     Statement,
 )
 from textmapping.entailment.evidence import Entailment
-from textmapping.stories.mentions import MAX_WORDS_OF_EVENT, Kind, MappedStory
+from textmapping.stories.mentions import MAX_WORDS_OF_EVENT, MappedStory, MentionKind
 from textmapping.stories.story import ParsedStory
 
 
@@ -80,9 +80,9 @@ class Planner:
     def _labelled(self, label: edits.Label, span: Span) -> Labelled:
         if label.type is not None and label.type not in self.types[label.layer]:
             raise unknown(label.layer.removesuffix("s"), label.type, self.types[label.layer])
-        if label.type is None and label.kind == Kind.SCRIPT:
+        if label.type is None and label.kind == MentionKind.SCRIPT:
             raise Refusal("A mention of the script needs a type. Give one, or another class.")
-        kind = label.kind if label.type is None else Kind.SCRIPT
+        kind = label.kind if label.type is None else MentionKind.SCRIPT
         return Labelled(layer=label.layer, span=span, type=label.type, kind=kind)
 
     def _mention(self, layer: Layer, span: Span) -> Any:

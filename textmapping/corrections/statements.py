@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from textmapping.stories.mentions import Kind
+from textmapping.stories.mentions import MentionKind
 
 Layer = Literal["events", "participants"]
 Span = tuple[int, int]
@@ -23,7 +23,7 @@ class Labelled(Shape):
     layer: Layer
     span: Span
     type: str | None
-    kind: Kind
+    kind: MentionKind
     was: Span | None = None
     """The span that it had before it was resized."""
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from textmapping.corrections.packing import Row, unpack_parse
 from textmapping.formats.inscript import InScriptStory
-from textmapping.stories.story import ParsedStory, Story
+from textmapping.stories.story import ParsedStory, StoryRecord
 
 SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
 TOKEN = re.compile(r"\S+?(?=[.,!?;:]*(?:\s|$))|[.,!?;:]")
 
 
-def unparsed(story: Story, reference: InScriptStory | None = None) -> ParsedStory:
+def unparsed(story: StoryRecord, reference: InScriptStory | None = None) -> ParsedStory:
     """Each token is its own head, and has no dependency label."""
     numbers = iter(range(len(story.text)))
     sentences = _given(reference) if reference else _guessed(story.text)

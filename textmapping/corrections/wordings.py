@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from textmapping.stories.clauses import Role, clause_at
-from textmapping.stories.mentions import EventMention, Kind, MappedStory, TypeScore
+from textmapping.stories.clauses import ArgumentRole, clause_at
+from textmapping.stories.mentions import EventMention, MappedStory, MentionKind, TypeScore
 
 # These tell of states and intentions, not of steps.
 NO_ACTIONS = frozenset(("be", "have", "do", "want", "need", "like", "love", "know", "think"))
@@ -18,7 +18,7 @@ def wording_of(mapped: MappedStory, mention: EventMention) -> str | None:
         return None
     clause = clause_at(mapped.parse, tokens[0])
     nouns = [one for one in clause.arguments if one.head.tag.startswith("NN")]
-    for role in () if clause.negated else (Role.OBJECT, Role.PREPOSITIONAL):
+    for role in () if clause.negated else (ArgumentRole.OBJECT, ArgumentRole.PREPOSITIONAL):
         for noun in (one for one in nouns if one.role == role):
             return " ".join(filter(None, [clause.predicate, noun.preposition, noun.head.lemma]))
     return None
@@ -27,8 +27,10 @@ def wording_of(mapped: MappedStory, mention: EventMention) -> str | None:
 def unmatched(mapped: MappedStory) -> Iterator[tuple[str, int, int, str | None]]:
     """The wording, span and likeliest event of each clause that may be a step of no event."""
     for mention in mapped.events:
-        is_open = mention.kind == Kind.UNRELATED and not mention.confirmed
-        if (is_open or mention.kind == Kind.RELATED) and (wording := wording_of(mapped, mention)):
+        is_open = mention.kind == MentionKind.UNRELATED and not mention.confirmed
+        if (is_open or mention.kind == MentionKind.RELATED) and (
+            wording := wording_of(mapped, mention)
+        ):
             likeliest = mention.candidates[0].type if mention.candidates else None
             yield wording, mention.start, mention.end, likeliest
 
@@ -37,7 +39,7 @@ def with_paraphrases(mapped: MappedStory, events: Mapping[str, str]) -> MappedSt
     """A clause that is worded like an accepted paraphrase mentions its event."""
 
     def typed(mention: EventMention) -> EventMention:
-        is_settled = mention.confirmed and mention.kind != Kind.RELATED
+        is_settled = mention.confirmed and mention.kind != MentionKind.RELATED
         if is_settled or not (event := events.get(wording_of(mapped, mention) or "")):
             return mention
         others = (one for one in mention.candidates if one.type != event)
@@ -47,7 +49,7 @@ def with_paraphrases(mapped: MappedStory, events: Mapping[str, str]) -> MappedSt
         return replace(
             mention,
             type=event,
-            kind=Kind.SCRIPT,
+            kind=MentionKind.SCRIPT,
             confirmed=False,
             confidence=ACCEPTED_CONFIDENCE,
             candidates=(TypeScore(event, ACCEPTED_CONFIDENCE), *rest),

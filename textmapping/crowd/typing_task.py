@@ -8,14 +8,14 @@ from acquisition.campaigns.tasks import Proposal
 from acquisition.models import Item, Scenario, Wording
 from textmapping.crowd import KIND_PREFIX, TYPING
 from textmapping.crowd.story_task import StoryChoiceTask
-from textmapping.stories.mentions import EventMention, Kind
+from textmapping.stories.mentions import EventMention, MentionKind
 
 if TYPE_CHECKING:
     from textmapping.corrections.statements import Labelled
     from textmapping.services.stories import StoredStory
 
 EVENTS_OFFERED = 5
-CLASSES = (Kind.EVOKING, Kind.RELATED, Kind.UNRELATED)
+CLASSES = (MentionKind.EVOKING, MentionKind.RELATED, MentionKind.UNRELATED)
 
 
 class TypingTask(StoryChoiceTask):
@@ -36,9 +36,9 @@ class TypingTask(StoryChoiceTask):
         "question": "Read part of a story about {scenario}",
         "story": "From the story",
         "which": "Which step is the highlighted action?",
-        Kind.EVOKING.value: "It is the activity as a whole",
-        Kind.RELATED.value: "It is part of the activity, but none of these steps",
-        Kind.UNRELATED.value: "It isn't a step of the activity",
+        MentionKind.EVOKING.value: "It is the activity as a whole",
+        MentionKind.RELATED.value: "It is part of the activity, but none of these steps",
+        MentionKind.UNRELATED.value: "It isn't a step of the activity",
     }
 
     def propose(self, scenario: Scenario, count: int) -> Iterator[Proposal]:
@@ -73,9 +73,9 @@ class TypingTask(StoryChoiceTask):
 
         span = item.content["span"]
         if label.startswith(KIND_PREFIX):
-            kind = Kind(label.removeprefix(KIND_PREFIX))
+            kind = MentionKind(label.removeprefix(KIND_PREFIX))
             return Labelled(layer="events", span=span, type=None, kind=kind)
-        return Labelled(layer="events", span=span, type=label, kind=Kind.SCRIPT)
+        return Labelled(layer="events", span=span, type=label, kind=MentionKind.SCRIPT)
 
     def holds(self, stored: "StoredStory", item: Item, label: str) -> bool:
         said = self.statement(item, label)

@@ -16,14 +16,14 @@ from textmapping.entailment.labels import (
     ClauseLabel,
     WordLabel,
 )
-from textmapping.entailment.reading import read
+from textmapping.entailment.reading import frame_reader
 from textmapping.stories.mentions import EventMention, MappedStory
 from textmapping.stories.parsing import parse_stories
 
 Shares = dict[str, float]
 
 
-class Labelled(NamedTuple):
+class LabelledMention(NamedTuple):
     story: MappedStory
     mention: EventMention
     entailment: Entailment
@@ -33,7 +33,7 @@ class Labelled(NamedTuple):
 
 @dataclass(frozen=True)
 class Analysis:
-    labelled: Sequence[Labelled]
+    labelled: Sequence[LabelledMention]
     skipped: int
     """The mentions whose type is no event of the script."""
 
@@ -95,12 +95,12 @@ def with_parses(stories: Sequence[MappedStory]) -> list[MappedStory]:
     return [one if one.parse else replace(one, parse=next(parses)) for one in stories]
 
 
-def _labelled(annotator: Annotator, story: MappedStory) -> Iterator[Labelled]:
-    reading = read(story)
+def _labelled(annotator: Annotator, story: MappedStory) -> Iterator[LabelledMention]:
+    reading = frame_reader(story)
     for mention in annotator.annotate(story).events:
         if mention.entailment and mention.type in annotator.events:
             chance = annotator.identity_with_one_step(reading, mention)
-            yield Labelled(story, mention, Entailment.from_json(mention.entailment), chance)
+            yield LabelledMention(story, mention, Entailment.from_json(mention.entailment), chance)
 
 
 def _shares(labels: Iterable[str], shown: Sequence[str]) -> Shares:

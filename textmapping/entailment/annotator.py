@@ -9,15 +9,15 @@ from statistics import fmean
 from alignment.script.structure import Event, Script
 from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.messages.refusal import Refusal, unknown
-from textmapping.entailment.cast import Cast
+from textmapping.entailment.cast import ScriptNouns
 from textmapping.entailment.evidence import Entailment, WordPair
-from textmapping.entailment.frames import Frame, Reading
+from textmapping.entailment.frames import Frame, FrameReader
 from textmapping.entailment.labels import DISTANCE, WordLabel
-from textmapping.entailment.lexicon import wordnet_to_oneself
-from textmapping.entailment.likeness import Likeness
+from textmapping.entailment.lexicon import wordnet_lock
+from textmapping.entailment.likeness import WordLikeness
 from textmapping.entailment.nouns import align, noun_pairs
 from textmapping.entailment.patterns import Pattern, fold
-from textmapping.entailment.reading import frame_of, read
+from textmapping.entailment.reading import frame_of, frame_reader
 from textmapping.entailment.steps import read_steps
 from textmapping.entailment.verbs import is_incorporated, same_verb, verb_relation
 from textmapping.stories.mentions import EventMention, MappedStory
@@ -35,23 +35,23 @@ FIT_OF_SUPPORT = 0.04
 class Annotator:
     """Build it once for a script, since that parses the steps. Threads take turns in it."""
 
-    @wordnet_to_oneself()
+    @wordnet_lock()
     def __init__(self, script: Script, encoder: Encoder | None = None) -> None:
         steps = read_steps(text for event in script.events for text in _texts(event))
         self._steps = {one.id: [steps[text] for text in _texts(one)] for one in script.events}
         frames = {event: list(chain(*self._steps[event])) for event in self._steps}
-        self._likeness = Likeness(encoder or load_encoder())
-        self._cast = Cast(script, list(chain(*frames.values())), self._likeness)
+        self._likeness = WordLikeness(encoder or load_encoder())
+        self._cast = ScriptNouns(script, list(chain(*frames.values())), self._likeness)
         self._patterns = {event: fold(frames[event], self._cast) for event in frames}
         self.events = frozenset(frames)
 
-    @wordnet_to_oneself()
+    @wordnet_lock()
     def annotate(self, mapped: MappedStory) -> MappedStory:
         """Each mention of one of the script's events gets the labels of its closest pattern.
 
         Other mentions get none. Labels that a person confirmed for the same event are kept.
         """
-        reading = read(mapped)
+        reading = frame_reader(mapped)
         events = tuple(self._annotated(reading, mention) for mention in mapped.events)
         return replace(mapped, events=events, parse=reading.story)
 
@@ -61,23 +61,23 @@ class Annotator:
             raise unknown("event", event, self._patterns)
         return self._patterns[event]
 
-    @wordnet_to_oneself()
+    @wordnet_lock()
     def ranked(self, mapped: MappedStory, mention: EventMention) -> list[Entailment]:
         """The mention labelled against each pattern of its event, closest first."""
-        event, frame = _event(mention), frame_of(read(mapped), mention)
+        event, frame = _event(mention), frame_of(frame_reader(mapped), mention)
         return self._rank(frame, event, self.patterns(event))
 
-    @wordnet_to_oneself()
+    @wordnet_lock()
     def label(self, mapped: MappedStory, mention: EventMention, pattern: str) -> Entailment:
         """The mention labelled against the pattern of its event that has this key."""
         event = _event(mention)
         patterns = {one.key: one for one in self.patterns(event)}
         if pattern not in patterns:
             raise unknown("pattern", pattern, patterns)
-        return self._compare(frame_of(read(mapped), mention), event, patterns[pattern])
+        return self._compare(frame_of(frame_reader(mapped), mention), event, patterns[pattern])
 
-    @wordnet_to_oneself()
-    def identity_with_one_step(self, reading: Reading, mention: EventMention) -> float:
+    @wordnet_lock()
+    def identity_with_one_step(self, reading: FrameReader, mention: EventMention) -> float:
         """The share of the event's steps that would each alone give the verb the label identity."""
         event, frame = _event(mention), frame_of(reading, mention)
 
@@ -90,7 +90,7 @@ class Annotator:
             for step in self._steps[event]
         )
 
-    def _annotated(self, reading: Reading, mention: EventMention) -> EventMention:
+    def _annotated(self, reading: FrameReader, mention: EventMention) -> EventMention:
         before = mention.entailment or {}
         if before.get("confirmed") and before.get("event") == mention.type:
             return mention

@@ -18,7 +18,7 @@ from textmapping.entailment.lexicon import (
     noun_relation,
     senses,
 )
-from textmapping.entailment.likeness import Likeness
+from textmapping.entailment.likeness import WordLikeness
 from textmapping.entailment.senses import SenseChooser
 
 if TYPE_CHECKING:
@@ -30,30 +30,30 @@ SAME_PARTICIPANT = (WordLabel.SYNONYMY, WordLabel.HYPONYMY, WordLabel.CO_HYPONYM
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class NounGroup:
     """A participant of the script, or else a noun of its steps that belongs to none."""
 
     id: str | None
     label: str
 
 
-class Match(NamedTuple):
-    part: Part
+class NounMatch(NamedTuple):
+    part: NounGroup
     noun: str
     relation: Relation
 
 
-class Cast:
-    def __init__(self, script: Script, frames: Sequence[Frame], likeness: Likeness) -> None:
+class ScriptNouns:
+    def __init__(self, script: Script, frames: Sequence[Frame], likeness: WordLikeness) -> None:
         fillers = [filler for frame in frames for filler in frame.fillers]
         uses = Counter(filler.noun for filler in fillers if filler.noun and not filler.is_name)
         common = (uses + Counter(frame.verb for frame in frames)).most_common(TELLING_WORDS)
         self._chooser = SenseChooser(script.scenario, (word for word, _ in common), likeness)
-        self._parts: dict[str, Part] = {}
+        self._parts: dict[str, NounGroup] = {}
         self._senses: dict[str, Synset] = {}
         self._near = defaultdict[str, list[str]](list)
-        self._nouns = defaultdict[Part, list[str]](list)
-        self.by_id = {one.id: Part(one.id, one.label) for one in script.participants}
+        self._nouns = defaultdict[NounGroup, list[str]](list)
+        self.by_id = {one.id: NounGroup(one.id, one.label) for one in script.participants}
         lemmas = {filler.token.word: filler.noun for filler in fillers}
         for participant in script.participants:
             for name in (noun.lower() for noun in participant.nouns if noun.strip()):
@@ -67,11 +67,11 @@ class Cast:
         self.sense = lru_cache(WORDS_REMEMBERED)(self._sense)
         self.matches = lru_cache(WORDS_REMEMBERED)(self._matches)
 
-    def part_of(self, noun: str) -> Part | None:
+    def part_of(self, noun: str) -> NounGroup | None:
         """That of a noun of the steps."""
         return self._parts.get(noun)
 
-    def nouns_of(self, part: Part) -> Sequence[str]:
+    def nouns_of(self, part: NounGroup) -> Sequence[str]:
         return self._nouns.get(part, ())
 
     def field_of(self, noun: str) -> str | None:
@@ -82,16 +82,16 @@ class Cast:
     def _sense(self, noun: str) -> "Synset | None":
         return self._senses.get(noun) or self._chooser.choose(noun, self._is_kin)
 
-    def _matches(self, noun: str) -> dict[Part, Match]:
+    def _matches(self, noun: str) -> dict[NounGroup, NounMatch]:
         """For each part with a noun related to this one, the closest noun. Closest parts first."""
         found = list(self._related(self.sense(noun)))
         if part := self._parts.get(noun):
-            found.append(Match(part, noun, Relation(WordLabel.IDENTITY)))
+            found.append(NounMatch(part, noun, Relation(WordLabel.IDENTITY)))
         elif not self.sense(noun):
             misspelt = Relation(WordLabel.IDENTITY, reason="misspelt")
             meant = get_close_matches(noun, self._parts, 1, MIN_LIKENESS_OF_SPELLING)
-            found += [Match(self._parts[one], one, misspelt) for one in meant]
-        closest: dict[Part, Match] = {}
+            found += [NounMatch(self._parts[one], one, misspelt) for one in meant]
+        closest: dict[NounGroup, NounMatch] = {}
         for match in sorted(found, key=_distance):
             closest.setdefault(match.part, match)
         return closest
@@ -105,9 +105,9 @@ class Cast:
             sense = self._sense(noun)
             kin = (one for one in self._related(sense) if one.relation.label in SAME_PARTICIPANT)
             closest = min(kin, key=_distance, default=None)
-            self._add(noun, closest.part if closest else Part(None, noun), sense)
+            self._add(noun, closest.part if closest else NounGroup(None, noun), sense)
 
-    def _add(self, noun: str, part: Part, sense: "Synset | None") -> None:
+    def _add(self, noun: str, part: NounGroup, sense: "Synset | None") -> None:
         if noun in self._parts:
             return
         self._parts[noun] = part
@@ -117,12 +117,12 @@ class Cast:
             for name in neighbourhood(sense):
                 self._near[name].append(noun)
 
-    def _related(self, sense: "Synset | None") -> Iterable[Match]:
+    def _related(self, sense: "Synset | None") -> Iterable[NounMatch]:
         names = neighbourhood(sense) if sense else ()
         for noun in sorted({noun for name in names for noun in self._near.get(name, ())}):
             if relation := noun_relation(sense, self._senses[noun]):
-                yield Match(self._parts[noun], noun, relation)
+                yield NounMatch(self._parts[noun], noun, relation)
 
 
-def _distance(match: Match) -> tuple[int, int, bool]:
+def _distance(match: NounMatch) -> tuple[int, int, bool]:
     return DISTANCE[match.relation.label], len(match.relation.path), match.part.id is None

@@ -5,7 +5,13 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from textmapping.entailment.lexicon import base_form, senses, word_set
-from textmapping.stories.clauses import Argument, Clause, Role, clause_at, with_conjuncts
+from textmapping.stories.clauses import (
+    ArgumentRole,
+    Clause,
+    ClauseArgument,
+    clause_at,
+    with_conjuncts,
+)
 from textmapping.stories.people import is_person
 from textmapping.stories.story import ParsedStory, Token
 
@@ -31,7 +37,7 @@ PREFIXED = re.compile(r"\b(pre|re|un)-(\w+)", re.IGNORECASE)
 class Filler:
     noun: str | None
     """The head's lemma. None for a pronoun that stands for no known noun."""
-    role: Role
+    role: ArgumentRole
     preposition: str
     token: Token
     is_name: bool = False
@@ -60,7 +66,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Reading:
+class FrameReader:
     """A story with what is known of its phrases, each by the number of its head."""
 
     story: ParsedStory
@@ -89,7 +95,7 @@ class Reading:
                 return "on"
         return ""
 
-    def _arguments(self, clause: Clause) -> Iterator[Argument]:
+    def _arguments(self, clause: Clause) -> Iterator[ClauseArgument]:
         story = self.story
         yield from clause.arguments
         # The parser often hangs a verb's phrase on its object or on its particle.
@@ -98,18 +104,18 @@ class Reading:
                 if opener.word != "of" or host.dep == "prt":
                     for noun in story.children(opener, "pobj"):
                         for member in with_conjuncts(story, noun):
-                            yield Argument(Role.PREPOSITIONAL, member, opener.word)
+                            yield ClauseArgument(ArgumentRole.PREPOSITIONAL, member, opener.word)
         # "Let the cake cool" and "wait for the bus to come" are about the cake and the bus.
         for inner in story.children(clause.verb, "ccomp", "advcl"):
             subject, mark = story.child(inner, "nsubj", "nsubjpass"), story.child(inner, "mark")
             if not subject or subject.number < clause.verb.number:
                 continue
             if mark and mark.word == "for":
-                yield Argument(Role.PREPOSITIONAL, subject, "for")
-            elif inner.dep == "ccomp" and not clause.heads(Role.OBJECT):
-                yield Argument(Role.OBJECT, subject)
+                yield ClauseArgument(ArgumentRole.PREPOSITIONAL, subject, "for")
+            elif inner.dep == "ccomp" and not clause.heads(ArgumentRole.OBJECT):
+                yield ClauseArgument(ArgumentRole.OBJECT, subject)
 
-    def _filler(self, argument: Argument, particle: str) -> Filler | None:
+    def _filler(self, argument: ClauseArgument, particle: str) -> Filler | None:
         token = self._whole(argument.head)
         if token.word in SPEAKERS or token.number in self.protagonist:
             return None
@@ -117,7 +123,7 @@ class Reading:
         last = argument.preposition.rpartition(" ")[2]
         place = argument.role, SAME_PREPOSITION.get(last, last), token
         if particle and last.removesuffix("to") == particle:
-            place = Role.OBJECT, "", token
+            place = ArgumentRole.OBJECT, "", token
         if noun.word in THINGS or noun.word in PEOPLE:
             return Filler(None, *place, is_person=noun.word in PEOPLE, is_pronoun=True)
         is_idiom = noun.lemma in IDIOMS or (noun.word == "time" and last in ("on", "in"))

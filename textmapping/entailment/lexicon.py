@@ -37,7 +37,7 @@ class Relation(NamedTuple):
 
 
 @contextmanager
-def wordnet_to_oneself() -> Iterator[None]:
+def wordnet_lock() -> Iterator[None]:
     """NLTK's reader seeks in files that all threads share."""
     with _LOCK:
         yield

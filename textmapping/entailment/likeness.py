@@ -8,7 +8,7 @@ from textmapping.entailment.lexicon import WORDS_REMEMBERED
 VECTORS_REMEMBERED = WORDS_REMEMBERED // 8
 
 
-class Likeness:
+class WordLikeness:
     def __init__(self, encoder: Encoder) -> None:
         self._vector = lru_cache(VECTORS_REMEMBERED)(lambda word: encoder.encode([word])[0])
 

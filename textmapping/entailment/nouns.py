@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from textmapping.entailment.cast import Cast, Match
+from textmapping.entailment.cast import NounMatch, ScriptNouns
 from textmapping.entailment.evidence import WordPair
 from textmapping.entailment.frames import Filler, Frame
 from textmapping.entailment.labels import WordLabel
 from textmapping.entailment.lexicon import Relation
-from textmapping.entailment.likeness import Likeness
-from textmapping.entailment.patterns import Pattern, Slot
-from textmapping.stories.clauses import Role
+from textmapping.entailment.likeness import WordLikeness
+from textmapping.entailment.patterns import Pattern, PatternSlot
+from textmapping.stories.clauses import ArgumentRole
 
 MIN_LIKENESS = 0.35
 # A slot that may stay empty asks for more, and most of a noun that is another participant.
@@ -20,14 +20,16 @@ WEIGHT_OF_FIELD = 0.15
 TIME = "noun.time"
 
 
-class Link(NamedTuple):
+class NounLink(NamedTuple):
     filler: Filler
-    slot: Slot
+    slot: PatternSlot
     noun: str
     relation: Relation
 
 
-def align(frame: Frame, pattern: Pattern, cast: Cast, likeness: Likeness) -> list[Link]:
+def align(
+    frame: Frame, pattern: Pattern, cast: ScriptNouns, likeness: WordLikeness
+) -> list[NounLink]:
     """First by participant. The nouns left over take a free slot in their position."""
     links = [link for one in frame.fillers if (link := _by_participant(one, pattern, cast))]
     linked, taken = {link.filler for link in links}, {link.slot for link in links}
@@ -40,7 +42,7 @@ def align(frame: Frame, pattern: Pattern, cast: Cast, likeness: Likeness) -> lis
 
 
 def noun_pairs(
-    frame: Frame, pattern: Pattern, links: Sequence[Link], cast: Cast
+    frame: Frame, pattern: Pattern, links: Sequence[NounLink], cast: ScriptNouns
 ) -> Iterator[WordPair]:
     by_filler = {link.filler: link for link in links}
     for filler in frame.fillers:
@@ -58,12 +60,12 @@ def noun_pairs(
             yield WordPair(WordLabel.MISSING, None, slot.nouns[0], None, slot.part.id)
 
 
-def _acts_as_protagonist(filler: Filler, cast: Cast) -> bool:
+def _acts_as_protagonist(filler: Filler, cast: ScriptNouns) -> bool:
     """In "Mom melted the butter", Mom is the cook whom the steps address."""
-    return filler.role == Role.SUBJECT and filler.is_person and not _is_known(filler, cast)
+    return filler.role == ArgumentRole.SUBJECT and filler.is_person and not _is_known(filler, cast)
 
 
-def _by_participant(filler: Filler, pattern: Pattern, cast: Cast) -> Link | None:
+def _by_participant(filler: Filler, pattern: Pattern, cast: ScriptNouns) -> NounLink | None:
     if filler.noun is None:
         return None
     matches = cast.matches(filler.noun)
@@ -71,16 +73,16 @@ def _by_participant(filler: Filler, pattern: Pattern, cast: Cast) -> Link | None
     if given := cast.by_id.get(filler.participant or ""):
         label = WordLabel.INSTANCE if filler.is_name else WordLabel.INFERENCE
         typed = Relation(label, reason="a person gave it this type")
-        match = matches.get(given) or Match(given, given.label, typed)
+        match = matches.get(given) or NounMatch(given, given.label, typed)
     for slot in pattern.slots:
         if match and slot.part == match.part:
-            return Link(filler, slot, match.noun, match.relation)
+            return NounLink(filler, slot, match.noun, match.relation)
     return None
 
 
 def _by_position(
-    filler: Filler, free: Sequence[Slot], cast: Cast, likeness: Likeness
-) -> Link | None:
+    filler: Filler, free: Sequence[PatternSlot], cast: ScriptNouns, likeness: WordLikeness
+) -> NounLink | None:
     if filler.noun and (link := _by_meaning(filler, filler.noun, free, cast, likeness)):
         return link
     slot = next((slot for slot in free if not slot.optional), None)
@@ -93,21 +95,25 @@ def _by_position(
         return None
     else:
         relation = Relation(WordLabel.NO_MATCH, reason="the same position, but nothing in common")
-    return Link(filler, slot, slot.nouns[0], relation)
+    return NounLink(filler, slot, slot.nouns[0], relation)
 
 
 def _by_meaning(
-    filler: Filler, word: str, free: Sequence[Slot], cast: Cast, likeness: Likeness
-) -> Link | None:
+    filler: Filler,
+    word: str,
+    free: Sequence[PatternSlot],
+    cast: ScriptNouns,
+    likeness: WordLikeness,
+) -> NounLink | None:
     slots = {slot.part: slot for slot in free}
     for part, match in cast.matches(word).items():
         if part in slots:
-            return Link(filler, slots[part], match.noun, match.relation)
+            return NounLink(filler, slots[part], match.noun, match.relation)
     if filler.is_name and not cast.part_of(word):
         name = Relation(WordLabel.INSTANCE, reason="a name or number in the same position")
-        return Link(filler, free[0], free[0].nouns[0], name)
+        return NounLink(filler, free[0], free[0].nouns[0], name)
 
-    def score(pair: tuple[Slot, str]) -> float:
+    def score(pair: tuple[PatternSlot, str]) -> float:
         field = cast.field_of(word)
         is_same_field = field is not None and field == cast.field_of(pair[1])
         return likeness(word, pair[1]) + WEIGHT_OF_FIELD * is_same_field
@@ -117,19 +123,19 @@ def _by_meaning(
     if score(best) < _least_likeness(filler, slot, cast):
         return None
     reason = f"the same position, likeness {likeness(word, noun):.2f}"
-    return Link(filler, slot, noun, Relation(WordLabel.INFERENCE, reason=reason))
+    return NounLink(filler, slot, noun, Relation(WordLabel.INFERENCE, reason=reason))
 
 
-def _least_likeness(filler: Filler, slot: Slot, cast: Cast) -> float:
-    if not slot.optional or filler.role == Role.SUBJECT:
+def _least_likeness(filler: Filler, slot: PatternSlot, cast: ScriptNouns) -> float:
+    if not slot.optional or filler.role == ArgumentRole.SUBJECT:
         return MIN_LIKENESS
     return MIN_LIKENESS_OF_RIVAL if _is_known(filler, cast) else MIN_LIKENESS_IF_OPTIONAL
 
 
-def _is_known(filler: Filler, cast: Cast) -> bool:
+def _is_known(filler: Filler, cast: ScriptNouns) -> bool:
     return _participant(filler, cast) is not None
 
 
-def _participant(filler: Filler, cast: Cast) -> str | None:
+def _participant(filler: Filler, cast: ScriptNouns) -> str | None:
     part = cast.by_id.get(filler.participant or "") or cast.part_of(filler.noun or "")
     return part.id if part else None

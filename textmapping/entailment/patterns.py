@@ -4,17 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from textmapping.entailment.cast import Cast, Part
+from textmapping.entailment.cast import NounGroup, ScriptNouns
 from textmapping.entailment.frames import Filler, Frame
-from textmapping.stories.clauses import Role
+from textmapping.stories.clauses import ArgumentRole
 
 # A position that is much rarer than the usual one is mostly the parser's slip.
 MIN_SHARE_OF_POSITION = 0.2
 
 
 @dataclass(frozen=True, slots=True)
-class Slot:
-    part: Part
+class PatternSlot:
+    part: NounGroup
     positions: tuple[str, ...]
     """The roles and prepositions that the steps give it, the commonest first."""
     nouns: tuple[str, ...]
@@ -23,7 +23,7 @@ class Slot:
 
     def __str__(self) -> str:
         position = self.positions[0]
-        opener = "" if position in tuple(Role) else f"{position} "
+        opener = "" if position in tuple(ArgumentRole) else f"{position} "
         words = opener + self.part.label.upper().replace(" ", "_")
         return f"({words})" if self.optional else words
 
@@ -35,7 +35,7 @@ class Pattern:
     negated: bool
     passive: bool
     """Whether every step is."""
-    slots: tuple[Slot, ...]
+    slots: tuple[PatternSlot, ...]
     """The commonest first."""
     support: int
     """How many steps it folds."""
@@ -52,12 +52,16 @@ class Pattern:
     @property
     def outline(self) -> str:
         """With the script's participants alone, so that it repeats nobody's step."""
-        places = {Role.SUBJECT.value: 0, Role.INDIRECT.value: 2, Role.OBJECT.value: 3}
+        places = {
+            ArgumentRole.SUBJECT.value: 0,
+            ArgumentRole.INDIRECT.value: 2,
+            ArgumentRole.OBJECT.value: 3,
+        }
         words = [(places.get(s.positions[0], 4), str(s)) for s in self.slots if s.part.id]
         return " ".join(word for _, word in sorted([(1, self.key), *words], key=lambda w: w[0]))
 
 
-def fold(frames: Iterable[Frame], cast: Cast) -> tuple[Pattern, ...]:
+def fold(frames: Iterable[Frame], cast: ScriptNouns) -> tuple[Pattern, ...]:
     """The patterns of one event's steps, those of the most steps first."""
     groups = defaultdict[tuple[str, bool], list[Frame]](list)
     for frame in frames:
@@ -66,15 +70,18 @@ def fold(frames: Iterable[Frame], cast: Cast) -> tuple[Pattern, ...]:
     return tuple(sorted(patterns, key=lambda pattern: (-pattern.support, pattern.key)))
 
 
-def _pattern(frames: Sequence[Frame], cast: Cast) -> Pattern:
-    fillers, steps = defaultdict[Part, list[Filler]](list), defaultdict[Part, set[int]](set)
+def _pattern(frames: Sequence[Frame], cast: ScriptNouns) -> Pattern:
+    fillers, steps = (
+        defaultdict[NounGroup, list[Filler]](list),
+        defaultdict[NounGroup, set[int]](set),
+    )
     for number, frame in enumerate(frames):
         for filler in frame.fillers:
             if filler.noun and (part := cast.part_of(filler.noun)):
                 fillers[part].append(filler)
                 steps[part].add(number)
     slots = tuple(
-        Slot(
+        PatternSlot(
             part,
             _commonest_first((filler.position for filler in fillers[part]), MIN_SHARE_OF_POSITION),
             _commonest_first(str(filler.noun) for filler in fillers[part]),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from loomcore.messages.refusal import Refusal
-from textmapping.entailment.frames import Frame, Reading
+from textmapping.entailment.frames import Frame, FrameReader
 from textmapping.stories.coreference import Chain, find_chains, referents
 from textmapping.stories.mentions import EventMention, MappedStory
 from textmapping.stories.parsing import parse_story
@@ -14,7 +14,7 @@ from textmapping.stories.story import ParsedStory
 NARRATORS = frozenset(("i", "we"))
 
 
-def read(mapped: MappedStory) -> Reading:
+def frame_reader(mapped: MappedStory) -> FrameReader:
     """It follows the story's own chains, which a person may have mended, where it has any."""
     story = mapped.parse or parse_story(mapped.story)
     heads = {
@@ -29,10 +29,10 @@ def read(mapped: MappedStory) -> Reading:
         if chain
     ] or find_chains(story, find_phrases(story))
     types = {head.number: one.type for one, head in heads.items() if one.confirmed and one.type}
-    return Reading(story, referents(chains), _protagonist(story, chains), types)
+    return FrameReader(story, referents(chains), _protagonist(story, chains), types)
 
 
-def frame_of(reading: Reading, mention: EventMention) -> Frame:
+def frame_of(reading: FrameReader, mention: EventMention) -> Frame:
     tokens = reading.story.tokens_in(mention.start, mention.end)
     if not tokens:
         raise Refusal(

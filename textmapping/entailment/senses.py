@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from alignment.induction.function_words import FUNCTION_WORDS
 from textmapping.entailment.lexicon import senses, word_set
-from textmapping.entailment.likeness import Likeness
+from textmapping.entailment.likeness import WordLikeness
 
 if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import Synset
@@ -29,7 +29,7 @@ TANGIBLE = frozenset(
 
 
 class SenseChooser:
-    def __init__(self, scenario: str, common_words: Iterable[str], likeness: Likeness) -> None:
+    def __init__(self, scenario: str, common_words: Iterable[str], likeness: WordLikeness) -> None:
         self._scenario = scenario
         self._vocabulary = _stems([scenario, *common_words])
         self._likeness = likeness

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from alignment.induction.function_words import FUNCTION_WORDS
-from textmapping.entailment.frames import Frame, Reading
+from textmapping.entailment.frames import Frame, FrameReader
 from textmapping.entailment.lexicon import base_form, is_mostly_verb, word_set
 from textmapping.stories.clauses import is_main_verb
 from textmapping.stories.parsing import parse_stories
-from textmapping.stories.story import ParsedStory, Story, Token
+from textmapping.stories.story import ParsedStory, StoryRecord, Token
 
 WORD = re.compile(r"[^\W\d_]+")
 LEAD_IN = re.compile(r"(?:\W|\d|_|(?:and|then|now|next|first|finally|also|meanwhile|please)\b)*")
@@ -27,9 +27,9 @@ def read_steps(texts: Iterable[str]) -> dict[str, tuple[Frame, ...]]:
     noun_phrases = _noun_phrases(plain.values())
     sentences = {text: _as_sentence(plain[text], noun_phrases) for text in plain}
     distinct = [sentence for sentence in dict.fromkeys(sentences.values()) if sentence]
-    parses = parse_stories(Story("", sentence) for sentence in distinct)
+    parses = parse_stories(StoryRecord("", sentence) for sentence in distinct)
     frames = {
-        parsed.story.text: tuple(map(Reading(parsed).frame, _main_verbs(parsed)))
+        parsed.story.text: tuple(map(FrameReader(parsed).frame, _main_verbs(parsed)))
         for parsed in parses
     }
     return {text: frames.get(sentence, ()) for text, sentence in sentences.items()}

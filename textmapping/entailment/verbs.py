@@ -15,10 +15,10 @@ from textmapping.entailment.lexicon import (
     verbs_of,
     word_set,
 )
-from textmapping.entailment.likeness import Likeness
-from textmapping.entailment.nouns import Link
+from textmapping.entailment.likeness import WordLikeness
+from textmapping.entailment.nouns import NounLink
 from textmapping.entailment.patterns import Pattern
-from textmapping.stories.clauses import Role
+from textmapping.stories.clauses import ArgumentRole
 
 if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import Synset
@@ -28,7 +28,7 @@ MAX_REMOTENESS = 8
 SURE_REMOTENESS = 3
 MIN_LIKENESS = 0.4
 OPPOSITE_PARTICLES = ({"on", "off"}, {"in", "out"}, {"up", "down"})
-INCORPORATED = (Role.OBJECT.value, "with")
+INCORPORATED = (ArgumentRole.OBJECT.value, "with")
 MOVING = word_set("go come")
 MOVED = word_set("put place set add pour insert take remove pull move bring")
 
@@ -38,7 +38,7 @@ def same_verb(frame: Frame, pattern: Pattern) -> bool:
 
 
 def verb_relation(
-    frame: Frame, pattern: Pattern, links: Sequence[Link], likeness: Likeness
+    frame: Frame, pattern: Pattern, links: Sequence[NounLink], likeness: WordLikeness
 ) -> Relation:
     return (
         _contradiction(frame, pattern)
@@ -65,7 +65,7 @@ def _contradiction(frame: Frame, pattern: Pattern) -> Relation | None:
     return None
 
 
-def _shared_verb(frame: Frame, pattern: Pattern, links: Sequence[Link]) -> Relation | None:
+def _shared_verb(frame: Frame, pattern: Pattern, links: Sequence[NounLink]) -> Relation | None:
     if frame.verb != pattern.verb:
         return None
     if frame.particle != pattern.particle:
@@ -79,16 +79,16 @@ def _shared_verb(frame: Frame, pattern: Pattern, links: Sequence[Link]) -> Relat
     return Relation(WordLabel.IDENTITY)
 
 
-def _object_is_subject(frame: Frame, links: Sequence[Link]) -> bool:
-    return not any(filler.role == Role.OBJECT for filler in frame.fillers) and any(
-        link.filler.role == Role.SUBJECT
-        and Role.OBJECT in link.slot.positions
-        and Role.SUBJECT not in link.slot.positions
+def _object_is_subject(frame: Frame, links: Sequence[NounLink]) -> bool:
+    return not any(filler.role == ArgumentRole.OBJECT for filler in frame.fillers) and any(
+        link.filler.role == ArgumentRole.SUBJECT
+        and ArgumentRole.OBJECT in link.slot.positions
+        and ArgumentRole.SUBJECT not in link.slot.positions
         for link in links
     )
 
 
-def _by_wordnet(predicate: str, other: str, likeness: Likeness) -> Relation | None:
+def _by_wordnet(predicate: str, other: str, likeness: WordLikeness) -> Relation | None:
     if predicate.split()[0] in ("be", "do") or other.split()[0] in ("be", "do"):
         return None
     for remoteness, relation in _relations(predicate, other):
@@ -115,14 +115,16 @@ def _senses(predicate: str) -> tuple["Synset", ...]:
     return senses(predicate, "v") or senses(predicate.split()[0], "v")
 
 
-def _other_perspective(frame: Frame, pattern: Pattern, links: Sequence[Link]) -> Relation | None:
+def _other_perspective(
+    frame: Frame, pattern: Pattern, links: Sequence[NounLink]
+) -> Relation | None:
     """As in "the cake went in the oven" for "put CAKE in OVEN"."""
     if frame.verb in MOVING and pattern.verb in MOVED and _object_is_subject(frame, links):
         return Relation(WordLabel.DIATHESIS, reason="the pattern's object moves by itself")
     return None
 
 
-def _incorporation(frame: Frame, pattern: Pattern, links: Sequence[Link]) -> Relation | None:
+def _incorporation(frame: Frame, pattern: Pattern, links: Sequence[NounLink]) -> Relation | None:
     """One side's verb says what the other names as its object or means: "flour" and "add flour"."""
     ours = [
         (pattern.verb, filler.noun)
@@ -142,7 +144,7 @@ def _incorporation(frame: Frame, pattern: Pattern, links: Sequence[Link]) -> Rel
 
 
 def _inference(
-    frame: Frame, pattern: Pattern, links: Sequence[Link], likeness: Likeness
+    frame: Frame, pattern: Pattern, links: Sequence[NounLink], likeness: WordLikeness
 ) -> Relation:
     if shared := [link for link in links if link.relation.label != WordLabel.NO_MATCH]:
         return Relation(WordLabel.INFERENCE, reason=f'both are about "{shared[0].noun}"')

@@ -1,16 +1,16 @@
 """InScript's labels as confirmed mentions."""
 
 from textmapping.formats.inscript import InScriptLabel, InScriptStory
-from textmapping.stories.mentions import EventMention, Kind, MappedStory, ParticipantMention
-from textmapping.stories.story import Story
+from textmapping.stories.mentions import EventMention, MappedStory, MentionKind, ParticipantMention
+from textmapping.stories.story import StoryRecord
 
 EVENT_PREFIX = "ScrEv_"
 PARTICIPANT_PREFIX = "ScrPart_"
 KINDS = {
-    "Evoking": Kind.EVOKING,
-    "RelNScrEv": Kind.RELATED,
-    f"{EVENT_PREFIX}other": Kind.RELATED,
-    f"{PARTICIPANT_PREFIX}other": Kind.RELATED,
+    "Evoking": MentionKind.EVOKING,
+    "RelNScrEv": MentionKind.RELATED,
+    f"{EVENT_PREFIX}other": MentionKind.RELATED,
+    f"{PARTICIPANT_PREFIX}other": MentionKind.RELATED,
 }
 
 
@@ -35,11 +35,11 @@ def labelled_story(story: InScriptStory) -> MappedStory:
         )
         for one in story.participants
     )
-    plain = Story(story.name, story.text, story.scenario)
+    plain = StoryRecord(story.name, story.text, story.scenario)
     return MappedStory(plain, story.scenario, tuple(events), tuple(participants))
 
 
-def _meaning(label: InScriptLabel, prefix: str) -> tuple[str | None, Kind]:
+def _meaning(label: InScriptLabel, prefix: str) -> tuple[str | None, MentionKind]:
     if label.name.startswith(prefix) and label.name not in KINDS:
-        return label.name.removeprefix(prefix), Kind.SCRIPT
-    return None, KINDS.get(label.name, Kind.UNRELATED)
+        return label.name.removeprefix(prefix), MentionKind.SCRIPT
+    return None, KINDS.get(label.name, MentionKind.UNRELATED)

@@ -16,16 +16,20 @@ from textmapping.formats.inscript import (
 )
 from textmapping.formats.inscript_labels import EVENT_PREFIX, PARTICIPANT_PREFIX
 from textmapping.formats.inscript_reference import InScriptFile
-from textmapping.stories.mentions import Kind, MappedStory, Mention, ParticipantMention
+from textmapping.stories.mentions import MappedStory, Mention, MentionKind, ParticipantMention
 from textmapping.stories.story import ParsedStory, Token
 
 PREFIXES: dict[Layer, str] = {"events": EVENT_PREFIX, "participants": PARTICIPANT_PREFIX}
-CLASSES: dict[Layer, dict[Kind, str]] = {
-    "events": {Kind.EVOKING: "Evoking", Kind.RELATED: "RelNScrEv", Kind.UNRELATED: "UnrelEv"},
+CLASSES: dict[Layer, dict[MentionKind, str]] = {
+    "events": {
+        MentionKind.EVOKING: "Evoking",
+        MentionKind.RELATED: "RelNScrEv",
+        MentionKind.UNRELATED: "UnrelEv",
+    },
     "participants": {
-        Kind.EVOKING: "Evoking",
-        Kind.RELATED: f"{PARTICIPANT_PREFIX}other",
-        Kind.UNRELATED: "NPart",
+        MentionKind.EVOKING: "Evoking",
+        MentionKind.RELATED: f"{PARTICIPANT_PREFIX}other",
+        MentionKind.UNRELATED: "NPart",
     },
 }
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -47,14 +51,14 @@ def parse_as_inscript(parse: ParsedStory, mapped: MappedStory, names: Names) -> 
     story = parse.story
     blank = InScriptStory(story.id, story.id, story.scenario, _as_xml(story.text), sentences)
     spans = {ids[token.number]: (token.start, token.end) for token in parse.tokens}
-    return Relabelling(InScriptFile(blank), spans, names).to(mapped)
+    return LabelWriter(InScriptFile(blank), spans, names).to(mapped)
 
 
 def corrected_inscript(file: InScriptFile, mapped: MappedStory, names: Names) -> InScriptFile:
-    return Relabelling(file, file.story.token_spans(), names).to(mapped)
+    return LabelWriter(file, file.story.token_spans(), names).to(mapped)
 
 
-class Relabelling:
+class LabelWriter:
     """A label that still says the same keeps its id, name and place, and so does its chain."""
 
     def __init__(self, file: InScriptFile, spans: Spans, names: Names) -> None:

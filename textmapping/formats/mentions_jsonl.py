@@ -15,43 +15,43 @@ from loomcore.messages.validation import first_fault
 from textmapping.stories.mentions import (
     EventMention,
     ImpliedEvent,
-    Kind,
     MappedStory,
     Mention,
+    MentionKind,
     ParticipantMention,
     TypeScore,
 )
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 
-class Shape(BaseModel):
+class LenientShape(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
-class CandidateShape(Shape):
+class TypeScoreShape(LenientShape):
     type: str
     score: float = 0.0
 
 
-class MentionShape(Shape):
+class MentionShape(LenientShape):
     start: int = Field(ge=0)
     end: int
     type: str | None = None
-    kind: Kind | None = Field(None, alias="class")
+    kind: MentionKind | None = Field(None, alias="class")
     confidence: float = 1.0
-    candidates: list[CandidateShape] = []
+    candidates: list[TypeScoreShape] = []
     confirmed: bool = False
     entailment: dict[str, Any] | None = None
     chain: int | None = None
 
 
-class ImpliedShape(Shape):
+class ImpliedShape(LenientShape):
     type: str
     offset: int
     probability: float
 
 
-class StoryShape(Shape):
+class StoryShape(LenientShape):
     id: str | None = None
     text: str | None = None
     scenario: str | None = None
@@ -121,7 +121,7 @@ def _story(shape: StoryShape, default_id: str, place: Place) -> MappedStory:
                 f"which has {len(shape.text):,} characters."
             )
     return MappedStory(
-        Story(shape.id or default_id, shape.text or "", shape.scenario or ""),
+        StoryRecord(shape.id or default_id, shape.text or "", shape.scenario or ""),
         shape.scenario,
         tuple(EventMention(**_shared(one), entailment=one.entailment) for one in shape.events),
         tuple(ParticipantMention(**_shared(one), chain=one.chain) for one in shape.participants),
@@ -132,6 +132,6 @@ def _story(shape: StoryShape, default_id: str, place: Place) -> MappedStory:
 def _shared(shape: MentionShape) -> dict[str, Any]:
     return {
         **shape.model_dump(include={"start", "end", "type", "confidence", "confirmed"}),
-        "kind": Kind.SCRIPT if shape.type else shape.kind or Kind.UNRELATED,
+        "kind": MentionKind.SCRIPT if shape.type else shape.kind or MentionKind.UNRELATED,
         "candidates": tuple(TypeScore(one.type, one.score) for one in shape.candidates),
     }

@@ -12,7 +12,7 @@ from loomcore.messages.refusal import Place
 from textmapping.formats.inscript_reference import InScriptFile
 from textmapping.formats.mentions_jsonl import read_lines
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 SUFFIXES = (".txt", ".jsonl", ".ndjson", ".xml")
 """Of the files that a folder or archive gives. A .json file there is likelier to be a script."""
@@ -22,7 +22,7 @@ HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 Paths = Iterable[str | PathLike[str]]
 
 
-def read_stories(paths: Paths) -> list[Story]:
+def read_stories(paths: Paths) -> list[StoryRecord]:
     return [mapped.story for mapped in read_labelled_stories(paths)]
 
 
@@ -46,7 +46,7 @@ def parse_story_files(sources: Iterable[Source]) -> list[MappedStory]:
     return [mapped for _, mapped in found.values()]
 
 
-def check_story(story: Story, place: Place) -> None:
+def check_story(story: StoryRecord, place: Place) -> None:
     clean_name(story.id, "story's id", place)
     if not story.text.strip():
         raise place.refusal("The story is empty. Fill it in, or leave it out.")
@@ -63,7 +63,7 @@ def stories_in(source: Source) -> list[tuple[Place, MappedStory]]:
     if source.suffix == ".xml":
         return [(source.place(), InScriptFile.read(source).mentions())]
     if source.suffix in (".txt", ".md"):
-        story = Story(PurePath(source.name).stem, decode(source))
+        story = StoryRecord(PurePath(source.name).stem, decode(source))
         return [(source.place(), MappedStory(story, None))]
     if source.suffix not in JSON_SUFFIXES:
         raise source.place().refusal(

@@ -16,7 +16,7 @@ from loomcore.messages.refusal import Place
 from textmapping.formats.inscript_reference import InScriptFile
 from textmapping.formats.reading import JSON_SUFFIXES, check_story, stories_in
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 STORY_ELEMENT = re.compile(rb"<story[\s>]")
 STEP_KEYS = {name for role in (Role.SEQUENCE, Role.POSITION, Role.LIST) for name in NAMES[role]}
@@ -25,7 +25,7 @@ HEAD_BYTES = 4_096
 
 @dataclass(frozen=True, slots=True)
 class FoundStory:
-    story: Story
+    story: StoryRecord
     labelled: MappedStory
     """With whatever mentions its file holds."""
     reference: Source | None = None
@@ -68,7 +68,7 @@ def _has_a_text_an_id(source: Source) -> bool:
     return len(rows) == 1 or "id" not in rows[0] or rows[0]["id"] != rows[1].get("id")
 
 
-def _checked(story: Story, place: Place) -> Story:
+def _checked(story: StoryRecord, place: Place) -> StoryRecord:
     check_story(story, place)
     scenario = story.scenario.strip() and clean_name(story.scenario, "scenario", place)
     # PostgreSQL can't hold a zero. A space leaves every offset as it is.

@@ -16,29 +16,29 @@ MIN_LEAD = 0.15
 MAX_STEPS = 120
 
 
-class Fit(NamedTuple):
+class ScriptFit(NamedTuple):
     script: Script
     score: float
     """The story's mean likeness to the scenario's name and to the centre of its steps."""
 
 
-class Chooser:
+class ScriptChooser:
     def __init__(self, scripts: Sequence[Script], viewer: Viewer) -> None:
         self._scripts = scripts
         self._profiles = floats([_profile(script, viewer) for script in scripts])
 
-    def ranked(self, story: ViewedStory) -> list[Fit]:
+    def ranked(self, story: ViewedStory) -> list[ScriptFit]:
         """Best first. A story without a verb fits no script."""
         if not story.clauses:
             return []
         scores = self._profiles @ unit(story.views["sentence"].mean(axis=0))
-        return sorted(map(Fit, self._scripts, scores.tolist()), key=lambda fit: -fit.score)
+        return sorted(map(ScriptFit, self._scripts, scores.tolist()), key=lambda fit: -fit.score)
 
     def choose(self, story: ViewedStory) -> Script | None:
         return convincing(self.ranked(story))
 
 
-def convincing(ranked: Sequence[Fit]) -> Script | None:
+def convincing(ranked: Sequence[ScriptFit]) -> Script | None:
     best, second, *_ = [*(fit.score for fit in ranked), 0.0, 0.0]
     return ranked[0].script if best >= min(GOOD_FIT, max(MIN_FIT, second + MIN_LEAD)) else None
 

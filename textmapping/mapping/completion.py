@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Sequence
 
 from alignment.script.structure import Script
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
-from textmapping.stories.mentions import Kind, Mention
-from textmapping.stories.story import Story
+from textmapping.stories.mentions import Mention, MentionKind
+from textmapping.stories.story import StoryRecord
 
 MIN_TYPES_OF_OWN_INVENTORY = 3
 
@@ -37,9 +37,9 @@ def with_guesses(
 def noun_lessons(script: Script, viewer: Viewer) -> list[Labelled]:
     """A sentence for each of the script's nouns, so that no participant is forgotten."""
     nouns = [(noun, one.id) for one in script.participants for noun in one.nouns]
-    stories = viewer.view_steps(Story("", f"I see the {noun}.") for noun, _ in nouns)
+    stories = viewer.view_steps(StoryRecord("", f"I see the {noun}.") for noun, _ in nouns)
     return [
-        (story, {len(story.phrases) - 1: Mention(0, 0, name, Kind.SCRIPT)})
+        (story, {len(story.phrases) - 1: Mention(0, 0, name, MentionKind.SCRIPT)})
         for story, (_, name) in zip(stories, nouns, strict=True)
         if len(story.phrases) > 1
     ]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from textmapping.stories.clauses import Clause, Role
+from textmapping.stories.clauses import ArgumentRole, Clause
 from textmapping.stories.story import ParsedStory, Token
 
 SLOTS = 2**14
@@ -28,7 +28,7 @@ def clause_cues(story: ParsedStory, clause: Clause) -> Iterator[str]:
     yield f"predicate {clause.predicate}"
     yield f"negated {clause.negated}"
     yield f"passive {clause.passive}"
-    subject = next(iter(clause.heads(Role.SUBJECT)), None)
+    subject = next(iter(clause.heads(ArgumentRole.SUBJECT)), None)
     yield f"subject {subject and (subject.word if subject.tag == 'PRP' else subject.tag)}"
     for child in story.children(verb):
         yield f"{verb.lemma} has {child.dep}"

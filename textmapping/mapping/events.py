@@ -9,7 +9,7 @@ from textmapping.mapping.knowledge import Knowledge
 from textmapping.mapping.stages import Stages, in_context
 from textmapping.mapping.triggers import event_span
 from textmapping.mapping.views import ViewedStory
-from textmapping.stories.mentions import EventMention, Kind
+from textmapping.stories.mentions import EventMention, MentionKind
 
 # F1 is highest when every type is kept whose probability is over half of that F1.
 MIN_PROBABILITY = 0.37
@@ -29,8 +29,8 @@ def event_mentions(
 
 def _mention(span: tuple[int, int], candidates: Candidates, kinds: Floats) -> EventMention:
     others = dict(zip(KINDS, kinds.tolist(), strict=True))
-    relevance, best = others.pop(Kind.SCRIPT), candidates[0]
+    relevance, best = others.pop(MentionKind.SCRIPT), candidates[0]
     if (probability := relevance * best.score) >= MIN_PROBABILITY:
-        return EventMention(*span, best.type, Kind.SCRIPT, round(probability, 3), candidates)
+        return EventMention(*span, best.type, MentionKind.SCRIPT, round(probability, 3), candidates)
     kind = max(others, key=others.__getitem__)
     return EventMention(*span, None, kind, round(1 - relevance, 3), candidates)

@@ -9,10 +9,10 @@ import numpy as np
 from alignment.script.structure import Event
 from loomcore.language.arrays import Floats, Indices
 from textmapping.mapping.views import CONTENT, Labelled, ViewedStory, Viewer, Views
-from textmapping.stories.mentions import Kind, Mention
-from textmapping.stories.story import Story
+from textmapping.stories.mentions import Mention, MentionKind
+from textmapping.stories.story import StoryRecord
 
-KINDS = tuple(Kind)
+KINDS = tuple(MentionKind)
 MAX_STEPS_OF_EVENT = 60
 MAX_WORDS_OF_CLAUSE = 6
 MAX_LABELLED_CLAUSES = 6_000
@@ -49,7 +49,9 @@ def step_examples(events: Sequence[Event], viewer: Viewer) -> Examples:
     # With a subject in front, the tagger reads "order food" as a verb and its object.
     told = [f"I {text.lower().rstrip('. ') or 'do'}." for text, _ in texts]
     distinct = list(dict.fromkeys(told))
-    viewed = dict(zip(distinct, viewer.view_steps(Story("", one) for one in distinct), strict=True))
+    viewed = dict(
+        zip(distinct, viewer.view_steps(StoryRecord("", one) for one in distinct), strict=True)
+    )
     return _examples(
         [(viewed[text], 0, label) for text, (_, label) in zip(told, texts, strict=True)]
     )

@@ -14,13 +14,13 @@ from loomcore.language.arrays import floats
 from textmapping.mapping.cues import SLOTS
 from textmapping.mapping.examples import KINDS
 from textmapping.mapping.knowledge import (
-    Evidence,
+    ClauseFeatures,
     Knowledge,
     ScriptKnowledge,
     StoryKnowledge,
-    events_to_tell,
+    event_inventory,
 )
-from textmapping.mapping.labels import Lesson
+from textmapping.mapping.labels import LabelledStories
 from textmapping.mapping.parameters import Parameters
 from textmapping.mapping.ranker import Ranker, Rankings, fit_ranker
 from textmapping.mapping.roles import RoleKnowledge
@@ -42,7 +42,7 @@ class Trial:
 
     knowledge: Knowledge
     stories: Sequence[Labelled]
-    evidence: Sequence[Evidence]
+    evidence: Sequence[ClauseFeatures]
 
     def rankings(self) -> Rankings:
         types = self.knowledge.types
@@ -53,7 +53,7 @@ class Trial:
         ]
         return floats([features for features, _ in rows]), np.array([right for _, right in rows])
 
-    def labelled_rows(self) -> Iterator[tuple[ViewedStory, Evidence, int, Mention]]:
+    def labelled_rows(self) -> Iterator[tuple[ViewedStory, ClauseFeatures, int, Mention]]:
         for (story, labels), evidence in zip(self.stories, self.evidence, strict=True):
             yield from ((story, evidence, row, mention) for row, mention in labels.items())
 
@@ -69,7 +69,7 @@ def trial(knowledge: Knowledge, stories: Sequence[Labelled]) -> Trial:
     return Trial(knowledge, stories, [knowledge.evidence(story) for story, _ in stories])
 
 
-class Practice(NamedTuple):
+class ScenarioTrials(NamedTuple):
     """One scenario's trials."""
 
     with_script: list[Trial]
@@ -77,19 +77,19 @@ class Practice(NamedTuple):
     participants: list[Rankings]
 
 
-def practise(script: Script, stories: Lesson, viewer: Viewer) -> Practice:
+def run_trials(script: Script, stories: LabelledStories, viewer: Viewer) -> ScenarioTrials:
     """Each story is tried with the script alone, and once after a lesson from some others."""
-    practice = Practice(
+    practice = ScenarioTrials(
         [trial(ScriptKnowledge(script, script.events, viewer), stories.clauses)], [], []
     )
     for lesson, tried in _splits(stories):
-        given = ScriptKnowledge(script, events_to_tell(script, lesson.clauses), viewer)
+        given = ScriptKnowledge(script, event_inventory(script, lesson.clauses), viewer)
         practice.with_stories.append(trial(StoryKnowledge(given, lesson.clauses), tried.clauses))
         practice.participants.append(_role_rankings(RoleKnowledge(lesson.phrases, viewer), tried))
     return practice
 
 
-def fit_parameters(scenarios: Sequence[Practice]) -> Parameters:
+def fit_parameters(scenarios: Sequence[ScenarioTrials]) -> Parameters:
     return Parameters(
         fit_stages([scenario.with_script for scenario in scenarios]),
         fit_stages([scenario.with_stories for scenario in scenarios]),
@@ -110,7 +110,7 @@ def fit_stages(scenarios: Sequence[Sequence[Trial]]) -> Stages:
     return Stages(_fit_stage([one for trials in scenarios for one in trials]), second)
 
 
-def _splits(stories: Lesson) -> Iterator[tuple[Lesson, Lesson]]:
+def _splits(stories: LabelledStories) -> Iterator[tuple[LabelledStories, LabelledStories]]:
     numbers, folds = range(len(stories.clauses)), len(LESSON_SIZES)
     for fold, size in enumerate(LESSON_SIZES):
         others = [number for number in numbers if number % folds != fold]
@@ -118,7 +118,7 @@ def _splits(stories: Lesson) -> Iterator[tuple[Lesson, Lesson]]:
         yield stories.only(chosen), stories.only(numbers[fold::folds])
 
 
-def _role_rankings(knowledge: RoleKnowledge, tried: Lesson) -> Rankings:
+def _role_rankings(knowledge: RoleKnowledge, tried: LabelledStories) -> Rankings:
     rows = [
         (features, knowledge.choices.index(labels[row].type))
         for story, labels in tried.phrases

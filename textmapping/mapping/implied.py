@@ -17,7 +17,7 @@ WEIGHT_IF_LACKING = 0.6
 WEIGHT_OF_ALTERNATIVE = 0.2
 
 
-class Implier:
+class ImpliedEventFinder:
     """The probability of an event is its share of the sequences that are like the story."""
 
     def __init__(self, script: Script, types: Sequence[str], order: EventOrder) -> None:

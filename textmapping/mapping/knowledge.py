@@ -19,7 +19,7 @@ from textmapping.mapping.examples import (
     story_examples,
 )
 from textmapping.mapping.kernel import KernelClassifier, joined
-from textmapping.mapping.order import Telling, event_order, paths_between, sequence_tellings
+from textmapping.mapping.order import PlacedEvents, event_order, paths_between, placed_events
 from textmapping.mapping.ranker import stacked
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
 from textmapping.mapping.word_votes import WordVotes
@@ -29,7 +29,7 @@ STORY_WEIGHTS = STEP_WEIGHTS | {"subject": 0.3, "before": 0.4, "after": 0.4, "pl
 TITLED_VIEWS = ("verb", "clause", "sentence")
 
 
-class Evidence(NamedTuple):
+class ClauseFeatures(NamedTuple):
     of_types: Floats
     """Features by clause and type."""
     of_kinds: Floats
@@ -40,7 +40,7 @@ class ScriptKnowledge:
     def __init__(self, script: Script, events: Sequence[Event], viewer: Viewer) -> None:
         self.types = [event.id for event in events]
         self.steps = step_examples(events, viewer)
-        self.tellings = sequence_tellings(script, self.types)
+        self.tellings = placed_events(script, self.types)
         self.paths = paths_between(script, self.types)
         self.order = event_order(self.tellings, self.paths)
         self._resemblance = Resemblance(self.steps, STEP_WEIGHTS)
@@ -50,7 +50,7 @@ class ScriptKnowledge:
         self._title = viewer.word_encoder.encode([script.scenario])[0]
         self._title_as_gist = viewer.encode([script.scenario])[0]
 
-    def evidence(self, story: ViewedStory) -> Evidence:
+    def evidence(self, story: ViewedStory) -> ClauseFeatures:
         features = [
             *self._resemblance.features(story),
             *self._votes.features(story),
@@ -62,7 +62,7 @@ class ScriptKnowledge:
         ]
         titled = [story.views["gist"] @ self._title_as_gist]
         titled += [story.views[name] @ self._title for name in TITLED_VIEWS]
-        return Evidence(stacked(features), floats(titled).T)
+        return ClauseFeatures(stacked(features), floats(titled).T)
 
 
 class StoryKnowledge:
@@ -80,7 +80,7 @@ class StoryKnowledge:
         self._votes = WordVotes(script.steps + examples, size + len(KINDS))
         self._counts = floats(np.bincount(typed.labels, minlength=size))
 
-    def evidence(self, story: ViewedStory) -> Evidence:
+    def evidence(self, story: ViewedStory) -> ClauseFeatures:
         given = self._script.evidence(story)
         scores = self._classifier.scores(joined(story.views, STORY_WEIGHTS))
         of_types, of_kinds = np.hsplit(scores, [len(self.types)])
@@ -97,7 +97,7 @@ class StoryKnowledge:
         ]
         of_kinds = np.hstack([of_kinds, of_types.sum(axis=1, keepdims=True)])
         votes_against = (one[:, len(self.types) + 1 :] for one in votes)
-        return Evidence(
+        return ClauseFeatures(
             np.concatenate([given.of_types, stacked(features)], axis=-1),
             np.hstack([given.of_kinds, of_kinds, of_kinds * amount, *votes_against]),
         )
@@ -108,7 +108,7 @@ class StoryKnowledge:
             vectors, examples.labels, len(self.types) + len(KINDS), SHARPNESS, RIDGE
         )
 
-    def _telling(self, labelled: Labelled) -> Telling:
+    def _telling(self, labelled: Labelled) -> PlacedEvents:
         story, labels = labelled
         typed = [(row, one.type) for row, one in sorted(labels.items()) if one.type in self.types]
         places = story.places
@@ -118,7 +118,7 @@ class StoryKnowledge:
 Knowledge = ScriptKnowledge | StoryKnowledge
 
 
-def events_to_tell(script: Script, labelled: Sequence[Labelled]) -> list[Event]:
+def event_inventory(script: Script, labelled: Sequence[Labelled]) -> list[Event]:
     """The script's events and the stories' other types; only theirs if they name events anew."""
     used = {one.type for _, labels in labelled for one in labels.values() if one.type}
     known = {event.id for event in script.events}

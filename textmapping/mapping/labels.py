@@ -12,7 +12,7 @@ NO_MENTION = Mention(0, 0)
 
 
 @dataclass(frozen=True)
-class Lesson:
+class LabelledStories:
     """Labelled stories, parsed and encoded."""
 
     clauses: Sequence[Labelled] = ()
@@ -26,14 +26,16 @@ class Lesson:
     def teaches_participants(self) -> bool:
         return any(one.type for _, labels in self.phrases for one in labels.values())
 
-    def only(self, numbers: Sequence[int]) -> "Lesson":
-        return Lesson([self.clauses[n] for n in numbers], [self.phrases[n] for n in numbers])
+    def only(self, numbers: Sequence[int]) -> "LabelledStories":
+        return LabelledStories(
+            [self.clauses[n] for n in numbers], [self.phrases[n] for n in numbers]
+        )
 
 
-def lesson_from(labelled: Sequence[MappedStory], viewer: Viewer) -> Lesson:
+def view_labelled(labelled: Sequence[MappedStory], viewer: Viewer) -> LabelledStories:
     useful = [one for one in labelled if one.is_labelled]
     pairs = list(zip(viewer.view_all(one.story for one in useful), useful, strict=True))
-    return Lesson(
+    return LabelledStories(
         [(story, clause_labels(story, one)) for story, one in pairs],
         [(story, phrase_labels(story, one)) for story, one in pairs],
     )

@@ -11,15 +11,20 @@ from loomcore.messages.refusal import Refusal
 from textmapping.entailment.annotator import Annotator
 from textmapping.mapping.completion import has_own_names, noun_lessons, with_guesses
 from textmapping.mapping.events import event_mentions
-from textmapping.mapping.implied import Implier
-from textmapping.mapping.knowledge import Knowledge, ScriptKnowledge, StoryKnowledge, events_to_tell
-from textmapping.mapping.labels import Lesson, lesson_from
+from textmapping.mapping.implied import ImpliedEventFinder
+from textmapping.mapping.knowledge import (
+    Knowledge,
+    ScriptKnowledge,
+    StoryKnowledge,
+    event_inventory,
+)
+from textmapping.mapping.labels import LabelledStories, view_labelled
 from textmapping.mapping.parameters import Parameters, shipped_parameters
 from textmapping.mapping.participants import NounMatcher, RoleRanker, Typer, participant_mentions
 from textmapping.mapping.stages import Stages
 from textmapping.mapping.views import ViewedStory, Viewer
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 
 class Mapper:
@@ -32,7 +37,7 @@ class Mapper:
         self,
         script: Script,
         encoder: Encoder | Viewer,
-        labelled: Sequence[MappedStory] | Lesson = (),
+        labelled: Sequence[MappedStory] | LabelledStories = (),
         *,
         entailment: bool = True,
         parameters: Parameters | None = None,
@@ -42,21 +47,25 @@ class Mapper:
         self.script = script
         self._viewer = encoder if isinstance(encoder, Viewer) else Viewer(encoder)
         self._with_entailment = entailment
-        lesson = labelled if isinstance(labelled, Lesson) else lesson_from(labelled, self._viewer)
+        lesson = (
+            labelled
+            if isinstance(labelled, LabelledStories)
+            else view_labelled(labelled, self._viewer)
+        )
         parameters = parameters or shipped_parameters()
         with one_thread():
             self._knowledge, self._stages = self._learn_events(lesson, parameters)
             self._typer = self._learn_participants(lesson, parameters)
-        self._implier = Implier(script, self._knowledge.types, self._knowledge.order)
+        self._implier = ImpliedEventFinder(script, self._knowledge.types, self._knowledge.order)
 
     @cached_property
     def annotator(self) -> Annotator:
         return Annotator(self.script, self._viewer)
 
-    def map(self, story: Story) -> MappedStory:
+    def map(self, story: StoryRecord) -> MappedStory:
         return next(self.map_all([story]))
 
-    def map_all(self, stories: Iterable[Story]) -> Iterator[MappedStory]:
+    def map_all(self, stories: Iterable[StoryRecord]) -> Iterator[MappedStory]:
         """In the order given. A story's result doesn't depend on the stories that come with it."""
         return map(self.map_viewed, self._viewer.view_all(stories))
 
@@ -74,8 +83,10 @@ class Mapper:
         )
         return self.annotator.annotate(mapped) if self._with_entailment else mapped
 
-    def _learn_events(self, lesson: Lesson, parameters: Parameters) -> tuple[Knowledge, Stages]:
-        events = events_to_tell(self.script, lesson.clauses)
+    def _learn_events(
+        self, lesson: LabelledStories, parameters: Parameters
+    ) -> tuple[Knowledge, Stages]:
+        events = event_inventory(self.script, lesson.clauses)
         given = ScriptKnowledge(self.script, events, self._viewer)
         if not lesson.teaches_events:
             return given, parameters.with_script
@@ -83,7 +94,7 @@ class Mapper:
         labelled = with_guesses(lesson.clauses, attrgetter("clauses"), guess)
         return StoryKnowledge(given, labelled), parameters.with_stories
 
-    def _learn_participants(self, lesson: Lesson, parameters: Parameters) -> Typer:
+    def _learn_participants(self, lesson: LabelledStories, parameters: Parameters) -> Typer:
         matcher, labelled = NounMatcher(self.script, self._viewer), lesson.phrases
         if not lesson.teaches_participants:
             return matcher

@@ -12,7 +12,7 @@ from scipy.special import expit
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, floats, shares
 
-Telling = Sequence[tuple[int, float]]
+PlacedEvents = Sequence[tuple[int, float]]
 """The events of one sequence or story: each one's index, and its place from 0 to 1."""
 
 # Each prior counts as this many observations.
@@ -34,7 +34,7 @@ class EventOrder:
     """The probability that the column's event directly follows the row's."""
 
 
-def sequence_tellings(script: Script, types: Sequence[str]) -> list[Telling]:
+def placed_events(script: Script, types: Sequence[str]) -> list[PlacedEvents]:
     """Each sequence. One more follows the listed order, so that every event has a place."""
     indices = {name: index for index, name in enumerate(types)}
     sequences = defaultdict[str, list[str]](list)
@@ -52,7 +52,7 @@ def paths_between(script: Script, types: Sequence[str]) -> Floats:
     return floats([[other in later.get(one, ()) for other in types] for one in types])
 
 
-def event_order(tellings: Sequence[Telling], paths: Floats) -> EventOrder:
+def event_order(tellings: Sequence[PlacedEvents], paths: Floats) -> EventOrder:
     counts, places, spreads = _places(tellings, len(paths))
     earlier, adjacent = WEIGHT_OF_EDGES * paths, np.zeros_like(paths)
     for telling in tellings:
@@ -68,7 +68,7 @@ def event_order(tellings: Sequence[Telling], paths: Floats) -> EventOrder:
     return EventOrder(counts, places, spreads, floats(before), following)
 
 
-def _places(tellings: Sequence[Telling], size: int) -> tuple[Floats, Floats, Floats]:
+def _places(tellings: Sequence[PlacedEvents], size: int) -> tuple[Floats, Floats, Floats]:
     told = np.array([pair for telling in tellings for pair in telling]).reshape(-1, 2)
     events, places = told[:, 0].astype(int), told[:, 1]
     counts = np.bincount(events, minlength=size)

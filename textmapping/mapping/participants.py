@@ -13,7 +13,7 @@ from textmapping.mapping.ranker import Ranker
 from textmapping.mapping.roles import RoleKnowledge
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
 from textmapping.stories.coreference import PRONOUN_GROUPS, Chain
-from textmapping.stories.mentions import PROTAGONIST, Kind, ParticipantMention
+from textmapping.stories.mentions import PROTAGONIST, MentionKind, ParticipantMention
 from textmapping.stories.phrases import Phrase
 
 NARRATORS = ("i", "we")
@@ -87,5 +87,8 @@ def participant_mentions(story: ViewedStory, typer: Typer) -> tuple[ParticipantM
 def _mention(
     phrase: Phrase, name: str | None, confidence: float, candidates: Candidates, chain: int
 ) -> ParticipantMention:
-    span, kind = (phrase.first.start, phrase.head.end), Kind.SCRIPT if name else Kind.UNRELATED
+    span, kind = (
+        (phrase.first.start, phrase.head.end),
+        MentionKind.SCRIPT if name else MentionKind.UNRELATED,
+    )
     return ParticipantMention(*span, name, kind, confidence, candidates, chain=chain)

@@ -8,12 +8,12 @@ from acquisition.corpus.names import name_key
 from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder
 from loomcore.messages.refusal import Refusal
-from textmapping.mapping.choosing import Chooser
-from textmapping.mapping.labels import lesson_from
+from textmapping.mapping.choosing import ScriptChooser
+from textmapping.mapping.labels import view_labelled
 from textmapping.mapping.mapper import Mapper
 from textmapping.mapping.views import ViewedStory, Viewer
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 
 class Router:
@@ -35,14 +35,14 @@ class Router:
             if count > 1:
                 raise Refusal(f'{count} scripts are of the scenario "{name}". Give only one.')
         self._viewer, self._with_entailment = Viewer(encoder), entailment
-        self._lesson = lesson_from(labelled, self._viewer)
+        self._lesson = view_labelled(labelled, self._viewer)
         self._taught = [self.script_of(story) for story, _ in self._lesson.clauses]
         self._mappers: dict[str, Mapper] = {}
 
-    def map(self, story: Story) -> MappedStory:
+    def map(self, story: StoryRecord) -> MappedStory:
         return next(self.map_all([story]))
 
-    def map_all(self, stories: Iterable[Story]) -> Iterator[MappedStory]:
+    def map_all(self, stories: Iterable[StoryRecord]) -> Iterator[MappedStory]:
         """In the order given. A story that no script fits has no scenario and no mentions."""
         for story in self._viewer.view_all(stories):
             if script := self.script_of(story):
@@ -55,8 +55,8 @@ class Router:
         return named or self._chooser.choose(story)
 
     @cached_property
-    def _chooser(self) -> Chooser:
-        return Chooser(list(self._scripts.values()), self._viewer)
+    def _chooser(self) -> ScriptChooser:
+        return ScriptChooser(list(self._scripts.values()), self._viewer)
 
     def _mapper(self, script: Script) -> Mapper:
         if script.scenario not in self._mappers:

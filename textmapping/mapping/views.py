@@ -14,12 +14,12 @@ from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.messages.refusal import Refusal
 from textmapping.mapping.cues import clause_cues, hashed
 from textmapping.mapping.triggers import find_triggers
-from textmapping.stories.clauses import Clause, Role, clause_at, find_clauses, is_main_verb
+from textmapping.stories.clauses import ArgumentRole, Clause, clause_at, find_clauses, is_main_verb
 from textmapping.stories.coreference import Chain, find_chains, referents
 from textmapping.stories.mentions import Mention
 from textmapping.stories.parsing import STORIES_IN_BATCH, parse_stories
 from textmapping.stories.phrases import Phrase, find_phrases
-from textmapping.stories.story import ParsedStory, Story, Token
+from textmapping.stories.story import ParsedStory, StoryRecord, Token
 
 CONTENT = frozenset(("NOUN", "PROPN", "VERB", "AUX", "ADP", "ADJ", "ADV"))
 FADING_BY_WORD = 0.9
@@ -77,7 +77,7 @@ class Viewer:
     def revision(self) -> str:
         return self._encoder.revision
 
-    def view_all(self, stories: Iterable[Story]) -> Iterator[ViewedStory]:
+    def view_all(self, stories: Iterable[StoryRecord]) -> Iterator[ViewedStory]:
         """Each batch is encoded while the caller works on the one before and the next is parsed."""
         parses = parse_stories(map(_within_limit, stories))
         batches = iter(lambda: _grammars(islice(parses, STORIES_IN_BATCH)), [])
@@ -90,7 +90,7 @@ class Viewer:
     def view_parsed(self, parses: Sequence[ParsedStory]) -> list[ViewedStory]:
         return self._view(grammars := _grammars(parses), self._words(grammars))
 
-    def view_steps(self, steps: Iterable[Story]) -> list[ViewedStory]:
+    def view_steps(self, steps: Iterable[StoryRecord]) -> list[ViewedStory]:
         """Each has one clause: that of its first verb, or else of the word after its subject."""
         parses = parse_stories(steps, STEPS_IN_BATCH)
         grammars = [
@@ -127,7 +127,7 @@ def _grammars(parses: Iterable[ParsedStory]) -> list["_Grammar"]:
     return [_Grammar(parse, find_triggers(parse)) for parse in parses]
 
 
-def _within_limit(story: Story) -> Story:
+def _within_limit(story: StoryRecord) -> StoryRecord:
     if len(story.text) > MAX_STORY_LENGTH:
         raise Refusal(f'The story "{story.id}" is over {MAX_STORY_LENGTH:,} characters. Split it.')
     return story
@@ -158,9 +158,11 @@ class _Grammar:
     def _gist(self, clause: Clause) -> str:
         """The clause as a step would put it: "take cake out of oven"."""
         verb, children = clause.verb, self.parse.children
-        actors = [head for head in clause.heads(Role.SUBJECT) if not head.tag.startswith("PRP")]
+        actors = [
+            head for head in clause.heads(ArgumentRole.SUBJECT) if not head.tag.startswith("PRP")
+        ]
         words = [*map(self._noun, actors[:1]), clause.predicate]
-        others = [one for one in clause.arguments if one.role != Role.SUBJECT]
+        others = [one for one in clause.arguments if one.role != ArgumentRole.SUBJECT]
         for argument in others[:MAX_ARGUMENTS_IN_GIST]:
             words += [argument.preposition, self._noun(argument.head)]
         words += [child.word for child in children(verb, "acomp", "oprd", "attr")]
@@ -187,7 +189,7 @@ class _Grammar:
                 closeness = FADING_BY_WORD ** abs(number - verb.number)
                 weights["clause"][row, self._meant(self.parse.tokens[number])] += closeness
             for argument in clause.arguments:
-                name = "subject" if argument.role == Role.SUBJECT else "objects"
+                name = "subject" if argument.role == ArgumentRole.SUBJECT else "objects"
                 weights[name][row, self._meant(argument.head)] = 1
             sentence = self.parse.sentences[verb.sentence].tokens
             weights["sentence"][row, sentence[0].number : sentence[-1].number + 1] = 1

@@ -32,7 +32,7 @@ from textmapping.services.stories import (
     stored_stories,
 )
 from textmapping.stories.mentions import MappedStory
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 BATCH_SIZE = 32
 MAX_LESSONS = 300
@@ -141,7 +141,7 @@ class ScenarioMapping:
 
 
 def _map_unless_known(
-    mapper: Mapper, stories: list[Story], known: dict[str, MappedStory]
+    mapper: Mapper, stories: list[StoryRecord], known: dict[str, MappedStory]
 ) -> Iterator[MappedStory]:
     fresh = mapper.map_all(story for story in stories if story.text not in known)
     return (known.get(story.text) or next(fresh) for story in stories)

@@ -14,7 +14,7 @@ from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from loomcore.models import Job
 from textmapping.corrections.packing import pack_parse
-from textmapping.mapping.choosing import Chooser
+from textmapping.mapping.choosing import ScriptChooser
 from textmapping.mapping.views import Viewer
 from textmapping.models import Mapping
 from textmapping.services.map_job import BATCH_SIZE
@@ -37,7 +37,7 @@ def place_stories(job: Job, report: Progress) -> Store:
         raise Refusal("No scenario has a script to compare the stories with. Align one first.")
     report(0.02, "Reading the scripts")
     viewer = Viewer(load_encoder())
-    chooser, placed = Chooser(scripts, viewer), Counter[bool]()
+    chooser, placed = ScriptChooser(scripts, viewer), Counter[bool]()
     for start in range(0, len(ids), BATCH_SIZE):
         report(0.1 + 0.9 * start / len(ids), f"Reading story {start + 1} of {len(ids)}")
         batch = list(stored_stories(unassigned.filter(pk__in=ids[start : start + BATCH_SIZE])))

@@ -22,7 +22,7 @@ from textmapping.formats.inscript_reference import InScriptFile
 from textmapping.models import Correction, Mapping
 from textmapping.services.scripts import annotating, types_by_version
 from textmapping.stories import story as plain
-from textmapping.stories.mentions import Kind, MappedStory
+from textmapping.stories.mentions import MappedStory, MentionKind
 
 BATCH_SIZE = 200
 DERIVED_FIELDS = [
@@ -159,6 +159,6 @@ def summarise(mapping: Mapping, mapped: MappedStory) -> None:
     mentions = (*mapped.events, *mapped.participants)
     mapping.unmatched = list(unmatched(mapped))
     mapping.certainty = fmean([mention.confidence for mention in mentions] or [1])
-    mapping.event_count = sum(mention.kind == Kind.SCRIPT for mention in mapped.events)
+    mapping.event_count = sum(mention.kind == MentionKind.SCRIPT for mention in mapped.events)
     mapping.mention_count = len(mentions)
     mapping.confirmed_count = sum(mention.confirmed for mention in mentions)

@@ -10,7 +10,7 @@ AUXILIARIES = ("aux", "auxpass")
 RELATIVE_PRONOUNS = frozenset(("that", "which", "who", "whom"))
 
 
-class Role(StrEnum):
+class ArgumentRole(StrEnum):
     SUBJECT = "subject"
     OBJECT = "object"
     INDIRECT = "indirect"
@@ -18,8 +18,8 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Argument:
-    role: Role
+class ClauseArgument:
+    role: ArgumentRole
     """As in the active voice: "the cake was baked" has an object."""
     head: Token
     preposition: str = ""
@@ -33,7 +33,7 @@ class Clause:
     particle: Token | None
     negated: bool
     passive: bool
-    arguments: tuple[Argument, ...]
+    arguments: tuple[ClauseArgument, ...]
     """Each member of "eggs and milk" is one argument."""
 
     @property
@@ -41,7 +41,7 @@ class Clause:
         """The lemma with its particle: "take out"."""
         return f"{self.verb.lemma} {self.particle.word}" if self.particle else self.verb.lemma
 
-    def heads(self, role: Role) -> list[Token]:
+    def heads(self, role: ArgumentRole) -> list[Token]:
         return [argument.head for argument in self.arguments if argument.role == role]
 
 
@@ -59,9 +59,9 @@ def clause_at(story: ParsedStory, verb: Token) -> Clause:
     passive = story.child(verb, "auxpass", "nsubjpass") is not None
     arguments = list(_own_arguments(story, verb))
     roles = {argument.role for argument in arguments}
-    if Role.SUBJECT not in roles and not passive:
+    if ArgumentRole.SUBJECT not in roles and not passive:
         arguments[:0] = _shared_subjects(story, verb)
-    if Role.OBJECT not in roles:
+    if ArgumentRole.OBJECT not in roles:
         arguments += _shared_objects(story, verb)
     negated = story.child(verb, "neg") is not None
     return Clause(verb, story.child(verb, "prt"), negated, passive, tuple(arguments))
@@ -74,30 +74,36 @@ def with_conjuncts(story: ParsedStory, token: Token) -> list[Token]:
     return members
 
 
-def _own_arguments(story: ParsedStory, verb: Token) -> Iterator[Argument]:
-    roles = {"nsubj": Role.SUBJECT, "nsubjpass": Role.OBJECT, "dobj": Role.OBJECT}
+def _own_arguments(story: ParsedStory, verb: Token) -> Iterator[ClauseArgument]:
+    roles = {
+        "nsubj": ArgumentRole.SUBJECT,
+        "nsubjpass": ArgumentRole.OBJECT,
+        "dobj": ArgumentRole.OBJECT,
+    }
     for child in story.children(verb):
         if child.dep in roles:
             yield from _arguments(story, roles[child.dep], _antecedent(story, child, verb))
         elif child.dep == "dative" and child.pos != "ADP":
-            yield from _arguments(story, Role.INDIRECT, child)
+            yield from _arguments(story, ArgumentRole.INDIRECT, child)
         elif child.dep in ("prep", "dative", "agent", "advmod"):
             yield from _prepositional(story, child)
 
 
-def _prepositional(story: ParsedStory, opener: Token) -> Iterator[Argument]:
+def _prepositional(story: ParsedStory, opener: Token) -> Iterator[ClauseArgument]:
     """Also follows two-word openers: "out of the oven", "back to the car"."""
     for word in (opener, *story.children(opener, "prep")):
         preposition = word.word if word is opener else f"{opener.word} {word.word}"
         for noun in story.children(word, "pobj"):
             if opener.dep == "agent":
-                yield from _arguments(story, Role.SUBJECT, noun)
+                yield from _arguments(story, ArgumentRole.SUBJECT, noun)
             else:
-                yield from _arguments(story, Role.PREPOSITIONAL, noun, preposition)
+                yield from _arguments(story, ArgumentRole.PREPOSITIONAL, noun, preposition)
 
 
-def _arguments(story: ParsedStory, role: Role, head: Token, opener: str = "") -> list[Argument]:
-    return [Argument(role, member, opener) for member in with_conjuncts(story, head)]
+def _arguments(
+    story: ParsedStory, role: ArgumentRole, head: Token, opener: str = ""
+) -> list[ClauseArgument]:
+    return [ClauseArgument(role, member, opener) for member in with_conjuncts(story, head)]
 
 
 def _antecedent(story: ParsedStory, word: Token, verb: Token) -> Token:
@@ -105,28 +111,28 @@ def _antecedent(story: ParsedStory, word: Token, verb: Token) -> Token:
     return story.head(verb) if is_relative else word
 
 
-def _shared_subjects(story: ParsedStory, verb: Token) -> list[Argument]:
+def _shared_subjects(story: ParsedStory, verb: Token) -> list[ClauseArgument]:
     for governor in story.ancestors(verb):
         if verb.dep == "acl":
-            role = Role.OBJECT if verb.tag == "VBN" else Role.SUBJECT
-            return [Argument(role, governor, shared=True)]
+            role = ArgumentRole.OBJECT if verb.tag == "VBN" else ArgumentRole.SUBJECT
+            return [ClauseArgument(role, governor, shared=True)]
         # In "she told me to sit" it is the object who sits.
         controller = story.child(governor, "dobj") if verb.dep == "xcomp" else None
         if subject := controller or story.child(governor, "nsubj", "nsubjpass"):
-            found = _arguments(story, Role.SUBJECT, _antecedent(story, subject, governor))
+            found = _arguments(story, ArgumentRole.SUBJECT, _antecedent(story, subject, governor))
             return [replace(argument, shared=True) for argument in found]
         verb = governor
     return []
 
 
-def _shared_objects(story: ParsedStory, verb: Token) -> list[Argument]:
+def _shared_objects(story: ParsedStory, verb: Token) -> list[ClauseArgument]:
     """As in "the cake I baked", "the baked cake" and "wash and dry it"."""
     head = story.head(verb)
     has_gap = verb.dep == "relcl" and not story.children(verb, "advmod", "mark")
     subject = story.child(verb, "nsubj")
     if verb.dep == "amod" or (has_gap and subject and subject.word not in RELATIVE_PRONOUNS):
-        return [Argument(Role.OBJECT, head, shared=True)]
+        return [ClauseArgument(ArgumentRole.OBJECT, head, shared=True)]
     partner = story.child(verb, "conj")
     if partner and partner.number - verb.number <= 2 and (found := story.child(partner, "dobj")):
-        return [Argument(Role.OBJECT, found, shared=True)]
+        return [ClauseArgument(ArgumentRole.OBJECT, found, shared=True)]
     return []

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from textmapping.stories.story import ParsedStory, Story
+from textmapping.stories.story import ParsedStory, StoryRecord
 
 MAX_WORDS_OF_EVENT = 5
 PROTAGONIST = "protagonist"
 """The narrator's type, which steps leave unsaid."""
 
 
-class Kind(StrEnum):
+class MentionKind(StrEnum):
     """InScript's classes of mention."""
 
     SCRIPT = "script"
@@ -35,7 +35,7 @@ class Mention:
     end: int
     type: str | None = None
     """None unless `kind` is SCRIPT."""
-    kind: Kind = Kind.UNRELATED
+    kind: MentionKind = MentionKind.UNRELATED
     confidence: float = 1.0
     """The probability that `type` is right, be it None."""
     candidates: tuple[TypeScore, ...] = ()
@@ -73,7 +73,7 @@ class ImpliedEvent:
 
 @dataclass(frozen=True, slots=True)
 class MappedStory:
-    story: Story
+    story: StoryRecord
     scenario: str | None
     """That of the script it was mapped to, or None where no script fits."""
     events: tuple[EventMention, ...] = ()

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from loomcore.language.parser import load_parser
-from textmapping.stories.story import ParsedStory, Sentence, Story, Token
+from textmapping.stories.story import ParsedStory, Sentence, StoryRecord, Token
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -18,18 +18,20 @@ TREEBANK_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
 Spans = list[tuple[int, int]]
 
 
-def parse_stories(stories: Iterable[Story], batch: int = STORIES_IN_BATCH) -> Iterator[ParsedStory]:
+def parse_stories(
+    stories: Iterable[StoryRecord], batch: int = STORIES_IN_BATCH
+) -> Iterator[ParsedStory]:
     parser = load_parser()
     inputs = (_tokenized(story, parser) for story in stories)
     for doc, (story, spans) in parser.pipe(inputs, as_tuples=True, batch_size=batch):
         yield _as_value(story, doc, spans)
 
 
-def parse_story(story: Story) -> ParsedStory:
+def parse_story(story: StoryRecord) -> ParsedStory:
     return next(parse_stories([story]))
 
 
-def _tokenized(story: Story, parser: "Language") -> tuple["Doc", tuple[Story, Spans]]:
+def _tokenized(story: StoryRecord, parser: "Language") -> tuple["Doc", tuple[StoryRecord, Spans]]:
     """White space is left out, since the parser would hang words on it."""
     from spacy.tokens import Doc
 
@@ -62,7 +64,7 @@ def _must_start_sentence(text: str, spans: Spans, number: int) -> bool | None:
     return breaks > 1 or (breaks == 1 and text[start:end].endswith(SENTENCE_ENDS)) or None
 
 
-def _as_value(story: Story, doc: "Doc", spans: Spans) -> ParsedStory:
+def _as_value(story: StoryRecord, doc: "Doc", spans: Spans) -> ParsedStory:
     tokens, sentence = [], -1
     for word, (start, end) in zip(doc, spans, strict=True):
         sentence += bool(word.is_sent_start)

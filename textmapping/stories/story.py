@@ -7,7 +7,7 @@ from functools import cached_property
 
 
 @dataclass(frozen=True, slots=True)
-class Story:
+class StoryRecord:
     id: str
     text: str
     """As given. Every offset counts code points in it."""
@@ -54,7 +54,7 @@ class Sentence:
 
 @dataclass(frozen=True)
 class ParsedStory:
-    story: Story
+    story: StoryRecord
     sentences: tuple[Sentence, ...]
 
     @cached_property

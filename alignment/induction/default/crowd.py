@@ -19,7 +19,7 @@ Answers = list[tuple[str, int]]
 NO_STEP = -1
 
 
-class Crowd:
+class CrowdTies:
     """Ties between steps.
 
     A tie grows with the reliability of those who chose it, and shrinks with those who answered the

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from acquisition.corpus.records import StepKey
-from alignment.induction.default.layout import Part
+from alignment.induction.default.layout import Subset
 from alignment.induction.grouping import Problem
 from alignment.script.consistency import blocks, steps_left_out, steps_needing_events
 from alignment.script.constraints import Apart, Before, Unordered
@@ -15,7 +15,7 @@ from loomcore.language.arrays import Floats, Indices
 class Guidance:
     """Steps are known by their row in the sample. The pipeline enforces the rest afterwards."""
 
-    def __init__(self, problem: Problem, sample: Part) -> None:
+    def __init__(self, problem: Problem, sample: Subset) -> None:
         self._constraints = problem.constraints
         keys = list(problem.rows)
         self._row_of = {keys[row]: index for index, row in enumerate(sample.rows.tolist())}

@@ -67,11 +67,11 @@ class Layout:
             totals[rows] = values[previous] + decay * totals[previous]
         return totals
 
-    def part(self, sequences: Indices) -> "Part":
+    def part(self, sequences: Indices) -> "Subset":
         rows = np.flatnonzero(np.isin(self.sequence, sequences))
-        return Part(rows, Layout(self.lengths[np.sort(sequences)]))
+        return Subset(rows, Layout(self.lengths[np.sort(sequences)]))
 
-    def parts(self, size: int) -> Iterator["Part"]:
+    def parts(self, size: int) -> Iterator["Subset"]:
         """Runs of whole sequences with about `size` steps each."""
         run = self.starts // size
         for number in np.unique(run):
@@ -79,7 +79,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Part:
+class Subset:
     """Some of the sequences: their steps' rows in the whole, and their own layout."""
 
     rows: Indices

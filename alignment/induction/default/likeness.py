@@ -7,7 +7,7 @@ remark between two usual steps would join one of them.
 import numpy as np
 
 from alignment.induction.default.clustering import cluster
-from alignment.induction.default.layout import Part
+from alignment.induction.default.layout import Subset
 from loomcore.language.arrays import Floats, Indices
 
 PAIRS_DRAWN = 20_000
@@ -22,7 +22,7 @@ LIKENESS_WEIGHT = 0.15
 class Likeness:
     """The encoder's own similarity, judged against that of the scenario's steps in general."""
 
-    def __init__(self, vectors: Floats, sample: Part) -> None:
+    def __init__(self, vectors: Floats, sample: Subset) -> None:
         self._vectors, self._sample = vectors, sample
         self._sampled = vectors[sample.rows]
         some = self._sampled[:: len(self._sampled) ** 2 // PAIRS_DRAWN + 1]

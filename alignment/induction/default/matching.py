@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from alignment.induction.default.layout import Layout, Part
+from alignment.induction.default.layout import Layout, Subset
 from alignment.induction.default.settings import Settings
 from loomcore.language.arrays import Floats, unit
 
@@ -25,10 +25,10 @@ class Matcher:
 
     features: Floats
     layout: Layout
-    sample: Part
+    sample: Subset
     settings: Settings
 
-    def matches(self, part: Part) -> Floats:
+    def matches(self, part: Subset) -> Floats:
         """How surely each step of `part` and each of the sample choose one another."""
         inside = part is self.sample
         odds = (self._within_sample if inside else self._similarities(part)) - self._no_match
@@ -40,7 +40,7 @@ class Matcher:
         odds *= np.repeat(among_theirs.T, self.sample.layout.lengths, axis=1)
         return odds
 
-    def signatures(self, part: Part) -> Floats:
+    def signatures(self, part: Subset) -> Floats:
         """Unit vectors that are close for steps that are alike and match the same other steps."""
         matches = self.matches(part)
         _, rows, columns = np.intersect1d(part.rows, self.sample.rows, return_indices=True)
@@ -50,7 +50,7 @@ class Matcher:
             [share**0.5 * unit(matches), (1 - share) ** 0.5 * self.features[part.rows]]
         )
 
-    def _similarities(self, part: Part) -> Floats:
+    def _similarities(self, part: Subset) -> Floats:
         ours = self.features[part.rows]
         similarities = ours @ (ours if part is self.sample else self.features[self.sample.rows]).T
         sequence = self.layout.sequence

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from alignment.induction.default.geometry import damp, main_directions
-from alignment.induction.default.layout import Layout, Part
+from alignment.induction.default.layout import Layout, Subset
 from alignment.induction.grouping import Problem
 from loomcore.language.arrays import Floats, shares, unit
 
@@ -25,11 +25,11 @@ def words_of(text: str) -> list[str]:
     return WORD.findall(text.casefold())
 
 
-def step_meanings(problem: Problem, layout: Layout, sample: Part, word_weight: float) -> Floats:
+def step_meanings(problem: Problem, layout: Layout, sample: Subset, word_weight: float) -> Floats:
     return _without_style(_vectors_with_words(problem, sample, word_weight), layout)
 
 
-def without_wording(meanings: Floats, sample: Part, matches: Floats) -> Floats:
+def without_wording(meanings: Floats, sample: Subset, matches: Floats) -> Floats:
     """Damps the ways in which steps differ from the steps that they match."""
     sampled = meanings[sample.rows]
     return damp(meanings, sampled - shares(matches) @ sampled, WORDING_PRIOR_STEPS / len(sampled))
@@ -43,7 +43,7 @@ def _without_style(meanings: Floats, layout: Layout) -> Floats:
     return damp(meanings - own, means * np.sqrt(lengths), STYLE_FLOOR)
 
 
-def _vectors_with_words(problem: Problem, sample: Part, weight: float) -> Floats:
+def _vectors_with_words(problem: Problem, sample: Subset, weight: float) -> Floats:
     words = [words_of(text) for text in problem.texts]
     vocabulary = _Vocabulary([words[row] for row in sample.rows])
     centre = problem.vectors.mean(axis=0)

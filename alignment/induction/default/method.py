@@ -5,9 +5,9 @@ import numpy as np
 from alignment.induction.default.clustering import cluster
 from alignment.induction.default.compounds import second_events
 from alignment.induction.default.context import in_context
-from alignment.induction.default.crowd import Crowd
+from alignment.induction.default.crowd import CrowdTies
 from alignment.induction.default.guidance import Guidance
-from alignment.induction.default.layout import Layout, Part
+from alignment.induction.default.layout import Layout, Subset
 from alignment.induction.default.likeness import Likeness
 from alignment.induction.default.matching import Matcher
 from alignment.induction.default.meaning import step_meanings, without_wording
@@ -40,9 +40,11 @@ def group_steps(problem: Problem, settings: Settings = DEFAULT_SETTINGS) -> Grou
     return Grouping(groups, probabilities, second_events(problem, layout, groups))
 
 
-def _adapted_matcher(problem: Problem, layout: Layout, sample: Part, settings: Settings) -> Matcher:
+def _adapted_matcher(
+    problem: Problem, layout: Layout, sample: Subset, settings: Settings
+) -> Matcher:
     """A first round of matches shows which differences are only wording."""
-    crowd = Crowd(problem)
+    crowd = CrowdTies(problem)
 
     def matcher_for(meanings: Floats) -> Matcher:
         problem.report(SHARE_SPENT_ENCODING, "Matching steps")
@@ -53,7 +55,7 @@ def _adapted_matcher(problem: Problem, layout: Layout, sample: Part, settings: S
     return matcher_for(without_wording(meanings, sample, matcher_for(meanings).matches(sample)))
 
 
-def _repetitions(sample: Part, settings: Settings) -> Floats:
+def _repetitions(sample: Subset, settings: Settings) -> Floats:
     """People seldom write an event twice, so two steps of one sequence resist merging."""
     sequence = sample.layout.sequence
     penalty = np.float32(settings.repetition * len(sample.layout.lengths))

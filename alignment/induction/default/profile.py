@@ -3,7 +3,7 @@
 import numpy as np
 
 from alignment.induction.default.guidance import Guidance
-from alignment.induction.default.layout import Layout, Part
+from alignment.induction.default.layout import Layout, Subset
 from alignment.induction.default.markov import posteriors
 from alignment.induction.grouping import UNASSIGNED
 from loomcore.language.arrays import Floats, Indices, shares, softmax, unit
@@ -27,7 +27,7 @@ class Profile:
         self,
         clusters: Indices,
         signatures: Floats,
-        sample: Part,
+        sample: Subset,
         guidance: Guidance,
         granularity: float,
     ) -> None:

@@ -5,13 +5,13 @@ from collections import Counter
 
 import numpy as np
 
-from alignment.induction.default.layout import Layout, Part
+from alignment.induction.default.layout import Layout, Subset
 from alignment.induction.grouping import Problem
 
 SAMPLE_STEPS = 2000
 
 
-def draw_sample(problem: Problem, layout: Layout) -> Part:
+def draw_sample(problem: Problem, layout: Layout) -> Subset:
     """All of a usual scenario. Drawn by wording, so new sequences change a sample only a little."""
     copies: Counter[str] = Counter()
     lots = []

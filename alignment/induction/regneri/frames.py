@@ -12,27 +12,27 @@ if TYPE_CHECKING:
 NOUN_TAGS = ("NOUN", "PROPN")
 
 
-class Frame(NamedTuple):
+class StepParts(NamedTuple):
     predicate: tuple[str, ...]
     """The verb, and again with its particle if it has one: "turn" and "turn_off"."""
     subject: tuple[str, ...]
     objects: tuple[str, ...]
 
 
-def parse_frames(texts: Sequence[str]) -> list[Frame]:
+def parse_frames(texts: Sequence[str]) -> list[StepParts]:
     """The first verb, the nouns before it and the nouns after it."""
     # The parser reads a bare "order food" as a compound noun, unless a subject comes first.
     return [_frame(parsed) for parsed in load_parser().pipe(f"I {text}" for text in texts)]
 
 
-def _frame(parsed: "Doc") -> Frame:
+def _frame(parsed: "Doc") -> StepParts:
     words = [token for token in parsed[1:] if token.is_alpha]
     if not words:
-        return Frame((), (), ())
+        return StepParts((), (), ())
     verb = next((token for token in words if token.pos_ == "VERB"), words[0])
     nouns = [token for token in words if token != verb and _is_noun(token)]
     particles = (f"{_lemma(verb)}_{child.lower_}" for child in verb.children if child.dep_ == "prt")
-    return Frame(
+    return StepParts(
         (_lemma(verb), *particles),
         tuple(_lemma(noun) for noun in nouns if noun.i < verb.i),
         tuple(_lemma(noun) for noun in nouns if noun.i > verb.i),

@@ -11,7 +11,7 @@ from scipy.sparse import block_diag, csr_array
 from loomcore.language.arrays import Indices
 from prediction.predictors.hmm.told_scripts import ToldScript
 from prediction.predictors.interface import Scores
-from textmapping.mapping.order import USUAL_SPREAD, event_order, paths_between, sequence_tellings
+from textmapping.mapping.order import USUAL_SPREAD, event_order, paths_between, placed_events
 
 
 class Causes(NamedTuple):
@@ -93,7 +93,7 @@ def _moves(told: ToldScript) -> Scores:
     ids = [event.id for event in told.script.events]
     moves = np.zeros((len(ids) + 1, len(ids) + 1))
     if ids:
-        order = event_order(sequence_tellings(told.script, ids), paths_between(told.script, ids))
+        order = event_order(placed_events(told.script, ids), paths_between(told.script, ids))
         first = order.counts * np.exp(-order.places / USUAL_SPREAD)
         usual = np.vstack([first / first.sum(), order.next])
         moves[:, 1:] = (1 - STRAY) * usual + STRAY * order.counts / order.counts.sum()

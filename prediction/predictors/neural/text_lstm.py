@@ -24,7 +24,7 @@ from prediction.predictors.neural.sentences import NO_CONTEXT, EncoderDecoder, P
 from prediction.predictors.neural.training import inferring, padded, train, weights_of, with_weights
 from prediction.predictors.unigram import Unigram
 from textmapping.stories.coreference import SPEAKERS
-from textmapping.stories.story import Story
+from textmapping.stories.story import StoryRecord
 
 EPOCHS = 8
 BEAM = 10
@@ -104,7 +104,7 @@ class TextLstm(Predictor):
         with inferring():
             paths, scores = zip(*self.network.write(context, BEAM), strict=True)
         texts = list(map(self.sentences.text, paths))
-        parsed = narratives_from_stories(Story("", text) for text in texts)
+        parsed = narratives_from_stories(StoryRecord("", text) for text in texts)
         return list(map(Written, texts, softmax(scores), parsed))
 
     def _events(self, written: Written, query: Query) -> dict[Slot, StoryEvent]:
