@@ -18,7 +18,7 @@ import numpy as np
 
 from benchmarks.markdown import section
 from benchmarks.processes import UNITS_IN_A_MEGABYTE
-from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent
 from prediction.chains.gaps import Query, query_between
 from prediction.predictors.bigram import PRIOR, REACH
 from prediction.predictors.registry import fit_predictor
@@ -40,9 +40,9 @@ def made_up_stories(events: int, seed: int) -> list[Narrative]:
     verbs = random.choice(VERBS, (events // STORY_LENGTH, STORY_LENGTH), p=chances / chances.sum())
 
     def event(verb: int, place: int, draws: Sequence[float], others: Sequence[int]) -> StoryEvent:
-        subject = Argument("i", 0) if draws[0] < 0.65 else Argument("thing", others[0])
-        direct = Argument("thing", others[1]) if draws[1] < 0.55 else None
-        other = Argument("place", others[2]) if draws[2] < 0.35 else None
+        subject = EventArgument("i", 0) if draws[0] < 0.65 else EventArgument("thing", others[0])
+        direct = EventArgument("thing", others[1]) if draws[1] < 0.55 else None
+        other = EventArgument("place", others[2]) if draws[2] < 0.35 else None
         preposition = PREPOSITIONS[others[2] % len(PREPOSITIONS)] if other else ""
         return StoryEvent(names[verb], subject, direct, other, preposition, sentence=place)
 

@@ -32,7 +32,7 @@ class Triple(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Argument:
+class EventArgument:
     noun: str
     """The head's lemma. A pronoun has that of the noun it stands for, or else "i", "it"..."""
     entity: int | None = None
@@ -49,9 +49,9 @@ class StoryEvent:
 
     verb: str
     """The lemma with its particle, or "be" with its adjective: "take out", "be late"."""
-    subject: Argument | None = None
-    object: Argument | None = None
-    prep_object: Argument | None = None
+    subject: EventArgument | None = None
+    object: EventArgument | None = None
+    prep_object: EventArgument | None = None
     preposition: str = ""
     negated: bool = False
     sentence: int = 0
@@ -66,7 +66,7 @@ class StoryEvent:
     def predicate(self) -> str:
         return f"not {self.verb}" if self.negated else self.verb
 
-    def arguments(self) -> Iterator[tuple[str, Argument]]:
+    def arguments(self) -> Iterator[tuple[str, EventArgument]]:
         """Each with its dependency."""
         if self.subject:
             yield SUBJECT, self.subject
@@ -142,7 +142,7 @@ def noun_of(entity: int | None, events: Iterable[StoryEvent]) -> str:
     return max(nouns, key=nouns.__getitem__, default="")
 
 
-def bare_event(slot: Slot, protagonist: Argument) -> StoryEvent:
+def bare_event(slot: Slot, protagonist: EventArgument) -> StoryEvent:
     """The event that says no more than the slot does."""
     verb = slot.verb.removeprefix("not ")
     negated = verb != slot.verb

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from acquisition.corpus.records import SequenceRecord
 from prediction.chains.entities import find_entities
-from prediction.chains.events import Argument, Narrative, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, StoryEvent
 from prediction.chains.step_wording import step_as_sentence, things_in
 from textmapping.stories.clauses import ArgumentRole, Clause, clause_at, is_main_verb
 from textmapping.stories.coreference import PRONOUN_GROUPS, SPEAKERS, referents
@@ -122,7 +122,7 @@ class EventReader:
             return f"be {adjective.word}"
         return clause.predicate
 
-    def _argument(self, verb: Token, heads: Sequence[Token]) -> Argument | None:
+    def _argument(self, verb: Token, heads: Sequence[Token]) -> EventArgument | None:
         if not heads:
             return None
         head = heads[0]
@@ -131,7 +131,7 @@ class EventReader:
         owner = self.owners[named.number]
         is_borrowed = owner != verb.start and named.word not in PRONOUN_GROUPS
         entity, kind = self.entities.get(head.number), self.noun_types.get(head.number, "")
-        return Argument(noun, entity, kind, owner if is_borrowed else None)
+        return EventArgument(noun, entity, kind, owner if is_borrowed else None)
 
 
 def _heads_clause(token: Token) -> bool:

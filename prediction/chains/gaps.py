@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from prediction.chains.events import (
-    Argument,
+    EventArgument,
     Narrative,
     Slot,
     StoryEvent,
@@ -36,8 +36,8 @@ class Query:
         return self._chain(self.after)
 
     @cached_property
-    def protagonist_argument(self) -> Argument:
-        return Argument(noun_of(self.protagonist, self.before + self.after), self.protagonist)
+    def protagonist_argument(self) -> EventArgument:
+        return EventArgument(noun_of(self.protagonist, self.before + self.after), self.protagonist)
 
     @cached_property
     def is_main(self) -> bool:
@@ -83,5 +83,5 @@ def without_nouns_of(held: StoryEvent, event: StoryEvent) -> StoryEvent:
     for field in ("subject", "object", "prep_object"):
         argument = getattr(event, field)
         if argument and argument.source == held.start:
-            event = replace(event, **{field: Argument("it", argument.entity)})  # type: ignore[arg-type]
+            event = replace(event, **{field: EventArgument("it", argument.entity)})  # type: ignore[arg-type]
     return event

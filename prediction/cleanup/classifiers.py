@@ -7,7 +7,7 @@ from loomcore.language.encoder import Encoder
 from loomcore.messages.refusal import Place, Refusal
 from prediction.cleanup.order import OrderClassifier
 from prediction.cleanup.relevance import RelevanceClassifier
-from prediction.formats.model_file import State, damaged, read_state, write_state
+from prediction.formats.model_file import SavedState, damaged, read_state, write_state
 from prediction.formats.step_lists import Examples
 
 FILE_NAME = "cleanup.safetensors"
@@ -33,7 +33,7 @@ class Classifiers(NamedTuple):
 
     def save(self, path: Path) -> Path:
         arrays = self.relevance._asdict() | self.order._asdict()
-        return write_state(path, "cleanup", State(arrays, encoder=self.encoder))
+        return write_state(path, "cleanup", SavedState(arrays, encoder=self.encoder))
 
     @classmethod
     def load(cls, path: Path, encoder: Encoder) -> Self:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from loomcore.messages.progress import part_of
 from prediction.cloze.exam import Exam
-from prediction.cloze.measures import Estimate
+from prediction.cloze.measures import ScoreEstimate
 from prediction.predictors.interface import DEFAULT_SETUP, Setup
 from prediction.predictors.registry import fit_predictor
 
-Results = Mapping[str, Mapping[str, Estimate]]
+Results = Mapping[str, Mapping[str, ScoreEstimate]]
 """By model, then by measure."""
 
 TABLES = {
@@ -61,6 +61,6 @@ def results_tables(results: Results) -> list[tuple[str, list[str], list[list[str
     return tables
 
 
-def _cell(measure: str, estimate: Estimate) -> str:
+def _cell(measure: str, estimate: ScoreEstimate) -> str:
     value, low, high = (f"{number:.{DECIMALS.get(measure, 3)}f}" for number in estimate[:3])
     return f"{value} ({low}-{high})"

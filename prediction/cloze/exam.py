@@ -13,17 +13,17 @@ from prediction.chains.events import Narrative, Slot, StoryEvent, bare_event
 from prediction.chains.gaps import Query, query_between, without_nouns_of
 from prediction.cloze.measures import (
     TIE,
-    Estimate,
-    Tally,
+    DocumentSums,
+    ScoreEstimate,
     bleu,
     bleu_counts,
     partial_credit,
-    standing,
+    rank_answer,
 )
 from prediction.cloze.questions import (
     SEQUENCE_LENGTH,
+    ClozeQuestion,
     Distractors,
-    Question,
     questions_of,
 )
 from prediction.cloze.story_cloze import Ending
@@ -57,10 +57,12 @@ class Exam:
         """That of an event which a model can't predict. It is the same for all models."""
         return 1 + len({x for one in self.train for chain in one.chains() for x in chain.slots})
 
-    def results(self, model: Predictor, progress: Progress = no_progress) -> dict[str, Estimate]:
-        tallies: dict[str, Tally] = defaultdict(Tally)
-        texts = {"bleu": Tally(bleu), "bleu_copy": Tally(bleu)}
-        sitting, stage = Sitting(self, model), f"Testing {model.name}"
+    def results(
+        self, model: Predictor, progress: Progress = no_progress
+    ) -> dict[str, ScoreEstimate]:
+        tallies: dict[str, DocumentSums] = defaultdict(DocumentSums)
+        texts = {"bleu": DocumentSums(bleu), "bleu_copy": DocumentSums(bleu)}
+        sitting, stage = Examinee(self, model), f"Testing {model.name}"
         middle = 0.8 if self.endings else 1.0
         for number, questions in enumerate(self.documents):
             part_of(progress, 0, middle)(number / len(self.documents), stage)
@@ -74,13 +76,13 @@ class Exam:
         return {name: tally.estimate(self.seed) for name, tally in tallies.items()}
 
 
-class Sitting:
+class Examinee:
     """One model's answers."""
 
     def __init__(self, exam: Exam, model: Predictor) -> None:
         self.exam, self.model = exam, model
 
-    def marks(self, questions: Sequence[Question]) -> Marks:
+    def marks(self, questions: Sequence[ClozeQuestion]) -> Marks:
         for question in questions:
             yield from self._in_the_gap(question)
             if question is not questions[0]:
@@ -88,7 +90,7 @@ class Sitting:
             yield "no_sentence_recall_at_25", self._without_its_sentence(question)
         yield from self._in_a_row(questions[:SEQUENCE_LENGTH])
 
-    def sentences(self, question: Question) -> Iterator[tuple[str, str, str]]:
+    def sentences(self, question: ClozeQuestion) -> Iterator[tuple[str, str, str]]:
         """Each guess with the true sentence. An event model's text is its likeliest event."""
         told = question.narrative.sentences
         places = np.linspace(1, len(told) - 1, SENTENCES_A_DOCUMENT).round() if told[1:] else ()
@@ -107,27 +109,27 @@ class Sitting:
         )
         return 0.5 if first == second or abs(first - second) <= TIE else float(first > second)
 
-    def _in_the_gap(self, question: Question) -> Marks:
+    def _in_the_gap(self, question: ClozeQuestion) -> Marks:
         query = question.query(with_after=True)
         scores = self.model.score_all(query)
-        found = standing(scores, self.model.numbers.get(question.answer))
+        found = rank_answer(scores, self.model.numbers.get(question.answer))
         yield from ((f"recall_at_{places}", found.within(places)) for places in RECALL_AT)
         yield "average_rank", found.rank(self.exam.last_rank)
         truth = question.narrative.events[question.place]
         credit = partial_credit(self._likeliest(query, scores), truth, question.protagonist)
         yield "partial_credit", credit
-        yield "adversarial", standing(self._choices(scores, question.slots[:2]), 0).within(1)
+        yield "adversarial", rank_answer(self._choices(scores, question.slots[:2]), 0).within(1)
 
-    def _what_next(self, question: Question) -> Marks:
+    def _what_next(self, question: ClozeQuestion) -> Marks:
         query = question.query(with_after=False)
         scores = self.model.score_all(query)
-        found = standing(scores, self.model.numbers.get(question.answer))
+        found = rank_answer(scores, self.model.numbers.get(question.answer))
         yield "next_recall_at_25", found.within(25)
-        yield "mcnc", standing(self._choices(scores, question.slots), 0).within(1)
+        yield "mcnc", rank_answer(self._choices(scores, question.slots), 0).within(1)
         scores = self.model.score(query, question.with_arguments(query.protagonist_argument))
-        yield "mcnc_arguments", standing(self._fair(scores, question.slots), 0).within(1)
+        yield "mcnc_arguments", rank_answer(self._fair(scores, question.slots), 0).within(1)
 
-    def _without_its_sentence(self, question: Question) -> float:
+    def _without_its_sentence(self, question: ClozeQuestion) -> float:
         """Its other clauses hint at the gap by their grammar: "I decided" wants an infinitive."""
         query = question.query(with_after=True)
         sentence = question.narrative.events[question.place].sentence
@@ -136,9 +138,9 @@ class Sitting:
             for side in (query.before, query.after)
         )
         scores = self.model.score_all(replace(query, before=before, after=after))
-        return standing(scores, self.model.numbers.get(question.answer)).within(25)
+        return rank_answer(scores, self.model.numbers.get(question.answer)).within(25)
 
-    def _in_a_row(self, questions: Sequence[Question]) -> Marks:
+    def _in_a_row(self, questions: Sequence[ClozeQuestion]) -> Marks:
         """Only the first event is given, or the first and the last."""
         if len(questions) == SEQUENCE_LENGTH:
             yield from (("mcns", mark) for mark in self._fill(questions[0], questions[1:], ()))
@@ -146,13 +148,13 @@ class Sitting:
             yield from (("mcne", mark) for mark in self._fill(questions[0], questions[1:-1], last))
 
     def _fill(
-        self, first: Question, blanks: Sequence[Question], after: tuple[StoryEvent, ...]
+        self, first: ClozeQuestion, blanks: Sequence[ClozeQuestion], after: tuple[StoryEvent, ...]
     ) -> Iterator[float]:
         """From left to right, each blank following on the model's own earlier choices."""
         query = Query((_given(first, blanks),), after, first.protagonist)
         for blank in blanks:
             scores = self._choices(self.model.score_all(query), blank.slots)
-            yield standing(scores, 0).within(1)
+            yield rank_answer(scores, 0).within(1)
             # Not the first of equals, which is the right one.
             best = min(
                 x for x, y in zip(blank.slots, scores, strict=True) if y >= max(scores) - TIE
@@ -179,7 +181,7 @@ class Sitting:
         return np.asarray(scores - np.log(usual[[self.model.numbers.get(x, 0) for x in slots]]))
 
 
-def _given(question: Question, blanks: Sequence[Question]) -> StoryEvent:
+def _given(question: ClozeQuestion, blanks: Sequence[ClozeQuestion]) -> StoryEvent:
     """Its event, without any noun that only a blank's clause holds."""
     event = question.narrative.events[question.place]
     for blank in blanks:

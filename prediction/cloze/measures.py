@@ -9,7 +9,7 @@ import numpy as np
 from nltk.translate.bleu_score import modified_precision
 from numpy.typing import NDArray
 
-from prediction.chains.events import Argument, StoryEvent
+from prediction.chains.events import EventArgument, StoryEvent
 
 RESAMPLES = 1_000
 TIE = 1e-9
@@ -18,7 +18,7 @@ TIE = 1e-9
 Numbers = NDArray[np.float64]
 
 
-class Estimate(NamedTuple):
+class ScoreEstimate(NamedTuple):
     value: float
     low: float
     high: float
@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
     questions: int
 
 
-class Standing(NamedTuple):
+class AnswerRank(NamedTuple):
     """Where the right answer stands. Ties are taken as if broken at random."""
 
     ahead: int
@@ -40,17 +40,17 @@ class Standing(NamedTuple):
         return self.ahead + (self.tied + 1) / 2 if self.tied else last
 
 
-def standing(scores: Numbers, right: int | None) -> Standing:
+def rank_answer(scores: Numbers, right: int | None) -> AnswerRank:
     if right is None or not np.isfinite(scores[right]):
-        return Standing(len(scores), 0)
+        return AnswerRank(len(scores), 0)
     lead = scores - scores[right]
-    return Standing(int((lead > TIE).sum()), int((abs(lead) <= TIE).sum()))
+    return AnswerRank(int((lead > TIE).sum()), int((abs(lead) <= TIE).sum()))
 
 
 def partial_credit(guess: StoryEvent, truth: StoryEvent, protagonist: int) -> float:
     """Pichotta and Mooney's accuracy: a quarter each for the verb and its three arguments."""
 
-    def name(argument: Argument | None) -> object:
+    def name(argument: EventArgument | None) -> object:
         return argument and (argument.entity == protagonist or argument.noun)
 
     def parts(event: StoryEvent) -> tuple[object, ...]:
@@ -64,7 +64,7 @@ def mean(totals: Numbers) -> Numbers:
     return totals[..., 1] / totals[..., 0]
 
 
-class Tally:
+class DocumentSums:
     """Sums by document. The first column counts the questions."""
 
     def __init__(self, measure: Callable[[Numbers], Numbers] = mean) -> None:
@@ -74,13 +74,15 @@ class Tally:
     def add(self, document: int, values: float | Sequence[float]) -> None:
         self._sums[document] += np.append(1.0, values)
 
-    def estimate(self, seed: int) -> Estimate:
+    def estimate(self, seed: int) -> ScoreEstimate:
         """Whole documents are resampled, since their questions are not independent."""
         sums, random = np.array(list(self._sums.values())), np.random.default_rng(seed)
         draws = (random.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
         resampled = self._measure(np.array([sums[draw].sum(axis=0) for draw in draws]))
         low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
-        return Estimate(float(self._measure(sums.sum(axis=0))), low, high, int(sums[:, 0].sum()))
+        return ScoreEstimate(
+            float(self._measure(sums.sum(axis=0))), low, high, int(sums[:, 0].sum())
+        )
 
 
 ORDERS = range(1, 5)

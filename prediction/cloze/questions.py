@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import log
 
-from prediction.chains.events import Argument, Narrative, Slot, StoryEvent, bare_event
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent, bare_event
 from prediction.chains.gaps import Query, query_without
 
 CHOICES = 5
@@ -17,7 +17,7 @@ Option = tuple[Slot, StoryEvent]
 
 
 @dataclass(frozen=True)
-class Question:
+class ClozeQuestion:
     """One of the protagonist's events, held out."""
 
     narrative: Narrative
@@ -37,7 +37,7 @@ class Question:
     def query(self, *, with_after: bool) -> Query:
         return query_without(self.narrative, self.place, self.protagonist, with_after=with_after)
 
-    def with_arguments(self, protagonist: Argument) -> list[StoryEvent]:
+    def with_arguments(self, protagonist: EventArgument) -> list[StoryEvent]:
         return [_recast(slot, event, protagonist) for slot, event in self.options]
 
 
@@ -66,22 +66,22 @@ class Distractors:
         return log(self._counts[slot] + 0.5)
 
 
-def questions_of(narrative: Narrative, distractors: Distractors, seed: int) -> list[Question]:
+def questions_of(narrative: Narrative, distractors: Distractors, seed: int) -> list[ClozeQuestion]:
     """One for each event of the longest chain, if that has two or more."""
     draws = random.Random(f"{seed} {narrative.id}")
     return [
-        Question(narrative, place, chain.entity, distractors.beside(right, draws))
+        ClozeQuestion(narrative, place, chain.entity, distractors.beside(right, draws))
         for chain in narrative.chains()[:1]
         for slot, place in zip(chain.slots, chain.places, strict=True)
         if len(chain.slots) > 1 and (right := (slot, narrative.events[place]))
     ]
 
 
-def _recast(slot: Slot, event: StoryEvent, protagonist: Argument) -> StoryEvent:
+def _recast(slot: Slot, event: StoryEvent, protagonist: EventArgument) -> StoryEvent:
     """Only nouns stay: text, place and entities would tell the right candidate from the others."""
     bare = bare_event(slot, protagonist)
     subject, direct, other = (
-        own or (Argument(found.noun) if found else None)
+        own or (EventArgument(found.noun) if found else None)
         for own, found in zip(
             (bare.subject, bare.object, bare.prep_object),
             (event.subject, event.object, event.prep_object),

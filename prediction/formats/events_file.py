@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from loomcore.files.writing import writing_text
-from prediction.chains.events import Argument, Narrative, StoryEvent, noun_of
+from prediction.chains.events import EventArgument, Narrative, StoryEvent, noun_of
 
 
 def write_narratives(path: Path, narratives: Iterable[Narrative]) -> None:
@@ -40,5 +40,5 @@ def _event(event: StoryEvent) -> dict[str, Any]:
     }
 
 
-def _argument(argument: Argument | None) -> dict[str, Any] | None:
+def _argument(argument: EventArgument | None) -> dict[str, Any] | None:
     return {"noun": argument.noun, "entity": argument.entity} if argument else None

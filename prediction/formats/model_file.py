@@ -26,7 +26,7 @@ Arrays = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
-class State:
+class SavedState:
     """All that a model needs to work again."""
 
     arrays: Arrays = field(default_factory=dict)
@@ -50,14 +50,14 @@ def sparse_arrays(name: str, matrix: csr_array) -> dict[str, NDArray[Any]]:
     }
 
 
-def write_state(path: Path, model: str, state: State) -> Path:
+def write_state(path: Path, model: str, state: SavedState) -> Path:
     arrays = {name: np.asarray(array, order="C") for name, array in state.arrays.items()}
     arrays[VALUES] = np.frombuffer(json.dumps(state.values).encode(), np.uint8)
     header = {"format": FORMAT, "version": str(VERSION), "model": model, "encoder": state.encoder}
     return write_file(path, save(arrays, header | {"sha256": _digest(header, arrays)}))
 
 
-def read_state(path: Path) -> tuple[str, State]:
+def read_state(path: Path) -> tuple[str, SavedState]:
     """The model's name and its state."""
     place = Place(str(path))
     if not path.is_file():
@@ -70,7 +70,7 @@ def read_state(path: Path) -> tuple[str, State]:
         if header.pop("sha256") != _digest(header, arrays):
             raise ValueError("its checksum is wrong")
         values = json.loads(arrays.pop(VALUES).tobytes())
-        return header["model"], State(arrays, values, header["encoder"])
+        return header["model"], SavedState(arrays, values, header["encoder"])
     except Refusal:
         raise
     except (SafetensorError, OSError, KeyError, TypeError, ValueError, RecursionError) as error:

@@ -61,7 +61,7 @@ class CrowdEvents:
         return False if self._order.holds(second, first) else None
 
 
-class Match(NamedTuple):
+class EventMatch(NamedTuple):
     event: Event
     covered_by: list[Event]
     """The draft's events that say the same: none if it is missed."""
@@ -75,7 +75,7 @@ class Swap(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    matches: list[Match]
+    matches: list[EventMatch]
     """The crowd's usual events, and the rare ones that the draft covers."""
     invented: list[Event]
     swaps: list[Swap]
@@ -106,7 +106,9 @@ def compare_scripts(draft: Script, crowd: Script, encoder: Encoder) -> Compariso
     for event, index in zip(draft.events, found, strict=True):
         covering.setdefault(index, []).append(event)
     usual = MIN_SHARE_OF_USUAL_EVENT * crowd.sequence_count
-    matches = (Match(event, covering.get(index, [])) for index, event in enumerate(crowd.events))
+    matches = (
+        EventMatch(event, covering.get(index, [])) for index, event in enumerate(crowd.events)
+    )
     verdicts = _order_verdicts(draft, found, known)
     swapped = sorted((second, first) for (first, second), agrees in verdicts.items() if not agrees)
     return Comparison(

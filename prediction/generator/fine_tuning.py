@@ -24,7 +24,7 @@ IGNORED = -100
 OPTIMIZER_PARTS = ("step", "exp_avg", "exp_avg_sq")
 
 
-class Lesson(NamedTuple):
+class TokenizedSequence(NamedTuple):
     ids: list[int]
     given: int
     """How many of the tokens are the prompt, which isn't learned."""
@@ -45,7 +45,7 @@ class Learner:
     def updates(self) -> int:
         return int(next(iter(self._optimizer.state.values()), {"step": 0})["step"])
 
-    def learn(self, batch: Sequence[Lesson], rate: float, usual_tokens: float) -> float:
+    def learn(self, batch: Sequence[TokenizedSequence], rate: float, usual_tokens: float) -> float:
         """Returns the loss a token. Each token counts the same, however short its batch."""
         total = self._loss(batch)
         self._optimizer.zero_grad()
@@ -55,7 +55,7 @@ class Learner:
         self._optimizer.step()
         return float(total.detach()) / sum(len(one.ids) - one.given for one in batch)
 
-    def _loss(self, batch: Sequence[Lesson]) -> Any:
+    def _loss(self, batch: Sequence[TokenizedSequence]) -> Any:
         # Padding comes last, where no real token looks, so it needs no mask.
         length, given = max(len(x.ids) for x in batch), min(x.given for x in batch)
         ids = [x.ids + [self._model.end] * (length - len(x.ids)) for x in batch]
@@ -129,7 +129,7 @@ def fine_tune(
         raise
 
 
-def _lessons(model: LanguageModel, examples: Examples, how: Training) -> list[Lesson]:
+def _lessons(model: LanguageModel, examples: Examples, how: Training) -> list[TokenizedSequence]:
     form, lessons = prompt_form(how.form), []
     for scenario, sequences in sorted(examples.items()):
         beginning = form.begin(scenario)
@@ -137,11 +137,11 @@ def _lessons(model: LanguageModel, examples: Examples, how: Training) -> list[Le
         room = model.room_after(beginning + form.opener, form.max_tokens)
         for steps in sorted(sequences):
             ids = model.prompt_ids(beginning + form.write([plain(step) for step in steps]))
-            lessons.append(Lesson([*ids, model.end][: given + room], given))
+            lessons.append(TokenizedSequence([*ids, model.end][: given + room], given))
     return lessons
 
 
-def _batches(lessons: Sequence[Lesson], how: Training) -> list[list[Lesson]]:
+def _batches(lessons: Sequence[TokenizedSequence], how: Training) -> list[list[TokenizedSequence]]:
     """Of similar lengths, so that little is padding."""
     draw = random.Random(how.seed)
     left, batches = how.sequences_to_see(len(lessons)), []

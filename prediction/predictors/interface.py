@@ -14,7 +14,7 @@ from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.messages.progress import Progress, no_progress
 from prediction.chains.events import Narrative, Slot, StoryEvent, bare_event
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import State, write_state
+from prediction.formats.model_file import SavedState, write_state
 
 Scores = NDArray[np.float64]
 
@@ -73,11 +73,11 @@ class Predictor(ABC):
         """A score for each slot of the vocabulary."""
 
     @abstractmethod
-    def state(self) -> State: ...
+    def state(self) -> SavedState: ...
 
     @classmethod
     @abstractmethod
-    def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self: ...
+    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self: ...
 
     def evidence(self, query: Query, slots: Sequence[Slot]) -> list[tuple[str, ...]]:
         """For each slot, why it fits."""

@@ -17,9 +17,9 @@ from scipy.sparse import csr_array
 
 from loomcore.messages.wording import counted
 from prediction.chains import counts
-from prediction.chains.events import OBJECT, SUBJECT, Argument, Narrative, Slot, StoryEvent
+from prediction.chains.events import OBJECT, SUBJECT, EventArgument, Narrative, Slot, StoryEvent
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import State, sparse_arrays
+from prediction.formats.model_file import SavedState, sparse_arrays
 from prediction.predictors.bigram import REACH, gains, log_probabilities
 from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.predictors.pair_counts import REASONS
@@ -29,17 +29,17 @@ from prediction.predictors.unigram import seen_in_training
 LINKS = (4, 4, 4)
 LINKINGS = 64
 NO_ENTITY = -1
-OTHER = Argument("something")
+OTHER = EventArgument("something")
 
 
-class Shape(NamedTuple):
+class EventShape(NamedTuple):
     verb: str
     negated: bool
     has_subject: bool
     has_object: bool
     preposition: str
 
-    def event(self, arguments: Sequence[Argument]) -> StoryEvent:
+    def event(self, arguments: Sequence[EventArgument]) -> StoryEvent:
         subject, direct, other = (
             x if has else None for x, has in zip(arguments, self[2:], strict=True)
         )
@@ -63,7 +63,7 @@ class MultiArgument(Predictor):
 
     vocabulary: Sequence[Slot]
     frequencies: NDArray[np.int64]
-    shapes: Sequence[Shape]
+    shapes: Sequence[EventShape]
     later: csr_array
     """A row is a shape. A column is a later event's shape, with its links to the row's event."""
     earlier: csr_array
@@ -143,7 +143,7 @@ class MultiArgument(Predictor):
         slots = np.where(links == link, self.slots_of_shape[shapes], -1)
         return np.asarray(slots[np.arange(len(slots)), (slots >= 0).argmax(axis=1)])
 
-    def _slots(self, shape: Shape) -> list[int]:
+    def _slots(self, shape: EventShape) -> list[int]:
         verb = shape.event([OTHER] * 3).predicate
         places = zip((SUBJECT, OBJECT, shape.preposition), shape[2:], strict=True)
         return [self.numbers.get(Slot(verb, name), -1) if has else -1 for name, has in places]
@@ -152,22 +152,22 @@ class MultiArgument(Predictor):
     def usual(self) -> Scores:
         return np.asarray(self.frequencies / self.frequencies.sum())
 
-    def state(self) -> State:
+    def state(self) -> SavedState:
         pairs = sparse_arrays("later", self.later) | sparse_arrays("earlier", self.earlier)
         values = {"vocabulary": self.vocabulary, "shapes": self.shapes}
-        return State({"frequencies": self.frequencies, **pairs}, values)
+        return SavedState({"frequencies": self.frequencies, **pairs}, values)
 
     @classmethod
-    def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
+    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
         vocabulary = counts.slots_from(state.values["vocabulary"])
-        shapes = [Shape(*fields) for fields in state.values["shapes"]]
+        shapes = [EventShape(*fields) for fields in state.values["shapes"]]
         pairs = state.sparse("later"), state.sparse("earlier")
         return cls(vocabulary, state.arrays["frequencies"], shapes, *pairs)
 
 
-def _shape(event: StoryEvent) -> Shape:
+def _shape(event: StoryEvent) -> EventShape:
     filled = event.subject is not None, event.object is not None
-    return Shape(event.verb, event.negated, *filled, event.preposition)
+    return EventShape(event.verb, event.negated, *filled, event.preposition)
 
 
 def _entities(event: StoryEvent) -> list[int]:
@@ -181,5 +181,5 @@ def _linking(entities: NDArray[Any], given: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.ravel_multi_index(tuple(links.T), LINKS), np.int32)
 
 
-def _plain(argument: Argument) -> Argument:
-    return Argument(argument.noun, argument.entity)
+def _plain(argument: EventArgument) -> EventArgument:
+    return EventArgument(argument.noun, argument.entity)

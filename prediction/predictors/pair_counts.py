@@ -16,7 +16,7 @@ from loomcore.messages.wording import counted
 from prediction.chains.counts import row_of, slot_chains, slots_from
 from prediction.chains.events import Narrative, Slot
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import State, sparse_arrays
+from prediction.formats.model_file import SavedState, sparse_arrays
 from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.predictors.unigram import seen_in_training
 
@@ -96,11 +96,11 @@ class PairCounts(Predictor):
         """The counts behind `weights`, and how the column stands to the row."""
         return ("after", self.pairs), ("before", self.pairs.T.tocsr())
 
-    def state(self) -> State:
+    def state(self) -> SavedState:
         arrays = {"frequencies": self.frequencies, **sparse_arrays("pairs", self.pairs)}
-        return State(arrays, {"vocabulary": self.vocabulary})
+        return SavedState(arrays, {"vocabulary": self.vocabulary})
 
     @classmethod
-    def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
+    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
         vocabulary = slots_from(state.values["vocabulary"])
         return cls(vocabulary, state.arrays["frequencies"], state.sparse("pairs")).ready()

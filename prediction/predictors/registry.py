@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from prediction.predictors.interface import Predictor, Setup
 
 
-class Entry(NamedTuple):
+class PredictorEntry(NamedTuple):
     path: str
     """The class, as "module:name" within this package."""
     summary: str
@@ -23,22 +23,28 @@ class Entry(NamedTuple):
 
 
 PREDICTORS = {
-    "default": Entry("default.model:Default", "Sentence vectors, similar stories and counts"),
-    "unigram": Entry("unigram:Unigram", "The most frequent events, whatever the context"),
-    "pmi": Entry("pmi:Pmi", "Pointwise mutual information (Chambers and Jurafsky 2008)"),
-    "ordered_pmi": Entry("ordered_pmi:OrderedPmi", "PMI of ordered pairs (Jans et al. 2012)"),
-    "bigram": Entry("bigram:Bigram", "Skip-bigram probability (Jans et al. 2012)"),
-    "multi_argument": Entry(
+    "default": PredictorEntry(
+        "default.model:Default", "Sentence vectors, similar stories and counts"
+    ),
+    "unigram": PredictorEntry("unigram:Unigram", "The most frequent events, whatever the context"),
+    "pmi": PredictorEntry("pmi:Pmi", "Pointwise mutual information (Chambers and Jurafsky 2008)"),
+    "ordered_pmi": PredictorEntry(
+        "ordered_pmi:OrderedPmi", "PMI of ordered pairs (Jans et al. 2012)"
+    ),
+    "bigram": PredictorEntry("bigram:Bigram", "Skip-bigram probability (Jans et al. 2012)"),
+    "multi_argument": PredictorEntry(
         "multi_argument:MultiArgument", "Multi-argument counts (Pichotta and Mooney 2014)"
     ),
-    "typed_chains": Entry(
+    "typed_chains": PredictorEntry(
         "typed_chains:TypedChains", "Chains with argument types (Chambers and Jurafsky 2009)"
     ),
-    "script_hmm": Entry(
+    "script_hmm": PredictorEntry(
         "script_hmm:ScriptHmm", "A walk through a script (after Orr et al. 2014)", by_default=False
     ),
-    "lstm": Entry("lstm:Lstm", "An LSTM over event components (Pichotta and Mooney 2016)", True),
-    "text_lstm": Entry(
+    "lstm": PredictorEntry(
+        "lstm:Lstm", "An LSTM over event components (Pichotta and Mooney 2016)", True
+    ),
+    "text_lstm": PredictorEntry(
         "text_lstm:TextLstm", "An LSTM that writes text (Pichotta and Mooney 2016)", True, False
     ),
 }
@@ -92,7 +98,7 @@ def load_predictor(path: Path, setup: "Setup | None" = None) -> "Predictor":
         raise damaged(path, error) from error
 
 
-def usable_entry(name: str) -> Entry:
+def usable_entry(name: str) -> PredictorEntry:
     if name not in PREDICTORS:
         raise unknown("model", name, PREDICTORS)
     if PREDICTORS[name].neural:

@@ -14,7 +14,7 @@ from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
 
-class Fitting:
+class Trainer:
     """`scripts` are for the one model that takes them, which then needs no texts."""
 
     def __init__(

@@ -28,7 +28,7 @@ from prediction.chains.counts import (
 )
 from prediction.chains.events import Narrative, Slot, noun_of
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import State, sparse_arrays
+from prediction.formats.model_file import SavedState, sparse_arrays
 from prediction.predictors.interface import DEFAULT_SETUP, Scores, Setup
 from prediction.predictors.pmi import Pmi
 
@@ -114,15 +114,15 @@ class TypedChains(Pmi):
         gains = [np.bincount(others[at], logs[at], size) for at in nouns == types[:, None]]
         return types, np.array(gains) + (of_chain[types] - of_chain.max())[:, None]
 
-    def state(self) -> State:
+    def state(self) -> SavedState:
         counts = super().state()
         arrays = {**counts.arrays, **sparse_arrays("shared", self.shared)}
         arrays |= {"beside": self.beside, **sparse_arrays("filled", self.filled)}
         arrays |= sparse_arrays("lateness", self.lateness)
-        return State(arrays, {**counts.values, "nouns": self.nouns})
+        return SavedState(arrays, {**counts.values, "nouns": self.nouns})
 
     @classmethod
-    def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
+    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
         counts = state.arrays["frequencies"], state.sparse("pairs")
         shared, filled, lateness = map(state.sparse, ("shared", "filled", "lateness"))
         types = state.values["nouns"], shared, filled, lateness

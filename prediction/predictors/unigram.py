@@ -15,7 +15,7 @@ from loomcore.messages.wording import counted
 from prediction.chains.counts import slot_chains, slots_from
 from prediction.chains.events import Narrative, Slot
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import State
+from prediction.formats.model_file import SavedState
 from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 
 WEIGHT_OF_OTHERS = 0.01
@@ -43,12 +43,12 @@ class Unigram(Predictor):
     def evidence(self, query: Query, slots: Sequence[Slot]) -> list[tuple[str, ...]]:
         return [seen_in_training(self.frequencies[self.numbers[slot]]) for slot in slots]
 
-    def state(self) -> State:
+    def state(self) -> SavedState:
         arrays = {"frequencies": self.frequencies, "weights": self.weights}
-        return State(arrays, {"vocabulary": self.vocabulary})
+        return SavedState(arrays, {"vocabulary": self.vocabulary})
 
     @classmethod
-    def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
+    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
         vocabulary = slots_from(state.values["vocabulary"])
         return cls(vocabulary, state.arrays["frequencies"], state.arrays["weights"])
 

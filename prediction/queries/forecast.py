@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from math import log
 from typing import TYPE_CHECKING
 
-from prediction.chains.events import SUBJECT, Argument, StoryEvent
+from prediction.chains.events import SUBJECT, EventArgument, StoryEvent
 from prediction.queries.phrasing import in_words, names_in
 from prediction.queries.typed_text import DEFAULT_TOP, check_text, check_top
 
 if TYPE_CHECKING:
     from prediction.predictors.interface import Prediction, Predictor
-    from prediction.queries.typed_query import Question
+    from prediction.queries.typed_query import TypedQuery
 
 SPARE = 10
 """So many more are ranked than asked for, as some of them merge."""
@@ -65,10 +65,10 @@ def forecast(
     predictor: "Predictor", text: str, top: int = DEFAULT_TOP, protagonist: str | None = None
 ) -> Forecast:
     """The likeliest events in the text's gap, or after its end if it has none."""
-    from prediction.queries.typed_query import read_question
+    from prediction.queries.typed_query import read_query
 
     check_top(top)
-    question = read_question(check_text(text), predictor.verbs, protagonist)
+    question = read_query(check_text(text), predictor.verbs, protagonist)
     query, names = question.query, names_in(text)
 
     def read(event: StoryEvent) -> ReadEvent:
@@ -105,9 +105,9 @@ def _merged(events: Iterable[LikelyEvent]) -> list[LikelyEvent]:
     return sorted(found.values(), key=lambda event: -event.score)
 
 
-def _naming(event: StoryEvent, question: "Question") -> StoryEvent:
+def _naming(event: StoryEvent, question: "TypedQuery") -> StoryEvent:
     """A model knows no noun for a protagonist whom only the gap's own sentence names."""
-    named = Argument(question.protagonist, question.query.protagonist)
+    named = EventArgument(question.protagonist, question.query.protagonist)
     subject, direct, other = (
         named if one and one.entity == named.entity else one
         for one in (event.subject, event.object, event.prep_object)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from prediction.chains.events import Argument, StoryEvent
+from prediction.chains.events import EventArgument, StoryEvent
 
 AS_OBJECT = {"i": "me", "we": "us", "he": "him", "she": "her", "they": "them"}
 PRONOUNS = frozenset(("it", "you", "this", "that", *AS_OBJECT, *AS_OBJECT.values()))
@@ -34,7 +34,7 @@ def in_words(event: StoryEvent, names: Mapping[str, str]) -> str:
     return text[0].upper() + text[1:]
 
 
-def _as_object(argument: Argument | None, names: Mapping[str, str]) -> str:
+def _as_object(argument: EventArgument | None, names: Mapping[str, str]) -> str:
     noun = (argument.noun or "something") if argument else ""
     return AS_OBJECT.get(noun) or names.get(noun, noun)
 

@@ -20,7 +20,7 @@ AT_SENTENCE_END = re.compile(r"[ \t]*(?:[.!?]+|\Z|(?=[\n\"“A-Z]))")
 
 
 @dataclass(frozen=True)
-class Question:
+class TypedQuery:
     query: Query
     entities: dict[str, int]
     """By noun, all who could be the protagonist. Whoever has the most events comes first."""
@@ -32,7 +32,7 @@ class Question:
         return next(noun for noun, one in self.entities.items() if one == self.query.protagonist)
 
 
-def read_question(text: str, verbs: Container[str], protagonist: str | None = None) -> Question:
+def read_query(text: str, verbs: Container[str], protagonist: str | None = None) -> TypedQuery:
     """`text` comes from `check_text`. With no gap in it, the question is what comes next."""
     query, missing = _read(as_story(text, verbs))
     if not (events := query.before + query.after):
@@ -50,7 +50,7 @@ def read_question(text: str, verbs: Container[str], protagonist: str | None = No
         raise Refusal(f'Nobody takes part in "{events[0].text}". Say who did it, in English.')
     if (noun := (protagonist or doer or next(iter(entities))).strip().lower()) not in entities:
         raise unknown("protagonist", noun, entities)
-    return Question(replace(query, protagonist=entities[noun]), entities, noun == doer)
+    return TypedQuery(replace(query, protagonist=entities[noun]), entities, noun == doer)
 
 
 def _read(text: str) -> tuple[Query, StoryEvent | None]:

@@ -21,7 +21,7 @@ from loomcore.messages.progress import Progress, no_progress
 from prediction.chains.events import OBJECT, SUBJECT
 from prediction.predictors.interface import Scores
 from prediction.predictors.typed_chains import TypedChains
-from prediction.schemas.schema import Role, Schema
+from prediction.schemas.schema import Schema, SchemaRole
 from textmapping.stories.coreference import ABSTRACT, PRONOUN_GROUPS
 
 BETA = 0.3
@@ -44,7 +44,7 @@ def induce_schemas(
     seeds, found = _seeds(model)[: SEEDS_A_SCHEMA * count], list[Schema]()
     for number, noun in enumerate(seeds):
         progress(number / len(seeds), "Growing schemas")
-        if schema := Sprout(model, noun).grow(size):
+        if schema := GrowingSchema(model, noun).grow(size):
             found.append(schema)
     kept: list[Schema] = []
     for schema in sorted(found, key=lambda one: -one.score):
@@ -68,7 +68,7 @@ def _repeats(one: Schema, other: Schema) -> bool:
 
 
 @dataclass
-class Strand:
+class GrowingChain:
     """A chain as it grows, in the model's numbers."""
 
     slots: list[int] = field(default_factory=list)
@@ -80,7 +80,7 @@ class Strand:
         return shared / (hypot(*nouns.values()) * hypot(*self.nouns.values()))
 
 
-class Sprout:
+class GrowingSchema:
     """The schema of one noun, as it grows."""
 
     def __init__(self, model: TypedChains, noun: int) -> None:
@@ -88,7 +88,7 @@ class Sprout:
         filled = np.flatnonzero(model.filled[[noun]].toarray()[0] >= LEAST_CHAINS).tolist()
         self.slots = [x for x in filled if model.vocabulary[x].verb not in LIGHT_VERBS]
         self.beside = model.beside[model.beside[:, 0] == noun, 1:]
-        self.others: list[Strand] = []
+        self.others: list[GrowingChain] = []
 
     def grow(self, size: int) -> Schema | None:
         if len(self.slots) < 2:
@@ -136,7 +136,7 @@ class Sprout:
         for slot, nouns in self._other_slots(main).items():
             chain = max(self.others, key=lambda one: one.fit(nouns), default=None)
             if not chain or chain.fit(nouns) <= BETA:
-                self.others.append(chain := Strand())
+                self.others.append(chain := GrowingChain())
             # A participant has one place in an event.
             if not self._verbs(chain.slots) & self._verbs([slot]):
                 chain.slots.append(slot)
@@ -151,14 +151,16 @@ class Sprout:
         slots = [self.model.vocabulary[slot] for slot in main]
         verbs = [slot.verb for slot in slots]
 
-        def role(chain: Strand) -> Role:
+        def role(chain: GrowingChain) -> SchemaRole:
             common = chain.nouns.most_common(MOST_NOUNS)
             nouns = (
                 self.model.nouns[x] for x, times in common if times >= LEAST_SHARE * common[0][1]
             )
             places = (self.model.vocabulary[slot] for slot in chain.slots)
-            return Role(tuple(nouns), tuple(sorted(places, key=lambda x: verbs.index(x.verb))))
+            return SchemaRole(
+                tuple(nouns), tuple(sorted(places, key=lambda x: verbs.index(x.verb)))
+            )
 
         others = sorted(self.others, key=lambda chain: -chain.nouns.total())[: MOST_ROLES - 1]
-        first = Role((self.model.nouns[self.noun],), tuple(slots))
+        first = SchemaRole((self.model.nouns[self.noun],), tuple(slots))
         return Schema(tuple(verbs), (first, *map(role, others)), float(score))

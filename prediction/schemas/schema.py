@@ -13,7 +13,7 @@ from prediction.chains.events import OBJECT, SUBJECT, Slot
 
 
 @dataclass(frozen=True, slots=True)
-class Role:
+class SchemaRole:
     """A typed chain: one participant, and the places in which it stands."""
 
     nouns: tuple[str, ...]
@@ -25,7 +25,7 @@ class Role:
 class Schema:
     verbs: tuple[str, ...]
     """In their usual order of telling."""
-    roles: tuple[Role, ...]
+    roles: tuple[SchemaRole, ...]
     """The first is the one that the schema grew from."""
     score: float
 
@@ -107,7 +107,7 @@ def _phrase(verb: str, schema: Schema) -> list[tuple[str, str]]:
     return [word for word in words if word]
 
 
-def _add_role(graph: pygraphviz.AGraph, schema: Schema, role: Role, pos: str) -> None:
+def _add_role(graph: pygraphviz.AGraph, schema: Schema, role: SchemaRole, pos: str) -> None:
     name, colour = f"participant-{schema.roles.index(role)}", _colour(role, schema)
     first, *others = map(_text, _nouns(role))
     more = f'<br/><font point-size="10">{", ".join(others)}</font>' if others else ""
@@ -118,19 +118,19 @@ def _add_role(graph: pygraphviz.AGraph, schema: Schema, role: Role, pos: str) ->
         graph.add_edge(name, f"event-{row}", **line)
 
 
-def _acts(role: Role) -> bool:
+def _acts(role: SchemaRole) -> bool:
     return 2 * sum(slot.dependency == SUBJECT for slot in role.slots) > len(role.slots)
 
 
-def _rows(role: Role, schema: Schema) -> list[int]:
+def _rows(role: SchemaRole, schema: Schema) -> list[int]:
     return [schema.verbs.index(slot.verb) for slot in role.slots]
 
 
-def _colour(role: Role, schema: Schema) -> str:
+def _colour(role: SchemaRole, schema: Schema) -> str:
     return COLOURS[schema.roles.index(role) % len(COLOURS)]
 
 
-def _nouns(role: Role) -> list[str]:
+def _nouns(role: SchemaRole) -> list[str]:
     return ["I" if noun == "i" else noun for noun in role.nouns]
 
 

@@ -32,7 +32,7 @@ PREDICTORS_REMEMBERED = 3
 
 
 @dataclass
-class Loaded:
+class LoadedPredictor:
     predictor: "Predictor"
 
     @cached_property
@@ -45,7 +45,7 @@ class Loaded:
 
 
 # By file name, the last used last. Only a stored row leads here, so a deleted one is never served.
-_loaded: dict[str, Loaded] = {}
+_loaded: dict[str, LoadedPredictor] = {}
 # A predictor and the parser serve one thread at a time, and the web server has several.
 _in_use = threading.Lock()
 
@@ -70,7 +70,7 @@ def project_schemas() -> list["Schema"]:
 
 
 @contextmanager
-def _using(model: str | None) -> Iterator[Loaded]:
+def _using(model: str | None) -> Iterator[LoadedPredictor]:
     with _in_use:
         stored = list(TrainedPredictor.objects.all())
         for name in _loaded.keys() - {str(one.file) for one in stored}:
@@ -82,9 +82,9 @@ def _using(model: str | None) -> Iterator[Loaded]:
         yield _loaded[name]
 
 
-def _load(trained: TrainedPredictor) -> Loaded:
+def _load(trained: TrainedPredictor) -> LoadedPredictor:
     with open_file(trained):  # For its message, if the file is missing.
-        return Loaded(load_predictor(Path(trained.file.path)))
+        return LoadedPredictor(load_predictor(Path(trained.file.path)))
 
 
 CHOICES = 200

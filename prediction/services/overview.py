@@ -11,7 +11,7 @@ from prediction.services.sources import Stocks, describe, is_stale
 
 
 @dataclass(frozen=True, slots=True)
-class ModelState:
+class PredictorStatus:
     name: str
     summary: str
     is_installed: bool
@@ -30,13 +30,13 @@ class ModelState:
         return self.name == SCHEMA_MODEL
 
 
-def overview(stocks: Stocks) -> list[ModelState]:
+def overview(stocks: Stocks) -> list[PredictorStatus]:
     # Jobs first: one that ends in between then still shows, and makes the page look again.
     jobs = {name: job for name, job in latest_jobs(TRAIN).items() if job.state != Job.State.DONE}
     stored = {one.model: one for one in TrainedPredictor.objects.all()}
     usable = usable_predictors()
     return [
-        ModelState(
+        PredictorStatus(
             name,
             PREDICTORS[name].summary,
             name in usable,

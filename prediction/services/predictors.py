@@ -29,7 +29,7 @@ from loomcore.storage.copies import note_copy
 from loomcore.storage.scratch import Scratch
 from prediction.models import TrainedPredictor
 from prediction.predictors.registry import DEFAULT_MODEL, PREDICTORS, SCRIPT_MODEL, check_model
-from prediction.predictors.trainer import Fitting
+from prediction.predictors.trainer import Trainer
 from prediction.services.sources import (
     MAPPED,
     SCRIPTS,
@@ -41,7 +41,7 @@ from prediction.services.sources import (
     refuse_if_empty,
     take_stock,
 )
-from prediction.services.training_data import Material, load_material
+from prediction.services.training_data import TrainingData, load_training_data
 
 MAY_PREDICT = "prediction.view_trainedpredictor"
 MAY_TRAIN = "prediction.add_trainedpredictor"
@@ -189,13 +189,13 @@ def train(job: Job, report: Progress) -> Store:
     """An erasure of something that it has read makes it start over."""
     while True:
         report(0, "Loading the texts")
-        material = load_material(job.arguments["sources"])
+        material = load_training_data(job.arguments["sources"])
         with suppress(TextErased):
             return _train(job, material, _watching(material, report))
 
 
-def _train(job: Job, material: Material, report: Progress) -> Store:
-    fitting = Fitting(job.subject, material.scripts, job.arguments["seed"], report)
+def _train(job: Job, material: TrainingData, report: Progress) -> Store:
+    fitting = Trainer(job.subject, material.scripts, job.arguments["seed"], report)
     predictor = fitting.to_texts(material.stories, material.sequences)
     report(1, "Saving")
     # The store below keeps this folder alive, and it goes with that, however the job ends.
@@ -216,7 +216,7 @@ def _train(job: Job, material: Material, report: Progress) -> Store:
     return store
 
 
-def _watching(material: Material, report: Progress) -> Progress:
+def _watching(material: TrainingData, report: Progress) -> Progress:
     last_look = monotonic()
 
     def watch(share: float, stage: str) -> None:

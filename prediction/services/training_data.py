@@ -26,7 +26,7 @@ from textmapping.stories.story import StoryRecord
 
 
 @dataclass(frozen=True)
-class Material:
+class TrainingData:
     stories: list[StoryRecord | MappedStory]
     sequences: list[SequenceRecord]
     scripts: list[Script]
@@ -35,12 +35,12 @@ class Material:
     writers: Writers
 
 
-def load_material(sources: list[str]) -> Material:
+def load_training_data(sources: list[str]) -> TrainingData:
     with snapshot():
         refuse_if_empty(sources, stocks := take_stock())
         scenarios = list(Scenario.objects.all())
         sequences = (x for one in scenarios for x in stream_sequences(one))
-        return Material(
+        return TrainingData(
             _stories(sources),
             list(sequences) if SEQUENCES in sources else [],
             [script for _, script in current_scripts(scenarios)] if SCRIPTS in sources else [],

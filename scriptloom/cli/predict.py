@@ -88,10 +88,10 @@ def _train_on_files(
     model: str, paths: list[Path], scripts: list[Path], seed: int, out: Path
 ) -> None:
     from alignment.formats.script_reading import read_script
-    from prediction.predictors.trainer import Fitting
+    from prediction.predictors.trainer import Trainer
 
     with progress_bar() as report:
-        predictor = Fitting(model, list(map(read_script, scripts)), seed, report).to_files(paths)
+        predictor = Trainer(model, list(map(read_script, scripts)), seed, report).to_files(paths)
     predictor.save(out)
     say(
         f"{out}: the model {model}, which can predict {counted(len(predictor.vocabulary), 'event')}"

@@ -10,7 +10,7 @@ from loomcore.messages.refusal import Place, Refusal
 from prediction.predictors import registry
 from prediction.predictors.interface import Predictor
 from prediction.predictors.registry import DEFAULT_MODEL
-from prediction.predictors.trainer import Fitting
+from prediction.predictors.trainer import Trainer
 from prediction.queries.forecast import Forecast, forecast
 from prediction.queries.typed_text import DEFAULT_TOP
 from scriptloom.library.scripts import FilePath, as_record
@@ -32,7 +32,7 @@ def train_predictor(
     if isinstance(texts, str | Script) or not isinstance(texts, Iterable):
         raise Refusal("Give a list of stories or sequences. `read_stories` reads them from files.")
     given = [_checked(text, number) for number, text in enumerate(texts, start=1)]
-    return Fitting(model, [one for one in given if isinstance(one, Script)], seed).to_texts(
+    return Trainer(model, [one for one in given if isinstance(one, Script)], seed).to_texts(
         [one for one in given if isinstance(one, StoryRecord | MappedStory)],
         [one for one in given if isinstance(one, SequenceRecord)],
     )

@@ -19,7 +19,7 @@ from prediction.cleanup.stages import Cleaner
 from prediction.formats.step_lists import as_records
 from prediction.generator.consensus import find_consensus
 from prediction.generator.draft_files import steps_table
-from prediction.generator.evaluation.measures import Reference, bleu, diversity
+from prediction.generator.evaluation.measures import CrowdReference, bleu, diversity
 from tests.support.data import SAMPLE, source
 
 TEA = "making tea"
@@ -39,7 +39,7 @@ def test_the_consensus_of_damaged_samples_is_better_than_they_are(examples, clea
         for steps in crowd[:20] * 2
     ]
     draft = find_consensus(samples, cleaner, 3)
-    reference = Reference(TEA, crowd[20:], encoder)
+    reference = CrowdReference(TEA, crowd[20:], encoder)
     before, after = reference.measure(samples[:3]), reference.measure(draft.sequences)
     assert after["bleu"] > before["bleu"] and after["coverage"] > before["coverage"]
     assert after["invented"] < before["invented"]

@@ -19,7 +19,7 @@ import pytest
 from django.apps import apps
 from django.core.files.storage import default_storage
 
-from prediction.formats.model_file import State, read_state, write_state
+from prediction.formats.model_file import SavedState, read_state, write_state
 from prediction.models import TrainedPredictor
 
 BACKUPS = sorted((Path(__file__).parent / "stored").glob("*.zip"))
@@ -120,7 +120,9 @@ def test_a_release_whose_file_is_missing_is_judged_by_its_scenarios(project, tmp
 @pytest.mark.django_db
 def test_a_predictor_keeps_the_short_ids_of_texts_that_have_gone_or_moved():
     names = ["old name/17", "cake_001", "old name/pat@example.org", "pat@example.org"]
-    write_state(path := Path(default_storage.path("a")), "default", State({}, {"stories": names}))
+    write_state(
+        path := Path(default_storage.path("a")), "default", SavedState({}, {"stories": names})
+    )
     TrainedPredictor.objects.create(
         model="default", file="a", size=0, sources=[], counts={}, marks={}
     )

@@ -2,7 +2,7 @@
 
 import random
 
-from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent
 from prediction.chains.gaps import query_between, query_without
 
 ERRANDS = {
@@ -16,7 +16,10 @@ def told(steps, scenario="", subject="i"):
     entities, events = {subject: 0}, []
     for place, step in enumerate(steps):
         verb, noun = step.split()
-        arguments = Argument(subject, 0), Argument(noun, entities.setdefault(noun, len(entities)))
+        arguments = (
+            EventArgument(subject, 0),
+            EventArgument(noun, entities.setdefault(noun, len(entities))),
+        )
         events.append(StoryEvent(verb, *arguments, sentence=place, start=place))
     sentences = tuple("I {} the {}.".format(*step.split()) for step in steps)
     return Narrative("", tuple(events), sentences, scenario)

@@ -8,10 +8,10 @@ from nltk.translate.bleu_score import corpus_bleu
 from typer.testing import CliRunner
 
 from loomcore.messages.refusal import Refusal
-from prediction.chains.events import Argument, Narrative, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, StoryEvent
 from prediction.chains.splits import split, unseen
 from prediction.cloze.exam import Exam
-from prediction.cloze.measures import Tally, bleu, bleu_counts, partial_credit, standing
+from prediction.cloze.measures import DocumentSums, bleu, bleu_counts, partial_credit, rank_answer
 from prediction.cloze.story_cloze import parse_endings, read_story_cloze
 from prediction.predictors.registry import fit_predictor
 from scriptloom.cli import app
@@ -44,7 +44,7 @@ def test_a_tenth_is_held_out_whatever_the_order_and_copies_stay_together():
 
 
 def test_ties_count_as_if_broken_at_random():
-    found = standing(np.array([5.0, 1, 1, 1, 1, 0]), 1)
+    found = rank_answer(np.array([5.0, 1, 1, 1, 1, 0]), 1)
     assert [found.within(places) for places in (1, 2, 3, 5, 6)] == [0, 0.25, 0.5, 1, 1]
     assert found.rank(last=99) == 3.5
 
@@ -70,7 +70,9 @@ def test_a_model_without_context_is_at_chance_and_one_with_it_is_above():
 
 def test_a_count_model_is_not_punished_for_counting_the_chains_of_things():
     """With nothing known of the context, a slot that mostly things fill must not win."""
-    things = Narrative("things", tuple(StoryEvent("e", Argument("cup", n)) for n in range(1, 9)))
+    things = Narrative(
+        "things", tuple(StoryEvent("e", EventArgument("cup", n)) for n in range(1, 9))
+    )
     train = [*told("a b c d e"), things]
     exam = Exam(train, told("z a"))
     assert values(exam, fit_predictor("bigram", train))["mcnc"] == pytest.approx(0.2)
@@ -92,7 +94,9 @@ def test_form_does_not_tell_the_right_candidate_from_the_others():
         candidates = question.with_arguments(ME)
         assert len(set(question.slots)) == 5
         assert [x.slot(ME.entity) for x in candidates] == question.slots
-        assert candidates == [StoryEvent(x.verb, ME, Argument(x.object.noun)) for x in candidates]
+        assert candidates == [
+            StoryEvent(x.verb, ME, EventArgument(x.object.noun)) for x in candidates
+        ]
 
 
 def test_no_model_is_shown_the_answer():
@@ -115,14 +119,16 @@ def test_one_measure_hides_the_whole_sentence():
 
 
 def test_partial_credit_is_a_quarter_a_component():
-    truth = StoryEvent("put", ME, Argument("cake", 1), Argument("oven", 2), "in")
-    guess = StoryEvent("put", Argument("", 0), Argument("cake"), Argument("oven"), "on")
+    truth = StoryEvent("put", ME, EventArgument("cake", 1), EventArgument("oven", 2), "in")
+    guess = StoryEvent(
+        "put", EventArgument("", 0), EventArgument("cake"), EventArgument("oven"), "on"
+    )
     assert partial_credit(guess, truth, protagonist=0) == 0.75
     assert partial_credit(StoryEvent("go", ME), truth, protagonist=0) == 0.25
 
 
 def test_intervals_come_from_resampling_whole_documents():
-    by_document, by_question = Tally(), Tally()
+    by_document, by_question = DocumentSums(), DocumentSums()
     for question in range(400):
         by_document.add(question % 4, question % 2)
         by_question.add(question, question % 2)
@@ -133,7 +139,7 @@ def test_intervals_come_from_resampling_whole_documents():
 def test_bleu_is_nltks():
     guesses = ["i put the cake in the oven", "then i sat", "i ate it all up"]
     truths = ["i put the cake on the rack", "then i sat down to wait", "we ate it"]
-    tally = Tally(bleu)
+    tally = DocumentSums(bleu)
     for number, pair in enumerate(zip(guesses, truths, strict=True)):
         tally.add(number, bleu_counts(*pair))
     wanted = corpus_bleu([[x.split()] for x in truths], [x.split() for x in guesses])

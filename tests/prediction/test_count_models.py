@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from loomcore.messages.refusal import Refusal
 from prediction.chains.counts import number_chains
-from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent
 from prediction.chains.gaps import Query
 from prediction.predictors import bigram, pmi
 from prediction.predictors.interface import Setup
@@ -35,7 +35,7 @@ def test_unigram_gives_each_event_its_share():
 
 
 def test_unigram_prefers_what_protagonists_do():
-    things = [StoryEvent("break", Argument("cup", entity)) for entity in (1, 2, 3)]
+    things = [StoryEvent("break", EventArgument("cup", entity)) for entity in (1, 2, 3)]
     model = fit_predictor("unigram", [Narrative("1", (*chain("trip fall"), *things))])
     assert [one.slot.verb for one in model.predict(gap(""))] == ["trip", "fall", "break"]
 
@@ -85,7 +85,7 @@ def test_bigram_is_the_smoothed_conditional_probability(monkeypatch):
 
 def test_multi_argument_counts_which_entities_come_back(monkeypatch):
     monkeypatch.setattr(bigram, "PRIOR", 8)
-    mary, bob, sue, tom = (Argument(x, n) for n, x in enumerate(["mary", "bob", "sue", "tom"]))
+    mary, bob, sue, tom = (EventArgument(x, n) for n, x in enumerate(["mary", "bob", "sue", "tom"]))
     model = fit_predictor(
         "multi_argument",
         [
@@ -117,7 +117,7 @@ def test_sparse_counts_equal_plain_ones(chains, reach):
 @pytest.mark.parametrize("name", COUNT_MODELS)
 def test_unseen_events_score_nothing_and_do_no_harm(name):
     model = fit_predictor(name, MEALS)
-    candidates = [*chain("pay yodel"), StoryEvent("pay", Argument("waiter", 5))]
+    candidates = [*chain("pay yodel"), StoryEvent("pay", EventArgument("waiter", 5))]
     assert np.isfinite(model.score(gap("yodel order"), candidates)).tolist() == [True, False, False]
     assert all(one.evidence for one in model.predict(gap("yodel")))
 

@@ -6,7 +6,7 @@ import pytest
 
 from loomcore.language.encoder import encode_roughly, load_encoder
 from loomcore.messages.refusal import Refusal
-from prediction.chains.events import Argument, Narrative, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, StoryEvent
 from prediction.chains.gaps import Query
 from prediction.predictors.default import network
 from prediction.predictors.default.clauses import Clauses, Gap
@@ -25,7 +25,7 @@ def model():
 
 
 def got(thing):
-    return Query((StoryEvent("get", ME, Argument(thing), text=f"I get the {thing}"),))
+    return Query((StoryEvent("get", ME, EventArgument(thing), text=f"I get the {thing}"),))
 
 
 def test_the_words_of_the_context_choose_the_activity(model):
@@ -42,7 +42,7 @@ def test_scores_are_probabilities_with_evidence(model):
 
 
 def test_nouns_and_endings_that_suit_the_story_score_higher(model):
-    rest = [StoryEvent("rest", ME, Argument(thing)) for thing in ("tea", "bus")]
+    rest = [StoryEvent("rest", ME, EventArgument(thing)) for thing in ("tea", "bus")]
     suited, other = model.score(got("tea"), rest)
     assert suited > other
     assert model.score_ending(got("tea"), [], "tea") > model.score_ending(got("tea"), [], "bus")

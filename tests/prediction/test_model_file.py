@@ -9,7 +9,7 @@ from safetensors.numpy import save_file
 
 from loomcore.messages.refusal import Refusal
 from prediction.formats import model_file
-from prediction.formats.model_file import State, read_state, write_state
+from prediction.formats.model_file import SavedState, read_state, write_state
 from prediction.predictors.registry import fit_predictor, load_predictor
 from tests.support.narratives import everyday_stories, gap
 
@@ -33,7 +33,9 @@ def saved(tmp_path_factory):
 )
 def test_a_state_comes_back_whole(saved, given_arrays, values, encoder):
     turned = {name: array.T for name, array in given_arrays.items()}
-    name, state = read_state(write_state(saved.with_name("x"), "m", State(turned, values, encoder)))
+    name, state = read_state(
+        write_state(saved.with_name("x"), "m", SavedState(turned, values, encoder))
+    )
     assert (name, state.values, state.encoder) == ("m", values, encoder)
     assert state.arrays.keys() == turned.keys()
     for key, array in turned.items():
@@ -69,7 +71,7 @@ def test_foreign_files_are_refused(tmp_path):
 def test_a_later_version_asks_for_an_upgrade(tmp_path, monkeypatch):
     with monkeypatch.context() as later:
         later.setattr(model_file, "VERSION", 2)
-        path = write_state(tmp_path / "model", "bigram", State())
+        path = write_state(tmp_path / "model", "bigram", SavedState())
     with pytest.raises(Refusal, match=r"version 2.*Upgrade"):
         load_predictor(path)
 
@@ -78,4 +80,4 @@ def test_counts_that_point_outside_the_matrix_are_refused(saved):
     name, state = read_state(saved)
     wrong = {**state.arrays, "pairs.indices": state.arrays["pairs.indices"] + 1_000}
     with pytest.raises(Refusal, match="damaged"):
-        load_predictor(write_state(saved.with_name("wrong"), name, State(wrong, state.values)))
+        load_predictor(write_state(saved.with_name("wrong"), name, SavedState(wrong, state.values)))

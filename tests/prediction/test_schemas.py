@@ -3,13 +3,17 @@ import json
 import pytest
 from lxml import etree
 
-from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent
 from prediction.predictors.registry import fit_predictor, load_predictor
 from prediction.schemas.induction import induce_schemas
-from prediction.schemas.schema import Role, Schema, draw_schema
+from prediction.schemas.schema import Schema, SchemaRole, draw_schema
 from tests.prediction.errands import told
 
-POLICE, THIEF, JUDGE = Argument("police", 0), Argument("thief", 1), Argument("judge", 2)
+POLICE, THIEF, JUDGE = (
+    EventArgument("police", 0),
+    EventArgument("thief", 1),
+    EventArgument("judge", 2),
+)
 TRIAL = Narrative(
     "",
     (
@@ -53,7 +57,7 @@ def test_a_saved_model_gives_the_same_schemas(tmp_path):
 
 @pytest.mark.parametrize("word", ["<b>&amp;", '"\\N\\', "<script>x</script>", "🍰", "", "\x00\n"])
 def test_words_stay_text_in_the_drawing(word):
-    schema = Schema((word, "eat"), (Role((word, word), (Slot(word, word),)),), 1)
+    schema = Schema((word, "eat"), (SchemaRole((word, word), (Slot(word, word),)),), 1)
     picture = etree.fromstring(draw_schema(schema))
     texts = [node.text.strip() for node in picture.iter("{*}text") if node.text]
     assert "eat" in texts

@@ -2,14 +2,14 @@ from math import log
 
 import pytest
 
-from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent
 from prediction.chains.gaps import Query
 from prediction.predictors.registry import fit_predictor, load_predictor
 from prediction.predictors.typed_chains import WEIGHT
 
 
 def befalls(noun, *verbs):
-    return Narrative("", tuple(StoryEvent(verb, object=Argument(noun, 0)) for verb in verbs))
+    return Narrative("", tuple(StoryEvent(verb, object=EventArgument(noun, 0)) for verb in verbs))
 
 
 CORPUS = 2 * [

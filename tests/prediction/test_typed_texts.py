@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 import scriptloom
 from loomcore.messages.refusal import Refusal
-from prediction.chains.events import Argument, Narrative, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, StoryEvent
 from prediction.predictors.registry import fit_predictor
 from prediction.queries.phrasing import in_words, names_in
 from prediction.queries.typed_text import MAX_LENGTH, check_text
@@ -48,7 +48,7 @@ def test_refusals_that_need_no_parser(text, cause):
 
 
 def test_events_read_as_english():
-    me, anna, it = Argument("i"), Argument("anna"), Argument("it")
+    me, anna, it = EventArgument("i"), EventArgument("anna"), EventArgument("it")
     worded = {
         "I am not late": StoryEvent("be late", me, negated=True),
         "Anna does not call me": StoryEvent("call", anna, me, negated=True),
@@ -99,7 +99,7 @@ def test_a_deeds_probabilities_are_those_among_deeds(bigram):
 
 @pytest.mark.english
 def test_events_that_read_the_same_are_listed_once():
-    me, kettle = Argument("i", 0), Argument("kettle", 1)
+    me, kettle = EventArgument("i", 0), EventArgument("kettle", 1)
     ways = StoryEvent("turn on", me, kettle), StoryEvent("turn", me, None, kettle, "on")
     model = fit_predictor("unigram", [Narrative("1", (*ways, StoryEvent("wait", me)))])
     model.complete = lambda query, slots: [ways[x.verb == "turn"] for x in slots]

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent
 from prediction.chains.gaps import Query
 
-ME = Argument("i", 0)
+ME = EventArgument("i", 0)
 ACTIVITIES = {
     "tea": "boil steep pour sip rinse",
     "bus": "wait board pay ride alight",
@@ -45,7 +45,7 @@ def everyday_stories(count, seed=0):
         kept = ["get", *(verb for verb in verbs.split() if draws.random() < 0.9), "rest"]
         texts = [f"I {verb} the {thing}" for verb in kept]
         events = tuple(
-            StoryEvent(verb, ME, Argument(thing), sentence=n, start=n, text=text)
+            StoryEvent(verb, ME, EventArgument(thing), sentence=n, start=n, text=text)
             for n, (verb, text) in enumerate(zip(kept, texts, strict=True))
         )
         sentences = tuple(f"{text} on day {seed}-{number}." for text in texts)

@@ -13,7 +13,7 @@ from prediction.generator.comparison import CrowdEvents
 from prediction.generator.prompts import with_numbers
 
 
-class Reference:
+class CrowdReference:
     """The crowd's sequences of a scenario, and the script that they give."""
 
     def __init__(self, scenario: str, sequences: Sequence[Steps], encoder: Encoder) -> None:

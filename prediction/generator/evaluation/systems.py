@@ -16,7 +16,7 @@ from prediction.cleanup.stages import Cleaner, without_repeats
 from prediction.formats.step_lists import Examples, Steps
 from prediction.generator.consensus import find_consensus
 from prediction.generator.evaluation.folds import Fold
-from prediction.generator.evaluation.measures import Reference
+from prediction.generator.evaluation.measures import CrowdReference
 from prediction.generator.folder import read_card, train_generator
 from prediction.generator.generator import Generator
 from prediction.generator.settings import Training
@@ -55,7 +55,7 @@ def evaluate_fold(
         }
         written = trained.sample(scenario, samples, seed=how.seed)
         outputs |= _stages(written, Cleaner(scenario, classifiers, encoder))
-        reference = Reference(scenario, crowd, encoder)
+        reference = CrowdReference(scenario, crowd, encoder)
         scores.append({system: reference.measure(some) for system, some in outputs.items()})
     return mean_scores(scores)
 

@@ -14,7 +14,7 @@ from prediction.chains.events import SUBJECT, Narrative, Slot, StoryEvent
 from prediction.chains.gaps import Query
 from prediction.predictors.bigram import Bigram
 from prediction.predictors.default.clauses import Gap
-from prediction.predictors.default.memory import Memory
+from prediction.predictors.default.memory import StoryMemory
 from prediction.predictors.default.neighbours import Neighbours
 from prediction.predictors.default.network import Network
 
@@ -47,7 +47,7 @@ RARE = 1e-4
 
 @dataclass(frozen=True)
 class Clues:
-    memory: Memory
+    memory: StoryMemory
     bigram: Bigram
     network: Network
 
@@ -60,7 +60,7 @@ class Clues:
         random: np.random.Generator,
         progress: Progress,
     ) -> Self:
-        memory = Memory.of(narratives, vectors)
+        memory = StoryMemory.of(narratives, vectors)
         known = np.stack([meanings[verb] for verb in memory.verbs])
         is_main = memory.dependency > 0
         network = Network.fit(memory.clauses, memory.verb, is_main, known, random, progress)

@@ -16,7 +16,7 @@ Frame = tuple[str, str, str, str]
 
 
 @dataclass(frozen=True)
-class Memory:
+class StoryMemory:
     clauses: Clauses
     stories: Sequence[str]
     """Their ids."""

@@ -13,17 +13,17 @@ from loomcore.language.encoder import Encoder
 from loomcore.messages.wording import counted
 from prediction.chains.events import Narrative, Slot, StoryEvent
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import Arrays, State
+from prediction.formats.model_file import Arrays, SavedState
 from prediction.predictors.bigram import Bigram
 from prediction.predictors.default.clauses import Clauses, Gap, Projection
 from prediction.predictors.default.clues import Clues
 from prediction.predictors.default.combiner import Combiner
 from prediction.predictors.default.learning import Weights
-from prediction.predictors.default.memory import Memory
+from prediction.predictors.default.memory import StoryMemory
 from prediction.predictors.default.neighbours import Neighbours, find_neighbours
 from prediction.predictors.default.network import Network
 from prediction.predictors.default.precedents import Precedents
-from prediction.predictors.default.training import Training, clause_text
+from prediction.predictors.default.training import DefaultTrainer, clause_text
 from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 
 REMEMBERED_TEXTS = 10_000
@@ -32,7 +32,7 @@ USUAL_LIKENESS = 0.1
 MEMORY_NAMES = ("stories", "verbs", "frames", "dependencies")
 
 
-class Reading(NamedTuple):
+class ScoredGap(NamedTuple):
     gap: Gap
     neighbours: Neighbours
     scores: Scores
@@ -56,7 +56,7 @@ class Default(Predictor):
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
         with one_thread():
-            training = Training(narratives, setup)
+            training = DefaultTrainer(narratives, setup)
             combiner = training.combiner()
             return cls(setup.need_encoder(), training.projection, training.clues(), combiner)
 
@@ -94,12 +94,12 @@ class Default(Predictor):
     def _precedents(self, query: Query) -> Precedents:
         return Precedents(self.clues.memory, self._read(query).neighbours, query)
 
-    def _reading(self, query: Query) -> Reading:
+    def _reading(self, query: Query) -> ScoredGap:
         gap = self._gap(query)
         with one_thread():
             neighbours = find_neighbours(self.clues.memory.clauses, gap)
             scores = self.combiner.scores(self.clues(query, gap, neighbours))
-        return Reading(gap, neighbours, log_softmax(scores.astype(np.float64)))
+        return ScoredGap(gap, neighbours, log_softmax(scores.astype(np.float64)))
 
     def _suitability(self, query: Query, texts: Sequence[str]) -> Scores:
         if not any(texts):
@@ -119,7 +119,7 @@ class Default(Predictor):
     def _encode(self, text: str) -> Floats:
         return self.projection(self.encoder.encode([text])[0])
 
-    def state(self) -> State:
+    def state(self) -> SavedState:
         memory, counts = self.clues.memory, self.clues.bigram.state()
         parts: dict[str, Arrays] = {
             "projection": {"centre": self.projection.centre, "axes": self.projection.axes},
@@ -130,12 +130,12 @@ class Default(Predictor):
         }
         arrays = {f"{part}.{x}": array for part in parts for x, array in parts[part].items()}
         values = {name: getattr(memory, name) for name in MEMORY_NAMES}
-        return State(
+        return SavedState(
             {**counts.arrays, **arrays}, {**counts.values, **values}, self.encoder.revision
         )
 
     @classmethod
-    def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
+    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
         def part(prefix: str) -> Weights:
             named = ((name.partition("."), array) for name, array in state.arrays.items())
             return {rest: array for (first, _, rest), array in named if first == prefix}
@@ -143,7 +143,7 @@ class Default(Predictor):
         stories, verbs, frames, dependencies = (state.values[name] for name in MEMORY_NAMES)
         clauses = Clauses(state.arrays["clauses.vectors"], state.arrays["clauses.bounds"])
         frames, events = list(map(tuple, frames)), state.arrays["memory.events"]
-        memory = Memory(clauses, stories, verbs, frames, dependencies, events)
+        memory = StoryMemory(clauses, stories, verbs, frames, dependencies, events)
         clues = Clues(memory, Bigram.from_state(state), Network(part("network")))
         projection = Projection(**part("projection"))
         return cls(setup.need_encoder(), projection, clues, Combiner(part("combiner")))

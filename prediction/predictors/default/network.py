@@ -52,7 +52,7 @@ class Network:
         common = common[frequencies[common] > 1]
         outputs = np.full(len(meanings), len(common))
         outputs[common] = np.arange(len(common))
-        lesson = Lesson(clauses, outputs[verbs], is_main, meanings[common], random)
+        lesson = NetworkTrainer(clauses, outputs[verbs], is_main, meanings[common], random)
         DESCENT.run(lesson.weights, lesson.gradients, len(verbs), random, progress)
         sharers = np.bincount(outputs, frequencies)[outputs]
         shares = np.log(np.maximum(frequencies, 1) / np.maximum(sharers, 1))
@@ -68,7 +68,7 @@ class Network:
         return floats(scores[weights["outputs"]] + weights["shares"])
 
 
-class Lesson:
+class NetworkTrainer:
     def __init__(
         self,
         clauses: Clauses,

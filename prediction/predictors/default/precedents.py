@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from loomcore.language.arrays import Indices
-from prediction.chains.events import OBJECT, SUBJECT, Argument, Slot, StoryEvent, bare_event
+from prediction.chains.events import OBJECT, SUBJECT, EventArgument, Slot, StoryEvent, bare_event
 from prediction.chains.gaps import Query
-from prediction.predictors.default.memory import Memory
+from prediction.predictors.default.memory import StoryMemory
 from prediction.predictors.default.neighbours import Neighbours
 
 # A noun must lead "no argument" by this much, since a wrong one misleads more than none.
@@ -19,7 +19,7 @@ LEAST_SHARE = 0.2
 
 @dataclass(frozen=True)
 class Precedents:
-    memory: Memory
+    memory: StoryMemory
     neighbours: Neighbours
     query: Query
 
@@ -56,9 +56,9 @@ class Precedents:
             event = replace(event, preposition=preposition, prep_object=other)
         return event
 
-    def _argument(self, noun: str) -> Argument | None:
+    def _argument(self, noun: str) -> EventArgument | None:
         is_other = noun and noun != self.query.protagonist_argument.noun
-        return Argument(noun) if is_other else None
+        return EventArgument(noun) if is_other else None
 
     def _telling(self, slot: Slot) -> Indices:
         verbs = self.memory.verb[self.neighbours.rows]

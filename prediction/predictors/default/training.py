@@ -26,7 +26,7 @@ def clause_text(event: StoryEvent) -> str:
     return event.text or str(event)
 
 
-class Training:
+class DefaultTrainer:
     def __init__(self, narratives: Sequence[Narrative], setup: Setup) -> None:
         self.narratives = [narrative for narrative in narratives if narrative.chains()]
         self.random, self.progress = np.random.default_rng(setup.seed), setup.progress

@@ -17,9 +17,9 @@ import numpy as np
 from alignment.script.structure import Script
 from loomcore.messages.refusal import Refusal
 from prediction.chains.counts import row_of, slot_chains, slots_from
-from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import State, sparse_arrays
+from prediction.formats.model_file import SavedState, sparse_arrays
 from prediction.predictors.hmm.emissions import EmissionCounts, Emissions, words_of
 from prediction.predictors.hmm.lattice import Causes, Lattice, lattice_of
 from prediction.predictors.hmm.told_scripts import ToldScript, told_scripts
@@ -129,7 +129,7 @@ class ScriptHmm(Predictor):
             if usual := self.arguments.get(
                 f"{self._tellers(slot, causes)[0]} {self.numbers[slot]}"
             ):
-                direct, other = (Argument(noun) if noun else None for noun in usual[::2])
+                direct, other = (EventArgument(noun) if noun else None for noun in usual[::2])
                 changes = {"object": direct, "prep_object": other, "preposition": usual[1]}
                 events[place] = replace(events[place], **changes)  # type: ignore[arg-type]
         return events
@@ -160,17 +160,17 @@ class ScriptHmm(Predictor):
     def _word_numbers(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(self.words)}
 
-    def state(self) -> State:
+    def state(self) -> SavedState:
         lattice = self.lattice
         arrays = {"scripts": lattice.scripts, "priors": lattice.priors, "leads": self.leads}
         arrays |= {"aside_rates": lattice.aside_rates, **sparse_arrays("moves", lattice.moves)}
         arrays |= sparse_arrays("slots", self.slot_emissions.counts)
         arrays |= sparse_arrays("words", self.word_emissions.counts)
         names = "vocabulary", "words", "scenarios", "labels", "arguments"
-        return State(arrays, {name: getattr(self, name) for name in names})
+        return SavedState(arrays, {name: getattr(self, name) for name in names})
 
     @classmethod
-    def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
+    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
         arrays, values, scripts = state.arrays, state.values, state.arrays["scripts"]
         return cls(
             slots_from(values["vocabulary"]),

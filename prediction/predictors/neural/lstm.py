@@ -20,14 +20,14 @@ from prediction.chains.counts import slot_chains, slots_from
 from prediction.chains.events import (
     OBJECT,
     SUBJECT,
-    Argument,
+    EventArgument,
     Narrative,
     Slot,
     StoryEvent,
     bare_event,
 )
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import State
+from prediction.formats.model_file import SavedState
 from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.predictors.neural.components import (
     BACKWARD,
@@ -39,7 +39,7 @@ from prediction.predictors.neural.components import (
     ComponentReader,
     Components,
 )
-from prediction.predictors.neural.network import UNKNOWN, Memory, Tokens, beam_search
+from prediction.predictors.neural.network import UNKNOWN, ReaderState, Tokens, beam_search
 from prediction.predictors.neural.training import (
     Tensor,
     inferring,
@@ -56,10 +56,10 @@ WEIGHT_OF_SIDE = 0.7
 """Below 1, as the two sides of a gap tell much the same."""
 
 
-class Side(NamedTuple):
+class GapSide(NamedTuple):
     """What the network makes of one side of a gap."""
 
-    memory: Memory
+    memory: ReaderState
     scores: Scores
 
 
@@ -125,13 +125,13 @@ class Lstm(Predictor):
             )
         ]
 
-    def _before(self, query: Query) -> Side:
+    def _before(self, query: Query) -> GapSide:
         return self._side(query.before[-WINDOW:], query.protagonist, FORWARD)
 
-    def _read_side(self, events: Sequence[StoryEvent], protagonist: int, direction: int) -> Side:
+    def _read_side(self, events: Sequence[StoryEvent], protagonist: int, direction: int) -> GapSide:
         run = [direction, *self.components.numbered(events, protagonist)]
         outputs, memory = self.network.read(padded([run]))
-        return Side(memory, self._next_slots(outputs[0, -1], memory))
+        return GapSide(memory, self._next_slots(outputs[0, -1], memory))
 
     def _slot_scores(self, query: Query) -> Scores:
         scores = self._before(query).scores
@@ -140,7 +140,7 @@ class Lstm(Predictor):
             scores = self._unigram + WEIGHT_OF_SIDE * (scores + backward - 2 * self._unigram)
         return np.asarray(log_softmax(scores))
 
-    def _next_slots(self, output: Tensor, memory: Memory) -> Scores:
+    def _next_slots(self, output: Tensor, memory: ReaderState) -> Scores:
         span = self.components.spans[RELATION]
         dependencies = padded([[number] for number in range(span.start, span.stop)])
         outputs, _ = self.network.read(dependencies, memory.rows([0] * len(dependencies)))
@@ -160,7 +160,7 @@ class Lstm(Predictor):
     def _unigram(self) -> Scores:
         return np.asarray(np.log(self.frequencies / self.frequencies.sum()))
 
-    def _argument_odds(self, memory: Memory, runs: Tensor) -> Tensor:
+    def _argument_odds(self, memory: ReaderState, runs: Tensor) -> Tensor:
         outputs, _ = self.network.read(runs[:, :-1], memory.rows([0] * len(runs)))
         total = 0
         for place, kind in list(enumerate(KINDS))[2:]:
@@ -177,13 +177,13 @@ class Lstm(Predictor):
         odds[:, span.start + UNKNOWN] = -torch.inf
         return odds
 
-    def state(self) -> State:
+    def state(self) -> SavedState:
         tokens = [one.known for one in self.components.tokens]
         values = {"vocabulary": self.vocabulary, "tokens": tokens, "losses": self.losses}
-        return State({"frequencies": self.frequencies, **weights_of(self.network)}, values)
+        return SavedState({"frequencies": self.frequencies, **weights_of(self.network)}, values)
 
     @classmethod
-    def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
+    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
         weights, values = dict(state.arrays), state.values
         frequencies = weights.pop("frequencies")
         components = Components(list(map(Tokens, values["tokens"])))
@@ -192,7 +192,7 @@ class Lstm(Predictor):
         return cls(vocabulary, frequencies, components, network, values["losses"])
 
 
-def _event(protagonist: Argument, slot: Slot, words: Sequence[str]) -> StoryEvent:
+def _event(protagonist: EventArgument, slot: Slot, words: Sequence[str]) -> StoryEvent:
     """The protagonist keeps the slot's place, whatever the network would put there."""
     subject, direct, preposition, other = words
     bare = bare_event(slot, protagonist)
@@ -200,9 +200,9 @@ def _event(protagonist: Argument, slot: Slot, words: Sequence[str]) -> StoryEven
         preposition = other = ""
     return StoryEvent(
         bare.verb,
-        bare.subject or (Argument(subject) if subject else None),
-        bare.object or (Argument(direct) if direct else None),
-        bare.prep_object or (Argument(other) if other else None),
+        bare.subject or (EventArgument(subject) if subject else None),
+        bare.object or (EventArgument(direct) if direct else None),
+        bare.prep_object or (EventArgument(other) if other else None),
         bare.preposition or preposition,
         bare.negated,
     )

@@ -13,7 +13,7 @@ WIDTH = 96
 DROPOUT = 0.25
 
 
-class Memory(NamedTuple):
+class ReaderState(NamedTuple):
     """What is kept of the tokens read, with a row for each sequence."""
 
     hidden: Tensor
@@ -22,8 +22,8 @@ class Memory(NamedTuple):
     """The sum of their embeddings."""
     count: Tensor
 
-    def rows(self, numbers: Tensor | list[int]) -> "Memory":
-        return Memory(*(part[numbers] for part in self))
+    def rows(self, numbers: Tensor | list[int]) -> "ReaderState":
+        return ReaderState(*(part[numbers] for part in self))
 
 
 class Reader(nn.Module):
@@ -38,7 +38,7 @@ class Reader(nn.Module):
         self.lstm = nn.LSTM(WIDTH, WIDTH, batch_first=True)
         self.topic = nn.Linear(WIDTH, WIDTH, bias=False)
 
-    def read(self, tokens: Tensor, memory: Memory | None = None) -> tuple[Tensor, Memory]:
+    def read(self, tokens: Tensor, memory: ReaderState | None = None) -> tuple[Tensor, ReaderState]:
         """The output after each token."""
         memory = memory or blank_memory(len(tokens))
         vectors = self.thinned(self.embedding(tokens))
@@ -46,7 +46,7 @@ class Reader(nn.Module):
         totals = memory.total[:, None] + vectors.cumsum(1)
         counts = memory.count[:, None] + torch.arange(1, tokens.shape[1] + 1, device=DEVICE)
         outputs = self.thinned(outputs + self.topic(totals * counts[..., None].rsqrt()))
-        return outputs, Memory(hidden[0], cell[0], totals[:, -1], counts[:, -1])
+        return outputs, ReaderState(hidden[0], cell[0], totals[:, -1], counts[:, -1])
 
     def logits(self, outputs: Tensor, among: slice = slice(None)) -> Tensor:
         return nn.functional.linear(outputs, self.embedding.weight[among], self.bias[among])
@@ -57,14 +57,14 @@ class Reader(nn.Module):
         return vectors * nn.functional.dropout(mask, DROPOUT) if self.training else vectors
 
 
-def blank_memory(rows: int) -> Memory:
+def blank_memory(rows: int) -> ReaderState:
     zeros = torch.zeros(rows, WIDTH, device=DEVICE)
-    return Memory(zeros, zeros, zeros, torch.zeros(rows, device=DEVICE))
+    return ReaderState(zeros, zeros, zeros, torch.zeros(rows, device=DEVICE))
 
 
 def beam_search(
     reader: Reader,
-    memory: Memory,
+    memory: ReaderState,
     first: Tensor,
     choices: Callable[[Tensor, Tensor], Tensor | None],
     width: int,

@@ -12,8 +12,8 @@ from prediction.chains.events import Narrative
 from prediction.predictors.neural.network import (
     NOTHING,
     UNKNOWN,
-    Memory,
     Reader,
+    ReaderState,
     Tokens,
     beam_search,
 )
@@ -77,13 +77,13 @@ class EncoderDecoder(nn.Module):
         width = self.decoder.embedding.embedding_dim
         self.encoder = nn.LSTM(width, width, batch_first=True)
 
-    def encode(self, contexts: Tensor) -> Memory:
+    def encode(self, contexts: Tensor) -> ReaderState:
         real = contexts != PADDING
         vectors = self.decoder.thinned(self.decoder.embedding(contexts.clamp(min=0)))
         outputs, _ = self.encoder(vectors)
         lengths = real.sum(1)
         last = outputs[torch.arange(len(contexts)), lengths - 1]
-        return Memory(last, last, (vectors * real[..., None]).sum(1), lengths.float())
+        return ReaderState(last, last, (vectors * real[..., None]).sum(1), lengths.float())
 
     def loss(self, batch: Pairs) -> Tensor:
         """The mean for a word."""

@@ -14,10 +14,10 @@ import numpy as np
 from scipy.special import softmax
 
 from loomcore.messages.refusal import Refusal
-from prediction.chains.events import Argument, Narrative, Slot, StoryEvent
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent
 from prediction.chains.extraction import narratives_from_stories
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import State
+from prediction.formats.model_file import SavedState
 from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.predictors.neural.network import Tokens
 from prediction.predictors.neural.sentences import NO_CONTEXT, EncoderDecoder, Pairs, Sentences
@@ -114,9 +114,9 @@ class TextLstm(Predictor):
         nouns = [protagonist.noun, *(() if protagonist.noun in SPEAKERS else ("he", "she"))]
         entity = next((entities[noun] for noun in nouns if noun in entities), None)
 
-        def recast(argument: Argument | None) -> Argument | None:
+        def recast(argument: EventArgument | None) -> EventArgument | None:
             return argument and (
-                protagonist if argument.entity == entity else Argument(argument.noun)
+                protagonist if argument.entity == entity else EventArgument(argument.noun)
             )
 
         return {
@@ -130,14 +130,14 @@ class TextLstm(Predictor):
             if (slot := x.slot(entity))
         }
 
-    def state(self) -> State:
+    def state(self) -> SavedState:
         counts = self.unigram.state()
         weights = {NETWORK + name: array for name, array in weights_of(self.network).items()}
         values = {**counts.values, "words": self.sentences.tokens.known, "losses": self.losses}
-        return State({**counts.arrays, **weights}, values)
+        return SavedState({**counts.arrays, **weights}, values)
 
     @classmethod
-    def from_state(cls, state: State, setup: Setup = DEFAULT_SETUP) -> Self:
+    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
         arrays = state.arrays.items()
         weights = {name.removeprefix(NETWORK): x for name, x in arrays if name.startswith(NETWORK)}
         unigram, sentences = Unigram.from_state(state), Sentences(Tokens(state.values["words"]))
