@@ -21,8 +21,8 @@ from textmapping.corrections.wordings import unmatched
 from textmapping.formats.inscript_reference import InScriptFile
 from textmapping.models import Correction, Mapping
 from textmapping.services.scripts import annotating, types_by_version
-from textmapping.stories import story as plain
 from textmapping.stories.mentions import MappedStory, MentionKind
+from textmapping.stories.story import StoryRecord
 
 BATCH_SIZE = 200
 DERIVED_FIELDS = [
@@ -55,7 +55,7 @@ class StoredStory:
     def base(self) -> MappedStory:
         """As the mapper or the reference has it."""
         row, parse = self.row, self.mapping.parse
-        story = plain.Story(row.key, row.text, row.scenario.name if row.scenario else "")
+        story = StoryRecord(row.key, row.text, row.scenario.name if row.scenario else "")
         return unpack_mentions(self.mapping.mentions, story, parse and unpack_parse(parse, story))
 
     @cached_property
