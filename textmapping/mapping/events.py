@@ -16,7 +16,7 @@ MIN_PROBABILITY = 0.37
 
 
 def event_mentions(
-    story: ViewedStory, knowledge: Knowledge, stages: Stages
+    story: ViewedStory, knowledge: Knowledge, stages: "Stages"
 ) -> tuple[EventMention, ...]:
     if not story.clauses:
         return ()

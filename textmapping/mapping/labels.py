@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from textmapping.mapping.scoring import first_word, last_word
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
-from textmapping.stories.mentions import MappedStory, Mention
+from textmapping.stories.mentions import MappedStory, Mention, first_word, last_word
 from textmapping.stories.story import Token
 
 NO_MENTION = Mention(0, 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from loomcore.messages.refusal import Refusal
-from textmapping.stories.mentions import MappedStory, Mention
+from textmapping.stories.mentions import MappedStory, first_word, last_word
 
 
 class TypedSpan(NamedTuple):
@@ -39,14 +39,6 @@ def score_mapping(mapped: Iterable[MappedStory], gold: Sequence[MappedStory]) ->
         2 * counts["right participants"] / max(counts["all participants"], 1),
         sum(truth.story.id not in by_id for truth in gold),
     )
-
-
-def first_word(text: str, mention: Mention) -> tuple[int, int]:
-    return mention.start, mention.start + len(text[mention.start : mention.end].split(" ")[0])
-
-
-def last_word(text: str, mention: Mention) -> tuple[int, int]:
-    return mention.end - len(text[mention.start : mention.end].split(" ")[-1]), mention.end
 
 
 def _counts(found: MappedStory, truth: MappedStory) -> dict[str, int]:

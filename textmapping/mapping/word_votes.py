@@ -6,7 +6,7 @@ from loomcore.language.arrays import Floats, floats, shares, unit
 from textmapping.mapping.examples import Examples
 from textmapping.mapping.views import CONTENT, ViewedStory
 
-SHARPNESS = 10
+VOTE_SHARPNESS = 10
 EVENNESS = 0.7
 """At 1, a label with many examples would get no more votes than one with few."""
 ABSTENTION = 0.002
@@ -27,7 +27,7 @@ class WordVotes:
         triggers = {verb.number for verb in verbs}
         voters = [one for one in story.parse.tokens if one.pos in CONTENT or one.number in triggers]
         numbers = [word.number for word in voters]
-        votes = np.exp(SHARPNESS * (unit(story.words[numbers]) @ self._words.T - 1)) @ self._votes
+        votes = np.exp(VOTE_SHARPNESS * (unit(story.words[numbers]) @ self._words.T - 1)) @ self._votes
         votes /= votes.sum(axis=1, keepdims=True) + ABSTENTION
         ahead = numbers - np.array([[verb.number] for verb in verbs])
         together = np.equal.outer([v.sentence for v in verbs], [word.sentence for word in voters])

@@ -22,7 +22,7 @@ from textmapping.formats.inscript_reference import InScriptFile
 from textmapping.models import Correction, Mapping
 from textmapping.services.scripts import annotating, types_by_version
 from textmapping.stories.mentions import MappedStory, MentionKind
-from textmapping.stories.story import StoryRecord
+from textmapping.stories.story import ParsedStory, StoryRecord
 
 BATCH_SIZE = 200
 DERIVED_FIELDS = [
@@ -64,7 +64,7 @@ class StoredStory:
         return InScriptFile.read(self.row.reference.source(self.row.key)) if has_one else None
 
     @cached_property
-    def words(self) -> plain.ParsedStory:
+    def words(self) -> ParsedStory:
         """The parse. Until there is one, tokens without dependencies."""
         if self.base.parse:
             return self.base.parse

@@ -95,3 +95,11 @@ class MappedStory:
             if mention.chain is not None:
                 chains.setdefault(mention.chain, []).append(mention)
         return list(map(tuple, chains.values()))
+
+
+def first_word(text: str, mention: Mention) -> tuple[int, int]:
+    return mention.start, mention.start + len(text[mention.start : mention.end].split(" ")[0])
+
+
+def last_word(text: str, mention: Mention) -> tuple[int, int]:
+    return mention.end - len(text[mention.start : mention.end].split(" ")[-1]), mention.end
