@@ -9,8 +9,8 @@ from itertools import islice
 from statistics import fmean
 
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
-from alignment.crowd.picking import LinkQuestion, doubtful_links
 from alignment.induction.pipeline import induce_script
+from alignment.questions.crowd_items import LinkQuestion, doubtful_links
 from alignment.script.scoring import names_an_event, score_script
 from benchmarks.corpora import corpora_folder, gold_cases
 from benchmarks.induction_setup import RememberingEncoder

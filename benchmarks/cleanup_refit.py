@@ -4,8 +4,7 @@ Run: python -m benchmarks.cleanup_refit
 """
 
 from benchmarks.corpora import corpora_folder, descript
-from loomcore.language.encoder import load_encoder
-from loomcore.language.remembering import RememberingEncoder
+from loomcore.language.encoder import RememberingEncoder, load_encoder
 from prediction.cleanup.classifiers import SHIPPED, Classifiers
 from prediction.formats.step_lists import by_scenario
 

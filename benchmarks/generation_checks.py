@@ -17,8 +17,7 @@ from benchmarks.campaign_flags import Scenarios, halves
 from benchmarks.campaign_planting import REAL, plant
 from benchmarks.corpora import DESCRIPT_GOLD, Case, corpora_folder, gold_cases
 from benchmarks.markdown import Cell, section
-from loomcore.language.encoder import Encoder, load_encoder
-from loomcore.language.remembering import RememberingEncoder
+from loomcore.language.encoder import Encoder, RememberingEncoder, load_encoder
 from prediction.cleanup.classifiers import Classifiers
 from prediction.cleanup.judging import judge_steps, mean_relevance, order_evidence
 from prediction.generator.comparison import CrowdEvents

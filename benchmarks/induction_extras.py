@@ -7,8 +7,8 @@ from statistics import fmean
 from xml.etree import ElementTree
 
 from acquisition.corpus.records import SequenceRecord, StepKey
-from alignment.induction.participants import find_participants
 from alignment.induction.saturation import saturation
+from alignment.script.participants import find_participants
 from alignment.script.scoring import names_an_event
 from benchmarks.corpora import DESCRIPT_GOLD, Case, descript, gold_cases
 from benchmarks.induction_accuracy import PILOT_SIZES, induce_case

@@ -14,8 +14,7 @@ from alignment.script.structure import Script
 from benchmarks.mapping_setup import Scenario
 from benchmarks.markdown import Cell, section
 from loomcore.language.encoder import load_encoder
-from textmapping.mapping.chain_scoring import score_chains
-from textmapping.mapping.scoring import score_mapping
+from textmapping.mapping.scoring import score_chains, score_mapping
 from textmapping.stories.mentions import MappedStory, Mention, TypeScore
 
 MEASURES = ["`event_typing`", "`event_f1`", "`participant_f1`"]

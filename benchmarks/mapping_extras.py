@@ -11,9 +11,9 @@ from alignment.script.structure import Description, Script
 from benchmarks.corpora import Case, corpora_folder, descript
 from benchmarks.mapping_setup import Scenario
 from benchmarks.markdown import Cell, section
-from textmapping.mapping.choosing import ScriptChooser, convincing
 from textmapping.mapping.implied import ImpliedEventFinder
 from textmapping.mapping.order import event_order, paths_between, placed_events
+from textmapping.mapping.script_choice import ScriptChooser, convincing
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 

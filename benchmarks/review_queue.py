@@ -14,11 +14,11 @@ import typer
 
 from alignment.decisions.working import Working
 from alignment.induction.pipeline import induce_script
+from alignment.questions.candidates import Weights
 from alignment.questions.carrying import carry_spread
-from alignment.questions.forecast import Weights
+from alignment.questions.evaluation import QuestionOrder, simulate
 from alignment.questions.question import Question
 from alignment.questions.queue import Queue
-from alignment.questions.simulation import QuestionOrder, simulate
 from alignment.script.scoring import score_script
 from alignment.script.structure import Script
 from benchmarks.corpora import DESCRIPT_GOLD, corpora_folder, gold_cases

@@ -17,10 +17,9 @@ from sklearn.linear_model import LogisticRegression
 from alignment.decisions.working import Working
 from alignment.induction.grouping import UNASSIGNED
 from alignment.induction.pipeline import induce_script
-from alignment.questions.candidates import Change
-from alignment.questions.forecast import BIAS, WEIGHTS_FILE, Weights
+from alignment.questions.candidates import BIAS, WEIGHTS_FILE, Change, Weights
+from alignment.questions.evaluation import GoldReviewer, simulate
 from alignment.questions.queue import Queue
-from alignment.questions.simulation import GoldReviewer, simulate
 from alignment.questions.space import StepSpace, wordings_of
 from alignment.script.structure import Script
 from benchmarks.corpora import DESCRIPT_GOLD, Case, corpora_folder, gold_cases

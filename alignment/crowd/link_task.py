@@ -18,8 +18,8 @@ from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
 from acquisition.models import Assignment, Item, Link, Scenario, Sequence, Step, Wording
 from acquisition.services.scenarios import mark_changed
-from alignment.crowd.material import prefetch_steps, script_to_ask_about
-from alignment.crowd.picking import LinkQuestion, doubtful_links, obvious_links
+from alignment.crowd.step_task import prefetch_steps, script_to_ask_about
+from alignment.questions.crowd_items import LinkQuestion, doubtful_links, obvious_links
 from alignment.services.versions import current_scripts
 
 MATCH, GAP, NOWHERE = "match", "gap", "nowhere"

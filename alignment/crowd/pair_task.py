@@ -15,9 +15,9 @@ from acquisition.campaigns.tasks import Proposal
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
 from acquisition.models import Item, Scenario, Wording
-from alignment.crowd.material import prefetch_steps, script_to_ask_about
-from alignment.crowd.pair_scores import A_FIRST, B_FIRST, EITHER, SAME, UNRELATED
-from alignment.crowd.picking import ends, sample_pairs, twins
+from alignment.crowd.step_task import prefetch_steps, script_to_ask_about
+from alignment.questions.crowd_items import ends, sample_pairs, twins
+from alignment.questions.pair_scores import A_FIRST, B_FIRST, EITHER, SAME, UNRELATED
 
 KNOWN_OF_EACH_KIND = 5
 

@@ -81,7 +81,7 @@ def parse_script(source: Source, *, derive: bool) -> Script:
         Participant(p.id, p.label or p.id, p.nouns, p.events) for p in shape.participants or ()
     )
     if shape.participants is None and derive:
-        from alignment.induction.participants import find_participants
+        from alignment.script.participants import find_participants
         from loomcore.language.encoder import load_encoder
 
         participants = find_participants(script, load_encoder())

@@ -8,7 +8,7 @@ from acquisition.corpus.gathering import Corpus, ScenarioCorpus
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import is_model_written
 from acquisition.formats.reading import Reading, read_corpus
-from alignment.induction.links import usable_links
+from alignment.induction.grouping import usable_links
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.induction.pipeline import induce_script
 from alignment.script.structure import Script

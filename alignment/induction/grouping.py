@@ -72,3 +72,12 @@ class Grouping:
     """Steps by groups. What a row lacks to 1 is the probability of belonging to none."""
     also: Indices | None = None
     """The second group of a step that holds two events, or UNASSIGNED."""
+
+
+def usable_links(
+    links: Iterable[LinkRecord], sequences: Iterable[SequenceRecord]
+) -> list[LinkRecord]:
+    """The links whose steps exist. Callers report the rest as skipped."""
+    steps = {StepKey(one.id, step.position) for one in sequences for step in one.steps}
+    ids = {step.sequence for step in steps}
+    return [link for link in links if link.fits(steps, ids)]

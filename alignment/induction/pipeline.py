@@ -6,13 +6,12 @@ from dataclasses import replace
 
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from alignment.induction.events import build_script
-from alignment.induction.grouping import Problem, in_canonical_order
-from alignment.induction.links import usable_links
+from alignment.induction.grouping import Problem, in_canonical_order, usable_links
 from alignment.induction.methods import MIN_SEQUENCES, load_method
 from alignment.induction.obedience import obey
-from alignment.induction.participants import find_participants
 from alignment.script.consistency import about_known_steps, check_consistent
 from alignment.script.constraints import Constraint
+from alignment.script.participants import find_participants
 from alignment.script.structure import Script
 from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder

@@ -1,11 +1,15 @@
 """Every question worth weighing: a group of steps against its own event or a likely other one."""
 
+import json
+from collections.abc import Mapping
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
+from scipy.special import expit
 
-from alignment.questions.board import Mask, Membership
+from alignment.questions.membership import Mask, Membership
 from loomcore.language.arrays import Floats, Indices
 
 RIVALS = 3
@@ -123,3 +127,25 @@ def _highest(merit: Floats, count: int) -> Mask:
 
 def _log_odds(chances: Floats) -> Floats:
     return np.asarray(np.log((chances.clip(0) + 0.01) / (1.01 - chances.clip(max=1))))
+
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+BIAS = "bias"
+
+Weights = Mapping[str, Mapping[str, float]]
+"""By the name of a kind in lower case, and then of a cue or `BIAS`."""
+
+
+@cache
+def shipped_weights() -> Weights:
+    weights: Weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+    return weights
+
+
+def forecast(candidates: Candidates, weights: Weights) -> Floats:
+    def of(name: str) -> Floats:
+        by_kind = [weights[kind.name.lower()].get(name, 0) for kind in Change]
+        return np.array(by_kind, np.float32)[candidates.kind]
+
+    evidence = sum(of(name) * cue for name, cue in candidates.cues.items())
+    return np.asarray(expit(of(BIAS) + evidence), np.float32)

@@ -1,16 +1,21 @@
 """Measuring what a number of answers does for a scenario that has gold labels."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple
 
 from acquisition.corpus.gathering import Corpus
-from acquisition.corpus.records import SequenceRecord
+from acquisition.corpus.records import SequenceRecord, StepKey
+from alignment.decisions.deciding import decide
+from alignment.decisions.working import Working
 from alignment.induction.pipeline import induce_script
-from alignment.questions.simulation import GoldReviewer, simulate
+from alignment.questions.candidates import Weights
+from alignment.questions.question import Question
+from alignment.questions.queue import Queue
 from alignment.questions.space import StepSpace, wordings_of
-from alignment.script.scoring import ScriptScores, score_script
+from alignment.script.scoring import ScriptScores, names_an_event, score_script
 from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder
 from loomcore.messages.progress import Progress, no_progress
@@ -53,3 +58,56 @@ def evaluate_review(
 
 def _without_labels(sequence: SequenceRecord) -> SequenceRecord:
     return replace(sequence, steps=tuple(replace(step, event="") for step in sequence.steps))
+
+
+QuestionOrder = Callable[[Queue, Container[str]], Iterable[Question]]
+"""Takes the queue and the marks of the skipped questions."""
+
+
+class GoldReviewer:
+    """Says yes if the commonest label among the examples is the same on both sides.
+
+    The first example wins a tie. Labels that name no event count as none.
+    """
+
+    def __init__(self, gold: Sequence[SequenceRecord]) -> None:
+        self._labels = {
+            StepKey(sequence.id, step.position): step.event
+            for sequence in gold
+            for step in sequence.steps
+            if names_an_event(step.event)
+        }
+
+    def answer(self, left: Iterable[StepKey], right: Iterable[StepKey]) -> bool | None:
+        """None, for a skip, if either side has no label."""
+        one, other = self.label(left), self.label(right)
+        return one == other if one and other else None
+
+    def label(self, steps: Iterable[StepKey]) -> str | None:
+        labels = Counter(filter(None, map(self._labels.get, steps)))
+        return max(labels, key=labels.__getitem__, default=None)
+
+
+def simulate(
+    script: Script,
+    space: StepSpace,
+    reviewer: GoldReviewer,
+    weights: Weights | None = None,
+    ask: QuestionOrder = Queue.questions,
+) -> Iterator[Working]:
+    """The script after each answer, for as long as there is a question to answer."""
+    working, skipped, new_id = Working(script), set[str](), _id_maker(script)
+    for number in count(1):
+        for question in ask(Queue(working, space, weights), skipped):
+            if (same := reviewer.answer(question.left, question.right)) is not None:
+                break
+            skipped.update(question.marks)
+        else:
+            return
+        working = decide(working, question.edit(same=same), number, new_id).working
+        yield working
+
+
+def _id_maker(script: Script) -> Callable[[str], str]:
+    taken, serials = {event.id for event in script.events}, count(1)
+    return lambda prefix: next(id for n in serials if (id := f"{prefix}{n}") not in taken)

@@ -12,9 +12,8 @@ from acquisition.corpus.records import StepKey
 from alignment.decisions.statements import Keys
 from alignment.decisions.working import Working
 from alignment.induction.grouping import UNASSIGNED
-from alignment.questions.board import Membership
-from alignment.questions.candidates import Candidates, Change
-from alignment.questions.forecast import Weights, forecast, shipped_weights
+from alignment.questions.candidates import Candidates, Change, Weights, forecast, shipped_weights
+from alignment.questions.membership import Membership
 from alignment.questions.question import Question
 from alignment.questions.space import StepSpace
 from loomcore.language.arrays import Indices

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions.wording import STEM_LENGTH, stems
-from alignment.induction.function_words import CONJUNCTIONS, DETERMINERS, VERB_OPENERS
 from alignment.induction.grouping import plain
-from alignment.questions.nesting import Dendrogram, nest
+from alignment.questions.dendrogram import Dendrogram, nest
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, Indices, unit
 from loomcore.language.encoder import Encoder
+from loomcore.language.words import CONJUNCTIONS, DETERMINERS, VERB_OPENERS
 
 DIMENSIONS = 96
 NEIGHBOUR_DIMENSIONS = 24

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from acquisition.models import Scenario
 from acquisition.services.sequences import load_links, load_sequences
-from alignment.induction.participants import find_participants
 from alignment.induction.pipeline import induce_script
 from alignment.questions.carrying import carry_spread
+from alignment.script.participants import find_participants
 from alignment.services.state import load_review
 from alignment.services.versions import store_version
 from loomcore.jobs.kinds import Store

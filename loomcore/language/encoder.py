@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from loomcore.language.arrays import unit
-from loomcore.language.model_files import find_model_file
+from loomcore.messages.refusal import Refusal
 from loomcore.runtime.tuning import usable_cores
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -143,3 +143,50 @@ def load_encoder(name: str | None = None) -> OnnxEncoder:
 
 
 _loaded = cache(OnnxEncoder)
+
+
+class RememberingEncoder:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._known: dict[str, Vectors] = {}
+
+    @property
+    def revision(self) -> str:
+        return self._encoder.revision
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return self._encoder.encode(texts)
+        new = [text for text in dict.fromkeys(texts) if text not in self._known]
+        self._known.update(zip(new, self._encoder.encode(new), strict=True))
+        return np.stack([self._known[text] for text in texts])
+
+
+REMEDY = (
+    "Check the name and the connection to huggingface.co, or copy the model to a folder and "
+    "set SCRIPTLOOM_ENCODER to that folder."
+)
+
+
+def find_model_file(model: str, names: Sequence[str]) -> Path:
+    """The first of the named files that the model has."""
+    if not Path(model).is_dir():
+        return _from_hub(model, names)
+    for name in names:
+        if (path := Path(model, name)).is_file():
+            return path
+    raise Refusal(f'The encoder folder "{model}" needs the file {" or ".join(names)}.')
+
+
+def _from_hub(model: str, names: Sequence[str]) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    failure: Exception | None = None
+    for name in names:
+        try:
+            # Asking the cache first spares a request, and keeps the weights from changing.
+            cached = try_to_load_from_cache(model, name)
+            return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))
+        except Exception as error:  # The hub's client and its HTTP library share no base class.
+            failure = error
+    raise Refusal(f'The encoder "{model}" can\'t be fetched ({names[0]}). {REMEDY}') from failure

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from textmapping.stories.coreference import ABSTRACT, Chain, find_chains
-from textmapping.stories.people import is_person
-from textmapping.stories.phrases import Phrase, find_phrases
+from textmapping.stories.phrases import Phrase, find_phrases, is_person
 from textmapping.stories.story import ParsedStory, Token
 
 # Things do these too: "they have seeds", "they need water".

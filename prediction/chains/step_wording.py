@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 
-from alignment.induction.function_words import CONJUNCTIONS, DETERMINERS, PREPOSITIONS
+from loomcore.language.words import CONJUNCTIONS, DETERMINERS, PREPOSITIONS
 
 # A step that starts with one of these has a subject of its own, or comes to it later.
 _OPENERS = "i we you he she it they the a an my your when once if after before while"

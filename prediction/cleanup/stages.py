@@ -7,11 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
-from alignment.induction.function_words import DETERMINERS
 from alignment.script.order import in_script_order
 from alignment.script.precedence import Precedence
 from loomcore.language.arrays import Floats
 from loomcore.language.encoder import Encoder
+from loomcore.language.words import DETERMINERS
 from loomcore.messages.refusal import unknown
 from prediction.cleanup.classifiers import Classifiers
 from prediction.formats.step_lists import Steps

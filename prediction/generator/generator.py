@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acquisition.corpus.records import MODEL_WRITTEN
-from loomcore.language.encoder import Encoder, load_encoder
-from loomcore.language.remembering import RememberingEncoder
+from loomcore.language.encoder import Encoder, RememberingEncoder, load_encoder
 from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Place
 from prediction.cleanup.classifiers import FILE_NAME, SHIPPED, Classifiers

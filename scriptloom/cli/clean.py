@@ -37,8 +37,7 @@ def clean(
     from acquisition.formats.reading import read_corpus
     from acquisition.formats.steps_table import write_steps
     from loomcore.files.writing import writing_text
-    from loomcore.language.encoder import load_encoder
-    from loomcore.language.remembering import RememberingEncoder
+    from loomcore.language.encoder import RememberingEncoder, load_encoder
     from prediction.cleanup.classifiers import SHIPPED, Classifiers
     from prediction.cleanup.stages import STAGES, Cleaner
     from prediction.formats.step_lists import as_record, by_scenario

@@ -66,8 +66,7 @@ def evaluate_mapping(
     """Score the events, participants and chains of mapped stories."""
     from loomcore.files.sources import read_source
     from textmapping.formats.mentions_jsonl import read_lines
-    from textmapping.mapping.chain_scoring import score_chains
-    from textmapping.mapping.scoring import score_mapping
+    from textmapping.mapping.scoring import score_chains, score_mapping
 
     truth = _labelled([gold])
     mapped = [story for _, story in read_lines(read_source(mentions), need_text=False)]

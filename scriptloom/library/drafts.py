@@ -6,8 +6,7 @@ from pathlib import Path
 
 from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
-from loomcore.language.encoder import load_encoder
-from loomcore.language.remembering import RememberingEncoder
+from loomcore.language.encoder import RememberingEncoder, load_encoder
 from loomcore.messages.progress import Progress, no_progress
 from prediction.cleanup.classifiers import SHIPPED, Classifiers
 from prediction.cleanup.stages import STAGES, Cleaner

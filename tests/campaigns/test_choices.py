@@ -10,8 +10,8 @@ from acquisition.services.campaigns.judgements import judge
 from acquisition.services.campaigns.panels import panels_for
 from acquisition.services.inclusion import set_included
 from acquisition.services.sequences import load_links
-from alignment.crowd.pair_scores import JudgedPair, score_pairs
 from alignment.crowd.pair_task import steps_of
+from alignment.questions.pair_scores import JudgedPair, score_pairs
 from alignment.services.versions import current_script
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job

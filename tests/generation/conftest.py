@@ -1,7 +1,6 @@
 import pytest
 
-from loomcore.language.encoder import load_encoder
-from loomcore.language.remembering import RememberingEncoder
+from loomcore.language.encoder import RememberingEncoder, load_encoder
 from tests.generation.tiny_model import sample_examples, write_tiny_model
 
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from acquisition.corpus.records import LinkRecord, StepKey
-from alignment.induction.default.crowd import reliabilities
-from alignment.induction.default.sampling import SAMPLE_STEPS
-from alignment.induction.links import usable_links
+from alignment.induction.default.layout import SAMPLE_STEPS
+from alignment.induction.default.links import reliabilities
+from alignment.induction.grouping import usable_links
 from alignment.induction.pipeline import induce_script
 from alignment.script.labels import shorten
 from alignment.script.scoring import score_script

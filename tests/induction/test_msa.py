@@ -9,12 +9,15 @@ from hypothesis import strategies as st
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from alignment.induction.grouping import UNASSIGNED, Problem
 from alignment.induction.methods import load_method
-from alignment.induction.regneri.comparison import MAX_STEPS
-from alignment.induction.regneri.frames import StepParts, parse_frames
 from alignment.induction.regneri.graph import merge, prune
 from alignment.induction.regneri.levenshtein import spelling_similarity
-from alignment.induction.regneri.progressive import align
-from alignment.induction.regneri.semantic import semantic_similarity
+from alignment.induction.regneri.msa import align
+from alignment.induction.regneri.similarity import (
+    MAX_STEPS,
+    StepParts,
+    parse_frames,
+    semantic_similarity,
+)
 from loomcore.messages.refusal import Refusal
 
 english = pytest.mark.english

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alignment.induction.participants import find_participants
+from alignment.script.participants import find_participants
 from alignment.script.structure import Description, Event, Script
 from loomcore.language.encoder import load_encoder
 

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from textmapping.mapping.chain_scoring import score_chains
 from textmapping.mapping.parameters import read_parameters, shipped_parameters, write_parameters
 from textmapping.mapping.ranker import fit_ranker
-from textmapping.mapping.scoring import score_mapping
+from textmapping.mapping.scoring import score_chains, score_mapping
 from textmapping.stories.mentions import EventMention, MappedStory, ParticipantMention, TypeScore
 from textmapping.stories.story import StoryRecord
 

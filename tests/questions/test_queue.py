@@ -11,10 +11,9 @@ from alignment.decisions.deciding import decide
 from alignment.decisions.edits import Confirm, LeaveOut
 from alignment.decisions.working import Working
 from alignment.induction.pipeline import induce_script
-from alignment.questions import nesting
-from alignment.questions.candidates import Change
+from alignment.questions import dendrogram as nesting
+from alignment.questions.candidates import BIAS, Change, shipped_weights
 from alignment.questions.carrying import carry_spread
-from alignment.questions.forecast import BIAS, shipped_weights
 from alignment.questions.queue import Queue
 from alignment.questions.space import StepSpace, wordings_of
 from alignment.script.assembly import assemble

@@ -8,8 +8,7 @@ from acquisition.corpus.records import StepKey
 from acquisition.formats.reading import read_corpus
 from acquisition.formats.steps_table import write_steps
 from alignment.formats.script_reading import read_script
-from alignment.questions.evaluation import evaluate_review
-from alignment.questions.simulation import GoldReviewer
+from alignment.questions.evaluation import GoldReviewer, evaluate_review
 from alignment.script.scoring import score_script
 from loomcore.language.encoder import load_encoder
 from scriptloom.cli import app

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from loomcore.messages.refusal import Refusal
 from textmapping.entailment.annotator import Annotator
 from textmapping.entailment.evidence import Entailment
+from textmapping.entailment.frames import frame_reader
 from textmapping.entailment.labels import (
     ALIGNED_LABELS,
     PARTICIPANT_LABELS,
@@ -16,7 +17,6 @@ from textmapping.entailment.labels import (
     ClauseLabel,
     WordLabel,
 )
-from textmapping.entailment.reading import frame_reader
 from textmapping.stories.mentions import EventMention, MappedStory
 from textmapping.stories.parsing import parse_stories
 

@@ -9,15 +9,13 @@ from statistics import fmean
 from alignment.script.structure import Event, Script
 from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.messages.refusal import Refusal, unknown
-from textmapping.entailment.cast import ScriptNouns
 from textmapping.entailment.evidence import Entailment, WordPair
-from textmapping.entailment.frames import Frame, FrameReader
+from textmapping.entailment.frames import Frame, FrameReader, frame_of, frame_reader
 from textmapping.entailment.labels import DISTANCE, WordLabel
-from textmapping.entailment.lexicon import wordnet_lock
-from textmapping.entailment.likeness import WordLikeness
+from textmapping.entailment.lexicon import WordLikeness, wordnet_lock
 from textmapping.entailment.nouns import align, noun_pairs
 from textmapping.entailment.patterns import Pattern, fold
-from textmapping.entailment.reading import frame_of, frame_reader
+from textmapping.entailment.script_nouns import ScriptNouns
 from textmapping.entailment.steps import read_steps
 from textmapping.entailment.verbs import is_incorporated, same_verb, verb_relation
 from textmapping.stories.mentions import EventMention, MappedStory

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from threading import RLock
 from typing import TYPE_CHECKING, NamedTuple
 
+from loomcore.language.encoder import Encoder
 from loomcore.language.wordnet import load_wordnet
 from textmapping.entailment.labels import WordLabel
 
@@ -159,3 +160,14 @@ def _part_path(part: "Synset", whole: "Synset") -> Path | None:
     wholes = _wholes(part)
     above = _kinds(whole).items() if wholes else ()
     return next((wholes[kind] + path[-2::-1] for kind, path in above if kind in wholes), None)
+
+
+VECTORS_REMEMBERED = WORDS_REMEMBERED // 8
+
+
+class WordLikeness:
+    def __init__(self, encoder: Encoder) -> None:
+        self._vector = lru_cache(VECTORS_REMEMBERED)(lambda word: encoder.encode([word])[0])
+
+    def __call__(self, word: str, other: str) -> float:
+        return round(float(self._vector(word) @ self._vector(other)), 2)

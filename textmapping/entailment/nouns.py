@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from textmapping.entailment.cast import NounMatch, ScriptNouns
 from textmapping.entailment.evidence import WordPair
 from textmapping.entailment.frames import Filler, Frame
 from textmapping.entailment.labels import WordLabel
-from textmapping.entailment.lexicon import Relation
-from textmapping.entailment.likeness import WordLikeness
+from textmapping.entailment.lexicon import Relation, WordLikeness
 from textmapping.entailment.patterns import Pattern, PatternSlot
+from textmapping.entailment.script_nouns import NounMatch, ScriptNouns
 from textmapping.stories.clauses import ArgumentRole
 
 MIN_LIKENESS = 0.35

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from textmapping.entailment.cast import NounGroup, ScriptNouns
 from textmapping.entailment.frames import Filler, Frame
+from textmapping.entailment.script_nouns import NounGroup, ScriptNouns
 from textmapping.stories.clauses import ArgumentRole
 
 # A position that is much rarer than the usual one is mostly the parser's slip.

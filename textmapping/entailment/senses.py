@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING
 
-from alignment.induction.function_words import FUNCTION_WORDS
-from textmapping.entailment.lexicon import senses, word_set
-from textmapping.entailment.likeness import WordLikeness
+from loomcore.language.words import FUNCTION_WORDS
+from textmapping.entailment.lexicon import WordLikeness, senses, word_set
 
 if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import Synset

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from alignment.induction.function_words import FUNCTION_WORDS
+from loomcore.language.words import FUNCTION_WORDS
 from textmapping.entailment.frames import Frame, FrameReader
 from textmapping.entailment.lexicon import base_form, is_mostly_verb, word_set
 from textmapping.stories.clauses import is_main_verb

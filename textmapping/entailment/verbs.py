@@ -10,12 +10,12 @@ from textmapping.entailment.labels import WordLabel
 from textmapping.entailment.lexicon import (
     WORDS_REMEMBERED,
     Relation,
+    WordLikeness,
     kind_relation,
     senses,
     verbs_of,
     word_set,
 )
-from textmapping.entailment.likeness import WordLikeness
 from textmapping.entailment.nouns import NounLink
 from textmapping.entailment.patterns import Pattern
 from textmapping.stories.clauses import ArgumentRole

@@ -14,8 +14,7 @@ from textmapping.formats.inscript import (
     InScriptStory,
     InScriptToken,
 )
-from textmapping.formats.inscript_labels import EVENT_PREFIX, PARTICIPANT_PREFIX
-from textmapping.formats.inscript_reference import InScriptFile
+from textmapping.formats.inscript_file import EVENT_PREFIX, PARTICIPANT_PREFIX, InScriptFile
 from textmapping.stories.mentions import MappedStory, Mention, MentionKind, ParticipantMention
 from textmapping.stories.story import ParsedStory, Token
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from acquisition.corpus.ids import is_harmless, mark_of
-from textmapping.formats.inscript_reference import FULL_NAMES
+from textmapping.formats.inscript_file import FULL_NAMES
 
 FRESH_ID = "story_{:03}"
 INSCRIPT_ID = re.compile(rf"(?:{'|'.join(FULL_NAMES)})_(?P<number>[0-9]{{3}})")

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from alignment.script.structure import Script
 from loomcore.language.arrays import floats
 from textmapping.mapping.cues import SLOTS
+from textmapping.mapping.events import KindClassifier, Stage, Stages, in_context, summary
 from textmapping.mapping.examples import KINDS
 from textmapping.mapping.knowledge import (
     ClauseFeatures,
@@ -24,7 +25,6 @@ from textmapping.mapping.labels import LabelledStories
 from textmapping.mapping.parameters import Parameters
 from textmapping.mapping.ranker import Ranker, Rankings, fit_ranker
 from textmapping.mapping.roles import RoleKnowledge
-from textmapping.mapping.stages import KindClassifier, Stage, Stages, in_context, summary
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
 from textmapping.stories.mentions import Mention
 

@@ -8,9 +8,7 @@ from numpy.typing import ArrayLike
 
 from alignment.script.structure import Event, Script
 from loomcore.language.arrays import Floats, floats
-from textmapping.mapping.completion import has_own_names
 from textmapping.mapping.context import place_features
-from textmapping.mapping.evidence import RIDGE, SHARPNESS, Resemblance, with_shortfall
 from textmapping.mapping.examples import (
     KINDS,
     Examples,
@@ -18,11 +16,19 @@ from textmapping.mapping.examples import (
     step_examples,
     story_examples,
 )
-from textmapping.mapping.kernel import KernelClassifier, joined
+from textmapping.mapping.labels import has_own_names
 from textmapping.mapping.order import PlacedEvents, event_order, paths_between, placed_events
 from textmapping.mapping.ranker import stacked
+from textmapping.mapping.resemblance import (
+    RIDGE,
+    SHARPNESS,
+    KernelClassifier,
+    Resemblance,
+    WordVotes,
+    joined,
+    with_shortfall,
+)
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
-from textmapping.mapping.word_votes import WordVotes
 
 STEP_WEIGHTS = {"verb": 0.7, "clause": 1.0, "gist": 1.0}
 STORY_WEIGHTS = STEP_WEIGHTS | {"subject": 0.3, "before": 0.4, "after": 0.4, "place": 0.4}

@@ -9,8 +9,7 @@ from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder
 from loomcore.messages.refusal import Refusal
 from textmapping.entailment.annotator import Annotator
-from textmapping.mapping.completion import has_own_names, noun_lessons, with_guesses
-from textmapping.mapping.events import event_mentions
+from textmapping.mapping.events import Stages, event_mentions
 from textmapping.mapping.implied import ImpliedEventFinder
 from textmapping.mapping.knowledge import (
     Knowledge,
@@ -18,10 +17,15 @@ from textmapping.mapping.knowledge import (
     StoryKnowledge,
     event_inventory,
 )
-from textmapping.mapping.labels import LabelledStories, view_labelled
+from textmapping.mapping.labels import (
+    LabelledStories,
+    has_own_names,
+    noun_lessons,
+    view_labelled,
+    with_guesses,
+)
 from textmapping.mapping.parameters import Parameters, shipped_parameters
 from textmapping.mapping.participants import NounMatcher, RoleRanker, Typer, participant_mentions
-from textmapping.mapping.stages import Stages
 from textmapping.mapping.views import ViewedStory, Viewer
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord

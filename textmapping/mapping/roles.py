@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from loomcore.language.arrays import Floats, floats, shares, unit
-from textmapping.mapping.evidence import with_shortfall
-from textmapping.mapping.kernel import KernelClassifier, joined
 from textmapping.mapping.ranker import stacked
+from textmapping.mapping.resemblance import KernelClassifier, joined, with_shortfall
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
 from textmapping.stories.coreference import PRONOUN_GROUPS
 from textmapping.stories.story import ParsedStory, Token

@@ -8,9 +8,9 @@ from acquisition.corpus.names import name_key
 from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder
 from loomcore.messages.refusal import Refusal
-from textmapping.mapping.choosing import ScriptChooser
 from textmapping.mapping.labels import view_labelled
 from textmapping.mapping.mapper import Mapper
+from textmapping.mapping.script_choice import ScriptChooser
 from textmapping.mapping.views import ViewedStory, Viewer
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord

@@ -24,7 +24,7 @@ from textmapping.corrections.type_names import Types
 from textmapping.entailment.evidence import Entailment
 from textmapping.formats.conllu import conllu_lines
 from textmapping.formats.entailment_table import HEADER, entailment_rows
-from textmapping.formats.inscript_reference import FULL_NAMES, InScriptFile
+from textmapping.formats.inscript_file import FULL_NAMES, InScriptFile
 from textmapping.formats.inscript_writing import PREFIXES, corrected_inscript, parse_as_inscript
 from textmapping.formats.mentions_jsonl import mentions_json
 from textmapping.services.stories import StoredStory, load_stories

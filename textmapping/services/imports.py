@@ -22,7 +22,7 @@ from loomcore.files.sources import Source
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from textmapping.corrections.packing import pack_mentions
-from textmapping.formats.inscript_reference import FULL_NAMES, InScriptFile
+from textmapping.formats.inscript_file import FULL_NAMES, InScriptFile
 from textmapping.formats.story_files import FoundStory, read_story_file
 from textmapping.formats.story_ids import FRESH_ID, RELEASED_ID, is_harmless_story_id, naming_words
 from textmapping.models import Mapping, Reference

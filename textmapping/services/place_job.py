@@ -14,7 +14,7 @@ from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from loomcore.models import Job
 from textmapping.corrections.packing import pack_parse
-from textmapping.mapping.choosing import ScriptChooser
+from textmapping.mapping.script_choice import ScriptChooser
 from textmapping.mapping.views import Viewer
 from textmapping.models import Mapping
 from textmapping.services.map_job import BATCH_SIZE

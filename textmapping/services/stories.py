@@ -18,7 +18,7 @@ from textmapping.corrections.statements import LAYERS, Layer, Statement, load_st
 from textmapping.corrections.tokens import unparsed
 from textmapping.corrections.type_names import Types
 from textmapping.corrections.wordings import unmatched
-from textmapping.formats.inscript_reference import InScriptFile
+from textmapping.formats.inscript_file import InScriptFile
 from textmapping.models import Correction, Mapping
 from textmapping.services.scripts import annotating, types_by_version
 from textmapping.stories.mentions import MappedStory, MentionKind

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from textmapping.stories.people import is_person
-from textmapping.stories.phrases import Phrase
+from textmapping.stories.phrases import Phrase, is_person
 from textmapping.stories.story import ParsedStory, Token
 
 Chain = tuple[Phrase, ...]

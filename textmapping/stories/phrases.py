@@ -65,3 +65,25 @@ def _modifies(story: ParsedStory, word: Token, head: Token) -> bool:
         return word.dep in MODIFIER_DEPS or word.tag == "HYPH"
     is_inside = word.number < word.head < head.number and word.dep != "poss"
     return is_inside and _modifies(story, story.head(word), head)
+
+
+_PEOPLE = """
+    adult agent assistant attendant aunt baby baker barber boss boy boyfriend brother buddy
+    butcher captain cashier chef child clerk client coach colleague conductor cook cousin
+    coworker customer dad daddy daughter doctor driver employee engineer everybody everyone
+    father fiance friend gardener girl girlfriend granddaughter grandfather grandma grandmother
+    grandpa grandson guard guest guide guy hairdresser host hostess human husband instructor kid
+    lady lawyer man manager mechanic mom mommy mother mum neighbor neighbour nephew niece nurse
+    officer owner parent partner passenger patient person pilot player plumber professor
+    roommate seller shopper sister somebody someone son stewardess stranger student teacher
+    teenager teller toddler uncle vet waiter waitress wife woman worker
+"""
+PEOPLE = frozenset(_PEOPLE.split())
+PERSON_ENDINGS = ("man", "person", "ician", "arian", "ylist", "onist", "ntist", "ogist", "acist")
+PLACE_PREPOSITIONS = frozenset(("in", "at", "on", "into"))
+
+
+def is_person(story: ParsedStory, noun: Token) -> bool:
+    if noun.tag == "NNP" and not story.child(noun, "det"):
+        return story.head(noun).word not in PLACE_PREPOSITIONS
+    return noun.lemma in PEOPLE or noun.lemma.endswith(PERSON_ENDINGS)

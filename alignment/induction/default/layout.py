@@ -1,5 +1,7 @@
 """Where each step stands in its sequence, as arrays with a row for each step."""
 
+import zlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from alignment.induction.grouping import Problem
 from loomcore.language.arrays import Floats, Indices
 
 Value = TypeVar("Value", bound=np.generic)
@@ -84,3 +87,19 @@ class Subset:
 
     rows: Indices
     layout: Layout
+
+
+SAMPLE_STEPS = 2000
+
+
+def draw_sample(problem: Problem, layout: Layout) -> Subset:
+    """All of a usual scenario. Drawn by wording, so new sequences change a sample only a little."""
+    copies: Counter[str] = Counter()
+    lots = []
+    for sequence in problem.sequences:
+        wording = "\n".join(step.text for step in sequence.steps)
+        copies[wording] += 1
+        lots.append(zlib.crc32(f"{copies[wording]} {wording}".encode(errors="replace")))
+    drawn = np.argsort(lots, kind="stable")
+    fitting = np.searchsorted(np.cumsum(layout.lengths[drawn]), SAMPLE_STEPS, side="right")
+    return layout.part(drawn[: max(2, fitting)])

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alignment.induction.default.geometry import damp, main_directions
 from alignment.induction.default.layout import Layout, Subset
+from alignment.induction.default.settings import Settings
 from alignment.induction.grouping import Problem
-from loomcore.language.arrays import Floats, shares, unit
+from loomcore.language.arrays import TINY, Floats, shares, unit
 
 DIMENSIONS = 128
 MAX_WORDS = 600
@@ -79,3 +79,32 @@ class _Vocabulary:
         bags = np.zeros((len(steps), len(self._columns)), np.float32)
         bags.flat[cells] = 1
         return unit(bags * self._weights)
+
+
+PLACES = np.linspace(0, 1, 10, dtype=np.float32)
+PLACE_WIDTH = 0.3
+NEIGHBOUR_DECAY = 0.5
+
+
+def in_context(meanings: Floats, layout: Layout, settings: Settings) -> Floats:
+    place = np.exp(-(((layout.place[:, None] - PLACES) / PLACE_WIDTH) ** 2))
+    neighbours = (
+        settings.neighbours * unit(layout.running_total(meanings, NEIGHBOUR_DECAY, backwards))
+        for backwards in (False, True)
+    )
+    return unit(np.hstack([meanings, settings.place * unit(place), *neighbours]))
+
+
+def main_directions(vectors: Floats, count: int) -> Floats:
+    """Columns that span most of the variance (Halko, Martinsson and Tropp's range finder)."""
+    noise = np.random.default_rng(0).standard_normal((vectors.shape[1], count), np.float32)
+    scatter = vectors.T @ vectors
+    basis: Floats = np.linalg.qr(scatter @ (scatter @ noise))[0]
+    return basis
+
+
+def damp(vectors: Floats, nuisance: Floats, floor: float) -> Floats:
+    """Shrinks the directions in which `nuisance` varies by more than `floor` times its mean."""
+    variances, directions = np.linalg.eigh(nuisance.T @ nuisance)
+    relative = variances.clip(0) / max(variances.mean(), TINY)
+    return unit(vectors @ (directions / np.sqrt(relative + floor)))

@@ -4,15 +4,13 @@ import numpy as np
 
 from alignment.induction.default.clustering import cluster
 from alignment.induction.default.compounds import second_events
-from alignment.induction.default.context import in_context
-from alignment.induction.default.crowd import CrowdTies
 from alignment.induction.default.guidance import Guidance
-from alignment.induction.default.layout import Layout, Subset
+from alignment.induction.default.layout import SAMPLE_STEPS, Layout, Subset, draw_sample
 from alignment.induction.default.likeness import Likeness
+from alignment.induction.default.links import CrowdTies
 from alignment.induction.default.matching import Matcher
-from alignment.induction.default.meaning import step_meanings, without_wording
+from alignment.induction.default.meaning import in_context, step_meanings, without_wording
 from alignment.induction.default.profile import Profile
-from alignment.induction.default.sampling import SAMPLE_STEPS, draw_sample
 from alignment.induction.default.settings import Settings
 from alignment.induction.grouping import SHARE_SPENT_ENCODING, Grouping, Problem
 from loomcore.language.arrays import Floats

@@ -9,9 +9,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from alignment.induction.grouping import Grouping, Problem
-from alignment.induction.regneri.comparison import compare_steps
 from alignment.induction.regneri.graph import prune
-from alignment.induction.regneri.semantic import semantic_similarity
+from alignment.induction.regneri.similarity import compare_steps, semantic_similarity
 from loomcore.language.arrays import Floats, Indices
 
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)

@@ -14,8 +14,7 @@ from alignment.induction.methods import MIN_SEQUENCES
 from alignment.induction.pipeline import induce_script
 from alignment.script.structure import Script
 from loomcore.language.arrays import unit
-from loomcore.language.encoder import Encoder
-from loomcore.language.remembering import RememberingEncoder
+from loomcore.language.encoder import Encoder, RememberingEncoder
 from loomcore.messages.progress import Progress, part_of
 from prediction.chains.events import Narrative, StoryEvent
 from prediction.chains.extraction import narratives_from_sequences

@@ -44,8 +44,7 @@ def generation(
     require_neural("Evaluating generation")
     how = Training(base, form, epochs, learning_rate, seed)
     check_amounts(DEFAULT_COUNT, samples)
-    from loomcore.language.encoder import load_encoder
-    from loomcore.language.remembering import RememberingEncoder
+    from loomcore.language.encoder import RememberingEncoder, load_encoder
     from prediction.generator.evaluation.folds import read_folds
     from prediction.generator.evaluation.systems import evaluate_fold, summarise, summary_table
 
@@ -68,8 +67,7 @@ def cleanup(
     as_json: AsJson = False,
 ) -> None:
     """Score the relevance and order classifiers on scenarios that they weren't fitted on."""
-    from loomcore.language.encoder import load_encoder
-    from loomcore.language.remembering import RememberingEncoder
+    from loomcore.language.encoder import RememberingEncoder, load_encoder
     from prediction.generator.evaluation.classifiers import evaluate_classifiers, read_proscript
     from prediction.generator.evaluation.folds import read_folds
 

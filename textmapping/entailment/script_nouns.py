@@ -13,12 +13,12 @@ from textmapping.entailment.labels import DISTANCE, WordLabel
 from textmapping.entailment.lexicon import (
     WORDS_REMEMBERED,
     Relation,
+    WordLikeness,
     base_form,
     neighbourhood,
     noun_relation,
     senses,
 )
-from textmapping.entailment.likeness import WordLikeness
 from textmapping.entailment.senses import SenseChooser
 
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import solve
 
-from loomcore.language.arrays import Floats, floats
+from loomcore.language.arrays import Floats, Indices, floats, shares, unit
 from textmapping.mapping.examples import Examples
-from textmapping.mapping.kernel import KernelClassifier, joined
-from textmapping.mapping.views import ViewedStory
+from textmapping.mapping.views import CONTENT, ViewedStory
 
 COMPARED_VIEWS = ("gist", "verb", "clause", "sentence", "subject", "objects")
 SHARPNESS = 2.0
@@ -67,3 +67,60 @@ class Resemblance:
 def with_shortfall(scores: Floats) -> tuple[Floats, Floats]:
     """The scores, and how far each falls short of its clause's best."""
     return scores, scores - scores.max(axis=1, keepdims=True)
+
+
+def joined(views: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
+    return unit(np.hstack([weight * views[name] for name, weight in weights.items()]))
+
+
+class KernelClassifier:
+    """Scores are near 1 for the label of like examples, and near 0 far from all examples."""
+
+    def __init__(
+        self, examples: Floats, labels: Indices, label_count: int, sharpness: float, ridge: float
+    ) -> None:
+        self._examples, self._sharpness = examples, sharpness
+        likeness = self._likeness(examples)
+        likeness[np.diag_indices_from(likeness)] += ridge
+        targets = np.eye(label_count, dtype=np.float32)[labels]
+        self._weights = solve(likeness, targets, assume_a="pos", overwrite_a=True)
+
+    def scores(self, rows: Floats) -> Floats:
+        return floats(self._likeness(rows) @ self._weights)
+
+    def _likeness(self, rows: Floats) -> Floats:
+        return floats(np.exp(self._sharpness * (rows @ self._examples.T - 1)))
+
+
+VOTE_SHARPNESS = 10
+EVENNESS = 0.7
+"""At 1, a label with many examples would get no more votes than one with few."""
+ABSTENTION = 0.002
+NEAR_FADING = 0.8
+FAR_FADING = 0.95
+
+
+class WordVotes:
+    def __init__(self, examples: Examples, label_count: int) -> None:
+        self._words = unit(np.vstack(examples.words))
+        labels = np.repeat(examples.labels, list(map(len, examples.words)))
+        votes = np.eye(label_count, dtype=np.float32)[labels]
+        self._votes = votes / (votes.sum(axis=0) + 3) ** EVENNESS
+
+    def features(self, story: ViewedStory) -> list[Floats]:
+        """The votes of each clause's verb, of the words after it, before it, and all around."""
+        verbs = [clause.verb for clause in story.clauses]
+        triggers = {verb.number for verb in verbs}
+        voters = [one for one in story.parse.tokens if one.pos in CONTENT or one.number in triggers]
+        numbers = [word.number for word in voters]
+        votes = (
+            np.exp(VOTE_SHARPNESS * (unit(story.words[numbers]) @ self._words.T - 1)) @ self._votes
+        )
+        votes /= votes.sum(axis=1, keepdims=True) + ABSTENTION
+        ahead = numbers - np.array([[verb.number] for verb in verbs])
+        together = np.equal.outer([v.sentence for v in verbs], [word.sentence for word in voters])
+        near = together * NEAR_FADING ** abs(ahead)
+        after, before = shares(near * (ahead >= 0)), shares(near * (ahead < 0))
+        around = shares(FAR_FADING ** abs(ahead))
+        windows = floats(ahead == 0), after, before, around
+        return [*(window @ votes for window in windows), after @ np.log(votes + 0.02)]

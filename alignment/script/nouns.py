@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from alignment.induction.function_words import (
+from loomcore.language.words import (
     CLAUSE_OPENERS,
     CONJUNCTIONS,
     DETERMINERS,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from acquisition.corpus.records import StepKey
 from alignment.decisions.working import Working
 from alignment.induction.grouping import UNASSIGNED
-from alignment.questions.nesting import Dendrogram, in_a_row
+from alignment.questions.dendrogram import Dendrogram, in_a_row
 from alignment.questions.space import StepSpace
 from alignment.script.constraints import Apart
 from alignment.script.structure import Event

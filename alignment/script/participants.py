@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from alignment.induction.nouns import NounUse, find_mentions
+from alignment.script.nouns import NounUse, find_mentions
 from alignment.script.structure import Participant, Script
 from loomcore.language.encoder import Encoder
 
