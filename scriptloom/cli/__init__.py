@@ -28,7 +28,7 @@ from scriptloom.cli import (
 from scriptloom.cli import scripts as induce
 from scriptloom.cli.evaluate import cloze, generation
 from scriptloom.cli.evaluate import stories as entailment
-from scriptloom.cli.evaluate.scripts import scripts
+from scriptloom.cli.evaluate import scripts
 from scriptloom.cli.help import ByStage
 
 app = typer.Typer(
