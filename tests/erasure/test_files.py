@@ -21,14 +21,14 @@ STEPS = ["fill the kettle", "boil the water", "get a mug", "add a tea bag", "pou
 FINISHING = "SELECT message FROM loomcore_job WHERE kind = 'finish-erasure' ORDER BY id"
 STOP_WHILE_BUILDING = """
 import os, signal
-from scriptloom.releases import building
-write = building.write_contents
+from scriptloom.exports.release import bundle
+write = bundle.write_contents
 def write_and_stop(*given):
     counts = write(*given)
     print("written", flush=True)
     os.kill(os.getpid(), signal.SIGSTOP)
     return counts
-building.write_contents = write_and_stop
+bundle.write_contents = write_and_stop
 from loomcore.jobs.outcomes import outcome_of
 from scriptloom.services.releases import request_release
 outcome_of(request_release("1.0"))

@@ -88,10 +88,10 @@ def test_a_restore_that_is_killed_half_way_leaves_the_logins(tea_project, new_pr
     other.run("createsuperuser", "--no-input", "--username", "keeper", "--email", "k@example.org")
     dying = f"""if True:
         import os, pathlib
-        from scriptloom.operations import restoring
-        load = restoring._load_tables
-        restoring._load_tables = lambda backup: (load(backup), os._exit(9))
-        restoring.restore(pathlib.Path({str(backup)!r}))"""
+        from scriptloom.services.backups import restore
+        load = restore._load_tables
+        restore._load_tables = lambda backup: (load(backup), os._exit(9))
+        restore.restore(pathlib.Path({str(backup)!r}))"""
     assert other.attempt("shell", "--command", dying).returncode == 9
     assert other.query("SELECT username FROM auth_user") == [("keeper",)]
     other.run("restore", backup)

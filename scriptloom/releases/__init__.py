@@ -1,1 +1,0 @@
-"""Releases: frozen, citable bundles of a project."""
