@@ -6,13 +6,12 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from textmapping.corrections.applying import span_of
-from textmapping.corrections.statements import LAYERS, Layer
 from textmapping.entailment.evidence import Entailment
 from textmapping.models import Correction
 from textmapping.services.corrections import REDO, UNDO, as_seen_by, to_retract
 from textmapping.services.permissions import MAY_CORRECT
 from textmapping.services.stories import StoredStory
-from textmapping.stories.mentions import Mention
+from textmapping.stories.mentions import LAYERS, Layer, Mention
 
 Document = dict[str, Any]
 LINES_SHOWN = 30

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from textmapping.corrections.statements import Compared, Labelled, Removed, Span, Statement
+from textmapping.corrections.statements import Compared, Labelled, Removed, Statement
+from textmapping.stories.mentions import Span
 
 NO_MENTION = "no mention"
 WORDS = "words"

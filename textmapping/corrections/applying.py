@@ -4,8 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from textmapping.corrections.statements import Chained, Labelled, Layer, Removed, Span, Statement
-from textmapping.stories.mentions import EventMention, MappedStory, Mention, ParticipantMention
+from textmapping.corrections.statements import Chained, Labelled, Removed, Statement
+from textmapping.stories.mentions import (
+    EventMention,
+    Layer,
+    MappedStory,
+    Mention,
+    ParticipantMention,
+    Span,
+)
 
 AnyMention = TypeVar("AnyMention", bound=Mention)
 BLANK = {"events": EventMention(0, 0), "participants": ParticipantMention(0, 0)}

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 from loomcore.messages.validation import parse_tagged_edit
-from textmapping.corrections.statements import Layer, Shape, Span
-from textmapping.stories.mentions import MentionKind
+from textmapping.corrections.statements import Shape
+from textmapping.stories.mentions import Layer, MentionKind, Span
 
 ACCEPT = "accept"
 MAX_LABELS = 10_000

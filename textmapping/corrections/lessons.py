@@ -5,9 +5,8 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from textmapping.corrections.statements import Layer
 from textmapping.corrections.type_names import Types
-from textmapping.stories.mentions import MappedStory, Mention, MentionKind
+from textmapping.stories.mentions import Layer, MappedStory, Mention, MentionKind
 
 # About five stories' worth. Fewer add nothing to the script's events, and the mapper would
 # know only the participant types that they happen to hold.

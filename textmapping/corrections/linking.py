@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from textmapping.corrections.applying import AnyMention, clashing, span_of
-from textmapping.corrections.statements import Layer
 from textmapping.corrections.type_names import Types
-from textmapping.stories.mentions import MappedStory, Mention, TypeScore
+from textmapping.stories.mentions import Layer, MappedStory, Mention, TypeScore
 
 CANDIDATES = 5
 # What an event scores at a mention where the mapper doesn't rank it.

@@ -8,17 +8,9 @@ from loomcore.messages.refusal import Refusal, unknown
 from textmapping.corrections import edits
 from textmapping.corrections.applying import clashing, span_of
 from textmapping.corrections.entailing import word_key
-from textmapping.corrections.statements import (
-    Chained,
-    Compared,
-    Labelled,
-    Layer,
-    Removed,
-    Span,
-    Statement,
-)
+from textmapping.corrections.statements import Chained, Compared, Labelled, Removed, Statement
 from textmapping.entailment.evidence import Entailment
-from textmapping.stories.mentions import MAX_WORDS_OF_EVENT, MappedStory, MentionKind
+from textmapping.stories.mentions import MAX_WORDS_OF_EVENT, Layer, MappedStory, MentionKind, Span
 from textmapping.stories.story import ParsedStory
 
 

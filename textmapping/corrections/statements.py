@@ -5,11 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from textmapping.stories.mentions import MentionKind
-
-Layer = Literal["events", "participants"]
-Span = tuple[int, int]
-LAYERS: tuple[Layer, ...] = ("events", "participants")
+from textmapping.stories.mentions import LAYERS as LAYERS
+from textmapping.stories.mentions import Layer as Layer
+from textmapping.stories.mentions import MentionKind, Span
 
 
 class Shape(BaseModel):

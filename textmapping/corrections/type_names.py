@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from alignment.script.structure import Script
-from textmapping.corrections.statements import LAYERS, Compared, Labelled, Layer, Statement
-from textmapping.stories.mentions import PROTAGONIST, MappedStory
+from textmapping.corrections.statements import Compared, Labelled, Statement
+from textmapping.stories.mentions import LAYERS, PROTAGONIST, Layer, MappedStory
 
 
 def as_name(label: str) -> str:

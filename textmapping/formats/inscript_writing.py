@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 
-from textmapping.corrections.statements import LAYERS, Layer
 from textmapping.formats.inscript import (
     InScriptChain,
     InScriptLabel,
@@ -15,7 +14,14 @@ from textmapping.formats.inscript import (
     InScriptToken,
 )
 from textmapping.formats.inscript_file import EVENT_PREFIX, PARTICIPANT_PREFIX, InScriptFile
-from textmapping.stories.mentions import MappedStory, Mention, MentionKind, ParticipantMention
+from textmapping.stories.mentions import (
+    LAYERS,
+    Layer,
+    MappedStory,
+    Mention,
+    MentionKind,
+    ParticipantMention,
+)
 from textmapping.stories.story import ParsedStory, Token
 
 PREFIXES: dict[Layer, str] = {"events": EVENT_PREFIX, "participants": PARTICIPANT_PREFIX}

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from acquisition.models import Scenario, Story
 from textmapping.corrections.agreement import WORDS, Answer, Question, answers, cohens_kappa
-from textmapping.corrections.statements import LAYERS
 from textmapping.models import Correction
 from textmapping.services.stories import StoredStory, included_stories, stored_stories
+from textmapping.stories.mentions import LAYERS
 
 SUBJECTS = {"events": "Event types", "participants": "Participant types", WORDS: "Entailment"}
 

@@ -19,7 +19,7 @@ from loomcore.files.tables import write_table
 from loomcore.files.writing import write_file, writing_text
 from textmapping.corrections.applying import apply_statements, span_of
 from textmapping.corrections.edits import ACCEPT
-from textmapping.corrections.statements import LAYERS, Labelled, Statement
+from textmapping.corrections.statements import Labelled, Statement
 from textmapping.corrections.type_names import Types
 from textmapping.entailment.evidence import Entailment
 from textmapping.formats.conllu import conllu_lines
@@ -28,7 +28,7 @@ from textmapping.formats.inscript_file import FULL_NAMES, InScriptFile
 from textmapping.formats.inscript_writing import PREFIXES, corrected_inscript, parse_as_inscript
 from textmapping.formats.mentions_jsonl import mentions_json
 from textmapping.services.stories import StoredStory, load_stories
-from textmapping.stories.mentions import MappedStory
+from textmapping.stories.mentions import LAYERS, MappedStory
 
 Scenarios = Sequence[Scenario | None]
 Loader = Callable[[Scenario | None], Iterator[StoredStory]]

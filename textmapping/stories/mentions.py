@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from textmapping.stories.story import ParsedStory, StoryRecord
 
+Layer = Literal["events", "participants"]
+Span = tuple[int, int]
+LAYERS: tuple[Layer, ...] = ("events", "participants")
 MAX_WORDS_OF_EVENT = 5
 PROTAGONIST = "protagonist"
 """The narrator's type, which steps leave unsaid."""
