@@ -8,11 +8,11 @@ class AcquisitionConfig(AppConfig):
     def ready(self) -> None:
         from acquisition.campaigns import tasks
         from acquisition.campaigns.writing_tasks import StepsTask, StoryTask
+        from acquisition.models.studies import POLL
         from acquisition.services.campaigns.follow_up import CHECK
         from acquisition.services.erasure.erasing import MAY_ERASE
         from acquisition.services.erasure.finishing import FINISH
         from acquisition.services.erasure.vectors import FORGET
-        from acquisition.services.studies.scheduling import POLL
         from loomcore.jobs import kinds
 
         tasks.register(StepsTask())
@@ -22,8 +22,11 @@ class AcquisitionConfig(AppConfig):
             "acquisition.services.campaigns.check_job.check",
             permission="acquisition.change_campaign",
         )
-        erasure = "acquisition.services.erasure"
-        kinds.register(FORGET, f"{erasure}.vectors.forget_vectors", permission=MAY_ERASE)
-        kinds.register(FINISH, f"{erasure}.finishing.finish", permission=MAY_ERASE)
+        kinds.register(
+            FORGET, "acquisition.services.erasure.vectors.forget_vectors", permission=MAY_ERASE
+        )
+        kinds.register(
+            FINISH, "acquisition.services.erasure.finishing.finish", permission=MAY_ERASE
+        )
         poll = "acquisition.services.studies.polling.poll"
         kinds.register(POLL, poll, permission="acquisition.change_payment")

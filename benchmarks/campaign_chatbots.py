@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acquisition.quality.chatbots import flag_chatbot
-from acquisition.quality.conduct import flag_keys
+from acquisition.quality.flags import flag_keys
 from acquisition.quality.pasting import pasted_steps
 from benchmarks.corpora import DESCRIPT_GOLD, corpora_folder, descript, gold_cases
 from benchmarks.markdown import Cell, section

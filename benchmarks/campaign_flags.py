@@ -7,7 +7,8 @@ import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from acquisition.quality.flags import Writing, flag_writings
+from acquisition.quality.comparisons import flag_writings
+from acquisition.quality.flags import Writing
 from benchmarks.campaign_planting import KINDS, REAL, Steps, plant
 from benchmarks.corpora import corpora_folder, descript
 from benchmarks.induction_setup import RememberingEncoder

@@ -10,7 +10,8 @@ from statistics import fmean
 
 import numpy as np
 
-from acquisition.quality.flags import MIN_REFERENCES, Writing, flag_writings
+from acquisition.quality.comparisons import MIN_REFERENCES, flag_writings
+from acquisition.quality.flags import Writing
 from alignment.script.assembly import assemble
 from alignment.script.structure import Description, Event
 from benchmarks.campaign_flags import Scenarios, halves

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 
-from acquisition.campaigns.tasks import Entered, Mistake, Task
+from acquisition.campaigns.tasks import Mistake, Task
 from acquisition.models import Assignment, Item, Scenario, Wording
+from acquisition.quality.keystrokes import Entered
 
 
 class Passage(NamedTuple):

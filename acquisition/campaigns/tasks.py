@@ -9,10 +9,8 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from acquisition.models import Assignment, Item, Scenario, Wording
+from acquisition.quality.keystrokes import Entered
 from loomcore.messages.refusal import unknown
-
-Entered = Mapping[str, list[str]]
-"""A form's values by field name, whether sent as an answer or kept as a draft."""
 
 
 class Proposal(NamedTuple):

@@ -3,11 +3,21 @@
 from itertools import count
 from typing import Any
 
-from acquisition.campaigns.tasks import Entered, Mistake, Task
+from acquisition.campaigns.tasks import Mistake, Task
 from acquisition.corpus.cleaning import MAX_STORY_LENGTH
 from acquisition.corpus.identity import steps_digest, text_digest
 from acquisition.corpus.records import StepRecord
-from acquisition.models import Assignment, Item, Sequence, Step, Story, Wording
+from acquisition.models import (
+    Assignment,
+    Item,
+    Sequence,
+    SequenceOrigin,
+    Step,
+    Story,
+    StoryOrigin,
+    Wording,
+)
+from acquisition.quality.keystrokes import Entered, entered_steps, entered_story
 from acquisition.quality.pasting import LIST_MARK
 from acquisition.services.scenarios import lock_scenario, mark_changed
 
@@ -47,13 +57,13 @@ class StepsTask(Task):
     }
 
     def show(self, item: Item, wording: Wording, entered: Entered) -> dict[str, Any]:
-        steps = _steps(entered)
+        steps = entered_steps(entered)
         steps += [""] * (wording.terms["max_steps"] - len(steps))
         lines = [(wording.say("step", number=n), step) for n, step in enumerate(steps, 1)]
         return {"lines": lines, "list_mark": LIST_MARK}
 
     def read(self, item: Item, wording: Wording, entered: Entered) -> list[str]:
-        steps = _steps(entered)
+        steps = entered_steps(entered)
         if len(steps) < wording.terms["min_steps"]:
             raise Mistake(wording.say("too_few", count=len(steps)))
         if len(steps) > wording.terms["max_steps"]:
@@ -74,7 +84,7 @@ class StepsTask(Task):
             key=key,
             source_id=key,
             digest=steps_digest(steps),
-            origin=Sequence.Origin.CAMPAIGN,
+            origin=SequenceOrigin.CAMPAIGN,
         )
         Step.objects.bulk_create(
             Step(sequence_id=sequence.pk, position=step.position, text=step.text) for step in steps
@@ -115,10 +125,10 @@ class StoryTask(Task):
     }
 
     def show(self, item: Item, wording: Wording, entered: Entered) -> dict[str, Any]:
-        return {"story": _story(entered)}
+        return {"story": entered_story(entered)}
 
     def read(self, item: Item, wording: Wording, entered: Entered) -> str:
-        story = _story(entered)
+        story = entered_story(entered)
         if len(story) > MAX_STORY_LENGTH:
             raise Mistake(wording.say("story_too_long", limit=MAX_STORY_LENGTH))
         if (words := len(story.split())) < wording.terms["min_words"]:
@@ -136,7 +146,7 @@ class StoryTask(Task):
             source_id=key,
             digest=text_digest(answer),
             text=answer,
-            origin=Story.Origin.CAMPAIGN,
+            origin=StoryOrigin.CAMPAIGN,
         )
 
     def is_stored(self, assignment: Assignment, answer: str) -> bool:
@@ -144,17 +154,3 @@ class StoryTask(Task):
 
     def describe(self, assignment: Assignment) -> list[str]:
         return [assignment.story.text] if assignment.story else []
-
-
-def written_text(entered: Entered) -> str:
-    """The steps, one a line, or the story."""
-    return "\n".join(_steps(entered)) or _story(entered)
-
-
-def _steps(entered: Entered) -> list[str]:
-    lines = (line.strip() for value in entered.get("step", ()) for line in value.split("\n"))
-    return [line for line in lines if line]
-
-
-def _story(entered: Entered) -> str:
-    return "\n".join(entered.get("story", ()))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-
 CONSENT = """\
 This study collects people's descriptions of everyday activities, for research on language and \
 common knowledge.
@@ -20,7 +19,6 @@ Taking part is voluntary, and you can stop at any time. To have your answers era
 researcher who invited you.
 
 By going on, you confirm that you are 18 or older and agree to this."""
-
 PHRASES = {
     "study": "A study of everyday activities",
     "time": "About {minutes} min",
@@ -89,7 +87,6 @@ PHRASES = {
     "fault": "The fault is on our side. Please reload this page in a minute.",
     "written": "Here is what you wrote, so that you can copy it",
 }
-
 STAND_INS = {
     "not_open_title": "study",
     "not_open": "paused",
@@ -103,6 +100,7 @@ STAND_INS = {
     "written": "",
 }
 """For a translation that lacks one of these phrases: another that is as true, or "" for none."""
+WORDS = ("word_1", "word_2", "word_3", "word_4", "word_5")
 
 
 def is_english(language: str) -> bool:

@@ -12,7 +12,7 @@ from django.utils import timezone
 from acquisition.contributors.platforms import PLAIN, PLATFORMS
 from acquisition.crowd.pages import crowd_page, hand_off, not_found, notice, out_of_turn, page
 from acquisition.crowd.work import end_page, visit_url
-from acquisition.models import Campaign, Visit
+from acquisition.models import Campaign, CampaignState, Visit, VisitState
 from acquisition.services.campaigns.arrivals import Arrival, BadLink, read_arrival
 from acquisition.services.campaigns.joining import find_visit, join, take_over
 from acquisition.services.campaigns.places import has_room
@@ -90,7 +90,7 @@ def _arrive(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 def _admits_newcomers(campaign: Campaign) -> bool:
-    if campaign.state != Campaign.State.OPEN:
+    if campaign.state != CampaignState.OPEN:
         return False
     if has_room(campaign):
         return True
@@ -102,7 +102,7 @@ def _consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     arrival, wording_id, arrived_at = _ticket(request, campaign)
     wording = stored_wording(campaign.token, wording_id)
     visit = join(campaign, arrival, wording, datetime.fromtimestamp(arrived_at, UTC))
-    if visit and visit.state == Visit.State.WORKING and visit.session_id == arrival.session_id:
+    if visit and visit.state == VisitState.WORKING and visit.session_id == arrival.session_id:
         response = HttpResponseRedirect(f"{visit_url(campaign, visit)}1/")
     else:
         response = HttpResponseRedirect(request.get_full_path())  # The link says why not.
@@ -139,7 +139,7 @@ def _check_signature(request: HttpRequest, campaign: Campaign, arrival: Arrival)
 
 def _come_back(campaign: Campaign, visit: Visit, arrival: Arrival) -> HttpResponse:
     is_same_session = visit.session_id == arrival.session_id
-    if visit.state == Visit.State.WORKING and not visit.erased:
+    if visit.state == VisitState.WORKING and not visit.erased:
         if not is_same_session:
             take_over(visit, arrival)
         return HttpResponseRedirect(visit_url(campaign, visit))

@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
-from acquisition.campaigns.tasks import Entered, Mistake, Task, task_named
+from acquisition.campaigns.tasks import Mistake, Task, task_named
 from acquisition.crowd.lost import unknown_visit
 from acquisition.crowd.pages import (
     crowd_page,
@@ -13,7 +13,8 @@ from acquisition.crowd.pages import (
     setback,
     task_page,
 )
-from acquisition.models import Assignment, Campaign, Visit
+from acquisition.models import Assignment, Campaign, Visit, VisitState
+from acquisition.quality.keystrokes import Entered
 from acquisition.services.campaigns import answering
 from acquisition.services.campaigns.wordings import stored_wording
 
@@ -39,7 +40,7 @@ def end_page(campaign: Campaign, visit: Visit, kind: str = "finished") -> HttpRe
     wording, contributor = stored_wording(campaign.token, visit.wording_id), visit.contributor
     if visit.erased:
         return notice(wording, "done")
-    failed = visit.state == Visit.State.FAILED
+    failed = visit.state == VisitState.FAILED
     code = campaign.failed_check_code if failed else campaign.completion_code
     return notice(
         wording,
@@ -56,7 +57,7 @@ def resume(request: HttpRequest, token: str, visit_token: str) -> HttpResponse:
     visit = next(iter(VISITS.filter(token=visit_token)), None)
     if not visit or visit.campaign.token != token:
         return unknown_visit(request, token, visit_token, 0)
-    is_working = visit.state == Visit.State.WORKING and not visit.erased
+    is_working = visit.state == VisitState.WORKING and not visit.erased
     if is_working and (number := answering.next_number(visit)):
         return HttpResponseRedirect(f"{request.path}{number}/")
     return end_page(visit.campaign, visit)

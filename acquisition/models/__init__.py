@@ -1,28 +1,42 @@
-from acquisition.models.assignments import Assignment
-from acquisition.models.campaigns import Campaign, Item, Wording
+from acquisition.models.assignments import Assignment, PlaceState
+from acquisition.models.campaigns import Campaign, CampaignState, Item, Wording
 from acquisition.models.contributors import Contributor
 from acquisition.models.links import Link
-from acquisition.models.payments import Payment, Payout
-from acquisition.models.sequences import Scenario, Sequence, Step
-from acquisition.models.stories import Story
-from acquisition.models.studies import ProlificStudy, ProlificSubmission, Spending
-from acquisition.models.visits import Visit
+from acquisition.models.payments import Payment, PaymentState, Payout
+from acquisition.models.sequences import Scenario, Sequence, SequenceOrigin, Step
+from acquisition.models.stories import Story, StoryOrigin
+from acquisition.models.studies import (
+    ProlificStudy,
+    ProlificSubmission,
+    Spending,
+    SpendingKind,
+    SpendingState,
+)
+from acquisition.models.visits import Visit, VisitState
 
 __all__ = [
     "Assignment",
     "Campaign",
+    "CampaignState",
     "Contributor",
     "Item",
     "Link",
     "Payment",
+    "PaymentState",
     "Payout",
+    "PlaceState",
     "ProlificStudy",
     "ProlificSubmission",
     "Scenario",
     "Sequence",
+    "SequenceOrigin",
     "Spending",
+    "SpendingKind",
+    "SpendingState",
     "Step",
     "Story",
+    "StoryOrigin",
     "Visit",
+    "VisitState",
     "Wording",
 ]

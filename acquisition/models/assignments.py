@@ -11,20 +11,21 @@ from acquisition.models.stories import Story
 from acquisition.models.visits import Visit
 
 
+class PlaceState(models.TextChoices):
+    NONE = "none"
+    HELD = "held"
+    FILLED = "filled"
+    SURPLUS = "surplus"
+
+
 class Assignment(models.Model):
     """A contributor's hold on one item, and then their answer to it."""
-
-    class Place(models.TextChoices):
-        NONE = "none"
-        HELD = "held"
-        FILLED = "filled"
-        SURPLUS = "surplus"
 
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="assignments")
     visit = models.ForeignKey(Visit, models.CASCADE, related_name="assignments", db_index=False)
     number = models.PositiveIntegerField()
     item = models.ForeignKey(Item, models.PROTECT, related_name="assignments")
-    place = models.CharField(max_length=10, choices=Place)
+    place = models.CharField(max_length=10, choices=PlaceState)
     held_until = models.DateTimeField(null=True, blank=True)
     question = models.TextField(help_text="As shown. The rest of the wording is the visit's.")
     attention_word = models.CharField(max_length=20, blank=True)

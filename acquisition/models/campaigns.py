@@ -32,16 +32,17 @@ def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
-class Campaign(models.Model):
-    class State(models.TextChoices):
-        DRAFT = "draft"
-        OPEN = "open"
-        PAUSED = "paused"
-        CLOSED = "closed"
+class CampaignState(models.TextChoices):
+    DRAFT = "draft"
+    OPEN = "open"
+    PAUSED = "paused"
+    CLOSED = "closed"
 
+
+class Campaign(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     token = models.CharField(max_length=24, unique=True, default=new_token)
-    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    state = models.CharField(max_length=10, choices=CampaignState, default=CampaignState.DRAFT)
     created_at = models.DateTimeField(default=timezone.now)
 
     task = models.CharField(max_length=40)

@@ -29,16 +29,17 @@ class Payout(models.Model):
         return f"{self.platform}-{kind}-{self.pk}{currency}.{suffix}"
 
 
+class PaymentState(models.TextChoices):
+    DUE = "due"
+    WITHHELD = "withheld"
+    FILED = "filed", "In a file"
+    SENT = "sent", "Sent to the platform"
+    PAID = "paid"
+    CANCELLED = "cancelled"
+
+
 class Payment(models.Model):
     """A reward or a bonus. Only a due one can start on a way to be paid, so it takes one way."""
-
-    class State(models.TextChoices):
-        DUE = "due"
-        WITHHELD = "withheld"
-        FILED = "filed", "In a file"
-        SENT = "sent", "Sent to the platform"
-        PAID = "paid"
-        CANCELLED = "cancelled"
 
     visit = models.ForeignKey(Visit, models.PROTECT, related_name="payments", db_index=False)
     bonus = models.CharField(
@@ -46,7 +47,7 @@ class Payment(models.Model):
     )
     amount = models.DecimalField(max_digits=6, decimal_places=2)
     currency = models.CharField(max_length=3)
-    state = models.CharField(max_length=10, choices=State, default=State.DUE)
+    state = models.CharField(max_length=10, choices=PaymentState, default=PaymentState.DUE)
     was_withheld = models.BooleanField(
         default=False, help_text="Before it was cancelled, so that it can go back to that."
     )

@@ -25,12 +25,13 @@ class Scenario(models.Model):
         return f"scenario-{self.pk}"
 
 
-class Sequence(models.Model):
-    class Origin(models.TextChoices):
-        IMPORT = "import", "Imported"
-        CAMPAIGN = "campaign", "Campaign"
-        MODEL = "model", "Model-written"
+class SequenceOrigin(models.TextChoices):
+    IMPORT = "import", "Imported"
+    CAMPAIGN = "campaign", "Campaign"
+    MODEL = "model", "Model-written"
 
+
+class Sequence(models.Model):
     scenario = models.ForeignKey(Scenario, models.CASCADE, related_name="sequences")
     key = models.CharField("id", max_length=MAX_NAME_LENGTH)
     source_id = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
@@ -38,7 +39,7 @@ class Sequence(models.Model):
         default="", blank=True, help_text="Of the ids that its file gave its writer, for erasure."
     )
     digest = models.CharField(max_length=32, help_text="Of its steps, to recognise it in a file.")
-    origin = models.CharField(max_length=10, choices=Origin)
+    origin = models.CharField(max_length=10, choices=SequenceOrigin)
     included = models.BooleanField(
         default=True, help_text="Scripts and exports hold only included sequences."
     )

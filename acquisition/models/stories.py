@@ -7,11 +7,12 @@ from acquisition.corpus.cleaning import MAX_NAME_LENGTH
 from acquisition.models.sequences import Scenario
 
 
-class Story(models.Model):
-    class Origin(models.TextChoices):
-        IMPORT = "import", "Imported"
-        CAMPAIGN = "campaign", "Campaign"
+class StoryOrigin(models.TextChoices):
+    IMPORT = "import", "Imported"
+    CAMPAIGN = "campaign", "Campaign"
 
+
+class Story(models.Model):
     scenario = models.ForeignKey(
         Scenario,
         models.CASCADE,
@@ -27,7 +28,7 @@ class Story(models.Model):
     )
     digest = models.CharField(max_length=32, help_text="Of its text, to recognise it in a file.")
     text = models.TextField(help_text="Empty once its writer has been erased.")
-    origin = models.CharField(max_length=10, choices=Origin)
+    origin = models.CharField(max_length=10, choices=StoryOrigin)
     included = models.BooleanField(
         default=True, help_text="Mapping and exports hold only included stories."
     )

@@ -6,10 +6,13 @@ from django.db import models
 from django.utils import timezone
 
 from acquisition.models.campaigns import Campaign
-from acquisition.models.payments import Payment
+from acquisition.models.payments import Payment, PaymentState
 from acquisition.models.visits import Visit
 from acquisition.prolific import statuses
 from acquisition.prolific.rules import APPROVES_ITSELF_AFTER, StudyStatus
+
+POLL = "poll-prolific"
+"""The kind of the job that checks a study. Its service loads the HTTP client, so it is here."""
 
 
 class ProlificStudy(models.Model):
@@ -108,29 +111,31 @@ class ProlificSubmission(models.Model):
         return max((self.deadline - timezone.now()).days, 0) if self.deadline else 0
 
 
+class SpendingState(models.TextChoices):
+    UNKNOWN = "unknown", "Result unknown"
+    ACCEPTED = "accepted", "Under way"
+    DONE = "done"
+    PARTLY = "partly", "Partly done"
+    FAILED = "failed", "Not done"
+
+
+class SpendingKind(models.TextChoices):
+    PUBLISHING = "publishing"
+    PLACES = "places", "More places"
+    APPROVAL = "approval"
+    BONUSES = "bonuses"
+
+
 class Spending(models.Model):
     """One call that spends money. It is committed before the call, as one of unknown result."""
 
-    class Kind(models.TextChoices):
-        PUBLISHING = "publishing"
-        PLACES = "places", "More places"
-        APPROVAL = "approval"
-        BONUSES = "bonuses"
-
-    class State(models.TextChoices):
-        UNKNOWN = "unknown", "Result unknown"
-        ACCEPTED = "accepted", "Under way"
-        DONE = "done"
-        PARTLY = "partly", "Partly done"
-        FAILED = "failed", "Not done"
-
-    UNSETTLED = (State.UNKNOWN, State.ACCEPTED)
+    UNSETTLED = (SpendingState.UNKNOWN, SpendingState.ACCEPTED)
     SHOWS_WITHIN = timedelta(minutes=15)
     """Prolific says that it pays in "the following minutes"."""
 
     study = models.ForeignKey(ProlificStudy, models.CASCADE, related_name="spendings")
-    kind = models.CharField(max_length=12, choices=Kind)
-    state = models.CharField(max_length=10, choices=State, default=State.UNKNOWN)
+    kind = models.CharField(max_length=12, choices=SpendingKind)
+    state = models.CharField(max_length=10, choices=SpendingState, default=SpendingState.UNKNOWN)
     people = models.PositiveIntegerField()
     total = models.DecimalField(max_digits=12, decimal_places=2, help_text="With fees and tax.")
     payments = models.ManyToManyField(Payment, related_name="+")
@@ -154,7 +159,7 @@ class Spending(models.Model):
     @property
     def examples(self) -> str:
         """A few of the people whose payment doesn't show yet, to look up on Prolific."""
-        waiting = self.payments.filter(state=Payment.State.SENT)
+        waiting = self.payments.filter(state=PaymentState.SENT)
         payments = waiting.select_related("visit__contributor").order_by("id")[:3]
         people = (one.visit.contributor for one in payments)
         return ", ".join(dict.fromkeys(one.payee or one.pseudonym for one in people))

@@ -7,13 +7,14 @@ from acquisition.models.campaigns import Campaign, Wording, new_token
 from acquisition.models.contributors import Contributor
 
 
+class VisitState(models.TextChoices):
+    WORKING = "working"
+    FINISHED = "finished"
+    FAILED = "failed", "Failed the attention checks"
+
+
 class Visit(models.Model):
     """One contributor in one campaign, from their consent on."""
-
-    class State(models.TextChoices):
-        WORKING = "working"
-        FINISHED = "finished"
-        FAILED = "failed", "Failed the attention checks"
 
     class LeftOut(models.TextChoices):
         TEST = "test"
@@ -32,7 +33,7 @@ class Visit(models.Model):
     wording = models.ForeignKey(
         Wording, models.PROTECT, related_name="+", db_index=False, help_text="As consented to."
     )
-    state = models.CharField(max_length=10, choices=State, default=State.WORKING)
+    state = models.CharField(max_length=10, choices=VisitState, default=VisitState.WORKING)
     erased = models.BooleanField(default=False)
     task_count = models.PositiveIntegerField()
     started_at = models.DateTimeField(default=timezone.now)

@@ -7,13 +7,11 @@ AWAITING, APPROVED, PARTLY_APPROVED = "AWAITING REVIEW", "APPROVED", "PARTIALLY 
 RETURNED, REJECTED, SCREENED_OUT = "RETURNED", "REJECTED", "SCREENED OUT"
 NO_SUBMISSION = "NO SUBMISSION"
 """Our own word, for a visit that Prolific doesn't know, such as its preview."""
-
 SUBMITTED = (AWAITING, PARTLY_APPROVED, APPROVED)
 UNPAID = (RETURNED, REJECTED, SCREENED_OUT)
 """Prolific pays no reward for these."""
 GONE = (TIMED_OUT, *UNPAID)
 """Prolific offers these people's places to others."""
-
 STAGES = {
     **dict.fromkeys((RESERVED, ACTIVE), 1),
     **dict.fromkeys((TIMED_OUT, AWAITING), 2),
@@ -21,6 +19,8 @@ STAGES = {
     **dict.fromkeys((PARTLY_APPROVED, APPROVED), 4),
 }
 """The order in which statuses usually follow each other."""
+AT_WORK = (RESERVED, ACTIVE)
+ENDED = (APPROVED, PARTLY_APPROVED, *GONE)
 
 
 def read_status(written: str) -> str:

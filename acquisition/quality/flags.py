@@ -1,26 +1,18 @@
-"""Flags about what an answer says, by comparison with its scenario's other answers.
+"""What a flag is, and the flags about how an answer was given: speed, pasting and guessing."""
 
-The thresholds were chosen on every other DeScript scenario: see benchmarks/campaign_flags.py.
-"""
-
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from statistics import median
 from typing import NamedTuple
 
-import numpy as np
-
-from acquisition.quality.comparisons import UsualOrder, closest_earlier, words
-from loomcore.language.arrays import unit
-from loomcore.language.encoder import Encoder, Vectors
-
-MIN_REFERENCES, MAX_REFERENCES = 8, 150
-MAX_SHARED_WORDING = 0.8
-MIN_SHARE_OF_USUAL_LIKENESS = 0.78
-MIN_LIKENESS_TO_NAME = 0.25
-MIN_ORDER_EVIDENCE, ORDER_SLACK = -0.1, 6
-"""The slack is divided by the number of references: few say little about the usual order."""
-MIN_COMMON_SHARE = 0.25
-MIN_DISTINCT_WORDS = 4
+FASTEST_TYPING = 12
+"""Characters a second: about 145 words a minute, with no time to think."""
+MOST_CHARACTERS_A_PRESS = 15
+"""Swiping, a suggestion or an input method brings one word at a time, which stays below this."""
+MIN_LENGTH_FOR_KEYS = 80
+FASTEST_CHOICE_SECONDS = 1.5
+SHARE_OF_USUAL_TIME = 0.2
+MIN_ANSWERS_FOR_SKILL = 10
+MIN_SKILL = 0.3
 
 
 class Flag(NamedTuple):
@@ -29,6 +21,9 @@ class Flag(NamedTuple):
     """Never quotes anyone, so that erasure has nothing to find here."""
     weight: float
     """How far up the queue it puts the answer."""
+
+
+FAILED_CHECK = Flag("failed check", "Chose another word than the attention check named.", 2)
 
 
 Judge = Callable[[Sequence[str]], Flag | None]
@@ -43,101 +38,35 @@ class Writing(NamedTuple):
     """Whether others are compared with it for topic and order."""
 
 
-def flag_writings(
-    scenario: str,
-    writings: Mapping[int, Writing],
-    asked: Collection[int],
-    examples: Sequence[str],
-    encoder: Encoder,
-    *,
-    ordered: bool = True,
-    early_judge: Judge | None = None,
-) -> dict[int, list[Flag]]:
-    """Flags for the `asked` among the `writings`, which come oldest first.
-
-    With few others to compare with, `early_judge` decides. Without it, only the scenario's name
-    tells the topic then, and order waits.
-    """
-    if not asked:
-        return {}
-    flags: dict[int, list[Flag]] = {key: [] for key in writings}
-    references = [key for key, one in writings.items() if one.trusted][-MAX_REFERENCES:]
-    vectors = _encode({key: writings[key] for key in (*references, *asked)}, encoder)
-    for key, flag in _copies(writings, examples):
-        flags[key].append(flag)
-    if early_judge and len(references) < MIN_REFERENCES:
-        strays = {key: found for key in asked if (found := early_judge(writings[key].parts))}
-    else:
-        strays = dict(_off_topic(vectors, references, encoder.encode([scenario])[0]))
-    strays |= dict(_gibberish(writings, strays))
-    for key, flag in strays.items():
-        flags[key].append(flag)
-    if ordered:
-        on_topic = {key: rows for key, rows in vectors.items() if key not in strays}
-        for key, flag in _out_of_order(on_topic, [key for key in references if key in on_topic]):
-            flags[key].append(flag)
-    return {key: flags[key] for key in asked}
+def flag_typing(length: int, pasted: int, seconds: float, usual_seconds: float) -> list[Flag]:
+    flags = []
+    if seconds < max(length / FASTEST_TYPING, usual_seconds * SHARE_OF_USUAL_TIME):
+        reason = f"{length:,} characters in {seconds:.0f} s. The median is {usual_seconds:.0f} s."
+        flags.append(Flag("too fast", reason, 1))
+    if pasted > length / 2:
+        flags.append(Flag("mostly pasted", f"{min(pasted / length, 1):.0%} of it was pasted.", 1))
+    return flags
 
 
-def _encode(writings: Mapping[int, Writing], encoder: Encoder) -> dict[int, Vectors]:
-    rows = encoder.encode([part for one in writings.values() for part in one.parts])
-    ends = np.cumsum([len(one.parts) for one in writings.values()])
-    return dict(zip(writings, np.split(rows, ends[:-1]), strict=True))
+def flag_keys(length: int, presses: int | None) -> list[Flag]:
+    """`presses` is None where no browser counted them, which is no sign of anything."""
+    if presses is None or length < max(MIN_LENGTH_FOR_KEYS, presses * MOST_CHARACTERS_A_PRESS):
+        return []
+    return [Flag("not typed", f"{length:,} characters came with {presses:,} key presses.", 1)]
 
 
-def _copies(writings: Mapping[int, Writing], examples: Sequence[str]) -> Iterator[tuple[int, Flag]]:
-    known = [Writing("the example", tuple(text.splitlines())) for text in examples]
-    known += writings.values()
-    closest = list(closest_earlier([one.parts for one in known]))[len(examples) :]
-    for key, (index, share) in zip(writings, closest, strict=True):
-        if share > MAX_SHARED_WORDING:
-            reason = f"{share:.0%} of its wording is also in {known[index].name}."
-            yield key, Flag("near-copy", reason, 1 + share)
-
-
-def _off_topic(
-    vectors: Mapping[int, Vectors], references: Sequence[int], name: Vectors
-) -> Iterator[tuple[int, Flag]]:
-    topics = {key: unit(rows.mean(axis=0)) for key, rows in vectors.items()}
-    if len(references) < MIN_REFERENCES:
-        stray = Flag("off topic", "It has little to do with the scenario's name.", 2)
-        yield from ((key, stray) for key in topics if topics[key] @ name < MIN_LIKENESS_TO_NAME)
-        return
-    total = np.sum([topics[key] for key in references], axis=0)
-    likeness = {
-        key: float(topic @ unit(total - topic * (key in references)))
-        for key, topic in topics.items()
-    }
-    usual = float(np.median([likeness[key] for key in references]))
-    for key, own in likeness.items():
-        if own < MIN_SHARE_OF_USUAL_LIKENESS * usual:
-            reason = f"Its likeness to the other answers is {own:.2f}. The usual is {usual:.2f}."
-            yield key, Flag("off topic", reason, 2 + usual - own)
-
-
-def _gibberish(
-    writings: Mapping[int, Writing], strays: Collection[int]
-) -> Iterator[tuple[int, Flag]]:
-    used = {key: set(words(" ".join(one.parts))) for key, one in writings.items()}
-    users = Counter(word for own in used.values() for word in own)
-    for key, own in used.items():
-        common = sum(users[word] > 1 for word in own)
-        if len(own) < min(MIN_DISTINCT_WORDS, len(writings[key].parts)):
-            yield key, Flag("gibberish", "It repeats itself, or has hardly any words.", 3)
-        elif key in strays and len(used) >= MIN_REFERENCES and common < MIN_COMMON_SHARE * len(own):
-            reason = f"Nobody else uses {len(own) - common} of its {len(own)} words."
-            yield key, Flag("gibberish", reason, 3)
-
-
-def _out_of_order(
-    vectors: Mapping[int, Vectors], references: Sequence[int]
-) -> Iterator[tuple[int, Flag]]:
-    if len(references) < MIN_REFERENCES:
-        return
-    usual = UsualOrder([vectors[key] for key in references])
-    places = {key: place for place, key in enumerate(references)}
-    least = MIN_ORDER_EVIDENCE - ORDER_SLACK / len(references)
-    for key, rows in vectors.items():
-        if (evidence := usual.evidence(rows, places.get(key))) < least:
-            reason = "Other people put such steps in a different order."
-            yield key, Flag("odd order", reason, 1 + min(-evidence / 5, 1))
+def flag_choosing(
+    seconds: Sequence[float], usual_seconds: float, known: Sequence[bool], skill: float | None
+) -> list[Flag]:
+    """From all of one person's choices. `known` says which known-answer items they got right."""
+    flags = []
+    if (own := median(seconds)) < max(FASTEST_CHOICE_SECONDS, usual_seconds * SHARE_OF_USUAL_TIME):
+        reason = f"This person takes {own:.1f} s a choice. The median is {usual_seconds:.1f} s."
+        flags.append(Flag("too fast", reason, 1))
+    if known and (missed := known.count(False)) >= len(known) / 2:
+        reason = f"This person missed {missed} of {len(known)} known-answer items."
+        flags.append(Flag("known answers", reason, 2 * missed / len(known)))
+    if skill is not None and len(seconds) >= MIN_ANSWERS_FOR_SKILL and skill < MIN_SKILL:
+        reason = f"This person seems to guess on {1 - skill:.0%} of the items."
+        flags.append(Flag("guessing", reason, 1))
+    return flags

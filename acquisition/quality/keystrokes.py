@@ -1,11 +1,13 @@
 """What a page counted while an answer was written. The counts travel with its drafts."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from acquisition.campaigns.tasks import Entered
-from acquisition.campaigns.writing_tasks import written_text
-
 MAX_COUNT = 1_000_000
+
+
+Entered = Mapping[str, list[str]]
+"""A form's values by field name, whether sent as an answer or kept as a draft."""
 
 
 class Keystrokes(NamedTuple):
@@ -23,6 +25,20 @@ def keystrokes(entered: Entered, replaced: Entered) -> Keystrokes:
         earlier = _count(replaced, "presses")
         presses = None if presses is None or earlier is None else presses + earlier
     return Keystrokes(pasted, presses)
+
+
+def written_text(entered: Entered) -> str:
+    """The steps, one a line, or the story."""
+    return "\n".join(entered_steps(entered)) or entered_story(entered)
+
+
+def entered_steps(entered: Entered) -> list[str]:
+    lines = (line.strip() for value in entered.get("step", ()) for line in value.split("\n"))
+    return [line for line in lines if line]
+
+
+def entered_story(entered: Entered) -> str:
+    return "\n".join(entered.get("story", ()))
 
 
 def _count(entered: Entered, name: str) -> int | None:

@@ -32,7 +32,7 @@ from acquisition.corpus.quoted_steps import sequences_meant
 from acquisition.corpus.records import StepKey, StepRecord, is_model_written
 from acquisition.corpus.rereading import has_long_id, is_same_answer, namesakes
 from acquisition.formats.report import ImportReport
-from acquisition.models import Scenario, Sequence, Step
+from acquisition.models import Scenario, Sequence, SequenceOrigin, Step
 from acquisition.services.erasure.keeping_out import ErasedPeople
 from acquisition.services.links import import_links
 from acquisition.services.scenarios import ensure_scenarios, lock_scenarios, mark_changed
@@ -178,7 +178,7 @@ class ScenarioImport:
             source_id=source_id,
             writer_digests=" ".join(sorted(writers.union(map(writer_digest, writer_ids)))),
             digest=digest,
-            origin=Sequence.Origin.MODEL if by_model else Sequence.Origin.IMPORT,
+            origin=SequenceOrigin.MODEL if by_model else SequenceOrigin.IMPORT,
             included=is_included,
         )
         return NewSequence(row, record.steps)

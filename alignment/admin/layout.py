@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from acquisition.models import Scenario, Sequence
+from acquisition.models import Scenario, SequenceOrigin
 from alignment.induction.methods import METHODS, MIN_SEQUENCES
 from alignment.models import Branch
 from alignment.services.overview import scenarios_with_state
@@ -43,7 +43,7 @@ def render_tab(
     """Render a template that extends `alignment/workbench.html` and fills its `tab` block."""
     state = scenarios_with_state().get(pk=scenario.pk)
     branch: Branch | None = context.get("branch")
-    by_model = scenario.sequences.filter(origin=Sequence.Origin.MODEL, included=True)
+    by_model = scenario.sequences.filter(origin=SequenceOrigin.MODEL, included=True)
     frame = {
         "scenario": state,
         "tab": tab,

@@ -8,9 +8,10 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 import scriptloom
-from acquisition.campaigns.tasks import TASKS, Entered
+from acquisition.campaigns.tasks import TASKS
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Assignment, Campaign, Scenario, Visit
+from acquisition.quality.keystrokes import Entered
 from acquisition.services.campaigns import answering, ledger
 from acquisition.services.campaigns.arrivals import Arrival
 from acquisition.services.campaigns.follow_up import CHECK

@@ -12,7 +12,7 @@ from django.utils import timezone
 from acquisition.corpus.gathering import FileContent, gather
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.names import name_key
-from acquisition.models import Contributor, Scenario, Sequence, Step
+from acquisition.models import Contributor, Scenario, Sequence, SequenceOrigin, Step
 from acquisition.services.imports import import_corpus
 from acquisition.services.inclusion import set_included
 from alignment.formats.script_json import script_json
@@ -164,7 +164,7 @@ def _delete_drafts_that_repeat(erased: set[str]) -> None:
         for stored in StoredDraft.objects.iterator()
     }
     only_theirs = set().union(*repeated.values())
-    others = Step.objects.exclude(sequence__origin=Sequence.Origin.MODEL).order_by()
+    others = Step.objects.exclude(sequence__origin=SequenceOrigin.MODEL).order_by()
     for text in others.values_list("text", flat=True).iterator():
         if not only_theirs:
             break

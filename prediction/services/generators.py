@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from acquisition.corpus.identity import text_digest
-from acquisition.models import Scenario, Sequence, Story
+from acquisition.models import Scenario, Sequence, SequenceOrigin, Story
 from acquisition.services.sequences import stream_sequences
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
@@ -52,7 +52,7 @@ def delete_unused_folders(*, but: str = "") -> None:
 
 
 def peoples_sequences() -> QuerySet[Sequence]:
-    return Sequence.objects.filter(included=True).exclude(origin=Sequence.Origin.MODEL)
+    return Sequence.objects.filter(included=True).exclude(origin=SequenceOrigin.MODEL)
 
 
 def request_fine_tuning(how: Training, leave_out: Collection[Scenario] = ()) -> Job:

@@ -9,7 +9,17 @@ from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
 
-from acquisition.models import Assignment, Campaign, Contributor, Payment, Payout, Sequence, Story
+from acquisition.models import (
+    Assignment,
+    Campaign,
+    CampaignState,
+    Contributor,
+    Payment,
+    PaymentState,
+    Payout,
+    Sequence,
+    Story,
+)
 from acquisition.services.campaigns.progress import Progress, progress_of
 from alignment.models import Decision
 from alignment.services import permissions as scripts
@@ -89,9 +99,9 @@ def _collecting() -> Steps:
     for pk, name, count in _first_campaign(flagged, "campaign"):
         advice = f'The campaign "{name}" has {counted(count, "flagged answer")}.'
         yield _campaign_step(advice, "Review the answers", "answers", pk)
-    running = list(Campaign.objects.exclude(state=Campaign.State.CLOSED))
+    running = list(Campaign.objects.exclude(state=CampaignState.CLOSED))
     yield from map(_running_step, progress_of(running))
-    due = Payment.objects.filter(state=Payment.State.DUE, amount__gt=0)
+    due = Payment.objects.filter(state=PaymentState.DUE, amount__gt=0)
     due = due.exclude(visit__contributor__platform_id__startswith=Contributor.ERASED)
     for pk, name, count in _first_campaign(due, "visit__campaign"):
         advice = f'The campaign "{name}" has {counted(count, "payment")} due.'
@@ -107,7 +117,7 @@ def _first_campaign(rows: Any, field: str) -> Any:
 
 def _running_step(progress: Progress) -> NextStep:
     campaign = progress.campaign
-    if campaign.state == Campaign.State.DRAFT:
+    if campaign.state == CampaignState.DRAFT:
         state = "is a draft. Preview it, then open it"
     elif progress.filled >= progress.places:
         state = "has all its answers. Close it"

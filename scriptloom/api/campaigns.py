@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 
-from acquisition.models import Campaign
+from acquisition.models import Campaign, CampaignState
 from acquisition.services.campaigns import setting_up
 from acquisition.services.campaigns.progress import progress
 from acquisition.services.studies.recruiting import change_campaign
@@ -49,7 +49,7 @@ class CampaignOut(Schema):
     id: int
     name: str
     task: str
-    state: Campaign.State
+    state: CampaignState
     platform: str
     link: str
     quota: int

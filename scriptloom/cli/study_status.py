@@ -5,7 +5,7 @@ from shlex import quote
 
 from django.utils import timezone
 
-from acquisition.models import Campaign, Spending
+from acquisition.models import Campaign, Spending, SpendingKind
 from acquisition.services.studies.access import study_of
 from acquisition.services.studies.overview import StudyOverview, overview_of
 from loomcore.messages.wording import counted
@@ -69,7 +69,7 @@ def _unsettled(spending: Spending, name: str) -> str:
         f"{spending} ({spending.get_kind_display().lower()}, {spending.shown_total}): "
         f"{spending.get_state_display().lower()}. If nothing shows by {_moment(spending.shows_by)},"
     )
-    if spending.kind != Spending.Kind.BONUSES:
+    if spending.kind != SpendingKind.BONUSES:
         return f"{start} you can try again."
     return (
         f"{start} look on Prolific for the bonus of {spending.examples}, then: scriptloom prolific "

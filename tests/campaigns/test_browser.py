@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from acquisition.models import Assignment, Step
-from acquisition.quality.conduct import flag_keys
+from acquisition.quality.flags import flag_keys
 from acquisition.quality.pasting import pasted_steps
 from tests.campaigns.crowd import STEPS, Person, campaign_of, choice_campaign
 

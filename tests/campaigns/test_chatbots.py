@@ -4,7 +4,7 @@ import pytest
 
 from acquisition.models import Assignment, Payment
 from acquisition.quality.chatbots import flag_chatbot
-from acquisition.quality.conduct import flag_keys
+from acquisition.quality.flags import flag_keys
 from tests.campaigns.crowd import STEPS, Person, campaign_of
 from tests.support.data import run_jobs
 

@@ -10,7 +10,8 @@ from acquisition.corpus.records import StepKey
 from acquisition.models import Assignment, Scenario, Sequence
 from acquisition.services.campaigns.check_job import check
 from acquisition.services.campaigns.curating import decide
-from acquisition.services.campaigns.judgements import MIN_CONFIDENCE, judge, set_owner_answer
+from acquisition.services.campaigns.judgements import MIN_CONFIDENCE, judge
+from acquisition.services.campaigns.owner_answers import set_owner_answer
 from acquisition.services.campaigns.panels import panels_for
 from acquisition.services.campaigns.progress import progress
 from acquisition.services.campaigns.setting_up import save_campaign

@@ -5,7 +5,7 @@ import pytest
 
 from acquisition.models import Assignment, Payment, Sequence
 from acquisition.quality.agreement import krippendorff_alpha
-from acquisition.quality.conduct import flag_choosing, flag_typing
+from acquisition.quality.flags import flag_choosing, flag_typing
 from acquisition.quality.mace import Vote, mace
 from acquisition.services.sequences import load_sequences
 from alignment.services.versions import current_script

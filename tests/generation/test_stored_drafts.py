@@ -3,7 +3,7 @@ import zipfile
 import pytest
 from django.core.files.storage import default_storage
 
-from acquisition.models import Assignment, Campaign, Scenario, Sequence
+from acquisition.models import Assignment, Campaign, CampaignState, Scenario, Sequence
 from acquisition.services.erasure.erasing import erase
 from acquisition.services.scenarios import delete_scenario, rename_scenario
 from alignment.formats.script_json import script_json
@@ -155,7 +155,7 @@ def test_erasure_finds_the_model_after_the_persons_scenario_was_deleted(how):
     person = collect(["boil water", "drink it"])
     request_fine_tuning(Training(how.base, epochs=0.1))
     run_jobs()
-    Campaign.objects.update(state=Campaign.State.CLOSED)
+    Campaign.objects.update(state=CampaignState.CLOSED)
     Assignment.objects.all().delete()  # Earlier releases deleted these with their scenario.
     delete_scenario(Scenario.objects.get(name=TEA))
     erase(person)

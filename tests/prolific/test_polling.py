@@ -11,13 +11,13 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from acquisition.models import ProlificStudy, Visit
+from acquisition.models.studies import POLL
 from acquisition.services.campaigns.setting_up import save_campaign
 from acquisition.services.studies import polling, syncing
 from acquisition.services.studies.access import study_of
 from acquisition.services.studies.drafts import unfollow
 from acquisition.services.studies.overview import overview_of
 from acquisition.services.studies.reviewing import quote_approval
-from acquisition.services.studies.scheduling import POLL
 from loomcore.jobs.attempts import run_job
 from loomcore.jobs.queue import cancel
 from loomcore.models import Job

@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 
 from acquisition.models import Contributor, Payment, Spending, Visit
+from acquisition.models.studies import POLL
 from acquisition.services.campaigns.earnings import record_adjustment
 from acquisition.services.campaigns.ledger import add_bonus, make_payouts, set_withheld
 from acquisition.services.campaigns.reconciling import reconcile
@@ -17,7 +18,6 @@ from acquisition.services.studies.drafts import unfollow
 from acquisition.services.studies.overview import overview_of
 from acquisition.services.studies.recruiting import stop_study
 from acquisition.services.studies.reviewing import ask_to_return, quote_approval, reject
-from acquisition.services.studies.scheduling import POLL
 from acquisition.services.studies.spending import spend
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job

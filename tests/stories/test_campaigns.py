@@ -5,7 +5,7 @@ import pytest
 from django.apps import apps
 
 from acquisition.models import Assignment, Story
-from acquisition.services.campaigns.judgements import set_owner_answer
+from acquisition.services.campaigns.owner_answers import set_owner_answer
 from acquisition.services.campaigns.setting_up import save_campaign
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job

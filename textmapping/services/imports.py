@@ -14,7 +14,7 @@ from acquisition.corpus.import_notes import erased_note, replaced_ids_note
 from acquisition.corpus.names import name_key
 from acquisition.formats.reading import Reading
 from acquisition.formats.report import ImportReport
-from acquisition.models import Scenario, Story
+from acquisition.models import Scenario, Story, StoryOrigin
 from acquisition.services.erasure.keeping_out import ErasedPeople
 from acquisition.services.importers import Store
 from acquisition.services.scenarios import ensure_scenarios
@@ -149,7 +149,7 @@ class StoryImport:
             writer_digests=" ".join(sorted({x for _, digests in kept.values() for x in digests})),
             digest=names[0][1],
             text=story.text,
-            origin=Story.Origin.IMPORT,
+            origin=StoryOrigin.IMPORT,
         )
         self._keys.add(row.key)
         self._known[as_hidden(story.id), row.digest] = row
@@ -182,7 +182,7 @@ class StoryImport:
     def _store_references(
         self, pairs: list[tuple[FoundStory, Story]], new: set[int]
     ) -> list[Mapping]:
-        lacking = Story.objects.filter(reference=None, origin=Story.Origin.IMPORT)
+        lacking = Story.objects.filter(reference=None, origin=StoryOrigin.IMPORT)
         # The file of an erased story would bring its text back.
         wanted = set(lacking.exclude(text="").values_list("id", flat=True))
         references, mappings = [], []

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
 from acquisition.campaigns.tasks import task_named
-from acquisition.models import Assignment, Campaign
+from acquisition.models import Assignment, Campaign, PlaceState
 from acquisition.services.campaigns.curating import decide
 from acquisition.services.campaigns.progress import duration
 from loomcore.admin.pages import admin_page, go_back
@@ -23,7 +23,7 @@ VIEWS = {
     "Flagged": COUNTING & Q(suspicion__gt=0),
     "Kept": Q(reviewed=True, included=True),
     "Excluded": COUNTING & Q(included=False),
-    "Surplus": Q(place=Assignment.Place.SURPLUS),
+    "Surplus": Q(place=PlaceState.SURPLUS),
     "All": COUNTING,
     "Left out": ~COUNTING,
 }

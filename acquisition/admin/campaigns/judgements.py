@@ -11,12 +11,8 @@ from django.views.decorators.http import require_POST
 
 from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
 from acquisition.models import Contributor
-from acquisition.services.campaigns.judgements import (
-    JudgedItem,
-    judge,
-    set_owner_answer,
-    with_outcomes,
-)
+from acquisition.services.campaigns.judgements import JudgedItem, judge, with_outcomes
+from acquisition.services.campaigns.owner_answers import set_owner_answer
 from loomcore.admin.pages import admin_page, go_back, refusals_as_messages, user_of
 from loomcore.files.tables import write_table
 

@@ -18,7 +18,7 @@ from acquisition.admin.campaigns.frame import (
     render_tab,
 )
 from acquisition.corpus.cleaning import one_line
-from acquisition.models import Campaign, Payment
+from acquisition.models import Campaign, PaymentState
 from acquisition.services.campaigns import earnings, ledger
 from acquisition.services.campaigns.costs import money
 from acquisition.services.campaigns.progress import progress
@@ -30,7 +30,7 @@ from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 
 PAGE_SIZE = 50
-RARE_STATES = (Payment.State.SENT, Payment.State.CANCELLED)
+RARE_STATES = (PaymentState.SENT, PaymentState.CANCELLED)
 
 
 @admin_page(MAY_SEE_PAY)
@@ -125,15 +125,15 @@ def _amount(request: HttpRequest) -> Decimal:
 
 
 def _render(request: HttpRequest, campaign: Campaign, **context: object) -> HttpResponse:
-    payments = ledger.payments_of(campaign).exclude(ledger.OF_A_TEST, state=Payment.State.CANCELLED)
-    withheld_first = Case(When(state=Payment.State.WITHHELD, then=0), default=1)
+    payments = ledger.payments_of(campaign).exclude(ledger.OF_A_TEST, state=PaymentState.CANCELLED)
+    withheld_first = Case(When(state=PaymentState.WITHHELD, then=0), default=1)
     listed = payments.select_related("visit__contributor").order_by(withheld_first, "-id")
     return render_tab(
         request,
         campaign,
         "pay",
         totals={
-            Payment.State(state).label: total
+            PaymentState(state).label: total
             for state, total in ledger.totals(campaign).items()
             if total or state not in RARE_STATES
         },

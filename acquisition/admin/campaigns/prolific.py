@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from acquisition.admin.campaigns.frame import MAY_PAY, campaign_with, render_tab
-from acquisition.models import Campaign, ProlificStudy, Spending
+from acquisition.models import Campaign, ProlificStudy, SpendingState
 from acquisition.prolific.rules import REJECTION_CATEGORIES, SHORTEST_REJECTION
 from acquisition.services.studies import bonuses, drafts, recruiting, reviewing, terms
 from acquisition.services.studies.access import find_study, has_token, study_of
@@ -40,7 +40,7 @@ def notices(request: HttpRequest, campaign_id: int) -> HttpResponse:
         "campaign": study.campaign,
         "disagreements": terms.disagreements(study),
         "places_missing": terms.places_missing(study),
-        "is_unsure": study.spendings.filter(state=Spending.State.UNKNOWN).exists(),
+        "is_unsure": study.spendings.filter(state=SpendingState.UNKNOWN).exists(),
     }
     return render(request, "campaigns/prolific/notices.html", context)
 

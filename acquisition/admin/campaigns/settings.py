@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from acquisition.admin.campaigns.frame import MAY_CHANGE, campaign_with, render_tab
 from acquisition.campaigns.tasks import TASKS
 from acquisition.contributors.platforms import PROLIFIC
-from acquisition.models import Campaign, Scenario
+from acquisition.models import Campaign, CampaignState, Scenario
 from acquisition.services.campaigns.costs import DERIVED
 from acquisition.services.campaigns.setting_up import (
     BadSettings,
@@ -83,7 +83,7 @@ class CampaignForm(forms.Form):
             **{"assume_scheme": "https"} if name == "return_url" else {},
         )
         field.required = field.required and name not in DERIVED
-        is_draft = self.campaign.pk and self.campaign.state == Campaign.State.DRAFT
+        is_draft = self.campaign.pk and self.campaign.state == CampaignState.DRAFT
         if name in DERIVED and is_draft and field.initial == DERIVED[name](self.campaign):
             # Left empty, it goes on following the other settings.
             field.widget.attrs["placeholder"], field.initial = field.initial, None

@@ -7,14 +7,21 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from acquisition.campaigns.tasks import Entered, Mistake, Task, task_named
-from acquisition.models import Assignment, Campaign, Item, Payment, Visit
-from acquisition.quality.keystrokes import keystrokes
-from acquisition.services.campaigns.attention import has_failed
+from acquisition.campaigns.tasks import Mistake, Task, task_named
+from acquisition.models import (
+    Assignment,
+    Campaign,
+    Item,
+    Payment,
+    PaymentState,
+    PlaceState,
+    Visit,
+    VisitState,
+)
+from acquisition.quality.keystrokes import Entered, keystrokes
 from acquisition.services.campaigns.follow_up import request_check
 from acquisition.services.campaigns.leaving_out import follow_visits
 from acquisition.services.campaigns.places import (
-    Place,
     claim_place,
     hold_end,
     lock_campaign,
@@ -46,7 +53,7 @@ def mistake_in(task: Task, assignment: Assignment, entered: Entered) -> str:
 def can_change(assignment: Assignment) -> bool:
     """A choice can be changed until the visit ends. What someone wrote is final once sent."""
     is_choice = task_named(assignment.campaign.task).can_change
-    is_working = assignment.visit.state == Visit.State.WORKING and not assignment.visit.erased
+    is_working = assignment.visit.state == VisitState.WORKING and not assignment.visit.erased
     return is_working and (not assignment.answered_at or (is_choice and assignment.included))
 
 
@@ -110,7 +117,7 @@ def next_number(visit: Visit) -> int | None:
     visit.refresh_from_db(fields=["state", "left_out", "platform_status"])
     unanswered = visit.assignments.filter(answered_at=None).order_by("number")
     number = unanswered.values_list("number", flat=True).first()
-    if number is None and visit.state == Visit.State.WORKING:
+    if number is None and visit.state == VisitState.WORKING:
         _finish(visit, has_failed(visit))
         visit.save(update_fields=["state"])
         _follow_standing(visit.campaign, visit)
@@ -135,8 +142,8 @@ def _follow_standing(campaign: Campaign, visit: Visit) -> None:
 
 
 def _record(assignment: Assignment, entered: Entered) -> None:
-    if assignment.place == Place.HELD:
-        assignment.place = Place.FILLED
+    if assignment.place == PlaceState.HELD:
+        assignment.place = PlaceState.FILLED
     elif not assignment.item.known_answer:
         assignment.place = claim_place(assignment.campaign, assignment.item_id)
     assignment.answered_at = now = timezone.now()
@@ -171,18 +178,27 @@ def _move_on(assignment: Assignment) -> None:
 
 
 def _renew_holds(assignment: Assignment) -> None:
-    held = Assignment.objects.filter(visit=assignment.visit_id, place=Place.HELD)
+    held = Assignment.objects.filter(visit=assignment.visit_id, place=PlaceState.HELD)
     held.update(held_until=hold_end(assignment.campaign))
 
 
 def _finish(visit: Visit, failed: bool) -> None:
     """The reward is the one that the person was shown. After failed checks, an owner decides."""
-    visit.state = Visit.State.FAILED if failed else Visit.State.FINISHED
+    visit.state = VisitState.FAILED if failed else VisitState.FINISHED
     reward = Payment(
         visit=visit,
         amount=Decimal(visit.wording.terms["amount"]),
         currency=visit.wording.terms["currency"],
-        state=Payment.State.WITHHELD if failed else Payment.State.DUE,
+        state=PaymentState.WITHHELD if failed else PaymentState.DUE,
     )
     # Prolific may have paid it already, if an owner approved their unfinished submission.
     Payment.objects.bulk_create([reward], ignore_conflicts=True)
+
+
+SHORT_STUDY_MINUTES = 5
+
+
+def has_failed(visit: Visit) -> bool:
+    """Prolific's rule: one missed check in a study of under five minutes, and otherwise two."""
+    allowed = 0 if visit.wording.terms["minutes"] < SHORT_STUDY_MINUTES else 1
+    return visit.assignments.filter(failed_check=True).count() > allowed

@@ -9,10 +9,15 @@ from django.db.models import QuerySet
 
 from acquisition.campaigns.choice_task import ChoiceTask
 from acquisition.campaigns.tasks import task_named
-from acquisition.models import Assignment, Campaign, Scenario, Sequence, Story
-from acquisition.quality import conduct
-from acquisition.quality.chatbots import flag_chatbot
-from acquisition.quality.flags import Flag, Writing, flag_writings
+from acquisition.models import Assignment, Campaign, Scenario, Sequence, SequenceOrigin, Story
+from acquisition.quality.flags import (
+    FAILED_CHECK,
+    Flag,
+    Writing,
+    flag_choosing,
+    flag_keys,
+    flag_typing,
+)
 from acquisition.services.campaigns.items import Proposals, propose_items, stock_items
 from acquisition.services.campaigns.judgements import judge
 from acquisition.services.campaigns.judges import judge_for
@@ -22,7 +27,6 @@ from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from loomcore.models import Job
-from loomcore.services.vectors import StoringEncoder
 
 SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n+")
 
@@ -56,7 +60,7 @@ def check(job: Job, report: Progress) -> Store:
 
 
 def _store_flags(answers: QuerySet[Assignment], answer: Assignment, flags: list[Flag]) -> None:
-    flags = [conduct.FAILED_CHECK] * answer.failed_check + flags
+    flags = [FAILED_CHECK] * answer.failed_check + flags
     stored = [{"kind": flag.kind, "reason": flag.reason} for flag in flags]
     if answer.suspicion is None or stored != answer.flags:
         suspicion = sum(flag.weight for flag in flags)
@@ -73,9 +77,7 @@ def _flag_choices(campaign: Campaign, answers: QuerySet[Assignment], usual: floa
     for person, own in by_person.items():
         known = [one.label == one.item.fixed_answer for one in own if one.item.known_answer]
         seconds = [one.seconds for one in own]
-        found |= dict.fromkeys(
-            own, conduct.flag_choosing(seconds, usual, known, skills.get(person))
-        )
+        found |= dict.fromkeys(own, flag_choosing(seconds, usual, known, skills.get(person)))
     return found
 
 
@@ -83,6 +85,10 @@ def _flag_writing(
     answers: QuerySet[Assignment], usual: float, report: Progress
 ) -> Iterator[tuple[Assignment, list[Flag]]]:
     """All answers of each scenario with new ones, since every answer is judged by the others."""
+    from acquisition.quality.chatbots import flag_chatbot
+    from acquisition.quality.comparisons import flag_writings
+    from loomcore.services.vectors import StoringEncoder
+
     unchecked = answers.filter(suspicion=None).values("item__scenario")
     scenarios = list(Scenario.objects.filter(pk__in=unchecked))
     for index, scenario in enumerate(scenarios):
@@ -109,12 +115,12 @@ def _flag_writing(
             lines = answer.story.text.split("\n") if answer.story else writings[pk].parts
             length = sum(map(len, writings[pk].parts))
             flags[pk] += flag_chatbot(lines, is_story=is_story)
-            flags[pk] += conduct.flag_typing(length, answer.pasted, answer.seconds, usual)
-            yield answer, flags[pk] + conduct.flag_keys(length, answer.key_presses)
+            flags[pk] += flag_typing(length, answer.pasted, answer.seconds, usual)
+            yield answer, flags[pk] + flag_keys(length, answer.key_presses)
 
 
 def _sequences(scenario: Scenario) -> dict[int, Writing]:
-    by_people = Sequence.objects.filter(scenario=scenario).exclude(origin=Sequence.Origin.MODEL)
+    by_people = Sequence.objects.filter(scenario=scenario).exclude(origin=SequenceOrigin.MODEL)
     sequences = by_people.prefetch_related("steps")
     return {
         one.pk: Writing(f"sequence {one.key}", steps, one.included)

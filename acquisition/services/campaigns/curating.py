@@ -3,9 +3,8 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from acquisition.models import Assignment, Campaign, Link, Scenario, Sequence, Story
+from acquisition.models import Assignment, Campaign, Link, PlaceState, Scenario, Sequence, Story
 from acquisition.services.campaigns.places import (
-    Place,
     expire_holds,
     fill_from_surplus,
     lock_campaign,
@@ -61,7 +60,7 @@ def _change(answers: QuerySet[Assignment], included: bool, campaigns: list[Campa
         own = answers.filter(campaign=campaign)
         if included:
             expire_holds(campaign)
-            own.filter(item__known_answer="").update(place=Place.SURPLUS)
+            own.filter(item__known_answer="").update(place=PlaceState.SURPLUS)
             fill_from_surplus(campaign)
         else:
             release(campaign, own)

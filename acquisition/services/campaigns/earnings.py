@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from acquisition.contributors.platforms import PLATFORMS, PROLIFIC
-from acquisition.models import Campaign, Payment, Visit
+from acquisition.models import Campaign, Payment, VisitState
 from acquisition.services.campaigns.costs import CENT, SYMBOLS, hourly_pay, money, money_sum
 from acquisition.services.campaigns.ledger import (
     MAX_BONUS,
@@ -69,7 +69,7 @@ def earnings(campaign: Campaign, seconds: float | None) -> Earnings:
     """`seconds` is the median time. A bonus counts only in the currency of the person's reward."""
     if seconds is None:
         return Earnings([], 0)
-    finished = payments_of(campaign).exclude(visit__state=Visit.State.WORKING)
+    finished = payments_of(campaign).exclude(visit__state=VisitState.WORKING)
     standing = finished.filter(state__in=STANDING, visit__erased=False)
     rows = standing.exclude(NOT_OWED).values_list("visit", "bonus", "currency", "amount")
     totals: dict[tuple[int, str], Decimal] = defaultdict(Decimal)

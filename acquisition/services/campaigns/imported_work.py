@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.identity import hidden_source_id, writer_digest
-from acquisition.models import Sequence, Story
+from acquisition.models import Sequence, SequenceOrigin, Story, StoryOrigin
 
 
 class ImportedWork(NamedTuple):
@@ -28,6 +28,6 @@ def find_imported_work(file_id: str) -> ImportedWork:
         | Q(writer_digests__contains=writer_digest(file_id))
     )
     return ImportedWork(
-        Sequence.objects.filter(named).exclude(origin=Sequence.Origin.CAMPAIGN),
-        Story.objects.filter(named).exclude(origin=Story.Origin.CAMPAIGN),
+        Sequence.objects.filter(named).exclude(origin=SequenceOrigin.CAMPAIGN),
+        Story.objects.filter(named).exclude(origin=StoryOrigin.CAMPAIGN),
     )

@@ -6,13 +6,21 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import F, Q
 
-from acquisition.models import Assignment, Campaign, Contributor, Item, Visit, Wording
+from acquisition.models import (
+    Assignment,
+    Campaign,
+    CampaignState,
+    Contributor,
+    Item,
+    PlaceState,
+    Visit,
+    Wording,
+)
 from acquisition.models.campaigns import new_token
 from acquisition.prolific.statuses import NO_SUBMISSION
 from acquisition.services.campaigns.arrivals import Arrival, person_digest
 from acquisition.services.campaigns.attention import spread_checks
 from acquisition.services.campaigns.places import (
-    Place,
     hold_end,
     hold_items,
     lock_campaign,
@@ -40,7 +48,7 @@ def join(
         return visit
     is_test = arrival.is_preview
     choose = next_items if is_test else hold_items
-    if campaign.state != Campaign.State.OPEN or not (items := choose(campaign)):
+    if campaign.state != CampaignState.OPEN or not (items := choose(campaign)):
         return None
     items += _known_items(campaign)
     random.shuffle(items)
@@ -63,7 +71,7 @@ def join(
             visit=visit,
             number=number,
             item=item,
-            place=Place.NONE if is_test or item.known_answer else Place.HELD,
+            place=PlaceState.NONE if is_test or item.known_answer else PlaceState.HELD,
             held_until=None if is_test or item.known_answer else hold_end(campaign),
             question=wording.say("question", scenario=item.scenario.name),
             attention_word=word,

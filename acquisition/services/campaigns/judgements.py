@@ -5,18 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.contrib.auth.models import User
-from django.db import transaction
-
 from acquisition.campaigns.choice_task import ChoiceTask, Judgement, Outcome, Prompt
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Campaign, Item
 from acquisition.quality.agreement import krippendorff_alpha
-from acquisition.quality.mace import Vote, mace
-from acquisition.services.campaigns.follow_up import request_check
-from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.campaigns.wordings import present_wording
-from loomcore.messages.refusal import Refusal, unknown
 
 MIN_CONFIDENCE = 0.8
 GONE = Outcome(False, "What it asks about has been left out or has changed.")
@@ -46,6 +39,8 @@ class JudgedItem(NamedTuple):
 
 def judge(campaign: Campaign) -> Judgements:
     """From the included answers. An owner's answer stands above any votes."""
+    from acquisition.quality.mace import Vote, mace
+
     answers = campaign.assignments.filter(included=True).exclude(label="").order_by("id")
     votes = list(map(Vote._make, answers.values_list("item", "visit__contributor", "label")))
     items = {item.pk: item for item in campaign.items.select_related("scenario")}
@@ -97,32 +92,6 @@ def with_outcomes(campaign: Campaign, judged: Sequence[Judgement]) -> list[Judge
 def prompt_of(campaign: Campaign, item: Item) -> Prompt | None:
     task = task_named(campaign.task)
     return task.prompt(item, present_wording(campaign)) if isinstance(task, ChoiceTask) else None
-
-
-def set_owner_answer(item: Item, label: str, owner: User, seen: str | None = None) -> None:
-    """It applies at once, and changes no places. An empty label leaves it to the votes again.
-
-    `seen` is the answer that the owner's page showed, so that no colleague's is undone unseen.
-    """
-    task, prompt = task_named(item.campaign.task), prompt_of(item.campaign, item)
-    if not (prompt and isinstance(task, ChoiceTask)):
-        raise Refusal(f"This item takes no answer. {GONE.reason}")
-    if label and label not in (values := [option.value for option in prompt.options]):
-        raise unknown("answer", label, values)
-    task.warm_up(item)
-    with transaction.atomic():
-        lock_campaign(item.campaign_id)
-        item.refresh_from_db(fields=["owner_answer", "owner_line"])
-        if seen is not None and item.owner_answer not in (seen, label):
-            present = f'"{prompt.summary_of(item.owner_answer)}"' if item.owner_answer else "None"
-            raise Refusal(f"Nothing was changed, as the answer has since been set to {present}.")
-        if item.owner_line:
-            task.retract(item, owner)
-        item.owner_answer = label
-        item.owner_line = task.enforce(item, owner) if label else None
-        item.save(update_fields=["owner_answer", "owner_line"])
-        task.follow([item.scenario])
-        request_check(item.campaign)
 
 
 def follow_quota(before: Campaign, quota: int) -> None:

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from django.utils.module_loading import import_string
 
+from acquisition.quality.flags import Judge
+
 if TYPE_CHECKING:
-    from acquisition.quality.flags import Judge
     from loomcore.language.encoder import Encoder
 
 _paths: list[str] = []
@@ -16,5 +17,5 @@ def register_judge(path: str) -> None:
     _paths.append(path)
 
 
-def judge_for(scenario: str, encoder: "Encoder") -> "Judge | None":
+def judge_for(scenario: str, encoder: "Encoder") -> Judge | None:
     return next(filter(None, (import_string(path)(scenario, encoder) for path in _paths)), None)

@@ -8,12 +8,12 @@ from django.db import transaction
 from django.db.models import Case, Count, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 
-from acquisition.models import Assignment, Campaign, Visit
+from acquisition.models import Assignment, Campaign, PlaceState, Visit
 from acquisition.prolific import statuses
 from acquisition.services.campaigns import ledger
 from acquisition.services.campaigns.curating import include
 from acquisition.services.campaigns.follow_up import request_check
-from acquisition.services.campaigns.places import Place, lock_campaign, release
+from acquisition.services.campaigns.places import lock_campaign, release
 from loomcore.messages.refusal import Refusal
 
 LeftOut = Visit.LeftOut
@@ -71,7 +71,7 @@ def follow_visits(campaign: Campaign, visit_ids: list[int]) -> None:
 def _follow_work(campaign: Campaign, work: QuerySet[Assignment]) -> None:
     counts = Q(visit__left_out="")
     gone = Q(visit__platform_status__in=statuses.GONE)
-    release(campaign, work.filter(~counts | gone, place=Place.HELD))
+    release(campaign, work.filter(~counts | gone, place=PlaceState.HELD))
     include(work.filter(~counts, included=True), False, reviewed=False)
     if include(work.filter(counts, included=False, reviewed=False), True, reviewed=False):
         request_check(campaign)  # They got no flags while they were left out.

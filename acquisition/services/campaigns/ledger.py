@@ -10,27 +10,34 @@ from django.db.models import Count, F, Q, QuerySet, Sum
 
 from acquisition.contributors.platforms import PLAIN
 from acquisition.corpus.cleaning import one_line
-from acquisition.models import Campaign, Contributor, Payment, Payout, Visit
+from acquisition.models import (
+    Campaign,
+    Contributor,
+    Payment,
+    PaymentState,
+    Payout,
+    Visit,
+    VisitState,
+)
 from acquisition.prolific import statuses
 from acquisition.services.campaigns.costs import money, money_sum
 from acquisition.services.campaigns.places import lock_campaign
 from loomcore.messages.refusal import Refusal
 
-State = Payment.State
 MAX_BONUS = Decimal(100)
 MAX_IDS_SHOWN = 10
-UNDECIDED = (State.DUE, State.WITHHELD)
-STANDING = (State.DUE, State.FILED, State.SENT, State.PAID)
+UNDECIDED = (PaymentState.DUE, PaymentState.WITHHELD)
+STANDING = (PaymentState.DUE, PaymentState.FILED, PaymentState.SENT, PaymentState.PAID)
 """The states of what a person has got or will get."""
 
 OF_A_TEST = Q(visit__left_out=Visit.LeftOut.TEST)
 NOT_OWED = OF_A_TEST | Q(visit__platform_status__in=statuses.UNPAID, owed_anyway=False)
 # What has gone out may have been paid. Only for a reward does Prolific's status say that it wasn't.
 SURELY_UNPAID = (
-    Q(state=State.DUE)
-    | Q(state=State.FILED, payout__downloads=0)
+    Q(state=PaymentState.DUE)
+    | Q(state=PaymentState.FILED, payout__downloads=0)
     | Q(
-        state__in=(State.FILED, State.SENT),
+        state__in=(PaymentState.FILED, PaymentState.SENT),
         bonus="",
         visit__platform_status__in=(*statuses.UNPAID, statuses.NO_SUBMISSION),
     )
@@ -51,7 +58,7 @@ def payments_of(campaign: Campaign) -> QuerySet[Payment]:
 
 
 def payable(campaign: Campaign, *, bonus: bool) -> QuerySet[Payment]:
-    due = payments_of(campaign).filter(HAS_PAYEE, state=State.DUE)
+    due = payments_of(campaign).filter(HAS_PAYEE, state=PaymentState.DUE)
     return due.exclude(bonus="") if bonus else due.filter(bonus="")
 
 
@@ -82,7 +89,7 @@ def set_withheld(campaign: Campaign, payment_id: int, withheld: bool) -> None:
     """Only what is not on its way can change."""
     lock_campaign(campaign.pk)
     payment = payments_of(campaign).filter(pk=payment_id, state__in=UNDECIDED)
-    payment.update(state=State.WITHHELD if withheld else State.DUE)
+    payment.update(state=PaymentState.WITHHELD if withheld else PaymentState.DUE)
 
 
 @transaction.atomic
@@ -98,21 +105,25 @@ def withhold_from(campaign: Campaign, names: Collection[str], withheld: bool) ->
 def pay_anyway(campaign: Campaign, payment_id: int) -> None:
     """Make a cancelled payment due, whatever the platform says now or later. No test is paid."""
     lock_campaign(campaign.pk)
-    payment = payments_of(campaign).filter(pk=payment_id, state=State.CANCELLED)
-    payment.exclude(OF_A_TEST).update(state=State.DUE, owed_anyway=True)
+    payment = payments_of(campaign).filter(pk=payment_id, state=PaymentState.CANCELLED)
+    payment.exclude(OF_A_TEST).update(state=PaymentState.DUE, owed_anyway=True)
 
 
 def follow_pay(visits: QuerySet[Visit]) -> None:
     """Settle what the platform has approved, cancel what isn't owed, and undo that if it is."""
     _add_rewards(visits.filter(platform_status=statuses.APPROVED).exclude(payments__bonus=""))
     payments = Payment.objects.filter(visit__in=visits)
-    payments.filter(bonus="", visit__platform_status=statuses.APPROVED).update(state=State.PAID)
-    cancelled = payments.filter(state=State.CANCELLED).exclude(NOT_OWED)
-    cancelled.filter(was_withheld=True).update(state=State.WITHHELD)
-    cancelled.update(state=State.DUE)
+    payments.filter(bonus="", visit__platform_status=statuses.APPROVED).update(
+        state=PaymentState.PAID
+    )
+    cancelled = payments.filter(state=PaymentState.CANCELLED).exclude(NOT_OWED)
+    cancelled.filter(was_withheld=True).update(state=PaymentState.WITHHELD)
+    cancelled.update(state=PaymentState.DUE)
     unpaid = payments.filter(NOT_OWED, SURELY_UNPAID)
-    unpaid.update(state=State.CANCELLED, was_withheld=False, payout=None)
-    payments.filter(NOT_OWED, state=State.WITHHELD).update(state=State.CANCELLED, was_withheld=True)
+    unpaid.update(state=PaymentState.CANCELLED, was_withheld=False, payout=None)
+    payments.filter(NOT_OWED, state=PaymentState.WITHHELD).update(
+        state=PaymentState.CANCELLED, was_withheld=True
+    )
 
 
 def _add_rewards(unfinished: QuerySet[Visit]) -> None:
@@ -135,7 +146,7 @@ def make_payouts(campaign: Campaign, *, bonus: bool) -> list[Payout]:
         named = currency if is_mixed else ""
         payouts.append(campaign.payouts.create(platform=platform, is_bonus=bonus, currency=named))
         own = due.filter(visit__contributor__platform=platform, currency=currency)
-        own.update(state=State.FILED, payout=payouts[-1])
+        own.update(state=PaymentState.FILED, payout=payouts[-1])
     return payouts
 
 
@@ -157,11 +168,11 @@ def hand_out(payout: Payout) -> str:
 def totals(campaign: Campaign) -> dict[str, str]:
     """The money in each state. What can no longer be paid, for want of an id, isn't owed."""
     payments = payments_of(campaign).filter(HAS_PAYEE | ~Q(state__in=UNDECIDED))
-    payments = payments.exclude(OF_A_TEST, state=State.CANCELLED)
+    payments = payments.exclude(OF_A_TEST, state=PaymentState.CANCELLED)
     sums = payments.values_list("state", "currency").annotate(Sum("amount"))
     return {
         state: money_sum((total, unit) for found, unit, total in sums if found == state)
-        for state in State.values
+        for state in PaymentState.values
     }
 
 
@@ -182,16 +193,16 @@ def _in_files(payments: QuerySet[Payment]) -> QuerySet[Payment]:
     Nor a bonus that is known to be paid, as it would be paid again.
     """
     listed = payments.filter(HAS_PAYEE, payout__isnull=False).exclude(NOT_OWED)
-    return listed.filter(Q(bonus="") | ~Q(state=State.PAID))
+    return listed.filter(Q(bonus="") | ~Q(state=PaymentState.PAID))
 
 
 @transaction.atomic
 def take_for_sending(campaign: Campaign, payment_ids: Collection[int]) -> list[Payment]:
     """Those of the payments that are still due, now marked as sent, so that no file takes them."""
     lock_campaign(campaign.pk)
-    due = payments_of(campaign).filter(HAS_PAYEE, pk__in=payment_ids, state=State.DUE)
+    due = payments_of(campaign).filter(HAS_PAYEE, pk__in=payment_ids, state=PaymentState.DUE)
     taken = Payment.objects.filter(pk__in=list(due.values_list("id", flat=True)))
-    taken.update(state=State.SENT)
+    taken.update(state=PaymentState.SENT)
     return list(taken.select_related("visit__contributor").order_by("id"))
 
 
@@ -200,7 +211,9 @@ def settle_sent(campaign: Campaign, payment_ids: Collection[int], *, paid: bool)
     """Record what became of sent payments. One whose fate is unknown must stay sent."""
     lock_campaign(campaign.pk)
     payments = payments_of(campaign).filter(pk__in=payment_ids)
-    payments.filter(state=State.SENT).update(state=State.PAID if paid else State.DUE)
+    payments.filter(state=PaymentState.SENT).update(
+        state=PaymentState.PAID if paid else PaymentState.DUE
+    )
     follow_pay(Visit.objects.filter(pk__in=payments.values("visit")))
 
 
@@ -215,7 +228,7 @@ def visits_named(campaign: Campaign, names: Collection[str]) -> dict[str, Visit]
 
 def _rewarded(campaign: Campaign) -> QuerySet[Visit]:
     rewards = payments_of(campaign).filter(bonus="", state__in=STANDING).exclude(NOT_OWED)
-    finished = campaign.visits.exclude(state=Visit.State.WORKING)
+    finished = campaign.visits.exclude(state=VisitState.WORKING)
     return finished.filter(pk__in=rewards.values("visit"), erased=False)
 
 

@@ -12,9 +12,8 @@ from django.utils import timezone
 
 from acquisition.campaigns.choice_task import ChoiceTask
 from acquisition.campaigns.tasks import task_named
-from acquisition.models import Assignment, Campaign, Item
+from acquisition.models import Assignment, Campaign, Item, PlaceState
 
-Place = Assignment.Place
 # Written out, as building it costs more than running it, twice for each contributor.
 LOCK = f"SELECT 1 FROM {Campaign._meta.db_table} WHERE id = %s FOR NO KEY UPDATE"
 ITEMS = Item.objects.select_related("scenario").only("known_answer", "scenario__name")
@@ -55,10 +54,10 @@ def hold_items(campaign: Campaign) -> list[Item]:
     return items
 
 
-def claim_place(campaign: Campaign, item_id: int) -> Place:
+def claim_place(campaign: Campaign, item_id: int) -> PlaceState:
     """For an answer that holds none."""
     expire_holds(campaign)
-    return Place.FILLED if _take(campaign, item_id) else Place.SURPLUS
+    return PlaceState.FILLED if _take(campaign, item_id) else PlaceState.SURPLUS
 
 
 def expire_holds(campaign: Campaign) -> None:
@@ -69,18 +68,18 @@ def release(campaign: Campaign, assignments: QuerySet[Assignment]) -> None:
     """Free these assignments' places. A surplus answer gets a freed place first."""
     if not (rows := list(assignments.values_list("item_id", "place"))):
         return
-    assignments.update(place=Place.NONE, held_until=None)
-    freed = Counter(item for item, place in rows if place in (Place.HELD, Place.FILLED))
+    assignments.update(place=PlaceState.NONE, held_until=None)
+    freed = Counter(item for item, place in rows if place in (PlaceState.HELD, PlaceState.FILLED))
     for item_id, number in freed.items():
         Item.objects.filter(pk=item_id).update(taken=F("taken") - number)
     fill_from_surplus(campaign)
 
 
 def fill_from_surplus(campaign: Campaign) -> None:
-    waiting = campaign.assignments.filter(place=Place.SURPLUS, item__taken__lt=campaign.quota)
+    waiting = campaign.assignments.filter(place=PlaceState.SURPLUS, item__taken__lt=campaign.quota)
     for pk, item_id in list(waiting.order_by("answered_at").values_list("id", "item_id")):
         if _take(campaign, item_id):
-            Assignment.objects.filter(pk=pk).update(place=Place.FILLED)
+            Assignment.objects.filter(pk=pk).update(place=PlaceState.FILLED)
 
 
 def _take(campaign: Campaign, item_id: int) -> bool:

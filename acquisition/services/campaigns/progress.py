@@ -10,10 +10,9 @@ from typing import Any
 from django.db.models import Count, F, Max, Q
 from django.utils import timezone
 
-from acquisition.models import Assignment, Campaign, Item, Scenario, Visit
+from acquisition.models import Assignment, Campaign, Item, PlaceState, Scenario, Visit, VisitState
 from acquisition.prolific.statuses import GONE
 
-Place = Assignment.Place
 PEOPLE = Visit.objects.filter(erased=False).exclude(left_out=Visit.LeftOut.TEST)
 
 
@@ -79,12 +78,12 @@ def progress_of(campaigns: Sequence[Campaign]) -> list[Progress]:
     """Tests and erased people are in no figure."""
     visits = PEOPLE.filter(campaign__in=campaigns)
     times, unfinished = defaultdict(list), defaultdict(list)
-    ended = visits.exclude(state=Visit.State.WORKING)
+    ended = visits.exclude(state=VisitState.WORKING)
     for pk, out, start, end in ended.values_list(
         "campaign", "left_out", "started_at", "answered_at"
     ):
         times[pk].append(None if out else (end - start).total_seconds())
-    holding = visits.filter(state=Visit.State.WORKING).annotate(end=Max("assignments__held_until"))
+    holding = visits.filter(state=VisitState.WORKING).annotate(end=Max("assignments__held_until"))
     for pk, *signs in holding.values_list("campaign", "platform_status", "answered_at", "end"):
         unfinished[pk].append(signs)
     scenarios = _scenarios(campaigns)
@@ -120,9 +119,9 @@ def _scenarios(campaigns: Sequence[Campaign]) -> dict[int, list[ScenarioProgress
         campaign__in=campaigns, visit__erased=False, visit__left_out=""
     )
     rows = assignments.values_list("campaign", "item__scenario").annotate(
-        filled=Count("id", filter=asked & Q(place=Place.FILLED)),
+        filled=Count("id", filter=asked & Q(place=PlaceState.FILLED)),
         held=Count("id", filter=Q(held_until__gt=timezone.now())),
-        surplus=Count("id", filter=Q(place=Place.SURPLUS)),
+        surplus=Count("id", filter=Q(place=PlaceState.SURPLUS)),
         excluded=Count("id", filter=Q(included=False)),
         flagged=Count("id", filter=Q(suspicion__gt=0, reviewed=False)),
     )

@@ -11,7 +11,7 @@ from acquisition.campaigns.tasks import task_named
 from acquisition.contributors.phrases import CONSENT
 from acquisition.contributors.platforms import CONNECT, PROLIFIC
 from acquisition.corpus.cleaning import printable
-from acquisition.models import Campaign, ProlificStudy
+from acquisition.models import Campaign, CampaignState, ProlificStudy
 from acquisition.services.campaigns.costs import DERIVED
 from acquisition.services.campaigns.items import propose_items, stock_items
 from acquisition.services.campaigns.judgements import follow_quota
@@ -65,7 +65,7 @@ def save_campaign(
     if not campaign.scenarios.exists():
         raise BadSettings({"scenarios": ["Name at least one scenario."]})
     freeze_wording(campaign)
-    if campaign.state != Campaign.State.DRAFT:
+    if campaign.state != CampaignState.DRAFT:
         stock_items(campaign, propose_items(campaign))
         fill_from_surplus(campaign)
     return campaign
@@ -84,16 +84,16 @@ def open_campaign(campaign: Campaign) -> None:
     proposals = propose_items(campaign)
     with transaction.atomic():
         stock_items(campaign, proposals)
-        _set_state(campaign, Campaign.State.OPEN)
+        _set_state(campaign, CampaignState.OPEN)
 
 
 def pause_campaign(campaign: Campaign) -> None:
     """Nobody new gets in. Those who have started can finish, also after `close_campaign`."""
-    _set_state(campaign, Campaign.State.PAUSED)
+    _set_state(campaign, CampaignState.PAUSED)
 
 
 def close_campaign(campaign: Campaign) -> None:
-    _set_state(campaign, Campaign.State.CLOSED)
+    _set_state(campaign, CampaignState.CLOSED)
 
 
 STATE_CHANGES = {"open": open_campaign, "pause": pause_campaign, "close": close_campaign}
@@ -109,7 +109,7 @@ def delete_campaign(campaign: Campaign) -> None:
     campaign.delete()
 
 
-def _set_state(campaign: Campaign, state: Campaign.State) -> None:
+def _set_state(campaign: Campaign, state: CampaignState) -> None:
     campaign.state = state
     campaign.save(update_fields=["state"])
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from django.db import transaction
 
 from acquisition.contributors.platforms import PROLIFIC
-from acquisition.models import Campaign, Payment, Visit
+from acquisition.models import Campaign, PaymentState, Visit, VisitState
 from acquisition.prolific.statuses import (
     APPROVED,
     AWAITING,
@@ -106,7 +106,7 @@ def apply_submissions(
     for person, submission in chosen.items():
         visit = visits.get(person)
         reward = rewards.get(visit.pk, "") if visit else ""
-        paid += reward == Payment.State.PAID
+        paid += reward == PaymentState.PAID
         if difference := _difference(submission, visit, reward):
             differences[difference].append(submission.participant_id)
     for visit in unlisted:
@@ -191,10 +191,10 @@ def _difference(submission: Submission, visit: Visit | None, reward: str) -> str
     status, session = read_status(submission.status), submission.submission_id
     if visit and status != visit.platform_status:
         return OUTDATED.format(status=visit.platform_status.lower()) if status in STAGES else ""
-    if not visit or visit.state == Visit.State.WORKING:
+    if not visit or visit.state == VisitState.WORKING:
         return NO_WORK if status in SUBMITTED else ""
     if session and visit.session_id not in ("", session):
         return OTHER_SESSION
-    if status not in SUBMITTED and reward in (Payment.State.DUE, Payment.State.FILED):
+    if status not in SUBMITTED and reward in (PaymentState.DUE, PaymentState.FILED):
         return NOT_SUBMITTED.format(status=status.lower())
-    return STILL_AWAITING if (status, reward) == (AWAITING, Payment.State.FILED) else ""
+    return STILL_AWAITING if (status, reward) == (AWAITING, PaymentState.FILED) else ""

@@ -14,6 +14,7 @@ from acquisition.models import (
     Assignment,
     Contributor,
     Payment,
+    PaymentState,
     Scenario,
     Sequence,
     Step,
@@ -169,8 +170,8 @@ def _exclude_links(contributor: Contributor) -> int:
 
 
 def _forget_id(contributor: Contributor) -> bool:
-    undecided = Q(state__in=[Payment.State.DUE, Payment.State.WITHHELD, Payment.State.SENT])
-    unsent = undecided | Q(state=Payment.State.FILED, payout__downloads=0)
+    undecided = Q(state__in=[PaymentState.DUE, PaymentState.WITHHELD, PaymentState.SENT])
+    unsent = undecided | Q(state=PaymentState.FILED, payout__downloads=0)
     due = Payment.objects.filter(unsent, visit__contributor=contributor)
     if contributor.platform != PLAIN and due.exists():
         return False

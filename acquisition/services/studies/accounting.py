@@ -8,7 +8,15 @@ from django.db import transaction
 from django.db.models import QuerySet, Sum
 
 from acquisition.contributors.platforms import PROLIFIC
-from acquisition.models import Campaign, Contributor, Payment, ProlificStudy, Visit
+from acquisition.models import (
+    Campaign,
+    Contributor,
+    Payment,
+    PaymentState,
+    ProlificStudy,
+    Visit,
+    VisitState,
+)
 from acquisition.models.contributors import new_pseudonym
 from acquisition.prolific import statuses
 from acquisition.prolific.client import ProlificClient
@@ -18,7 +26,6 @@ from acquisition.services.campaigns.earnings import REST_OF_REWARD
 from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.campaigns.wordings import present_wording
 
-State = Payment.State
 Listed = Mapping[str, SubmissionRecord]
 """A study's submissions, by their keys."""
 PAID_ELSEWHERE = "paid on Prolific"
@@ -55,7 +62,7 @@ def record_rewards(study: ProlificStudy) -> None:
     for reward in others.select_related("visit"):
         is_alike = reward.currency == study.currency
         amount = max(study.reward, reward.adjusted_to) if is_alike else study.reward
-        if is_alike and reward.amount > amount and reward.visit.state != Visit.State.WORKING:
+        if is_alike and reward.amount > amount and reward.visit.state != VisitState.WORKING:
             rest = {"amount": reward.amount - amount, "currency": study.currency}
             reward.visit.payments.get_or_create(bonus=REST_OF_REWARD, defaults=rest)
         if not is_alike or reward.amount != amount:
@@ -71,18 +78,18 @@ def follow_bonuses(
         read_bonuses(study, client, listed, listed)
         ProlificStudy.objects.filter(pk=study.pk).update(bonuses=total)
         study.bonuses = total
-    elif total > _sum_of_bonuses(study, State.PAID):
+    elif total > _sum_of_bonuses(study, PaymentState.PAID):
         read_bonuses(study, client, listed, awaiting_bonuses(study))
 
 
 def unexplained(study: ProlificStudy, total: Decimal) -> Decimal:
     """The part of Prolific's sum of bonuses that the ledger has neither sent nor recorded."""
-    return max(total - _sum_of_bonuses(study, State.SENT, State.PAID), Decimal(0))
+    return max(total - _sum_of_bonuses(study, PaymentState.SENT, PaymentState.PAID), Decimal(0))
 
 
 def awaiting_bonuses(study: ProlificStudy) -> list[str]:
     """The keys of the submissions whose people's bonuses were sent, and haven't shown yet."""
-    sent = payments_in(study).exclude(bonus="").filter(state=State.SENT)
+    sent = payments_in(study).exclude(bonus="").filter(state=PaymentState.SENT)
     rows = study.submissions.filter(visit__in=sent.values("visit"))
     return list(rows.values_list("key", flat=True))
 
@@ -119,14 +126,17 @@ def _record_bonuses(study: ProlificStudy, shown: dict[SubmissionRecord, Decimal]
         paid += covered
         if rest > 0:
             _enter_paid_elsewhere(visit, rest, study.currency)
-    Payment.objects.filter(pk__in=paid).update(state=State.PAID)
+    Payment.objects.filter(pk__in=paid).update(state=PaymentState.PAID)
 
 
 def _covered(bonuses: list[Payment], shown: Decimal) -> tuple[list[int], Decimal]:
     """Which of a person's sent or filed bonuses the sum on Prolific covers, and what is left."""
-    rest = shown - sum(one.amount for one in bonuses if one.state == State.PAID)
-    gone, covered = [one for one in bonuses if one.state in (State.SENT, State.FILED)], []
-    for payment in sorted(gone, key=lambda one: (one.state != State.SENT, one.pk)):
+    rest = shown - sum(one.amount for one in bonuses if one.state == PaymentState.PAID)
+    gone, covered = (
+        [one for one in bonuses if one.state in (PaymentState.SENT, PaymentState.FILED)],
+        [],
+    )
+    for payment in sorted(gone, key=lambda one: (one.state != PaymentState.SENT, one.pk)):
         if payment.amount <= rest:
             rest -= payment.amount
             covered.append(payment.pk)
@@ -135,11 +145,13 @@ def _covered(bonuses: list[Payment], shown: Decimal) -> tuple[list[int], Decimal
 
 def _enter_paid_elsewhere(visit: Visit, amount: Decimal, currency: str) -> None:
     """By hand, or before a backup was restored. What is due may be the same, so it is withheld."""
-    empty = {"amount": 0, "currency": currency, "state": State.PAID}
+    empty = {"amount": 0, "currency": currency, "state": PaymentState.PAID}
     entry, _ = visit.payments.get_or_create(bonus=PAID_ELSEWHERE, defaults=empty)
     entry.amount += amount
     entry.save(update_fields=["amount"])
-    visit.payments.exclude(bonus="").filter(state=State.DUE).update(state=State.WITHHELD)
+    visit.payments.exclude(bonus="").filter(state=PaymentState.DUE).update(
+        state=PaymentState.WITHHELD
+    )
 
 
 def _person(campaign: Campaign, record: SubmissionRecord) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from decimal import Decimal
 from math import ceil
 
-from acquisition.models import Campaign, Payment, ProlificStudy, Spending
+from acquisition.models import Campaign, Payment, ProlificStudy, Spending, SpendingKind
 from acquisition.prolific import statuses
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.rules import MOST_BONUSES
@@ -41,7 +41,7 @@ def quote_bonuses(campaign: Campaign) -> Quote:
     """Of all that are due to the study's people. Prolific prices them by setting them up."""
     with connect() as client:
         reading = sync(study := study_of(campaign), client)
-        turn = next_turn(study, Spending.Kind.BONUSES)
+        turn = next_turn(study, SpendingKind.BONUSES)
         if unexplained(study, reading.cost.bonuses):
             # The last reading may have come before Prolific showed whose they are.
             read_bonuses(study, client, reading.submissions, reading.submissions)
@@ -54,14 +54,14 @@ def quote_bonuses(campaign: Campaign) -> Quote:
     notes = ["A bonus can't be taken back.", *repeats, *left_out, ADJUSTMENT]
     action = f"Pay bonuses to {counted(len(owed), 'person')}"
     return Quote(
-        study, Spending.Kind.BONUSES, turn, action, _lines(owed), charges, notes, bool(repeats)
+        study, SpendingKind.BONUSES, turn, action, _lines(owed), charges, notes, bool(repeats)
     )
 
 
 def settle_by_hand(campaign: Campaign, attempt: int, *, paid: bool, by: str) -> str:
     """Take an owner's word on the bonuses that Prolific's record doesn't show."""
     study = study_of(campaign)
-    spending = study.spendings.filter(pk=attempt, kind=Spending.Kind.BONUSES).first()
+    spending = study.spendings.filter(pk=attempt, kind=SpendingKind.BONUSES).first()
     if not spending:
         raise Refusal(f"Attempt {attempt} is no payment of bonuses in this study.")
     if not paid and not spending.is_settled:

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from acquisition.models import Campaign, Payment, ProlificStudy, Spending
+from acquisition.models import (
+    CampaignState,
+    Payment,
+    PaymentState,
+    ProlificStudy,
+    Spending,
+)
+from acquisition.models.studies import POLL
 from acquisition.prolific import statuses
 from acquisition.prolific.rules import StudyStatus
 from acquisition.services.campaigns.costs import money
@@ -13,7 +20,7 @@ from acquisition.services.campaigns.ledger import HAS_PAYEE, payable
 from acquisition.services.studies import terms
 from acquisition.services.studies.accounting import PAID_ELSEWHERE, payments_in
 from acquisition.services.studies.reviewing import SubmissionUnderReview, under_review
-from acquisition.services.studies.scheduling import POLL, lacks_poll
+from acquisition.services.studies.scheduling import lacks_poll
 from acquisition.services.studies.spending import name_people
 from loomcore.jobs.workers import any_worker_alive
 from loomcore.messages.wording import counted
@@ -74,13 +81,13 @@ def _cautions(study: ProlificStudy) -> list[str]:
     campaign = study.campaign
     payments = payments_in(study)
     approved = study.submissions.filter(status=statuses.APPROVED).count()
-    repeats = approved - payments.filter(bonus="", state=Payment.State.PAID).count()
-    owed = payments.filter(bonus="", state__in=(Payment.State.DUE, Payment.State.FILED))
+    repeats = approved - payments.filter(bonus="", state=PaymentState.PAID).count()
+    owed = payments.filter(bonus="", state__in=(PaymentState.DUE, PaymentState.FILED))
     stranded = _payees(owed.filter(visit__platform_status__in=statuses.GONE))
     elsewhere = payments.filter(bonus=PAID_ELSEWHERE).values("visit")
     bonuses = payments.exclude(bonus="")
-    withheld = _payees(bonuses.filter(state=Payment.State.WITHHELD, visit__in=elsewhere))
-    is_open = campaign.state == Campaign.State.OPEN
+    withheld = _payees(bonuses.filter(state=PaymentState.WITHHELD, visit__in=elsewhere))
+    is_open = campaign.state == CampaignState.OPEN
     spare = terms.places_spare(study) if is_open and study.is_live else 0
     found = {
         f"The last check failed. {study.problem}": study.problem,

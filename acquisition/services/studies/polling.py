@@ -10,10 +10,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from acquisition.models import Campaign, ProlificStudy
+from acquisition.models.studies import POLL
 from acquisition.prolific.calling import ProlificFailure
 from acquisition.services.campaigns.places import has_room
 from acquisition.services.studies.access import TOKEN_VARIABLE, has_token
-from acquisition.services.studies.scheduling import POLL, schedule_poll
+from acquisition.services.studies.scheduling import schedule_poll
 from acquisition.services.studies.syncing import check, note_problem
 from loomcore.jobs.kinds import Store
 from loomcore.messages.progress import Progress

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from acquisition.models import Campaign, ProlificStudy, Spending
+from acquisition.models import Campaign, ProlificStudy, SpendingKind
 from acquisition.prolific.calling import NotDone, ProlificFailure
 from acquisition.prolific.client import ProlificClient, StudyAction
 from acquisition.prolific.rules import StudyStatus
@@ -17,7 +17,6 @@ from acquisition.services.studies.syncing import catch_up, check, sync
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 
-Kind = Spending.Kind
 RESULTS: dict[StudyAction, tuple[str, ...]] = {
     "PAUSE": (StudyStatus.PAUSED,),
     "START": (StudyStatus.ACTIVE,),
@@ -38,8 +37,8 @@ def quote_publishing(campaign: Campaign) -> Quote:
     publish = partial(_opening, study, lambda to: to.change_study(study.prolific_id, "PUBLISH"))
     return Quote(
         study,
-        Kind.PUBLISHING,
-        next_turn(study, Kind.PUBLISHING),
+        SpendingKind.PUBLISHING,
+        next_turn(study, SpendingKind.PUBLISHING),
         "Publish the study",
         [(_places_at(study.places, study), study.places * study.reward)],
         [Charge(study.places, study.cost, StudyStatus.ACTIVE, publish)],
@@ -55,7 +54,7 @@ def quote_places(campaign: Campaign, more: int | None = None) -> Quote:
         if study.is_draft:
             raise Refusal("The study is a draft. Update it with the number of places instead.")
         _require_a_way_in(study)
-        turn = next_turn(study, Kind.PLACES)
+        turn = next_turn(study, SpendingKind.PLACES)
         if more is None and not (more := terms.places_missing(study)):
             raise Refusal("The study has as many places as the campaign needs.")
         terms.require_places(more)
@@ -69,7 +68,9 @@ def quote_places(campaign: Campaign, more: int | None = None) -> Quote:
         lines.append((f"{_places_at(reopened, study)}, left from before", reopened * study.reward))
     add = partial(_opening, study, lambda to: to.raise_places(study.prolific_id, goal))
     charge = Charge(more + reopened, price, goal, add)
-    return Quote(study, Kind.PLACES, turn, f"Add {counted(more, 'place')}", lines, [charge], notes)
+    return Quote(
+        study, SpendingKind.PLACES, turn, f"Add {counted(more, 'place')}", lines, [charge], notes
+    )
 
 
 def pause_study(campaign: Campaign) -> str:

@@ -5,7 +5,16 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from acquisition.corpus.cleaning import one_line, printable
-from acquisition.models import Campaign, Payment, ProlificStudy, ProlificSubmission, Spending, Visit
+from acquisition.models import (
+    Campaign,
+    Payment,
+    PaymentState,
+    ProlificStudy,
+    ProlificSubmission,
+    Spending,
+    SpendingKind,
+    VisitState,
+)
 from acquisition.prolific.calling import NotDone, ResultUnknown
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.rules import (
@@ -24,7 +33,6 @@ from acquisition.services.studies.syncing import StudyReading, catch_up, sync
 from loomcore.messages.refusal import Refusal, unknown
 from loomcore.messages.wording import counted
 
-State = Payment.State
 BEING_APPROVED, IN_A_FILE = "An approval has been sent", "In an approval file"
 
 
@@ -43,9 +51,9 @@ class SubmissionUnderReview:
 def under_review(study: ProlificStudy) -> list[SubmissionUnderReview]:
     """The submissions that await review, with the nearest deadline first."""
     rows = study.submissions.filter(status=AWAITING).select_related("visit__contributor")
-    unpaid = payments_of(study.campaign).filter(bonus="").exclude(state=State.PAID)
+    unpaid = payments_of(study.campaign).filter(bonus="").exclude(state=PaymentState.PAID)
     rewards = {reward.visit_id: reward for reward in unpaid}
-    approvals = study.spendings.filter(kind=Spending.Kind.APPROVAL, state__in=Spending.UNSETTLED)
+    approvals = study.spendings.filter(kind=SpendingKind.APPROVAL, state__in=Spending.UNSETTLED)
     sent = {key for spending in approvals for key in spending.goal}
     found = []
     for row in rows.order_by("completed_at", "id"):
@@ -59,7 +67,7 @@ def quote_approval(campaign: Campaign, names: Collection[str] = ()) -> Quote:
     """Of the named submissions, or else of all whose reward is due."""
     with connect() as client:
         reading = sync(study := study_of(campaign), client)
-        turn = next_turn(study, Spending.Kind.APPROVAL)
+        turn = next_turn(study, SpendingKind.APPROVAL)
         waiting = [x for x in under_review(study) if x.submission.key in reading.submissions]
         chosen = _named(waiting, reading, names) if names else [x for x in waiting if not x.doubt]
         if not chosen:
@@ -78,7 +86,7 @@ def quote_approval(campaign: Campaign, names: Collection[str] = ()) -> Quote:
         rewards += f", for {', '.join(str(one.submission) for one in chosen)}"
     action = f"Approve {counted(len(chosen), 'submission')}"
     lines = [(rewards, len(chosen) * study.reward)]
-    return Quote(study, Spending.Kind.APPROVAL, turn, action, lines, charges, notes)
+    return Quote(study, SpendingKind.APPROVAL, turn, action, lines, charges, notes)
 
 
 def ask_to_return(campaign: Campaign, name: str, reason: str) -> str:
@@ -123,21 +131,21 @@ def reject(campaign: Campaign, name: str, category: str, message: str) -> str:
 
 
 def _doubt(campaign: Campaign, row: ProlificSubmission, reward: Payment | None) -> str:
-    if reward and reward.state == State.FILED:
+    if reward and reward.state == PaymentState.FILED:
         return IN_A_FILE
     if not row.visit:
         return "Did not consent" if row.code_type == CodeType.NO_CONSENT else "Never started here"
     if not reward:
         return (
             "Has no unpaid reward here"
-            if row.visit.state != Visit.State.WORKING
+            if row.visit.state != VisitState.WORKING
             else "Did not finish here"
         )
     if row.visit.session_id and submission_key(campaign, row.visit.session_id) != row.key:
         return "Finished here under another submission"
-    if reward.state == State.WITHHELD and row.visit.state == Visit.State.FAILED:
+    if reward.state == PaymentState.WITHHELD and row.visit.state == VisitState.FAILED:
         return "Failed the attention checks"
-    if reward.state != State.DUE:
+    if reward.state != PaymentState.DUE:
         return f"Their reward is {reward.get_state_display().lower()}"
     return "Asked to return it" if row.return_requested else ""
 

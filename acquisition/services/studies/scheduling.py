@@ -4,16 +4,14 @@ from datetime import timedelta
 
 from django.db.models import Q
 
-from acquisition.models import Payment, ProlificStudy, Spending
-from acquisition.prolific import statuses
+from acquisition.models import Payment, PaymentState, ProlificStudy, Spending
+from acquisition.models.studies import POLL
+from acquisition.prolific.statuses import AT_WORK, ENDED
 from loomcore.jobs.queue import submit
 from loomcore.models import Job
 
-POLL = "poll-prolific"
 WHILE_BUSY, WHILE_QUIET = timedelta(seconds=20), timedelta(minutes=1)
 WHILE_OWED = timedelta(hours=1)
-AT_WORK = (statuses.RESERVED, statuses.ACTIVE)
-ENDED = (statuses.APPROVED, statuses.PARTLY_APPROVED, *statuses.GONE)
 
 
 def schedule_poll(study: ProlificStudy) -> None:
@@ -40,5 +38,5 @@ def _interval(study: ProlificStudy) -> timedelta | None:
     if study.is_draft or study.is_live or undecided.exists():
         return WHILE_QUIET
     # An owner may paste a file there, or approve a submission that timed out.
-    owed = Payment.objects.filter(state__in=(Payment.State.DUE, Payment.State.FILED))
+    owed = Payment.objects.filter(state__in=(PaymentState.DUE, PaymentState.FILED))
     return WHILE_OWED if owed.filter(visit__in=study.submissions.values("visit")).exists() else None

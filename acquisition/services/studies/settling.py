@@ -4,14 +4,18 @@ from datetime import datetime
 
 from django.db import transaction
 
-from acquisition.models import Payment, ProlificStudy, Spending
+from acquisition.models import (
+    PaymentState,
+    ProlificStudy,
+    Spending,
+    SpendingKind,
+    SpendingState,
+)
 from acquisition.prolific import statuses
+from acquisition.prolific.statuses import ENDED
 from acquisition.services.campaigns.ledger import settle_sent
 from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.studies.accounting import Listed
-from acquisition.services.studies.scheduling import ENDED
-
-Kind = Spending.Kind
 
 
 def settle_from_record(study: ProlificStudy, listed: Listed, read_at: datetime) -> None:
@@ -19,7 +23,7 @@ def settle_from_record(study: ProlificStudy, listed: Listed, read_at: datetime) 
     for spending in study.spendings.filter(state__in=Spending.UNSETTLED):
         if _shows(spending, study, listed):
             settle(spending, done=True)
-        elif spending.kind != Kind.BONUSES and read_at > spending.shows_by:
+        elif spending.kind != SpendingKind.BONUSES and read_at > spending.shows_by:
             settle(spending, done=False)
 
 
@@ -29,24 +33,24 @@ def settle(spending: Spending, *, done: bool, by: str = "") -> bool:
     campaign = spending.study.campaign
     lock_campaign(campaign.pk)
     unsettled = Spending.objects.filter(pk=spending.pk, state__in=Spending.UNSETTLED)
-    is_partly = spending.payments.filter(state=Payment.State.PAID).exists()
-    not_done = Spending.State.PARTLY if is_partly else Spending.State.FAILED
-    if not unsettled.update(state=Spending.State.DONE if done else not_done, settled_by=by):
+    is_partly = spending.payments.filter(state=PaymentState.PAID).exists()
+    not_done = SpendingState.PARTLY if is_partly else SpendingState.FAILED
+    if not unsettled.update(state=SpendingState.DONE if done else not_done, settled_by=by):
         return False
     # A reward becomes paid by its submission's status alone.
-    paid = done and spending.kind == Kind.BONUSES
+    paid = done and spending.kind == SpendingKind.BONUSES
     settle_sent(campaign, list(spending.payments.values_list("id", flat=True)), paid=paid)
     return True
 
 
 def _shows(spending: Spending, study: ProlificStudy, listed: Listed) -> bool:
     match spending.kind:
-        case Kind.PUBLISHING:
+        case SpendingKind.PUBLISHING:
             return not study.is_draft
-        case Kind.PLACES:
+        case SpendingKind.PLACES:
             return bool(study.places >= spending.goal)
-        case Kind.APPROVAL:
+        case SpendingKind.APPROVAL:
             own = (listed[key] for key in spending.goal if key in listed)
             return all(statuses.read_status(one.status) in ENDED for one in own)
         case _:
-            return not spending.payments.filter(state=Payment.State.SENT).exists()
+            return not spending.payments.filter(state=PaymentState.SENT).exists()

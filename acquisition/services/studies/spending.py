@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import transaction
 
-from acquisition.models import ProlificStudy, Spending
+from acquisition.models import ProlificStudy, Spending, SpendingKind, SpendingState
 from acquisition.prolific.calling import ResultUnknown
 from acquisition.prolific.client import ProlificClient
 from acquisition.services.campaigns.costs import money
@@ -44,7 +44,7 @@ class Quote:
     """What an owner is asked to confirm."""
 
     study: ProlificStudy
-    kind: Spending.Kind
+    kind: SpendingKind
     turn: int
     """The number of earlier attempts of its kind, so that a confirmation can be used only once."""
     action: str
@@ -81,11 +81,11 @@ def name_people(ids: Sequence[str]) -> str:
     return ", ".join(ids) if len(ids) <= MOST_NAMED else counted(len(ids), "person")
 
 
-def next_turn(study: ProlificStudy, kind: Spending.Kind) -> int:
+def next_turn(study: ProlificStudy, kind: SpendingKind) -> int:
     """Refuses while the last attempt's result would be confused with a new one's."""
     earlier = list(study.spendings.filter(kind=kind))
     for spending in earlier:
-        if not spending.is_settled and kind != Spending.Kind.APPROVAL:
+        if not spending.is_settled and kind != SpendingKind.APPROVAL:
             raise Refusal(
                 f"{spending} ({kind.label.lower()}) doesn't show on Prolific yet. Nothing more of "
                 "its kind is sent until it is settled."
@@ -142,10 +142,10 @@ def _send(spending: Spending, charge: Charge, client: ProlificClient) -> None:
     except ResultUnknown as failure:
         catch_up(spending.study, client)
         spending.refresh_from_db()
-        if spending.state != Spending.State.DONE:
+        if spending.state != SpendingState.DONE:
             raise Refusal(f"{failure} {NOT_REPEATED}") from None
     except Refusal as refusal:
         settle(spending, done=False)
         raise Refusal(f"{refusal} This attempt spent nothing.") from None
-    unknown = Spending.objects.filter(pk=spending.pk, state=Spending.State.UNKNOWN)
-    unknown.update(state=Spending.State.ACCEPTED)
+    unknown = Spending.objects.filter(pk=spending.pk, state=SpendingState.UNKNOWN)
+    unknown.update(state=SpendingState.ACCEPTED)

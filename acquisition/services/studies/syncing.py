@@ -9,12 +9,13 @@ from django.utils import timezone
 
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.corpus.cleaning import printable
-from acquisition.models import Campaign, ProlificStudy, ProlificSubmission
+from acquisition.models import Campaign, CampaignState, ProlificStudy, ProlificSubmission
 from acquisition.prolific import statuses
 from acquisition.prolific.calling import ProlificFailure
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.records import StudyCost, StudyRecord, SubmissionRecord
 from acquisition.prolific.rules import StudyStatus
+from acquisition.prolific.statuses import AT_WORK
 from acquisition.services.campaigns.arrivals import person_digest
 from acquisition.services.campaigns.earnings import record_adjustment
 from acquisition.services.campaigns.places import lock_campaign
@@ -22,7 +23,7 @@ from acquisition.services.campaigns.setting_up import close_campaign
 from acquisition.services.campaigns.submissions import Submission, apply_submissions
 from acquisition.services.studies.access import connect, find_study, submission_key
 from acquisition.services.studies.accounting import add_absent_visit, follow_bonuses, record_rewards
-from acquisition.services.studies.scheduling import AT_WORK, schedule_poll
+from acquisition.services.studies.scheduling import schedule_poll
 from acquisition.services.studies.settling import settle_from_record
 from loomcore.messages.refusal import Refusal
 
@@ -91,7 +92,7 @@ def describe(study: ProlificStudy, record: StudyRecord) -> None:
 
 def _read(study: ProlificStudy, client: ProlificClient) -> StudyReading:
     begun_at, record = timezone.now(), client.study(study.prolific_id)
-    shut = Campaign.objects.filter(pk=study.campaign_id).exclude(state=Campaign.State.OPEN)
+    shut = Campaign.objects.filter(pk=study.campaign_id).exclude(state=CampaignState.OPEN)
     if record.status == StudyStatus.ACTIVE and shut.exists():
         # Whoever Prolific sends would be turned away.
         client.change_study(record.id, "PAUSE")

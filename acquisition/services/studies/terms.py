@@ -7,14 +7,14 @@ from django.conf import settings
 from django.db.models import Count, Q
 
 from acquisition.contributors.platforms import PROLIFIC
-from acquisition.models import Campaign, ProlificStudy, Visit
+from acquisition.models import Campaign, CampaignState, PlaceState, ProlificStudy, VisitState
 from acquisition.prolific import statuses
 from acquisition.prolific.calling import LOOPBACK
 from acquisition.prolific.client import StudyTerms
 from acquisition.prolific.rules import CodeType
 from acquisition.services.campaigns.costs import money, people_needed
 from acquisition.services.campaigns.items import propose_items
-from acquisition.services.campaigns.places import OPEN_ITEMS, Place
+from acquisition.services.campaigns.places import OPEN_ITEMS
 from loomcore.messages.refusal import Refusal
 
 MOST_PLACES = 100_000
@@ -55,12 +55,12 @@ def require_public_link(campaign: Campaign) -> None:
 
 def people_wanted(campaign: Campaign) -> int:
     """How many people it takes to fill the places that have no answer yet."""
-    if campaign.state == Campaign.State.DRAFT:
+    if campaign.state == CampaignState.DRAFT:
         proposed = propose_items(campaign).values()
         counts = (sum(not one.known_answer for one in own) for own in proposed)
         items = sum(min(count, campaign.items_each) for count in counts)
         return people_needed(campaign, [campaign.quota] * items)
-    filled = Count("assignments", filter=Q(assignments__place=Place.FILLED))
+    filled = Count("assignments", filter=Q(assignments__place=PlaceState.FILLED))
     items_filled = OPEN_ITEMS.filter(campaign=campaign).annotate(filled=filled)
     free = (campaign.quota - count for count in items_filled.values_list("filled", flat=True))
     return people_needed(campaign, free)
@@ -76,7 +76,7 @@ def places_unfilled(study: ProlificStudy) -> int:
 
 def places_missing(study: ProlificStudy) -> int:
     """How many more places would fill the campaign, as after an answer was excluded."""
-    if study.is_draft or study.campaign.state in (Campaign.State.DRAFT, Campaign.State.CLOSED):
+    if study.is_draft or study.campaign.state in (CampaignState.DRAFT, CampaignState.CLOSED):
         return 0
     # Prolific fills these again once they are returned, as by people who didn't consent.
     leaving = study.submissions.filter(status=statuses.AWAITING, return_requested=True, visit=None)
@@ -90,7 +90,7 @@ def places_spare(study: ProlificStudy) -> int:
     """How many of the study's newcomers would find the campaign full."""
     arrived = study.submissions.filter(status=statuses.ACTIVE, visit__isnull=False)
     # Their answers fill the campaign a moment before Prolific counts them.
-    finishing = arrived.exclude(visit__state=Visit.State.WORKING).count()
+    finishing = arrived.exclude(visit__state=VisitState.WORKING).count()
     return max(places_unfilled(study) - finishing - people_wanted(study.campaign), 0)
 
 

@@ -15,7 +15,7 @@ from django.template.loader import render_to_string
 from acquisition.corpus.identity import steps_digest
 from acquisition.corpus.records import MODEL_WRITTEN
 from acquisition.formats.reading import read_corpus
-from acquisition.models import Campaign, Scenario, Sequence, Story
+from acquisition.models import Campaign, Scenario, SequenceOrigin, StoryOrigin
 from acquisition.services.campaigns.progress import duration
 from acquisition.services.campaigns.provenance import provenance
 from alignment.models import ScriptVersion
@@ -61,11 +61,11 @@ def dataset_card(
         "citation": _block(_citation(release)),
         "scriptloom": version("scriptloom"),
         "counts": count_contents(selection),
-        "imported": selection.sequences.filter(origin=Sequence.Origin.IMPORT).count(),
-        "model_written": selection.sequences.filter(origin=Sequence.Origin.MODEL).count(),
+        "imported": selection.sequences.filter(origin=SequenceOrigin.IMPORT).count(),
+        "model_written": selection.sequences.filter(origin=SequenceOrigin.MODEL).count(),
         "model_stories": stories.filter(key__istartswith=MODEL_WRITTEN).count(),
         "sample": count_sample(selection),
-        "imported_stories": stories.filter(origin=Story.Origin.IMPORT).count(),
+        "imported_stories": stories.filter(origin=StoryOrigin.IMPORT).count(),
         "unmapped": stories.filter(mapping__version=None).count(),
         "reference_labels": selection.steps.exclude(reference_event="").count(),
         "scenarios": [_scenario(scenario, stored) for scenario, stored in versions.items()],
@@ -142,8 +142,8 @@ SAMPLE = Path(__file__).parent.parent / "sample"
 
 def count_sample(selection: Selection) -> dict[str, int]:
     """How many of its sequences and stories are the sample's."""
-    sequences = selection.sequences.filter(origin=Sequence.Origin.IMPORT)
-    stories = selection.stories.filter(origin=Story.Origin.IMPORT)
+    sequences = selection.sequences.filter(origin=SequenceOrigin.IMPORT)
+    stories = selection.stories.filter(origin=StoryOrigin.IMPORT)
     digests, texts = _sample()
     letters = map(_without_spaces, stories.values_list("text", flat=True).iterator())
     return {
