@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from acquisition.admin.erasing import erase_page
+from acquisition.admin.erasure import erase_page
 from acquisition.admin.upload import upload
 
 urlpatterns = [

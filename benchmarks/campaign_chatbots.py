@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from acquisition.contributors.entries import pasted_steps
 from acquisition.quality.chatbots import flag_chatbot
 from acquisition.quality.flags import flag_keys
-from acquisition.quality.pasting import pasted_steps
 from benchmarks.corpora import DESCRIPT_GOLD, corpora_folder, descript, gold_cases
 from benchmarks.markdown import Cell, section
 from textmapping.formats.reading import read_stories

@@ -5,7 +5,7 @@ class PredictionConfig(AppConfig):
     name = "prediction"
 
     def ready(self) -> None:
-        from acquisition.services.campaigns.judges import register_judge
+        from acquisition.services.campaigns.flags import register_judge
         from acquisition.signals import contributor_erased, scenario_renamed
         from loomcore.jobs import kinds
         from prediction.services import drafts

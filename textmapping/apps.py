@@ -7,7 +7,7 @@ class TextmappingConfig(AppConfig):
     def ready(self) -> None:
         from acquisition import signals
         from acquisition.campaigns import tasks
-        from acquisition.services.importers import register_importer
+        from acquisition.services.imports.files import register_importer
         from alignment.signals import script_changed
         from loomcore.jobs import kinds
         from textmapping.crowd.entailment_task import EntailmentTask

@@ -6,10 +6,10 @@ from django.http import HttpRequest
 from django.utils.text import Truncator
 from unfold.admin import TabularInline
 
-from acquisition.admin.erasing import erase_writers
+from acquisition.admin.erasure import erase_writers
 from acquisition.models import Sequence, Step
-from acquisition.services.erasure.describing import joined_steps
-from acquisition.services.erasure.erasing import MAY_ERASE
+from acquisition.services.erasure.people import MAY_ERASE
+from acquisition.services.erasure.traces import joined_steps
 from acquisition.services.inclusion import set_included
 from loomcore.admin.pages import ReadOnlyAdmin
 from loomcore.messages.wording import counted

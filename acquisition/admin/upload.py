@@ -14,7 +14,7 @@ from django.template.loader import render_to_string
 from acquisition.formats.columns import ROLE_TITLES, Role
 from acquisition.formats.consent import gives_consent
 from acquisition.formats.reading import Reading
-from acquisition.services.importers import import_sources, uploaded_sources
+from acquisition.services.imports.files import import_sources, uploaded_sources
 from loomcore.admin.pages import admin_page, render_page
 from loomcore.messages.refusal import Refusal
 

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from django.contrib.auth.models import User
 
 from acquisition.campaigns.tasks import Mistake, Task
+from acquisition.contributors.entries import Entered
 from acquisition.models import Assignment, Item, Scenario, Wording
-from acquisition.quality.keystrokes import Entered
 
 
 class Passage(NamedTuple):

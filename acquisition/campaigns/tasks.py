@@ -8,8 +8,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from acquisition.contributors.entries import Entered
 from acquisition.models import Assignment, Item, Scenario, Wording
-from acquisition.quality.keystrokes import Entered
 from loomcore.messages.refusal import unknown
 
 

@@ -13,11 +13,17 @@ from acquisition.contributors.platforms import PLAIN, PLATFORMS
 from acquisition.crowd.pages import crowd_page, hand_off, not_found, notice, out_of_turn, page
 from acquisition.crowd.work import end_page, visit_url
 from acquisition.models import Campaign, CampaignState, Visit, VisitState
-from acquisition.services.campaigns.arrivals import Arrival, BadLink, read_arrival
-from acquisition.services.campaigns.joining import find_visit, join, take_over
 from acquisition.services.campaigns.places import has_room
 from acquisition.services.campaigns.wordings import present_wording, stored_wording
-from acquisition.services.studies.polling import has_room_after_check
+from acquisition.services.studies.checks import has_room_after_check
+from acquisition.services.visits.arrivals import (
+    Arrival,
+    BadLink,
+    find_visit,
+    join,
+    read_arrival,
+    take_over,
+)
 
 COOKIE = "contributor"
 COOKIE_LIFE = timedelta(days=90)
@@ -131,7 +137,7 @@ def _ticket(request: HttpRequest, campaign: Campaign) -> Ticket:
 
 def _check_signature(request: HttpRequest, campaign: Campaign, arrival: Arrival) -> None:
     if campaign.signed_link:
-        from acquisition.services.campaigns.signed_links import check_token  # Loads cryptography.
+        from acquisition.services.visits.signed_links import check_token  # Loads cryptography.
 
         with out_of_turn():
             check_token(request.GET.get("prolific_token", ""), arrival)

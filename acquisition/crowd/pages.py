@@ -18,11 +18,11 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from acquisition.campaigns.tasks import Task
+from acquisition.contributors.entries import Entered, written_text
 from acquisition.contributors.phrases import PHRASES, WORDS
 from acquisition.contributors.platforms import PLATFORMS
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Assignment, Campaign, Wording
-from acquisition.quality.keystrokes import Entered, written_text
 from acquisition.services.campaigns.wordings import present_wording
 
 MAX_REQUEST_BYTES = 400_000

@@ -1,8 +1,7 @@
 from django.urls import path
 
 from acquisition.crowd.entrance import declined, entrance
-from acquisition.crowd.lost import nowhere
-from acquisition.crowd.work import draft, resume, work
+from acquisition.crowd.work import draft, nowhere, resume, work
 
 urlpatterns = [
     path("<slug:token>/", entrance, name="crowd-entrance"),

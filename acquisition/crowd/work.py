@@ -3,20 +3,21 @@
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from acquisition.campaigns.tasks import Mistake, Task, task_named
-from acquisition.crowd.lost import unknown_visit
+from acquisition.contributors.entries import Entered
 from acquisition.crowd.pages import (
     crowd_page,
     entered_in,
     hand_off,
     is_autosave,
+    not_found,
     notice,
     setback,
     task_page,
 )
 from acquisition.models import Assignment, Campaign, Visit, VisitState
-from acquisition.quality.keystrokes import Entered
-from acquisition.services.campaigns import answering
 from acquisition.services.campaigns.wordings import stored_wording
+from acquisition.services.visits import answers
+from acquisition.services.visits.answers import save_replaced_draft
 
 VISITS = Visit.objects.select_related("campaign", "contributor").only(
     *("state", "erased", "wording", "contributor__platform", "contributor__pseudonym"),
@@ -58,7 +59,7 @@ def resume(request: HttpRequest, token: str, visit_token: str) -> HttpResponse:
     if not visit or visit.campaign.token != token:
         return unknown_visit(request, token, visit_token, 0)
     is_working = visit.state == VisitState.WORKING and not visit.erased
-    if is_working and (number := answering.next_number(visit)):
+    if is_working and (number := answers.next_number(visit)):
         return HttpResponseRedirect(f"{request.path}{number}/")
     return end_page(visit.campaign, visit)
 
@@ -75,10 +76,10 @@ def work(request: HttpRequest, token: str, visit_token: str, number: int) -> Htt
         return HttpResponseRedirect(
             _answer(assignment, entered_in(request, task), request.path, onward)
         )
-    if not answering.can_change(assignment):
+    if not answers.can_change(assignment):
         return notice(assignment.visit.wording, "stored", onward=onward)
     entered = {"choice": [assignment.label]} if assignment.answered_at else assignment.draft
-    mistake = answering.mistake_in(task, assignment, entered) if "mistake" in request.GET else ""
+    mistake = answers.mistake_in(task, assignment, entered) if "mistake" in request.GET else ""
     saved = "saved" in request.GET and bool(assignment.draft)
     return _form(task, assignment, entered, onward, mistake=mistake, draft_saved=saved)
 
@@ -88,7 +89,7 @@ def draft(request: HttpRequest, token: str, visit_token: str, number: int) -> Ht
     if not (assignment := _assignment(token, visit_token, number)):
         return _no_task(request, token, visit_token, number)
     entered = entered_in(request, task_named(assignment.campaign.task))
-    is_saved = request.method == "POST" and answering.save_draft(assignment, entered)
+    is_saved = request.method == "POST" and answers.save_draft(assignment, entered)
     if not is_autosave(request):
         # The page opens at its note, which would else be out of sight below a long form.
         note = "?saved#saved" if is_saved else ""
@@ -101,7 +102,7 @@ def draft(request: HttpRequest, token: str, visit_token: str, number: int) -> Ht
 def _why_no_draft(assignment: Assignment) -> str:
     if assignment.visit.erased:
         return "done"
-    return "unsent" if answering.can_change(assignment) else "stored"
+    return "unsent" if answers.can_change(assignment) else "stored"
 
 
 def _no_task(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
@@ -122,9 +123,9 @@ def _assignment(token: str, visit_token: str, number: int) -> Assignment | None:
 def _answer(assignment: Assignment, entered: Entered, here: str, onward: str) -> str:
     """Where to go next. A page shown straight from a POST would break the back button."""
     try:
-        return onward if answering.store_answer(assignment, entered) else here
+        return onward if answers.store_answer(assignment, entered) else here
     except Mistake:
-        answering.save_draft(assignment, entered)
+        answers.save_draft(assignment, entered)
         return f"{here}?mistake"
 
 
@@ -137,5 +138,27 @@ def _form(
     context["is_change"] = bool(assignment.answered_at)
     shown = task_page(task, assignment, entered, previous=previous, draft_url=draft_url, **context)
     if shown is None:
-        answering.skip(assignment)
+        answers.skip(assignment)
     return shown or HttpResponseRedirect(onward)
+
+
+@crowd_page
+def nowhere(request: HttpRequest, token: str, rest: str) -> HttpResponse:
+    return not_found(request, token)
+
+
+def unknown_visit(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
+    """A replaced tab gets its text back, and nothing of the session that replaced it."""
+    replaced = Assignment.objects.filter(
+        campaign__token=token, replaced_token=visit_token, visit__erased=False
+    ).select_related("campaign", "visit")
+    own = replaced.filter(number=number).first()
+    if not (assignment := own or replaced.exclude(replaced_draft={}).first() or replaced.first()):
+        return not_found(request, token)
+    entered = assignment.replaced_draft
+    if request.method == "POST":
+        entered = entered_in(request, task_named(assignment.campaign.task))
+        if own:
+            save_replaced_draft(own, entered)
+    wording = stored_wording(token, assignment.visit.wording_id)
+    return setback(request, wording, "replaced", 409, entered)

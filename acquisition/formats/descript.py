@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from pathlib import PurePath
 
 from acquisition.corpus.cleaning import clean_name, clean_step, parse_position
-from acquisition.corpus.drafts import SequenceDraft
-from acquisition.corpus.gathering import FileContent
+from acquisition.corpus.contents import FileContent, SequenceDraft
 from acquisition.corpus.records import LabelRecord, SequenceRecord, StepKey, StepRecord
 from loomcore.files.markup import Element, attribute, parse_xml, place_of
 from loomcore.files.sources import Source

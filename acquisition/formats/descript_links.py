@@ -3,7 +3,7 @@
 import re
 
 from acquisition.corpus.cleaning import clean_name, parse_position
-from acquisition.corpus.gathering import FileContent
+from acquisition.corpus.contents import FileContent
 from acquisition.corpus.records import LinkRecord, StepKey
 from acquisition.formats.descript import MISSPELLINGS, PILOT_SOURCE, SECOND_SOURCE, join_id
 from loomcore.files.tables import Table

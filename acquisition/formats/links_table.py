@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from acquisition.corpus.cleaning import clean_name, parse_position
-from acquisition.corpus.gathering import FileContent
+from acquisition.corpus.contents import FileContent
 from acquisition.corpus.records import LinkRecord, StepKey
 from loomcore.files.tables import Table, write_table
 from loomcore.messages.refusal import Place

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from acquisition.corpus.cleaning import check_step_count
-from acquisition.corpus.gathering import Corpus, FileContent, gather
+from acquisition.corpus.contents import Corpus, FileContent, gather
 from acquisition.corpus.lists import JSON_START, split_list
 from acquisition.corpus.names import name_key
 from acquisition.formats import descript_links, links_table, survey_platforms
@@ -16,8 +16,8 @@ from acquisition.formats.column_roles import COLUMN_NUMBERS, NAMES, STEP_ROLES, 
 from acquisition.formats.columns import Column, Role, read_columns
 from acquisition.formats.consent import gives_consent, is_consent_question
 from acquisition.formats.descript import read_descript
-from acquisition.formats.left_out import RowSieve
 from acquisition.formats.report import FileReport
+from acquisition.formats.row_sieve import RowSieve
 from acquisition.formats.step_titles import words_of
 from acquisition.formats.steps_table import StepsReader
 from acquisition.formats.typed_text import has_columns, read_typed_text

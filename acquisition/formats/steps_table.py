@@ -10,7 +10,7 @@ from itertools import chain
 from typing import TextIO
 
 from acquisition.corpus.cleaning import check_step_count, clean_name, clean_step, parse_position
-from acquisition.corpus.drafts import SequenceDraft
+from acquisition.corpus.contents import SequenceDraft
 from acquisition.corpus.identity import hidden_source_id
 from acquisition.corpus.lists import (
     is_framed,
@@ -24,8 +24,8 @@ from acquisition.corpus.names import name_key
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from acquisition.formats.column_roles import in_order_of_preference
 from acquisition.formats.columns import Column, Role
-from acquisition.formats.left_out import RowSieve
 from acquisition.formats.list_cells import listed_steps
+from acquisition.formats.row_sieve import RowSieve
 from acquisition.formats.step_columns import in_step_order
 from loomcore.files.tables import Table, write_table
 from loomcore.messages.refusal import Place

@@ -11,8 +11,7 @@ from acquisition.corpus.cleaning import (
     clean_name,
     clean_step,
 )
-from acquisition.corpus.drafts import SequenceDraft
-from acquisition.corpus.gathering import FileContent
+from acquisition.corpus.contents import FileContent, SequenceDraft
 from acquisition.corpus.lists import (
     has_list_mark,
     is_no_step,

@@ -1,9 +1,8 @@
 from acquisition.models.assignments import Assignment, PlaceState
 from acquisition.models.campaigns import Campaign, CampaignState, Item, Wording
 from acquisition.models.contributors import Contributor
-from acquisition.models.links import Link
 from acquisition.models.payments import Payment, PaymentState, Payout
-from acquisition.models.sequences import Scenario, Sequence, SequenceOrigin, Step
+from acquisition.models.sequences import Link, Scenario, Sequence, SequenceOrigin, Step
 from acquisition.models.stories import Story, StoryOrigin
 from acquisition.models.studies import (
     ProlificStudy,

@@ -5,8 +5,7 @@ from django.db.models import Q
 
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH
 from acquisition.models.campaigns import Campaign, Item
-from acquisition.models.links import Link
-from acquisition.models.sequences import Sequence
+from acquisition.models.sequences import Link, Sequence
 from acquisition.models.stories import Story
 from acquisition.models.visits import Visit
 

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH
+from acquisition.models.contributors import Contributor
 
 
 class Scenario(models.Model):
@@ -71,3 +72,17 @@ class Step(models.Model):
 
     def __str__(self) -> str:
         return f"Step {self.position}"
+
+
+class Link(models.Model):
+    """With neither position, the answer is "nowhere"."""
+
+    contributor = models.ForeignKey(Contributor, models.CASCADE, related_name="links")
+    step = models.ForeignKey(Step, models.CASCADE, related_name="links")
+    other_sequence = models.ForeignKey(Sequence, models.CASCADE, related_name="+")
+    other_position = models.PositiveIntegerField(null=True, blank=True)
+    after_position = models.PositiveIntegerField(null=True, blank=True)
+    included = models.BooleanField(default=True)
+
+    def __str__(self) -> str:
+        return f"Link {self.pk}"

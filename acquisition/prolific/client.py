@@ -10,7 +10,6 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from acquisition.prolific.calling import Caller, NotDone, ResultUnknown
 from acquisition.prolific.records import (
     BonusBatch,
     CalculatedCost,
@@ -22,6 +21,7 @@ from acquisition.prolific.records import (
     to_cents,
 )
 from acquisition.prolific.rules import CodeType, StudyStatus
+from acquisition.prolific.transport import Caller, NotDone, ResultUnknown
 
 PAGE_SIZE = 200
 CALLS_AT_ONCE = 5

@@ -5,9 +5,16 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from acquisition.models import Assignment, Scenario, Sequence
-from acquisition.services.campaigns.curating import announce_change, decide
-from acquisition.services.erasure.erased import erased_sequences, erased_stories
+from acquisition.models import Assignment, Campaign, Link, PlaceState, Scenario, Sequence, Story
+from acquisition.services.campaigns.places import (
+    expire_holds,
+    fill_from_surplus,
+    lock_campaign,
+    release,
+)
+from acquisition.services.erased_texts import erased_sequences, erased_stories
+from acquisition.services.scenarios import mark_changed
+from acquisition.signals import inclusion_changed
 
 
 @transaction.atomic
@@ -21,3 +28,56 @@ def set_included(rows: QuerySet[Any], included: bool) -> int:
     changed = imported.update(included=included)
     announce_change(scenarios)
     return answered + changed
+
+
+BATCH_SIZE = 500
+
+
+@transaction.atomic
+def decide(answers: QuerySet[Assignment], included: bool) -> int:
+    """Mark the answers as reviewed, and keep or exclude them.
+
+    Erased answers stay out. So do those of a visit that is left out, until the visit counts again.
+    """
+    answers = answers.filter(visit__left_out="") if included else answers
+    return include(answers, included, reviewed=True)
+
+
+def include(answers: QuerySet[Assignment], included: bool, *, reviewed: bool) -> int:
+    """Take the answers into the data and their places, or out of both."""
+    answers = answers.filter(answered_at__isnull=False, visit__erased=False)
+    campaigns = list(Campaign.objects.filter(pk__in=answers.values("campaign")).order_by("id"))
+    for campaign in campaigns:
+        lock_campaign(campaign.pk)
+    # Ids, because the caller may have chosen by the very fields that change here.
+    ids = list(answers.values_list("id", flat=True)) if campaigns else []
+    scenarios: set[Scenario] = set()
+    for start in range(0, len(ids), BATCH_SIZE):
+        batch = Assignment.objects.filter(pk__in=ids[start : start + BATCH_SIZE])
+        changing = batch.exclude(included=included)
+        scenarios.update(Scenario.objects.filter(pk__in=changing.values("item__scenario")))
+        _change(changing, included, campaigns)
+        batch.update(included=included, reviewed=reviewed)
+    announce_change(scenarios)
+    return len(ids)
+
+
+def announce_change(scenarios: set[Scenario]) -> None:
+    ordered = sorted(scenarios, key=lambda scenario: scenario.pk)
+    for scenario in ordered:
+        mark_changed(scenario)
+    if ordered:
+        inclusion_changed.send(Scenario, scenarios=ordered)
+
+
+def _change(answers: QuerySet[Assignment], included: bool, campaigns: list[Campaign]) -> None:
+    for model in (Sequence, Story, Link):
+        model.objects.filter(assignment__in=answers).update(included=included)
+    for campaign in campaigns:
+        own = answers.filter(campaign=campaign)
+        if included:
+            expire_holds(campaign)
+            own.filter(item__known_answer="").update(place=PlaceState.SURPLUS)
+            fill_from_surplus(campaign)
+        else:
+            release(campaign, own)

@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q, QuerySet
 
 from acquisition.corpus.cleaning import clean_name
 from acquisition.corpus.names import free_slug, free_slugs, name_key
-from acquisition.models import Scenario
-from acquisition.services.campaigns.worked_on import refuse_if_worked_on
+from acquisition.models import Assignment, Campaign, Scenario
 from acquisition.signals import scenario_renamed
-from loomcore.messages.refusal import Place, unknown
+from loomcore.messages.refusal import Place, Refusal, unknown
 from loomcore.models import VectorBatch
 
 BATCH_SIZE = 500
@@ -94,3 +93,19 @@ def mark_changed(*scenarios: Scenario) -> None:
 
 def _free_slug(name: str, but: int = 0) -> str:
     return free_slug(name, set(Scenario.objects.exclude(pk=but).values_list("slug", flat=True)))
+
+
+def campaigns_with_work_in(scenarios: Iterable[Scenario]) -> QuerySet[Campaign]:
+    """A campaign counts after the scenario was taken out of it, or its story was moved there."""
+    work = Assignment.objects.filter(
+        Q(item__scenario__in=scenarios) | Q(story__scenario__in=scenarios)
+    )
+    return Campaign.objects.filter(pk__in=work.values("campaign"))
+
+
+def refuse_if_worked_on(scenario: Scenario) -> None:
+    if campaign := campaigns_with_work_in([scenario]).first():
+        raise Refusal(
+            f'"{scenario}" can\'t be deleted: it holds answers from the campaign "{campaign}", '
+            "which are the record of consent and pay. Exclude those that you don't want."
+        )

@@ -17,8 +17,12 @@ from unfold.views import ChangeList
 from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.names import name_key
 from acquisition.models import Campaign, Link, Scenario, Step
-from acquisition.services.campaigns.worked_on import campaigns_with_work_in
-from acquisition.services.scenarios import delete_scenario, ensure_scenario, rename_scenario
+from acquisition.services.scenarios import (
+    campaigns_with_work_in,
+    delete_scenario,
+    ensure_scenario,
+    rename_scenario,
+)
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.services.alignments import request_alignment
 from alignment.services.overview import scenarios_to_align, scenarios_with_state

@@ -5,14 +5,14 @@ def register() -> None:
     """Called once, when the app is ready."""
     from acquisition import signals
     from acquisition.campaigns import tasks
-    from acquisition.services.campaigns import panels
+    from acquisition.services.campaigns import progress
     from alignment.crowd import dashboard, refreshing
     from alignment.crowd.link_task import LinkTask
     from alignment.crowd.pair_task import PairTask
 
     tasks.register(LinkTask())
     tasks.register(PairTask())
-    panels.register(dashboard.pair_scores_panel)
-    panels.register(dashboard.saturation_panel)
+    progress.register(dashboard.pair_scores_panel)
+    progress.register(dashboard.saturation_panel)
     signals.answer_stored.connect(refreshing.after_answer)
     signals.inclusion_changed.connect(refreshing.after_change)

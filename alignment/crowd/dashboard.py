@@ -5,7 +5,7 @@ from collections import defaultdict
 from django.urls import reverse
 
 from acquisition.models import Campaign, Scenario
-from acquisition.services.campaigns.panels import Cell, Panel
+from acquisition.services.campaigns.progress import Cell, Panel
 from alignment.crowd.pair_task import PairTask, steps_of
 from alignment.questions.pair_scores import JudgedPair, Score, score_pairs
 from alignment.services.versions import current_scripts

@@ -3,7 +3,7 @@
 from typing import Any
 
 from acquisition.models import Assignment, Scenario
-from acquisition.services.campaigns.follow_up import GATHERING_TIME
+from acquisition.services.campaigns.flags import GATHERING_TIME
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.services.alignments import request_alignment
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from acquisition.corpus.gathering import Corpus, ScenarioCorpus
+from acquisition.corpus.contents import Corpus, ScenarioCorpus
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import is_model_written
 from acquisition.formats.reading import Reading, read_corpus

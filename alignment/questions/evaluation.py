@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count, islice
 from typing import NamedTuple
 
-from acquisition.corpus.gathering import Corpus
+from acquisition.corpus.contents import Corpus
 from acquisition.corpus.records import SequenceRecord, StepKey
 from alignment.decisions.deciding import decide
 from alignment.decisions.working import Working

@@ -15,7 +15,7 @@ from acquisition.admin.campaigns.settings import CampaignForm
 from acquisition.campaigns.tasks import TASKS
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.crowd.entrance import Ticket
-from acquisition.services.campaigns.arrivals import Arrival
+from acquisition.services.visits.arrivals import Arrival
 from alignment.admin.layout import VIEWS
 from alignment.admin.script_page import MEDIA_TYPES
 from benchmarks.everything.api import HOLD, NEW_CAMPAIGN

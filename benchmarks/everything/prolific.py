@@ -16,14 +16,14 @@ from django.utils import timezone
 
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Scenario
-from acquisition.services.campaigns import answering, ledger
-from acquisition.services.campaigns.arrivals import Arrival
-from acquisition.services.campaigns.joining import join
-from acquisition.services.campaigns.setting_up import create_campaign
+from acquisition.services.campaigns.setup import create_campaign
 from acquisition.services.campaigns.wordings import present_wording
+from acquisition.services.payments import ledger
 from acquisition.services.studies.access import study_of, submission_key
 from acquisition.services.studies.bonuses import quote_bonuses
-from acquisition.services.studies.spending import spend
+from acquisition.services.studies.spendings import spend
+from acquisition.services.visits import answers
+from acquisition.services.visits.arrivals import Arrival, join
 from benchmarks.everything.requests import Request, get, submit
 from benchmarks.everything.study import an_answer
 from loomcore.messages.refusal import Refusal
@@ -57,7 +57,7 @@ class PaidStudy:
             visit = join(self.campaign, arrival, wording, timezone.now())
             assert visit, f"{self.campaign} is full."
             for assignment in visit.assignments.order_by("number"):
-                answering.store_answer(assignment, an_answer(assignment, chance))
+                answers.store_answer(assignment, an_answer(assignment, chance))
             self._stand_in.complete(name, self.campaign.completion_code)
             self.ids[name] = submission_key(self.campaign, submission["id"])
 

@@ -9,17 +9,17 @@ from django.utils import timezone
 
 import scriptloom
 from acquisition.campaigns.tasks import TASKS
+from acquisition.contributors.entries import Entered
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Assignment, Campaign, Scenario, Visit
-from acquisition.quality.keystrokes import Entered
-from acquisition.services.campaigns import answering, ledger
-from acquisition.services.campaigns.arrivals import Arrival
-from acquisition.services.campaigns.follow_up import CHECK
-from acquisition.services.campaigns.joining import join
+from acquisition.services.campaigns.flags import CHECK
 from acquisition.services.campaigns.judgements import prompt_of
-from acquisition.services.campaigns.setting_up import create_campaign, open_campaign
+from acquisition.services.campaigns.setup import create_campaign, open_campaign
 from acquisition.services.campaigns.wordings import present_wording
+from acquisition.services.payments import ledger
 from acquisition.services.sequences import stream_sequences
+from acquisition.services.visits import answers as answering
+from acquisition.services.visits.arrivals import Arrival, join
 from alignment.formats.script_json import script_json
 from alignment.services import passes, versions
 from alignment.services.decisions import apply_edit

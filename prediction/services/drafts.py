@@ -9,11 +9,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from acquisition.corpus.gathering import FileContent, gather
+from acquisition.corpus.contents import FileContent, gather
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.names import name_key
 from acquisition.models import Contributor, Scenario, Sequence, SequenceOrigin, Step
-from acquisition.services.imports import import_corpus
+from acquisition.services.imports.corpus import import_corpus
 from acquisition.services.inclusion import set_included
 from alignment.formats.script_json import script_json
 from alignment.formats.script_reading import parse_script

@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet, Sum
 from django.utils.text import get_text_list
 
 from acquisition.models import Assignment, Sequence, Story
-from acquisition.services.erasure.erased import erased_sequences, erased_stories, lock_erasure
+from acquisition.services.erased_texts import erased_sequences, erased_stories, lock_erasure
 from alignment.models import Decision
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted

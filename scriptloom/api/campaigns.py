@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 
 from acquisition.models import Campaign, CampaignState
-from acquisition.services.campaigns import setting_up
+from acquisition.services.campaigns import setup
 from acquisition.services.campaigns.progress import progress
-from acquisition.services.studies.recruiting import change_campaign
+from acquisition.services.studies.recruitment import change_campaign
 from scriptloom.api.access import Given, Id, Needs, paged
 
 router = Router(auth=Needs("acquisition.view_campaign"))
@@ -89,7 +89,7 @@ def list_campaigns(request: HttpRequest) -> QuerySet[Campaign]:
 @router.post("/campaigns", response=CampaignOut, auth=Needs("acquisition.add_campaign"))
 def create_campaign(request: HttpRequest, body: CampaignIn) -> Campaign:
     """It starts as a draft. Scenarios that don't exist yet are added."""
-    return setting_up.create_campaign(**body.model_dump(exclude_none=True))
+    return setup.create_campaign(**body.model_dump(exclude_none=True))
 
 
 @router.get("/campaigns/{campaign_id}", response=CampaignOut)

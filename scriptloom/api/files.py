@@ -3,7 +3,7 @@ from ninja import Field, File, Form, Query, Router, Schema, UploadedFile
 
 from acquisition.formats.column_roles import parse_roles
 from acquisition.formats.reading import Reading
-from acquisition.services.importers import import_sources, uploaded_sources
+from acquisition.services.imports.files import import_sources, uploaded_sources
 from scriptloom.admin.downloads import export_response
 from scriptloom.api.access import Needs
 

@@ -62,14 +62,14 @@ def create(
     _open_project()
     from django.db import transaction
 
-    from acquisition.services.campaigns import setting_up
+    from acquisition.services.campaigns import setup
 
     with transaction.atomic():
-        campaign = setting_up.create_campaign(scenarios=scenario, **settings)
+        campaign = setup.create_campaign(scenarios=scenario, **settings)
         if texts:
-            setting_up.reword(campaign, _read_texts(texts))
+            setup.reword(campaign, _read_texts(texts))
         if open_now:
-            setting_up.open_campaign(campaign)
+            setup.open_campaign(campaign)
     _introduce(campaign)
 
 
@@ -100,8 +100,8 @@ def status(name: Annotated[str | None, Argument(help="By default, list all.")] =
     """Show progress, drop-out, median time and hourly pay."""
     _open_project()
     from acquisition.models import Campaign
-    from acquisition.services.campaigns.earnings import earnings
     from acquisition.services.campaigns.progress import progress_of
+    from acquisition.services.payments.earnings import earnings
 
     reports = progress_of([_find(name)] if name else list(Campaign.objects.all()))
     earned = [earnings(r.campaign, r.median_seconds) for r in reports]
@@ -132,7 +132,7 @@ def show_texts(
 ) -> None:
     """Print all text of the contributor pages as JSON, to reword or translate."""
     campaign = _find(name)
-    from acquisition.services.campaigns.setting_up import reword
+    from acquisition.services.campaigns.setup import reword
     from acquisition.services.campaigns.wordings import editable_texts
 
     if replace:
@@ -152,7 +152,7 @@ def bonus(
     """Add a bonus to the ledger. `campaign pay` or `prolific pay-bonuses` then pays it."""
     campaign, each = _find(name), Decimal(str(amount))
     from acquisition.services.campaigns.costs import money
-    from acquisition.services.campaigns.ledger import add_bonus
+    from acquisition.services.payments.ledger import add_bonus
 
     added = add_bonus(campaign, title, each, people or ())
     say(f"Added {counted(added, 'payment')} of {money(each, campaign.currency)}.")
@@ -163,7 +163,7 @@ def top_up(name: Name) -> None:
     """Add the bonus that each person lacks for the minimum hourly pay."""
     campaign = _find(name)
     from acquisition.contributors.platforms import PROLIFIC
-    from acquisition.services.campaigns import earnings
+    from acquisition.services.payments import earnings
 
     say(f"Added {counted(earnings.top_up(campaign), 'top-up')} to the bonuses that are due.")
     if campaign.platform == PROLIFIC:
@@ -178,7 +178,7 @@ def adjust(
 ) -> None:
     """Record that you have raised the reward on Prolific, which pays the difference."""
     campaign = _find(name)
-    from acquisition.services.campaigns.earnings import record_adjustment
+    from acquisition.services.payments.earnings import record_adjustment
 
     unit = currency.upper() or campaign.currency
     say(f"Changed {counted(record_adjustment(campaign, Decimal(str(reward)), unit), 'reward')}.")
@@ -192,7 +192,7 @@ def withhold(
 ) -> None:
     """Withhold all that is due to these people, so that no file or bulk payment takes it."""
     campaign = _find(name)
-    from acquisition.services.campaigns.ledger import withhold_from
+    from acquisition.services.payments.ledger import withhold_from
 
     changed = counted(withhold_from(campaign, people, not undo), "payment")
     say(f"Made {changed} due." if undo else f"Withheld {changed}.")
@@ -204,8 +204,8 @@ def pay(name: Name, out: Out) -> None:
     campaign = _find(name)
     from django.db import transaction
 
-    from acquisition.services.campaigns import ledger
-    from acquisition.services.studies.syncing import check_before_filing
+    from acquisition.services.payments import ledger
+    from acquisition.services.studies.checks import check_before_filing
     from loomcore.files.writing import write_file
 
     note(*check_before_filing(campaign))
@@ -221,10 +221,10 @@ def reconcile(
 ) -> None:
     """Mark approved rewards as paid, leave out returned work, and list what differs."""
     campaign = _find(name)
-    from acquisition.services.campaigns import reconciling
+    from acquisition.services.visits import submissions
     from loomcore.files.sources import read_source
 
-    result = reconciling.reconcile(campaign, read_source(export))
+    result = submissions.reconcile(campaign, read_source(export))
     say(result)
     for finding, people in (result.changes | result.differences).items():
         say("\n  ".join([finding, *people]))
@@ -234,7 +234,7 @@ def reconcile(
 def list_people(name: Name) -> None:
     """List everyone who has started, and whether their work counts."""
     campaign = _find(name)
-    from acquisition.services.campaigns.leaving_out import people_of
+    from acquisition.services.visits.exclusions import people_of
 
     _show_people(people_of(campaign))
 
@@ -247,11 +247,12 @@ def mark_test(
 ) -> None:
     """Mark visits as tests, which take no place and are in no data, figure or pay file."""
     campaign = _find(name)
-    from acquisition.services.campaigns import leaving_out, ledger
+    from acquisition.services.payments import ledger
+    from acquisition.services.visits import exclusions
 
     ids = [visit.pk for visit in ledger.visits_named(campaign, people).values()]
-    leaving_out.mark_test(campaign, ids, not undo)
-    _show_people(leaving_out.people_of(campaign).filter(pk__in=ids))
+    exclusions.mark_test(campaign, ids, not undo)
+    _show_people(exclusions.people_of(campaign).filter(pk__in=ids))
 
 
 @app.command()
@@ -262,11 +263,12 @@ def keep_work(
 ) -> None:
     """Keep the work of people whose submission is returned or rejected. Pay doesn't change."""
     campaign = _find(name)
-    from acquisition.services.campaigns import leaving_out, ledger
+    from acquisition.services.payments import ledger
+    from acquisition.services.visits import exclusions
 
     ids = [visit.pk for visit in ledger.visits_named(campaign, people).values()]
-    leaving_out.keep_work(campaign, ids, not undo)
-    _show_people(leaving_out.people_of(campaign).filter(pk__in=ids))
+    exclusions.keep_work(campaign, ids, not undo)
+    _show_people(exclusions.people_of(campaign).filter(pk__in=ids))
 
 
 app.command("erase")(erase_contributor)
@@ -280,13 +282,13 @@ def _open_project() -> None:
 
 def _find(name: str) -> "Campaign":
     _open_project()
-    from acquisition.services.campaigns.setting_up import find_campaign
+    from acquisition.services.campaigns.setup import find_campaign
 
     return find_campaign(name)
 
 
 def _change(campaign: "Campaign", change: str) -> str:
-    from acquisition.services.studies.recruiting import change_campaign
+    from acquisition.services.studies.recruitment import change_campaign
 
     return change_campaign(campaign, change)
 
@@ -318,8 +320,8 @@ def _read_texts(path: Path) -> dict[str, str]:
 
 
 def _introduce(campaign: "Campaign") -> None:
-    from acquisition.services.campaigns.advice import warnings_for
     from acquisition.services.campaigns.costs import estimate
+    from acquisition.services.campaigns.setup import warnings_for
 
     note(*warnings_for(campaign))
     say(f"{campaign}: {campaign.state}, {campaign.minutes} min a person. {estimate(campaign)}")

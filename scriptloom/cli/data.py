@@ -38,7 +38,7 @@ def import_files(
 
     open_project()
     from acquisition.formats.reading import SUFFIXES
-    from acquisition.services.importers import import_sources
+    from acquisition.services.imports.files import import_sources
     from loomcore.files.sources import read_sources
 
     with reading_with(scenario, column, encoding, consent_value, stories) as reading:

@@ -8,7 +8,7 @@ from loomcore.messages.refusal import Refusal
 from scriptloom.cli.terminal import note, say
 
 if TYPE_CHECKING:
-    from acquisition.services.erasure.finding import Trace, Traces
+    from acquisition.services.erasure.traces import Trace, Traces
 
 MOST_LISTED = 20
 PATIENCE = 300
@@ -78,13 +78,13 @@ def _find(
     from scriptloom.operations.project import open_project
 
     open_project()
-    from acquisition.services.erasure.finding import find_person
+    from acquisition.services.erasure.traces import find_person
 
     return find_person(person, sequence, story, scenario_name)
 
 
 def _listed(traces: "list[Trace]", *, with_text: bool = True) -> str:
-    from acquisition.services.erasure.describing import summary_of
+    from acquisition.services.erasure.traces import summary_of
 
     summaries = map(summary_of, traces[:MOST_LISTED])
     lines = [f"  {x.title}: {x.content}" if with_text else f"  {x.title}" for x in summaries]
@@ -94,7 +94,7 @@ def _listed(traces: "list[Trace]", *, with_text: bool = True) -> str:
 
 
 def _erase_and_tell(traces: "list[Trace]", wait: int) -> None:
-    from acquisition.services.erasure import erasing
+    from acquisition.services.erasure import people as erasing
     from loomcore.storage.copies import copies_out_of_reach
 
     erasure = erasing.erase(*traces)

@@ -12,7 +12,7 @@ from scriptloom.cli.terminal import note, say
 
 if TYPE_CHECKING:
     from acquisition.models import Campaign
-    from acquisition.services.studies.spending import Quote
+    from acquisition.services.studies.spendings import Quote
 
 app = Typer(
     help="Run a campaign's study on Prolific. It needs a token in SCRIPTLOOM_PROLIFIC_TOKEN.",
@@ -79,7 +79,7 @@ def unfollow(name: Name, yes: Yes = False) -> None:
 def publish(name: Name, yes: Yes = False) -> None:
     """Open the campaign and publish the draft, once you have confirmed its price."""
     campaign = _find(name)
-    from acquisition.services.studies.recruiting import quote_publishing
+    from acquisition.services.studies.recruitment import quote_publishing
 
     _spend(lambda: quote_publishing(campaign), yes)
 
@@ -89,7 +89,7 @@ def status(name: Name) -> None:
     """Check the study now, and list what awaits review, with each deadline."""
     campaign = _find(name)
     from acquisition.services.studies.access import study_of
-    from acquisition.services.studies.syncing import check
+    from acquisition.services.studies.checks import check
 
     study = study_of(campaign)
     try:
@@ -102,7 +102,7 @@ def status(name: Name) -> None:
 def pause(name: Name) -> None:
     """Recruit nobody for now. Those who have a place can finish."""
     campaign = _find(name)
-    from acquisition.services.studies.recruiting import pause_study
+    from acquisition.services.studies.recruitment import pause_study
 
     say(pause_study(campaign))
 
@@ -111,7 +111,7 @@ def pause(name: Name) -> None:
 def resume(name: Name) -> None:
     """Recruit again after a pause."""
     campaign = _find(name)
-    from acquisition.services.studies.recruiting import resume_study
+    from acquisition.services.studies.recruitment import resume_study
 
     say(resume_study(campaign))
 
@@ -120,7 +120,7 @@ def resume(name: Name) -> None:
 def stop(name: Name, yes: Yes = False) -> None:
     """End the study, and close the campaign once those who have a place have finished."""
     campaign = _find(name)
-    from acquisition.services.studies.recruiting import stop_study
+    from acquisition.services.studies.recruitment import stop_study
 
     _ask("Stop the study? It can only recruit again with more places.", yes)
     say(stop_study(campaign))
@@ -130,7 +130,7 @@ def stop(name: Name, yes: Yes = False) -> None:
 def add_places(name: Name, places: Places = None, yes: Yes = False) -> None:
     """Recruit more people, as for excluded answers or a higher quota."""
     campaign = _find(name)
-    from acquisition.services.studies.recruiting import quote_places
+    from acquisition.services.studies.recruitment import quote_places
 
     _spend(lambda: quote_places(campaign, places), yes)
 
@@ -146,7 +146,7 @@ def approve(
 ) -> None:
     """Approve submissions, which pays their rewards."""
     campaign = _find(name)
-    from acquisition.services.studies.reviewing import quote_approval
+    from acquisition.services.studies.reviews import quote_approval
 
     _spend(lambda: quote_approval(campaign, people or ()), yes)
 
@@ -157,7 +157,7 @@ def ask_return(
 ) -> None:
     """Ask a person to return their submission, which does their record no harm."""
     campaign = _find(name)
-    from acquisition.services.studies.reviewing import ask_to_return
+    from acquisition.services.studies.reviews import ask_to_return
 
     say(ask_to_return(campaign, person, reason))
 
@@ -172,11 +172,11 @@ def reject(
 ) -> None:
     """Reject a submission. The person gets no reward, and their work is left out."""
     campaign, category = _find(name), category.upper().replace("-", "_")
-    from acquisition.services.studies import reviewing
+    from acquisition.services.studies import reviews
 
-    reviewing.check_rejection(category, message)
+    reviews.check_rejection(category, message)
     _ask(f"Reject {person}? It counts against them, and can't be taken back from here.", yes)
-    say(reviewing.reject(campaign, person, category, message))
+    say(reviews.reject(campaign, person, category, message))
 
 
 @app.command()
@@ -205,7 +205,7 @@ def _find(name: str) -> "Campaign":
     from scriptloom.operations.project import open_project
 
     open_project()
-    from acquisition.services.campaigns.setting_up import find_campaign
+    from acquisition.services.campaigns.setup import find_campaign
 
     return find_campaign(name)
 
@@ -217,7 +217,7 @@ def _show(campaign: "Campaign") -> None:
 
 
 def _spend(make_quote: Callable[[], "Quote"], yes: bool) -> None:
-    from acquisition.services.studies.spending import spend
+    from acquisition.services.studies.spendings import spend
 
     shown = make_quote()
     rows = [*shown.rows, ("Total, from Prolific", shown.total)]

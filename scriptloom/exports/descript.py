@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from acquisition.formats.descript import PILOT_SOURCE, split_id
-from acquisition.formats.descript_writing import (
+from acquisition.formats.descript_writer import (
     PlacedLink,
     SetItem,
     write_later_links,

@@ -12,7 +12,7 @@ from scriptloom.operations.project import open_project
 
 if TYPE_CHECKING:
     from acquisition.formats.report import ImportReport
-    from acquisition.services.erasure.erasing import Erasure
+    from acquisition.services.erasure.people import Erasure
     from alignment.script.structure import Script
     from prediction.generator.consensus import Draft
     from prediction.generator.generator import Generator
@@ -51,7 +51,7 @@ class Project:
     ) -> "ImportReport":
         """What `scriptloom import` does. `columns` gives roles by title."""
         from acquisition.formats.reading import SUFFIXES, Reading
-        from acquisition.services.importers import import_sources
+        from acquisition.services.imports.files import import_sources
         from loomcore.files.sources import read_sources
 
         reading = Reading(scenario, columns or {}, stories, encoding, consent_values)
@@ -68,9 +68,8 @@ class Project:
         wait: float = 300,
     ) -> "Erasure":
         """What `scriptloom erase` does, with `everything` for `--all`. It can't be undone."""
-        from acquisition.services.erasure.describing import summary_of
-        from acquisition.services.erasure.erasing import erase
-        from acquisition.services.erasure.finding import find_person
+        from acquisition.services.erasure.people import erase
+        from acquisition.services.erasure.traces import find_person, summary_of
         from loomcore.storage.copies import copies_out_of_reach
 
         if [person, sequence, story].count(None) != 2:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from acquisition.corpus.cleaning import clean_step
-from acquisition.corpus.drafts import SequenceDraft
+from acquisition.corpus.contents import SequenceDraft
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepRecord
 from acquisition.formats.reading import Reading, read_corpus

@@ -12,7 +12,7 @@ from django.db import transaction
 
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Scenario
-from acquisition.services.erasure.erased import lock_erasure
+from acquisition.services.erased_texts import lock_erasure
 from alignment.services.versions import release_version
 from loomcore.files.writing import replacing
 from loomcore.jobs.kinds import Store

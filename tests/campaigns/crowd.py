@@ -9,7 +9,7 @@ from lxml import html
 
 from acquisition.models import Assignment, Scenario
 from acquisition.services.campaigns.judgements import judge, with_outcomes
-from acquisition.services.campaigns.setting_up import create_campaign, open_campaign
+from acquisition.services.campaigns.setup import create_campaign, open_campaign
 from alignment.script.assembly import assemble
 from alignment.script.structure import Description, Event
 from alignment.services.versions import store_version

@@ -1,6 +1,6 @@
 """A campaign that people have finished, and its pay files."""
 
-from acquisition.services.campaigns import ledger
+from acquisition.services.payments import ledger
 from tests.campaigns.crowd import Person, campaign_of
 
 

@@ -22,7 +22,7 @@ from acquisition.models import (
     Step,
     Visit,
 )
-from acquisition.services.campaigns.setting_up import BadSettings, create_campaign, reword
+from acquisition.services.campaigns.setup import BadSettings, create_campaign, reword
 from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import (
     STEPS,

@@ -5,10 +5,9 @@ import pytest
 from acquisition.campaigns.choice_task import Passage
 from acquisition.corpus.records import StepKey
 from acquisition.models import Assignment, Link, Payment, Scenario, Sequence
-from acquisition.services.campaigns.curating import decide
 from acquisition.services.campaigns.judgements import judge
-from acquisition.services.campaigns.panels import panels_for
-from acquisition.services.inclusion import set_included
+from acquisition.services.campaigns.progress import panels_for
+from acquisition.services.inclusion import decide, set_included
 from acquisition.services.sequences import load_links
 from alignment.crowd.pair_task import steps_of
 from alignment.questions.pair_scores import JudgedPair, score_pairs

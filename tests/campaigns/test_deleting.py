@@ -4,7 +4,7 @@ import pytest
 from django.db.models import ProtectedError
 
 from acquisition.models import Assignment, Scenario, Sequence, Story
-from acquisition.services.campaigns.setting_up import save_campaign
+from acquisition.services.campaigns.setup import save_campaign
 from acquisition.services.scenarios import delete_scenario, ensure_scenario
 from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import Person, campaign_of

@@ -7,11 +7,10 @@ import pytest
 from django.db.models import F
 
 from acquisition.models import Visit
-from acquisition.services.campaigns import ledger
-from acquisition.services.campaigns.advice import warnings_for
-from acquisition.services.campaigns.earnings import earnings, record_adjustment, top_up
 from acquisition.services.campaigns.progress import progress
-from acquisition.services.campaigns.setting_up import create_campaign, save_campaign
+from acquisition.services.campaigns.setup import create_campaign, save_campaign, warnings_for
+from acquisition.services.payments import ledger
+from acquisition.services.payments.earnings import earnings, record_adjustment, top_up
 from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import Person, campaign_of
 from tests.campaigns.paying import files, finished

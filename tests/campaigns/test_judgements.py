@@ -8,14 +8,12 @@ from lxml import html
 
 from acquisition.corpus.records import StepKey
 from acquisition.models import Assignment, Scenario, Sequence
-from acquisition.services.campaigns.check_job import check
-from acquisition.services.campaigns.curating import decide
+from acquisition.services.campaigns.flags import check
 from acquisition.services.campaigns.judgements import MIN_CONFIDENCE, judge
 from acquisition.services.campaigns.owner_answers import set_owner_answer
-from acquisition.services.campaigns.panels import panels_for
-from acquisition.services.campaigns.progress import progress
-from acquisition.services.campaigns.setting_up import save_campaign
-from acquisition.services.inclusion import set_included
+from acquisition.services.campaigns.progress import panels_for, progress
+from acquisition.services.campaigns.setup import save_campaign
+from acquisition.services.inclusion import decide, set_included
 from alignment.services.alignments import request_alignment
 from alignment.services.decisions import apply_edit
 from alignment.services.versions import current_script

@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from django.db import connection
 
 from acquisition.models import Assignment, Contributor, Payment, Sequence, Step, Story, Visit
-from acquisition.services.campaigns import setting_up
+from acquisition.services.campaigns import setup
 from acquisition.services.campaigns.wordings import editable_texts
 from acquisition.signals import answer_stored
 from loomcore.models import Job
@@ -68,7 +68,7 @@ def test_a_session_from_another_study_takes_no_place():
 def test_the_hand_off_can_be_repeated_but_not_for_a_second_session():
     campaign = campaign_of()
     ann = Person(campaign).finish()
-    setting_up.close_campaign(campaign)
+    setup.close_campaign(campaign)
     assert ann.open(ann.url).code == campaign.completion_code
     again = Person(campaign)
     assert (again.at, again.return_link) == ("done", ann.return_link)
@@ -146,9 +146,9 @@ def test_each_reason_not_to_start_has_its_own_page():
     ann.start()
     assert late.start().at == Person(campaign, "bob").at == "full"
     assert "eligible" not in late.text
-    setting_up.pause_campaign(campaign)
+    setup.pause_campaign(campaign)
     assert Person(campaign, "bob").at == "paused"
-    setting_up.close_campaign(campaign)
+    setup.close_campaign(campaign)
     assert Person(campaign, "bob").at == "closed"
     assert ann.send(step=STEPS).code
 
@@ -156,7 +156,7 @@ def test_each_reason_not_to_start_has_its_own_page():
 def test_the_wording_limits_and_reward_that_a_person_saw_stay_with_them():
     campaign = campaign_of(instructions="Old words", reward=1)
     ann = Person(campaign)
-    setting_up.save_campaign(campaign, instructions="New words", min_steps=9, reward=2)
+    setup.save_campaign(campaign, instructions="New words", min_steps=9, reward=2)
     assert "Old words" in ann.start().text
     assert "New words" in Person(campaign, "bob").start().text
     ann.send(step=STEPS)
@@ -172,7 +172,7 @@ def test_every_word_on_the_pages_can_be_translated():
         key: "".join(c if i % 2 else "ن" for i, c in enumerate(_around_placeholders(text)))
         for key, text in editable_texts(campaign).items()
     }
-    setting_up.reword(campaign, arabic, language="ar")
+    setup.reword(campaign, arabic, language="ar")
     person = Person(campaign, None)
     pages = [person.page, person.start().page, person.send(step=["ن"]).page]
     pages.append(person.send(step=["ن"] * 5, check=Assignment.objects.get().attention_word).page)

@@ -6,11 +6,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from acquisition.models import Contributor, Item, Payment, Visit
-from acquisition.services.campaigns import ledger, reconciling, submissions
 from acquisition.services.campaigns.costs import estimate, people_needed
 from acquisition.services.campaigns.places import hold_items
 from acquisition.services.campaigns.progress import progress
-from acquisition.services.campaigns.setting_up import create_campaign
+from acquisition.services.campaigns.setup import create_campaign
+from acquisition.services.payments import ledger
+from acquisition.services.visits import submissions
 from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import STEPS, Person, campaign_of
 from tests.campaigns.paying import files, finished
@@ -116,11 +117,11 @@ def test_a_bonus_by_id_needs_an_answer_and_can_pay_for_part_of_returned_work():
     campaign = campaign_of(scenarios="ab", tasks_each=2, platform="prolific")
     Person(campaign, "half").start().send(step=STEPS)
     Person(campaign, "idle").start()
-    reconciling.reconcile(campaign, source("Participant id,Status\nhalf,RETURNED\n"))
+    submissions.reconcile(campaign, source("Participant id,Status\nhalf,RETURNED\n"))
     with pytest.raises(Refusal, match=r"gave no answer, so they get no bonus: idle\.$"):
         ledger.add_bonus(campaign, "part", Decimal(1), ["half", "idle"])
     ledger.add_bonus(campaign, "part", Decimal(1), ["half"])
-    reconciling.reconcile(campaign, source("Participant id,Status\nhalf,REJECTED\n"))
+    submissions.reconcile(campaign, source("Participant id,Status\nhalf,REJECTED\n"))
     assert files(campaign, True) == ["half,1.00\n"]
 
 
@@ -164,7 +165,7 @@ def test_a_withheld_payment_waits_and_a_filed_one_never_comes_due_again():
 
 def test_prolifics_export_settles_the_approved_and_names_each_difference():
     campaign = finished("ann", "bob", "cy", "dee", "eve")
-    result = reconciling.reconcile(campaign, source(EXPORT))
+    result = submissions.reconcile(campaign, source(EXPORT))
     assert result.differences == {
         submissions.NOT_SUBMITTED.format(status="timed out"): ["bob"],
         submissions.OTHER_SESSION: ["dee"],
@@ -173,10 +174,10 @@ def test_prolifics_export_settles_the_approved_and_names_each_difference():
     }
     assert files(campaign) == ["bob\ncy\ndee\neve\n"]
     saved = source(f"Pilot\n\n{EXPORT}".replace(",", ";").encode("utf-16"))
-    assert reconciling.reconcile(campaign, saved).differences[submissions.STILL_AWAITING] == ["cy"]
+    assert submissions.reconcile(campaign, saved).differences[submissions.STILL_AWAITING] == ["cy"]
 
 
 def test_another_file_is_refused_and_changes_nothing():
     with pytest.raises(Refusal, match='line 1: The column "status" is missing'):
-        reconciling.reconcile(finished("ann"), source(EXPORT.replace("Status", "State")))
+        submissions.reconcile(finished("ann"), source(EXPORT.replace("Status", "State")))
     assert Visit.objects.get().platform_status == ""

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from acquisition.models import Assignment, Payment, Sequence
-from acquisition.services.campaigns import joining, places
-from acquisition.services.campaigns.arrivals import Arrival
-from acquisition.services.campaigns.curating import decide
+from acquisition.services.campaigns import places
 from acquisition.services.campaigns.progress import progress
-from acquisition.services.campaigns.setting_up import save_campaign
-from acquisition.services.inclusion import set_included
+from acquisition.services.campaigns.setup import save_campaign
+from acquisition.services.inclusion import decide, set_included
+from acquisition.services.visits import arrivals as joining
+from acquisition.services.visits.arrivals import Arrival
 from tests.campaigns.crowd import STEPS, Person, campaign_of, expire_holds
 
 pytestmark = pytest.mark.django_db

@@ -9,8 +9,8 @@ from lxml import html
 from acquisition.contributors.phrases import CONSENT, PHRASES, STAND_INS
 from acquisition.crowd import entrance, pages
 from acquisition.models import Assignment, Sequence, Visit, Wording
-from acquisition.services.campaigns import setting_up
-from acquisition.services.campaigns.advice import warnings_for
+from acquisition.services.campaigns import setup
+from acquisition.services.campaigns.setup import warnings_for
 from acquisition.services.campaigns.wordings import editable_texts, stored_wording
 from acquisition.signals import answer_stored
 from tests.campaigns.crowd import STEPS, Person, campaign_of, choice_campaign
@@ -22,7 +22,7 @@ TEXT = "\n".join(STEPS)
 
 def translated(campaign):
     texts = {key: f"DE {text}" for key, text in editable_texts(campaign).items()}
-    setting_up.reword(campaign, texts, language="de")
+    setup.reword(campaign, texts, language="de")
     return campaign
 
 
@@ -128,7 +128,7 @@ def test_a_wording_that_was_stored_without_the_newer_phrases_still_works(languag
 
 @pytest.mark.parametrize("language", ["en", "de"])
 def test_a_drafts_link_says_that_the_study_has_not_started(language):
-    person = Person(setting_up.create_campaign("c", "steps", ["making tea"], language=language))
+    person = Person(setup.create_campaign("c", "steps", ["making tea"], language=language))
     assert person.at == "not_open"
     assert PHRASES["not_open_title"] in person.text
     assert PHRASES["not_open"] in person.text
@@ -152,11 +152,11 @@ def test_untranslated_texts_are_warned_of(admin_client):
 
     campaign = campaign_of()
     assert not warning()
-    setting_up.save_campaign(campaign, language="de")
+    setup.save_campaign(campaign, language="de")
     assert "instructions, example, consent, question and more" in warning()
     translated(campaign)
     assert not warning()
-    setting_up.reword(campaign, {"full": ""})
+    setup.reword(campaign, {"full": ""})
     assert "1 text still in English: full." in warning()
     page = admin_client.get(f"/admin/campaigns/{campaign.pk}/translation/")
     assert page.text.count(">Not translated<") == 1

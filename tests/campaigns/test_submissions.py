@@ -15,15 +15,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from acquisition.models import Assignment, Item, Payment, Payout, Sequence, Visit
-from acquisition.services.campaigns import ledger, submissions
-from acquisition.services.campaigns.curating import decide
 from acquisition.services.campaigns.judgements import judge
-from acquisition.services.campaigns.leaving_out import keep_work, mark_test
 from acquisition.services.campaigns.progress import progress
 from acquisition.services.campaigns.provenance import provenance
-from acquisition.services.campaigns.reconciling import reconcile
-from acquisition.services.campaigns.submissions import Submission, apply_submissions
-from acquisition.services.inclusion import set_included
+from acquisition.services.inclusion import decide, set_included
+from acquisition.services.payments import ledger
+from acquisition.services.visits import submissions
+from acquisition.services.visits.exclusions import keep_work, mark_test
+from acquisition.services.visits.submissions import Submission, apply_submissions, reconcile
 from alignment.services.alignments import request_alignment
 from loomcore.messages.refusal import Refusal
 from scriptloom.models import Release

@@ -3,8 +3,8 @@ from typer.testing import CliRunner
 
 from acquisition.corpus.identity import writer_digest
 from acquisition.models import Contributor, Link, Scenario, Sequence, Step, Story
-from acquisition.services.erasure.erasing import erase
-from acquisition.services.erasure.finding import find_by_id
+from acquisition.services.erasure.people import erase
+from acquisition.services.erasure.traces import find_by_id
 from acquisition.services.inclusion import set_included
 from acquisition.services.scenarios import rename_scenario
 from alignment.services.alignments import request_alignment

@@ -2,13 +2,13 @@
 
 import pytest
 
-from acquisition.corpus.gathering import FileContent, gather
+from acquisition.corpus.contents import FileContent, gather
 from acquisition.corpus.identity import hidden_source_id
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from acquisition.models import Link, Sequence, Step, Story
-from acquisition.services.erasure.erasing import erase
-from acquisition.services.erasure.finding import find_by_id, find_writers
-from acquisition.services.imports import import_corpus
+from acquisition.services.erasure.people import erase
+from acquisition.services.erasure.traces import find_by_id, find_writers
+from acquisition.services.imports.corpus import import_corpus
 from tests.erasure.writers import LINKS, PAT, SAM, steps_of, store_steps, words_left
 from tests.stories.tales import lines
 from tests.support.data import collect, erase_by_id, store

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acquisition.corpus.gathering import FileContent, gather
+from acquisition.corpus.contents import FileContent, gather
 from acquisition.corpus.ids import is_harmless, release_ids
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from acquisition.formats.reading import read_corpus
 from acquisition.models import Contributor, Link, Scenario, Sequence, Step, Story
-from acquisition.services.campaigns.imported_work import find_imported_work
-from acquisition.services.imports import import_corpus
+from acquisition.services.erasure.traces import find_imported_work
+from acquisition.services.imports.corpus import import_corpus
 from acquisition.services.scenarios import rename_scenario
 from acquisition.services.sequences import load_links, load_sequences
 from tests.stories.tales import INSCRIPT, lines

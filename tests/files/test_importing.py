@@ -2,7 +2,7 @@ import pytest
 
 from acquisition.formats.reading import Reading
 from acquisition.models import Scenario, Sequence, Step
-from acquisition.services.importers import import_sources
+from acquisition.services.imports.files import import_sources
 from acquisition.services.sequences import load_links, load_sequences
 from loomcore.messages.refusal import Refusal
 from tests.support.data import TEA, source, store

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from acquisition.models import Assignment, Campaign, CampaignState, Scenario, Sequence
-from acquisition.services.erasure.erasing import erase
+from acquisition.services.erasure.people import erase
 from acquisition.services.scenarios import delete_scenario, rename_scenario
 from alignment.formats.script_json import script_json
 from alignment.services.alignments import request_alignment

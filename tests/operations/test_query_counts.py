@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from acquisition.models import Scenario
-from acquisition.services.campaigns.setting_up import create_campaign, open_campaign, save_campaign
+from acquisition.services.campaigns.setup import create_campaign, open_campaign, save_campaign
 from acquisition.services.sequences import load_sequences
 from alignment.services.alignments import request_alignment
 from benchmarks.everything import study

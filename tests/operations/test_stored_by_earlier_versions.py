@@ -149,7 +149,7 @@ def test_reviews_and_campaigns_go_on_under_the_new_ids(project):
         project,
         """
         import json
-        from acquisition.services.campaigns.imported_work import find_imported_work
+        from acquisition.services.erasure.traces import find_imported_work
         from acquisition.services.campaigns.items import propose_items
         from alignment.formats.script_json import script_document
         from alignment.services.decisions import undo

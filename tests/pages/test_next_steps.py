@@ -7,9 +7,9 @@ from django.utils import timezone
 from lxml import html
 
 from acquisition.models import Assignment, Scenario
-from acquisition.services.campaigns import ledger
-from acquisition.services.campaigns.curating import decide
-from acquisition.services.campaigns.setting_up import close_campaign, create_campaign, open_campaign
+from acquisition.services.campaigns.setup import close_campaign, create_campaign, open_campaign
+from acquisition.services.inclusion import decide
+from acquisition.services.payments import ledger
 from alignment.services.alignments import request_alignment
 from alignment.services.versions import approve, withdraw_approval
 from loomcore.jobs.queue import retry, submit

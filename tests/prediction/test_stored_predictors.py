@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from acquisition.models import Story
-from acquisition.services.erasure.erasing import erase
+from acquisition.services.erasure.people import erase
 from acquisition.services.inclusion import set_included
 from loomcore.jobs.attempts import run_job
 from loomcore.jobs.queue import cancel

@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from acquisition.prolific import calling
-from acquisition.services.campaigns.ledger import add_bonus
-from acquisition.services.campaigns.setting_up import create_campaign
-from acquisition.services.studies.reviewing import quote_approval
+from acquisition.prolific import transport as calling
+from acquisition.services.campaigns.setup import create_campaign
+from acquisition.services.payments.ledger import add_bonus
+from acquisition.services.studies.reviews import quote_approval
 from tests.prolific.running import confirm, finish, publish
 from tests.support.prolific import TOKEN, StandIn
 

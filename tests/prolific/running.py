@@ -10,10 +10,10 @@ from django.db.models import F
 
 from acquisition.models import Payment, Spending
 from acquisition.services.studies.access import study_of
+from acquisition.services.studies.checks import check
 from acquisition.services.studies.drafts import create_draft
-from acquisition.services.studies.recruiting import quote_publishing
-from acquisition.services.studies.spending import spend
-from acquisition.services.studies.syncing import check
+from acquisition.services.studies.recruitment import quote_publishing
+from acquisition.services.studies.spendings import spend
 from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import Person
 

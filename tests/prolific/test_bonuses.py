@@ -7,14 +7,14 @@ from functools import partial
 import pytest
 
 from acquisition.models import Payment, Spending
-from acquisition.services.campaigns.ledger import add_bonus, hand_out, make_payouts, withhold_from
-from acquisition.services.campaigns.setting_up import save_campaign
+from acquisition.services.campaigns.setup import save_campaign
+from acquisition.services.payments.ledger import add_bonus, hand_out, make_payouts, withhold_from
 from acquisition.services.studies import bonuses
 from acquisition.services.studies.bonuses import quote_bonuses, settle_by_hand
 from acquisition.services.studies.drafts import unfollow
 from acquisition.services.studies.overview import overview_of
-from acquisition.services.studies.reviewing import quote_approval
-from acquisition.services.studies.spending import spend
+from acquisition.services.studies.reviews import quote_approval
+from acquisition.services.studies.spendings import spend
 from loomcore.messages.refusal import Refusal
 from tests.prolific.running import (
     at_once,

@@ -7,10 +7,10 @@ from decimal import Decimal
 import pytest
 from pydantic import SecretStr
 
-from acquisition.prolific import calling
-from acquisition.prolific.calling import Caller, NotDone, ResultUnknown
+from acquisition.prolific import transport
 from acquisition.prolific.client import ProlificClient, StudyTerms
 from acquisition.prolific.rules import CodeType
+from acquisition.prolific.transport import Caller, NotDone, ResultUnknown
 from loomcore.messages.refusal import Refusal
 from tests.support.prolific import TOKEN, StandIn
 
@@ -78,7 +78,7 @@ def test_a_read_is_tried_three_times(prolific, client, study, status):
 def test_a_short_retry_after_is_waited_and_a_long_one_passed_on(
     prolific, client, study, monkeypatch
 ):
-    monkeypatch.setattr(calling.time, "sleep", (pauses := []).append)
+    monkeypatch.setattr(transport.time, "sleep", (pauses := []).append)
     prolific.fail("get_study", 429, headers={"Retry-After": 7})
     prolific.fail("get_study", 429, headers={"Retry-After": 600})
     with pytest.raises(NotDone) as refusal:

@@ -7,11 +7,11 @@ import pytest
 from django.db.models import F
 
 from acquisition.models import ProlificStudy
-from acquisition.services.campaigns.setting_up import create_campaign, save_campaign
+from acquisition.services.campaigns.setup import create_campaign, save_campaign
 from acquisition.services.studies import drafts
 from acquisition.services.studies.access import study_of
 from acquisition.services.studies.drafts import create_draft, follow, unfollow, update_draft
-from acquisition.services.studies.recruiting import quote_publishing, resume_study
+from acquisition.services.studies.recruitment import quote_publishing, resume_study
 from acquisition.services.studies.terms import disagreements
 from loomcore.messages.refusal import Refusal
 from tests.prolific.running import at_once, checked, confirm, finish

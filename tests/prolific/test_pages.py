@@ -7,8 +7,8 @@ from django.test import Client
 from lxml import html
 from playwright.sync_api import expect
 
-from acquisition.services.campaigns.ledger import add_bonus
-from acquisition.services.campaigns.setting_up import create_campaign, save_campaign
+from acquisition.services.campaigns.setup import create_campaign, save_campaign
+from acquisition.services.payments.ledger import add_bonus
 from acquisition.services.studies.drafts import create_draft
 from loomcore.models import Job
 from tests.prolific.running import WHY, checked, finish, ledger, let_time_pass

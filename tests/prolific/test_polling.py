@@ -12,12 +12,13 @@ from django.utils import timezone
 
 from acquisition.models import ProlificStudy, Visit
 from acquisition.models.studies import POLL
-from acquisition.services.campaigns.setting_up import save_campaign
-from acquisition.services.studies import polling, syncing
+from acquisition.services.campaigns.setup import save_campaign
+from acquisition.services.studies import checks
+from acquisition.services.studies import checks as polling
 from acquisition.services.studies.access import study_of
 from acquisition.services.studies.drafts import unfollow
 from acquisition.services.studies.overview import overview_of
-from acquisition.services.studies.reviewing import quote_approval
+from acquisition.services.studies.reviews import quote_approval
 from loomcore.jobs.attempts import run_job
 from loomcore.jobs.queue import cancel
 from loomcore.models import Job
@@ -199,7 +200,7 @@ def test_no_id_of_an_erased_person_or_of_one_who_never_came_stays(prolific, live
 
 def test_prolific_is_never_called_inside_a_transaction(prolific, live):
     with transaction.atomic(), pytest.raises(AssertionError):
-        syncing.check(ProlificStudy.objects.get())
+        checks.check(ProlificStudy.objects.get())
 
 
 def test_a_check_and_the_tab_take_as_many_queries_for_more_people(prolific, live, admin_client):

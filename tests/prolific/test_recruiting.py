@@ -5,11 +5,11 @@ from functools import partial
 import pytest
 
 from acquisition.models import Campaign, Spending
-from acquisition.services.campaigns.curating import decide
-from acquisition.services.campaigns.setting_up import delete_campaign, pause_campaign, save_campaign
+from acquisition.services.campaigns.setup import delete_campaign, pause_campaign, save_campaign
+from acquisition.services.inclusion import decide
 from acquisition.services.studies.drafts import create_draft, update_draft
 from acquisition.services.studies.overview import overview_of
-from acquisition.services.studies.recruiting import (
+from acquisition.services.studies.recruitment import (
     change_campaign,
     pause_study,
     quote_places,
@@ -17,7 +17,7 @@ from acquisition.services.studies.recruiting import (
     resume_study,
     stop_study,
 )
-from acquisition.services.studies.spending import spend
+from acquisition.services.studies.spendings import spend
 from acquisition.services.studies.terms import places_missing
 from loomcore.messages.refusal import Refusal
 from tests.campaigns.crowd import STEPS

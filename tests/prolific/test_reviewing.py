@@ -8,17 +8,17 @@ import pytest
 
 from acquisition.models import Contributor, Payment, Spending, Visit
 from acquisition.models.studies import POLL
-from acquisition.services.campaigns.earnings import record_adjustment
-from acquisition.services.campaigns.ledger import add_bonus, make_payouts, set_withheld
-from acquisition.services.campaigns.reconciling import reconcile
-from acquisition.services.campaigns.setting_up import save_campaign
-from acquisition.services.studies import reviewing
+from acquisition.services.campaigns.setup import save_campaign
+from acquisition.services.payments.earnings import record_adjustment
+from acquisition.services.payments.ledger import add_bonus, make_payouts, set_withheld
+from acquisition.services.studies import reviews as reviewing
 from acquisition.services.studies.bonuses import quote_bonuses
 from acquisition.services.studies.drafts import unfollow
 from acquisition.services.studies.overview import overview_of
-from acquisition.services.studies.recruiting import stop_study
-from acquisition.services.studies.reviewing import ask_to_return, quote_approval, reject
-from acquisition.services.studies.spending import spend
+from acquisition.services.studies.recruitment import stop_study
+from acquisition.services.studies.reviews import ask_to_return, quote_approval, reject
+from acquisition.services.studies.spendings import spend
+from acquisition.services.visits.submissions import reconcile
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 from tests.campaigns.crowd import STEPS

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from acquisition.corpus.contacts import find_contacts
 from acquisition.formats.reading import read_corpus
 from acquisition.models import Scenario
-from acquisition.services.erasure.erasing import erase
+from acquisition.services.erasure.people import erase
 from acquisition.services.sequences import load_sequences
 from alignment.services.alignments import request_alignment
 from alignment.services.decisions import apply_edit

@@ -2,7 +2,7 @@ import pytest
 
 from acquisition.formats.reading import SUFFIXES, Reading, read_corpus
 from acquisition.models import Scenario
-from acquisition.services.importers import import_sources
+from acquisition.services.imports.files import import_sources
 from acquisition.services.sequences import load_links, load_sequences
 from loomcore.files.sources import read_sources
 from loomcore.messages.refusal import Refusal

@@ -7,7 +7,7 @@ import pytest
 
 from acquisition.formats.reading import SUFFIXES, Reading
 from acquisition.models import Link, Scenario, Sequence, Step, Story
-from acquisition.services.importers import import_sources
+from acquisition.services.imports.files import import_sources
 from acquisition.services.inclusion import set_included
 from acquisition.services.sequences import load_links, load_sequences
 from alignment.services.alignments import request_alignment

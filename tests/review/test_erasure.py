@@ -1,4 +1,4 @@
-from acquisition.services.erasure.erasing import erase
+from acquisition.services.erasure.people import erase
 from acquisition.services.inclusion import set_included
 from alignment.services.decisions import undo
 from alignment.services.questions import latest_effect

@@ -2,7 +2,7 @@
 
 import json
 
-from acquisition.services.campaigns.imported_work import find_imported_work
+from acquisition.services.erasure.traces import find_imported_work
 from alignment.services.versions import release_version
 from tests.support.data import store
 from textmapping.corrections.packing import pack_mentions

@@ -6,7 +6,7 @@ from django.apps import apps
 
 from acquisition.models import Assignment, Story
 from acquisition.services.campaigns.owner_answers import set_owner_answer
-from acquisition.services.campaigns.setting_up import save_campaign
+from acquisition.services.campaigns.setup import save_campaign
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 from tests.campaigns.crowd import Person, campaign_of, outcomes

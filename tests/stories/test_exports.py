@@ -10,7 +10,7 @@ from lxml import etree
 
 from acquisition.formats.reading import SUFFIXES, Reading
 from acquisition.models import Scenario, Story
-from acquisition.services.importers import import_sources
+from acquisition.services.imports.files import import_sources
 from acquisition.services.inclusion import set_included
 from loomcore.files.sources import read_source, read_sources
 from tests.stories.tales import INSCRIPT, TEXT, chains, labels, span, store_stories

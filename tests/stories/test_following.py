@@ -1,8 +1,8 @@
 import pytest
 
 from acquisition.models import Scenario, Story
-from acquisition.services.campaigns.setting_up import create_campaign
-from acquisition.services.erasure.erasing import erase
+from acquisition.services.campaigns.setup import create_campaign
+from acquisition.services.erasure.people import erase
 from acquisition.services.inclusion import set_included
 from alignment.script.structure import Script
 from alignment.services import versions

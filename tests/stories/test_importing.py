@@ -6,7 +6,7 @@ import pytest
 
 from acquisition.formats.reading import Reading
 from acquisition.models import Scenario, Sequence, Story
-from acquisition.services.importers import import_sources
+from acquisition.services.imports.files import import_sources
 from acquisition.services.scenarios import ensure_scenario
 from loomcore.messages.refusal import Refusal
 from tests.stories.tales import INSCRIPT, labels, lines, store_stories

@@ -31,7 +31,7 @@ def parse(content, name="steps.csv", **reading):
 
 
 def store(content=TEA, name="steps.csv", **reading):
-    from acquisition.services.importers import import_sources
+    from acquisition.services.imports.files import import_sources
 
     return import_sources([source(content, name)], Reading(**reading))
 
@@ -61,7 +61,7 @@ def collect(steps, scenario="making tea", person="PROLIFIC1"):
     from django.test import Client
 
     from acquisition.models import Campaign, Contributor
-    from acquisition.services.campaigns.setting_up import create_campaign, open_campaign
+    from acquisition.services.campaigns.setup import create_campaign, open_campaign
 
     if not (campaign := Campaign.objects.filter(name=scenario).first()):
         campaign = create_campaign(scenario, "steps", [scenario], min_steps=2, platform="prolific")
@@ -85,7 +85,7 @@ def person_with(role):
 
 
 def erase_by_id(name):
-    from acquisition.services.erasure.erasing import erase
-    from acquisition.services.erasure.finding import find_by_id
+    from acquisition.services.erasure.people import erase
+    from acquisition.services.erasure.traces import find_by_id
 
     return erase(*find_by_id(name).certain)

@@ -11,9 +11,9 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.erasing import erase_writers
+from acquisition.admin.erasure import erase_writers
 from acquisition.models import Scenario, Story
-from acquisition.services.erasure.erasing import MAY_ERASE
+from acquisition.services.erasure.people import MAY_ERASE
 from acquisition.services.inclusion import set_included
 from loomcore.admin.pages import ReadOnlyAdmin, admin_page, go_back
 from loomcore.messages.wording import counted

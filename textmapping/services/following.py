@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from acquisition.models import Assignment, Item, Scenario, Sequence, Story
-from acquisition.services.campaigns.follow_up import GATHERING_TIME
+from acquisition.services.campaigns.flags import GATHERING_TIME
 from acquisition.services.sequences import load_texts
 from alignment.decisions.wording import stems
 from loomcore.models import Job

@@ -1,7 +1,7 @@
 """Stories in `scriptloom import` and on the upload page. Only an import pays for loading them."""
 
 from acquisition.formats.reading import Reading
-from acquisition.services.importers import Importer, Store
+from acquisition.services.imports.files import Importer, Store
 from loomcore.files.sources import Source
 
 

@@ -15,8 +15,8 @@ from acquisition.corpus.names import name_key
 from acquisition.formats.reading import Reading
 from acquisition.formats.report import ImportReport
 from acquisition.models import Scenario, Story, StoryOrigin
-from acquisition.services.erasure.keeping_out import ErasedPeople
-from acquisition.services.importers import Store
+from acquisition.services.imports.erased_people import ErasedPeople
+from acquisition.services.imports.files import Store
 from acquisition.services.scenarios import ensure_scenarios
 from loomcore.files.sources import Source
 from loomcore.messages.refusal import Refusal

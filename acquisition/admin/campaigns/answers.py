@@ -7,11 +7,11 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
+from acquisition.admin.campaigns.tabs import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Assignment, Campaign, PlaceState
-from acquisition.services.campaigns.curating import decide
 from acquisition.services.campaigns.progress import duration
+from acquisition.services.inclusion import decide
 from loomcore.admin.pages import admin_page, go_back
 from loomcore.messages.wording import counted
 

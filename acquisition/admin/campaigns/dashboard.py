@@ -7,16 +7,15 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
+from acquisition.admin.campaigns.tabs import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
 from acquisition.campaigns.tasks import TASKS
 from acquisition.models import Campaign
-from acquisition.services.campaigns import setting_up
-from acquisition.services.campaigns.advice import warnings_for
+from acquisition.services.campaigns import setup
 from acquisition.services.campaigns.costs import estimate, money
-from acquisition.services.campaigns.earnings import earnings
-from acquisition.services.campaigns.panels import panels_for
-from acquisition.services.campaigns.progress import progress, progress_of
-from acquisition.services.studies.recruiting import change_campaign
+from acquisition.services.campaigns.progress import panels_for, progress, progress_of
+from acquisition.services.campaigns.setup import warnings_for
+from acquisition.services.payments.earnings import earnings
+from acquisition.services.studies.recruitment import change_campaign
 from loomcore.admin.pages import admin_page, go_back, refusals_as_messages, render_page
 
 
@@ -64,7 +63,7 @@ def panels(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @admin_page(MAY_CHANGE)
 @require_POST
 def change_state(request: HttpRequest, campaign_id: int, change: str) -> HttpResponse:
-    if change not in setting_up.STATE_CHANGES:
+    if change not in setup.STATE_CHANGES:
         raise Http404
     with refusals_as_messages(request):
         if about_study := change_campaign(campaign_with(campaign_id), change):
@@ -76,7 +75,7 @@ def change_state(request: HttpRequest, campaign_id: int, change: str) -> HttpRes
 @require_POST
 def delete(request: HttpRequest, campaign_id: int) -> HttpResponse:
     with refusals_as_messages(request):
-        setting_up.delete_campaign(campaign_with(campaign_id))
+        setup.delete_campaign(campaign_with(campaign_id))
     return redirect("campaigns")
 
 

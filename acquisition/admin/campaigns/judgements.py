@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.frame import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
+from acquisition.admin.campaigns.tabs import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
 from acquisition.models import Contributor
 from acquisition.services.campaigns.judgements import JudgedItem, judge, with_outcomes
 from acquisition.services.campaigns.owner_answers import set_owner_answer

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.frame import (
+from acquisition.admin.campaigns.tabs import (
     MAY_PAY,
     MAY_SEE_PAY,
     campaign_with,
@@ -19,11 +19,11 @@ from acquisition.admin.campaigns.frame import (
 )
 from acquisition.corpus.cleaning import one_line
 from acquisition.models import Campaign, PaymentState
-from acquisition.services.campaigns import earnings, ledger
 from acquisition.services.campaigns.costs import money
 from acquisition.services.campaigns.progress import progress
-from acquisition.services.campaigns.reconciling import reconcile
-from acquisition.services.studies.syncing import check_before_filing
+from acquisition.services.payments import earnings, ledger
+from acquisition.services.studies.checks import check_before_filing
+from acquisition.services.visits.submissions import reconcile
 from loomcore.admin.pages import admin_page, go_back, refusals_as_messages
 from loomcore.files.sources import Source, check_size
 from loomcore.messages.refusal import Refusal

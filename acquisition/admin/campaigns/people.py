@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.frame import (
+from acquisition.admin.campaigns.tabs import (
     MAY_PAY,
     MAY_SEE_PAY,
     campaign_with,
@@ -17,7 +17,7 @@ from acquisition.admin.campaigns.frame import (
 )
 from acquisition.models import Visit
 from acquisition.prolific.statuses import UNPAID
-from acquisition.services.campaigns.leaving_out import keep_work, mark_test, people_of
+from acquisition.services.visits.exclusions import keep_work, mark_test, people_of
 from loomcore.admin.pages import admin_page, go_back, refusals_as_messages
 
 PAGE_SIZE = 50

@@ -5,14 +5,14 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 
-from acquisition.admin.campaigns.frame import MAY_VIEW, campaign_with
+from acquisition.admin.campaigns.tabs import MAY_VIEW, campaign_with
 from acquisition.campaigns.tasks import task_named
 from acquisition.contributors.phrases import WORDS
 from acquisition.contributors.platforms import PLAIN
 from acquisition.crowd.pages import entered_in, hand_off, notice, page, task_page
 from acquisition.models import Assignment, Campaign, Item, Visit
-from acquisition.services.campaigns.answering import mistake_in
 from acquisition.services.campaigns.wordings import present_wording
+from acquisition.services.visits.answers import mistake_in
 from loomcore.admin.pages import admin_page, refusals_as_messages
 from loomcore.messages.refusal import Refusal
 

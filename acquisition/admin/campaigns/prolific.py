@@ -8,14 +8,14 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.frame import MAY_PAY, campaign_with, render_tab
+from acquisition.admin.campaigns.tabs import MAY_PAY, campaign_with, render_tab
 from acquisition.models import Campaign, ProlificStudy, SpendingState
 from acquisition.prolific.rules import REJECTION_CATEGORIES, SHORTEST_REJECTION
-from acquisition.services.studies import bonuses, drafts, recruiting, reviewing, terms
+from acquisition.services.studies import bonuses, drafts, recruitment, reviews, terms
 from acquisition.services.studies.access import find_study, has_token, study_of
+from acquisition.services.studies.checks import check
 from acquisition.services.studies.overview import overview_of
-from acquisition.services.studies.spending import Quote, spend
-from acquisition.services.studies.syncing import check
+from acquisition.services.studies.spendings import Quote, spend
 from loomcore.admin.pages import admin_page, refusals_as_messages, user_of, whole_number
 from loomcore.messages.refusal import Refusal
 
@@ -96,10 +96,10 @@ def decline(request: HttpRequest, campaign_id: int, key: str) -> HttpResponse:
     if request.method == "POST":
         with refusals_as_messages(request):
             if "reason" in form:
-                outcome = reviewing.ask_to_return(campaign, key, form["reason"])
+                outcome = reviews.ask_to_return(campaign, key, form["reason"])
             else:
                 category, message = form.get("category", ""), form.get("message", "")
-                outcome = reviewing.reject(campaign, key, category, message)
+                outcome = reviews.reject(campaign, key, category, message)
             messages.success(request, outcome)
             return redirect("campaign-prolific", campaign_id)
     return render_tab(
@@ -181,15 +181,13 @@ DEEDS: dict[str, Callable[[Campaign, QueryDict], str]] = {
     "follow": _follow,
     "unfollow": _unfollow,
     "check": _check,
-    "pause": lambda campaign, _: recruiting.pause_study(campaign),
-    "resume": lambda campaign, _: recruiting.resume_study(campaign),
-    "stop": lambda campaign, _: recruiting.stop_study(campaign),
+    "pause": lambda campaign, _: recruitment.pause_study(campaign),
+    "resume": lambda campaign, _: recruitment.resume_study(campaign),
+    "stop": lambda campaign, _: recruitment.stop_study(campaign),
 }
 QUOTES: dict[str, Callable[[Campaign, QueryDict], Quote]] = {
-    "publishing": lambda campaign, _: recruiting.quote_publishing(campaign),
-    "places": lambda campaign, form: recruiting.quote_places(campaign, _places(form)),
-    "approval": lambda campaign, form: reviewing.quote_approval(
-        campaign, form.getlist("submission")
-    ),
+    "publishing": lambda campaign, _: recruitment.quote_publishing(campaign),
+    "places": lambda campaign, form: recruitment.quote_places(campaign, _places(form)),
+    "approval": lambda campaign, form: reviews.quote_approval(campaign, form.getlist("submission")),
     "bonuses": lambda campaign, _: bonuses.quote_bonuses(campaign),
 }

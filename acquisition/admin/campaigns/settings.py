@@ -7,12 +7,12 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from acquisition.admin.campaigns.frame import MAY_CHANGE, campaign_with, render_tab
+from acquisition.admin.campaigns.tabs import MAY_CHANGE, campaign_with, render_tab
 from acquisition.campaigns.tasks import TASKS
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Campaign, CampaignState, Scenario
 from acquisition.services.campaigns.costs import DERIVED
-from acquisition.services.campaigns.setting_up import (
+from acquisition.services.campaigns.setup import (
     BadSettings,
     blank_campaign,
     reword,

@@ -6,7 +6,7 @@ from django.db import transaction
 from acquisition.campaigns.choice_task import ChoiceTask
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Item
-from acquisition.services.campaigns.follow_up import request_check
+from acquisition.services.campaigns.flags import request_check
 from acquisition.services.campaigns.judgements import GONE, prompt_of
 from acquisition.services.campaigns.places import lock_campaign
 from loomcore.messages.refusal import Refusal, unknown

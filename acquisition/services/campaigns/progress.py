@@ -1,11 +1,11 @@
 """How far campaigns have come, in a fixed number of queries."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Max, Q
 from django.utils import timezone
@@ -136,3 +136,28 @@ def _scenarios(campaigns: Sequence[Campaign]) -> dict[int, list[ScenarioProgress
         places = items.get(key, campaign.items_each) * campaign.quota
         found[campaign.pk].append(ScenarioProgress(scenario, places, *counts.get(key, ())))
     return found
+
+
+class Cell(NamedTuple):
+    text: object
+    url: str = ""
+
+
+class Panel(NamedTuple):
+    title: str
+    note: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+PanelMaker = Callable[[Campaign], Panel | None]
+
+_makers: list[PanelMaker] = []
+
+
+def register(maker: PanelMaker) -> None:
+    _makers.append(maker)
+
+
+def panels_for(campaign: Campaign) -> list[Panel]:
+    return [panel for maker in _makers if (panel := maker(campaign))]

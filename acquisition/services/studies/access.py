@@ -9,9 +9,9 @@ from django.db import connection
 from pydantic import SecretStr
 
 from acquisition.models import Campaign, ProlificStudy
-from acquisition.prolific.calling import Caller
 from acquisition.prolific.client import ProlificClient
-from acquisition.services.campaigns.arrivals import person_digest
+from acquisition.prolific.transport import Caller
+from acquisition.services.visits.arrivals import person_digest
 from loomcore.messages.refusal import Refusal
 
 TOKEN_VARIABLE = "SCRIPTLOOM_PROLIFIC_TOKEN"

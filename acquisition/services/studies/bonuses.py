@@ -9,23 +9,23 @@ from acquisition.prolific import statuses
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.rules import MOST_BONUSES
 from acquisition.services.campaigns.costs import money
-from acquisition.services.campaigns.ledger import payable
+from acquisition.services.payments.ledger import payable
 from acquisition.services.studies.access import connect, study_of
-from acquisition.services.studies.accounting import (
+from acquisition.services.studies.checks import StudyReading, sync
+from acquisition.services.studies.payments import (
     PAID_ELSEWHERE,
     awaiting_bonuses,
     payments_in,
     read_bonuses,
     unexplained,
 )
-from acquisition.services.studies.settling import settle, settle_from_record
-from acquisition.services.studies.spending import (
+from acquisition.services.studies.settlements import settle, settle_from_record
+from acquisition.services.studies.spendings import (
     Charge,
     Quote,
     name_people,
     next_turn,
 )
-from acquisition.services.studies.syncing import StudyReading, sync
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 

@@ -11,16 +11,15 @@ from django.utils import timezone
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.corpus.cleaning import one_line
 from acquisition.models import Campaign, ProlificStudy, Spending
-from acquisition.prolific.calling import NotDone, ResultUnknown
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.records import StudyRecord
 from acquisition.prolific.rules import ID_PATTERN
+from acquisition.prolific.transport import NotDone, ResultUnknown
 from acquisition.services.campaigns.places import lock_campaign
-from acquisition.services.campaigns.setting_up import save_campaign
+from acquisition.services.campaigns.setup import save_campaign
 from acquisition.services.campaigns.wordings import present_wording
 from acquisition.services.studies.access import connect, find_study, study_of
-from acquisition.services.studies.scheduling import schedule_poll
-from acquisition.services.studies.syncing import catch_up, describe, sync
+from acquisition.services.studies.checks import catch_up, describe, schedule_poll, sync
 from acquisition.services.studies.terms import CODE_FIELDS, terms_of
 from loomcore.messages.refusal import Refusal
 

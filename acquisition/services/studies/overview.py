@@ -16,12 +16,12 @@ from acquisition.models.studies import POLL
 from acquisition.prolific import statuses
 from acquisition.prolific.rules import StudyStatus
 from acquisition.services.campaigns.costs import money
-from acquisition.services.campaigns.ledger import HAS_PAYEE, payable
+from acquisition.services.payments.ledger import HAS_PAYEE, payable
 from acquisition.services.studies import terms
-from acquisition.services.studies.accounting import PAID_ELSEWHERE, payments_in
-from acquisition.services.studies.reviewing import SubmissionUnderReview, under_review
-from acquisition.services.studies.scheduling import lacks_poll
-from acquisition.services.studies.spending import name_people
+from acquisition.services.studies.checks import lacks_poll
+from acquisition.services.studies.payments import PAID_ELSEWHERE, payments_in
+from acquisition.services.studies.reviews import SubmissionUnderReview, under_review
+from acquisition.services.studies.spendings import name_people
 from loomcore.jobs.workers import any_worker_alive
 from loomcore.messages.wording import counted
 

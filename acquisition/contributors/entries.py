@@ -1,0 +1,57 @@
+"""What a page counted while an answer was written. The counts travel with its drafts."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+MAX_COUNT = 1_000_000
+
+
+Entered = Mapping[str, list[str]]
+"""A form's values by field name, whether sent as an answer or kept as a draft."""
+
+
+class Keystrokes(NamedTuple):
+    pasted: int
+    """Characters."""
+    presses: int | None
+    """None where the browser ran no script."""
+
+
+def keystrokes(entered: Entered, replaced: Entered) -> Keystrokes:
+    """Text that was copied over from a replaced tab counts as it was written there."""
+    pasted, presses = _count(entered, "pasted") or 0, _count(entered, "presses")
+    if pasted and (carried := len(written_text(replaced))):
+        pasted = max(pasted - carried, 0) + (_count(replaced, "pasted") or 0)
+        earlier = _count(replaced, "presses")
+        presses = None if presses is None or earlier is None else presses + earlier
+    return Keystrokes(pasted, presses)
+
+
+def written_text(entered: Entered) -> str:
+    """The steps, one a line, or the story."""
+    return "\n".join(entered_steps(entered)) or entered_story(entered)
+
+
+def entered_steps(entered: Entered) -> list[str]:
+    lines = (line.strip() for value in entered.get("step", ()) for line in value.split("\n"))
+    return [line for line in lines if line]
+
+
+def entered_story(entered: Entered) -> str:
+    return "\n".join(entered.get("story", ()))
+
+
+def _count(entered: Entered, name: str) -> int | None:
+    given = "".join(entered.get(name, ()))[:9]
+    return min(int(given), MAX_COUNT) if given.isdecimal() else None
+
+
+LIST_MARK = r"^\s*(?:[-*•\u2013]\s+|\(?\d{1,3}[.)](?!\d)\s*)"
+"""What the page takes off each line. Its script reads this pattern too."""
+
+
+def pasted_steps(text: str) -> list[str]:
+    """What the page makes of a paste. A browser test holds the two together."""
+    lines = (re.sub(LIST_MARK, "", line).strip() for line in re.split(r"[\r\n]+", text))
+    return [line for line in lines if line]

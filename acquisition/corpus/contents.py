@@ -1,0 +1,137 @@
+"""Joining what several files hold into one corpus."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from acquisition.corpus.cleaning import MAX_STEPS_IN_SEQUENCE
+from acquisition.corpus.identity import Register
+from acquisition.corpus.lists import is_json
+from acquisition.corpus.names import name_key
+from acquisition.corpus.records import LabelRecord, LinkRecord, SequenceRecord, StepKey, StepRecord
+from loomcore.messages.refusal import Place
+
+Record = TypeVar("Record", SequenceRecord, LinkRecord, LabelRecord)
+
+
+@dataclass(frozen=True)
+class FileContent:
+    file: str
+    sequences: list[SequenceRecord] = field(default_factory=list)
+    links: list[LinkRecord] = field(default_factory=list)
+    labels: list[LabelRecord] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What the reader left out or assumed."""
+
+
+@dataclass
+class ScenarioCorpus:
+    name: str
+    place: Place
+    """The first file that speaks of this scenario."""
+    sequences_by_id: dict[str, SequenceRecord] = field(default_factory=dict)
+    links: list[LinkRecord] = field(default_factory=list)
+    labels: dict[StepKey, str] = field(default_factory=dict)
+    quoted: dict[StepKey, str] = field(default_factory=dict)
+    """The texts that files of labels give for their steps."""
+    _register: Register = field(default_factory=Register)
+
+    @property
+    def sequences(self) -> list[SequenceRecord]:
+        """The sequences, with the reference's events on their steps."""
+        found = self.sequences_by_id.values()
+        return [self._labelled(sequence) for sequence in found] if self.labels else list(found)
+
+    def add_sequences(self, records: list[SequenceRecord]) -> None:
+        for record, identity, is_new in self._register.admit(records):
+            if is_new:
+                renamed = replace(record, scenario=self.name, id=identity.id)
+                self.sequences_by_id[identity.id] = renamed
+            elif record.writer_ids:
+                known = self.sequences_by_id[identity.id]
+                ids = tuple({*known.writer_ids, *record.writer_ids})
+                self.sequences_by_id[identity.id] = replace(known, writer_ids=ids)
+            for step in record.steps:
+                if step.event:
+                    self.labels[StepKey(identity.id, step.position)] = step.event
+
+    def add_labels(self, records: list[LabelRecord]) -> None:
+        self.labels.update({one.step: one.event for one in records})
+        self.quoted.update({one.step: one.text for one in records if one.text})
+
+    def _labelled(self, sequence: SequenceRecord) -> SequenceRecord:
+        steps = (
+            replace(step, event=self.labels.get(StepKey(sequence.id, step.position), ""))
+            for step in sequence.steps
+        )
+        return replace(sequence, steps=tuple(steps))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    scenarios: list[ScenarioCorpus]
+    notes: list[str]
+
+    @property
+    def sequences(self) -> list[SequenceRecord]:
+        return [sequence for scenario in self.scenarios for sequence in scenario.sequences]
+
+
+def gather(contents: Iterable[FileContent]) -> Corpus:
+    """A sequence that several files hold counts once. Ids are unique within each scenario."""
+    scenarios: dict[str, ScenarioCorpus] = {}
+    notes: list[str] = []
+
+    def scenario_of(records: list[Record], file: str) -> ScenarioCorpus:
+        name = records[0].scenario
+        return scenarios.setdefault(name_key(name), ScenarioCorpus(name, Place(file)))
+
+    for content in contents:
+        for sequences in _by_scenario(content.sequences):
+            scenario_of(sequences, content.file).add_sequences(sequences)
+        for links in _by_scenario(content.links):
+            scenario_of(links, content.file).links.extend(links)
+        for labels in _by_scenario(content.labels):
+            scenario_of(labels, content.file).add_labels(labels)
+        notes += [f"{content.file}: {note}" for note in content.notes]
+    return Corpus([scenarios[key] for key in sorted(scenarios)], notes)
+
+
+def _by_scenario(records: list[Record]) -> Iterable[list[Record]]:
+    keys = {name: name_key(name) for name in {record.scenario for record in records}}
+    groups: dict[str, list[Record]] = defaultdict(list)
+    for record in records:
+        groups[keys[record.scenario]].append(record)
+    return groups.values()
+
+
+@dataclass(slots=True)
+class SequenceDraft:
+    scenario: str
+    id: str
+    source_id: str
+    steps: dict[int, StepRecord] = field(default_factory=dict)
+    last_position: int = 0
+    is_verbatim: bool = False
+    """Whether its steps are known to be as they were written, whatever they look like."""
+    writer_ids: tuple[str, ...] = ()
+
+    def add(self, step: StepRecord, place: Place) -> None:
+        if is_json(step.text) and not self.is_verbatim:
+            raise place.refusal("A step is raw JSON. Give JSON a cell or a file of its own.")
+        if self.steps.setdefault(step.position, step) != step:
+            raise place.refusal(
+                f'Sequence "{self.id}" of "{self.scenario}" already has another step at position '
+                f"{step.position}. Give each step its own position, and each sequence its own id."
+            )
+        if len(self.steps) > MAX_STEPS_IN_SEQUENCE:
+            raise place.refusal(
+                f'Sequence "{self.id}" is over the limit of {MAX_STEPS_IN_SEQUENCE} steps. '
+                "Give each person's steps their own sequence id."
+            )
+        self.last_position = step.position
+
+    def finish(self) -> SequenceRecord:
+        steps = tuple(self.steps[position] for position in sorted(self.steps))
+        return SequenceRecord(self.scenario, self.id, steps, self.source_id, self.writer_ids)

@@ -1,0 +1,163 @@
+"""The work of the job that flags answers, and picks items anew as the scripts change."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+from statistics import median
+from typing import TYPE_CHECKING
+
+from django.db.models import QuerySet
+from django.utils.module_loading import import_string
+
+from acquisition.campaigns.choice_task import ChoiceTask
+from acquisition.campaigns.tasks import task_named
+from acquisition.models import Assignment, Campaign, Scenario, Sequence, SequenceOrigin, Story
+from acquisition.quality.flags import (
+    FAILED_CHECK,
+    Flag,
+    Judge,
+    Writing,
+    flag_choosing,
+    flag_keys,
+    flag_typing,
+)
+from acquisition.services.campaigns.items import Proposals, propose_items, stock_items
+from acquisition.services.campaigns.judgements import judge
+from acquisition.services.campaigns.places import lock_campaign
+from loomcore.jobs.kinds import Store
+from loomcore.jobs.queue import submit
+from loomcore.messages.progress import Progress
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
+from loomcore.models import Job
+
+SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n+")
+
+Found = dict[Assignment, list[Flag]]
+
+
+def check(job: Job, report: Progress) -> Store:
+    if not (campaign := Campaign.objects.filter(pk=int(job.subject)).first()):
+        raise Refusal("The campaign has been deleted.")
+    answers = campaign.assignments.filter(
+        answered_at__isnull=False, visit__erased=False, visit__left_out=""
+    )
+    usual_seconds = median(list(answers.values_list("seconds", flat=True)) or [0])
+    proposals: Proposals = {}
+    if isinstance(task_named(campaign.task), ChoiceTask):
+        found = _flag_choices(campaign, answers, usual_seconds)
+        with suppress(Refusal):  # Then the present items stay.
+            proposals = propose_items(campaign)
+    else:
+        found = dict(_flag_writing(answers, usual_seconds, report))
+
+    def store() -> str:
+        lock_campaign(campaign.pk)
+        for answer, flags in found.items():
+            _store_flags(answers, answer, flags)
+        if proposals:
+            stock_items(campaign, proposals)
+        return f"Flagged {sum(map(bool, found.values())):,} of {counted(len(found), 'answer')}"
+
+    return store
+
+
+def _store_flags(answers: QuerySet[Assignment], answer: Assignment, flags: list[Flag]) -> None:
+    flags = [FAILED_CHECK] * answer.failed_check + flags
+    stored = [{"kind": flag.kind, "reason": flag.reason} for flag in flags]
+    if answer.suspicion is None or stored != answer.flags:
+        suspicion = sum(flag.weight for flag in flags)
+        answers.filter(pk=answer.pk).update(flags=stored, suspicion=suspicion)
+
+
+def _flag_choices(campaign: Campaign, answers: QuerySet[Assignment], usual: float) -> Found:
+    """One choice says little, so all of a person's answers share their flags."""
+    skills = judge(campaign).skills
+    by_person: dict[int, list[Assignment]] = {}
+    for answer in answers.select_related("visit", "item"):
+        by_person.setdefault(answer.visit.contributor_id, []).append(answer)
+    found: Found = {}
+    for person, own in by_person.items():
+        known = [one.label == one.item.fixed_answer for one in own if one.item.known_answer]
+        seconds = [one.seconds for one in own]
+        found |= dict.fromkeys(own, flag_choosing(seconds, usual, known, skills.get(person)))
+    return found
+
+
+def _flag_writing(
+    answers: QuerySet[Assignment], usual: float, report: Progress
+) -> Iterator[tuple[Assignment, list[Flag]]]:
+    """All answers of each scenario with new ones, since every answer is judged by the others."""
+    from acquisition.quality.chatbots import flag_chatbot
+    from acquisition.quality.comparisons import flag_writings
+    from loomcore.services.vectors import StoringEncoder
+
+    unchecked = answers.filter(suspicion=None).values("item__scenario")
+    scenarios = list(Scenario.objects.filter(pk__in=unchecked))
+    for index, scenario in enumerate(scenarios):
+        report(index / len(scenarios), f"Checking {scenario.name}")
+        own = list(
+            answers.filter(item__scenario=scenario).select_related("visit__wording", "story")
+        )
+        is_story = any(answer.story_id for answer in own)
+        writings = _stories(scenario) if is_story else _sequences(scenario)
+        examples = {answer.visit.wording.texts["example"] for answer in own}
+        encoder = StoringEncoder(scenario.vector_collection)
+        asked = {pk: answer for answer in own if (pk := answer.story_id or answer.sequence_id)}
+        asked = {pk: answer for pk, answer in asked.items() if pk in writings}
+        flags = flag_writings(
+            scenario.name,
+            writings,
+            asked,
+            sorted(examples),
+            encoder,
+            ordered=not is_story,
+            early_judge=None if is_story else judge_for(scenario.name, encoder),
+        )
+        for pk, answer in asked.items():
+            lines = answer.story.text.split("\n") if answer.story else writings[pk].parts
+            length = sum(map(len, writings[pk].parts))
+            flags[pk] += flag_chatbot(lines, is_story=is_story)
+            flags[pk] += flag_typing(length, answer.pasted, answer.seconds, usual)
+            yield answer, flags[pk] + flag_keys(length, answer.key_presses)
+
+
+def _sequences(scenario: Scenario) -> dict[int, Writing]:
+    by_people = Sequence.objects.filter(scenario=scenario).exclude(origin=SequenceOrigin.MODEL)
+    sequences = by_people.prefetch_related("steps")
+    return {
+        one.pk: Writing(f"sequence {one.key}", steps, one.included)
+        for one in sequences.order_by("id")
+        if (steps := tuple(step.text for step in one.steps.all() if step.text))
+    }
+
+
+def _stories(scenario: Scenario) -> dict[int, Writing]:
+    return {
+        one.pk: Writing(f"story {one.key}", tuple(SENTENCE_END.split(one.text)), one.included)
+        for one in Story.objects.filter(scenario=scenario).exclude(text="").order_by("id")
+    }
+
+
+CHECK = "check-answers"
+GATHERING_TIME = timedelta(seconds=15)
+
+
+def request_check(campaign: Campaign, delay: timedelta = GATHERING_TIME) -> Job:
+    return submit(CHECK, campaign.pk, f"Check the answers of {campaign.name}", delay=delay)
+
+
+if TYPE_CHECKING:
+    from loomcore.language.encoder import Encoder
+
+_paths: list[str] = []
+
+
+def register_judge(path: str) -> None:
+    """The dotted path of a function like `judge_for`, so that only workers import it."""
+    _paths.append(path)
+
+
+def judge_for(scenario: str, encoder: "Encoder") -> Judge | None:
+    return next(filter(None, (import_string(path)(scenario, encoder) for path in _paths)), None)

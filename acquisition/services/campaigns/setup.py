@@ -1,0 +1,189 @@
+"""Creating and changing a campaign, and opening, pausing and closing it."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from acquisition.campaigns.tasks import task_named
+from acquisition.contributors.phrases import CONSENT
+from acquisition.contributors.platforms import CONNECT, PLAIN, PLATFORMS, PROLIFIC
+from acquisition.corpus.cleaning import printable
+from acquisition.models import Campaign, CampaignState, ProlificStudy
+from acquisition.prolific.transport import LOOPBACK
+from acquisition.services.campaigns.costs import DERIVED, hourly_pay, item_count, money
+from acquisition.services.campaigns.items import propose_items, stock_items
+from acquisition.services.campaigns.judgements import follow_quota
+from acquisition.services.campaigns.places import fill_from_surplus, lock_campaign
+from acquisition.services.campaigns.wordings import (
+    LONG_TEXTS,
+    checked_phrases,
+    freeze_wording,
+    translation_warning,
+)
+from acquisition.services.scenarios import ensure_scenarios
+from loomcore.messages.refusal import Refusal, unknown
+
+
+class BadSettings(Refusal):
+    def __init__(self, problems: Mapping[str, list[str]]) -> None:
+        self.problems = problems
+        """By field."""
+        lines = (f"{name.replace('_', ' ')}: {' '.join(said)}" for name, said in problems.items())
+        super().__init__(f"The campaign can't be saved. {' '.join(lines)}")
+
+
+def find_campaign(name: str) -> Campaign:
+    if campaign := Campaign.objects.filter(name=name).first():
+        return campaign
+    raise unknown("campaign", name, Campaign.objects.values_list("name", flat=True))
+
+
+def blank_campaign(task: str) -> Campaign:
+    """Unsaved, with the task's defaults. Time, reward and fee follow from the rest on saving."""
+    return Campaign(task=task, consent=CONSENT, **task_named(task).defaults)
+
+
+def create_campaign(name: str, task: str, scenarios: Iterable[str], **settings: Any) -> Campaign:
+    """`settings` are fields of `Campaign`. Scenarios that don't exist yet are added."""
+    return save_campaign(blank_campaign(task), scenarios, name=name, **settings)
+
+
+@transaction.atomic
+def save_campaign(
+    campaign: Campaign, scenarios: Iterable[str] | None = None, **settings: Any
+) -> Campaign:
+    """People who have already started keep the wording, limits and reward that they saw."""
+    if campaign.pk:
+        lock_campaign(campaign.pk)
+        campaign.refresh_from_db()
+    before = copy(campaign)
+    for name, value in settings.items():
+        setattr(campaign, name, printable(value) if isinstance(value, str) else value)
+    _complete(campaign)
+    if before.pk:
+        follow_quota(before, campaign.quota)
+    campaign.save()
+    if scenarios is not None:
+        campaign.scenarios.set(ensure_scenarios(scenarios))
+    if not campaign.scenarios.exists():
+        raise BadSettings({"scenarios": ["Name at least one scenario."]})
+    freeze_wording(campaign)
+    if campaign.state != CampaignState.DRAFT:
+        stock_items(campaign, propose_items(campaign))
+        fill_from_surplus(campaign)
+    return campaign
+
+
+def reword(campaign: Campaign, texts: Mapping[str, str], **settings: Any) -> None:
+    """Change any of `editable_texts`. An empty phrase goes back to the original."""
+    settings |= {key: texts[key] for key in LONG_TEXTS if key in texts}
+    phrases = {key: text for key, text in texts.items() if key not in LONG_TEXTS}
+    save_campaign(
+        campaign, phrases=checked_phrases(campaign, campaign.phrases | phrases), **settings
+    )
+
+
+def open_campaign(campaign: Campaign) -> None:
+    proposals = propose_items(campaign)
+    with transaction.atomic():
+        stock_items(campaign, proposals)
+        _set_state(campaign, CampaignState.OPEN)
+
+
+def pause_campaign(campaign: Campaign) -> None:
+    """Nobody new gets in. Those who have started can finish, also after `close_campaign`."""
+    _set_state(campaign, CampaignState.PAUSED)
+
+
+def close_campaign(campaign: Campaign) -> None:
+    _set_state(campaign, CampaignState.CLOSED)
+
+
+STATE_CHANGES = {"open": open_campaign, "pause": pause_campaign, "close": close_campaign}
+
+
+@transaction.atomic
+def delete_campaign(campaign: Campaign) -> None:
+    lock_campaign(campaign.pk)
+    if campaign.visits.exists():
+        raise Refusal("People have taken part, and their consent and pay are on record. Close it.")
+    if ProlificStudy.objects.filter(campaign=campaign, status__in=ProlificStudy.LIVE).exists():
+        raise Refusal("Its study on Prolific can still send people. Stop the study first.")
+    campaign.delete()
+
+
+def _set_state(campaign: Campaign, state: CampaignState) -> None:
+    campaign.state = state
+    campaign.save(update_fields=["state"])
+
+
+def _complete(campaign: Campaign) -> None:
+    missing = [name for name in DERIVED if getattr(campaign, name) is None]
+    try:
+        campaign.full_clean(exclude=missing)
+        for name in missing:
+            setattr(campaign, name, DERIVED[name](campaign))
+    except ValidationError as error:
+        raise BadSettings(error.message_dict) from error
+    if problems := {name: [message] for name, found, message in _conflicts(campaign) if found}:
+        raise BadSettings(problems)
+
+
+def _conflicts(campaign: Campaign) -> list[tuple[str, bool, str]]:
+    codes = {campaign.completion_code, campaign.no_consent_code, campaign.failed_check_code}
+    own = task_named(campaign.task).settings
+    return [
+        ("max_steps", campaign.max_steps < campaign.min_steps, "It is below the fewest steps."),
+        (
+            "attention_checks",
+            campaign.attention_checks > campaign.tasks_each,
+            "A task has room for one check. Ask for fewer checks, or for more tasks.",
+        ),
+        *(
+            (name, name not in own and getattr(campaign, name) > unused, "This task has none.")
+            for name, unused in (("items_each", 1), ("known_answers", 0))
+        ),
+        ("completion_code", len(codes) < 3, "The three codes must differ."),
+        (
+            "signed_link",
+            campaign.signed_link and not (campaign.platform == PROLIFIC and campaign.study_id),
+            "It needs Prolific as the platform, and the study's id.",
+        ),
+        (
+            "return_url",
+            bool(campaign.return_url) and not campaign.return_url.startswith(("https:", "http:")),
+            "Give a link that starts with https://.",
+        ),
+        (
+            "currency",
+            (campaign.platform, campaign.currency) == (PROLIFIC, "EUR")
+            or (campaign.platform == CONNECT and campaign.currency != "USD"),
+            "Prolific pays in GBP or USD, and Connect in USD.",
+        ),
+    ]
+
+
+def warnings_for(campaign: Campaign) -> list[str]:
+    platform, items = PLATFORMS[campaign.platform], item_count(campaign)
+    minimum = platform.minimum_hourly(campaign.currency)
+    underpays = hourly_pay(campaign.reward, campaign.minutes * 60) < minimum
+    checks = {
+        "The link works only on this computer. For other people, set SCRIPTLOOM_PUBLIC_URL to the "
+        "server's public address.": urlsplit(settings.PUBLIC_URL).hostname in LOOPBACK,
+        f"The reward is below {money(minimum, campaign.currency)} an hour, the least that "
+        f"{platform.title} allows.": campaign.platform != PLAIN and underpays,
+        "Give Connect's redirect URL as the return link, or use the completion code there.": (
+            campaign.platform == CONNECT and not campaign.return_url
+        ),
+        f"Nobody gets a task twice, so each person does {items}, not {campaign.tasks_each}.": (
+            items < campaign.tasks_each
+        ),
+    }
+    return [warning for warning, applies in checks.items() if applies] + translation_warning(
+        campaign
+    )

@@ -1,0 +1,245 @@
+"""Storing a corpus: all or nothing, and only what is new."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from django.db import transaction
+
+from acquisition.corpus.contents import Corpus, ScenarioCorpus
+from acquisition.corpus.identity import (
+    Admission,
+    Identity,
+    Register,
+    as_hidden,
+    kept_of,
+    sequences_meant,
+    writer_digest,
+)
+from acquisition.corpus.ids import is_harmless_among, release_ids
+from acquisition.corpus.import_notes import (
+    BY_MODEL,
+    ERASED,
+    ERASED_LINK,
+    MISSED,
+    REPLACED,
+    REREAD,
+    SAME_ID,
+    import_note,
+)
+from acquisition.corpus.near_duplicates import has_long_id, is_same_answer, namesakes
+from acquisition.corpus.records import StepKey, StepRecord, is_model_written
+from acquisition.formats.report import ImportReport
+from acquisition.models import Scenario, Sequence, SequenceOrigin, Step
+from acquisition.services.imports.erased_people import ErasedPeople
+from acquisition.services.imports.links import import_links
+from acquisition.services.scenarios import ensure_scenarios, lock_scenarios, mark_changed
+
+BATCH_SIZE = 2_000
+SCENARIOS_AT_ONCE = 200
+EXAMPLES = 3
+IDENTITY = ("key", "source_id", "digest")
+
+
+class NewSequence(NamedTuple):
+    row: Sequence
+    steps: tuple[StepRecord, ...]
+
+
+class StoredStep(NamedTuple):
+    id: int
+    event: str
+    text: str
+
+
+@transaction.atomic
+def import_corpus(corpus: Corpus) -> ImportReport:
+    added = Counter(dict.fromkeys(["sequence", "step", "reference label", "link"], 0))
+    noted: Counter[str] = Counter()
+    scenarios = ensure_scenarios(content.name for content in corpus.scenarios)
+    erased = ErasedPeople()
+    imports = (
+        ScenarioImport(scenario, content, erased, added, noted)
+        for scenario, content in zip(scenarios, corpus.scenarios, strict=True)
+    )
+    while some := list(islice(imports, SCENARIOS_AT_ONCE)):
+        _store_together(some)
+    notes = [import_note(noun, number) for noun, number in (+noted).items()]
+    sequences = (one for found in corpus.scenarios for one in found.sequences_by_id.values())
+    return ImportReport(added, (*corpus.notes, *notes), tuple(islice(sequences, EXAMPLES)))
+
+
+def _store_together(imports: list["ScenarioImport"]) -> None:
+    """Scenarios without links or labels share their queries."""
+    lock_scenarios(scenarios := [one.scenario for one in imports])
+    known: dict[int, list[Identity]] = defaultdict(list)
+    rows = Sequence.objects.filter(scenario__in=scenarios).order_by("id")
+    for scenario_id, *identity in rows.values_list("scenario", *IDENTITY):
+        known[scenario_id].append(Identity._make(identity))
+    new = (x for one in imports for x in one.admit(known[one.scenario.pk]))
+    while batch := list(islice(new, BATCH_SIZE)):
+        Sequence.objects.bulk_create(one.row for one in batch)
+        steps = (
+            Step(sequence_id=one.row.pk, position=step.position, text=step.text)
+            for one in batch
+            for step in one.steps
+        )
+        Step.objects.bulk_create(steps, BATCH_SIZE)
+    for one in imports:
+        one.store_labels_and_links()
+    mark_changed(*(one.scenario for one in imports if one.has_new_inputs))
+
+
+class ScenarioImport:
+    def __init__(
+        self,
+        scenario: Scenario,
+        content: ScenarioCorpus,
+        erased: ErasedPeople,
+        added: Counter[str],
+        noted: Counter[str],
+    ) -> None:
+        self.scenario, self._content, self._added, self._noted = scenario, content, added, noted
+        self._erased = erased
+        self.has_new_inputs = False
+        self._known: list[Identity] = []
+        self._admissions: list[Admission] = []
+
+    def admit(self, known: list[Identity]) -> Iterator[NewSequence]:
+        records = list(self._content.sequences_by_id.values())
+        self._known = known
+        self._admissions = Register(known).admit(records, self._is_harmless)
+        erased = self._erased.sequences_among(self.scenario, self._admissions)
+        new = [one for one in self._admissions if one.is_new]
+        writers = {x.identity.id: x.record.writer_ids for x in self._admissions}
+        rereadings = self._rereadings(new)
+        for key, earlier in rereadings.items():
+            # An id that only the two share leads an erasure from one to the other.
+            writers[key] = writers[earlier] = (*writers[key], f"{self.scenario.pk}/{earlier}")
+        self._add_writers({one.id: writers[one.id] for one in known if writers.get(one.id)})
+        missed = {rereadings.get(key, key) for key in erased}
+        self._noted[MISSED] += sum(one.id in missed for one in known)
+        for one in new:
+            if (key := one.identity.id) in erased:
+                self._noted[ERASED] += 1
+            else:
+                yield self._new_sequence(one, writers[key], is_reread=key in rereadings)
+
+    def store_labels_and_links(self) -> None:
+        if self._content.labels or self._content.links:
+            self._store_labels(self._stored_steps())
+        erased = self._erased.among({link.contributor for link in self._content.links})
+        links = [link for link in self._content.links if link.contributor not in erased]
+        self._noted[ERASED_LINK] += len(self._content.links) - len(links)
+        if links:
+            added, skipped = import_links(self.scenario, links, self._stored_id)
+            self._added["link"] += added
+            self._noted["link"] += skipped
+            self.has_new_inputs |= bool(added)
+
+    def _is_harmless(self, file_id: str) -> bool:
+        total = len(self._known) + len(self._content.sequences_by_id)
+        return is_harmless_among(total, file_id, self.scenario.name)
+
+    def _rereadings(self, new: list[Admission]) -> dict[str, str]:
+        """For each new sequence that is a stored answer in another reading, that one's id."""
+        if not (alike := namesakes(new, self._known, self._admissions)):
+            return {}
+        texts = defaultdict(list)
+        rows = Step.objects.filter(sequence__scenario=self.scenario).exclude(text="")
+        for key, text in rows.values_list("sequence__key", "text"):
+            texts[key].append(text)
+        same, doubtful = {}, set()
+        for one, known in (pair for pair in alike if pair[1].id in texts):
+            if is_same_answer(one.record, known.source_id, texts[known.id]):
+                same[one.identity.id] = known.id
+            elif has_long_id(one.record, known.source_id):
+                doubtful.add(one.identity.id)
+        self._noted[SAME_ID] += len(doubtful - same.keys())
+        return same
+
+    def _new_sequence(
+        self, admission: Admission, writer_ids: tuple[str, ...], *, is_reread: bool
+    ) -> NewSequence:
+        record, (key, source_id, digest), _ = admission
+        source_id, writers = kept_of(source_id, self.scenario.name)
+        by_model = is_model_written(key)
+        is_included = not (by_model or is_reread)
+        self.has_new_inputs |= is_included
+        self._added.update(sequence=1, step=len(record.steps))
+        self._noted[BY_MODEL] += by_model
+        self._noted[REREAD] += is_reread
+        self._noted[REPLACED] += key != record.id and not self._is_harmless(record.id)
+        row = Sequence(
+            scenario=self.scenario,
+            key=key,
+            source_id=source_id,
+            writer_digests=" ".join(sorted(writers.union(map(writer_digest, writer_ids)))),
+            digest=digest,
+            origin=SequenceOrigin.MODEL if by_model else SequenceOrigin.IMPORT,
+            included=is_included,
+        )
+        return NewSequence(row, record.steps)
+
+    def _add_writers(self, given: dict[str, tuple[str, ...]]) -> None:
+        """A later export may have a column of ids that the first one lacked."""
+        if not given:
+            return
+        changed = []
+        for row in self.scenario.sequences.only("scenario", "key", "writer_digests"):
+            digests = set(row.writer_digests.split())
+            if more := set(map(writer_digest, given.get(row.key, ()))) - digests:
+                row.writer_digests = " ".join(sorted(digests | more))
+                changed.append(row)
+        Sequence.objects.bulk_update(changed, ["writer_digests"], 200)
+
+    @cached_property
+    def _stored_ids(self) -> dict[str, str]:
+        """By the digest of what a file may call it. This import's own ids count the most."""
+        pairs = [
+            *((one.source_id, one.id) for one in reversed(self._known) if one.source_id),
+            *((one.id, one.id) for one in self._known),
+            *((one.record.id, one.identity.id) for one in self._admissions),
+        ]
+        return {as_hidden(file_id): key for file_id, key in pairs}
+
+    def _stored_id(self, file_id: str) -> str:
+        return self._stored_ids.get(as_hidden(file_id), file_id)
+
+    def _stored_steps(self) -> dict[StepKey, StoredStep]:
+        rows = Step.objects.filter(sequence__scenario=self.scenario).exclude(text="").order_by()
+        columns = rows.values_list("sequence__key", "position", "id", "reference_event", "text")
+        if not (self._known or self._admissions):
+            raise self._content.place.refusal(
+                f'It refers to steps of "{self.scenario}", which has none. '
+                "Import the sequences first, or together with this file."
+            )
+        return {StepKey(key, at): StoredStep._make(step) for key, at, *step in columns}
+
+    def _labelled_ids(self, steps: dict[StepKey, StoredStep]) -> dict[str, str]:
+        """A gold set that comes alone may go by a release's numbers, or by a later file's ids."""
+        ids = {name: self._stored_id(name) for name, _ in self._content.labels}
+        given = self._content.sequences_by_id
+        if not (quoted := {k: x for k, x in self._content.quoted.items() if k[0] not in given}):
+            return ids
+        released = {new: old for old, new in release_ids(x.id for x in self._known).items()}
+        latest = {one.source_id: one.id for one in self._known}
+        texts = {key: step.text for key, step in steps.items()}
+        meant = sequences_meant(quoted, texts, [ids, released, latest])
+        return ids | {name: meant.get(name, "") for name, _ in quoted}
+
+    def _store_labels(self, steps: dict[StepKey, StoredStep]) -> None:
+        changes: dict[str, list[int]] = defaultdict(list)
+        keys = self._labelled_ids(steps)
+        for (file_id, position), event in self._content.labels.items():
+            if not (step := steps.get(StepKey(keys[file_id], position))):
+                self._noted["reference label"] += 1
+            elif event != step.event:
+                changes[event].append(step.id)
+                self._added["reference label"] += 1
+        for event, ids in changes.items():
+            for start in range(0, len(ids), BATCH_SIZE):
+                batch = Step.objects.filter(pk__in=ids[start : start + BATCH_SIZE])
+                batch.update(reference_event=event)

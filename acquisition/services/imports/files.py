@@ -1,0 +1,66 @@
+"""Importing files, the same for every interface. Upper apps register for their own formats."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from acquisition.formats.reading import SUFFIXES, Reading, parse_corpus
+from acquisition.formats.report import ImportReport
+from acquisition.models import Scenario
+from acquisition.services.imports.corpus import import_corpus
+from loomcore.files.sources import Source, check_size, unpack
+from loomcore.messages.refusal import Refusal
+
+Store = Callable[[], ImportReport]
+
+
+class Importer(NamedTuple):
+    claims: Callable[[Source, Reading], bool]
+    read: Callable[[list[Source], Reading], Store]
+    """Parses the claimed files and stores nothing. Its result stores them."""
+
+
+def _read_sequences(sources: list[Source], reading: Reading) -> Store:
+    corpus = parse_corpus(sources, reading)
+    return lambda: import_corpus(corpus)
+
+
+_importers = [Importer(lambda source, reading: True, _read_sequences)]
+
+
+def register_importer(importer: Importer) -> None:
+    """A later importer is asked first."""
+    _importers.insert(0, importer)
+
+
+def uploaded_sources(files: "Sequence[UploadedFile[bytes]]") -> Iterator[Source]:
+    if not files:
+        raise Refusal("Choose a file to import.")
+    for file in files:
+        check_size(str(file.name), file.size or 0)
+        yield from unpack(Source(str(file.name), file.read()), SUFFIXES)
+
+
+def import_sources(
+    sources: Iterable[Source], reading: Reading, *, dry_run: bool = False
+) -> ImportReport:
+    """Store everything or nothing. A dry run reports the same and keeps nothing."""
+    claimed: dict[Importer, list[Source]] = {importer: [] for importer in _importers}
+    for source in reading.prepare(sources):
+        claimed[next(one for one in _importers if one.claims(source, reading))].append(source)
+    stores = [one.read(files, reading) for one, files in reversed(claimed.items()) if files]
+    with transaction.atomic():
+        scenarios_before = Scenario.objects.count()
+        reports = [store() for store in stores]
+        added = Counter(scenario=Scenario.objects.count() - scenarios_before)
+        transaction.set_rollback(dry_run)
+    return replace(
+        sum(reports, ImportReport(added)),
+        is_dry_run=dry_run,
+        has_stories=any("story" in report.added for report in reports),
+        files=tuple(reading.files),
+    )

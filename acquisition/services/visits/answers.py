@@ -1,0 +1,204 @@
+"""Storing drafts and answers, and ending a visit."""
+
+from decimal import Decimal
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from acquisition.campaigns.tasks import Mistake, Task, task_named
+from acquisition.contributors.entries import Entered, keystrokes
+from acquisition.models import (
+    Assignment,
+    Campaign,
+    Item,
+    Payment,
+    PaymentState,
+    PlaceState,
+    Visit,
+    VisitState,
+)
+from acquisition.services.campaigns.flags import request_check
+from acquisition.services.campaigns.places import (
+    claim_place,
+    hold_end,
+    lock_campaign,
+    release,
+)
+from acquisition.services.visits.exclusions import follow_visits
+from acquisition.signals import answer_stored
+
+CHANGING = ("place", "answered_at", "included", "link_id", "replaced_draft")
+CHANGING_IN_VISIT = ("state", "erased", "left_out", "platform_status")
+
+
+def _read(task: Task, assignment: Assignment, entered: Entered) -> Any:
+    wording = assignment.visit.wording
+    answer = task.read(assignment.item, wording, entered)
+    if assignment.attention_word and not assignment.answered_at and not entered.get("check"):
+        raise Mistake(wording.say("check_missing"))
+    return answer
+
+
+def mistake_in(task: Task, assignment: Assignment, entered: Entered) -> str:
+    """Why the answer can't be taken, or "". This stores nothing, and judges no attention check."""
+    try:
+        _read(task, assignment, entered)
+    except Mistake as mistake:
+        return str(mistake)
+    return ""
+
+
+def can_change(assignment: Assignment) -> bool:
+    """A choice can be changed until the visit ends. What someone wrote is final once sent."""
+    is_choice = task_named(assignment.campaign.task).can_change
+    is_working = assignment.visit.state == VisitState.WORKING and not assignment.visit.erased
+    return is_working and (not assignment.answered_at or (is_choice and assignment.included))
+
+
+@transaction.atomic
+def save_draft(assignment: Assignment, entered: Entered) -> bool:
+    """False if the task has been answered. Working on a task also renews the person's holds."""
+    lock_campaign(assignment.campaign_id)
+    _renew_holds(assignment)
+    # The token again, as a second session may just have taken over, and must not get this text.
+    own = _unanswered(assignment).filter(visit__token=assignment.visit.token)
+    return bool(own.update(draft=entered))
+
+
+@transaction.atomic
+def save_replaced_draft(assignment: Assignment, entered: Entered) -> None:
+    lock_campaign(assignment.campaign_id)
+    own = _unanswered(assignment).filter(replaced_token=assignment.replaced_token)
+    own.update(replaced_draft=entered)
+
+
+def _unanswered(assignment: Assignment) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk=assignment.pk, answered_at=None, visit__erased=False)
+
+
+def store_answer(assignment: Assignment, entered: Entered) -> bool:
+    """Returns once the answer is committed. False if another answer stands instead."""
+    task = task_named(assignment.campaign.task)
+    answer = _read(task, assignment, entered)
+    with transaction.atomic():
+        lock_campaign(assignment.campaign_id)
+        if not _refresh(assignment):
+            return False
+        if not can_change(assignment):
+            return task.is_stored(Assignment.objects.get(pk=assignment.pk), answer)
+        task.store(assignment, answer)
+        if assignment.answered_at:
+            _save(assignment, "label", "link", suspicion=None)
+        else:
+            _record(assignment, entered)
+            _move_on(assignment)
+            _follow_standing(assignment.campaign, assignment.visit)
+        request_check(assignment.campaign)
+        answer_stored.send(Assignment, assignment=assignment)
+    return True
+
+
+@transaction.atomic
+def skip(assignment: Assignment) -> None:
+    """Drop a task whose item can no longer be shown, so that it traps nobody."""
+    lock_campaign(assignment.campaign_id)
+    unanswered = Assignment.objects.filter(pk=assignment.pk, answered_at=None)
+    Item.objects.filter(pk=assignment.item_id).update(retired=True)
+    release(assignment.campaign, unanswered)
+    unanswered.delete()
+
+
+@transaction.atomic
+def next_number(visit: Visit) -> int | None:
+    """The first unanswered task. If there is none, the visit has ended."""
+    lock_campaign(visit.campaign_id)
+    visit.refresh_from_db(fields=["state", "left_out", "platform_status"])
+    unanswered = visit.assignments.filter(answered_at=None).order_by("number")
+    number = unanswered.values_list("number", flat=True).first()
+    if number is None and visit.state == VisitState.WORKING:
+        _finish(visit, has_failed(visit))
+        visit.save(update_fields=["state"])
+        _follow_standing(visit.campaign, visit)
+    return number
+
+
+def _refresh(assignment: Assignment) -> bool:
+    """Read again, under the lock, all that another request can have changed."""
+    names = [*CHANGING, *(f"visit__{name}" for name in CHANGING_IN_VISIT)]
+    for row in Assignment.objects.filter(pk=assignment.pk).values(*names):
+        for name, value in row.items():
+            own = name.removeprefix("visit__")
+            setattr(assignment if own == name else assignment.visit, own, value)
+        return True
+    return False
+
+
+def _follow_standing(campaign: Campaign, visit: Visit) -> None:
+    """A late answer or reward of a test, or of someone who has withdrawn, stays out too."""
+    if visit.left_out or visit.platform_status:
+        follow_visits(campaign, [visit.pk])
+
+
+def _record(assignment: Assignment, entered: Entered) -> None:
+    if assignment.place == PlaceState.HELD:
+        assignment.place = PlaceState.FILLED
+    elif not assignment.item.known_answer:
+        assignment.place = claim_place(assignment.campaign, assignment.item_id)
+    assignment.answered_at = now = timezone.now()
+    word, counted = assignment.attention_word, keystrokes(entered, assignment.replaced_draft)
+    _save(
+        assignment,
+        *("place", "answered_at", "label", "sequence", "story", "link"),
+        held_until=None,
+        draft={},
+        replaced_draft={},
+        seconds=(now - assignment.visit.answered_at).total_seconds(),
+        pasted=counted.pasted,
+        key_presses=counted.presses,
+        failed_check=bool(word) and entered.get("check") != [word],
+    )
+
+
+def _save(assignment: Assignment, *changed: str, **values: Any) -> None:
+    for name, value in values.items():
+        setattr(assignment, name, value)
+    assignment.save(update_fields=[*changed, *values])
+
+
+def _move_on(assignment: Assignment) -> None:
+    visit = assignment.visit
+    visit.answered_at = timezone.now()
+    if visit.task_count > 1 and visit.assignments.filter(answered_at=None).exists():
+        _renew_holds(assignment)
+    else:
+        _finish(visit, (visit.task_count > 1 or assignment.failed_check) and has_failed(visit))
+    visit.save(update_fields=["state", "answered_at"])
+
+
+def _renew_holds(assignment: Assignment) -> None:
+    held = Assignment.objects.filter(visit=assignment.visit_id, place=PlaceState.HELD)
+    held.update(held_until=hold_end(assignment.campaign))
+
+
+def _finish(visit: Visit, failed: bool) -> None:
+    """The reward is the one that the person was shown. After failed checks, an owner decides."""
+    visit.state = VisitState.FAILED if failed else VisitState.FINISHED
+    reward = Payment(
+        visit=visit,
+        amount=Decimal(visit.wording.terms["amount"]),
+        currency=visit.wording.terms["currency"],
+        state=PaymentState.WITHHELD if failed else PaymentState.DUE,
+    )
+    # Prolific may have paid it already, if an owner approved their unfinished submission.
+    Payment.objects.bulk_create([reward], ignore_conflicts=True)
+
+
+SHORT_STUDY_MINUTES = 5
+
+
+def has_failed(visit: Visit) -> bool:
+    """Prolific's rule: one missed check in a study of under five minutes, and otherwise two."""
+    allowed = 0 if visit.wording.terms["minutes"] < SHORT_STUDY_MINUTES else 1
+    return visit.assignments.filter(failed_check=True).count() > allowed
