@@ -3,7 +3,6 @@
 The thresholds were chosen on every other DeScript scenario: see benchmarks/campaign_flags.py.
 """
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -16,6 +15,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from acquisition.quality.flags import Flag, Judge, Writing
 from loomcore.language.arrays import unit
 from loomcore.language.encoder import Encoder, Vectors
+from loomcore.language.words import folded_words
 
 ROWS_AT_ONCE = 200
 SHARPNESS = 8
@@ -68,10 +68,6 @@ def flag_writings(
     return {key: flags[key] for key in asked}
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
-
-
 def closest_earlier(answers: Sequence[Sequence[str]]) -> Iterator[tuple[int, float]]:
     """For each answer, the earlier one with most of its words and word pairs, and that share."""
     held = CountVectorizer(analyzer=_grams, binary=True).fit_transform(answers)
@@ -112,7 +108,7 @@ class UsualOrder:
 
 
 def _grams(parts: Sequence[str]) -> list[str]:
-    lines = [words(part) for part in parts]
+    lines = [folded_words(part) for part in parts]
     pairs = [f"{a} {b}" for line in lines for a, b in pairwise(line)]
     return [word for line in lines for word in line] + pairs or [" ".join(parts)]
 
@@ -160,7 +156,7 @@ def _off_topic(
 def _gibberish(
     writings: Mapping[int, Writing], strays: Collection[int]
 ) -> Iterator[tuple[int, Flag]]:
-    used = {key: set(words(" ".join(one.parts))) for key, one in writings.items()}
+    used = {key: set(folded_words(" ".join(one.parts))) for key, one in writings.items()}
     users = Counter(word for own in used.values() for word in own)
     for key, own in used.items():
         common = sum(users[word] > 1 for word in own)

@@ -1,7 +1,6 @@
 """Which steps to ask the crowd about. The same script gives the same choice."""
 
 import random
-import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from itertools import cycle, islice
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from acquisition.corpus.records import StepKey
 from alignment.script.structure import Description, Event, Script
+from loomcore.language.words import folded_words
 
 ARTICLES = {"a", "an", "the"}
 UNKNOWN_CONFIDENCE = 0.5
@@ -116,5 +116,4 @@ def _confidence(step: Description, event: Event | None) -> float:
 
 
 def _wording(step: Description) -> str:
-    words = re.findall(r"\w+", step.text.casefold())
-    return " ".join(word for word in words if word not in ARTICLES)
+    return " ".join(word for word in folded_words(step.text) if word not in ARTICLES)

@@ -1,6 +1,5 @@
 """Where a scenario's steps lie, by what they say and where they stand. No edit changes this."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
@@ -15,7 +14,7 @@ from alignment.questions.dendrogram import Dendrogram, nest
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, Indices, unit
 from loomcore.language.encoder import Encoder
-from loomcore.language.words import CONJUNCTIONS, DETERMINERS, VERB_OPENERS
+from loomcore.language.words import CONJUNCTIONS, DETERMINERS, VERB_OPENERS, split_words
 
 DIMENSIONS = 96
 NEIGHBOUR_DIMENSIONS = 24
@@ -68,7 +67,7 @@ class StepSpace:
 
 def _verbs(texts: Sequence[str]) -> list[str]:
     """Steps are commands or short sentences, so the verb is the first word that could be one."""
-    steps = [re.findall(r"\w+", text) for text in texts]
+    steps = [split_words(text) for text in texts]
     openings = Counter(words[0] for words in steps if words)
     passed = BEFORE_A_VERB | {
         w for w, uses in openings.items() if uses > SUBJECT_SHARE * len(steps)

@@ -11,19 +11,36 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from loomcore.language.words import (
-    CLAUSE_OPENERS,
     CONJUNCTIONS,
     DETERMINERS,
-    FOREIGN_ARTICLES,
     FUNCTION_WORDS,
-    NO_PARTICIPANTS,
     VERB_OPENERS,
+    word_set,
 )
 
 TOKEN = re.compile(r"\bl'|\w+(?:[-']\w+)*|[^\w\s]")
 CLAUSE_MARKS = frozenset(("", ".", ";", ":", "!", "?", "(", ")", "-"))
 NOUNLESS_ENDING = re.compile(r".{3,}(?:ly|ed|ing|ful|able)")
 ONLY_ENGLISH = frozenset(("the", "and", "to", "of", "your", "with", "for", "up", "out", "get"))
+CLAUSE_OPENERS = word_set(
+    "let lets letting have make watch sure until till when once if while after before as so that"
+) | {"", ".", ",", "and", "then"}
+"""A subject and its verb may follow these."""
+NO_PARTICIPANTS = word_set(
+    """second minute min hour day week time moment bit lot little couple amount number kind type
+    sort way thing stuff piece part rest side top bottom front middle end edge size degree turn
+    process need look try good best new old hot cold warm cool dry wet clean dirty full empty
+    ready sure necessary possible available free open shut tight smooth high low correct proper
+    wrong appropriate small medium large big deep wide flat soft hard dark black white silent safe
+    still asleep online upstairs downstairs longer done"""
+)
+"""Measures, placeholders and states, which stand where nouns do."""
+FOREIGN_ARTICLES = word_set(
+    """der die das den dem ein eine einen einem einer im zum zur ins beim vom
+    le la les l' un une du des au aux  el los las una unos unas al del
+    il lo gli uno nel nella sul sulla alla della  o os um uma do da na  de het een"""
+)
+"""German, French, Spanish, Italian, Portuguese and Dutch."""
 MIN_SHARE_OF_ENGLISH_STEPS = 0.1
 MIN_SHARE_AFTER_ARTICLE = 0.25
 MAX_VERB_USES_FOR_EACH_NOUN_USE = 15

@@ -1,27 +1,47 @@
-"""The closed word classes that show where a step's nouns stand."""
+"""Splitting a text into words, and the closed word classes of English."""
+
+import re
+
+WORD = re.compile(r"\w+")
+LETTERS = re.compile(r"[^\W\d_]+")
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+def split_words(text: str) -> list[str]:
+    """The runs of letters, digits and underscores in a text, in any script.
+
+    Exported names and shipped weights depend on this rule, so a change needs their migration.
+    """
+    return WORD.findall(text)
 
 
-DETERMINERS = _words("the a an your my his her its our their some any each every another")
-PREPOSITIONS = _words(
+def folded_words(text: str) -> list[str]:
+    """A text's words with their case folded, for comparing texts."""
+    return split_words(text.casefold())
+
+
+def letter_words(text: str) -> list[str]:
+    """The runs of letters alone, so that "2cups" gives "cups"."""
+    return LETTERS.findall(text)
+
+
+def word_set(words: str) -> frozenset[str]:
+    """The set of some words that are written with spaces between them."""
+    return frozenset(words.split())
+
+
+DETERMINERS = word_set("the a an your my his her its our their some any each every another")
+PREPOSITIONS = word_set(
     """about above across after against along among around as at before behind below beneath beside
     between by down during for from in inside into like near of off on onto out outside over past
     per through throughout to toward towards under underneath up upon via with within without"""
 )
-CONJUNCTIONS = _words("and or & / ,")
-VERB_OPENERS = _words(
+CONJUNCTIONS = word_set("and or & / ,")
+VERB_OPENERS = word_set(
     """i you he she we they who then first next now finally also just please not don't can could
     may might must shall should will would"""
 )
-"""A verb follows these."""
-CLAUSE_OPENERS = _words(
-    "let lets letting have make watch sure until till when once if while after before as so that"
-) | {"", ".", ",", "and", "then"}
-"""A subject and its verb may follow these."""
-OTHER_FUNCTION_WORDS = _words(
+"""These words stand before a verb."""
+OTHER_FUNCTION_WORDS = word_set(
     """it them him me us this that these those there here what which where when whether why how
     whatever whichever whom yourself myself himself herself itself themselves ourselves oneself
     someone somebody something anyone anything everyone everything nothing somewhere else other
@@ -34,19 +54,3 @@ OTHER_FUNCTION_WORDS = _words(
     gives given"""
 )
 FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | CONJUNCTIONS | VERB_OPENERS | OTHER_FUNCTION_WORDS
-NO_PARTICIPANTS = _words(
-    """second minute min hour day week time moment bit lot little couple amount number kind type
-    sort way thing stuff piece part rest side top bottom front middle end edge size degree turn
-    process need look try good best new old hot cold warm cool dry wet clean dirty full empty
-    ready sure necessary possible available free open shut tight smooth high low correct proper
-    wrong appropriate small medium large big deep wide flat soft hard dark black white silent safe
-    still asleep online upstairs downstairs longer done"""
-)
-"""Measures, placeholders and states, which stand where nouns do."""
-
-FOREIGN_ARTICLES = _words(
-    """der die das den dem ein eine einen einem einer im zum zur ins beim vom
-    le la les l' un une du des au aux  el los las una unos unas al del
-    il lo gli uno nel nella sul sulla alla della  o os um uma do da na  de het een"""
-)
-"""German, French, Spanish, Italian, Portuguese and Dutch."""

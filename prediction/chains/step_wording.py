@@ -1,10 +1,9 @@
 """Wording terse steps as sentences, since the parser knows only those."""
 
-import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 
-from loomcore.language.words import CONJUNCTIONS, DETERMINERS, PREPOSITIONS
+from loomcore.language.words import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, split_words
 
 # A step that starts with one of these has a subject of its own, or comes to it later.
 _OPENERS = "i we you he she it they the a an my your when once if after before while"
@@ -12,7 +11,6 @@ OPENERS = frozenset(_OPENERS.split())
 ARTICLES = frozenset(("the", "a", "an", "my", "your", "some"))
 AFTER_A_NOUN = (PREPOSITIONS | CONJUNCTIONS) - {"up"}  # "Box up" and "tape up" are verbs.
 ODDS_OF_A_THING = 3
-WORD = re.compile(r"\w+")
 
 Thing = tuple[str, ...]
 
@@ -21,7 +19,7 @@ def things_in(steps: Iterable[str]) -> set[Thing]:
     """The words and word pairs that follow an article far more often than they open a step."""
     lead: Counter[Thing] = Counter()
     for step in steps:
-        words = WORD.findall(step.lower())
+        words = split_words(step.lower())
         lead.subtract(dict.fromkeys(_phrases_at(words, 0), ODDS_OF_A_THING))
         for place, word in enumerate(words, start=1):
             lead.update(_phrases_at(words, place) if word in ARTICLES else ())

@@ -1,6 +1,5 @@
 """The three stages, each from a list of steps to a list of steps."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -11,7 +10,7 @@ from alignment.script.order import in_script_order
 from alignment.script.precedence import Precedence
 from loomcore.language.arrays import Floats
 from loomcore.language.encoder import Encoder
-from loomcore.language.words import DETERMINERS
+from loomcore.language.words import DETERMINERS, folded_words
 from loomcore.messages.refusal import unknown
 from prediction.cleanup.classifiers import Classifiers
 from prediction.formats.step_lists import Steps
@@ -52,7 +51,7 @@ def without_repeats(steps: Sequence[str]) -> Steps:
     """The first of the steps that differ only in case, punctuation or words such as "the"."""
     firsts: dict[tuple[str, ...], str] = {}
     for step in steps:
-        words = re.findall(r"\w+", step.casefold())
+        words = folded_words(step)
         firsts.setdefault(tuple(word for word in words if word not in DETERMINERS) or (step,), step)
     return tuple(firsts.values())
 

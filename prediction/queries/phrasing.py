@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from loomcore.language.words import split_words
 from prediction.chains.events import EventArgument, StoryEvent
 
 AS_OBJECT = {"i": "me", "we": "us", "he": "him", "she": "her", "they": "them"}
@@ -12,7 +13,7 @@ PLAIN_VERB_AFTER = frozenset(("i", "we", "you", "they"))
 
 def names_in(text: str) -> dict[str, str]:
     """By lemma, the words that the text only ever writes with a capital."""
-    words = set(re.findall(r"\w+", text))
+    words = set(split_words(text))
     others = {word.lower(): word for word in sorted(words) if word.lower() not in words}
     return {x: word for x, word in others.items() if x not in PRONOUNS} | {"i": "I"}
 

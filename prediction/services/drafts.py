@@ -1,6 +1,5 @@
 """What each role may do with drafts. Only owners fine-tune, or include a draft in the data."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -21,6 +20,7 @@ from alignment.services.versions import current_script
 from loomcore.files.sources import Source
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
+from loomcore.language.words import folded_words
 from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
@@ -173,7 +173,7 @@ def _delete_drafts_that_repeat(erased: set[str]) -> None:
 
 
 def _words(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in re.findall(r"\w+", text.casefold())}
+    return {word for text in texts for word in folded_words(text)}
 
 
 def after_renaming(scenario: Scenario, old_key: str, **signal: Any) -> None:

@@ -18,6 +18,7 @@ from acquisition.formats.descript_writer import (
 from acquisition.models import Scenario
 from alignment.script.structure import Description, Script
 from loomcore.files.writing import replacing, writing_text
+from loomcore.language.words import split_words
 from scriptloom.exports.selection import Selection
 
 Sets = dict[str, list[SetItem]]
@@ -80,7 +81,7 @@ def _script_sets(script: Script) -> Sets:
 
     sets = {"UnrelEv": items(script.unassigned)}
     for event in script.events:
-        name = "_".join(re.findall(r"\w+", event.label))
+        name = "_".join(split_words(event.label))
         sets[name if name and name not in sets else f"{name}-{event.id}"] = items(
             event.descriptions
         )

@@ -1,18 +1,18 @@
 """The types that mentions can have in one version of a script."""
 
-import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from alignment.script.structure import Script
+from loomcore.language.words import split_words
 from textmapping.corrections.statements import Compared, Labelled, Statement
 from textmapping.stories.mentions import LAYERS, PROTAGONIST, Layer, MappedStory
 
 
 def as_name(label: str) -> str:
     """As InScript writes its types: "preheat_oven"."""
-    return "_".join(re.findall(r"\w+", label.lower()))
+    return "_".join(split_words(label.lower()))
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from loomcore.language.words import word_set
 from loomcore.messages.refusal import Refusal
-from textmapping.entailment.lexicon import base_form, senses, word_set
+from textmapping.entailment.lexicon import base_form, senses
 from textmapping.stories.clauses import (
     ArgumentRole,
     Clause,

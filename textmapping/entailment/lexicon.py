@@ -44,10 +44,6 @@ def wordnet_lock() -> Iterator[None]:
         yield
 
 
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 @lru_cache(WORDS_REMEMBERED)
 def senses(lemma: str, pos: str) -> tuple["Synset", ...]:
     """The commonest first. `pos` is "n" or "v"."""

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING
 
-from loomcore.language.words import FUNCTION_WORDS
-from textmapping.entailment.lexicon import WordLikeness, senses, word_set
+from loomcore.language.words import FUNCTION_WORDS, word_set
+from textmapping.entailment.lexicon import WordLikeness, senses
 
 if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import Synset

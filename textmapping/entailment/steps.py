@@ -3,14 +3,13 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from loomcore.language.words import FUNCTION_WORDS
+from loomcore.language.words import FUNCTION_WORDS, letter_words, word_set
 from textmapping.entailment.frames import Frame, FrameReader
-from textmapping.entailment.lexicon import base_form, is_mostly_verb, word_set
+from textmapping.entailment.lexicon import base_form, is_mostly_verb
 from textmapping.stories.clauses import is_main_verb
 from textmapping.stories.parsing import parse_stories
 from textmapping.stories.story import ParsedStory, StoryRecord, Token
 
-WORD = re.compile(r"[^\W\d_]+")
 LEAD_IN = re.compile(r"(?:\W|\d|_|(?:and|then|now|next|first|finally|also|meanwhile|please)\b)*")
 PREFIX = re.compile(r"\b(pre|un)[- ](?=\w)")
 VERBS_AMONG_FUNCTION_WORDS = word_set("get have do be say going got back")
@@ -42,7 +41,7 @@ def _plain(step: str) -> str:
 
 def _noun_phrases(texts: Iterable[str]) -> set[Pair]:
     """Steps that start like these, "cake pans" or "milk", are items of a list and no commands."""
-    steps = [WORD.findall(text) for text in texts]
+    steps = [letter_words(text) for text in texts]
     after_article = {
         _pair(words[place + 1 :])
         for words in steps
@@ -66,7 +65,7 @@ def _as_sentence(text: str, noun_phrases: Collection[Pair]) -> str:
 
 
 def _as_command(text: str, noun_phrases: Collection[Pair]) -> str:
-    words = [word for word in WORD.findall(text) if not _is_adverb(word)]
+    words = [word for word in letter_words(text) if not _is_adverb(word)]
     if not words:
         return ""
     first, second = [*words, ""][:2]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from loomcore.language.words import word_set
 from textmapping.entailment.evidence import WordPair
 from textmapping.entailment.frames import Frame
 from textmapping.entailment.labels import WordLabel
@@ -14,7 +15,6 @@ from textmapping.entailment.lexicon import (
     kind_relation,
     senses,
     verbs_of,
-    word_set,
 )
 from textmapping.entailment.nouns import NounLink
 from textmapping.entailment.patterns import Pattern

@@ -8,6 +8,7 @@ from lxml import etree
 
 from loomcore.files.markup import Element, attribute, parse_xml, place_of
 from loomcore.files.sources import Source
+from textmapping.stories.mentions import Layer
 
 LABEL_ATTRIBUTES = ("id", "name", "text", "from")
 DOCTYPE = '<!DOCTYPE story SYSTEM "../InScript.dtd">'
@@ -63,6 +64,9 @@ class InScriptStory:
         """What offsets count in: the tokens joined by spaces, a sentence a line."""
         lines = (" ".join(token.content for token in one.tokens) for one in self.sentences)
         return "".join(f"{line}\n" for line in lines)
+
+    def labels(self, layer: Layer) -> tuple[InScriptLabel, ...]:
+        return self.events if layer == "events" else self.participants
 
     def token_spans(self) -> dict[str, tuple[int, int]]:
         spans, start = {}, 0

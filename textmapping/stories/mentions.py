@@ -89,6 +89,9 @@ class MappedStory:
     def is_labelled(self) -> bool:
         return any(mention.confirmed for mention in (*self.events, *self.participants))
 
+    def mentions(self, layer: Layer) -> tuple[Mention, ...]:
+        return self.events if layer == "events" else self.participants
+
     def text_of(self, mention: Mention) -> str:
         return self.story.text[mention.start : mention.end]
 

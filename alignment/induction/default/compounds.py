@@ -7,9 +7,9 @@ from math import fsum, log
 import numpy as np
 
 from alignment.induction.default.layout import Layout
-from alignment.induction.default.meaning import words_of
 from alignment.induction.grouping import UNASSIGNED, Problem
 from loomcore.language.arrays import TINY, Floats, Indices, unit
+from loomcore.language.words import folded_words
 
 MIN_SECOND_COSINE = 0.2
 MAX_DISTANCE = 0.25
@@ -28,7 +28,7 @@ def second_events(problem: Problem, layout: Layout, groups: Indices) -> Indices:
     seconds = np.full(len(groups), UNASSIGNED)
     if groups.max() < 1:
         return seconds
-    words = [frozenset(words_of(text)) for text in problem.texts]
+    words = [frozenset(folded_words(text)) for text in problem.texts]
     wordings = _Wordings(words, groups.tolist())
     for row, second in _proposals(problem.vectors, layout, groups):
         if wordings.spell_out(words[row], int(groups[row]), second):

@@ -1,6 +1,5 @@
 """What each step says, in a space that suits its scenario."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,6 +9,7 @@ from alignment.induction.default.layout import Layout, Subset
 from alignment.induction.default.settings import Settings
 from alignment.induction.grouping import Problem
 from loomcore.language.arrays import TINY, Floats, shares, unit
+from loomcore.language.words import folded_words
 
 DIMENSIONS = 128
 MAX_WORDS = 600
@@ -18,11 +18,6 @@ WRITER_SHARE = 0.5
 STYLE_FLOOR = 2.0
 WORDING_PRIOR_STEPS = 600
 """With fewer steps than this, their matches say too little to change the space much."""
-WORD = re.compile(r"\w+")
-
-
-def words_of(text: str) -> list[str]:
-    return WORD.findall(text.casefold())
 
 
 def step_meanings(problem: Problem, layout: Layout, sample: Subset, word_weight: float) -> Floats:
@@ -44,7 +39,7 @@ def _without_style(meanings: Floats, layout: Layout) -> Floats:
 
 
 def _vectors_with_words(problem: Problem, sample: Subset, weight: float) -> Floats:
-    words = [words_of(text) for text in problem.texts]
+    words = [folded_words(text) for text in problem.texts]
     vocabulary = _Vocabulary([words[row] for row in sample.rows])
     centre = problem.vectors.mean(axis=0)
 
