@@ -12,7 +12,6 @@ from django.views.decorators.http import require_POST
 from acquisition.corpus.records import StepKey
 from acquisition.models import Scenario
 from alignment.admin.layout import chosen_pass, render_tab, scenario_page
-from alignment.admin.script_page import read_json
 from alignment.decisions.statements import Keys
 from alignment.decisions.working import Working
 from alignment.models import Branch
@@ -23,6 +22,7 @@ from alignment.services.permissions import MAY_EDIT, MAY_VIEW
 from alignment.services.questions import latest_effect, queue_of
 from alignment.services.state import Review, load_review
 from loomcore.admin.pages import user_of, whole_number
+from loomcore.admin.queue import read_edit
 from loomcore.messages.refusal import Refusal
 
 SKIPS_KEPT = 500
@@ -78,7 +78,7 @@ class Sitting:
         """Does what the pressed button asks. Returns the review if that changed it."""
         form, user = self.request.POST, user_of(self.request)
         if "edit" in form:
-            edit, seen = read_json(form.get("edit", "")), whole_number(form.get("seen"), "seen")
+            edit, seen = read_edit(form.get("edit", "")), whole_number(form.get("seen"), "seen")
             return decisions.apply_edit(
                 self.scenario, user, edit, seen=seen, branch=self.branch
             ).review

@@ -9,7 +9,6 @@ from django.urls import reverse
 
 from acquisition.models import Scenario
 from alignment.admin.layout import render_tab, scenario_action, scenario_page
-from alignment.admin.script_page import read_json
 from alignment.decisions.agreement import Agreement
 from alignment.decisions.edits import Batch
 from alignment.decisions.limits import longest_batch
@@ -19,6 +18,7 @@ from alignment.services.decisions import apply_edit
 from alignment.services.permissions import MAY_EDIT, MAY_VIEW
 from alignment.services.state import require_review
 from loomcore.admin.pages import user_of, whole_number
+from loomcore.admin.queue import read_edit
 
 
 @scenario_page(MAY_VIEW)
@@ -60,7 +60,7 @@ def finish(request: HttpRequest, scenario: Scenario) -> str:
 
 @scenario_action(MAY_EDIT)
 def settle(request: HttpRequest, scenario: Scenario) -> None:
-    edit = read_json(request.POST.get("edit", ""))
+    edit = read_edit(request.POST.get("edit", ""))
     apply_edit(
         scenario, user_of(request), edit, seen=whole_number(request.POST.get("seen"), "seen")
     )

@@ -1,10 +1,11 @@
 """The page with the linked views of a script, and the requests that its JavaScript makes."""
 
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any
 
+from django.contrib.staticfiles import finders
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
@@ -21,9 +22,9 @@ from alignment.services.permissions import MAY_EDIT, MAY_VIEW
 from alignment.services.starting import gold_steps
 from alignment.services.state import Review, load_review, require_review
 from alignment.services.versions import current_script
-from loomcore.admin.pages import View, user_of, whole_number
+from loomcore.admin.pages import View, user_of
+from loomcore.admin.queue import once, read_edit, seen_by
 from loomcore.messages.refusal import Refusal
-from loomcore.messages.validation import MAX_NAME_LENGTH, parse_request
 
 Document = dict[str, Any]
 MEDIA_TYPES = {
@@ -38,11 +39,14 @@ MEDIA_TYPES = {
 def as_json(view: Callable[..., Document]) -> View:
     @wraps(view)
     def answer(request: HttpRequest, scenario: Scenario) -> JsonResponse:
+        branch = chosen_pass(request, scenario)
         try:
-            document = view(request, scenario, chosen_pass(request, scenario))
+            document = view(request, scenario, branch)
+        except decisions.Conflict as conflict:
+            now = _document(request, require_review(scenario, branch))
+            return JsonResponse(now | {"refusal": str(conflict)}, status=409)
         except Refusal as refusal:
-            status = 409 if isinstance(refusal, decisions.Conflict) else 400
-            return JsonResponse({"refusal": str(refusal)}, status=status)
+            return JsonResponse({"refusal": str(refusal)}, status=400)
         return JsonResponse(document, json_dumps_params={"separators": (",", ":")})
 
     return answer
@@ -77,8 +81,9 @@ def state(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Do
 @as_json
 def graph(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Document:
     """Of the script that the page has, even if someone has edited it since."""
-    seen = whole_number(request.GET.get("seen"), "seen")
-    review = load_review(scenario, branch, until=seen) or require_review(scenario, branch)
+    review = load_review(scenario, branch, until=seen_by(request)) or require_review(
+        scenario, branch
+    )
     return graph_document(review.working, request.GET)
 
 
@@ -93,25 +98,25 @@ def split(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Do
 @require_POST
 @as_json
 def edit(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Document:
-    seen = whole_number(request.GET.get("seen"), "seen")
-    applied = decisions.apply_edit(
-        scenario, user_of(request), read_json(request.body), seen=seen, branch=branch
-    )
-    return _document(request, applied.review)
+    user, asked, seen = user_of(request), read_edit(request.body), seen_by(request)
+    store = partial(decisions.apply_edit, scenario, user, asked, seen=seen, branch=branch)
+    return _stored(request, scenario, branch, store)
 
 
 @scenario_page(MAY_EDIT)
 @require_POST
 @as_json
 def undo(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Document:
-    return _document(request, decisions.undo(scenario, user_of(request), branch=branch).review)
+    store = partial(decisions.undo, scenario, user_of(request), branch=branch)
+    return _stored(request, scenario, branch, store)
 
 
 @scenario_page(MAY_EDIT)
 @require_POST
 @as_json
 def redo(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Document:
-    return _document(request, decisions.redo(scenario, user_of(request), branch=branch).review)
+    store = partial(decisions.redo, scenario, user_of(request), branch=branch)
+    return _stored(request, scenario, branch, store)
 
 
 @scenario_page(MAY_VIEW)
@@ -123,9 +128,15 @@ def script_file(request: HttpRequest, scenario: Scenario, format: str) -> HttpRe
     return HttpResponse(WRITERS[f".{format}"](script), headers=headers)
 
 
-def read_json(text: str | bytes) -> Any:
-    """An edit holds only ids and labels, so a refusal that quotes one stays short."""
-    return parse_request(text, longest_text=MAX_NAME_LENGTH)
+def _stored(
+    request: HttpRequest,
+    scenario: Scenario,
+    branch: Branch | None,
+    store: Callable[[], decisions.Applied],
+) -> Document:
+    if not (applied := once(request, store)):
+        return _document(request, require_review(scenario, branch))
+    return _document(request, applied.review)
 
 
 def _document(request: HttpRequest, review: Review) -> Document:
@@ -138,5 +149,6 @@ def _document(request: HttpRequest, review: Review) -> Document:
 @cache
 def _modules() -> list[str]:
     """Listed up front, so that the browser fetches them all at once."""
-    static = Path(__file__).parent.parent / "static"
-    return sorted(p.relative_to(static).as_posix() for p in static.glob("alignment/workbench/*.js"))
+    folders = ("alignment/workbench", "loomcore/review")
+    files = ((folder, Path(str(finders.find(folder))).glob("*.js")) for folder in folders)
+    return sorted(f"{folder}/{path.name}" for folder, paths in files for path in paths)

@@ -1,4 +1,5 @@
 from loomcore.models.jobs import Job, Worker
+from loomcore.models.receipts import Receipt
 from loomcore.models.vectors import VectorBatch
 
-__all__ = ["Job", "VectorBatch", "Worker"]
+__all__ = ["Job", "Receipt", "VectorBatch", "Worker"]

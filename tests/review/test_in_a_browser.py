@@ -1,6 +1,7 @@
 """The workbench in Chromium, by mouse and by keyboard."""
 
 import re
+from urllib.parse import urljoin
 
 import pytest
 from django.test import Client
@@ -29,6 +30,9 @@ class Bench:
         self.page.keyboard.type(text)
         self.press("Enter")
 
+    def settle(self):
+        self.page.wait_for_selector("#editor:not([aria-busy=true])")
+
     def click(self, name, role="button"):
         self.page.get_by_role(role, name=name, exact=True).first.click()
 
@@ -42,7 +46,7 @@ class Bench:
 
     @property
     def script(self):
-        self.page.wait_for_selector("#editor:not([aria-busy=true])")
+        self.settle()
         return current_script(self.scenario)
 
     def home(self, text):
@@ -50,12 +54,17 @@ class Bench:
         return event and event.id
 
 
+def log_in(context, url, user):
+    (client := Client()).force_login(user)
+    session = client.cookies["sessionid"].value
+    context.add_cookies([{"name": "sessionid", "value": session, "url": urljoin(url, "/")}])
+
+
 @pytest.fixture
 def bench(live_server, new_page, tea, reviewer):
     def open(query="?view=events", user=reviewer):
-        (client := Client()).force_login(user)
-        page, session = new_page(), client.cookies["sessionid"].value
-        page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+        page = new_page()
+        log_in(page.context, live_server.url, user)
         page.goto(f"{live_server.url}/admin/scripts/{tea.pk}/{query}")
         page.wait_for_selector(".page")
         return Bench(page, tea)
@@ -209,6 +218,7 @@ def test_participants_are_edited_in_the_same_way(bench):
     it.press("a")
     it.answer("Pot")
     expect(it.page.locator("[data-noun=pot]")).to_be_visible()
+    it.settle()
     it.press("r")
     it.answer("boiler")
     assert nouns_by_label(it.script)["boiler"] == {"kettle", "pot"}
@@ -243,6 +253,36 @@ def test_two_people_never_overwrite_each_other_silently(bench, edit, colleague):
         'second renamed an event, which touched "theirs"'
     )
     expect(it.event("e1")).to_contain_text("theirs")
+    expect(it.page.get_by_role("dialog").get_by_role("textbox")).to_have_value("mine")
+    it.press("Enter")
+    assert it.script.events[0].label == "mine"
+    expect(it.page.locator("#notice .refused")).to_have_count(0)
+
+
+def test_an_edit_outlasts_a_lost_reply_a_cut_network_and_an_ended_session(bench, reviewer):
+    it = bench()
+    notice, context = it.page.locator("#notice"), it.page.context
+    it.page.route("**/edit/*", lambda route: (route.fetch(), route.abort()), times=1)
+    it.step("enjoy").click()
+    it.press("n")
+    assert it.home("enjoy") == "e6"
+    assert it.scenario.decisions.filter(kind="edit").count() == 1
+
+    context.set_offline(True)
+    it.press("r")
+    it.answer("savour")
+    expect(it.page.get_by_role("dialog")).to_contain_text("The server can't be reached")
+    with it.page.expect_event("dialog") as warning:
+        it.page.evaluate("setTimeout(() => location.reload())")
+    warning.value.dismiss()
+
+    context.clear_cookies()
+    context.set_offline(False)
+    expect(notice).to_contain_text("Your session has ended")
+    log_in(context, it.page.url, reviewer)
+    context.request.get(it.page.url)
+    assert holder(it.script, "enjoy").label == "savour"
+    expect(notice).to_have_text("Renamed an event.")
 
 
 def test_a_read_only_person_can_look_but_not_edit(bench, person):

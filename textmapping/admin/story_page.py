@@ -9,10 +9,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario, Story
-from alignment.admin.script_page import read_json
 from alignment.script.thinning import readable_count, strong_edges
 from alignment.services.decisions import Conflict
 from loomcore.admin.pages import View, admin_page, render_page, user_of, whole_number
+from loomcore.admin.queue import read_edit
 from loomcore.messages.refusal import Refusal
 from textmapping.admin.document import Document, story_document
 from textmapping.services import corrections
@@ -64,7 +64,7 @@ def patterns(request: HttpRequest, story: Story) -> Document:
 @as_json
 def edit(request: HttpRequest, story: Story) -> Document:
     seen, independent = whole_number(request.GET.get("seen"), "seen"), _is_independent(request)
-    user, asked = user_of(request), read_json(request.body)
+    user, asked = user_of(request), read_edit(request.body)
     stored = corrections.correct(story, user, asked, seen=seen, independent=independent)
     return {"story": _document(request, stored)}
 

@@ -1,6 +1,6 @@
 // An event, or the unassigned steps, as a card.
 
-import { counted, h, words } from "./dom.js";
+import { counted, h, words } from "../../loomcore/review/dom.js";
 import { rename } from "./editing.js";
 import { pick, set, state } from "./state.js";
 import { wordingList } from "./wordings.js";

@@ -1,6 +1,6 @@
 // The edits of participants.
 
-import { askText, choose } from "./dialogs.js";
+import { askText, choose } from "../../loomcore/review/dialogs.js";
 import { edit } from "./server.js";
 import { state } from "./state.js";
 
@@ -39,16 +39,16 @@ export async function askAndMoveNouns(nouns) {
 
 export const leaveOutNouns = (nouns) => edit({ kind: "leave_out_nouns", nouns }, () => ({}));
 
-export async function addNoun(role) {
-  const noun = await askText(
-    role ? `Add a noun to "${role.label}"` : "Add a participant",
-    "",
-    "Add",
-  );
-  if (noun?.trim()) moveNouns([noun.trim().replace(/\s+/g, " ").toLowerCase()], role?.id);
-}
+export const addNoun = (role) =>
+  askText(role ? `Add a noun to "${role.label}"` : "Add a participant", {
+    action: "Add",
+    store: (noun) =>
+      !noun.trim() || moveNouns([noun.trim().replace(/\s+/g, " ").toLowerCase()], role?.id),
+  });
 
-export async function renameParticipant(role) {
-  const label = await askText("Rename the participant", role.label, "Rename");
-  if (label) edit({ kind: "rename_participant", participant: role.id, label });
-}
+export const renameParticipant = (role) =>
+  askText("Rename the participant", {
+    value: role.label,
+    action: "Rename",
+    store: (label) => edit({ kind: "rename_participant", participant: role.id, label }),
+  });

@@ -1,7 +1,7 @@
 // What can be done with the selection: the toolbar's buttons, each with its key.
 
+import { counted } from "../../loomcore/review/dom.js";
 import * as casting from "./casting.js";
-import { counted } from "./dom.js";
 import * as editing from "./editing.js";
 import { matches, select, selectedEvents, selectedSteps, state } from "./state.js";
 

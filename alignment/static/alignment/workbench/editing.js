@@ -1,8 +1,7 @@
 // The edits of steps, events and order. Each asks what it needs, and says what to select next.
 
-import { askText, choose, dialog, form } from "./dialogs.js";
-import { counted, h, words } from "./dom.js";
-import { notify } from "./notice.js";
+import { askText, choose, dialog, form } from "../../loomcore/review/dialogs.js";
+import { counted, h, words } from "../../loomcore/review/dom.js";
 import { fold, likelyEvents, similarEvents, stepNames } from "./script.js";
 import { edit } from "./server.js";
 import { askSplit } from "./splitting.js";
@@ -79,25 +78,20 @@ export async function askOrder(events) {
   if (chosen) order(...chosen);
 }
 
-export async function split(event) {
-  const parting = await askSplit(event).catch((error) => notify(error.message, { problem: true }));
-  if (parting)
-    edit(
-      { kind: "split", event: event.id, ...parting, steps: stepNames(parting.steps) },
-      holderOf(parting.steps),
-    );
-}
-
-export async function rename(event) {
-  const label = await askText(
-    "Rename the event",
-    event.label,
-    "Rename",
-    "Empty: take a label from its steps",
+export const split = (event) =>
+  askSplit(event, ({ steps, label }) =>
+    edit({ kind: "split", event: event.id, label, steps: stepNames(steps) }, holderOf(steps)),
   );
-  if (label !== undefined && label !== event.label)
-    edit({ kind: "rename", event: event.id, label: label.trim() || null });
-}
+
+export const rename = (event) =>
+  askText("Rename the event", {
+    value: event.label,
+    action: "Rename",
+    ifEmpty: "Empty: take a label from its steps",
+    store: (label) =>
+      label === event.label ||
+      edit({ kind: "rename", event: event.id, label: label.trim() || null }),
+  });
 
 export async function acceptConfident() {
   const events = state.script.confident.map((id) => state.script.byId.get(id));

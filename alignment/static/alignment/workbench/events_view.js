@@ -1,7 +1,7 @@
 // The paraphrase sets in script order, between their outline and the unassigned steps.
 
+import { counted, h, words } from "../../loomcore/review/dom.js";
 import { eventCard, eventHandle, isOpen, open, trayCard } from "./cards.js";
-import { counted, h, words } from "./dom.js";
 import { progress } from "./progress.js";
 import { matches, state } from "./state.js";
 

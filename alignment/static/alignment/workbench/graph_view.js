@@ -1,9 +1,9 @@
 // The graph, as Graphviz lays it out on the server, beside the steps behind the selection.
 
-import { counted, fill, h } from "./dom.js";
+import { counted, fill, h } from "../../loomcore/review/dom.js";
+import { ask, inTurn } from "../../loomcore/review/queue.js";
 import { inspector } from "./inspector.js";
 import { panAndZoom } from "./pan_zoom.js";
-import { ask, inTurn } from "./server.js";
 import { matches, pick, select, set, state } from "./state.js";
 
 const canvas = h(".canvas");

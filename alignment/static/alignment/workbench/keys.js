@@ -1,9 +1,10 @@
 // The keyboard.
 
+import { dialog } from "../../loomcore/review/dialogs.js";
+import { h } from "../../loomcore/review/dom.js";
+import { inTurn } from "../../loomcore/review/queue.js";
 import { commands } from "./commands.js";
-import { dialog } from "./dialogs.js";
-import { h } from "./dom.js";
-import { inTurn, redo, undo } from "./server.js";
+import { redo, undo } from "./server.js";
 import { select, set, state } from "./state.js";
 import { walkEvents, walkSteps } from "./walking.js";
 
@@ -55,9 +56,7 @@ export function listenToKeys(views) {
     const action = actionFor(press, views);
     if (!action) return;
     press.preventDefault();
-    // A key that follows an edit is meant for the selection that the edit leaves.
-    if (document.getElementById("editor").ariaBusy === "true") inTurn(() => void action());
-    else action();
+    inTurn(action);
   });
 }
 

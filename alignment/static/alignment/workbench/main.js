@@ -1,6 +1,6 @@
 // Ties the views to the state.
 
-import { keepingScroll } from "./dom.js";
+import { keepingScroll } from "../../loomcore/review/dom.js";
 import { listenToDrags } from "./dragging.js";
 import * as events from "./events_view.js";
 import * as graph from "./graph_view.js";
@@ -8,7 +8,7 @@ import { listenToKeys } from "./keys.js";
 import { markSelection, revealSelection } from "./marking.js";
 import * as participants from "./participants_view.js";
 import { readScript } from "./script.js";
-import { followOthers } from "./server.js";
+import { keepUp } from "./server.js";
 import { on, set, state } from "./state.js";
 import * as table from "./table_view.js";
 import { drawToolbar } from "./toolbar.js";
@@ -57,7 +57,7 @@ search.addEventListener(
 );
 listenToKeys(Object.keys(VIEWS));
 listenToDrags(view);
-followOthers();
+keepUp();
 
 // Unfold hides the page until Alpine has started, and nothing hidden can be scrolled to.
 new ResizeObserver(revealSelection).observe(view);

@@ -1,7 +1,7 @@
 // The participants, each with its nouns and the events that it takes part in.
 
+import { h, words } from "../../loomcore/review/dom.js";
 import { renameParticipant } from "./casting.js";
-import { h, words } from "./dom.js";
 import { matches, pick, selection, set, state } from "./state.js";
 
 export function draw() {

@@ -1,6 +1,6 @@
 // How far the review has come, and the short cut through it.
 
-import { counted, h } from "./dom.js";
+import { counted, h } from "../../loomcore/review/dom.js";
 import { acceptConfident } from "./editing.js";
 import { state } from "./state.js";
 

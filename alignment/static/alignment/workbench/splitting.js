@@ -1,12 +1,12 @@
 // The dialog that shows a proposed split and lets the reviewer mend it.
 
-import { dialog, form, textField } from "./dialogs.js";
-import { counted, fill, h, words } from "./dom.js";
+import { dialog, form, textField } from "../../loomcore/review/dialogs.js";
+import { counted, fill, h, words } from "../../loomcore/review/dom.js";
+import { ask } from "../../loomcore/review/queue.js";
 import { fold, stepKey } from "./script.js";
-import { ask } from "./server.js";
 
 /** Resolves to the steps that leave and their label. */
-export async function askSplit(event) {
+export async function askSplit(event, store) {
   const proposed = new Set((await ask("split", { event: event.id })).steps.map(stepKey));
   const wordings = fold(event.steps).sort((a, b) => b.steps.length - a.steps.length);
   const leaving = new Set(
@@ -48,7 +48,7 @@ export async function askSplit(event) {
   }
 
   draw();
-  return dialog(`Split "${event.label}"`, (answer) => {
+  const build = (answer) => {
     const field = textField({
       placeholder: "A label for the new event (optional)",
       "aria-label": "Label",
@@ -66,5 +66,6 @@ export async function askSplit(event) {
       sides,
       field,
     );
-  });
+  };
+  return dialog(`Split "${event.label}"`, build, store);
 }

@@ -1,7 +1,7 @@
 // The alignment table: sequences against events. Rows are added as they scroll into reach.
 
+import { h, words } from "../../loomcore/review/dom.js";
 import { eventHandle } from "./cards.js";
-import { h, words } from "./dom.js";
 import { outOfOrder } from "./script.js";
 import { matches, selectedSteps, set, state } from "./state.js";
 import { stepElement } from "./wordings.js";

@@ -1,7 +1,8 @@
 // The bar below the views.
 
+import { fill, h } from "../../loomcore/review/dom.js";
+import { inTurn } from "../../loomcore/review/queue.js";
 import { commands } from "./commands.js";
-import { fill, h } from "./dom.js";
 import { showKeys } from "./keys.js";
 import { redo, undo } from "./server.js";
 import { state } from "./state.js";
@@ -24,5 +25,5 @@ export function drawToolbar() {
 
 function button(key, title, action, properties = {}) {
   const hint = h("kbd", { "aria-hidden": "true" }, key.replace("Z", "⇧z"));
-  return h("button.button", { ...properties, onclick: () => action() }, title, hint);
+  return h("button.button", { ...properties, onclick: () => inTurn(action) }, title, hint);
 }

@@ -1,6 +1,6 @@
 // A set of steps as folded wordings: doubtful ones as rows with their remedies, the rest as chips.
 
-import { counted, h, words } from "./dom.js";
+import { counted, h, words } from "../../loomcore/review/dom.js";
 import { confirmSteps, moveSteps } from "./editing.js";
 import { fold, likelyEvents } from "./script.js";
 import { matches, pick, select, state } from "./state.js";

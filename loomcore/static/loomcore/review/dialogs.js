@@ -1,24 +1,39 @@
-// Asking the reviewer something. Each dialog resolves to its answer, or to undefined if closed.
+// The dialogs of the review pages. Each resolves to its answer, or to undefined if closed.
 
 import { fill, h, words } from "./dom.js";
+import { lendNotice } from "./notice.js";
+import { dropWaitingCommands } from "./queue.js";
 
 const MAX_LABEL_LENGTH = 100;
 
-export function dialog(title, build) {
+/**
+ * `build(answer)` gives the content. With `store`, the dialog stays open, with all that was
+ * entered, until `store(value)` resolves to something true, as `send` does for a stored edit.
+ */
+export function dialog(title, build, store = () => true) {
+  dropWaitingCommands();
   return new Promise((resolve) => {
-    const answer = (value) => {
+    const close = (value) => {
+      returnNotice();
       box.remove();
       resolve(value);
     };
-    const box = h(
-      "dialog.workbench-dialog",
-      {
-        "aria-label": title,
-        onclose: () => answer(),
-        onmousedown: (e) => e.target === box && answer(),
-      },
-      h(".stack", {}, h("h2", { dir: "auto" }, title), build(answer)),
-    );
+    const answer = async (value) => {
+      if (value === undefined) return close();
+      if (content.inert) return;
+      const [focused, stored] = [document.activeElement, store(value)];
+      if (stored === true) return close(value);
+      content.inert = true;
+      if (await stored) return close(value);
+      content.inert = false;
+      focused.focus();
+    };
+    const content = h(".stack", {}, h("h2", { dir: "auto" }, title), build(answer));
+    // The second press of a double click must not close what the first one opened.
+    const onmousedown = (press) => press.target === box && press.detail < 2 && close();
+    const properties = { "aria-label": title, onclose: () => close(), onmousedown };
+    const box = h("dialog.workbench-dialog", properties, content);
+    const returnNotice = lendNotice(box);
     document.body.append(box);
     box.showModal();
   });
@@ -45,8 +60,9 @@ export function form(action, submit, cancel, ...fields) {
   return h("form.stack", { onsubmit }, fields, h(".row", {}, buttons));
 }
 
-export function askText(title, value, action, ifEmpty) {
-  return dialog(title, (answer) => {
+/** `ifEmpty` says what an empty answer means. Without it, an answer is required. */
+export function askText(title, { value, action, ifEmpty, store }) {
+  const build = (answer) => {
     const field = textField({
       value,
       required: !ifEmpty,
@@ -55,12 +71,19 @@ export function askText(title, value, action, ifEmpty) {
       onfocus: () => field.select(),
     });
     return form(action, () => answer(field.value), answer, field);
-  });
+  };
+  return dialog(title, build, store);
+}
+
+/** Lists a page's keys, given as [keys, meaning]. */
+export function showKeys(rows) {
+  const row = ([keys, meaning]) => h("tr", {}, h("th.keys", {}, keys), h("td", {}, meaning));
+  return dialog("Keys", () => h("table.plain-table", {}, rows.map(row)));
 }
 
 /** Options are { label, hint, value }. `more` gives further ones for the typed text. */
-export function choose(title, options, more = () => []) {
-  return dialog(title, (answer) => {
+export function choose(title, options, more = () => [], store) {
+  const build = (answer) => {
     let shown, active;
     const list = h("ul.options", { role: "listbox" });
     const activate = (index) => {
@@ -105,5 +128,6 @@ export function choose(title, options, more = () => []) {
     });
     oninput();
     return [field, list];
-  });
+  };
+  return dialog(title, build, store);
 }

@@ -1,4 +1,4 @@
-// Building elements. People's words only ever become text nodes, never markup.
+// Helpers that build elements. People's words only ever become text nodes, never markup.
 
 export function h(tagAndClasses, properties = {}, ...children) {
   const [tag, ...classes] = tagAndClasses.split(".");
@@ -30,3 +30,10 @@ export function keepingScroll(change) {
   change();
   for (const pane of panes()) pane.scrollTo(...(offsets.get(pane.dataset.pane) ?? [0, 0]));
 }
+
+/** Tells whether a key press is text for a field or a dialog, and so is no command. */
+export const isTyping = (press) =>
+  Boolean(
+    document.querySelector("dialog[open]") ||
+      press.target.closest("input:not([type=range], [type=checkbox]), select, textarea"),
+  );
