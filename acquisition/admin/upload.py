@@ -11,9 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
-from acquisition.formats.columns import ROLE_TITLES, Role
+from acquisition.formats.columns import ROLE_TITLES, ColumnRole
 from acquisition.formats.consent import gives_consent
-from acquisition.formats.reading import Reading
+from acquisition.formats.reading import ReadOptions
 from acquisition.services.imports.files import import_sources, uploaded_sources
 from loomcore.admin.pages import admin_page, render_page
 from loomcore.messages.refusal import Refusal
@@ -53,7 +53,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 
 def _import(request: HttpRequest, *, dry_run: bool) -> dict[str, Any]:
-    reading = Reading(
+    reading = ReadOptions(
         request.POST.get("scenario", "").strip() or None,
         _chosen_roles(request),
         "stories" in request.POST,
@@ -70,12 +70,12 @@ def _import(request: HttpRequest, *, dry_run: bool) -> dict[str, Any]:
     return outcome | {"reading": reading} | (_choices(reading) if dry_run else {})
 
 
-def _choices(reading: Reading) -> dict[str, Any]:
+def _choices(reading: ReadOptions) -> dict[str, Any]:
     """The choices would go to every table, so they are offered for one table only."""
     if len(tables := [file for file in reading.files if file.columns]) != 1:
         return {"has_several_tables": bool(tables)}
     columns = [column for column in tables[0].columns if column.heading or column.values]
-    used = [x for x in columns if x.role != Role.IGNORE or x.is_in_doubt or x.is_filter]
+    used = [x for x in columns if x.role != ColumnRole.IGNORE or x.is_in_doubt or x.is_filter]
     answers = tables[0].sieve.consent_answers if tables[0].sieve else []
     is_asked = reading.consent_values or None in map(gives_consent, answers)
     return {
@@ -94,6 +94,11 @@ def _chosen_roles(request: HttpRequest) -> dict[str, str]:
     }
     chosen = {column: role for column, role in sent.items() if not role.startswith(GUESSED)}
     # Adding or removing one step column keeps the others.
-    is_mending = {*chosen.values()} & {Role.TEXT, Role.IGNORE} and Role.LIST not in chosen.values()
-    kept = [column for column, role in sent.items() if is_mending and role == GUESSED + Role.TEXT]
-    return chosen | dict.fromkeys(kept, Role.TEXT)
+    is_mending = {*chosen.values()} & {
+        ColumnRole.TEXT,
+        ColumnRole.IGNORE,
+    } and ColumnRole.LIST not in chosen.values()
+    kept = [
+        column for column, role in sent.items() if is_mending and role == GUESSED + ColumnRole.TEXT
+    ]
+    return chosen | dict.fromkeys(kept, ColumnRole.TEXT)

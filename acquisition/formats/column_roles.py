@@ -6,37 +6,37 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
 from acquisition.corpus.cleaning import WHOLE_NUMBER
-from acquisition.formats.columns import Column, Role, span_of
+from acquisition.formats.columns import Column, ColumnRole, span_of
 from acquisition.formats.consent import Asks, asks_for_consent
 from acquisition.formats.doubts import TASK, Doubts
 from acquisition.formats.step_cells import is_written, most
-from acquisition.formats.step_columns import Candidate, find_candidates
+from acquisition.formats.step_columns import StepColumns, find_candidates
 from loomcore.files.tables import Table, column_name
 from loomcore.messages.refusal import Refusal, unknown
 
 # Within a role, an earlier name wins.
 NAMES = {
-    Role.SCENARIO: (
+    ColumnRole.SCENARIO: (
         *("scenario", "input_scenario", "scenario_name", "activity", "input_activity"),
         "activity_name",
     ),
-    Role.SEQUENCE: ("sequence", "sequence_id", "seq", "seq_id", "esd", "esd_id"),
-    Role.RESPONSE: (
+    ColumnRole.SEQUENCE: ("sequence", "sequence_id", "seq", "seq_id", "esd", "esd_id"),
+    ColumnRole.RESPONSE: (
         *("assignmentid", "assignment_id", "responseid", "response_id", "workerid", "worker_id"),
         *("prolific_pid", "participant", "participant_id", "participantid", "respondent"),
         *("respondent_id", "prolific_id", "participant_code", "subject", "subject_id", "record_id"),
         *("person", "person_id", "user_id", "pid"),
     ),
-    Role.POSITION: (
+    ColumnRole.POSITION: (
         *("position", "step_number", "step_no", "step_index", "step_idx", "step_num", "step_nr"),
         *("step_order", "step_position", "step_#", "stepnumber", "stepindex", "step_n"),
         *("pos", "slot", "order"),
     ),
-    Role.TEXT: ("text", "step_text", "step"),
-    Role.LIST: ("steps", "answer_steps"),
-    Role.EVENT: ("event",),
+    ColumnRole.TEXT: ("text", "step_text", "step"),
+    ColumnRole.LIST: ("steps", "answer_steps"),
+    ColumnRole.EVENT: ("event",),
 }
-STEP_ROLES = (Role.TEXT, Role.LIST)
+STEP_ROLES = (ColumnRole.TEXT, ColumnRole.LIST)
 COLUMN_NUMBERS = re.compile(r"#(\d{1,4})(?:-(\d{1,4}))?")
 
 
@@ -48,10 +48,10 @@ class Roles:
     ) -> None:
         self._table, self._columns, self._scenario = table, columns, scenario
         for pattern, role in chosen.items():
-            if role not in tuple(Role):
-                raise unknown("column role", role, Role)
+            if role not in tuple(ColumnRole):
+                raise unknown("column role", role, ColumnRole)
             for column in (x for x in columns if is_meant(pattern, x)):
-                column.role, column.is_chosen = Role(role), True
+                column.role, column.is_chosen = ColumnRole(role), True
 
     def assign(self) -> None:
         """Refuses where a column's role is in doubt."""
@@ -59,21 +59,21 @@ class Roles:
         if len(candidates) == 1 and candidates[0].is_clear:
             for column in candidates[0].columns:
                 column.role = candidates[0].role
-        is_step_a_row = len(self._with(Role.TEXT)) == 1
+        is_step_a_row = len(self._with(ColumnRole.TEXT)) == 1
         self._assign_by_names(is_step_a_row)
         first_step = min((column.index for column in self._with(*STEP_ROLES)), default=0)
         asks = asks_for_consent(self._free(), first_step)
         for column in (column for column in self._free() if asks[column.index] == Asks.YES):
-            column.role = Role.CONSENT
+            column.role = ColumnRole.CONSENT
         if not self._with(*STEP_ROLES):
             raise self._unclear_steps(candidates)
-        is_named = any(column.is_chosen for column in self._with(Role.CONSENT))
+        is_named = any(column.is_chosen for column in self._with(ColumnRole.CONSENT))
         Doubts(self._table, self._columns, self._scenario).settle({} if is_named else asks)
 
-    def step_candidates(self) -> list[Candidate]:
+    def step_candidates(self) -> list[StepColumns]:
         if self._with(*STEP_ROLES):
             return []
-        has_positions = bool(self._with(Role.POSITION) or self._position_columns())
+        has_positions = bool(self._with(ColumnRole.POSITION) or self._position_columns())
         names = {name for role in NAMES if role not in STEP_ROLES for name in NAMES[role]}
         free = [
             column
@@ -82,19 +82,19 @@ class Roles:
         ]
         return find_candidates(free, self._scenario, has_positions=has_positions)
 
-    def _with(self, *roles: Role) -> list[Column]:
+    def _with(self, *roles: ColumnRole) -> list[Column]:
         return [column for column in self._columns if column.role in roles]
 
     def _free(self) -> list[Column]:
-        return [column for column in self._with(Role.IGNORE) if not column.is_chosen]
+        return [column for column in self._with(ColumnRole.IGNORE) if not column.is_chosen]
 
-    def _named(self, role: Role) -> list[Column]:
+    def _named(self, role: ColumnRole) -> list[Column]:
         by_name = defaultdict(list)
         for column in self._free():
             for name in set(column.names):
                 by_name[name].append(column)
         found = [by_name[name] for name in NAMES[role] if name in by_name]
-        if role == Role.RESPONSE:
+        if role == ColumnRole.RESPONSE:
             return [column for same in found for column in same]
         return found[0] if found else []
 
@@ -105,19 +105,27 @@ class Roles:
             if most(map(WHOLE_NUMBER.fullmatch, column.values))
             and (column.is_called("step") or most(x[0] in "Ss" for x in column.values))
         ]
-        return self._named(Role.POSITION) or by_cells
+        return self._named(ColumnRole.POSITION) or by_cells
 
     def _assign_by_names(self, is_step_a_row: bool) -> None:
-        found = {role: self._named(role) for role in (Role.SCENARIO, Role.SEQUENCE, Role.RESPONSE)}
+        found = {
+            role: self._named(role)
+            for role in (ColumnRole.SCENARIO, ColumnRole.SEQUENCE, ColumnRole.RESPONSE)
+        }
         if is_step_a_row:
-            found |= {Role.POSITION: self._position_columns(), Role.EVENT: self._named(Role.EVENT)}
+            found |= {
+                ColumnRole.POSITION: self._position_columns(),
+                ColumnRole.EVENT: self._named(ColumnRole.EVENT),
+            }
         else:
-            found[Role.RESPONSE] += [column for column in self._free() if column.is_called("id")]
+            found[ColumnRole.RESPONSE] += [
+                column for column in self._free() if column.is_called("id")
+            ]
         for role, columns in found.items():
-            for column in columns if role == Role.RESPONSE or not self._with(role) else ():
+            for column in columns if role == ColumnRole.RESPONSE or not self._with(role) else ():
                 column.role = role
 
-    def _unclear_steps(self, candidates: list[Candidate]) -> Refusal:
+    def _unclear_steps(self, candidates: list[StepColumns]) -> Refusal:
         for column in (column for one in candidates for column in one.columns):
             column.is_in_doubt = True
         written = [x for x in self._free() if most(map(is_written, x.values))]
@@ -133,7 +141,7 @@ class Roles:
 
 def in_order_of_preference(ids: list[Column]) -> list[Column]:
     """An answer's id comes before a person's, as a person may give several answers."""
-    names = NAMES[Role.RESPONSE]
+    names = NAMES[ColumnRole.RESPONSE]
     ranks = {x.index: min([names.index(n) for n in x.names if n in names], default=99) for x in ids}
     return sorted(ids, key=lambda column: (not column.is_chosen, ranks[column.index]))
 

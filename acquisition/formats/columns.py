@@ -24,7 +24,7 @@ FIGURE = re.compile(r"[\d\s./:,+-]+(?:[AP]M)?")
 FIGURE_OR_ID = re.compile(rf"{FIGURE.pattern}|[^\s\d]*\d\S*")
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     IGNORE = "ignore"
     SCENARIO = "scenario"
     SEQUENCE = "sequence"
@@ -37,15 +37,15 @@ class Role(StrEnum):
 
 
 ROLE_TITLES = {
-    Role.IGNORE: "Not imported",
-    Role.SCENARIO: "Scenario",
-    Role.SEQUENCE: "Sequence id",
-    Role.RESPONSE: "A person's id (never shown)",
-    Role.POSITION: "Position",
-    Role.TEXT: "One step",
-    Role.LIST: "A list of steps",
-    Role.EVENT: "Gold event",
-    Role.CONSENT: "Consent to take part",
+    ColumnRole.IGNORE: "Not imported",
+    ColumnRole.SCENARIO: "Scenario",
+    ColumnRole.SEQUENCE: "Sequence id",
+    ColumnRole.RESPONSE: "A person's id (never shown)",
+    ColumnRole.POSITION: "Position",
+    ColumnRole.TEXT: "One step",
+    ColumnRole.LIST: "A list of steps",
+    ColumnRole.EVENT: "Gold event",
+    ColumnRole.CONSENT: "Consent to take part",
 }
 
 
@@ -57,7 +57,7 @@ class Column:
     """What a second header row says that it asked."""
     cells: list[str]
     """Those of the first rows."""
-    role: Role = Role.IGNORE
+    role: ColumnRole = ColumnRole.IGNORE
     is_chosen: bool = False
     """Whether the user gave it its role."""
     is_in_doubt: bool = False

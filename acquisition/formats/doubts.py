@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from acquisition.corpus.lists import is_no_step
 from acquisition.corpus.names import name_key
-from acquisition.formats.columns import Column, Role, shortened
+from acquisition.formats.columns import Column, ColumnRole, shortened
 from acquisition.formats.consent import Asks, gives_consent
 from acquisition.formats.step_cells import is_activity, is_written, most, overlap, things_in
 from acquisition.formats.step_titles import names_scenario, words_of
@@ -38,20 +38,20 @@ class Doubts:
 
     def settle(self, consent: dict[int, Asks]) -> None:
         self._check_consent(consent)
-        is_step_a_row = len(self._with(Role.TEXT)) == 1
-        if not self._with(Role.SCENARIO):
+        is_step_a_row = len(self._with(ColumnRole.TEXT)) == 1
+        if not self._with(ColumnRole.SCENARIO):
             self._check_scenarios(is_step_a_row)
-        if is_step_a_row and not self._with(Role.POSITION):
+        if is_step_a_row and not self._with(ColumnRole.POSITION):
             self._check_positions()
 
-    def _with(self, *roles: Role) -> list[Column]:
+    def _with(self, *roles: ColumnRole) -> list[Column]:
         return [column for column in self._columns if column.role in roles]
 
     def _free(self) -> list[Column]:
-        return [column for column in self._with(Role.IGNORE) if not column.is_chosen]
+        return [column for column in self._with(ColumnRole.IGNORE) if not column.is_chosen]
 
     def _rows(self, columns: list[Column]) -> Iterator[list[str]]:
-        steps = self._with(Role.TEXT, Role.LIST)
+        steps = self._with(ColumnRole.TEXT, ColumnRole.LIST)
         for _, cells in self._table.cells([x.index for x in columns + steps]) if columns else ():
             if any(len(text) > 1 and not is_no_step(text) for text in cells[len(columns) :]):
                 yield cells[: len(columns)]
@@ -64,7 +64,7 @@ class Doubts:
         for column, values in zip(columns, seen, strict=True):
             yield column, list(values)
 
-    def _refusal(self, column: Column, finding: str, role: Role, otherwise: str) -> Refusal:
+    def _refusal(self, column: Column, finding: str, role: ColumnRole, otherwise: str) -> Refusal:
         column.is_in_doubt = True
         number = f"#{column.index + 1}"
         return self._table.header_place.refusal(
@@ -77,12 +77,14 @@ class Doubts:
         for column in (x for x in self._free() if asks.get(x.index) == Asks.UNCLEARLY):
             finding = "is about consent, but it is unclear which of its answers give it"
             otherwise = "only people who consented are in the file"
-            raise self._refusal(column, finding, Role.CONSENT, otherwise)
+            raise self._refusal(column, finding, ColumnRole.CONSENT, otherwise)
         perhaps = [column for column in self._free() if asks.get(column.index) == Asks.PERHAPS]
         for column, values in self._values(perhaps):
             if not all(map(gives_consent, values)):
                 finding = "may ask for consent to take part, and not everyone said yes"
-                raise self._refusal(column, finding, Role.CONSENT, "it asks for something else")
+                raise self._refusal(
+                    column, finding, ColumnRole.CONSENT, "it asks for something else"
+                )
 
     def _check_scenarios(self, is_step_a_row: bool) -> None:
         suspects = [x for x in self._free() if self._may_name_scenarios(x, is_step_a_row)]
@@ -92,11 +94,13 @@ class Doubts:
                 continue
             is_named = name_key(self._scenario or "") in map(name_key, values)
             if is_named or (column.is_called(TASK) and most(map(is_written, values))):
-                column.role = Role.SCENARIO
+                column.role = ColumnRole.SCENARIO
                 return
             listed = ", ".join(f'"{shortened(value)}"' for value in values[:4])
             finding = f"varies like a scenario: {listed}"
-            raise self._refusal(column, finding, Role.SCENARIO, "all rows tell of one activity")
+            raise self._refusal(
+                column, finding, ColumnRole.SCENARIO, "all rows tell of one activity"
+            )
 
     def _are_one_activity(self, column: Column, values: list[str]) -> bool:
         """Under a code or a vague title, rows that name the same things tell of one activity."""
@@ -106,7 +110,7 @@ class Doubts:
         if is_plain or any(names_scenario(value, self._scenario) for value in values):
             return False
         things: dict[str, Counter[str]] = defaultdict(Counter)
-        steps = (one.cells for one in self._with(Role.TEXT, Role.LIST))
+        steps = (one.cells for one in self._with(ColumnRole.TEXT, ColumnRole.LIST))
         for value, *texts in zip(column.cells, *steps, strict=True):
             things[value].update(things_in(" ".join(texts)))
         everything = sum(things.values(), Counter[str]())
@@ -132,7 +136,7 @@ class Doubts:
         return are_choices and 0 < len(naming) < len(values) and any(map(is_activity, values))
 
     def _check_positions(self) -> None:
-        ids = self._with(Role.SCENARIO, Role.SEQUENCE, Role.RESPONSE)
+        ids = self._with(ColumnRole.SCENARIO, ColumnRole.SEQUENCE, ColumnRole.RESPONSE)
         suspects = [
             x
             for x in self._free()
@@ -147,13 +151,13 @@ class Doubts:
             is_count = most(len(set(x)) > 1 and min(x) in (0, 1) and _is_dense(x) for x in counts)
             is_whole = is_count and all(len(set(run)) == len(run) for run in counts)
             if is_whole and column.is_called(LIKE_A_POSITION):
-                column.role = Role.POSITION
+                column.role = ColumnRole.POSITION
                 return
             starts_again = is_count and any(_starts_again(run) for run in counts)
             is_unsorted = is_whole and any(run != sorted(run) for run in counts)
             if starts_again or is_unsorted or any(map(_goes_back_in_time, by_person.values())):
                 finding = "may give the steps' order, and the rows stand in another"
-                raise self._refusal(column, finding, Role.POSITION, "the rows are in order")
+                raise self._refusal(column, finding, ColumnRole.POSITION, "the rows are in order")
 
 
 def _count(cell: str) -> int:

@@ -13,7 +13,7 @@ from acquisition.corpus.lists import JSON_START, split_list
 from acquisition.corpus.names import name_key
 from acquisition.formats import descript_links, links_table, survey_platforms
 from acquisition.formats.column_roles import COLUMN_NUMBERS, NAMES, STEP_ROLES, Roles, is_meant
-from acquisition.formats.columns import Column, Role, read_columns
+from acquisition.formats.columns import Column, ColumnRole, read_columns
 from acquisition.formats.consent import gives_consent, is_consent_question
 from acquisition.formats.descript import read_descript
 from acquisition.formats.report import FileReport
@@ -44,7 +44,7 @@ KNOWN_COLUMNS = {
 
 
 @dataclass
-class Reading:
+class ReadOptions:
     """How to read some files, and what was made of them."""
 
     scenario: str | None = None
@@ -76,14 +76,14 @@ class Reading:
 
 
 def read_corpus(
-    paths: Iterable[str | PathLike[str]], scenario: str | Reading | None = None
+    paths: Iterable[str | PathLike[str]], scenario: str | ReadOptions | None = None
 ) -> Corpus:
     """Read files, folders and zip archives."""
-    reading = scenario if isinstance(scenario, Reading) else Reading(scenario)
+    reading = scenario if isinstance(scenario, ReadOptions) else ReadOptions(scenario)
     return parse_corpus(read_sources(map(Path, paths), SUFFIXES), reading)
 
 
-def parse_corpus(sources: Iterable[Source], reading: Reading) -> Corpus:
+def parse_corpus(sources: Iterable[Source], reading: ReadOptions) -> Corpus:
     contents = (x for source in reading.prepare(sources) for x in _parse(source, reading))
     corpus = gather(_within_limit(contents))
     _check_titles(reading)
@@ -98,7 +98,7 @@ def _within_limit(contents: Iterable[FileContent]) -> Iterator[FileContent]:
         yield content
 
 
-def _parse(source: Source, reading: Reading) -> Iterator[FileContent]:
+def _parse(source: Source, reading: ReadOptions) -> Iterator[FileContent]:
     if source.suffix == ".xml":
         yield read_descript(source, reading.scenario)
     elif source.suffix in workbooks.SUFFIXES:
@@ -143,7 +143,7 @@ def _json_rows(value: dict[str, Any] | list[Any]) -> list[dict[str, Any]]:
     return [value]
 
 
-def _is_typed(source: Source, reading: Reading) -> bool:
+def _is_typed(source: Source, reading: ReadOptions) -> bool:
     """Spreadsheets save tables as .txt too."""
     if source.suffix not in (".txt", ".md") or reading.roles or has_columns(source):
         return False
@@ -153,14 +153,14 @@ def _is_typed(source: Source, reading: Reading) -> bool:
         return True
 
 
-def _parse_sheets(sheets: list[Table], reading: Reading) -> Iterator[FileContent]:
+def _parse_sheets(sheets: list[Table], reading: ReadOptions) -> Iterator[FileContent]:
     with_data = [sheet for sheet in sheets if _holds_data(sheet, reading)] or sheets
     wanted = _of_the_scenario(with_data, reading.scenario) or with_data
     unnamed = []
     for sheet in sheets:
         if sheet in wanted:
             yield (content := _parse_table(sheet, reading))
-            if content.sequences and not reading.files[-1].columns_with(Role.SCENARIO):
+            if content.sequences and not reading.files[-1].columns_with(ColumnRole.SCENARIO):
                 unnamed.append(sheet)
         elif sheet not in with_data and _holds_consent(sheet):
             raise sheet.header_place.refusal(
@@ -193,7 +193,7 @@ def _holds_consent(sheet: Table) -> bool:
     )
 
 
-def _holds_data(sheet: Table, reading: Reading) -> bool:
+def _holds_data(sheet: Table, reading: ReadOptions) -> bool:
     if ABOUT_THE_DATA.search(sheet.file):
         return False
     if len(KNOWN_COLUMNS.intersection(sheet.columns)) > 1:
@@ -207,7 +207,7 @@ def _holds_data(sheet: Table, reading: Reading) -> bool:
     return bool(roles.step_candidates()) or any(x.role in STEP_ROLES for x in columns)
 
 
-def _parse_table(table: Table, reading: Reading) -> FileContent:
+def _parse_table(table: Table, reading: ReadOptions) -> FileContent:
     if "lhs_script" in table.columns:
         return descript_links.read_descript_links(table)
     if "other_sequence" in table.columns:
@@ -228,7 +228,7 @@ def _parse_table(table: Table, reading: Reading) -> FileContent:
 
 def _check_header(table: Table, columns: list[Column]) -> None:
     """With no known title, the row taken for the header may be an answer or a title above it."""
-    for column in (column for column in columns if column.role == Role.LIST):
+    for column in (column for column in columns if column.role == ColumnRole.LIST):
         is_only_column = len(columns) == 1 and len(split_list(column.cells[0])) == 1
         if len(split_list(column.title)) > 2 or is_only_column:
             raise table.header_place.refusal(
@@ -236,7 +236,7 @@ def _check_header(table: Table, columns: list[Column]) -> None:
             )
 
 
-def _check_titles(reading: Reading) -> None:
+def _check_titles(reading: ReadOptions) -> None:
     columns = [column for file in reading.files for column in file.columns]
     for pattern in reading.roles:
         if not any(is_meant(pattern, column) for column in columns):

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from acquisition.corpus.records import SequenceRecord
-from acquisition.formats.columns import ROLE_TITLES, Column, Role, shortened, span_of
+from acquisition.formats.columns import ROLE_TITLES, Column, ColumnRole, shortened, span_of
 from acquisition.formats.row_sieve import RowSieve
 from loomcore.messages.wording import counted
 
@@ -25,7 +25,7 @@ class FileReport:
     sequences: list[SequenceRecord] = field(default_factory=list)
     """Its first, if it has one that is imported."""
 
-    def columns_with(self, role: Role) -> list[Column]:
+    def columns_with(self, role: ColumnRole) -> list[Column]:
         return [
             x
             for x in self.columns
@@ -33,7 +33,9 @@ class FileReport:
         ]
 
     def lines(self) -> list[str]:
-        roles = [role for role in (*list(Role)[1:], Role.IGNORE) if self.columns_with(role)]
+        roles = [
+            role for role in (*list(ColumnRole)[1:], ColumnRole.IGNORE) if self.columns_with(role)
+        ]
         lines = [f"{ROLE_TITLES[role]}: {_listed(self.columns_with(role))}" for role in roles]
         if self.header_end:
             lines.insert(0, f"The header has several rows, down to line {self.header_end}")
@@ -53,7 +55,7 @@ def describe_files(files: list[FileReport]) -> list[str]:
 
 
 def _listed(columns: list[Column]) -> str:
-    if columns[0].role == Role.TEXT:
+    if columns[0].role == ColumnRole.TEXT:
         return span_of(columns)
     more = [f"and {len(columns) - COLUMNS_SHOWN:,} more"] * (len(columns) > COLUMNS_SHOWN)
     return ", ".join([*map(str, columns[:COLUMNS_SHOWN]), *more])

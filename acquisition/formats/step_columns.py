@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from acquisition.corpus.lists import is_no_step, split_list, without_list_mark
 from acquisition.formats import step_titles
-from acquisition.formats.columns import Column, Role
+from acquisition.formats.columns import Column, ColumnRole
 from acquisition.formats.list_cells import listed_texts
 from acquisition.formats.step_cells import are_choices, cell_evidence, is_action, most
 from acquisition.formats.step_titles import Evidence, StepNumber, step_number, words_of
@@ -23,23 +23,25 @@ OWN_NAMES = "text|step_text"
 CLAUSE_END = re.compile(r"[,.] | then ")
 
 
-class Candidate(NamedTuple):
+class StepColumns(NamedTuple):
     """Columns that could hold the steps."""
 
     columns: list[Column]
-    role: Role
+    role: ColumnRole
     is_clear: bool
     """If not, it only keeps another from being taken without asking."""
 
 
 def find_candidates(
     columns: list[Column], scenario: str | None, *, has_positions: bool
-) -> list[Candidate]:
+) -> list[StepColumns]:
     """The steps are found if this gives one candidate, and that is clear."""
     own = [column for column in columns if column.is_called(OWN_NAMES)]
     if own and has_positions:
         is_list = most(value.count("\n") > 1 and _is_list(value) for value in own[0].values)
-        return [Candidate([x], Role.LIST if is_list else Role.TEXT, True) for x in own]
+        return [
+            StepColumns([x], ColumnRole.LIST if is_list else ColumnRole.TEXT, True) for x in own
+        ]
     found = list(_groups(columns, scenario))
     grouped = {column.index for one in found for column in one.columns}
     for column in (x for x in columns if x.values and x.index not in grouped):
@@ -99,7 +101,7 @@ def _was_moved(columns: list[Column]) -> bool:
     return codes not in (sorted(codes), sorted(codes, key=int))
 
 
-def _groups(columns: list[Column], scenario: str | None) -> Iterator[Candidate]:
+def _groups(columns: list[Column], scenario: str | None) -> Iterator[StepColumns]:
     numbers = _numbers(columns)
     by_wording: dict[str, list[Column]] = defaultdict(list)
     for column in (x for x in columns if x.index in numbers):
@@ -119,7 +121,9 @@ def _groups(columns: list[Column], scenario: str | None) -> Iterator[Candidate]:
             yield from filter(None, [_group(run, [numbers[x.index] for x in run], scenario)])
 
 
-def _group(run: list[Column], numbers: list[StepNumber], scenario: str | None) -> Candidate | None:
+def _group(
+    run: list[Column], numbers: list[StepNumber], scenario: str | None
+) -> StepColumns | None:
     title = median_low(step_titles.title_evidence(column.heading, scenario) for column in run)
     if all(FIELD_CODE.fullmatch(x.title) and len(x.question.split()) < 3 for x in run):
         title = max(title, Evidence.SOME)
@@ -145,8 +149,10 @@ def _group(run: list[Column], numbers: list[StepNumber], scenario: str | None) -
     # A form's last field may ask for a name, and so may "Step 1: your name".
     is_a_form = cells < Evidence.CLEAR and len({number.after for number in numbers}) > 2
     has_other_field = not are_named and cells == Evidence.CLEAR and any(map(_lacks_actions, run))
-    return Candidate(
-        run, Role.TEXT, _is_clear(title, cells) and is_whole and not (has_other_field or is_a_form)
+    return StepColumns(
+        run,
+        ColumnRole.TEXT,
+        _is_clear(title, cells) and is_whole and not (has_other_field or is_a_form),
     )
 
 
@@ -159,7 +165,7 @@ def _are_rounds(run: list[Column]) -> bool:
 
 def _single(
     column: Column, scenario: str | None, has_positions: bool, is_amid: bool
-) -> Candidate | None:
+) -> StepColumns | None:
     title = step_titles.title_evidence(column.heading, scenario)
     if column.is_called(ANY_ANSWER):
         title = Evidence.CLEAR if column.is_called(OWN_NAMES) else max(title, Evidence.SOME)
@@ -172,13 +178,13 @@ def _single(
         is_ticked = not is_plain and "\n" not in "".join(column.values) and are_choices(lists)
         if is_ticked or not _could_be_steps(title, cells):
             return None
-        return Candidate([column], Role.LIST, _is_clear(title, cells))
+        return StepColumns([column], ColumnRole.LIST, _is_clear(title, cells))
     cells = cell_evidence([[text] for text in _texts(column.values)])
     if not _could_be_steps(title, cells):
         return None
     if is_plain or (has_positions and _is_clear(title, cells)):
         is_list = column.is_called("(?:answer_)?steps") and not has_positions
-        return Candidate([column], Role.LIST if is_list else Role.TEXT, True)
+        return StepColumns([column], ColumnRole.LIST if is_list else ColumnRole.TEXT, True)
     words = words_of(column.heading)
     is_beside = is_amid and cells == Evidence.CLEAR and not step_titles.ABOUT_STEPS.search(words)
     is_rival = (
@@ -186,7 +192,7 @@ def _single(
         or step_titles.FURTHER_STEP.search(words)
         or most(map(_is_running_text, column.values))
     )
-    return Candidate([column], Role.LIST, False) if is_rival else None
+    return StepColumns([column], ColumnRole.LIST, False) if is_rival else None
 
 
 def _could_be_steps(title: Evidence, cells: Evidence) -> bool:

@@ -23,7 +23,7 @@ from acquisition.corpus.lists import (
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from acquisition.formats.column_roles import in_order_of_preference
-from acquisition.formats.columns import Column, Role
+from acquisition.formats.columns import Column, ColumnRole
 from acquisition.formats.list_cells import listed_steps
 from acquisition.formats.row_sieve import RowSieve
 from acquisition.formats.step_columns import in_step_order
@@ -34,7 +34,13 @@ COLUMNS = ("scenario", "sequence", "position", "text")
 KEEP_MARKS = "keep_list_marks"
 """A column that says "yes" where list marks, or a step such as "NA", are what was written."""
 FOOTER = re.compile(r"(?:total|count|source|notes?) ?[:\d]|n ?= ?\d", re.IGNORECASE)
-SINGLE_ROLES = (Role.SCENARIO, Role.SEQUENCE, Role.POSITION, Role.EVENT, Role.LIST)
+SINGLE_ROLES = (
+    ColumnRole.SCENARIO,
+    ColumnRole.SEQUENCE,
+    ColumnRole.POSITION,
+    ColumnRole.EVENT,
+    ColumnRole.LIST,
+)
 # Taken as an id, one of these would split a step off its sequence without a word.
 NO_ID = re.compile(r"NaN|nan|n/a|N/A|#N/A|#[A-Z/0]+[!?]")
 
@@ -65,15 +71,17 @@ class StepsReader:
         self, table: Table, columns: list[Column], sieve: RowSieve, default_scenario: str | None
     ) -> None:
         self._table, self._sieve, self._default_scenario = table, sieve, default_scenario
-        self._has: dict[Role, list[Column]] = defaultdict(list)
+        self._has: dict[ColumnRole, list[Column]] = defaultdict(list)
         for column in columns:
             self._has[column.role].append(column)
         self._drafts: dict[str, dict[str, SequenceDraft]] = defaultdict(dict)
         self._key_of = cache(name_key)
-        self._is_step_a_row = len(self._has[Role.TEXT]) == 1
+        self._is_step_a_row = len(self._has[ColumnRole.TEXT]) == 1
         self._latest_scenario = default_scenario or ""
         self._writers: dict[tuple[str, str], str] = {}
-        self._holds_json = any(is_json(x) for column in self._has[Role.LIST] for x in column.values)
+        self._holds_json = any(
+            is_json(x) for column in self._has[ColumnRole.LIST] for x in column.values
+        )
         self._step_count = 0
         self._left_out: set[tuple[str, str]] = set()
 
@@ -81,8 +89,8 @@ class StepsReader:
         self._check_roles()
         single = [next((x.index for x in self._has[role]), -1) for role in SINGLE_ROLES]
         single.append(self._table.index(KEEP_MARKS))
-        ids = [column.index for column in in_order_of_preference(self._has[Role.RESPONSE])]
-        texts = [column.index for column in in_step_order(self._has[Role.TEXT])]
+        ids = [column.index for column in in_order_of_preference(self._has[ColumnRole.RESPONSE])]
+        texts = [column.index for column in in_step_order(self._has[ColumnRole.TEXT])]
         sieved = self._sieve.indexes
         add_row = self._add_step if self._is_step_a_row else self._add_sequence
         after_ids = len(single) + len(ids)
@@ -111,19 +119,19 @@ class StepsReader:
 
     def _check_drafts(self, drafts: list[SequenceDraft]) -> None:
         place = self._table.header_place
-        is_explicit = self._has[Role.SEQUENCE] and self._has[Role.POSITION]
+        is_explicit = self._has[ColumnRole.SEQUENCE] and self._has[ColumnRole.POSITION]
         are_single = 2 * sum(len(draft.steps) == 1 for draft in drafts) > len(drafts) > 1
-        if are_single and not is_explicit and len(self._has[Role.TEXT]) < 2:
+        if are_single and not is_explicit and len(self._has[ColumnRole.TEXT]) < 2:
             raise place.refusal(
                 "Most lists hold one step only. Give each step its own line or number, or put | "
                 "between them. Commas and full stops don't part steps, as steps hold them too."
             )
         answers = defaultdict(set)
-        for draft in drafts if not self._has[Role.SCENARIO] else ():
+        for draft in drafts if not self._has[ColumnRole.SCENARIO] else ():
             if draft.source_id:
                 answers[draft.source_id].add(tuple(draft.steps.values()))
         if answers and 2 * sum(len(one) > 1 for one in answers.values()) >= len(answers):
-            column = in_order_of_preference(self._has[Role.RESPONSE])[0]
+            column = in_order_of_preference(self._has[ColumnRole.RESPONSE])[0]
             column.is_in_doubt = True
             raise place.refusal(
                 f"The ids in {column} have several answers each, which may tell of different "
@@ -139,9 +147,9 @@ class StepsReader:
                 f"{', '.join(map(str, has[repeated[0]]))}. Give it to one, and ignore the others.",
                 option='--column "#NUMBER=ignore"',
             )
-        if has[Role.TEXT] and has[Role.LIST]:
+        if has[ColumnRole.TEXT] and has[ColumnRole.LIST]:
             raise place.refusal("Steps stand in text columns or in one list column. Choose one.")
-        numbered = [x.heading for x in has[Role.TEXT] if any(map(str.isdigit, x.heading))]
+        numbered = [x.heading for x in has[ColumnRole.TEXT] if any(map(str.isdigit, x.heading))]
         if len(set(numbered)) < len(numbered):
             raise place.refusal(
                 "Step columns repeat their numbers, as those of two activities would. Import one "
@@ -149,14 +157,14 @@ class StepsReader:
                 option='--column "#2-5=text"',
             )
         if self._is_step_a_row and not (
-            has[Role.SEQUENCE] + has[Role.RESPONSE] + has[Role.POSITION]
+            has[ColumnRole.SEQUENCE] + has[ColumnRole.RESPONSE] + has[ColumnRole.POSITION]
         ):
             raise place.refusal(
                 f'The column "sequence" is missing. The header has: {self._table.listed_titles}. '
                 "Add it or say which it is, or else choose the other columns that hold a step.",
                 option="--column TITLE=sequence",
             )
-        if not has[Role.SCENARIO] and not self._default_scenario:
+        if not has[ColumnRole.SCENARIO] and not self._default_scenario:
             message = 'The column "scenario" is missing. Add it, or name the scenario.'
             raise place.refusal(message, option="--scenario NAME")
 
@@ -166,7 +174,7 @@ class StepsReader:
         text = clean_step(texts[0], place)
         if not text or (is_no_step(text) and not is_verbatim):
             return False
-        number = parse_position(position, place) if self._has[Role.POSITION] else None
+        number = parse_position(position, place) if self._has[ColumnRole.POSITION] else None
         draft = self._draft(place, scenario, sequence, people, number)
         draft.is_verbatim |= is_verbatim
         number = draft.last_position + 1 if number is None else number
@@ -215,7 +223,7 @@ class StepsReader:
         scenario = self._scenario(scenario, place)
         drafts = self._drafts[self._key_of(scenario)]
         response = people[0] if people else ""
-        if self._has[Role.SEQUENCE]:
+        if self._has[ColumnRole.SEQUENCE]:
             key = _sequence_id(sequence, place)
             if response and self._writers.setdefault((scenario, key), response) != response:
                 raise place.refusal(

@@ -7,7 +7,7 @@ from pathlib import Path
 from acquisition.corpus.contents import Corpus, ScenarioCorpus
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import is_model_written
-from acquisition.formats.reading import Reading, read_corpus
+from acquisition.formats.reading import ReadOptions, read_corpus
 from alignment.induction.grouping import usable_links
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.induction.pipeline import induce_script
@@ -21,7 +21,7 @@ from loomcore.messages.wording import counted
 def read_inputs(
     files: Sequence[Path],
     link_files: Sequence[Path],
-    reading: Reading,
+    reading: ReadOptions,
     *,
     with_model_written: bool = False,
 ) -> Corpus:
@@ -41,7 +41,9 @@ def read_inputs(
     given = sum(len(found.links) for found in corpus.scenarios)
     by_name = {name_key(found.name): found for found in scenarios}
     for path in link_files:
-        corpus_of_links = read_corpus([path], Reading(reading.scenario, encoding=reading.encoding))
+        corpus_of_links = read_corpus(
+            [path], ReadOptions(reading.scenario, encoding=reading.encoding)
+        )
         linked = [found for found in corpus_of_links.scenarios if found.links]
         if not linked:
             raise Refusal(f"{path}: It holds no links. Check its columns against the docs.")

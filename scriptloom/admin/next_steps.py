@@ -20,7 +20,7 @@ from acquisition.models import (
     Sequence,
     Story,
 )
-from acquisition.services.campaigns.progress import Progress, progress_of
+from acquisition.services.campaigns.progress import CampaignProgress, progress_of
 from alignment.models import Decision
 from alignment.services import permissions as scripts
 from alignment.services.overview import scenarios_to_align
@@ -115,7 +115,7 @@ def _first_campaign(rows: Any, field: str) -> Any:
     return rows.values_list(field, f"{field}__name").annotate(Count("id")).order_by(field)[:1]
 
 
-def _running_step(progress: Progress) -> NextStep:
+def _running_step(progress: CampaignProgress) -> NextStep:
     campaign = progress.campaign
     if campaign.state == CampaignState.DRAFT:
         state = "is a draft. Preview it, then open it"

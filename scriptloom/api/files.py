@@ -2,7 +2,7 @@ from django.http import FileResponse, HttpRequest
 from ninja import Field, File, Form, Query, Router, Schema, UploadedFile
 
 from acquisition.formats.column_roles import parse_roles
-from acquisition.formats.reading import Reading
+from acquisition.formats.reading import ReadOptions
 from acquisition.services.imports.files import import_sources, uploaded_sources
 from scriptloom.admin.downloads import export_response
 from scriptloom.api.access import Needs
@@ -31,7 +31,7 @@ def import_files(
     request: HttpRequest, files: File[list[UploadedFile]], options: Form[ImportOptions]
 ) -> ImportOut:
     """Takes what `scriptloom import` takes. All or nothing is stored, and only what is new."""
-    reading = Reading(
+    reading = ReadOptions(
         options.scenario or None,
         parse_roles(options.column),
         options.stories,

@@ -12,7 +12,7 @@ from loomcore.messages.refusal import Place, Refusal
 from prediction.generator.prompts import FORMS
 
 if TYPE_CHECKING:
-    from acquisition.formats.reading import Reading
+    from acquisition.formats.reading import ReadOptions
 
 METHOD_HELP = f"One of: {', '.join(METHODS)}."
 GRANULARITY_HELP = "Above 1 gives more and finer events, below 1 fewer."
@@ -62,13 +62,13 @@ def reading_with(
     encoding: str | None,
     consent_value: list[str] | None,
     stories: bool = False,
-) -> Iterator["Reading"]:
+) -> Iterator["ReadOptions"]:
     """How these options say to read files. A refusal names the option that answers it."""
     from acquisition.formats.column_roles import parse_roles
-    from acquisition.formats.reading import Reading
+    from acquisition.formats.reading import ReadOptions
 
     try:
-        yield Reading(scenario, parse_roles(column), stories, encoding, consent_value or ())
+        yield ReadOptions(scenario, parse_roles(column), stories, encoding, consent_value or ())
     except Refusal as refusal:
         if refusal.option:
             raise Refusal(f"{refusal}\nUse {refusal.option}") from refusal

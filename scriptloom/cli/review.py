@@ -20,14 +20,14 @@ def review(
 ) -> None:
     """Induce a script, and answer the queue's questions about it from the gold labels."""
     from acquisition.corpus.names import free_slug
-    from acquisition.formats.reading import Reading
+    from acquisition.formats.reading import ReadOptions
     from alignment.formats.script_files import write_script_files
     from alignment.induction.batch import read_inputs
     from alignment.questions.evaluation import evaluate_review, labelled_scenarios
     from loomcore.language.encoder import load_encoder
     from loomcore.messages.wording import counted
 
-    corpus = read_inputs([gold], [], Reading(scenario))
+    corpus = read_inputs([gold], [], ReadOptions(scenario))
     note(*corpus.notes)
     slugs: set[str] = set()
     for sequences in labelled_scenarios(corpus):

@@ -50,11 +50,11 @@ class Project:
         dry_run: bool = False,
     ) -> "ImportReport":
         """What `scriptloom import` does. `columns` gives roles by title."""
-        from acquisition.formats.reading import SUFFIXES, Reading
+        from acquisition.formats.reading import SUFFIXES, ReadOptions
         from acquisition.services.imports.files import import_sources
         from loomcore.files.sources import read_sources
 
-        reading = Reading(scenario, columns or {}, stories, encoding, consent_values)
+        reading = ReadOptions(scenario, columns or {}, stories, encoding, consent_values)
         return import_sources(read_sources(map(Path, paths), SUFFIXES), reading, dry_run=dry_run)
 
     def erase(

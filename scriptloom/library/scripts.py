@@ -9,7 +9,7 @@ from acquisition.corpus.cleaning import clean_step
 from acquisition.corpus.contents import SequenceDraft
 from acquisition.corpus.names import name_key
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepRecord
-from acquisition.formats.reading import Reading, read_corpus
+from acquisition.formats.reading import ReadOptions, read_corpus
 from alignment.induction.pipeline import induce_script
 from alignment.script.constraints import Constraint
 from alignment.script.structure import Script
@@ -29,7 +29,7 @@ def read_sequences(
     consent_values: Sequence[str] = (),
 ) -> list[SequenceRecord]:
     """The sequences in these files, folders or zip archives. `columns` gives roles by title."""
-    reading = Reading(scenario, columns or {}, encoding=encoding, consent_values=consent_values)
+    reading = ReadOptions(scenario, columns or {}, encoding=encoding, consent_values=consent_values)
     return read_corpus(paths, reading).sequences
 
 

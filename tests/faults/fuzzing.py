@@ -16,7 +16,7 @@ import atheris
 
 with atheris.instrument_imports(include=["acquisition", "alignment", "loomcore", "textmapping"]):
     from acquisition.formats import links_table
-    from acquisition.formats.reading import SUFFIXES, Reading, parse_corpus
+    from acquisition.formats.reading import SUFFIXES, ReadOptions, parse_corpus
     from alignment.formats.script_reading import parse_script
     from loomcore.files.sources import Source, unpack
     from loomcore.messages.refusal import Refusal
@@ -73,7 +73,9 @@ def workbook():
 
 
 def steps(name):
-    return lambda data: parse_corpus(unpack(Source(name, data), SUFFIXES), Reading("tea")).sequences
+    return lambda data: (
+        parse_corpus(unpack(Source(name, data), SUFFIXES), ReadOptions("tea")).sequences
+    )
 
 
 def stories(name):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from acquisition.formats.column_roles import parse_roles
-from acquisition.formats.reading import Reading, read_corpus
+from acquisition.formats.reading import ReadOptions, read_corpus
 from loomcore.messages.refusal import Refusal
 
 FOLDER = Path(__file__).parent / "cases"
@@ -24,7 +24,7 @@ def read(case):
     options = [word for word in case["options"] if word != "--stories"]
     given = dict(zip(options[::2], options[1::2], strict=True))
     roles = parse_roles(filter(None, [given.get("--column")]))
-    corpus = read_corpus([FOLDER / case["file"]], Reading(given.get("--scenario"), roles))
+    corpus = read_corpus([FOLDER / case["file"]], ReadOptions(given.get("--scenario"), roles))
     return [[one.scenario, [step.text for step in one.steps]] for one in corpus.sequences]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from acquisition.formats.reading import Reading
+from acquisition.formats.reading import ReadOptions
 from acquisition.models import Scenario, Sequence, Step
 from acquisition.services.imports.files import import_sources
 from acquisition.services.sequences import load_links, load_sequences
@@ -61,7 +61,7 @@ def test_links_follow_a_sequence_to_its_fresh_id():
         LINKS + "making tea,w,1,1,2,,0\nmaking tea,w,9,1,2,1,",
     ]
     for _ in range(2):
-        report = import_sources(map(source, files), Reading())
+        report = import_sources(map(source, files), ReadOptions())
     (link,) = load_links(Scenario.objects.get())
     assert (link.step, link.other_sequence, link.after_position) == (("3", 1), "2", 0)
     assert report.notes == ("Skipped 1 link to unknown steps.",)
@@ -77,12 +77,12 @@ def test_gold_sets_label_stored_steps_and_make_no_script():
 
 def test_a_refusal_after_other_scenarios_stores_nothing():
     with pytest.raises(Refusal, match="Import the sequences first"):
-        import_sources([source(TEA), source(SETS, "walking.new.xml")], Reading())
+        import_sources([source(TEA), source(SETS, "walking.new.xml")], ReadOptions())
     assert not Scenario.objects.exists()
 
 
 def test_a_dry_run_reports_and_stores_nothing():
-    report = import_sources([source(TEA)], Reading(), dry_run=True)
+    report = import_sources([source(TEA)], ReadOptions(), dry_run=True)
     assert str(report) == "Would add 1 scenario, 2 sequences, 8 steps."
     assert not Step.objects.exists()
 

@@ -6,7 +6,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from acquisition.formats.reading import Reading, parse_corpus
+from acquisition.formats.reading import ReadOptions, parse_corpus
 from loomcore.files.sources import Source, unpack
 from loomcore.messages.refusal import Refusal
 from tests.support.data import parse
@@ -59,4 +59,4 @@ def test_the_files_of_an_archive_count_together():
         for name in "abc":
             archive.writestr(f"{name}.txt", "boil\npour\n\n" * 300_000)
     with pytest.raises(Refusal, match=r"c\.txt: The import is over the limit"):
-        parse_corpus(unpack(Source("a.zip", file.getvalue()), [".txt"]), Reading("tea"))
+        parse_corpus(unpack(Source("a.zip", file.getvalue()), [".txt"]), ReadOptions("tea"))

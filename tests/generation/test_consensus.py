@@ -7,7 +7,7 @@ import pytest
 from nltk.translate.bleu_score import brevity_penalty
 
 import scriptloom
-from acquisition.formats.reading import Reading
+from acquisition.formats.reading import ReadOptions
 from alignment.formats.drawing import draw
 from alignment.formats.graphml import script_graphml
 from alignment.formats.script_json import script_json
@@ -93,7 +93,7 @@ def test_bleu_counts_step_numbers_as_tokens():
 
 def test_inducing_from_files_leaves_a_draft_out_of_peoples_sequences(tmp_path):
     def count(*files, **options):
-        return len(read_inputs(files, [], Reading(TEA), **options).sequences)
+        return len(read_inputs(files, [], ReadOptions(TEA), **options).sequences)
 
     (drafted := tmp_path / "draft.csv").write_bytes(steps_table(TEA, [USUAL, USUAL[1:]]))
     assert count(SAMPLE, drafted) == count(SAMPLE) == 30

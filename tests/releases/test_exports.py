@@ -1,6 +1,6 @@
 import pytest
 
-from acquisition.formats.reading import SUFFIXES, Reading, read_corpus
+from acquisition.formats.reading import SUFFIXES, ReadOptions, read_corpus
 from acquisition.models import Scenario
 from acquisition.services.imports.files import import_sources
 from acquisition.services.sequences import load_links, load_sequences
@@ -38,7 +38,7 @@ def test_sequences_labels_and_links_come_back_the_same(tmp_path, formats):
     assert (found.name, found.sequences) == (NAME, load_sequences(scenario))
     assert len(found.links) == 15
     assert set(found.links) == set(load_links(scenario))
-    assert "Nothing is new" in str(import_sources(read_sources([folder], SUFFIXES), Reading()))
+    assert "Nothing is new" in str(import_sources(read_sources([folder], SUFFIXES), ReadOptions()))
 
 
 def test_an_export_with_nothing_in_it_names_the_remedy(tmp_path):

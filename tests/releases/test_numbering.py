@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from acquisition.formats.reading import SUFFIXES, Reading
+from acquisition.formats.reading import SUFFIXES, ReadOptions
 from acquisition.models import Link, Scenario, Sequence, Step, Story
 from acquisition.services.imports.files import import_sources
 from acquisition.services.inclusion import set_included
@@ -43,7 +43,7 @@ def tea():
 
 
 def import_release(folder):
-    return import_sources(read_sources(list(folder.glob("*.zip")), SUFFIXES), Reading())
+    return import_sources(read_sources(list(folder.glob("*.zip")), SUFFIXES), ReadOptions())
 
 
 def ids_in(found, name, key):

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
-from acquisition.formats.reading import SUFFIXES, Reading
+from acquisition.formats.reading import SUFFIXES, ReadOptions
 from acquisition.models import Scenario, Story
 from acquisition.services.imports.files import import_sources
 from acquisition.services.inclusion import set_included
@@ -30,7 +30,7 @@ def export(write, folder):
 
 
 def import_folders(*folders):
-    return import_sources(read_sources(folders, SUFFIXES), Reading())
+    return import_sources(read_sources(folders, SUFFIXES), ReadOptions())
 
 
 def exported_stories(folder, dtd=None):

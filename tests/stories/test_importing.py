@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from acquisition.formats.reading import Reading
+from acquisition.formats.reading import ReadOptions
 from acquisition.models import Scenario, Sequence, Story
 from acquisition.services.imports.files import import_sources
 from acquisition.services.scenarios import ensure_scenario
@@ -78,7 +78,7 @@ def test_a_later_import_names_the_scenario_of_a_story_that_had_none():
 def test_one_bad_story_stops_the_whole_import(bad, message):
     files = [source(TEA), source(lines({"a": "I ran."}) + bad, "b.jsonl")]
     with pytest.raises(Refusal, match=message):
-        import_sources(files, Reading())
+        import_sources(files, ReadOptions())
     assert not Story.objects.exists()
     assert not Scenario.objects.exists()
 
@@ -105,8 +105,8 @@ def test_the_projects_own_names_come_before_descripts():
 def test_of_several_scenarios_the_option_picks_one():
     files = [source(INSCRIPT, "a.xml"), source(INSCRIPT.replace('o="cake"', 'o="bus"'), "b.xml")]
     with pytest.raises(Refusal, match="several scenarios"):
-        import_sources(files, Reading("flying"))
-    import_sources(files, Reading("Riding on a bus"))
+        import_sources(files, ReadOptions("flying"))
+    import_sources(files, ReadOptions("Riding on a bus"))
     assert [row[0] for row in stored()] == ["b"]
 
 

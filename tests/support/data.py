@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import scriptloom
-from acquisition.formats.reading import Reading, parse_corpus
+from acquisition.formats.reading import ReadOptions, parse_corpus
 from loomcore.files.sources import Source
 
 SAMPLE = Path(scriptloom.__file__).parent / "sample" / "steps.csv"
@@ -27,13 +27,13 @@ def source(content, name="steps.csv"):
 
 
 def parse(content, name="steps.csv", **reading):
-    return parse_corpus([source(content, name)], Reading(**reading))
+    return parse_corpus([source(content, name)], ReadOptions(**reading))
 
 
 def store(content=TEA, name="steps.csv", **reading):
     from acquisition.services.imports.files import import_sources
 
-    return import_sources([source(content, name)], Reading(**reading))
+    return import_sources([source(content, name)], ReadOptions(**reading))
 
 
 def store_sample(name="making tea"):

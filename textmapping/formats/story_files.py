@@ -7,8 +7,8 @@ from itertools import islice
 
 from acquisition.corpus.cleaning import clean_name
 from acquisition.formats.column_roles import NAMES
-from acquisition.formats.columns import Role
-from acquisition.formats.reading import Reading
+from acquisition.formats.columns import ColumnRole
+from acquisition.formats.reading import ReadOptions
 from loomcore.files.objects import read_json_values
 from loomcore.files.sources import Source
 from loomcore.files.tables import column_name
@@ -19,7 +19,11 @@ from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
 STORY_ELEMENT = re.compile(rb"<story[\s>]")
-STEP_KEYS = {name for role in (Role.SEQUENCE, Role.POSITION, Role.LIST) for name in NAMES[role]}
+STEP_KEYS = {
+    name
+    for role in (ColumnRole.SEQUENCE, ColumnRole.POSITION, ColumnRole.LIST)
+    for name in NAMES[role]
+}
 HEAD_BYTES = 4_096
 
 
@@ -38,7 +42,7 @@ class FoundStory:
         return bool(mentions) and all(mention.confirmed for mention in mentions)
 
 
-def holds_stories(source: Source, reading: Reading) -> bool:
+def holds_stories(source: Source, reading: ReadOptions) -> bool:
     if source.suffix == ".xml":
         # Without its zero bytes, UTF-16 reads as ASCII.
         return bool(STORY_ELEMENT.search(source.data[:HEAD_BYTES].replace(b"\0", b"")))

@@ -12,7 +12,7 @@ from acquisition.corpus.identity import as_hidden, kept_of, text_digest
 from acquisition.corpus.ids import FreshIds
 from acquisition.corpus.import_notes import erased_note, replaced_ids_note
 from acquisition.corpus.names import name_key
-from acquisition.formats.reading import Reading
+from acquisition.formats.reading import ReadOptions
 from acquisition.formats.report import ImportReport
 from acquisition.models import Scenario, Story, StoryOrigin
 from acquisition.services.imports.erased_people import ErasedPeople
@@ -31,7 +31,7 @@ from textmapping.services.stories import summarise
 BATCH_SIZE = 500
 
 
-def read_stories(sources: list[Source], reading: Reading) -> Store:
+def read_stories(sources: list[Source], reading: ReadOptions) -> Store:
     found = [one for source in sources for one in read_story_file(source)]
     return lambda: StoryImport(found, reading.scenario).store()
 

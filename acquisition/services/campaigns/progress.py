@@ -29,7 +29,7 @@ class ScenarioProgress:
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class CampaignProgress:
     campaign: Campaign
     scenarios: list[ScenarioProgress]
     finished: int
@@ -70,11 +70,11 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 
-def progress(campaign: Campaign) -> Progress:
+def progress(campaign: Campaign) -> CampaignProgress:
     return progress_of([campaign])[0]
 
 
-def progress_of(campaigns: Sequence[Campaign]) -> list[Progress]:
+def progress_of(campaigns: Sequence[Campaign]) -> list[CampaignProgress]:
     """Tests and erased people are in no figure."""
     visits = PEOPLE.filter(campaign__in=campaigns)
     times, unfinished = defaultdict(list), defaultdict(list)
@@ -95,14 +95,14 @@ def _progress(
     scenarios: list[ScenarioProgress],
     times: list[float | None],
     unfinished: list[list[Any]],
-) -> Progress:
+) -> CampaignProgress:
     now, hold = timezone.now(), timedelta(minutes=campaign.hold_minutes)
     working = sum(
         status not in GONE and (answered + hold > now or (held or now) > now)
         for status, answered, held in unfinished
     )
     counted = [time for time in times if time is not None]
-    return Progress(
+    return CampaignProgress(
         campaign,
         scenarios,
         finished=len(counted),

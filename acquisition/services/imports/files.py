@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from acquisition.formats.reading import SUFFIXES, Reading, parse_corpus
+from acquisition.formats.reading import SUFFIXES, ReadOptions, parse_corpus
 from acquisition.formats.report import ImportReport
 from acquisition.models import Scenario
 from acquisition.services.imports.corpus import import_corpus
@@ -19,12 +19,12 @@ Store = Callable[[], ImportReport]
 
 
 class Importer(NamedTuple):
-    claims: Callable[[Source, Reading], bool]
-    read: Callable[[list[Source], Reading], Store]
+    claims: Callable[[Source, ReadOptions], bool]
+    read: Callable[[list[Source], ReadOptions], Store]
     """Parses the claimed files and stores nothing. Its result stores them."""
 
 
-def _read_sequences(sources: list[Source], reading: Reading) -> Store:
+def _read_sequences(sources: list[Source], reading: ReadOptions) -> Store:
     corpus = parse_corpus(sources, reading)
     return lambda: import_corpus(corpus)
 
@@ -46,7 +46,7 @@ def uploaded_sources(files: "Sequence[UploadedFile[bytes]]") -> Iterator[Source]
 
 
 def import_sources(
-    sources: Iterable[Source], reading: Reading, *, dry_run: bool = False
+    sources: Iterable[Source], reading: ReadOptions, *, dry_run: bool = False
 ) -> ImportReport:
     """Store everything or nothing. A dry run reports the same and keeps nothing."""
     claimed: dict[Importer, list[Source]] = {importer: [] for importer in _importers}
