@@ -1,1 +1,1 @@
-"""The layer for event prediction and script generation. It holds no code yet."""
+"""Predicting the events of stories, and drafting scripts with a language model."""

@@ -1,3 +1,5 @@
+"""Registers prediction's jobs, permissions and signal receivers."""
+
 from django.apps import AppConfig
 
 
@@ -8,26 +10,24 @@ class PredictionConfig(AppConfig):
         from acquisition.services.campaigns.flags import register_judge
         from acquisition.signals import contributor_erased, scenario_renamed
         from loomcore.jobs import kinds
-        from prediction.services import drafts
-        from prediction.services.drafts import DRAFT
-        from prediction.services.generators import FINE_TUNE
-        from prediction.services.predictors import MAY_TRAIN, TRAIN, after_erasure, grant_to_roles
+        from prediction.services import drafts, generators, predictors
 
-        kinds.register(
-            TRAIN, "prediction.services.predictors.train", permission=MAY_TRAIN, long=True
-        )
-        contributor_erased.connect(after_erasure)
-        grant_to_roles()
-        kinds.register(
-            FINE_TUNE,
-            "prediction.services.generators.fine_tune",
-            permission=drafts.MAY_FINE_TUNE,
-            long=True,
-        )
-        kinds.register(
-            DRAFT, "prediction.services.drafts.draft", permission=drafts.MAY_DRAFT, long=True
-        )
+        for kind, work, permission in (
+            (predictors.TRAIN, "prediction.services.predictors.train", predictors.MAY_TRAIN),
+            (
+                generators.FINE_TUNE,
+                "prediction.services.generators.fine_tune",
+                generators.MAY_FINE_TUNE,
+            ),
+            (drafts.DRAFT, "prediction.services.drafts.draft", drafts.MAY_DRAFT),
+        ):
+            kinds.register(kind, work, permission=permission, long=True)
+        predictors.grant_to_roles()
+        drafts.grant_to_roles()
+        contributor_erased.connect(predictors.after_erasure)
+        # The generator goes first, so that a draft which is being stored is refused or found.
+        contributor_erased.connect(generators.after_erasure)
         contributor_erased.connect(drafts.after_erasure)
+        scenario_renamed.connect(generators.after_renaming)
         scenario_renamed.connect(drafts.after_renaming)
         register_judge("prediction.cleanup.judging.early_judge")
-        drafts.grant_to_roles()

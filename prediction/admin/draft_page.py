@@ -19,6 +19,7 @@ from prediction.services.drafts import (
     MAY_VIEW,
     compare_with_crowd,
     copies_of,
+    delete_draft,
     include_draft,
     load_draft,
     scenario_of,
@@ -64,5 +65,5 @@ def include(request: HttpRequest, draft_id: int) -> HttpResponse:
 @admin_page(MAY_DELETE)
 @require_POST
 def delete(request: HttpRequest, draft_id: int) -> HttpResponse:
-    StoredDraft.objects.filter(pk=draft_id).delete()
+    delete_draft(draft_id)
     return redirect("drafts")

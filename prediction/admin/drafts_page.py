@@ -16,8 +16,13 @@ from prediction.generator.prompts import FORMS
 from prediction.generator.settings import Training
 from prediction.models import StoredDraft, TrainedGenerator
 from prediction.predictors.extra import has_neural
-from prediction.services.drafts import DRAFT, MAY_DRAFT, MAY_FINE_TUNE, MAY_VIEW, request_draft
-from prediction.services.generators import FINE_TUNE, peoples_sequences, request_fine_tuning
+from prediction.services.drafts import DRAFT, MAY_DRAFT, MAY_VIEW, request_draft
+from prediction.services.generators import (
+    FINE_TUNE,
+    MAY_FINE_TUNE,
+    peoples_sequences,
+    request_fine_tuning,
+)
 
 FEW_SCENARIOS = 10
 FAILURES_SHOWN_FOR = timedelta(days=1)

@@ -14,7 +14,7 @@ from prediction.queries.forecast import LikelyEvent
 from prediction.queries.typed_text import GAP, MAX_LENGTH
 from prediction.services.forecasts import example_text, predict
 from prediction.services.overview import overview
-from prediction.services.predictors import MAY_PREDICT, pick
+from prediction.services.predictors import MAY_PREDICT, pick_predictor
 from prediction.services.sources import TEXT_SOURCES, describe, take_stock
 
 SHORTEST_BAR = 0.08
@@ -48,7 +48,7 @@ def _models(wanted: str | None) -> dict[str, Any]:
     trained: dict[str, TrainedPredictor] = {x.name: x.trained for x in rows if x.trained}
     known = wanted if wanted in trained else None
     newest_first = sorted(trained.values(), key=lambda one: -one.pk)
-    name = pick(newest_first, known).model if trained else DEFAULT_MODEL
+    name = pick_predictor(newest_first, known).model if trained else DEFAULT_MODEL
     return {
         "all_sources": TEXT_SOURCES,
         "choices": list(trained),

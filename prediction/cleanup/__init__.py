@@ -1,1 +1,1 @@
-"""The clean-up of Sancheti and Rudinger (2022): relevance, repeats and order. No PyTorch."""
+"""Cleaning up lists of steps as in Sancheti and Rudinger (2022), without PyTorch."""

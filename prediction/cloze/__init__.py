@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""The cloze tests, by which predictors are compared."""

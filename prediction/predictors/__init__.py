@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""The models that predict events, one a file or folder. `registry` names them all."""

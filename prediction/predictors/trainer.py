@@ -30,14 +30,14 @@ class Trainer:
         self._reading = part_of(progress, 0, share_of_reading)
         self._setup = Setup(part_of(progress, share_of_reading, 1), seed)
 
-    def to_texts(
+    def fit_texts(
         self, stories: Sequence[StoryRecord | MappedStory], sequences: Sequence[SequenceRecord]
     ) -> Predictor:
         if self._scripts and not (stories or sequences):
             return self._fit([])
         return self._fit(to_narratives(stories, sequences, self._reading))
 
-    def to_files(self, paths: Sequence[Path]) -> Predictor:
+    def fit_files(self, paths: Sequence[Path]) -> Predictor:
         return self._fit(read_narratives(paths, self._reading) if paths else [])
 
     def _fit(self, narratives: Sequence[Narrative]) -> Predictor:

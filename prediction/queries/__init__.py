@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""Answering a typed text with its likeliest events, in readable words."""

@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""Narrative schemas: verbs that go together, and the participants that they share."""

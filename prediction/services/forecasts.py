@@ -21,7 +21,7 @@ from prediction.queries.typed_text import (
     check_text,
     check_top,
 )
-from prediction.services.predictors import open_file, pick
+from prediction.services.predictors import open_file, pick_predictor
 from textmapping.services.stories import included_stories
 
 if TYPE_CHECKING:
@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     from prediction.schemas.schema import Schema
 
 PREDICTORS_REMEMBERED = 3
+CHOICES = 200
+SENTENCES_BEFORE = 2
+SENTENCES_AFTER = 2
 
 
 @dataclass
@@ -75,7 +78,7 @@ def _using(model: str | None) -> Iterator[LoadedPredictor]:
         stored = list(TrainedPredictor.objects.all())
         for name in _loaded.keys() - {str(one.file) for one in stored}:
             del _loaded[name]
-        name = str((trained := pick(stored, model)).file)
+        name = str((trained := pick_predictor(stored, model)).file)
         _loaded[name] = _loaded.pop(name) if name in _loaded else _load(trained)
         for oldest in list(_loaded)[:-PREDICTORS_REMEMBERED]:
             del _loaded[oldest]
@@ -85,11 +88,6 @@ def _using(model: str | None) -> Iterator[LoadedPredictor]:
 def _load(trained: TrainedPredictor) -> LoadedPredictor:
     with open_file(trained):  # For its message, if the file is missing.
         return LoadedPredictor(load_predictor(Path(trained.file.path)))
-
-
-CHOICES = 200
-SENTENCES_BEFORE = 2
-SENTENCES_AFTER = 2
 
 
 def example_text(*, with_gap: bool) -> str:

@@ -1,36 +1,34 @@
-"""Finding the project's generator, and removing the folders of others."""
+"""The project's generator: fine-tuning it, and deleting it when its texts are erased."""
 
 import shutil
 from collections.abc import Collection
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from acquisition.corpus.identity import text_digest
-from acquisition.models import Scenario, Sequence, SequenceOrigin, Story
-from acquisition.services.sequences import stream_sequences
+from acquisition.corpus.names import name_key
+from acquisition.models import Contributor, Scenario, Sequence, SequenceOrigin, Story
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
-from loomcore.language.encoder import load_encoder
 from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 from loomcore.services.snapshot import snapshot
 from prediction.formats.step_lists import by_scenario
-from prediction.generator.folder import card_for, train_generator
-from prediction.generator.settings import (
-    Training,
-    is_folder,
-)
+from prediction.generator.settings import Training, is_folder
 from prediction.models import TrainedGenerator
 from prediction.models.drafts import generators_folder
 from prediction.predictors.extra import require_neural
 from prediction.services.sources import Writers
 
 FINE_TUNE = "fine-tune"
+MAY_FINE_TUNE = "prediction.add_trainedgenerator"
 REMEDY = "Fine-tune one on the Drafts page, or with `scriptloom fine-tune`."
+ERASED = "A contributor was erased meanwhile. Fine-tune again."
 
 
 def require_generator() -> TrainedGenerator:
@@ -41,14 +39,12 @@ def require_generator() -> TrainedGenerator:
     return trained
 
 
-def delete_unused_folders(*, but: str = "") -> None:
-    """A job that is training sees to its own folder."""
-    from prediction.generator.folder import is_in_training
-
-    used = {but, *TrainedGenerator.objects.values_list("folder_name", flat=True)}
-    for folder in generators_folder().glob("*"):
-        if folder.name not in used and not is_in_training(folder):
-            shutil.rmtree(folder, ignore_errors=True)
+def lock_generator(trained: TrainedGenerator) -> TrainedGenerator:
+    """Lock the generator's row, so that an erasure either shows now or finds the new draft."""
+    same = TrainedGenerator.objects.select_for_update().filter(folder_name=trained.folder_name)
+    if not (current := same.first()):
+        raise Refusal("The language model was replaced or deleted meanwhile. Draft again.")
+    return current
 
 
 def peoples_sequences() -> QuerySet[Sequence]:
@@ -56,7 +52,7 @@ def peoples_sequences() -> QuerySet[Sequence]:
 
 
 def request_fine_tuning(how: Training, leave_out: Collection[Scenario] = ()) -> Job:
-    """Leave a scenario out to see how its draft would be if nobody had described it."""
+    """Queue a fine-tuning job. A scenario that is left out is later drafted as if it were new."""
     require_neural("Fine-tuning")
     if not peoples_sequences().exclude(scenario__in=leave_out).exists():
         raise Refusal("There are no sequences to learn from. Import or collect some first.")
@@ -66,10 +62,12 @@ def request_fine_tuning(how: Training, leave_out: Collection[Scenario] = ()) -> 
     return submit(FINE_TUNE, "project", "Fine-tune the language model", arguments)
 
 
-ERASED = "A contributor was erased meanwhile. Fine-tune again."
-
-
 def fine_tune(job: Job, report: Progress) -> Store:
+    """Run a fine-tuning job. One that was cancelled or cut off goes on from its checkpoint."""
+    from acquisition.services.sequences import stream_sequences
+    from loomcore.language.encoder import load_encoder
+    from prediction.generator.folder import card_for, train_generator
+
     how = Training(**job.arguments["training"])
     with snapshot():
         scenarios = Scenario.objects.exclude(pk__in=job.arguments["leave_out"])
@@ -78,7 +76,7 @@ def fine_tune(job: Job, report: Progress) -> Store:
         writers = Writers.of(sequences, Story.objects.none())
     # The card holds only the last part of a base's path.
     folder = generators_folder() / text_digest(how.base + card_for(examples, how).model_dump_json())
-    delete_unused_folders(but=folder.name)
+    _delete_unused_folders(but=folder.name)
 
     def watch(share: float, stage: str) -> None:
         report(share, stage)
@@ -103,7 +101,40 @@ def fine_tune(job: Job, report: Progress) -> Store:
             scenarios=card.scenarios,
             sequence_count=card.sequences_seen,
         ).contributors.set(contributors)
-        transaction.on_commit(delete_unused_folders)
+        transaction.on_commit(_delete_unused_folders)
         return card.summary
 
     return store
+
+
+def after_renaming(scenario: Scenario, old_key: str, **signal: Any) -> None:
+    """The generator's list of the scenarios that it learned from takes the new name."""
+    for trained in TrainedGenerator.objects.all():
+        names = [scenario.name if name_key(x) == old_key else x for x in trained.scenarios]
+        TrainedGenerator.objects.filter(pk=trained.pk).update(scenarios=names)
+
+
+def after_erasure(
+    contributor: Contributor | None, sequences: QuerySet[Sequence], **signal: Any
+) -> str | None:
+    """Delete a generator that learned from this person, and every checkpoint."""
+    affected = list(contributor.generators.all()) if contributor else _trained_on(sequences)
+    TrainedGenerator.objects.filter(pk__in=[trained.pk for trained in affected]).delete()
+    transaction.on_commit(_delete_unused_folders)
+    return "Deleted the fine-tuned language model." if affected else None
+
+
+def _trained_on(sequences: QuerySet[Sequence]) -> list[TrainedGenerator]:
+    """Find the generators that may have learned from these sequences, or earlier copies."""
+    names = set(sequences.values_list("scenario__name_key", flat=True))
+    return [x for x in TrainedGenerator.objects.all() if names & set(map(name_key, x.scenarios))]
+
+
+def _delete_unused_folders(*, but: str = "") -> None:
+    """Delete the folders that have no row, unless a job is training into them."""
+    from prediction.generator.folder import is_in_training
+
+    used = {but, *TrainedGenerator.objects.values_list("folder_name", flat=True)}
+    for folder in generators_folder().glob("*"):
+        if folder.name not in used and not is_in_training(folder):
+            shutil.rmtree(folder, ignore_errors=True)

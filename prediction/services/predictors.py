@@ -1,4 +1,4 @@
-"""What each role may do with predictors."""
+"""The project's trained predictors: finding, training, storing and deleting them."""
 
 import re
 import secrets
@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from time import monotonic
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -29,7 +29,6 @@ from loomcore.storage.copies import note_copy
 from loomcore.storage.scratch import Scratch
 from prediction.models import TrainedPredictor
 from prediction.predictors.registry import DEFAULT_MODEL, PREDICTORS, SCRIPT_MODEL, check_model
-from prediction.predictors.trainer import Trainer
 from prediction.services.sources import (
     MAPPED,
     SCRIPTS,
@@ -41,11 +40,25 @@ from prediction.services.sources import (
     refuse_if_empty,
     take_stock,
 )
-from prediction.services.training_data import TrainingData, load_training_data
+
+if TYPE_CHECKING:
+    from prediction.services.training_data import TrainingData
 
 MAY_PREDICT = "prediction.view_trainedpredictor"
 MAY_TRAIN = "prediction.add_trainedpredictor"
 MAY_DELETE = "prediction.delete_trainedpredictor"
+TRAIN = "train-predictor"
+FOLDER = "predictors"
+FILE_NAME = re.compile(r"(?P<job>\d+)-[0-9a-f]{16}\.safetensors")
+GATHERING_TIME = timedelta(seconds=5)
+"""Several erasures in a row lead to one training."""
+SECONDS_BETWEEN_CHECKS = 1
+
+
+class TextErased(Exception):
+    """Raised to stop a training whose texts have been erased since it read them."""
+
+    pass
 
 
 def grant_to_roles() -> None:
@@ -53,40 +66,12 @@ def grant_to_roles() -> None:
     grant(Role.REVIEWER, MAY_TRAIN, MAY_DELETE)
 
 
-TRAIN = "train-predictor"
-
-
-def request_training(
-    model: str = DEFAULT_MODEL, sources: Collection[str] = (), *, seed: int = 0
-) -> Job:
-    """With no sources, it learns from all that the project has."""
-    check_model(model)
-    always = [SCRIPTS] if model == SCRIPT_MODEL else []
-    if strange := set(sources) - {*TEXT_SOURCES, *always}:
-        raise unknown("source", min(strange), TEXT_SOURCES)
-    chosen = [name for name in TEXT_SOURCES if name in sources or not sources] + always
-    refuse_if_empty(chosen, take_stock())
-    return submit(TRAIN, model, f"Train the model {model}", {"sources": chosen, "seed": seed})
-
-
-def request_training_again(model: str, sources: list[str], delay: timedelta) -> None:
-    if not Job.objects.filter(kind=TRAIN, subject=model, state=Job.State.QUEUED).exists():
-        title = f"Train the model {model} again, without erased text"
-        submit(TRAIN, model, title, {"sources": sources, "seed": 0}, delay=delay)
-
-
-FOLDER = "predictors"
-FILE_NAME = re.compile(r"(?P<job>\d+)-[0-9a-f]{16}\.safetensors")
-GATHERING_TIME = timedelta(seconds=5)
-"""Several erasures in a row lead to one training."""
-
-
 def find_predictor(model: str | None = None) -> TrainedPredictor:
-    return pick(list(TrainedPredictor.objects.all()), model)
+    return pick_predictor(list(TrainedPredictor.objects.all()), model)
 
 
-def pick(trained: list[TrainedPredictor], model: str | None) -> TrainedPredictor:
-    """Without a name the default model, or else the one that was trained last."""
+def pick_predictor(trained: list[TrainedPredictor], model: str | None) -> TrainedPredictor:
+    """Return the named one. Without a name, it is the default model or else the first."""
     by_model = {one.model: one for one in trained}
     if found := by_model.get(model or DEFAULT_MODEL):
         return found
@@ -99,8 +84,87 @@ def pick(trained: list[TrainedPredictor], model: str | None) -> TrainedPredictor
     raise Refusal(f"{cause}. Train it on the Models page, or with `{command}`.")
 
 
-def store_predictor(job: Job, saved: Path, stocks: Stocks, writers: list[int]) -> TrainedPredictor:
-    """Takes the place of the earlier one of its model. Call it as the job is marked done."""
+def open_file(trained: TrainedPredictor) -> IO[bytes]:
+    try:
+        return default_storage.open(str(trained.file))
+    except OSError as error:
+        raise Refusal(
+            f'The file of the model "{trained.model}" can\'t be read ({error.strerror}). Check '
+            "that every machine has the same SCRIPTLOOM_FILES folder, or train it again."
+        ) from error
+
+
+def copy_file(trained: TrainedPredictor, path: Path) -> Path:
+    note_copy("Model", path)
+    with open_file(trained) as file, replacing(path) as draft, draft.open("wb") as copy:
+        shutil.copyfileobj(file, copy)
+    return path
+
+
+def request_training(
+    model: str = DEFAULT_MODEL, sources: Collection[str] = (), *, seed: int = 0
+) -> Job:
+    """Queue a training job. With no sources, the model learns from all the project's texts."""
+    check_model(model)
+    always = [SCRIPTS] if model == SCRIPT_MODEL else []
+    if strange := set(sources) - {*TEXT_SOURCES, *always}:
+        raise unknown("source", min(strange), TEXT_SOURCES)
+    chosen = [name for name in TEXT_SOURCES if name in sources or not sources] + always
+    refuse_if_empty(chosen, take_stock())
+    return submit(TRAIN, model, f"Train the model {model}", {"sources": chosen, "seed": seed})
+
+
+def train(job: Job, report: Progress) -> Store:
+    """Run a training job. It starts over if a text that it has read is erased meanwhile."""
+    from prediction.services.training_data import load_training_data
+
+    while True:
+        report(0, "Loading the texts")
+        data = load_training_data(job.arguments["sources"])
+        with suppress(TextErased):
+            return _train(job, data, _stop_on_erasure(data, report))
+
+
+def _train(job: Job, data: "TrainingData", report: Progress) -> Store:
+    from prediction.predictors.trainer import Trainer
+
+    trainer = Trainer(job.subject, data.scripts, job.arguments["seed"], report)
+    predictor = trainer.fit_texts(data.stories, data.sequences)
+    report(1, "Saving")
+    # The store below keeps this folder alive, and it goes with that, however the job ends.
+    scratch = Scratch()
+    saved = predictor.save(scratch.path / "model")
+
+    def store() -> str:
+        with scratch:
+            writers = data.writers.locked()
+            if data.writers.any_erased():
+                raise Refusal("A contributor was erased meanwhile. Train it again.")
+            trained = _store_predictor(job, saved, data.stocks, writers)
+        return f"Trained on {describe(trained.counts)}"
+
+    if data.writers.any_erased():
+        scratch.remove()
+        raise TextErased
+    return store
+
+
+def _stop_on_erasure(data: "TrainingData", report: Progress) -> Progress:
+    last_check = monotonic()
+
+    def watch(share: float, stage: str) -> None:
+        nonlocal last_check
+        report(share, stage)
+        if monotonic() - last_check > SECONDS_BETWEEN_CHECKS:
+            last_check = monotonic()
+            if data.writers.any_erased():
+                raise TextErased
+
+    return watch
+
+
+def _store_predictor(job: Job, saved: Path, stocks: Stocks, writers: list[int]) -> TrainedPredictor:
+    """Store the saved file in place of the model's earlier one, as the job is marked done."""
     try:
         with saved.open("rb") as file:
             wanted = f"{FOLDER}/{job.pk}-{secrets.token_hex(8)}.safetensors"
@@ -132,40 +196,33 @@ def after_erasure(
     stories: QuerySet[Story],
     **signal: Any,
 ) -> str | None:
-    """Predictors that learned from this person go, and are trained again without them."""
-    going = list(contributor.predictors.all()) if contributor else _fed_on(sequences, stories)
-    for trained in sorted(going, key=str):
+    """Delete the predictors that learned from this person, and train them again."""
+    affected = (
+        list(contributor.predictors.all()) if contributor else _trained_on(sequences, stories)
+    )
+    for trained in sorted(affected, key=str):
         TrainedPredictor.objects.filter(pk=trained.pk).delete()
-        request_training_again(trained.model, trained.sources, GATHERING_TIME)
+        _request_training_again(trained.model, trained.sources, GATHERING_TIME)
     transaction.on_commit(_delete_unused_files)
-    return f"Deleted {counted(len(going), 'predictor')}, to be trained again." if going else None
+    return (
+        f"Deleted {counted(len(affected), 'predictor')}, to be trained again." if affected else None
+    )
 
 
-def _fed_on(sequences: QuerySet[Sequence], stories: QuerySet[Story]) -> list[TrainedPredictor]:
-    """Those that may have learned from these imported texts, or from an earlier import of them."""
+def _trained_on(sequences: QuerySet[Sequence], stories: QuerySet[Story]) -> list[TrainedPredictor]:
+    """Find the predictors that may have learned from these imported texts, or earlier copies."""
     kinds = {*[SEQUENCES, SCRIPTS] * sequences.exists(), *[STORIES, MAPPED] * stories.exists()}
     return [one for one in TrainedPredictor.objects.all() if any(map(one.counts.get, kinds))]
 
 
-def open_file(trained: TrainedPredictor) -> IO[bytes]:
-    try:
-        return default_storage.open(str(trained.file))
-    except OSError as error:
-        raise Refusal(
-            f'The file of the model "{trained.model}" can\'t be read ({error.strerror}). Check '
-            "that every machine has the same SCRIPTLOOM_FILES folder, or train it again."
-        ) from error
-
-
-def copy_file(trained: TrainedPredictor, path: Path) -> Path:
-    note_copy("Model", path)
-    with open_file(trained) as file, replacing(path) as draft, draft.open("wb") as copy:
-        shutil.copyfileobj(file, copy)
-    return path
+def _request_training_again(model: str, sources: list[str], delay: timedelta) -> None:
+    if not Job.objects.filter(kind=TRAIN, subject=model, state=Job.State.QUEUED).exists():
+        title = f"Train the model {model} again, without erased text"
+        submit(TRAIN, model, title, {"sources": sources, "seed": 0}, delay=delay)
 
 
 def _delete_unused_files() -> None:
-    """Also those that a job left when it was cut off, since they may hold erased words."""
+    """Delete files without a row. Those of a job that was cut off may hold erased words."""
     with suppress(FileNotFoundError):
         # In this order, a file that is being stored shows either its job or its row.
         _, names = default_storage.listdir(FOLDER)
@@ -176,55 +233,3 @@ def _delete_unused_files() -> None:
             ours, path = FILE_NAME.fullmatch(name), f"{FOLDER}/{name}"
             if ours and int(ours["job"]) not in storing and path not in used:
                 default_storage.delete(path)
-
-
-SECONDS_BETWEEN_LOOKS = 1
-
-
-class TextErased(Exception):
-    pass
-
-
-def train(job: Job, report: Progress) -> Store:
-    """An erasure of something that it has read makes it start over."""
-    while True:
-        report(0, "Loading the texts")
-        material = load_training_data(job.arguments["sources"])
-        with suppress(TextErased):
-            return _train(job, material, _watching(material, report))
-
-
-def _train(job: Job, material: TrainingData, report: Progress) -> Store:
-    fitting = Trainer(job.subject, material.scripts, job.arguments["seed"], report)
-    predictor = fitting.to_texts(material.stories, material.sequences)
-    report(1, "Saving")
-    # The store below keeps this folder alive, and it goes with that, however the job ends.
-    scratch = Scratch()
-    saved = predictor.save(scratch.path / "model")
-
-    def store() -> str:
-        with scratch:
-            writers = material.writers.locked()
-            if material.writers.any_erased():
-                raise Refusal("A contributor was erased meanwhile. Train it again.")
-            trained = store_predictor(job, saved, material.stocks, writers)
-        return f"Trained on {describe(trained.counts)}"
-
-    if material.writers.any_erased():
-        scratch.remove()
-        raise TextErased
-    return store
-
-
-def _watching(material: TrainingData, report: Progress) -> Progress:
-    last_look = monotonic()
-
-    def watch(share: float, stage: str) -> None:
-        nonlocal last_look
-        report(share, stage)
-        if monotonic() - last_look > SECONDS_BETWEEN_LOOKS:
-            last_look = monotonic()
-            if material.writers.any_erased():
-                raise TextErased
-
-    return watch

@@ -11,17 +11,17 @@ from alignment.formats.script_json import script_document
 from loomcore.models import Job
 from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training
 from prediction.models import StoredDraft
+from prediction.services import drafts
 from prediction.services.drafts import (
     MAY_DELETE,
     MAY_DRAFT,
-    MAY_FINE_TUNE,
     MAY_VIEW,
     compare_with_crowd,
     load_draft,
     request_draft,
     scenario_of,
 )
-from prediction.services.generators import request_fine_tuning
+from prediction.services.generators import MAY_FINE_TUNE, request_fine_tuning
 from scriptloom.api.access import MAX_NUMBER, Given, Needs, paged
 from scriptloom.api.jobs import JobOut
 
@@ -85,4 +85,4 @@ def get_draft(request: HttpRequest, draft_id: int) -> dict[str, Any]:
 
 @router.delete("/drafts/{int:draft_id}", response=None, auth=Needs(MAY_DELETE))
 def delete_draft(request: HttpRequest, draft_id: int) -> None:
-    get_object_or_404(StoredDraft, pk=draft_id).delete()
+    drafts.delete_draft(get_object_or_404(StoredDraft, pk=draft_id).pk)

@@ -91,7 +91,7 @@ def _train_on_files(
     from prediction.predictors.trainer import Trainer
 
     with progress_bar() as report:
-        predictor = Trainer(model, list(map(read_script, scripts)), seed, report).to_files(paths)
+        predictor = Trainer(model, list(map(read_script, scripts)), seed, report).fit_files(paths)
     predictor.save(out)
     say(
         f"{out}: the model {model}, which can predict {counted(len(predictor.vocabulary), 'event')}"

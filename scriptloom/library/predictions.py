@@ -32,7 +32,7 @@ def train_predictor(
     if isinstance(texts, str | Script) or not isinstance(texts, Iterable):
         raise Refusal("Give a list of stories or sequences. `read_stories` reads them from files.")
     given = [_checked(text, number) for number, text in enumerate(texts, start=1)]
-    return Trainer(model, [one for one in given if isinstance(one, Script)], seed).to_texts(
+    return Trainer(model, [one for one in given if isinstance(one, Script)], seed).fit_texts(
         [one for one in given if isinstance(one, StoryRecord | MappedStory)],
         [one for one in given if isinstance(one, SequenceRecord)],
     )

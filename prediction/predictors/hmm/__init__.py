@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""The script HMM, which predicts events by walking through scripts."""

@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""The models that need PyTorch, and the training loop and layers that they share."""

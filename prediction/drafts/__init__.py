@@ -1,1 +1,0 @@
-"""The project's generator and its drafts: services and jobs."""

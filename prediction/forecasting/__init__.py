@@ -1,1 +1,0 @@
-"""From a text that someone typed to ranked events in readable words."""

@@ -1,1 +1,0 @@
-"""Drafting a scenario's script with a language model."""

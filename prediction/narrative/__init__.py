@@ -1,1 +1,0 @@
-"""Events from stories, and the models that predict them."""

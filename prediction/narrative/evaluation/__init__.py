@@ -1,1 +1,0 @@
-"""The cloze tests, by which models are compared."""

@@ -1,1 +1,0 @@
-"""Scripts as one hidden Markov model, and where its scripts come from."""

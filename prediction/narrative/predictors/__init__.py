@@ -1,1 +1,0 @@
-"""Models that predict story events, behind the interface in `interface`."""

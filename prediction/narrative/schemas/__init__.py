@@ -1,1 +1,0 @@
-"""Narrative schemas: verbs that go together, and the participants that they share."""

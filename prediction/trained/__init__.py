@@ -1,1 +1,0 @@
-"""Training predictors on the project, keeping them, and asking them."""
