@@ -11,7 +11,7 @@ from alignment.formats.drawing import draw_bare
 from alignment.models import Decision
 from alignment.script import thinning
 from alignment.services.permissions import MAY_EDIT
-from alignment.services.state import Review
+from alignment.services.reviews import Review
 
 RECENT_LINES = 5
 

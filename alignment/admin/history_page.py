@@ -12,7 +12,7 @@ from alignment.models import Decision
 from alignment.script.structure import Script
 from alignment.services import versions
 from alignment.services.permissions import MAY_APPROVE, MAY_EDIT, MAY_VIEW
-from alignment.services.state import load_review
+from alignment.services.reviews import load_review
 from loomcore.admin.pages import user_of, whole_number
 
 LINES_A_PAGE = 50

@@ -20,7 +20,7 @@ from alignment.script.structure import Event
 from alignment.services import decisions
 from alignment.services.permissions import MAY_EDIT, MAY_VIEW
 from alignment.services.questions import latest_effect, queue_of
-from alignment.services.state import Review, load_review
+from alignment.services.reviews import Review, load_review
 from loomcore.admin.pages import user_of, whole_number
 from loomcore.admin.queue import read_edit
 from loomcore.messages.refusal import Refusal

@@ -16,7 +16,7 @@ from alignment.models import Branch, Decision
 from alignment.services import passes
 from alignment.services.decisions import apply_edit
 from alignment.services.permissions import MAY_EDIT, MAY_VIEW
-from alignment.services.state import require_review
+from alignment.services.reviews import require_review
 from loomcore.admin.pages import user_of, whole_number
 from loomcore.admin.queue import read_edit
 

@@ -19,8 +19,8 @@ from alignment.models import Branch
 from alignment.services import decisions
 from alignment.services.history import latest_number
 from alignment.services.permissions import MAY_EDIT, MAY_VIEW
-from alignment.services.starting import gold_steps
-from alignment.services.state import Review, load_review, require_review
+from alignment.services.reviews import Review, load_review, require_review
+from alignment.services.starting_points import gold_steps
 from alignment.services.versions import current_script
 from loomcore.admin.pages import View, user_of
 from loomcore.admin.queue import once, read_edit, seen_by

@@ -16,7 +16,7 @@ from alignment.decisions.statements import dump_statements
 from alignment.decisions.summaries import summary
 from alignment.models import Branch, Decision
 from alignment.services.history import History, Kind, NextLine
-from alignment.services.state import Review, require_review
+from alignment.services.reviews import Review, require_review
 from loomcore.messages.refusal import Refusal
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from acquisition.models import Scenario
 from acquisition.services.scenarios import lock_scenario
 from alignment.models import Branch
-from alignment.services.state import require_review
+from alignment.services.reviews import require_review
 
 
 @transaction.atomic

@@ -12,7 +12,7 @@ from alignment.models import Decision
 from alignment.questions.queue import Queue
 from alignment.questions.space import StepSpace, Wordings, wordings_of
 from alignment.script.structure import Description, Event
-from alignment.services.state import Review
+from alignment.services.reviews import Review
 from loomcore.language.arrays import one_thread
 from loomcore.services.vectors import StoringEncoder
 

@@ -15,8 +15,8 @@ from alignment.models import ScriptVersion
 from alignment.script.packing import pack
 from alignment.script.structure import Script
 from alignment.services.history import Kind, NextLine, shared_histories
-from alignment.services.state import Review, load_review, load_reviews, require_review
-from alignment.services.state import load_script as load_script
+from alignment.services.reviews import Review, load_review, load_reviews, require_review
+from alignment.services.reviews import load_script as load_script
 from alignment.signals import script_changed
 from loomcore.messages.refusal import Refusal
 

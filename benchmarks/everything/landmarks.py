@@ -5,7 +5,7 @@ from django.contrib.contenttypes.models import ContentType
 
 from acquisition.campaigns.tasks import TASKS
 from acquisition.models import Assignment, Campaign, Payment, Scenario, Step
-from alignment.services.state import require_review
+from alignment.services.reviews import require_review
 from benchmarks.everything.study import campaign_name
 from loomcore.models import Job
 from prediction.models import StoredDraft

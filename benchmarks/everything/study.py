@@ -23,7 +23,7 @@ from acquisition.services.visits.arrivals import Arrival, join
 from alignment.formats.script_json import script_json
 from alignment.services import passes, versions
 from alignment.services.decisions import apply_edit
-from alignment.services.state import require_review
+from alignment.services.reviews import require_review
 from loomcore.jobs.attempts import run_job
 from loomcore.models import Job
 from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES

@@ -13,7 +13,7 @@ from alignment.models import Decision, ScriptVersion
 from alignment.services import decisions, versions
 from alignment.services.alignments import request_alignment
 from alignment.services.permissions import MAY_ALIGN, MAY_APPROVE, MAY_EDIT, MAY_VIEW
-from alignment.services.state import require_review
+from alignment.services.reviews import require_review
 from loomcore.models import Job
 from scriptloom.api.access import Given, Id, Needs, caller, paged
 from scriptloom.api.jobs import JobOut

@@ -106,7 +106,7 @@ class Project:
     def script(self, scenario: str) -> "Script":
         """The script as it stands, with the reviewers' edits."""
         from acquisition.services.scenarios import find_scenarios
-        from alignment.services.state import require_review
+        from alignment.services.reviews import require_review
 
         return require_review(find_scenarios([scenario])[0]).script
 

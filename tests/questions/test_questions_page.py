@@ -8,7 +8,7 @@ from acquisition.models import Scenario
 from alignment.questions import queue
 from alignment.services.decisions import apply_edit
 from alignment.services.passes import finish_pass, start_pass
-from alignment.services.state import load_review
+from alignment.services.reviews import load_review
 from alignment.services.versions import current_script, store_version
 from loomcore.services.roles import Role, set_role
 from tests.review.small import HOSTILE, texts_by_event

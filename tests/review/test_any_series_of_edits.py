@@ -18,7 +18,7 @@ from alignment.induction.pipeline import induce_script
 from alignment.script.consistency import about_known_steps, check_consistent
 from alignment.script.constraints import Apart, Before, NotInScript, Together, Unordered
 from alignment.services.decisions import apply_edit, redo, undo
-from alignment.services.state import load_review
+from alignment.services.reviews import load_review
 from alignment.services.versions import restore_version, store_version
 from loomcore.messages.refusal import Refusal
 

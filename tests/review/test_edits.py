@@ -5,7 +5,7 @@ from alignment.decisions.splitting import propose_split
 from alignment.models import Decision
 from alignment.script.consistency import steps_of
 from alignment.services.decisions import redo, undo
-from alignment.services.state import load_review
+from alignment.services.reviews import load_review
 from alignment.services.versions import current_script, release_version, store_version
 from loomcore.messages.refusal import Refusal
 from tests.review.small import (

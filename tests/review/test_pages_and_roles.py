@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from alignment.script.structure import Description
 from alignment.services.passes import finish_pass, start_pass
-from alignment.services.state import load_review
+from alignment.services.reviews import load_review
 from alignment.services.versions import current_script, store_version
 from loomcore.models import Job
 from loomcore.services import roles

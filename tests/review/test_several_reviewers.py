@@ -11,7 +11,7 @@ from alignment.script.structure import Description
 from alignment.services import decisions as editing
 from alignment.services.decisions import Conflict, redo, undo
 from alignment.services.passes import finish_pass, start_pass, visible_passes
-from alignment.services.state import load_review
+from alignment.services.reviews import load_review
 from alignment.services.versions import current_script, release_version, store_version
 from loomcore.messages.refusal import Refusal
 from tests.review.small import holder, is_before, keys, small_script

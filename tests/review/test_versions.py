@@ -5,12 +5,12 @@ import pytest
 from acquisition.models import Step
 from acquisition.services.sequences import load_sequences
 from alignment.script.assembly import assemble
-from alignment.services import align_job
+from alignment.services import alignments as align_job
 from alignment.services.alignments import request_alignment
 from alignment.services.decisions import apply_edit
 from alignment.services.overview import scenarios_with_state
-from alignment.services.starting import start_from_gold, start_from_template
-from alignment.services.state import load_review
+from alignment.services.reviews import load_review
+from alignment.services.starting_points import start_from_gold, start_from_template
 from alignment.services.versions import (
     approve,
     current_script,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from acquisition.models import Scenario
 from alignment.models import ScriptVersion
 from alignment.script.structure import Description, Event, Participant, Script
-from alignment.services.state import load_scripts
+from alignment.services.reviews import load_scripts
 from textmapping.corrections.type_names import Types
 
 if TYPE_CHECKING:

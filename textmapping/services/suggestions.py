@@ -10,7 +10,7 @@ from acquisition.campaigns.choice_task import Passage
 from acquisition.models import Scenario, Story
 from acquisition.services.scenarios import lock_scenario
 from alignment.services.decisions import apply_edit
-from alignment.services.state import require_review
+from alignment.services.reviews import require_review
 from loomcore.messages.refusal import Refusal, unknown
 from textmapping.corrections.tokens import passage_around
 from textmapping.models import Mapping, Paraphrase

@@ -7,8 +7,8 @@ from django.db import transaction
 from acquisition.models import Scenario
 from acquisition.services.scenarios import lock_scenario
 from acquisition.services.sequences import load_texts
+from alignment.decisions.erasure import outliving, script_with, statements_with
 from alignment.services.alignments import ALIGN, request_alignment
-from alignment.services.nouns import outliving, script_with, statements_with
 from loomcore.jobs.queue import cancel
 from loomcore.models import Job
 

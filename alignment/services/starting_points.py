@@ -16,7 +16,7 @@ from alignment.script.scoring import RELATED_BUT_NO_EVENT, UNRELATED
 from alignment.script.structure import Description, Script
 from alignment.services.alignments import request_alignment
 from alignment.services.decisions import Applied, apply_edit
-from alignment.services.state import require_review
+from alignment.services.reviews import require_review
 from alignment.services.versions import store_version
 from loomcore.messages.refusal import Refusal
 

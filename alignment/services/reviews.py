@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from acquisition.models import Scenario
 from acquisition.services.sequences import Texts, texts_by_scenario
+from alignment.decisions.erasure import Stays, outliving, script_with, statements_with
 from alignment.decisions.working import Working
 from alignment.models import Branch, ScriptVersion
 from alignment.script.packing import unpack
 from alignment.script.structure import Script
 from alignment.services.history import History, load_history, shared_histories
-from alignment.services.nouns import Stays, outliving, script_with, statements_with
 from loomcore.messages.refusal import Refusal
 
 
