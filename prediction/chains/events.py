@@ -98,7 +98,7 @@ class StoryEvent:
 
 
 @dataclass(frozen=True, slots=True)
-class Chain:
+class EntityChain:
     """The protagonist view (Chambers and Jurafsky 2008): what one entity takes part in."""
 
     entity: int
@@ -117,21 +117,21 @@ class Narrative:
     scenario: str = ""
     from_steps: bool = False
 
-    def chains(self) -> list[Chain]:
+    def chains(self) -> list[EntityChain]:
         return chains_of(self.events)
 
     def triples(self) -> list[Triple]:
         return [triple for event in self.events for triple in event.triples()]
 
 
-def chains_of(events: Iterable[StoryEvent]) -> list[Chain]:
+def chains_of(events: Iterable[StoryEvent]) -> list[EntityChain]:
     """Longest first, so the first is the protagonist's. Of equals, the one that starts first."""
     found: dict[int, dict[int, Slot]] = defaultdict(dict)
     for place, event in enumerate(events):
         for dependency, argument in event.arguments():
             if argument.entity is not None:
                 found[argument.entity].setdefault(place, Slot(event.predicate, dependency))
-    chains = [Chain(entity, tuple(one.values()), tuple(one)) for entity, one in found.items()]
+    chains = [EntityChain(entity, tuple(one.values()), tuple(one)) for entity, one in found.items()]
     return sorted(chains, key=lambda chain: -len(chain.slots))
 
 
