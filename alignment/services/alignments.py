@@ -6,18 +6,12 @@ from datetime import timedelta
 from acquisition.models import Scenario
 from acquisition.services.sequences import load_links, load_sequences
 from alignment.induction.methods import METHODS
-from alignment.induction.pipeline import induce_script
-from alignment.questions.carrying import carry_spread
-from alignment.script.participants import find_participants
-from alignment.services.reviews import load_review
-from alignment.services.versions import store_version
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
 from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal, unknown
 from loomcore.messages.wording import counted
 from loomcore.models import Job
-from loomcore.services.vectors import StoringEncoder
 
 ALIGN = "align"
 
@@ -45,6 +39,13 @@ SETTINGS = ("method", "granularity")
 
 
 def align(job: Job, report: Progress) -> Store:
+    from alignment.induction.pipeline import induce_script
+    from alignment.questions.carrying import carry_spread
+    from alignment.script.participants import find_participants
+    from alignment.services.reviews import load_review
+    from alignment.services.versions import store_version
+    from loomcore.services.vectors import StoringEncoder
+
     if not (scenario := Scenario.objects.filter(pk=int(job.subject)).first()):
         raise Refusal("The scenario has been deleted.")
     start = load_review(scenario)

@@ -4,8 +4,8 @@ import pytest
 
 from acquisition.models import Step
 from acquisition.services.sequences import load_sequences
+from alignment.induction import pipeline
 from alignment.script.assembly import assemble
-from alignment.services import alignments as align_job
 from alignment.services.alignments import request_alignment
 from alignment.services.decisions import apply_edit
 from alignment.services.overview import scenarios_with_state
@@ -77,7 +77,7 @@ def test_realigning_with_new_sequences_obeys_decisions_made_before_and_during_it
     def decide(kind, **fields):
         apply_edit(scenario, reviewer, {"kind": kind, **fields}, seen=None)
 
-    def induce_while_a_reviewer_edits(*arguments, induce=align_job.induce_script, **options):
+    def induce_while_a_reviewer_edits(*arguments, induce=pipeline.induce_script, **options):
         assert options["constraints"]
         decide("leave_out", steps=[e.descriptions[0].key])
         decide("order", first=late.id, second=early.id)
@@ -87,7 +87,7 @@ def test_realigning_with_new_sequences_obeys_decisions_made_before_and_during_it
     decide("rename", event=a.id, label="two in one")
     decide("rename_participant", participant=role.id, label="the thing")
     store("sequence,position,text\nnew,1,boil some water\nnew,2,drink up", scenario=scenario.name)
-    monkeypatch.setattr(align_job, "induce_script", induce_while_a_reviewer_edits)
+    monkeypatch.setattr(pipeline, "induce_script", induce_while_a_reviewer_edits)
     request_alignment(scenario)
     run_jobs()
 
