@@ -75,6 +75,7 @@ ADMIN_LOOK = {
     "SHOW_HISTORY": False,
     "COLORS": {"primary": INDIGO},
     "STYLES": [lambda _: static("loomcore/admin.css")],
+    "SCRIPTS": [lambda _: static("loomcore/forms.js")],
     "DASHBOARD_CALLBACK": "scriptloom.admin.home.add_overview",
     "SIDEBAR": {
         "navigation": [{"title": title, "items": items} for title, items in SIDEBAR.items()]

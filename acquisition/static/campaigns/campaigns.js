@@ -1,9 +1,8 @@
-// Small helps on the campaign pages: copying, confirming, and adding a scenario to the list.
+// Small helps on the campaign pages: copying, and adding a scenario to the list.
 
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("button");
-  const { copy, confirm: question, addLine } = button?.dataset ?? {};
-  if (question && !confirm(question)) event.preventDefault();
+  const { copy, addLine } = button?.dataset ?? {};
   if (addLine) {
     const field = document.getElementById(addLine);
     const lines = field.value

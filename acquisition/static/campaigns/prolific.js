@@ -4,6 +4,7 @@
 const study = () => document.getElementById("study");
 
 document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented) return;
   if (study().hasAttribute("aria-busy")) event.preventDefault();
   else study().setAttribute("aria-busy", "true");
 });

@@ -57,7 +57,7 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
 // Training again and cancelling must not cost the typed text.
 document.addEventListener("submit", async (event) => {
   const state = event.target.closest("#model-state");
-  if (!state) return;
+  if (!state || event.defaultPrevented) return;
   event.preventDefault();
   const address = event.submitter?.getAttribute("formaction") ?? event.target.action;
   await fetch(address, { method: "POST", body: new FormData(event.target), redirect: "manual" });
