@@ -7,12 +7,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from loomcore.language.arrays import Floats, floats, softmax
+from loomcore.language.networks import Ranker
 from textmapping.mapping.candidates import Candidates, best_types
 from textmapping.mapping.context import context_features
 from textmapping.mapping.examples import KINDS
 from textmapping.mapping.knowledge import ClauseFeatures, Knowledge
 from textmapping.mapping.order import EventOrder
-from textmapping.mapping.ranker import Ranker, stacked
+from textmapping.mapping.ranker import stacked
 from textmapping.mapping.triggers import event_span
 from textmapping.mapping.views import ViewedStory
 from textmapping.stories.mentions import EventMention, MentionKind

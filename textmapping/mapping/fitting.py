@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from alignment.script.structure import Script
 from loomcore.language.arrays import floats
+from loomcore.language.networks import Ranker
 from textmapping.mapping.cues import SLOTS
 from textmapping.mapping.events import KindClassifier, Stage, Stages, in_context, summary
 from textmapping.mapping.examples import KINDS
@@ -23,7 +24,7 @@ from textmapping.mapping.knowledge import (
 )
 from textmapping.mapping.labels import LabelledStories
 from textmapping.mapping.parameters import Parameters
-from textmapping.mapping.ranker import Ranker, Rankings, fit_ranker
+from textmapping.mapping.ranker import Rankings, fit_ranker
 from textmapping.mapping.roles import RoleKnowledge
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
 from textmapping.stories.mentions import Mention

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, get_type_hints
 import numpy as np
 
 from loomcore.files.writing import write_file
+from loomcore.language.networks import Ranker
 from textmapping.mapping.events import Stages
-from textmapping.mapping.ranker import Ranker
 
 SHIPPED = Path(__file__).with_name("parameters.npz")
 

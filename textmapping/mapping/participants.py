@@ -8,8 +8,8 @@ from scipy.special import expit
 
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, floats, shares
+from loomcore.language.networks import Ranker
 from textmapping.mapping.candidates import Candidates, best_types
-from textmapping.mapping.ranker import Ranker
 from textmapping.mapping.roles import RoleKnowledge
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
 from textmapping.stories.coreference import PRONOUN_GROUPS, Chain

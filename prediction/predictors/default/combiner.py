@@ -7,12 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from loomcore.language.arrays import Floats, Indices, floats, shares
-from prediction.predictors.default.learning import (
-    Descent,
-    Weights,
-    random_layer,
-    score_gradients,
-)
+from loomcore.language.networks import Ranker, score_gradients
+from prediction.predictors.default.descent import Descent, Weights, random_layer
 
 DESCENT = Descent(epochs=8, batch=32, rate=4e-3, decay=0.05)
 HIDDEN = 24
@@ -48,36 +44,32 @@ class Combiner:
         scale = floats(np.maximum(every.std(axis=0), 0.3))
         fixed = {"centre": floats(every.mean(axis=0)), "scale": scale, "start": start * scale}
         learnt = {
-            "linear": np.zeros_like(start),
             "hidden": random_layer(random, len(start), HIDDEN),
             "hidden_bias": np.zeros(HIDDEN, np.float32),
             "output": np.zeros(HIDDEN, np.float32),
+            "linear": np.zeros_like(start),
         }
         combiner = cls(fixed | learnt)
 
-        def gradients(batch: Indices) -> Weights:
-            return combiner._gradients(clues[batch], log_chances[batch])
+        def gradients(batch: Indices) -> list[Floats]:
+            return combiner._gradients(clues[batch].reshape(-1, len(start)), log_chances[batch])
 
         DESCENT.run(learnt, gradients, len(contests), random)
         return combiner
 
     def scores(self, clues: Floats) -> Floats:
-        return self._layers(clues)[-1]
+        return self._ranker().scores(self._standardised(clues))
 
-    def _layers(self, clues: Floats) -> tuple[Floats, Floats, Floats]:
+    def _gradients(self, clues: Floats, log_chances: Floats) -> list[Floats]:
+        ranker, given = self._ranker(), self._standardised(clues)
+        scores = ranker.scores(given).reshape(log_chances.shape) - log_chances
+        return ranker.gradients(given, score_gradients(scores, 0))
+
+    def _standardised(self, clues: Floats) -> Floats:
+        return (clues - self.weights["centre"]) / self.weights["scale"]
+
+    def _ranker(self) -> Ranker:
+        """Only the difference from the starting weights is learnt, so decay leads back to them."""
         weights = self.weights
-        given = (clues - weights["centre"]) / weights["scale"]
-        hidden = np.maximum(given @ weights["hidden"] + weights["hidden_bias"], 0)
-        linear = given @ (weights["start"] + weights["linear"])
-        return given, hidden, linear + hidden @ weights["output"]
-
-    def _gradients(self, clues: Floats, log_chances: Floats) -> Weights:
-        given, hidden, scores = self._layers(clues.reshape(-1, clues.shape[-1]))
-        errors = score_gradients(scores.reshape(log_chances.shape) - log_chances, 0).ravel()
-        inner = np.outer(errors, self.weights["output"]) * (hidden > 0)
-        return {
-            "linear": errors @ given,
-            "hidden": given.T @ inner,
-            "hidden_bias": inner.sum(axis=0),
-            "output": errors @ hidden,
-        }
+        direct = weights["start"] + weights["linear"]
+        return Ranker(weights["hidden"], weights["hidden_bias"], weights["output"], direct)

@@ -18,7 +18,7 @@ from prediction.predictors.bigram import Bigram
 from prediction.predictors.default.clauses import Clauses, Gap, Projection
 from prediction.predictors.default.clues import Clues
 from prediction.predictors.default.combiner import Combiner
-from prediction.predictors.default.learning import Weights
+from prediction.predictors.default.descent import Weights
 from prediction.predictors.default.memory import StoryMemory
 from prediction.predictors.default.neighbours import Neighbours, find_neighbours
 from prediction.predictors.default.network import Network

@@ -11,15 +11,11 @@ from numpy.typing import NDArray
 from scipy.special import log_softmax
 
 from loomcore.language.arrays import Floats, Indices, floats, unit
+from loomcore.language.networks import score_gradients
 from loomcore.messages.progress import Progress
 from prediction.chains.counts import tally
 from prediction.predictors.default.clauses import AFTER, BEFORE, Clauses, Gap
-from prediction.predictors.default.learning import (
-    Descent,
-    Weights,
-    random_layer,
-    score_gradients,
-)
+from prediction.predictors.default.descent import Descent, Weights, random_layer
 
 DESCENT = Descent(epochs=5, batch=256, rate=2e-3, decay=0.05)
 HIDDEN = 256
@@ -52,12 +48,14 @@ class Network:
         common = common[frequencies[common] > 1]
         outputs = np.full(len(meanings), len(common))
         outputs[common] = np.arange(len(common))
-        lesson = NetworkTrainer(clauses, outputs[verbs], is_main, meanings[common], random)
-        DESCENT.run(lesson.weights, lesson.gradients, len(verbs), random, progress)
+        trainer = NetworkTrainer(clauses, outputs[verbs], is_main, meanings[common], random)
+        DESCENT.run(trainer.weights, trainer.gradients, len(verbs), random, progress)
         sharers = np.bincount(outputs, frequencies)[outputs]
         shares = np.log(np.maximum(frequencies, 1) / np.maximum(sharers, 1))
-        kept = {name: lesson.weights[name] for name in ("hidden", "hidden_bias", "bias")}
-        return cls(kept | {"output": lesson.output(), "outputs": outputs, "shares": floats(shares)})
+        kept = {name: trainer.weights[name] for name in ("hidden", "hidden_bias", "bias")}
+        return cls(
+            kept | {"output": trainer.output(), "outputs": outputs, "shares": floats(shares)}
+        )
 
     def log_probabilities(self, gap: Gap) -> Floats:
         """One for each verb."""
@@ -92,7 +90,8 @@ class NetworkTrainer:
     def output(self) -> Floats:
         return floats(self.traits @ self.weights["by_trait"] + self.weights["by_verb"])
 
-    def gradients(self, places: Indices) -> Weights:
+    def gradients(self, places: Indices) -> list[Floats]:
+        """Return the gradients for the clauses at these places, in the order of `weights`."""
         is_open = self.random.random(len(places)) < OPEN_SHARE
         given = _inputs(self.clauses, places, self.is_main[places], is_open)
         given *= self._kept(given, INPUT_DROPOUT)
@@ -102,13 +101,13 @@ class NetworkTrainer:
         output = self.output()
         errors = score_gradients(hidden @ output.T + self.weights["bias"], self.answers[places])
         by_verb, inner = errors.T @ hidden, errors @ output * gate
-        return {
-            "hidden": given.T @ inner,
-            "hidden_bias": inner.sum(axis=0),
-            "by_trait": self.traits.T @ by_verb,
-            "by_verb": by_verb,
-            "bias": errors.sum(axis=0),
-        }
+        return [
+            given.T @ inner,
+            inner.sum(axis=0),
+            self.traits.T @ by_verb,
+            by_verb,
+            errors.sum(axis=0),
+        ]
 
     def _kept(self, values: Floats, dropout: float) -> Floats:
         kept = self.random.random(values.shape, np.float32) >= dropout
