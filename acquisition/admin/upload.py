@@ -53,7 +53,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 
 def _import(request: HttpRequest, *, dry_run: bool) -> dict[str, Any]:
-    reading = ReadOptions(
+    options = ReadOptions(
         request.POST.get("scenario", "").strip() or None,
         _chosen_roles(request),
         "stories" in request.POST,
@@ -63,21 +63,21 @@ def _import(request: HttpRequest, *, dry_run: bool) -> dict[str, Any]:
     outcome: dict[str, Any]
     try:
         sources = uploaded_sources(request.FILES.getlist("files"))
-        outcome = {"report": import_sources(sources, reading, dry_run=dry_run)}
+        outcome = {"report": import_sources(sources, options, dry_run=dry_run)}
     except Refusal as refusal:
         outcome = {"problem": str(refusal)}
     # A page that is drawn anew has no file for the choices to apply to.
-    return outcome | {"reading": reading} | (_choices(reading) if dry_run else {})
+    return outcome | {"reading": options} | (_choices(options) if dry_run else {})
 
 
-def _choices(reading: ReadOptions) -> dict[str, Any]:
+def _choices(options: ReadOptions) -> dict[str, Any]:
     """The choices would go to every table, so they are offered for one table only."""
-    if len(tables := [file for file in reading.files if file.columns]) != 1:
+    if len(tables := [file for file in options.files if file.columns]) != 1:
         return {"has_several_tables": bool(tables)}
     columns = [column for column in tables[0].columns if column.heading or column.values]
     used = [x for x in columns if x.role != ColumnRole.IGNORE or x.is_in_doubt or x.is_filter]
     answers = tables[0].sieve.consent_answers if tables[0].sieve else []
-    is_asked = reading.consent_values or None in map(gives_consent, answers)
+    is_asked = options.consent_values or None in map(gives_consent, answers)
     return {
         "used_columns": used,
         "other_columns": [column for column in columns if column not in used],

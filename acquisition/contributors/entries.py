@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 MAX_COUNT = 1_000_000
+LIST_MARK = r"^\s*(?:[-*•\u2013]\s+|\(?\d{1,3}[.)](?!\d)\s*)"
+"""What the page takes off each line. Its script reads this pattern too."""
 
 
 Entered = Mapping[str, list[str]]
@@ -42,16 +44,12 @@ def entered_story(entered: Entered) -> str:
     return "\n".join(entered.get("story", ()))
 
 
-def _count(entered: Entered, name: str) -> int | None:
-    given = "".join(entered.get(name, ()))[:9]
-    return min(int(given), MAX_COUNT) if given.isdecimal() else None
-
-
-LIST_MARK = r"^\s*(?:[-*•\u2013]\s+|\(?\d{1,3}[.)](?!\d)\s*)"
-"""What the page takes off each line. Its script reads this pattern too."""
-
-
 def pasted_steps(text: str) -> list[str]:
     """What the page makes of a paste. A browser test holds the two together."""
     lines = (re.sub(LIST_MARK, "", line).strip() for line in re.split(r"[\r\n]+", text))
     return [line for line in lines if line]
+
+
+def _count(entered: Entered, name: str) -> int | None:
+    given = "".join(entered.get(name, ()))[:9]
+    return min(int(given), MAX_COUNT) if given.isdecimal() else None

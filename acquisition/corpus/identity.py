@@ -146,13 +146,6 @@ class Register:
         self._by_source[as_hidden(identity.source_id), identity.digest].append(identity)
 
 
-def _named(ids: Mapping[str, Identity], record: SequenceRecord, digest: str) -> Identity | None:
-    known = ids.get(record.id)
-    if not known or known.digest != digest or are_two(known.source_id, record.source_id):
-        return None
-    return known
-
-
 Numbering = Mapping[str, str]
 """The project's id for each id that the file may use."""
 
@@ -174,6 +167,13 @@ def sequences_meant(
 
     best, names = max(((ids, right_quotes(ids)) for ids in numberings), key=lambda x: len(x[1]))
     return {name: best[name] for name in names if name in best}
+
+
+def _named(ids: Mapping[str, Identity], record: SequenceRecord, digest: str) -> Identity | None:
+    known = ids.get(record.id)
+    if not known or known.digest != digest or are_two(known.source_id, record.source_id):
+        return None
+    return known
 
 
 def _letters(text: str) -> str:

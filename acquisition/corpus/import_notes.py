@@ -3,7 +3,7 @@
 from loomcore.messages.wording import counted
 
 BY_MODEL, REPLACED, ERASED = "model-written sequence", "replaced id", "erased sequence"
-ERASED_LINK, MISSED, REREAD, SAME_ID = "erased link", "missed", "reread", "same id"
+ERASED_LINK, MISSED, NEAR_DUPLICATE, SAME_ID = "erased link", "missed", "near-duplicate", "same id"
 
 
 def replaced_ids_note(number: int, noun: str) -> str:
@@ -22,7 +22,7 @@ def import_note(noun: str, number: int) -> str:
         return replaced_ids_note(number, "sequence")
     if noun in (ERASED, ERASED_LINK):
         return erased_note(number, noun.removeprefix("erased "))
-    if noun == REREAD:
+    if noun == NEAR_DUPLICATE:
         return (
             f"The project already has {counted(number, 'answer')} in another reading: the "
             "same id, and nearly the same steps. So that nobody counts twice, the new reading is "

@@ -57,7 +57,7 @@ def resume(request: HttpRequest, token: str, visit_token: str) -> HttpResponse:
     """Leads to the first unanswered task, or is the finish page."""
     visit = next(iter(VISITS.filter(token=visit_token)), None)
     if not visit or visit.campaign.token != token:
-        return unknown_visit(request, token, visit_token, 0)
+        return _unknown_visit(request, token, visit_token, 0)
     is_working = visit.state == VisitState.WORKING and not visit.erased
     if is_working and (number := answers.next_number(visit)):
         return HttpResponseRedirect(f"{request.path}{number}/")
@@ -99,6 +99,11 @@ def draft(request: HttpRequest, token: str, visit_token: str, number: int) -> Ht
     return setback(request, assignment.visit.wording, _why_no_draft(assignment), 409)
 
 
+@crowd_page
+def nowhere(request: HttpRequest, token: str, rest: str) -> HttpResponse:
+    return not_found(request, token)
+
+
 def _why_no_draft(assignment: Assignment) -> str:
     if assignment.visit.erased:
         return "done"
@@ -109,7 +114,7 @@ def _no_task(request: HttpRequest, token: str, visit_token: str, number: int) ->
     """Where only the task has gone, the visit goes on."""
     if Visit.objects.filter(token=visit_token, campaign__token=token).exists():
         return HttpResponseRedirect(f"/c/{token}/{visit_token}/")
-    return unknown_visit(request, token, visit_token, number)
+    return _unknown_visit(request, token, visit_token, number)
 
 
 def _assignment(token: str, visit_token: str, number: int) -> Assignment | None:
@@ -142,12 +147,7 @@ def _form(
     return shown or HttpResponseRedirect(onward)
 
 
-@crowd_page
-def nowhere(request: HttpRequest, token: str, rest: str) -> HttpResponse:
-    return not_found(request, token)
-
-
-def unknown_visit(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
+def _unknown_visit(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
     """A replaced tab gets its text back, and nothing of the session that replaced it."""
     replaced = Assignment.objects.filter(
         campaign__token=token, replaced_token=visit_token, visit__erased=False

@@ -1,24 +1,16 @@
 """The tasks in which people write: a sequence, or a story."""
 
-from itertools import count
 from typing import Any
 
 from acquisition.campaigns.tasks import Mistake, Task
 from acquisition.contributors.entries import LIST_MARK, Entered, entered_steps, entered_story
 from acquisition.corpus.cleaning import MAX_STORY_LENGTH
-from acquisition.corpus.identity import steps_digest, text_digest
-from acquisition.corpus.records import StepRecord
 from acquisition.models import (
     Assignment,
     Item,
-    Sequence,
-    SequenceOrigin,
-    Step,
-    Story,
-    StoryOrigin,
     Wording,
 )
-from acquisition.services.scenarios import lock_scenario, mark_changed
+from acquisition.services.contributions import add_sequence, add_story
 
 MAX_STEP_LENGTH = 300
 
@@ -73,21 +65,7 @@ class StepsTask(Task):
         return steps
 
     def store(self, assignment: Assignment, answer: list[str]) -> None:
-        scenario = assignment.item.scenario
-        mark_changed(scenario)  # First, as it also locks the scenario.
-        keys = map(str, count(scenario.sequences.count() + 1))
-        key = next(key for key in keys if not scenario.sequences.filter(key=key).exists())
-        steps = [StepRecord(position, text) for position, text in enumerate(answer, 1)]
-        assignment.sequence = sequence = Sequence.objects.create(
-            scenario=scenario,
-            key=key,
-            source_id=key,
-            digest=steps_digest(steps),
-            origin=SequenceOrigin.CAMPAIGN,
-        )
-        Step.objects.bulk_create(
-            Step(sequence_id=sequence.pk, position=step.position, text=step.text) for step in steps
-        )
+        assignment.sequence = add_sequence(assignment.item.scenario, answer)
 
     def is_stored(self, assignment: Assignment, answer: list[str]) -> bool:
         return self.describe(assignment) == answer
@@ -135,18 +113,7 @@ class StoryTask(Task):
         return story
 
     def store(self, assignment: Assignment, answer: str) -> None:
-        scenario = assignment.item.scenario
-        lock_scenario(scenario)
-        keys = (f"{scenario.slug}_{n:03}" for n in count(scenario.stories.count() + 1))
-        key = next(key for key in keys if not Story.objects.filter(key=key).exists())
-        assignment.story = Story.objects.create(
-            scenario=scenario,
-            key=key,
-            source_id=key,
-            digest=text_digest(answer),
-            text=answer,
-            origin=StoryOrigin.CAMPAIGN,
-        )
+        assignment.story = add_story(assignment.item.scenario, answer)
 
     def is_stored(self, assignment: Assignment, answer: str) -> bool:
         return self.describe(assignment) == [answer]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
 from acquisition.corpus.cleaning import WHOLE_NUMBER
-from acquisition.formats.columns import Column, ColumnRole, span_of
-from acquisition.formats.consent import Asks, asks_for_consent
+from acquisition.formats.columns import Column, ColumnRole, Columns, span_of
+from acquisition.formats.consent import AsksConsent, asks_for_consent
 from acquisition.formats.doubts import TASK, Doubts
 from acquisition.formats.step_cells import is_written, most
 from acquisition.formats.step_columns import StepColumns, find_candidates
@@ -44,7 +44,7 @@ class Roles:
     """The roles of one table's columns: those that the user chose, and then the evident ones."""
 
     def __init__(
-        self, table: Table, columns: list[Column], chosen: Mapping[str, str], scenario: str | None
+        self, table: Table, columns: Columns, chosen: Mapping[str, str], scenario: str | None
     ) -> None:
         self._table, self._columns, self._scenario = table, columns, scenario
         for pattern, role in chosen.items():
@@ -59,38 +59,38 @@ class Roles:
         if len(candidates) == 1 and candidates[0].is_clear:
             for column in candidates[0].columns:
                 column.role = candidates[0].role
-        is_step_a_row = len(self._with(ColumnRole.TEXT)) == 1
+        is_step_a_row = len(self._columns.with_role(ColumnRole.TEXT)) == 1
         self._assign_by_names(is_step_a_row)
-        first_step = min((column.index for column in self._with(*STEP_ROLES)), default=0)
-        asks = asks_for_consent(self._free(), first_step)
-        for column in (column for column in self._free() if asks[column.index] == Asks.YES):
+        first_step = min(
+            (column.index for column in self._columns.with_role(*STEP_ROLES)), default=0
+        )
+        asks = asks_for_consent(self._columns.free(), first_step)
+        for column in (
+            column for column in self._columns.free() if asks[column.index] == AsksConsent.YES
+        ):
             column.role = ColumnRole.CONSENT
-        if not self._with(*STEP_ROLES):
+        if not self._columns.with_role(*STEP_ROLES):
             raise self._unclear_steps(candidates)
-        is_named = any(column.is_chosen for column in self._with(ColumnRole.CONSENT))
+        is_named = any(column.is_chosen for column in self._columns.with_role(ColumnRole.CONSENT))
         Doubts(self._table, self._columns, self._scenario).settle({} if is_named else asks)
 
     def step_candidates(self) -> list[StepColumns]:
-        if self._with(*STEP_ROLES):
+        if self._columns.with_role(*STEP_ROLES):
             return []
-        has_positions = bool(self._with(ColumnRole.POSITION) or self._position_columns())
+        has_positions = bool(
+            self._columns.with_role(ColumnRole.POSITION) or self._position_columns()
+        )
         names = {name for role in NAMES if role not in STEP_ROLES for name in NAMES[role]}
         free = [
             column
-            for column in self._free()
+            for column in self._columns.free()
             if names.isdisjoint(column.names) and not column.is_called(TASK)
         ]
         return find_candidates(free, self._scenario, has_positions=has_positions)
 
-    def _with(self, *roles: ColumnRole) -> list[Column]:
-        return [column for column in self._columns if column.role in roles]
-
-    def _free(self) -> list[Column]:
-        return [column for column in self._with(ColumnRole.IGNORE) if not column.is_chosen]
-
     def _named(self, role: ColumnRole) -> list[Column]:
         by_name = defaultdict(list)
-        for column in self._free():
+        for column in self._columns.free():
             for name in set(column.names):
                 by_name[name].append(column)
         found = [by_name[name] for name in NAMES[role] if name in by_name]
@@ -101,7 +101,7 @@ class Roles:
     def _position_columns(self) -> list[Column]:
         by_cells = [
             column
-            for column in self._free()
+            for column in self._columns.free()
             if most(map(WHOLE_NUMBER.fullmatch, column.values))
             and (column.is_called("step") or most(x[0] in "Ss" for x in column.values))
         ]
@@ -119,16 +119,18 @@ class Roles:
             }
         else:
             found[ColumnRole.RESPONSE] += [
-                column for column in self._free() if column.is_called("id")
+                column for column in self._columns.free() if column.is_called("id")
             ]
         for role, columns in found.items():
-            for column in columns if role == ColumnRole.RESPONSE or not self._with(role) else ():
+            for column in (
+                columns if role == ColumnRole.RESPONSE or not self._columns.with_role(role) else ()
+            ):
                 column.role = role
 
     def _unclear_steps(self, candidates: list[StepColumns]) -> Refusal:
         for column in (column for one in candidates for column in one.columns):
             column.is_in_doubt = True
-        written = [x for x in self._free() if most(map(is_written, x.values))]
+        written = [x for x in self._columns.free() if most(map(is_written, x.values))]
         written.sort(key=lambda column: -sum(len(value.split()) for value in column.values))
         runs = [one.columns for one in candidates] or [[x] for x in written or self._columns]
         listed = ", ".join(map(span_of, runs[:12]))

@@ -86,6 +86,17 @@ class Column:
         return any(re.fullmatch(pattern, name) for name in self.names)
 
 
+class Columns(list[Column]):
+    """A table's columns, from left to right."""
+
+    def with_role(self, *roles: ColumnRole) -> list[Column]:
+        return [column for column in self if column.role in roles]
+
+    def free(self) -> list[Column]:
+        """The columns to which neither the user nor a guess has given a role."""
+        return [column for column in self.with_role(ColumnRole.IGNORE) if not column.is_chosen]
+
+
 def shortened(text: str, length: int = 60) -> str:
     """Questions that are alike differ at their ends."""
     text = " ".join(text.split())
@@ -101,7 +112,7 @@ def span_of(columns: list[Column]) -> str:
     return f"{first} to {last} ({numbers})" if columns[1:] else str(first)
 
 
-def read_columns(table: Table) -> tuple[Table, list[Column]]:
+def read_columns(table: Table) -> tuple[Table, Columns]:
     """The table from its first answer on, and its columns."""
     table, questions = _with_whole_header(table)
     rows, size = [], 0
@@ -115,10 +126,10 @@ def read_columns(table: Table) -> tuple[Table, list[Column]]:
     coded = [CODE_AND_TEXT.fullmatch(title) for title in table.titles]
     if not questions and most(coded):
         headings = [(x[1], x[2]) if x else one for x, one in zip(coded, headings, strict=True)]
-    return table, [
+    return table, Columns(
         Column(i, title, "" if asked in KIND_OF_FIELD else asked, [row[i] for row in rows])
         for i, (title, asked) in enumerate(headings)
-    ]
+    )
 
 
 def _with_whole_header(table: Table) -> tuple[Table, list[str]]:

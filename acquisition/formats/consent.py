@@ -67,7 +67,7 @@ OWN_STATEMENT = re.compile(r"(?:yes |no )?i (?:do |do not |don t )?(consent|agre
 PAGE_OF_AN_EXPERIMENT = "stimulus|question|prompt|display|screen|trial_type|task"
 
 
-class Asks(Enum):
+class AsksConsent(Enum):
     """What a column does about consent to take part."""
 
     NO = auto()
@@ -78,17 +78,19 @@ class Asks(Enum):
     """It does ask, but its cells can't be taken for a yes or a no as they stand."""
 
 
-def asks_for_consent(columns: list[Column], first_step: int) -> dict[int, Asks]:
+def asks_for_consent(columns: list[Column], first_step: int) -> dict[int, AsksConsent]:
     """By the columns' indexes. Consent is asked before `first_step`, and opinions after it."""
     found = {column.index: _asks(column, is_early=column.index < first_step) for column in columns}
     # Beside a column for "Yes", the one for "No" says nothing new.
-    refusals = [x.index for x in columns if found[x.index] == Asks.YES and _stands_for_no(x)]
-    is_asked = sum(asks == Asks.YES for asks in found.values()) > len(refusals)
-    found |= dict.fromkeys(refusals, Asks.NO if is_asked else Asks.UNCLEARLY)
+    refusals = [x.index for x in columns if found[x.index] == AsksConsent.YES and _stands_for_no(x)]
+    is_asked = sum(asks == AsksConsent.YES for asks in found.values()) > len(refusals)
+    found |= dict.fromkeys(refusals, AsksConsent.NO if is_asked else AsksConsent.UNCLEARLY)
     if is_asked:
-        found |= {index: Asks.NO for index, asks in found.items() if asks == Asks.PERHAPS}
+        found |= {
+            index: AsksConsent.NO for index, asks in found.items() if asks == AsksConsent.PERHAPS
+        }
     # A second consent, such as to being quoted, may or may not be a condition.
-    asking = [column for column in columns if found[column.index] == Asks.YES]
+    asking = [column for column in columns if found[column.index] == AsksConsent.YES]
     is_asked_first = any(column.index < first_step for column in asking)
     particular = [
         column.index
@@ -96,7 +98,9 @@ def asks_for_consent(columns: list[Column], first_step: int) -> dict[int, Asks]:
         if _is_particular(words_of(column.heading))
         or (is_asked_first and column.index > first_step)
     ]
-    return found | dict.fromkeys(particular if len(particular) < len(asking) else [], Asks.PERHAPS)
+    return found | dict.fromkeys(
+        particular if len(particular) < len(asking) else [], AsksConsent.PERHAPS
+    )
 
 
 def is_consent_question(text: str) -> bool:
@@ -125,24 +129,24 @@ def check_consent_in_json(fields: Mapping[str, Any], place: Place) -> None:
             )
 
 
-def _asks(column: Column, *, is_early: bool) -> Asks:
+def _asks(column: Column, *, is_early: bool) -> AsksConsent:
     words, values = words_of(column.heading), set(column.values)
     if ABOUT_THE_FORM.search(words) or _is_aside(words):
-        return Asks.NO
+        return AsksConsent.NO
     if CONSENT.search(words) or CONSENT.search(words_of(column.question)):
         is_negated = NEGATED.search(words) and len(words.split()) < MAX_WORDS_OF_A_NEGATION
-        return Asks.UNCLEARLY if is_negated else Asks.YES
+        return AsksConsent.UNCLEARLY if is_negated else AsksConsent.YES
     may_hide_it = column.is_called(PAGE_OF_AN_EXPERIMENT) and len(set(column.cells)) > 1
     if any((may_hide_it or is_json(value)) and is_consent_question(value) for value in values):
-        return Asks.UNCLEARLY
+        return AsksConsent.UNCLEARLY
     verbs = {found[1] for value in values if (found := OWN_STATEMENT.match(words_of(value)))}
     if "consent" in verbs or (verbs and any(map(is_consent_question, values - {"I agree"}))):
-        return Asks.YES
+        return AsksConsent.YES
     is_hinted = PERHAPS_CONSENT.search(words) or (is_early and PERHAPS_AT_THE_START.search(words))
     is_two_way = values <= {"1", "2"} or None not in map(gives_consent, values)
     if verbs and is_early:
-        return Asks.YES if is_hinted else Asks.PERHAPS
-    return Asks.PERHAPS if is_hinted and is_two_way and values else Asks.NO
+        return AsksConsent.YES if is_hinted else AsksConsent.PERHAPS
+    return AsksConsent.PERHAPS if is_hinted and is_two_way and values else AsksConsent.NO
 
 
 def _is_particular(words: str) -> bool:

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from acquisition.corpus.lists import is_no_step
 from acquisition.corpus.names import name_key
-from acquisition.formats.columns import Column, ColumnRole, shortened
-from acquisition.formats.consent import Asks, gives_consent
+from acquisition.formats.columns import Column, ColumnRole, Columns, shortened
+from acquisition.formats.consent import AsksConsent, gives_consent
 from acquisition.formats.step_cells import is_activity, is_written, most, overlap, things_in
 from acquisition.formats.step_titles import names_scenario, words_of
 from loomcore.files.tables import Table
@@ -33,25 +33,19 @@ ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d.*")
 class Doubts:
     """It looks at every row that has steps, since a file may be sorted by the column in doubt."""
 
-    def __init__(self, table: Table, columns: list[Column], scenario: str | None) -> None:
+    def __init__(self, table: Table, columns: Columns, scenario: str | None) -> None:
         self._table, self._columns, self._scenario = table, columns, scenario
 
-    def settle(self, consent: dict[int, Asks]) -> None:
+    def settle(self, consent: dict[int, AsksConsent]) -> None:
         self._check_consent(consent)
-        is_step_a_row = len(self._with(ColumnRole.TEXT)) == 1
-        if not self._with(ColumnRole.SCENARIO):
+        is_step_a_row = len(self._columns.with_role(ColumnRole.TEXT)) == 1
+        if not self._columns.with_role(ColumnRole.SCENARIO):
             self._check_scenarios(is_step_a_row)
-        if is_step_a_row and not self._with(ColumnRole.POSITION):
+        if is_step_a_row and not self._columns.with_role(ColumnRole.POSITION):
             self._check_positions()
 
-    def _with(self, *roles: ColumnRole) -> list[Column]:
-        return [column for column in self._columns if column.role in roles]
-
-    def _free(self) -> list[Column]:
-        return [column for column in self._with(ColumnRole.IGNORE) if not column.is_chosen]
-
     def _rows(self, columns: list[Column]) -> Iterator[list[str]]:
-        steps = self._with(ColumnRole.TEXT, ColumnRole.LIST)
+        steps = self._columns.with_role(ColumnRole.TEXT, ColumnRole.LIST)
         for _, cells in self._table.cells([x.index for x in columns + steps]) if columns else ():
             if any(len(text) > 1 and not is_no_step(text) for text in cells[len(columns) :]):
                 yield cells[: len(columns)]
@@ -73,12 +67,18 @@ class Doubts:
             option=f'--column "{number}={role}" or --column "{number}=ignore"',
         )
 
-    def _check_consent(self, asks: dict[int, Asks]) -> None:
-        for column in (x for x in self._free() if asks.get(x.index) == Asks.UNCLEARLY):
+    def _check_consent(self, asks: dict[int, AsksConsent]) -> None:
+        for column in (
+            x for x in self._columns.free() if asks.get(x.index) == AsksConsent.UNCLEARLY
+        ):
             finding = "is about consent, but it is unclear which of its answers give it"
             otherwise = "only people who consented are in the file"
             raise self._refusal(column, finding, ColumnRole.CONSENT, otherwise)
-        perhaps = [column for column in self._free() if asks.get(column.index) == Asks.PERHAPS]
+        perhaps = [
+            column
+            for column in self._columns.free()
+            if asks.get(column.index) == AsksConsent.PERHAPS
+        ]
         for column, values in self._values(perhaps):
             if not all(map(gives_consent, values)):
                 finding = "may ask for consent to take part, and not everyone said yes"
@@ -87,7 +87,7 @@ class Doubts:
                 )
 
     def _check_scenarios(self, is_step_a_row: bool) -> None:
-        suspects = [x for x in self._free() if self._may_name_scenarios(x, is_step_a_row)]
+        suspects = [x for x in self._columns.free() if self._may_name_scenarios(x, is_step_a_row)]
         for column, cells in self._values(suspects):
             values = [cell for cell in cells if cell and not is_no_step(cell)]
             if len(values) < 2 or self._are_one_activity(column, values):
@@ -110,7 +110,7 @@ class Doubts:
         if is_plain or any(names_scenario(value, self._scenario) for value in values):
             return False
         things: dict[str, Counter[str]] = defaultdict(Counter)
-        steps = (one.cells for one in self._with(ColumnRole.TEXT, ColumnRole.LIST))
+        steps = (one.cells for one in self._columns.with_role(ColumnRole.TEXT, ColumnRole.LIST))
         for value, *texts in zip(column.cells, *steps, strict=True):
             things[value].update(things_in(" ".join(texts)))
         everything = sum(things.values(), Counter[str]())
@@ -136,10 +136,10 @@ class Doubts:
         return are_choices and 0 < len(naming) < len(values) and any(map(is_activity, values))
 
     def _check_positions(self) -> None:
-        ids = self._with(ColumnRole.SCENARIO, ColumnRole.SEQUENCE, ColumnRole.RESPONSE)
+        ids = self._columns.with_role(ColumnRole.SCENARIO, ColumnRole.SEQUENCE, ColumnRole.RESPONSE)
         suspects = [
             x
-            for x in self._free()
+            for x in self._columns.free()
             if most(map(COUNT.fullmatch, x.values)) or x.is_called(LIKE_A_TIME)
         ]
         runs: list[dict[tuple[str, ...], list[str]]] = [defaultdict(list) for _ in suspects]

@@ -79,15 +79,15 @@ def read_corpus(
     paths: Iterable[str | PathLike[str]], scenario: str | ReadOptions | None = None
 ) -> Corpus:
     """Read files, folders and zip archives."""
-    reading = scenario if isinstance(scenario, ReadOptions) else ReadOptions(scenario)
-    return parse_corpus(read_sources(map(Path, paths), SUFFIXES), reading)
+    options = scenario if isinstance(scenario, ReadOptions) else ReadOptions(scenario)
+    return parse_corpus(read_sources(map(Path, paths), SUFFIXES), options)
 
 
-def parse_corpus(sources: Iterable[Source], reading: ReadOptions) -> Corpus:
-    contents = (x for source in reading.prepare(sources) for x in _parse(source, reading))
+def parse_corpus(sources: Iterable[Source], options: ReadOptions) -> Corpus:
+    contents = (x for source in options.prepare(sources) for x in _parse(source, options))
     corpus = gather(_within_limit(contents))
-    _check_titles(reading)
-    return _only(corpus, reading.scenario) if reading.scenario else corpus
+    _check_titles(options)
+    return _only(corpus, options.scenario) if options.scenario else corpus
 
 
 def _within_limit(contents: Iterable[FileContent]) -> Iterator[FileContent]:
@@ -98,18 +98,18 @@ def _within_limit(contents: Iterable[FileContent]) -> Iterator[FileContent]:
         yield content
 
 
-def _parse(source: Source, reading: ReadOptions) -> Iterator[FileContent]:
+def _parse(source: Source, options: ReadOptions) -> Iterator[FileContent]:
     if source.suffix == ".xml":
-        yield read_descript(source, reading.scenario)
+        yield read_descript(source, options.scenario)
     elif source.suffix in workbooks.SUFFIXES:
-        yield from _parse_sheets(workbooks.read_workbook(source, KNOWN_COLUMNS), reading)
+        yield from _parse_sheets(workbooks.read_workbook(source, KNOWN_COLUMNS), options)
     elif source.suffix in (".json", ".jsonl", ".ndjson") or _is_json(source):
-        yield _parse_table(_json_table(source), reading)
-    elif _is_typed(source, reading):
-        yield (content := read_typed_text(source, reading.scenario))
-        reading.files.append(FileReport(source.name, sequences=content.sequences[:1]))
+        yield _parse_table(_json_table(source), options)
+    elif _is_typed(source, options):
+        yield (content := read_typed_text(source, options.scenario))
+        options.files.append(FileReport(source.name, sequences=content.sequences[:1]))
     else:
-        yield _parse_table(read_table(source, KNOWN_COLUMNS), reading)
+        yield _parse_table(read_table(source, KNOWN_COLUMNS), options)
 
 
 def _is_json(source: Source) -> bool:
@@ -143,9 +143,9 @@ def _json_rows(value: dict[str, Any] | list[Any]) -> list[dict[str, Any]]:
     return [value]
 
 
-def _is_typed(source: Source, reading: ReadOptions) -> bool:
+def _is_typed(source: Source, options: ReadOptions) -> bool:
     """Spreadsheets save tables as .txt too."""
-    if source.suffix not in (".txt", ".md") or reading.roles or has_columns(source):
+    if source.suffix not in (".txt", ".md") or options.roles or has_columns(source):
         return False
     try:
         return len(KNOWN_COLUMNS.intersection(read_table(source, KNOWN_COLUMNS).columns)) < 2
@@ -153,14 +153,14 @@ def _is_typed(source: Source, reading: ReadOptions) -> bool:
         return True
 
 
-def _parse_sheets(sheets: list[Table], reading: ReadOptions) -> Iterator[FileContent]:
-    with_data = [sheet for sheet in sheets if _holds_data(sheet, reading)] or sheets
-    wanted = _of_the_scenario(with_data, reading.scenario) or with_data
+def _parse_sheets(sheets: list[Table], options: ReadOptions) -> Iterator[FileContent]:
+    with_data = [sheet for sheet in sheets if _holds_data(sheet, options)] or sheets
+    wanted = _of_the_scenario(with_data, options.scenario) or with_data
     unnamed = []
     for sheet in sheets:
         if sheet in wanted:
-            yield (content := _parse_table(sheet, reading))
-            if content.sequences and not reading.files[-1].columns_with(ColumnRole.SCENARIO):
+            yield (content := _parse_table(sheet, options))
+            if content.sequences and not options.files[-1].columns_with(ColumnRole.SCENARIO):
                 unnamed.append(sheet)
         elif sheet not in with_data and _holds_consent(sheet):
             raise sheet.header_place.refusal(
@@ -193,34 +193,34 @@ def _holds_consent(sheet: Table) -> bool:
     )
 
 
-def _holds_data(sheet: Table, reading: ReadOptions) -> bool:
+def _holds_data(sheet: Table, options: ReadOptions) -> bool:
     if ABOUT_THE_DATA.search(sheet.file):
         return False
     if len(KNOWN_COLUMNS.intersection(sheet.columns)) > 1:
         return True
-    by_title = {x: role for x, role in reading.roles.items() if not COLUMN_NUMBERS.fullmatch(x)}
+    by_title = {x: role for x, role in options.roles.items() if not COLUMN_NUMBERS.fullmatch(x)}
     try:
         sheet, columns = read_columns(sheet)
-        roles = Roles(sheet, columns, by_title, reading.scenario)
+        roles = Roles(sheet, columns, by_title, options.scenario)
     except Refusal:  # A sheet of notes need not be a table at all.
         return False
     return bool(roles.step_candidates()) or any(x.role in STEP_ROLES for x in columns)
 
 
-def _parse_table(table: Table, reading: ReadOptions) -> FileContent:
+def _parse_table(table: Table, options: ReadOptions) -> FileContent:
     if "lhs_script" in table.columns:
         return descript_links.read_descript_links(table)
     if "other_sequence" in table.columns:
-        return links_table.read_links(table, reading.scenario)
+        return links_table.read_links(table, options.scenario)
     table, columns = read_columns(survey_platforms.with_task_answers(table))
     header_end = table.header_line if any(column.question for column in columns) else 0
-    reading.files.append(report := FileReport(table.file, columns, header_end))
-    Roles(table, columns, reading.roles, reading.scenario).assign()
-    if table.header_line and not reading.roles and KNOWN_COLUMNS.isdisjoint(table.columns):
+    options.files.append(report := FileReport(table.file, columns, header_end))
+    Roles(table, columns, options.roles, options.scenario).assign()
+    if table.header_line and not options.roles and KNOWN_COLUMNS.isdisjoint(table.columns):
         _check_header(table, columns)
-    report.sieve = RowSieve(table.header_place, columns, reading.consent_values)
-    sequences = StepsReader(table, columns, report.sieve, reading.scenario).read()
-    wanted = name_key(reading.scenario or sequences[0].scenario)
+    report.sieve = RowSieve(table.header_place, columns, options.consent_values)
+    sequences = StepsReader(table, columns, report.sieve, options.scenario).read()
+    wanted = name_key(options.scenario or sequences[0].scenario)
     first = next((one for one in sequences if name_key(one.scenario) == wanted), None)
     report.sequences = [first] if first else []
     return FileContent(table.file, sequences, notes=report.sieve.notes)
@@ -236,9 +236,9 @@ def _check_header(table: Table, columns: list[Column]) -> None:
             )
 
 
-def _check_titles(reading: ReadOptions) -> None:
-    columns = [column for file in reading.files for column in file.columns]
-    for pattern in reading.roles:
+def _check_titles(options: ReadOptions) -> None:
+    columns = [column for file in options.files for column in file.columns]
+    for pattern in options.roles:
         if not any(is_meant(pattern, column) for column in columns):
             raise unknown("column", pattern, {column.title for column in columns})
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cache, partial
 
-from acquisition.formats.columns import Column, ColumnRole, shortened
+from acquisition.formats.columns import ColumnRole, Columns, shortened
 from acquisition.formats.consent import gives_consent
 from acquisition.formats.survey_platforms import row_filters
 from loomcore.messages.refusal import Place
@@ -14,11 +14,11 @@ MAX_VALUES_LISTED = 12
 
 
 class RowSieve:
-    def __init__(self, header: Place, columns: list[Column], yes: Collection[str]) -> None:
+    def __init__(self, header: Place, columns: Columns, yes: Collection[str]) -> None:
         self._header, self._filters = header, row_filters(columns)
         for one in self._filters:
             one.column.is_filter = True
-        self._consents = [column for column in columns if column.role == ColumnRole.CONSENT]
+        self._consents = columns.with_role(ColumnRole.CONSENT)
         self._gives_consent = cache(partial(gives_consent, yes=yes))
         self._answers: list[dict[str, None]] = [{} for _ in self._consents]
         self._counts: Counter[str] = Counter()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from acquisition.formats.columns import Column, ColumnRole
+from acquisition.formats.columns import Column, ColumnRole, Columns
 from loomcore.files.objects import objects_as_table, parse_json
 from loomcore.files.tables import Table
 from loomcore.messages.refusal import Place
@@ -41,16 +41,16 @@ class RowFilter(NamedTuple):
     otherwise: str = ""
 
 
-def row_filters(columns: list[Column]) -> list[RowFilter]:
+def row_filters(columns: Columns) -> list[RowFilter]:
     """A column that the user gave a role filters nothing."""
-    free = [x for x in columns if not x.is_chosen and x.role == ColumnRole.IGNORE]
+    free = columns.free()
     found = [RowFilter(x, y) for x in free for name, y in REASONS.items() if x.is_called(name)]
     if any(x.is_called("response_?id") for x in columns):
         found += [RowFilter(x, QUALTRICS_CODES) for x in free if x.is_called("status")]
     if any(x.is_called("hitid") for x in columns):
         found += [RowFilter(x, {"": ""}, "rejected") for x in free if x.is_called("reject")]
     # REDCap ends each form with its status. Only the one with the steps counts.
-    end = max((x.index for x in columns if x.role in (ColumnRole.TEXT, ColumnRole.LIST)), default=0)
+    end = max((x.index for x in columns.with_role(ColumnRole.TEXT, ColumnRole.LIST)), default=0)
     is_redcap = any(x.is_called("record_id|redcap_.+") for x in columns)
     forms = [x for x in free if x.index > end and x.is_called(REDCAP_FORM_STATUS)]
     forms = [x for x in forms if is_redcap or REDCAP_WORDS.intersection(x.values)]

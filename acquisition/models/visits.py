@@ -63,7 +63,7 @@ class Visit(models.Model):
         return f"Visit {self.pk}"
 
     @property
-    def standing(self) -> str:
+    def shown_status(self) -> str:
         """Whether its work counts, and if not, why."""
         if self.erased:
             return "Erased" if self.task_count else "Never started"

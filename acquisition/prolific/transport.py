@@ -10,9 +10,9 @@ import httpx2
 from pydantic import SecretStr
 
 from acquisition.corpus.cleaning import one_line
+from acquisition.prolific.rules import LOOPBACK
 from loomcore.messages.refusal import Refusal
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 TIMEOUT_SECONDS = 20.0
 PAUSES = (0.5, 2.0)
 """The seconds before each further try."""

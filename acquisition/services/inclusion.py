@@ -16,6 +16,8 @@ from acquisition.services.erased_texts import erased_sequences, erased_stories
 from acquisition.services.scenarios import mark_changed
 from acquisition.signals import inclusion_changed
 
+BATCH_SIZE = 500
+
 
 @transaction.atomic
 def set_included(rows: QuerySet[Any], included: bool) -> int:
@@ -28,9 +30,6 @@ def set_included(rows: QuerySet[Any], included: bool) -> int:
     changed = imported.update(included=included)
     announce_change(scenarios)
     return answered + changed
-
-
-BATCH_SIZE = 500
 
 
 @transaction.atomic

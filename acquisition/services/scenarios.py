@@ -91,10 +91,6 @@ def mark_changed(*scenarios: Scenario) -> None:
     )
 
 
-def _free_slug(name: str, but: int = 0) -> str:
-    return free_slug(name, set(Scenario.objects.exclude(pk=but).values_list("slug", flat=True)))
-
-
 def campaigns_with_work_in(scenarios: Iterable[Scenario]) -> QuerySet[Campaign]:
     """A campaign counts after the scenario was taken out of it, or its story was moved there."""
     work = Assignment.objects.filter(
@@ -109,3 +105,7 @@ def refuse_if_worked_on(scenario: Scenario) -> None:
             f'"{scenario}" can\'t be deleted: it holds answers from the campaign "{campaign}", '
             "which are the record of consent and pay. Exclude those that you don't want."
         )
+
+
+def _free_slug(name: str, but: int = 0) -> str:
+    return free_slug(name, set(Scenario.objects.exclude(pk=but).values_list("slug", flat=True)))

@@ -301,7 +301,7 @@ def _show_people(visits: Iterable[Any]) -> None:
                 visit.contributor.payee or visit.contributor.pseudonym,
                 f"{visit.started_at:%Y-%m-%d %H:%M}",
                 f"{visit.answered} of {visit.task_count}",
-                visit.standing,
+                visit.shown_status,
                 visit.platform_status.capitalize(),
             )
             for visit in visits

@@ -4,14 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from acquisition.services.erasure import WAIT_SECONDS
 from loomcore.messages.refusal import Refusal
 from scriptloom.cli.terminal import note, say
 
 if TYPE_CHECKING:
-    from acquisition.services.erasure.traces import Trace, Traces
+    from acquisition.services.erasure.traces import Trace
 
-MOST_LISTED = 20
-PATIENCE = 300
 
 Wait = Annotated[
     int,
@@ -33,12 +32,15 @@ def erase(
         bool, Option("--all", help="All that has the id is theirs, though others could have it.")
     ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only show what would go.")] = False,
-    wait: Wait = PATIENCE,
+    wait: Wait = WAIT_SECONDS,
 ) -> None:
     """Erase what a person wrote, in campaigns or imported, and all that was derived from it."""
-    certain, possible = _find(person, sequence, story, scenario)
-    if everything:
-        certain, possible = certain + possible, []
+    from scriptloom.operations.project import open_project
+
+    open_project()
+    from acquisition.services.erasure.traces import find_person
+
+    certain, possible = find_person(person, sequence, story, scenario, everything=everything)
     if not certain:
         raise Refusal(
             f'Nothing was erased, as "{person}" may be the id of several people:\n'
@@ -55,42 +57,26 @@ def erase(
 
 def erase_contributor(
     contributor: Annotated[str, Argument(help="A platform's id, or their reference.")],
-    wait: Wait = PATIENCE,
+    wait: Wait = WAIT_SECONDS,
 ) -> None:
     """Erase a contributor's answers from every campaign and all that was derived from them."""
-    certain, possible = _find(contributor)
-    from acquisition.models import Contributor
+    from scriptloom.operations.project import open_project
 
+    open_project()
+    from acquisition.models import Contributor
+    from acquisition.services.erasure.traces import find_person
+
+    certain, possible = find_person(contributor)
     # An imported sequence with a short id such as 17 must not stand in the way.
     people = [one for one in possible if isinstance(one, Contributor)]
     is_clear = not certain and len(people) == 1
     erase(people[0].pseudonym if is_clear else contributor, wait=wait)
 
 
-def _find(
-    person: str | None,
-    sequence: str | None = None,
-    story: str | None = None,
-    scenario_name: str | None = None,
-) -> "Traces":
-    if [person, sequence, story].count(None) != 2:
-        raise Refusal("Name the person in one way: by an id, by --sequence or by --story.")
-    from scriptloom.operations.project import open_project
-
-    open_project()
-    from acquisition.services.erasure.traces import find_person
-
-    return find_person(person, sequence, story, scenario_name)
-
-
 def _listed(traces: "list[Trace]", *, with_text: bool = True) -> str:
-    from acquisition.services.erasure.traces import summary_of
+    from acquisition.services.erasure.traces import list_traces
 
-    summaries = map(summary_of, traces[:MOST_LISTED])
-    lines = [f"  {x.title}: {x.content}" if with_text else f"  {x.title}" for x in summaries]
-    if rest := traces[MOST_LISTED:]:
-        lines.append(f"  and {len(rest):,} more")
-    return "\n".join(lines)
+    return "\n".join(f"  {line}" for line in list_traces(traces, with_text=with_text))
 
 
 def _erase_and_tell(traces: "list[Trace]", wait: int) -> None:
@@ -104,5 +90,4 @@ def _erase_and_tell(traces: "list[Trace]", wait: int) -> None:
     say(erasure)
     heading = "Erasure can't reach these copies, which may hold the text:"
     say("\n  ".join([heading, *copies_out_of_reach()]))
-    if erasure.pending:
-        raise Refusal(f"{' '.join(erasure.pending)} A worker will finish it, or else erase again.")
+    erasure.require_finished()

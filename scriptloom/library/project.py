@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from acquisition.services.erasure import WAIT_SECONDS
 from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Refusal
 from scriptloom.operations.home import home_path
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from prediction.queries.forecast import Forecast
 
 FilePath = str | os.PathLike[str]
-MOST_LISTED = 20
 
 
 class Project:
@@ -65,19 +65,15 @@ class Project:
         story: str | None = None,
         scenario: str | None = None,
         everything: bool = False,
-        wait: float = 300,
+        wait: float = WAIT_SECONDS,
     ) -> "Erasure":
         """What `scriptloom erase` does, with `everything` for `--all`. It can't be undone."""
         from acquisition.services.erasure.people import erase
-        from acquisition.services.erasure.traces import find_person, summary_of
+        from acquisition.services.erasure.traces import find_person, list_traces
         from loomcore.storage.copies import copies_out_of_reach
 
-        if [person, sequence, story].count(None) != 2:
-            raise Refusal("Name the person in one way: by an id, by `sequence` or by `story`.")
-        certain, possible = find_person(person, sequence, story, scenario)
-        if everything:
-            certain, possible = certain + possible, []
-        others = "; ".join(summary_of(one).title for one in possible[:MOST_LISTED])
+        certain, possible = find_person(person, sequence, story, scenario, everything=everything)
+        others = "; ".join(list_traces(possible))
         if not certain:
             raise Refusal(
                 f'Nothing was erased, as "{person}" may be the id of several people: {others}. '
@@ -87,9 +83,7 @@ class Project:
         if others:
             erasure.notes.append(f"These have the same id, and stay: {others}.")
         erasure.notes.append(f"Erasure can't reach: {'; '.join(copies_out_of_reach())}.")
-        if erasure.pending:
-            remedy = "A worker will finish it, or else erase again."
-            raise Refusal(" ".join([str(erasure), *erasure.pending, remedy]))
+        erasure.require_finished(str(erasure))
         return erasure
 
     def align(

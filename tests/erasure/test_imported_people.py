@@ -128,6 +128,14 @@ def test_python_erases_as_the_command_does(monkeypatch):
     assert words_left() == ["tea"]
 
 
+def test_python_counts_the_namesakes_that_it_does_not_list(monkeypatch):
+    monkeypatch.setattr(Project, "__init__", lambda self: None)
+    store_steps(*(steps_of("Pat", "assam", f"making tea {number}") for number in range(23)))
+    with pytest.raises(Refusal, match="; and 3 more"):
+        Project().erase("Pat")
+    assert "; and 2 more." in str(Project().erase(sequence="1", scenario="making tea 0"))
+
+
 @pytest.mark.parametrize("name", ["participant_2027000017", "annotator001", "Pat", "20270102"])
 def test_a_long_id_may_be_another_files_too(name):
     store_steps(steps_of(name, "assam"), steps_of(name, "mocha", "coffee"))

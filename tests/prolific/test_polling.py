@@ -14,7 +14,6 @@ from acquisition.models import ProlificStudy, Visit
 from acquisition.models.studies import POLL
 from acquisition.services.campaigns.setup import save_campaign
 from acquisition.services.studies import checks
-from acquisition.services.studies import checks as polling
 from acquisition.services.studies.access import study_of
 from acquisition.services.studies.drafts import unfollow
 from acquisition.services.studies.overview import overview_of
@@ -42,7 +41,7 @@ def run_poll(wait=True):
     job = next_poll()
     POLLS.filter(pk=job.pk).update(due_at=timezone.now())
     assert run_job(job.pk)
-    for thread in polling._checks.values() if wait else ():
+    for thread in checks._checks.values() if wait else ():
         thread.join()
     return POLLS.get(pk=job.pk)
 
@@ -100,18 +99,18 @@ def test_a_place_is_free_for_a_newcomer_who_comes_before_the_next_poll(prolific,
 
 
 def test_many_newcomers_to_a_full_campaign_share_their_checks(prolific, full):
-    at_once(*[partial(polling.has_room_after_check, full)] * 8)
+    at_once(*[partial(checks.has_room_after_check, full)] * 8)
     assert 1 <= prolific.calls.count("get_study") <= 3
 
 
 def test_a_newcomer_waits_for_no_hang_and_adds_no_call_to_a_failure(prolific, full, monkeypatch):
-    monkeypatch.setattr(polling, "NEWCOMERS_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(checks, "NEWCOMERS_PATIENCE_SECONDS", 0.01)
     fault = prolific.fail("get_study", "hang")
-    assert not polling.has_room_after_check(full)
+    assert not checks.has_room_after_check(full)
     assert fault.reached.wait(30)
     prolific.recover()
-    polling._checks[study_of(full).pk].join()
-    assert not polling.has_room_after_check(full)
+    checks._checks[study_of(full).pk].join()
+    assert not checks.has_room_after_check(full)
     assert prolific.calls == ["get_study"]
 
 
@@ -122,7 +121,7 @@ def test_prolific_is_left_alone_for_as_long_as_it_asks(prolific, live):
 
 
 def test_a_hang_holds_up_neither_the_worker_nor_contributors(prolific, live, monkeypatch):
-    monkeypatch.setattr(polling, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(checks, "PATIENCE_SECONDS", 0.01)
     fault = prolific.fail("list_submissions", "hang")
     assert "slow to answer" in run_poll(wait=False).message
     assert fault.reached.wait(30)
@@ -131,7 +130,7 @@ def test_a_hang_holds_up_neither_the_worker_nor_contributors(prolific, live, mon
     finish(prolific, live, "ann")
     assert len(prolific.calls) == calls
     prolific.recover()
-    polling._checks[study_of(live).pk].join()
+    checks._checks[study_of(live).pk].join()
     run_poll()
     assert study_of(live).submissions.count() == 1
 
@@ -171,7 +170,7 @@ def test_a_slow_check_never_undoes_a_later_one(prolific, live):
     assert read.wait(30)
     confirm(quote_approval(live))
     may_go_on.set()
-    polling._checks[study_of(live).pk].join()
+    checks._checks[study_of(live).pk].join()
     assert (
         Visit.objects.get().platform_status == study_of(live).submissions.get().status == "APPROVED"
     )

@@ -47,12 +47,12 @@ def notices(request: HttpRequest, campaign_id: int) -> HttpResponse:
 
 @admin_page(MAY_PAY)
 @require_POST
-def act(request: HttpRequest, campaign_id: int, deed: str) -> HttpResponse:
-    if deed not in DEEDS:
+def act(request: HttpRequest, campaign_id: int, action: str) -> HttpResponse:
+    if action not in ACTIONS:
         raise Http404
     campaign = campaign_with(campaign_id)
     with refusals_as_messages(request):
-        messages.success(request, DEEDS[deed](campaign, request.POST))
+        messages.success(request, ACTIONS[action](campaign, request.POST))
         return redirect("campaign-prolific", campaign_id)
     # Shown at once, so that the form keeps what was typed.
     return _render(request, campaign_with(campaign_id))
@@ -175,7 +175,7 @@ def _check(campaign: Campaign, form: QueryDict) -> str:
     return "The campaign is in step with Prolific."
 
 
-DEEDS: dict[str, Callable[[Campaign, QueryDict], str]] = {
+ACTIONS: dict[str, Callable[[Campaign, QueryDict], str]] = {
     "create": _create,
     "update": _update,
     "follow": _follow,

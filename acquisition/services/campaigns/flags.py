@@ -32,9 +32,25 @@ from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from loomcore.models import Job
 
+if TYPE_CHECKING:
+    from loomcore.language.encoder import Encoder
+
 SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n+")
+CHECK = "check-answers"
+GATHERING_TIME = timedelta(seconds=15)
 
 Found = dict[Assignment, list[Flag]]
+
+_paths: list[str] = []
+
+
+def request_check(campaign: Campaign, delay: timedelta = GATHERING_TIME) -> Job:
+    return submit(CHECK, campaign.pk, f"Check the answers of {campaign.name}", delay=delay)
+
+
+def register_judge(path: str) -> None:
+    """The dotted path of a function like `_judge_for`, so that only workers import it."""
+    _paths.append(path)
 
 
 def check(job: Job, report: Progress) -> Store:
@@ -113,7 +129,7 @@ def _flag_writing(
             sorted(examples),
             encoder,
             ordered=not is_story,
-            early_judge=None if is_story else judge_for(scenario.name, encoder),
+            early_judge=None if is_story else _judge_for(scenario.name, encoder),
         )
         for pk, answer in asked.items():
             lines = answer.story.text.split("\n") if answer.story else writings[pk].parts
@@ -140,24 +156,5 @@ def _stories(scenario: Scenario) -> dict[int, Writing]:
     }
 
 
-CHECK = "check-answers"
-GATHERING_TIME = timedelta(seconds=15)
-
-
-def request_check(campaign: Campaign, delay: timedelta = GATHERING_TIME) -> Job:
-    return submit(CHECK, campaign.pk, f"Check the answers of {campaign.name}", delay=delay)
-
-
-if TYPE_CHECKING:
-    from loomcore.language.encoder import Encoder
-
-_paths: list[str] = []
-
-
-def register_judge(path: str) -> None:
-    """The dotted path of a function like `judge_for`, so that only workers import it."""
-    _paths.append(path)
-
-
-def judge_for(scenario: str, encoder: "Encoder") -> Judge | None:
+def _judge_for(scenario: str, encoder: "Encoder") -> Judge | None:
     return next(filter(None, (import_string(path)(scenario, encoder) for path in _paths)), None)

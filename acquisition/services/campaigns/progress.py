@@ -90,6 +90,31 @@ def progress_of(campaigns: Sequence[Campaign]) -> list[CampaignProgress]:
     return [_progress(x, scenarios[x.pk], times[x.pk], unfinished[x.pk]) for x in campaigns]
 
 
+class Cell(NamedTuple):
+    text: object
+    url: str = ""
+
+
+class Panel(NamedTuple):
+    title: str
+    note: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+PanelMaker = Callable[[Campaign], Panel | None]
+
+_makers: list[PanelMaker] = []
+
+
+def register(maker: PanelMaker) -> None:
+    _makers.append(maker)
+
+
+def panels_for(campaign: Campaign) -> list[Panel]:
+    return [panel for maker in _makers if (panel := maker(campaign))]
+
+
 def _progress(
     campaign: Campaign,
     scenarios: list[ScenarioProgress],
@@ -136,28 +161,3 @@ def _scenarios(campaigns: Sequence[Campaign]) -> dict[int, list[ScenarioProgress
         places = items.get(key, campaign.items_each) * campaign.quota
         found[campaign.pk].append(ScenarioProgress(scenario, places, *counts.get(key, ())))
     return found
-
-
-class Cell(NamedTuple):
-    text: object
-    url: str = ""
-
-
-class Panel(NamedTuple):
-    title: str
-    note: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
-
-
-PanelMaker = Callable[[Campaign], Panel | None]
-
-_makers: list[PanelMaker] = []
-
-
-def register(maker: PanelMaker) -> None:
-    _makers.append(maker)
-
-
-def panels_for(campaign: Campaign) -> list[Panel]:
-    return [panel for maker in _makers if (panel := maker(campaign))]

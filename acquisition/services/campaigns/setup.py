@@ -14,7 +14,7 @@ from acquisition.contributors.phrases import CONSENT
 from acquisition.contributors.platforms import CONNECT, PLAIN, PLATFORMS, PROLIFIC
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Campaign, CampaignState, ProlificStudy
-from acquisition.prolific.transport import LOOPBACK
+from acquisition.prolific.rules import LOOPBACK
 from acquisition.services.campaigns.costs import DERIVED, hourly_pay, item_count, money
 from acquisition.services.campaigns.items import propose_items, stock_items
 from acquisition.services.campaigns.judgements import follow_quota
@@ -117,6 +117,27 @@ def delete_campaign(campaign: Campaign) -> None:
     campaign.delete()
 
 
+def warnings_for(campaign: Campaign) -> list[str]:
+    platform, items = PLATFORMS[campaign.platform], item_count(campaign)
+    minimum = platform.minimum_hourly(campaign.currency)
+    underpays = hourly_pay(campaign.reward, campaign.minutes * 60) < minimum
+    checks = {
+        "The link works only on this computer. For other people, set SCRIPTLOOM_PUBLIC_URL to the "
+        "server's public address.": urlsplit(settings.PUBLIC_URL).hostname in LOOPBACK,
+        f"The reward is below {money(minimum, campaign.currency)} an hour, the least that "
+        f"{platform.title} allows.": campaign.platform != PLAIN and underpays,
+        "Give Connect's redirect URL as the return link, or use the completion code there.": (
+            campaign.platform == CONNECT and not campaign.return_url
+        ),
+        f"Nobody gets a task twice, so each person does {items}, not {campaign.tasks_each}.": (
+            items < campaign.tasks_each
+        ),
+    }
+    return [warning for warning, applies in checks.items() if applies] + translation_warning(
+        campaign
+    )
+
+
 def _set_state(campaign: Campaign, state: CampaignState) -> None:
     campaign.state = state
     campaign.save(update_fields=["state"])
@@ -166,24 +187,3 @@ def _conflicts(campaign: Campaign) -> list[tuple[str, bool, str]]:
             "Prolific pays in GBP or USD, and Connect in USD.",
         ),
     ]
-
-
-def warnings_for(campaign: Campaign) -> list[str]:
-    platform, items = PLATFORMS[campaign.platform], item_count(campaign)
-    minimum = platform.minimum_hourly(campaign.currency)
-    underpays = hourly_pay(campaign.reward, campaign.minutes * 60) < minimum
-    checks = {
-        "The link works only on this computer. For other people, set SCRIPTLOOM_PUBLIC_URL to the "
-        "server's public address.": urlsplit(settings.PUBLIC_URL).hostname in LOOPBACK,
-        f"The reward is below {money(minimum, campaign.currency)} an hour, the least that "
-        f"{platform.title} allows.": campaign.platform != PLAIN and underpays,
-        "Give Connect's redirect URL as the return link, or use the completion code there.": (
-            campaign.platform == CONNECT and not campaign.return_url
-        ),
-        f"Nobody gets a task twice, so each person does {items}, not {campaign.tasks_each}.": (
-            items < campaign.tasks_each
-        ),
-    }
-    return [warning for warning, applies in checks.items() if applies] + translation_warning(
-        campaign
-    )

@@ -17,6 +17,8 @@ from loomcore.storage.wiping import try_to_wipe
 
 FINISH = "finish-erasure"
 SHORTEST_PAUSE, LONGEST_PAUSE = timedelta(seconds=3), timedelta(minutes=10)
+FORGET = "forget-vectors"
+SECONDS_BETWEEN_LOOKS = 2
 
 
 def request_finishing(erased_at: int) -> None:
@@ -56,14 +58,6 @@ def is_finishing() -> bool:
     return _open_jobs().exists()
 
 
-def _open_jobs() -> QuerySet[Job]:
-    return Job.objects.filter(kind=FINISH).exclude(state=Job.State.DONE)
-
-
-FORGET = "forget-vectors"
-SECONDS_BETWEEN_LOOKS = 2
-
-
 def drop_now_and_later(scenario_id: int) -> None:
     drop_vectors(scenario_id)
     _look_again(str(scenario_id))
@@ -84,6 +78,10 @@ def forget_vectors(job: Job, report: Progress) -> Store:
         return "Dropped"
 
     return store
+
+
+def _open_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(kind=FINISH).exclude(state=Job.State.DONE)
 
 
 def _running_jobs() -> QuerySet[Job]:

@@ -31,6 +31,7 @@ from acquisition.services.erasure.cleanup import (
 from acquisition.services.erasure.traces import Trace
 from acquisition.services.inclusion import announce_change, decide
 from acquisition.signals import contributor_erased
+from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from loomcore.storage.wiping import ask_for_wipe
 
@@ -54,6 +55,12 @@ class Erasure:
         while self.pending and time.monotonic() < deadline:
             time.sleep(SECONDS_BETWEEN_TRIES)
             self.pending = try_to_finish(self.erased_at)
+
+    def require_finished(self, *lead: str) -> None:
+        """Refuse if the text is still somewhere. The `lead` sentences open the message."""
+        if self.pending:
+            remedy = "A worker will finish it, or else erase again."
+            raise Refusal(" ".join([*lead, *self.pending, remedy]))
 
     def __str__(self) -> str:
         parts = [counted(number, noun) for noun, number in self.counts.items() if number]

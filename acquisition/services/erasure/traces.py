@@ -20,6 +20,10 @@ from acquisition.services.scenarios import find_scenarios
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 
+ERASED = "(erased)"
+OPENING_LENGTH = 80
+MOST_LISTED = 20
+
 Trace = Contributor | Sequence | Story
 """A contributor stands for all their answers and links. The others were imported."""
 
@@ -30,16 +34,40 @@ class Traces(NamedTuple):
     """These have the same id, but it is one that another person can have too."""
 
 
+class ImportedWork(NamedTuple):
+    sequences: QuerySet[Sequence]
+    stories: QuerySet[Story]
+
+
+class TraceSummary(NamedTuple):
+    id: str
+    """Such as sequence-12."""
+    title: str
+    content: str
+
+
 def find_person(
-    name: str | None, sequence: str | None, story: str | None, scenario_name: str | None
+    name: str | None = None,
+    sequence: str | None = None,
+    story: str | None = None,
+    scenario_name: str | None = None,
+    *,
+    everything: bool = False,
 ) -> Traces:
-    """By one of the three: an id, or one of their sequences or stories as the pages call it."""
+    """Find a person by their id, or by one of their sequences or stories as the pages call it.
+
+    With `everything`, all that has their id counts as certainly theirs.
+    """
+    if [name, sequence, story].count(None) != 2:
+        raise Refusal("Name the person in one way: by an id, by a sequence or by a story.")
     scenario = find_scenarios([scenario_name])[0] if scenario_name else None
     if sequence is not None:
-        return find_writers([find_sequence(sequence, scenario)])
-    if story is not None:
-        return find_writers([find_story(story)])
-    return find_by_id(name or "", scenario)
+        found = find_writers([_find_sequence(sequence, scenario)])
+    elif story is not None:
+        found = find_writers([_find_story(story)])
+    else:
+        found = find_by_id(name or "", scenario)
+    return Traces(found.certain + found.possible, []) if everything else found
 
 
 def find_by_id(name: str, scenario: Scenario | None = None) -> Traces:
@@ -78,7 +106,54 @@ def find_writers(texts: Iterable[Sequence | Story]) -> Traces:
     return _together([Traces(imported, alike), *map(_with_namesakes, contributors)])
 
 
-def find_sequence(key: str, scenario: Scenario | None) -> Sequence:
+def summary_of(trace: Trace) -> TraceSummary:
+    if isinstance(trace, Contributor):
+        return TraceSummary(trace_id(trace), f"Contributor {trace}", _work_of(trace))
+    text = joined_steps(trace) if isinstance(trace, Sequence) else trace.text or ERASED
+    title = f"{trace} of {trace.scenario}" if trace.scenario else str(trace)
+    return TraceSummary(
+        trace_id(trace),
+        f"{title}, added on {trace.created_at:%Y-%m-%d}",
+        Truncator(" ".join(text.split())).chars(OPENING_LENGTH),
+    )
+
+
+def list_traces(traces: list[Trace], *, with_text: bool = False) -> list[str]:
+    """A line for each of the first traces, and one that counts the rest."""
+    summaries = map(summary_of, traces[:MOST_LISTED])
+    lines = [f"{one.title}: {one.content}" if with_text else one.title for one in summaries]
+    rest = traces[MOST_LISTED:]
+    return [*lines, f"and {len(rest):,} more"] if rest else lines
+
+
+def trace_id(trace: Trace) -> str:
+    return f"{trace._meta.model_name}-{trace.pk}"
+
+
+def joined_steps(sequence: Sequence) -> str:
+    return " → ".join(step.text for step in sequence.steps.all() if step.text) or ERASED
+
+
+def find_imported_work(file_id: str) -> ImportedWork:
+    """What files brought under this id of a person, an answer, a sequence or a story.
+
+    A short id such as 17 may stand for another person in each file.
+    """
+    if not (file_id := one_line(file_id)):
+        return ImportedWork(Sequence.objects.none(), Story.objects.none())
+    exact = hidden_source_id(file_id)
+    named = (
+        Q(source_id__in=[file_id, exact])
+        | Q(writer_digests__contains=exact)
+        | Q(writer_digests__contains=writer_digest(file_id))
+    )
+    return ImportedWork(
+        Sequence.objects.filter(named).exclude(origin=SequenceOrigin.CAMPAIGN),
+        Story.objects.filter(named).exclude(origin=StoryOrigin.CAMPAIGN),
+    )
+
+
+def _find_sequence(key: str, scenario: Scenario | None) -> Sequence:
     rows = (scenario.sequences if scenario else Sequence.objects).filter(key=one_line(key))
     if not (found := list(rows.select_related("scenario")[:3])):
         raise Refusal(f'There is no sequence "{key}". The Sequences page shows the ids.')
@@ -88,7 +163,7 @@ def find_sequence(key: str, scenario: Scenario | None) -> Sequence:
     return found[0]
 
 
-def find_story(key: str) -> Story:
+def _find_story(key: str) -> Story:
     if not (story := Story.objects.filter(key=one_line(key)).first()):
         raise Refusal(f'There is no story "{key}". The Stories page shows the ids.')
     return story
@@ -154,37 +229,6 @@ def _together(parts: list[Traces]) -> Traces:
     return Traces(list(certain), list(possible))
 
 
-ERASED = "(erased)"
-OPENING_LENGTH = 80
-
-
-class TraceSummary(NamedTuple):
-    id: str
-    """Such as sequence-12."""
-    title: str
-    content: str
-
-
-def summary_of(trace: Trace) -> TraceSummary:
-    if isinstance(trace, Contributor):
-        return TraceSummary(trace_id(trace), f"Contributor {trace}", _work_of(trace))
-    text = joined_steps(trace) if isinstance(trace, Sequence) else trace.text or ERASED
-    title = f"{trace} of {trace.scenario}" if trace.scenario else str(trace)
-    return TraceSummary(
-        trace_id(trace),
-        f"{title}, added on {trace.created_at:%Y-%m-%d}",
-        Truncator(" ".join(text.split())).chars(OPENING_LENGTH),
-    )
-
-
-def trace_id(trace: Trace) -> str:
-    return f"{trace._meta.model_name}-{trace.pk}"
-
-
-def joined_steps(sequence: Sequence) -> str:
-    return " → ".join(step.text for step in sequence.steps.all() if step.text) or ERASED
-
-
 def _work_of(contributor: Contributor) -> str:
     answers = Count("assignments", filter=Q(assignments__answered_at__isnull=False))
     visits = contributor.visits.annotate(answers=answers).order_by("id")
@@ -195,27 +239,3 @@ def _work_of(contributor: Contributor) -> str:
     if links := contributor.links.filter(assignment=None, included=True).count():
         parts.append(counted(links, "imported link"))
     return "; ".join(parts) or ERASED
-
-
-class ImportedWork(NamedTuple):
-    sequences: QuerySet[Sequence]
-    stories: QuerySet[Story]
-
-
-def find_imported_work(file_id: str) -> ImportedWork:
-    """What files brought under this id of a person, an answer, a sequence or a story.
-
-    A short id such as 17 may stand for another person in each file.
-    """
-    if not (file_id := one_line(file_id)):
-        return ImportedWork(Sequence.objects.none(), Story.objects.none())
-    exact = hidden_source_id(file_id)
-    named = (
-        Q(source_id__in=[file_id, exact])
-        | Q(writer_digests__contains=exact)
-        | Q(writer_digests__contains=writer_digest(file_id))
-    )
-    return ImportedWork(
-        Sequence.objects.filter(named).exclude(origin=SequenceOrigin.CAMPAIGN),
-        Story.objects.filter(named).exclude(origin=StoryOrigin.CAMPAIGN),
-    )

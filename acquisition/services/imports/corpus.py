@@ -24,8 +24,8 @@ from acquisition.corpus.import_notes import (
     ERASED,
     ERASED_LINK,
     MISSED,
+    NEAR_DUPLICATE,
     REPLACED,
-    REREAD,
     SAME_ID,
     import_note,
 )
@@ -114,18 +114,20 @@ class ScenarioImport:
         erased = self._erased.sequences_among(self.scenario, self._admissions)
         new = [one for one in self._admissions if one.is_new]
         writers = {x.identity.id: x.record.writer_ids for x in self._admissions}
-        rereadings = self._rereadings(new)
-        for key, earlier in rereadings.items():
+        near_duplicates = self._near_duplicates(new)
+        for key, earlier in near_duplicates.items():
             # An id that only the two share leads an erasure from one to the other.
             writers[key] = writers[earlier] = (*writers[key], f"{self.scenario.pk}/{earlier}")
         self._add_writers({one.id: writers[one.id] for one in known if writers.get(one.id)})
-        missed = {rereadings.get(key, key) for key in erased}
+        missed = {near_duplicates.get(key, key) for key in erased}
         self._noted[MISSED] += sum(one.id in missed for one in known)
         for one in new:
             if (key := one.identity.id) in erased:
                 self._noted[ERASED] += 1
             else:
-                yield self._new_sequence(one, writers[key], is_reread=key in rereadings)
+                yield self._new_sequence(
+                    one, writers[key], is_near_duplicate=key in near_duplicates
+                )
 
     def store_labels_and_links(self) -> None:
         if self._content.labels or self._content.links:
@@ -143,7 +145,7 @@ class ScenarioImport:
         total = len(self._known) + len(self._content.sequences_by_id)
         return is_harmless_among(total, file_id, self.scenario.name)
 
-    def _rereadings(self, new: list[Admission]) -> dict[str, str]:
+    def _near_duplicates(self, new: list[Admission]) -> dict[str, str]:
         """For each new sequence that is a stored answer in another reading, that one's id."""
         if not (alike := namesakes(new, self._known, self._admissions)):
             return {}
@@ -161,16 +163,16 @@ class ScenarioImport:
         return same
 
     def _new_sequence(
-        self, admission: Admission, writer_ids: tuple[str, ...], *, is_reread: bool
+        self, admission: Admission, writer_ids: tuple[str, ...], *, is_near_duplicate: bool
     ) -> NewSequence:
         record, (key, source_id, digest), _ = admission
         source_id, writers = kept_of(source_id, self.scenario.name)
         by_model = is_model_written(key)
-        is_included = not (by_model or is_reread)
+        is_included = not (by_model or is_near_duplicate)
         self.has_new_inputs |= is_included
         self._added.update(sequence=1, step=len(record.steps))
         self._noted[BY_MODEL] += by_model
-        self._noted[REREAD] += is_reread
+        self._noted[NEAR_DUPLICATE] += is_near_duplicate
         self._noted[REPLACED] += key != record.id and not self._is_harmless(record.id)
         row = Sequence(
             scenario=self.scenario,

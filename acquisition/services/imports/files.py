@@ -24,12 +24,12 @@ class Importer(NamedTuple):
     """Parses the claimed files and stores nothing. Its result stores them."""
 
 
-def _read_sequences(sources: list[Source], reading: ReadOptions) -> Store:
-    corpus = parse_corpus(sources, reading)
+def _read_sequences(sources: list[Source], options: ReadOptions) -> Store:
+    corpus = parse_corpus(sources, options)
     return lambda: import_corpus(corpus)
 
 
-_importers = [Importer(lambda source, reading: True, _read_sequences)]
+_importers = [Importer(lambda source, options: True, _read_sequences)]
 
 
 def register_importer(importer: Importer) -> None:
@@ -46,13 +46,13 @@ def uploaded_sources(files: "Sequence[UploadedFile[bytes]]") -> Iterator[Source]
 
 
 def import_sources(
-    sources: Iterable[Source], reading: ReadOptions, *, dry_run: bool = False
+    sources: Iterable[Source], options: ReadOptions, *, dry_run: bool = False
 ) -> ImportReport:
     """Store everything or nothing. A dry run reports the same and keeps nothing."""
     claimed: dict[Importer, list[Source]] = {importer: [] for importer in _importers}
-    for source in reading.prepare(sources):
-        claimed[next(one for one in _importers if one.claims(source, reading))].append(source)
-    stores = [one.read(files, reading) for one, files in reversed(claimed.items()) if files]
+    for source in options.prepare(sources):
+        claimed[next(one for one in _importers if one.claims(source, options))].append(source)
+    stores = [one.read(files, options) for one, files in reversed(claimed.items()) if files]
     with transaction.atomic():
         scenarios_before = Scenario.objects.count()
         reports = [store() for store in stores]
@@ -62,5 +62,5 @@ def import_sources(
         sum(reports, ImportReport(added)),
         is_dry_run=dry_run,
         has_stories=any("story" in report.added for report in reports),
-        files=tuple(reading.files),
+        files=tuple(options.files),
     )

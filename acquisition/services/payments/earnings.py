@@ -17,7 +17,7 @@ from acquisition.services.campaigns.progress import progress
 from acquisition.services.payments.ledger import (
     MAX_BONUS,
     NOT_OWED,
-    STANDING,
+    PAID_OR_COMING,
     UNDECIDED,
     payments_of,
 )
@@ -70,8 +70,8 @@ def earnings(campaign: Campaign, seconds: float | None) -> Earnings:
     if seconds is None:
         return Earnings([], 0)
     finished = payments_of(campaign).exclude(visit__state=VisitState.WORKING)
-    standing = finished.filter(state__in=STANDING, visit__erased=False)
-    rows = standing.exclude(NOT_OWED).values_list("visit", "bonus", "currency", "amount")
+    counted = finished.filter(state__in=PAID_OR_COMING, visit__erased=False)
+    rows = counted.exclude(NOT_OWED).values_list("visit", "bonus", "currency", "amount")
     totals: dict[tuple[int, str], Decimal] = defaultdict(Decimal)
     rewards = []
     for visit_id, bonus, currency, amount in rows:

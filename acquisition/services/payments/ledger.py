@@ -27,7 +27,7 @@ from loomcore.messages.refusal import Refusal
 MAX_BONUS = Decimal(100)
 MAX_IDS_SHOWN = 10
 UNDECIDED = (PaymentState.DUE, PaymentState.WITHHELD)
-STANDING = (PaymentState.DUE, PaymentState.FILED, PaymentState.SENT, PaymentState.PAID)
+PAID_OR_COMING = (PaymentState.DUE, PaymentState.FILED, PaymentState.SENT, PaymentState.PAID)
 """The states of what a person has got or will get."""
 
 OF_A_TEST = Q(visit__left_out=Visit.LeftOut.TEST)
@@ -227,7 +227,7 @@ def visits_named(campaign: Campaign, names: Collection[str]) -> dict[str, Visit]
 
 
 def _rewarded(campaign: Campaign) -> QuerySet[Visit]:
-    rewards = payments_of(campaign).filter(bonus="", state__in=STANDING).exclude(NOT_OWED)
+    rewards = payments_of(campaign).filter(bonus="", state__in=PAID_OR_COMING).exclude(NOT_OWED)
     finished = campaign.visits.exclude(state=VisitState.WORKING)
     return finished.filter(pk__in=rewards.values("visit"), erased=False)
 

@@ -11,7 +11,7 @@ from acquisition.prolific.rules import MOST_BONUSES
 from acquisition.services.campaigns.costs import money
 from acquisition.services.payments.ledger import payable
 from acquisition.services.studies.access import connect, study_of
-from acquisition.services.studies.checks import StudyReading, sync
+from acquisition.services.studies.checks import sync
 from acquisition.services.studies.payments import (
     PAID_ELSEWHERE,
     awaiting_bonuses,
@@ -20,6 +20,7 @@ from acquisition.services.studies.payments import (
     unexplained,
 )
 from acquisition.services.studies.settlements import settle, settle_from_record
+from acquisition.services.studies.snapshots import StudySnapshot
 from acquisition.services.studies.spendings import (
     Charge,
     Quote,
@@ -40,17 +41,17 @@ Owed = list[tuple[str, list[Payment]]]
 def quote_bonuses(campaign: Campaign) -> Quote:
     """Of all that are due to the study's people. Prolific prices them by setting them up."""
     with connect() as client:
-        reading = sync(study := study_of(campaign), client)
+        snapshot = sync(study := study_of(campaign), client)
         turn = next_turn(study, SpendingKind.BONUSES)
-        if unexplained(study, reading.cost.bonuses):
+        if unexplained(study, snapshot.cost.bonuses):
             # The last reading may have come before Prolific showed whose they are.
-            read_bonuses(study, client, reading.submissions, reading.submissions)
-        owed, left_out = _owed(study, reading)
+            read_bonuses(study, client, snapshot.submissions, snapshot.submissions)
+        owed, left_out = _owed(study, snapshot)
         if not owed:
             raise Refusal(" ".join(["No bonus is due that this study can pay.", *left_out]))
         starts = range(0, len(owed), MOST_BONUSES)
-        charges = [_charge(study, owed[x : x + MOST_BONUSES], reading, client) for x in starts]
-    repeats = _possible_repeats(study, owed, unexplained(study, reading.cost.bonuses))
+        charges = [_charge(study, owed[x : x + MOST_BONUSES], snapshot, client) for x in starts]
+    repeats = _possible_repeats(study, owed, unexplained(study, snapshot.cost.bonuses))
     notes = ["A bonus can't be taken back.", *repeats, *left_out, ADJUSTMENT]
     action = f"Pay bonuses to {counted(len(owed), 'person')}"
     return Quote(
@@ -77,24 +78,24 @@ def settle_by_hand(campaign: Campaign, attempt: int, *, paid: bool, by: str) -> 
 def _look_once_more(spending: Spending) -> None:
     """At every one of its people, so that no bonus that Prolific has paid becomes due again."""
     with connect() as client:
-        reading = sync(study := spending.study, client)
-        read_bonuses(study, client, reading.submissions, awaiting_bonuses(study))
-    settle_from_record(study, reading.submissions, reading.begun_at)
+        snapshot = sync(study := spending.study, client)
+        read_bonuses(study, client, snapshot.submissions, awaiting_bonuses(study))
+    settle_from_record(study, snapshot.submissions, snapshot.begun_at)
     spending.refresh_from_db()
     if spending.is_settled:
         return
-    if (left := spending.shows_by - reading.begun_at).total_seconds() > 0:
+    if (left := spending.shows_by - snapshot.begun_at).total_seconds() > 0:
         minutes = counted(ceil(left.total_seconds() / 60), "minute")
         raise Refusal(f"Prolific may still be paying these bonuses. Look again in {minutes}.")
 
 
-def _owed(study: ProlificStudy, reading: StudyReading) -> tuple[Owed, list[str]]:
+def _owed(study: ProlificStudy, snapshot: StudySnapshot) -> tuple[Owed, list[str]]:
     """Also says which due bonuses this study can't pay."""
     own = study.submissions.filter(visit__in=payments_in(study).values("visit"))
     rows = own.order_by("id").values_list("visit", "key", "status")
     # Of a person's several submissions, a finished one is taken.
     ranked = sorted(rows, key=lambda row: row[2] in statuses.SUBMITTED)
-    keys = {visit: key for visit, key, _ in ranked if key in reading.submissions}
+    keys = {visit: key for visit, key, _ in ranked if key in snapshot.submissions}
     owed, strangers, foreign = defaultdict(list), 0, 0
     due = payable(study.campaign, bonus=True).select_related("visit__contributor")
     for payment in due.order_by("visit", "id"):
@@ -112,10 +113,10 @@ def _owed(study: ProlificStudy, reading: StudyReading) -> tuple[Owed, list[str]]
 
 
 def _charge(
-    study: ProlificStudy, batch: Owed, reading: StudyReading, client: ProlificClient
+    study: ProlificStudy, batch: Owed, snapshot: StudySnapshot, client: ProlificClient
 ) -> Charge:
     amounts = {key: sum((one.amount for one in own), Decimal(0)) for key, own in batch}
-    ids = {key: reading.submissions[key].id for key in amounts}
+    ids = {key: snapshot.submissions[key].id for key in amounts}
     set_up = client.set_up_bonuses(study.prolific_id, {ids[key]: amounts[key] for key in ids})
     payments = [one.pk for _, own in batch for one in own]
     return Charge(

@@ -19,7 +19,8 @@ from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.campaigns.setup import save_campaign
 from acquisition.services.campaigns.wordings import present_wording
 from acquisition.services.studies.access import connect, find_study, study_of
-from acquisition.services.studies.checks import catch_up, describe, schedule_poll, sync
+from acquisition.services.studies.checks import catch_up, schedule_poll, sync
+from acquisition.services.studies.snapshots import copy_record
 from acquisition.services.studies.terms import CODE_FIELDS, terms_of
 from loomcore.messages.refusal import Refusal
 
@@ -131,7 +132,7 @@ def _attach(campaign: Campaign, record: StudyRecord, settings: dict[str, Any]) -
     if study.prolific_id not in ("", record.id):
         raise Refusal(f"{campaign} follows the study {study.prolific_id}. Stop following it first.")
     if not study.prolific_id:
-        describe(study, record)
+        copy_record(study, record)
         study.save()
     link = {"platform": PROLIFIC, "study_id": record.id, "signed_link": record.signed_link}
     save_campaign(campaign, None, **link | settings)

@@ -33,7 +33,9 @@ def quote_publishing(campaign: Campaign) -> Quote:
     notes = ["Prolific sets the money aside now. The campaign opens, and people come at once."]
     if (wanted := terms.people_wanted(study.campaign)) != study.places:
         notes.append(f"The campaign needs {counted(wanted, 'place')} to fill its quota.")
-    publish = partial(_opening, study, lambda to: to.change_study(study.prolific_id, "PUBLISH"))
+    publish = partial(
+        _open_and_recruit, study, lambda to: to.change_study(study.prolific_id, "PUBLISH")
+    )
     return Quote(
         study,
         SpendingKind.PUBLISHING,
@@ -61,11 +63,11 @@ def quote_places(campaign: Campaign, more: int | None = None) -> Quote:
         reopened = 0 if study.is_live else terms.places_unfilled(study)
         price = client.price(study.reward, more + reopened)
     goal = study.places + more
-    notes = [f"The study will have {counted(goal, 'place')}.", *_crowding(study, more)]
+    notes = [f"The study will have {counted(goal, 'place')}.", *_check_room(study, more)]
     lines = [(_places_at(more, study), more * study.reward)]
     if reopened:
         lines.append((f"{_places_at(reopened, study)}, left from before", reopened * study.reward))
-    add = partial(_opening, study, lambda to: to.raise_places(study.prolific_id, goal))
+    add = partial(_open_and_recruit, study, lambda to: to.raise_places(study.prolific_id, goal))
     charge = Charge(more + reopened, price, goal, add)
     return Quote(
         study, SpendingKind.PLACES, turn, f"Add {counted(more, 'place')}", lines, [charge], notes
@@ -86,7 +88,7 @@ def resume_study(campaign: Campaign) -> str:
         if not study.is_live:
             raise Refusal(f"Only a paused study resumes. This is {study.shown_status.lower()}.")
         _require_a_way_in(study)
-        _opening(study, partial(_change, study, "START"), client)
+        _open_and_recruit(study, partial(_change, study, "START"), client)
     return "The study is active again."
 
 
@@ -132,7 +134,7 @@ def _change(study: ProlificStudy, action: StudyAction, client: ProlificClient) -
         catch_up(study, client)
 
 
-def _opening(
+def _open_and_recruit(
     study: ProlificStudy, recruit: Callable[[ProlificClient], None], client: ProlificClient
 ) -> None:
     """Open the campaign before Prolific sends anyone, and undo that if Prolific refuses."""
@@ -147,18 +149,18 @@ def _opening(
         raise
 
 
-def _crowding(study: ProlificStudy, more: int) -> list[str]:
+def _check_room(study: ProlificStudy, more: int) -> list[str]:
     """Refuses places that the campaign has no room for, unless nothing less restarts the study."""
     people, wanted = more + terms.places_unfilled(study), terms.people_wanted(study.campaign)
     if people <= wanted:
         return []
-    crowding = (
+    warning = (
         f"The study would have {counted(people, 'open place')}, and the campaign has room for "
         f"{wanted:,}. Raise its quota first, or people would be turned away."
     )
     if study.is_live or more > 1 or not wanted:
-        raise Refusal(crowding)
-    return [crowding]
+        raise Refusal(warning)
+    return [warning]
 
 
 def _require_a_way_in(study: ProlificStudy) -> None:

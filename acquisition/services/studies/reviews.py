@@ -28,7 +28,8 @@ from acquisition.services.campaigns.costs import money
 from acquisition.services.payments.earnings import REST_OF_REWARD
 from acquisition.services.payments.ledger import payable, payments_of
 from acquisition.services.studies.access import connect, study_of, submission_key
-from acquisition.services.studies.checks import StudyReading, catch_up, sync
+from acquisition.services.studies.checks import catch_up, sync
+from acquisition.services.studies.snapshots import StudySnapshot
 from acquisition.services.studies.spendings import MOST_NAMED, Charge, Quote, next_turn
 from loomcore.messages.refusal import Refusal, unknown
 from loomcore.messages.wording import counted
@@ -66,15 +67,15 @@ def under_review(study: ProlificStudy) -> list[SubmissionUnderReview]:
 def quote_approval(campaign: Campaign, names: Collection[str] = ()) -> Quote:
     """Of the named submissions, or else of all whose reward is due."""
     with connect() as client:
-        reading = sync(study := study_of(campaign), client)
+        snapshot = sync(study := study_of(campaign), client)
         turn = next_turn(study, SpendingKind.APPROVAL)
-        waiting = [x for x in under_review(study) if x.submission.key in reading.submissions]
-        chosen = _named(waiting, reading, names) if names else [x for x in waiting if not x.doubt]
+        waiting = [x for x in under_review(study) if x.submission.key in snapshot.submissions]
+        chosen = _named(waiting, snapshot, names) if names else [x for x in waiting if not x.doubt]
         if not chosen:
             by_name = f" Review the other {len(waiting):,} one by one." if waiting else ""
             raise Refusal(f"No submission with a reward due awaits review.{by_name}")
         starts = range(0, len(chosen), MOST_APPROVALS)
-        charges = [_charge(study, chosen[x : x + MOST_APPROVALS], reading, client) for x in starts]
+        charges = [_charge(study, chosen[x : x + MOST_APPROVALS], snapshot, client) for x in starts]
     rewards = f"{counted(len(chosen), 'reward')} of {money(study.reward, study.currency)}"
     notes = [
         "An approval is final. It is paid from the money that was set aside for the study.",
@@ -93,13 +94,13 @@ def ask_to_return(campaign: Campaign, name: str, reason: str) -> str:
     if not (reason := one_line(reason)):
         raise Refusal("Give a reason. Prolific puts it in its message to them.")
     with connect() as client:
-        reading = sync(study := study_of(campaign), client)
-        submission = _only(study, reading, name)
+        snapshot = sync(study := study_of(campaign), client)
+        submission = _only(study, snapshot, name)
         row = study.submissions.filter(pk=submission.pk)
         if not row.filter(return_requested=False).update(return_requested=True):
             raise Refusal(f"{submission} has already been asked to return it.")
         try:
-            client.ask_to_return(reading.submissions[submission.key].id, reason)
+            client.ask_to_return(snapshot.submissions[submission.key].id, reason)
         except NotDone:
             row.update(return_requested=False)
             raise
@@ -123,9 +124,9 @@ def check_rejection(category: str, message: str) -> None:
 def reject(campaign: Campaign, name: str, category: str, message: str) -> str:
     check_rejection(category, message)
     with connect() as client:
-        reading = sync(study := study_of(campaign), client)
-        submission = _only(study, reading, name)
-        client.reject(reading.submissions[submission.key].id, category, printable(message))
+        snapshot = sync(study := study_of(campaign), client)
+        submission = _only(study, snapshot, name)
+        client.reject(snapshot.submissions[submission.key].id, category, printable(message))
         catch_up(study, client)
     return f"Rejected {submission}. They get no reward, and their work is left out."
 
@@ -151,13 +152,13 @@ def _doubt(campaign: Campaign, row: ProlificSubmission, reward: Payment | None) 
 
 
 def _named(
-    waiting: list[SubmissionUnderReview], reading: StudyReading, names: Iterable[str]
+    waiting: list[SubmissionUnderReview], snapshot: StudySnapshot, names: Iterable[str]
 ) -> list[SubmissionUnderReview]:
     """Each by its key, its id, or the person's id or reference."""
     by_name: dict[str, list[SubmissionUnderReview]] = defaultdict(list)
     for one in waiting:
         row = one.submission
-        if record := reading.submissions.get(row.key):
+        if record := snapshot.submissions.get(row.key):
             pseudonym = row.visit.contributor.pseudonym if row.visit else row.key
             for name in {row.key, record.id, record.participant_id, pseudonym}:
                 by_name[name].append(one)
@@ -173,18 +174,18 @@ def _named(
     return list(chosen.values())
 
 
-def _only(study: ProlificStudy, reading: StudyReading, name: str) -> ProlificSubmission:
-    return _named(under_review(study), reading, [name])[0].submission
+def _only(study: ProlificStudy, snapshot: StudySnapshot, name: str) -> ProlificSubmission:
+    return _named(under_review(study), snapshot, [name])[0].submission
 
 
 def _charge(
     study: ProlificStudy,
     batch: list[SubmissionUnderReview],
-    reading: StudyReading,
+    snapshot: StudySnapshot,
     client: ProlificClient,
 ) -> Charge:
     keys = [one.submission.key for one in batch]
-    ids = [reading.submissions[key].id for key in keys]
+    ids = [snapshot.submissions[key].id for key in keys]
     rewards = [one.reward.pk for one in batch if one.reward]
     due = payable(study.campaign, bonus=False).filter(pk__in=rewards).values_list("id", flat=True)
     price = client.price(study.reward, len(batch))

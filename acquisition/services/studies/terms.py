@@ -10,8 +10,7 @@ from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Campaign, CampaignState, PlaceState, ProlificStudy, VisitState
 from acquisition.prolific import statuses
 from acquisition.prolific.client import StudyTerms
-from acquisition.prolific.rules import CodeType
-from acquisition.prolific.transport import LOOPBACK
+from acquisition.prolific.rules import LOOPBACK, CodeType
 from acquisition.services.campaigns.costs import money, people_needed
 from acquisition.services.campaigns.items import propose_items
 from acquisition.services.campaigns.places import OPEN_ITEMS

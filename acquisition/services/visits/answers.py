@@ -31,14 +31,7 @@ from acquisition.signals import answer_stored
 
 CHANGING = ("place", "answered_at", "included", "link_id", "replaced_draft")
 CHANGING_IN_VISIT = ("state", "erased", "left_out", "platform_status")
-
-
-def _read(task: Task, assignment: Assignment, entered: Entered) -> Any:
-    wording = assignment.visit.wording
-    answer = task.read(assignment.item, wording, entered)
-    if assignment.attention_word and not assignment.answered_at and not entered.get("check"):
-        raise Mistake(wording.say("check_missing"))
-    return answer
+SHORT_STUDY_MINUTES = 5
 
 
 def mistake_in(task: Task, assignment: Assignment, entered: Entered) -> str:
@@ -74,10 +67,6 @@ def save_replaced_draft(assignment: Assignment, entered: Entered) -> None:
     own.update(replaced_draft=entered)
 
 
-def _unanswered(assignment: Assignment) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(pk=assignment.pk, answered_at=None, visit__erased=False)
-
-
 def store_answer(assignment: Assignment, entered: Entered) -> bool:
     """Returns once the answer is committed. False if another answer stands instead."""
     task = task_named(assignment.campaign.task)
@@ -94,7 +83,7 @@ def store_answer(assignment: Assignment, entered: Entered) -> bool:
         else:
             _record(assignment, entered)
             _move_on(assignment)
-            _follow_standing(assignment.campaign, assignment.visit)
+            _follow_exclusion(assignment.campaign, assignment.visit)
         request_check(assignment.campaign)
         answer_stored.send(Assignment, assignment=assignment)
     return True
@@ -120,8 +109,26 @@ def next_number(visit: Visit) -> int | None:
     if number is None and visit.state == VisitState.WORKING:
         _finish(visit, has_failed(visit))
         visit.save(update_fields=["state"])
-        _follow_standing(visit.campaign, visit)
+        _follow_exclusion(visit.campaign, visit)
     return number
+
+
+def has_failed(visit: Visit) -> bool:
+    """Prolific's rule: one missed check in a study of under five minutes, and otherwise two."""
+    allowed = 0 if visit.wording.terms["minutes"] < SHORT_STUDY_MINUTES else 1
+    return visit.assignments.filter(failed_check=True).count() > allowed
+
+
+def _read(task: Task, assignment: Assignment, entered: Entered) -> Any:
+    wording = assignment.visit.wording
+    answer = task.read(assignment.item, wording, entered)
+    if assignment.attention_word and not assignment.answered_at and not entered.get("check"):
+        raise Mistake(wording.say("check_missing"))
+    return answer
+
+
+def _unanswered(assignment: Assignment) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk=assignment.pk, answered_at=None, visit__erased=False)
 
 
 def _refresh(assignment: Assignment) -> bool:
@@ -135,7 +142,7 @@ def _refresh(assignment: Assignment) -> bool:
     return False
 
 
-def _follow_standing(campaign: Campaign, visit: Visit) -> None:
+def _follow_exclusion(campaign: Campaign, visit: Visit) -> None:
     """A late answer or reward of a test, or of someone who has withdrawn, stays out too."""
     if visit.left_out or visit.platform_status:
         follow_visits(campaign, [visit.pk])
@@ -193,12 +200,3 @@ def _finish(visit: Visit, failed: bool) -> None:
     )
     # Prolific may have paid it already, if an owner approved their unfinished submission.
     Payment.objects.bulk_create([reward], ignore_conflicts=True)
-
-
-SHORT_STUDY_MINUTES = 5
-
-
-def has_failed(visit: Visit) -> bool:
-    """Prolific's rule: one missed check in a study of under five minutes, and otherwise two."""
-    allowed = 0 if visit.wording.terms["minutes"] < SHORT_STUDY_MINUTES else 1
-    return visit.assignments.filter(failed_check=True).count() > allowed

@@ -38,6 +38,7 @@ PROLIFIC_ID = re.compile(r"[0-9a-f]{24}")
 # Prolific's preview makes up a short session id, such as 035orbpf1pk3. We know that from one
 # report, not from its docs: https://github.com/Dallinger/Dallinger/issues/3732
 PREVIEW_SESSION = re.compile(r"0[0-9a-z]{8,14}")
+VISITS = Visit.objects.only("token", "state", "erased", "session_id")
 
 
 class BadLink(ValueError):
@@ -79,9 +80,6 @@ def read_arrival(campaign: Campaign, query: Mapping[str, object], browser_id: st
 def person_digest(campaign: Campaign, platform: str, platform_id: str) -> str:
     named = f"{platform}:{platform_id}".encode()
     return hashlib.blake2b(named, key=campaign.token.encode(), digest_size=16).hexdigest()
-
-
-VISITS = Visit.objects.only("token", "state", "erased", "session_id")
 
 
 def find_visit(campaign: Campaign, arrival: Arrival) -> Visit | None:
@@ -147,6 +145,12 @@ def take_over(visit: Visit, arrival: Arrival) -> None:
     visit.save(update_fields=["token", "session_id", "study_id"])
 
 
+def spread_checks(checks: int, tasks: int) -> list[str]:
+    """For each task, the word to choose, or "" for no check."""
+    places = {int((index + 0.5) * tasks / checks) for index in range(checks)}
+    return [random.choice(WORDS) if index in places else "" for index in range(tasks)]
+
+
 def _known_items(campaign: Campaign) -> list[Item]:
     if not campaign.known_answers:
         return []
@@ -163,9 +167,3 @@ def _contributor_id(arrival: Arrival) -> int:
         update_fields=["platform"],
     )
     return contributor.pk
-
-
-def spread_checks(checks: int, tasks: int) -> list[str]:
-    """For each task, the word to choose, or "" for no check."""
-    places = {int((index + 0.5) * tasks / checks) for index in range(checks)}
-    return [random.choice(WORDS) if index in places else "" for index in range(tasks)]

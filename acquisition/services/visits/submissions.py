@@ -42,6 +42,7 @@ CHANGES = {
     Visit.LeftOut.SCREENED_OUT: "Screened out. Their work is left out, and they get no reward.",
     "": "No longer left out. Their work counts again.",
 }
+COLUMNS = ("participant_id", "status")
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +118,11 @@ def apply_submissions(
         if of_this_study and visit.pk in rewards and not visit.left_out and not visit.erased:
             differences[NOT_LISTED].append(visit.contributor.payee)
     return Reconciliation(len(submissions), paid, dict(differences), changes)
+
+
+def reconcile(campaign: Campaign, export: Source) -> Reconciliation:
+    """Only the status is kept: demographics are never read."""
+    return apply_submissions(campaign, _read_export(export))
 
 
 def _by_person(campaign: Campaign, submissions: list[Submission]) -> dict[str, list[Submission]]:
@@ -201,14 +207,6 @@ def _difference(submission: Submission, visit: Visit | None, reward: str) -> str
     if status not in SUBMITTED and reward in (PaymentState.DUE, PaymentState.FILED):
         return NOT_SUBMITTED.format(status=status.lower())
     return STILL_AWAITING if (status, reward) == (AWAITING, PaymentState.FILED) else ""
-
-
-COLUMNS = ("participant_id", "status")
-
-
-def reconcile(campaign: Campaign, export: Source) -> Reconciliation:
-    """Only the status is kept: demographics are never read."""
-    return apply_submissions(campaign, _read_export(export))
 
 
 def _read_export(export: Source) -> list[Submission]:
