@@ -12,6 +12,7 @@ from alignment.models import Decision
 from alignment.script import thinning
 from alignment.services.permissions import MAY_EDIT
 from alignment.services.reviews import Review
+from loomcore.services.history import Kind
 
 RECENT_LINES = 5
 
@@ -21,12 +22,12 @@ def review_document(review: Review, user: User) -> dict[str, Any]:
     branch, rulings = history.branch, working.rulings
     is_open = branch is None or branch.is_open_to(user)
     checked = rulings.checked | rulings.left_out.keys()
-    undone = history.to_redo(user)
+    undo, redo = (review.log.next_reversal(kind, user).edit for kind in (Kind.UNDO, Kind.REDO))
     return {
         "state": review.state,
         "mayEdit": is_open and user.has_perm(MAY_EDIT),
-        "undo": last.summary if (last := history.to_undo(user)) else None,
-        "redo": undone and next(d.summary for d in history.lines if d.number == undone.target),
+        "undo": undo and undo.summary,
+        "redo": redo and redo.summary,
         "recent": [_line(line, user) for line in history.lines[-RECENT_LINES:]],
         "doubtfulBelow": DOUBTFUL_BELOW,
         "confident": [event.id for event in confident_events(working)],

@@ -24,7 +24,7 @@ from alignment.services.starting_points import gold_steps
 from alignment.services.versions import current_script
 from loomcore.admin.pages import View, user_of
 from loomcore.admin.queue import once, read_edit, seen_by
-from loomcore.messages.refusal import Refusal
+from loomcore.messages.refusal import Conflict, Refusal
 
 Document = dict[str, Any]
 MEDIA_TYPES = {
@@ -42,7 +42,7 @@ def as_json(view: Callable[..., Document]) -> View:
         branch = chosen_pass(request, scenario)
         try:
             document = view(request, scenario, branch)
-        except decisions.Conflict as conflict:
+        except Conflict as conflict:
             now = _document(request, require_review(scenario, branch))
             return JsonResponse(now | {"refusal": str(conflict)}, status=409)
         except Refusal as refusal:

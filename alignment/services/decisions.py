@@ -1,13 +1,10 @@
 """Making, undoing and redoing edits. Each applies at once and stores no version."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils import timezone
 
-from acquisition.corpus.records import StepKey
 from acquisition.models import Scenario
 from acquisition.services.scenarios import lock_scenario
 from alignment.decisions.deciding import decide
@@ -15,19 +12,18 @@ from alignment.decisions.edits import Edit, mentioned, parse_edit
 from alignment.decisions.statements import dump_statements
 from alignment.decisions.summaries import summary
 from alignment.models import Branch, Decision
-from alignment.services.history import History, Kind, NextLine
+from alignment.services.history import NextLine, ScriptHistory
 from alignment.services.reviews import Review, require_review
 from loomcore.messages.refusal import Refusal
-
-
-class Conflict(Refusal):
-    """Someone else has changed the same steps or events."""
+from loomcore.services.history import Kind
 
 
 class Applied(NamedTuple):
     decision: Decision
     review: Review
-    """With the decision in force."""
+    """The review with the decision in force."""
+    note: str = ""
+    """Says which edit an undo or a redo passed over, and why."""
 
 
 @transaction.atomic
@@ -41,18 +37,15 @@ def apply_edit(
 ) -> Applied:
     """`seen` is the `Review.state` that the author saw, or None for whatever it is now."""
     edit = parse_edit(edit)
-    review = _open(scenario, user, branch)
-    if seen is not None:
-        since = (line for line in review.history.lines if line.number > seen)
-        named = mentioned(edit, review.script.participants)
-        _refuse_if_touched(review, since, user, *named, "Nothing was changed")
+    review = _locked_review(scenario, branch)
+    steps, ids = mentioned(edit, review.script.participants)
+    review.log.refuse_if_touched(user, seen, steps | ids, "Nothing was changed")
     line = NextLine(scenario, review.ids)
     outcome = decide(review.working, edit, line.number, line.new_id)
-    decision = line.store(
-        Kind.EDIT,
+    decision = review.log.append_edit(
         user,
         summary(edit),
-        branch=branch,
+        last_serial=line.serial,
         edit=edit.model_dump(mode="json"),
         statements=dump_statements(outcome.ruling.statements),
         reversal=dump_statements(outcome.ruling.reversal),
@@ -60,89 +53,44 @@ def apply_edit(
         ids=sorted(outcome.ids),
         event_count=len(outcome.working.script.events),
     )
-    history = History([*review.history.lines, decision], branch)
+    history = ScriptHistory([*review.history.lines, decision], branch)
     return Applied(decision, Review(history, review.version, outcome.working))
 
 
-@transaction.atomic
 def undo(scenario: Scenario, user: User, *, branch: Branch | None = None) -> Applied:
-    """Retracts the user's latest decision that is in force."""
-    review = _open(scenario, user, branch)
-    if not (last := review.history.to_undo(user)):
-        raise Refusal("You have nothing to undo here.")
-    later = (line for line in review.history.in_force if line.number > last.number)
-    _refuse_if_touched(review, later, user, *_touched(last), "Nothing was undone")
-    return _refer(scenario, user, Kind.UNDO, last, branch)
+    """Retracts the user's latest decision that no colleague has built on."""
+    return _reverse(scenario, user, Kind.UNDO, branch)
+
+
+def redo(scenario: Scenario, user: User, *, branch: Branch | None = None) -> Applied:
+    return _reverse(scenario, user, Kind.REDO, branch)
 
 
 @transaction.atomic
 def take_back(scenario: Scenario, user: User, number: int | None) -> None:
     """Retracts this decision about the shared script if it is in force, whoever made it."""
-    for line in _open(scenario, user, None).history.in_force:
-        if line.number == number:
-            _refer(scenario, user, Kind.UNDO, line, None)
+    if line := _locked_review(scenario, None).log.take_back(user, number):
+        _count_events(scenario, line)
 
 
 @transaction.atomic
-def redo(scenario: Scenario, user: User, *, branch: Branch | None = None) -> Applied:
-    review = _open(scenario, user, branch)
-    if not (retraction := review.history.to_redo(user)):
-        raise Refusal("You have nothing to redo here.")
-    undone = next(line for line in review.history.lines if line.number == retraction.target)
-    later = (line for line in review.history.in_force if line.number > undone.number)
-    _refuse_if_touched(review, later, user, *_touched(undone), "Nothing was redone")
-    return _refer(scenario, user, Kind.REDO, undone, branch)
+def _reverse(scenario: Scenario, user: User, kind: Kind, branch: Branch | None) -> Applied:
+    line, note = _locked_review(scenario, branch).log.reverse(kind, user)
+    return Applied(line, _count_events(scenario, line), note)
 
 
-def _open(scenario: Scenario, user: User, branch: Branch | None) -> Review:
+def _locked_review(scenario: Scenario, branch: Branch | None) -> Review:
     lock_scenario(scenario)
     if branch:
         branch.refresh_from_db(fields=["finished_at"])
-        if branch.reviewer_id != user.pk or branch.scenario_id != scenario.pk:
-            raise Refusal(f"This is {branch}. Start a pass of your own.")
-        if branch.finished_at:
-            raise Refusal("This pass is finished. Edit the shared script, or start another pass.")
+        if branch.scenario_id != scenario.pk:
+            raise Refusal(f"This is {branch} over another script. Start a pass of your own.")
     return require_review(scenario, branch)
 
 
-def _refer(
-    scenario: Scenario, user: User, kind: Kind, target: Decision, branch: Branch | None
-) -> Applied:
-    decision = NextLine(scenario).store(
-        kind,
-        user,
-        f'{"undid" if kind == Kind.UNDO else "redid"} "{target.summary}"',
-        branch=branch,
-        target=target.number,
-        steps=target.steps,
-        ids=target.ids,
-    )
-    review = require_review(scenario, branch)
-    decision.event_count = len(review.script.events)
-    decision.save(update_fields=["event_count"])
-    return Applied(decision, review)
-
-
-def _touched(line: Decision) -> tuple[set[StepKey], set[str]]:
-    return set(map(StepKey._make, line.steps)), set(line.ids)
-
-
-def _refuse_if_touched(
-    review: Review,
-    lines: Iterable[Decision],
-    user: User,
-    steps: set[StepKey],
-    ids: set[str],
-    outcome: str,
-) -> None:
-    labels = review.labels
-    for line in reversed(list(lines)):
-        if line.author_id == user.pk:
-            continue
-        their_steps, their_ids = _touched(line)
-        shared = [f'"{labels[id]}"' if id in labels else id for id in sorted(ids & their_ids)]
-        shared += [f"the {step}" for step in sorted(steps & their_steps)]
-        if shared or line.kind == Kind.RESTORE:
-            what = f", which touched {shared[0]}" if shared else ""
-            time = timezone.localtime(line.created_at).strftime("%H:%M")
-            raise Conflict(f"{outcome}: at {time}, {line}{what}. Check the script as it is now.")
+def _count_events(scenario: Scenario, line: Decision) -> Review:
+    """Records how many events there are after this line, and returns the review as it is then."""
+    review = require_review(scenario, line.branch)
+    line.event_count = len(review.script.events)
+    line.save(update_fields=["event_count"])
+    return review

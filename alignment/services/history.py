@@ -1,9 +1,8 @@
 """Reading and appending to a scenario's history."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -15,39 +14,15 @@ from acquisition.models import Scenario
 from alignment.decisions.statements import load_statements
 from alignment.decisions.working import Ruling
 from alignment.models import Branch, Decision
-
-Kind = Decision.Kind
+from loomcore.services.history import History, Kind
+from loomcore.services.log import append, next_number
 
 
 @dataclass(frozen=True)
-class History:
-    """The lines that one branch sees, oldest first."""
+class ScriptHistory(History[Decision]):
+    """A scenario's history, which also says when each version was stored and approved."""
 
-    lines: list[Decision]
     branch: Branch | None = None
-
-    @property
-    def number(self) -> int:
-        return self.lines[-1].number if self.lines else 0
-
-    def until(self, number: int) -> "History":
-        return History([line for line in self.lines if line.number <= number], self.branch)
-
-    @cached_property
-    def in_force(self) -> list[Decision]:
-        returned_to = {line.target for line in self.lines if line.kind == Kind.RESTORE}
-        earlier: dict[int | None, set[int | None]] = {0: set()}
-        standing: set[int | None] = set()
-        for line in self.lines:
-            if line.kind in (Kind.EDIT, Kind.REDO):
-                standing.add(line.target or line.number)
-            elif line.kind == Kind.UNDO:
-                standing.discard(line.target)
-            elif line.kind == Kind.RESTORE:
-                standing = set(earlier[line.target])
-            if line.number in returned_to:
-                earlier[line.number] = set(standing)
-        return [line for line in self.lines if line.number in standing]
 
     @property
     def latest_version_id(self) -> int | None:
@@ -81,40 +56,21 @@ class History:
         }
         return [tuple(read[line.number] for line in moment) for moment in moments]
 
-    def to_undo(self, user: User) -> Decision | None:
-        return next(filter(self._is_by(user), reversed(self.in_force)), None)
 
-    def to_redo(self, user: User) -> Decision | None:
-        """The user's latest undo that no redo has taken back, unless they have edited since."""
-        undos: list[Decision] = []
-        for line in self.lines:
-            if line.kind == Kind.RESTORE or (line.kind == Kind.EDIT and self._is_by(user)(line)):
-                undos.clear()
-            elif line.kind == Kind.UNDO and self._is_by(user)(line):
-                undos.append(line)
-            elif line.kind == Kind.REDO and self._is_by(user)(line):
-                undos.pop()
-        return undos[-1] if undos else None
-
-    def _is_by(self, user: User) -> Callable[[Decision], bool]:
-        branch_id = self.branch.pk if self.branch else None
-        return lambda line: line.author_id == user.pk and line.branch_id == branch_id
-
-
-def load_history(scenario: Scenario, branch: Branch | None = None) -> History:
-    return History(list(_lines(scenario, branch).defer("edit")), branch)
+def load_history(scenario: Scenario, branch: Branch | None = None) -> ScriptHistory:
+    return ScriptHistory(list(_lines(scenario, branch).defer("edit")), branch)
 
 
 def shared_histories(
     scenario_ids: Iterable[int], *, with_rulings: bool = True
-) -> dict[int, History]:
+) -> dict[int, ScriptHistory]:
     """By scenario, for those that have a script, in one query."""
     shared = Decision.objects.filter(scenario__in=scenario_ids, branch=None)
     lines = shared.defer(
         "edit", *() if with_rulings else ("statements", "reversal", "steps", "ids")
     )
     grouped = groupby(lines.order_by("scenario_id", "number"), attrgetter("scenario_id"))
-    return {scenario: History(list(own)) for scenario, own in grouped}
+    return {scenario: ScriptHistory(list(own)) for scenario, own in grouped}
 
 
 def latest_number(scenario: Scenario, branch: Branch | None = None) -> int:
@@ -132,25 +88,18 @@ class NextLine:
     """The line that is being written. The scenario must be locked until it is stored."""
 
     def __init__(self, scenario: Scenario, ids_in_use: Iterable[str] = ()) -> None:
-        last = scenario.decisions.values_list("number", "last_serial").last() or (0, 0)
+        counted = scenario.decisions.filter(last_serial__gt=0)
+        last = counted.values_list("last_serial", flat=True).last() or 0
         serials = (
             int(match[1]) for id in ids_in_use if (match := re.fullmatch(r"[ep](\d{1,9})", id))
         )
-        self.number = last[0] + 1
-        self._scenario, self._serial = scenario, max([last[1], *serials])
+        self.number = next_number(scenario.decisions)
+        self._scenario, self.serial = scenario, max([last, *serials])
 
     def new_id(self, prefix: str) -> str:
-        self._serial += 1
-        return f"{prefix}{self._serial}"
+        self.serial += 1
+        return f"{prefix}{self.serial}"
 
     def store(self, kind: Kind, author: User | None, summary: str, **fields: Any) -> Decision:
-        return Decision.objects.create(
-            scenario=self._scenario,
-            number=self.number,
-            kind=kind,
-            author=author,
-            author_name=author.get_username() if author else "",
-            summary=summary,
-            last_serial=self._serial,
-            **fields,
-        )
+        lines = self._scenario.decisions
+        return append(lines, kind, author, summary, last_serial=self.serial, **fields)

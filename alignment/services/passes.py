@@ -8,22 +8,16 @@ from acquisition.models import Scenario
 from acquisition.services.scenarios import lock_scenario
 from alignment.models import Branch
 from alignment.services.reviews import require_review
+from loomcore.services.log import open_pass
 
 
 @transaction.atomic
 def start_pass(scenario: Scenario, user: User) -> Branch:
-    """Or goes on with the user's open one. Passes that overlap in time start from one version."""
+    """Starts or resumes the user's pass. Passes that overlap in time start from one version."""
     lock_scenario(scenario)
-    running = scenario.branches.filter(finished_at=None)
-    if own := running.filter(reviewer=user).first():
-        return own
-    other = running.exclude(reviewer=None).last()
-    return Branch.objects.create(
-        scenario=scenario,
-        reviewer=user,
-        reviewer_name=user.get_username(),
-        base=other.base if other else require_review(scenario).version,
-    )
+    running = scenario.branches.filter(finished_at=None).exclude(reviewer=None).last()
+    base = running.base if running else require_review(scenario).version
+    return open_pass(scenario.branches, user, {"base": base})
 
 
 @transaction.atomic

@@ -14,6 +14,7 @@ from alignment.questions.space import StepSpace, Wordings, wordings_of
 from alignment.script.structure import Description, Event
 from alignment.services.reviews import Review
 from loomcore.language.arrays import one_thread
+from loomcore.services.history import Kind
 from loomcore.services.vectors import StoringEncoder
 
 SPACES_KEPT = 4
@@ -39,7 +40,7 @@ def queue_of(scenario: Scenario, review: Review) -> Queue:
 
 def latest_effect(review: Review, user: User) -> Effect | None:
     """Of the decision that the user would undo next."""
-    if not (decision := review.history.to_undo(user)):
+    if not (decision := review.log.next_reversal(Kind.UNDO, user).edit):
         return None
     edit = decision.edit and parse_edit(decision.edit)  # Erasure can have dropped it.
     answer = edit.edits[0] if isinstance(edit, Batch) else edit

@@ -2,21 +2,24 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from acquisition.corpus.records import StepKey
 from acquisition.models import Scenario
 from acquisition.services.sequences import Texts, texts_by_scenario
 from alignment.decisions.erasure import Stays, outliving, script_with, statements_with
 from alignment.decisions.working import Working
-from alignment.models import Branch, ScriptVersion
+from alignment.models import Branch, Decision, ScriptVersion
 from alignment.script.packing import unpack
 from alignment.script.structure import Script
-from alignment.services.history import History, load_history, shared_histories
+from alignment.services.history import ScriptHistory, load_history, shared_histories
 from loomcore.messages.refusal import Refusal
+from loomcore.services.log import Log
 
 
 @dataclass(frozen=True)
 class Review:
-    history: History
+    history: ScriptHistory
     version: ScriptVersion
     working: Working
 
@@ -29,12 +32,21 @@ class Review:
     def script(self) -> Script:
         return self.working.script
 
-    @property
+    @cached_property
     def labels(self) -> dict[str, str]:
         """Of participants and events, also those that edits since the version have removed."""
         scripts = self.working.base, self.script
         roles = {role.id: role.label for script in scripts for role in script.participants}
         return roles | {event.id: event.label for script in scripts for event in script.events}
+
+    @property
+    def log(self) -> Log[Decision]:
+        return Log(self.version.scenario.decisions, self.history, self._name_of)
+
+    def _name_of(self, touched: StepKey | str) -> str:
+        if isinstance(touched, StepKey):
+            return f"the {touched}"
+        return f'"{self.labels[touched]}"' if touched in self.labels else touched
 
     @property
     def ids(self) -> list[str]:
@@ -65,7 +77,7 @@ def load_reviews(scenarios: Iterable[Scenario]) -> Iterator[Review]:
         yield _review(histories[pk], versions.pop(histories[pk].latest_version_id), texts.pop(pk))
 
 
-def _review(history: History, version: ScriptVersion, texts: Texts) -> Review:
+def _review(history: ScriptHistory, version: ScriptVersion, texts: Texts) -> Review:
     script, stays = _load(version, texts)
     if stays:
         # Only these copies change: the nouns come back when their sequences are included again.

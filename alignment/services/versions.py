@@ -14,11 +14,11 @@ from alignment.decisions.working import Working
 from alignment.models import ScriptVersion
 from alignment.script.packing import pack
 from alignment.script.structure import Script
-from alignment.services.history import Kind, NextLine, shared_histories
+from alignment.services.history import NextLine, shared_histories
 from alignment.services.reviews import Review, load_review, load_reviews, require_review
 from alignment.services.reviews import load_script as load_script
 from alignment.signals import script_changed
-from loomcore.messages.refusal import Refusal
+from loomcore.services.history import Kind
 
 
 def current_script(scenario: Scenario) -> Script | None:
@@ -117,10 +117,7 @@ def approve(scenario: Scenario, user: User, *, seen: int | None) -> ScriptVersio
     """Freezes the script as the user saw it. Later edits don't reach mapping and releases."""
     lock_scenario(scenario)
     review = require_review(scenario)
-    for line in review.history.lines:
-        is_unseen = seen is not None and line.number > seen and line.author_id != user.pk
-        if is_unseen and line.kind != Kind.SAVE:
-            raise Refusal(f"Nothing was approved: meanwhile, {line}. Check the script again.")
+    review.log.refuse_if_touched(user, seen, None, "Nothing was approved")
     version = _with_edits(scenario, review, user)
     NextLine(scenario).store(
         Kind.APPROVE, user, f"approved version {version.number}", version=version

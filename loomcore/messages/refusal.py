@@ -13,6 +13,10 @@ class Refusal(ValueError):
         """The remedy on the command line, which only the commands that have it show."""
 
 
+class Conflict(Refusal):
+    """A colleague has changed the same thing meanwhile."""
+
+
 @dataclass(frozen=True, slots=True)
 class Place:
     """A file, or one line of it."""

@@ -42,7 +42,7 @@ def mapped_stories() -> QuerySet[Story]:
 def take_stock() -> Stocks:
     sequences = _stock(Sequence.objects.filter(included=True))
     mapped = _stock(mapped_stories(), Sum("mapping__version"), Sum("mapping__event_count"))
-    corrections = Correction.objects.filter(independent=False).count()
+    corrections = Correction.objects.filter(branch=None).count()
     decisions = Decision.objects.filter(branch=None).aggregate(
         scripts=Count("scenario", distinct=True), ids=Sum("id")
     )

@@ -7,8 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
-from alignment.services.decisions import Conflict
-from loomcore.messages.refusal import Refusal
+from loomcore.messages.refusal import Conflict, Refusal
 from loomcore.messages.validation import TooLarge
 from scriptloom.api import (
     campaigns,

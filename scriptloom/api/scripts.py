@@ -48,6 +48,10 @@ class DecisionOut(Schema):
     edit: dict[str, Any] | None
 
 
+class ReversalOut(DecisionOut):
+    target: int = Field(description="The number of the decision that was undone or redone.")
+
+
 class VersionOut(Schema):
     number: int
     created_at: datetime
@@ -103,11 +107,12 @@ def decide(request: HttpRequest, scenario_id: Id, body: DecisionIn) -> Decision:
     return decisions.apply_edit(scenario, caller(request), body.edit, seen=body.seen).decision
 
 
-@router.post(f"{SCENARIO}/undo", response=DecisionOut, auth=Needs(MAY_EDIT))
+@router.post(f"{SCENARIO}/undo", response=ReversalOut, auth=Needs(MAY_EDIT))
 def undo(request: HttpRequest, scenario_id: Id) -> Decision:
+    """Takes back your latest decision that no colleague has built on."""
     return decisions.undo(_scenario(scenario_id), caller(request)).decision
 
 
-@router.post(f"{SCENARIO}/redo", response=DecisionOut, auth=Needs(MAY_EDIT))
+@router.post(f"{SCENARIO}/redo", response=ReversalOut, auth=Needs(MAY_EDIT))
 def redo(request: HttpRequest, scenario_id: Id) -> Decision:
     return decisions.redo(_scenario(scenario_id), caller(request)).decision

@@ -9,11 +9,11 @@ from django.db import connection
 from alignment.decisions.agreement import Agreement
 from alignment.script.structure import Description
 from alignment.services import decisions as editing
-from alignment.services.decisions import Conflict, redo, undo
+from alignment.services.decisions import redo, undo
 from alignment.services.passes import finish_pass, start_pass, visible_passes
 from alignment.services.reviews import load_review
 from alignment.services.versions import current_script, release_version, store_version
-from loomcore.messages.refusal import Refusal
+from loomcore.messages.refusal import Conflict, Refusal
 from tests.review.small import holder, is_before, keys, small_script
 from tests.support.data import store
 

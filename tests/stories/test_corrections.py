@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 from acquisition.services.scenarios import ensure_scenario
 from alignment.services import decisions as script_editing
-from alignment.services.decisions import Conflict
-from loomcore.messages.refusal import Refusal
+from loomcore.messages.refusal import Conflict, Refusal
 from tests.stories.tales import (
     EVENTS,
     PARTICIPANTS,
@@ -113,9 +112,9 @@ def test_undo_and_redo_only_append_and_take_ones_own(story, fix, reviewer, colle
 
 def test_nobody_overwrites_a_correction_that_they_have_not_seen(story, fix, colleague):
     theirs = fix("retype", "boiled", type="e2", user=colleague).lines[-1]
-    with pytest.raises(Conflict, match="second has just corrected"):
+    with pytest.raises(Conflict, match="Nothing was changed: .* second retyped “boiled”"):
         fix("retype", "boiled", type="e3", seen=0)
-    fix("retype", "boiled", type="e3", seen=theirs.pk)
+    fix("retype", "boiled", type="e3", seen=theirs.number)
     assert labels(story)["boiled"] == "e3!"
 
 

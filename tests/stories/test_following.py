@@ -79,7 +79,9 @@ def test_erasure_takes_a_verb_that_nobody_else_used_out_of_what_names_patterns(t
         {"says": "compared", "span": [2, 8], "type": "e2", "pattern": pattern}
         for pattern in ("not decant off", "boil")
     ]
-    line = Correction.objects.create(story=story, scenario=tea, statements=said)
+    line = Correction.objects.create(
+        number=1, kind="edit", story=story, scenario=tea, statements=said
+    )
     Mapping.objects.update(crowd=said)
     items = create_campaign("words", "entailment", [tea.name]).items
     for row in said:

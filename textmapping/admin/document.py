@@ -5,34 +5,22 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from loomcore.services.history import Kind
 from textmapping.corrections.applying import span_of
 from textmapping.entailment.evidence import Entailment
 from textmapping.models import Correction
-from textmapping.services.corrections import REDO, UNDO, as_seen_by, to_retract
+from textmapping.services.corrections import as_seen_by, own_pass
 from textmapping.services.permissions import MAY_CORRECT
 from textmapping.services.stories import StoredStory
 from textmapping.stories.mentions import LAYERS, Layer, Mention
 
 Document = dict[str, Any]
 LINES_SHOWN = 30
-DEEDS = {
-    "accept": "accepted",
-    "retype": "retyped",
-    "add": "added",
-    "remove": "removed",
-    "resize": "resized",
-    "chain": "changed the chain of",
-    "pattern": "picked a pattern for",
-    "word": "relabelled a word of",
-    "entailment": "confirmed the entailment of",
-    UNDO: "undid a correction",
-    REDO: "redid a correction",
-}
 
 
 def story_document(stored: StoredStory, user: User, independent: bool) -> Document:
-    own = user.get_username() if independent else None
-    mapped, history = as_seen_by(stored, own), stored.history(own)
+    branch = own_pass(stored, user) if independent else None
+    mapped, log = as_seen_by(stored, branch), stored.log(branch)
     imported = _imported_names(stored)
     return {
         "text": stored.row.text,
@@ -41,11 +29,11 @@ def story_document(stored: StoredStory, user: User, independent: bool) -> Docume
         "types": {layer: list(stored.choices[layer].items()) for layer in LAYERS},
         "mentions": {x: [_mention(one, x, imported) for one in getattr(mapped, x)] for x in LAYERS},
         "implied": [[one.type, one.offset, one.probability] for one in mapped.implied],
-        "seen": history[-1].pk if history else 0,
-        "history": [_line(line, stored.row.text) for line in history[: -LINES_SHOWN - 1 : -1]],
+        "seen": log.history.number,
+        "history": [_line(line) for line in stored.history(branch).lines[: -LINES_SHOWN - 1 : -1]],
         "mayEdit": user.has_perm(MAY_CORRECT),
-        "mayUndo": to_retract(stored, user, UNDO, independent) is not None,
-        "mayRedo": to_retract(stored, user, REDO, independent) is not None,
+        "mayUndo": log.next_reversal(Kind.UNDO, user).edit is not None,
+        "mayRedo": log.next_reversal(Kind.REDO, user).edit is not None,
     }
 
 
@@ -85,11 +73,9 @@ def _entailment(found: Entailment) -> Document:
     return document
 
 
-def _line(line: Correction, text: str) -> Document:
-    spans = [statement["span"] for statement in line.statements]
-    what = f"“{text[slice(*spans[0])]}”" if len(spans) == 1 else f"{len(spans)} mentions"
+def _line(line: Correction) -> Document:
     return {
         "author": line.author_name,
-        "deed": f"{DEEDS[line.action]} {what}" if spans else DEEDS[line.action],
+        "deed": line.summary,
         "time": timezone.localtime(line.created_at).strftime("%d %b, %H:%M"),
     }

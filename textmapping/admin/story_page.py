@@ -10,10 +10,9 @@ from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario, Story
 from alignment.script.thinning import readable_count, strong_edges
-from alignment.services.decisions import Conflict
 from loomcore.admin.pages import View, admin_page, render_page, user_of, whole_number
 from loomcore.admin.queue import read_edit
-from loomcore.messages.refusal import Refusal
+from loomcore.messages.refusal import Conflict, Refusal
 from textmapping.admin.document import Document, story_document
 from textmapping.services import corrections
 from textmapping.services.overview import next_to_label_again, next_to_review
@@ -54,8 +53,9 @@ def story_page(request: HttpRequest, story_id: int) -> HttpResponse:
 @as_json
 def patterns(request: HttpRequest, story: Story) -> Document:
     start = whole_number(request.GET.get("start"), "start")
-    own = user_of(request).get_username() if _is_independent(request) else None
-    ranked = corrections.ranked_patterns(_stored(story.pk), start, own)
+    stored = _stored(story.pk)
+    branch = corrections.own_pass(stored, user_of(request)) if _is_independent(request) else None
+    ranked = corrections.ranked_patterns(stored, start, branch)
     return {"patterns": [entailment.to_json() for entailment in ranked]}
 
 
@@ -73,16 +73,16 @@ def edit(request: HttpRequest, story: Story) -> Document:
 @require_POST
 @as_json
 def undo(request: HttpRequest, story: Story) -> Document:
-    stored = corrections.undo(story, user_of(request), independent=_is_independent(request))
-    return {"story": _document(request, stored)}
+    stored, note = corrections.undo(story, user_of(request), independent=_is_independent(request))
+    return {"story": _document(request, stored), "note": note}
 
 
 @admin_page(MAY_CORRECT)
 @require_POST
 @as_json
 def redo(request: HttpRequest, story: Story) -> Document:
-    stored = corrections.redo(story, user_of(request), independent=_is_independent(request))
-    return {"story": _document(request, stored)}
+    stored, note = corrections.redo(story, user_of(request), independent=_is_independent(request))
+    return {"story": _document(request, stored), "note": note}
 
 
 @admin_page(MAY_CORRECT)
@@ -111,8 +111,7 @@ def _document(request: HttpRequest, stored: StoredStory) -> Document:
 
 
 def _next_story(request: HttpRequest, stored: StoredStory) -> Story | None:
-    name = user_of(request).get_username()
-    again = next_to_label_again(stored.row, name) if _is_independent(request) else None
+    again = next_to_label_again(stored.row, user_of(request)) if _is_independent(request) else None
     return again or next_to_review(stored.row, stored.mapping.certainty)
 
 

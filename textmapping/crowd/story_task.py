@@ -42,7 +42,7 @@ class StoryChoiceTask(ChoiceTask):
         from textmapping.services.corrections import record
 
         statement = self.statement(item, item.owner_answer)
-        return record(self.material(item).row, owner, self.action, statement).pk
+        return record(self.material(item).row, owner, self.action, statement).number
 
     def retract(self, item: Item, owner: User) -> None:
         from textmapping.services.corrections import take_back

@@ -1,4 +1,4 @@
-from textmapping.models.corrections import Correction, Paraphrase
+from textmapping.models.corrections import Correction, Paraphrase, StoryBranch
 from textmapping.models.mappings import Mapping, Reference
 
-__all__ = ["Correction", "Mapping", "Paraphrase", "Reference"]
+__all__ = ["Correction", "Mapping", "Paraphrase", "Reference", "StoryBranch"]

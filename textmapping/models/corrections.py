@@ -1,14 +1,24 @@
 """What reviewers have said about stories."""
 
-from django.conf import settings
+from collections.abc import Hashable
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
 from acquisition.models import Scenario, Story
+from loomcore.models.log import IndependentPass, LogLine
 
 
-class Correction(models.Model):
-    """One line of a story's history. Lines are only appended, and name spans, not mentions."""
+class StoryBranch(IndependentPass):
+    """A reviewer's independent pass over a story. It only measures agreement."""
+
+    story = models.ForeignKey(Story, models.CASCADE, related_name="branches")
+    scenario = models.ForeignKey(Scenario, models.CASCADE, null=True, blank=True, related_name="+")
+
+
+class Correction(LogLine):
+    """One line of a story's log. It names spans, so that it outlives the story's mapping."""
 
     story = models.ForeignKey(Story, models.CASCADE, related_name="corrections")
     scenario = models.ForeignKey(
@@ -19,23 +29,25 @@ class Correction(models.Model):
         related_name="+",
         help_text="Whose events it names. It is in force while the story belongs there.",
     )
-    author = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    branch = models.ForeignKey(
+        StoryBranch, models.CASCADE, null=True, blank=True, related_name="corrections"
     )
-    author_name = models.CharField(max_length=150, help_text="Outlives the account.")
-    independent = models.BooleanField(
-        default=False, help_text="Part of its author's own pass, which only measures agreement."
-    )
-    action = models.CharField(max_length=20)
-    statements = models.JSONField(default=list)
-    undoes = models.OneToOneField("self", models.CASCADE, null=True, blank=True, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
+    action = models.CharField(max_length=20, blank=True, help_text="Which edit it was.")
 
-    class Meta:
-        ordering = ["id"]
+    class Meta(LogLine.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["story", "number"], name="one_correction_a_number")
+        ]
 
-    def __str__(self) -> str:
-        return f"Correction {self.pk}"
+    @property
+    def touched(self) -> set[Hashable]:
+        """The offsets of the characters that it speaks of."""
+        spans = (said.get(key) for said in self.statements for key in ("span", "was", "to"))
+        return {offset for span in spans if span for offset in range(*span)}
+
+    @property
+    def inherited_fields(self) -> dict[str, Any]:
+        return {"scenario_id": self.scenario_id}
 
 
 class Paraphrase(models.Model):

@@ -46,7 +46,7 @@ class Agreement:
 
 def agreements(scenario: Scenario) -> list[Agreement]:
     """At least one of two must have made an independent pass, or one saw the other's labels."""
-    passes = Correction.objects.filter(scenario=scenario, independent=True).values("story")
+    passes = Correction.objects.filter(scenario=scenario, branch__isnull=False).values("story")
     found: dict[tuple[Annotator, Annotator, str], Agreement] = {}
     for stored in stored_stories(included_stories().filter(scenario=scenario, pk__in=passes)):
         for (a, of_a), (b, of_b) in combinations(sorted(_answers(stored)), 2):
@@ -60,10 +60,11 @@ def agreements(scenario: Scenario) -> list[Agreement]:
 
 
 def _answers(stored: StoredStory) -> Iterator[tuple[Annotator, dict[Question, Answer]]]:
-    independent = {line.author_name for line in stored.lines if line.independent}
+    branches = {line.branch for line in stored.lines if line.branch_id}
     lines: dict[Annotator, list[Correction]] = defaultdict(list)
-    for line in (line for name in (None, *independent) for line in stored.in_force(name)):
-        lines[Annotator(line.author_name, line.independent)].append(line)
+    for branch in (None, *branches):
+        for line in stored.history(branch).in_force:
+            lines[Annotator(line.author_name, branch is not None)].append(line)
     return ((person, answers(stored.statements_of(own))) for person, own in lines.items())
 
 

@@ -11,8 +11,9 @@ from django.db.models import Sum
 
 from acquisition.models import Scenario, Story
 from alignment.script.structure import Script
-from alignment.services.decisions import Conflict
 from loomcore.messages.refusal import Refusal
+from loomcore.services.history import Kind
+from loomcore.services.log import open_pass
 from textmapping.corrections.applying import apply_statements
 from textmapping.corrections.edits import ACCEPT, Edit, parse_edit
 from textmapping.corrections.entailing import entail, with_entailments
@@ -21,14 +22,24 @@ from textmapping.corrections.packing import pack_mentions
 from textmapping.corrections.planning import Planner
 from textmapping.corrections.statements import Statement, dump_statements
 from textmapping.entailment.evidence import Entailment
-from textmapping.models import Correction, Mapping
+from textmapping.models import Correction, Mapping, StoryBranch
 from textmapping.services.mappings import request_mapping
 from textmapping.services.scripts import annotating, enriched_script
 from textmapping.services.stories import StoredStory, derive, load_story, summarise
 from textmapping.stories.mentions import MappedStory
 
-UNDO, REDO = "undo", "redo"
 LEARNING_DELAY = timedelta(minutes=5)
+DEEDS = {
+    "accept": "accepted",
+    "retype": "retyped",
+    "add": "added",
+    "remove": "removed",
+    "resize": "resized",
+    "chain": "changed the chain of",
+    "pattern": "picked a pattern for",
+    "word": "relabelled a word of",
+    "entailment": "confirmed the entailment of",
+}
 
 
 def correct(
@@ -39,80 +50,61 @@ def correct(
     seen: int | None = None,
     independent: bool = False,
 ) -> StoredStory:
-    """`seen` is the id of the last correction that the author saw, or None for whatever it is."""
+    """`seen` is the number of the last line that the author saw, or None for whatever it is."""
     edit = parse_edit(edit)
     # Accepting changes no entailment label, so it needn't wait for the parser.
     needs_parser = edit.action != ACCEPT
     if needs_parser or independent:
         warm_up(story)
     with transaction.atomic():
-        stored, own = _locked(story), user.get_username() if independent else None
-        if seen is not None:
-            since = (line for line in stored.history(own) if line.pk > seen)
-            _refuse_if_any(since, user)
+        stored = _locked(story)
+        branch = _open_pass(stored, user) if independent else None
+        stored.log(branch).refuse_if_touched(user, seen, None, "Nothing was changed")
         script = script_of(stored) if needs_parser else None
-        statements = _planner(stored, own, script).plan(edit)
-        line = _line(stored, user, edit.action, independent)
-        line.statements = dump_statements(statements)
-        return _append(stored, line, script)
+        statements = _planner(stored, branch, script).plan(edit)
+        return _with_line(stored, _append(stored, branch, user, edit.action, statements), script)
 
 
 @transaction.atomic
 def record(story: Story, user: User, action: str, statement: Statement) -> Correction:
-    """A correction that was made on another page. Call `warm_up` before the transaction."""
+    """Stores a correction that another page made. Call `warm_up` before the transaction."""
     stored = _locked(story)
-    line = _line(stored, user, action, independent=False)
-    line.statements = dump_statements([statement])
-    _append(stored, line, script_of(stored))
+    line = _append(stored, None, user, action, [statement])
+    _with_line(stored, line, script_of(stored))
     return line
 
 
 @transaction.atomic
-def take_back(story: Story, user: User, line_id: int | None) -> None:
+def take_back(story: Story, user: User, number: int | None) -> None:
     """Retracts this correction if it is in force, whoever made it."""
     stored = _locked(story)
-    if not any(line.pk == line_id for line in stored.in_force()):
-        return
-    # A line is undone once. After an undo and a redo, it is the redo that has to go.
-    undoers = {line.undoes_id: line.pk for line in stored.history() if line.undoes_id}
-    while line_id in undoers:
-        line_id = undoers[line_id]
-    line = _line(stored, user, UNDO, independent=False)
-    line.undoes_id = line_id
-    _append(stored, line, script_of(stored))
+    if line := stored.log().take_back(user, number):
+        _with_line(stored, line, script_of(stored))
 
 
-def undo(story: Story, user: User, *, independent: bool = False) -> StoredStory:
-    """Retracts the user's latest correction of this story that is in force."""
-    return _retract(story, user, UNDO, independent)
+def undo(story: Story, user: User, *, independent: bool = False) -> tuple[StoredStory, str]:
+    """Retracts the user's latest correction that no colleague has built on.
+
+    The note that comes with the story says which correction was passed over, if any.
+    """
+    return _reverse(story, user, Kind.UNDO, independent)
 
 
-def redo(story: Story, user: User, *, independent: bool = False) -> StoredStory:
-    return _retract(story, user, REDO, independent)
+def redo(story: Story, user: User, *, independent: bool = False) -> tuple[StoredStory, str]:
+    return _reverse(story, user, Kind.REDO, independent)
 
 
-def to_retract(
-    stored: StoredStory, user: User, action: str, independent: bool
-) -> Correction | None:
-    """The line that an undo or a redo would take back."""
-    own = user.get_username() if independent else None
-    if action == UNDO:
-        return next((x for x in reversed(stored.in_force(own)) if x.author_id == user.pk), None)
-    lines = [line for line in stored.history(own) if line.author_id == user.pk]
-    taken_back = {line.undoes_id for line in lines}
-    for line in reversed(lines):
-        if line.undoes_id is None:
-            break
-        if line.action == UNDO and line.pk not in taken_back:
-            return line
-    return None
+def own_pass(stored: StoredStory, user: User) -> StoryBranch:
+    """The user's pass over the story. It is not stored before its first correction."""
+    fields = {"reviewer": user, "scenario": stored.row.scenario}
+    return stored.row.branches.filter(**fields).first() or StoryBranch(story=stored.row, **fields)
 
 
-def as_seen_by(stored: StoredStory, independent_of: str | None) -> MappedStory:
+def as_seen_by(stored: StoredStory, branch: StoryBranch | None) -> MappedStory:
     """In an independent pass, nobody else's corrections show."""
-    if independent_of is None:
+    if branch is None:
         return stored.mapped
-    statements = stored.statements_of(stored.in_force(independent_of))
+    statements = stored.statements_of(stored.history(branch).in_force)
     own = apply_statements(stored.base, statements)
     if not (script := script_of(stored)):
         return own
@@ -121,10 +113,10 @@ def as_seen_by(stored: StoredStory, independent_of: str | None) -> MappedStory:
 
 
 def ranked_patterns(
-    stored: StoredStory, start: int, independent_of: str | None
+    stored: StoredStory, start: int, branch: StoryBranch | None
 ) -> list[Entailment]:
     """The event mention that starts here, labelled against each pattern, closest first."""
-    mapped, script = as_seen_by(stored, independent_of), script_of(stored)
+    mapped, script = as_seen_by(stored, branch), script_of(stored)
     mention = next((one for one in mapped.events if one.start == start and one.entailment), None)
     if not script:
         return []
@@ -157,41 +149,45 @@ def move_story(story: Story, scenario: Scenario | None) -> None:
         request_mapping(scenario, again=False)
 
 
-def _retract(story: Story, user: User, action: str, independent: bool) -> StoredStory:
+def _reverse(story: Story, user: User, kind: Kind, independent: bool) -> tuple[StoredStory, str]:
     warm_up(story)
     with transaction.atomic():
         stored = _locked(story)
-        if not (target := to_retract(stored, user, action, independent)):
-            raise Refusal(f"You have nothing to {action} in this story.")
-        line = _line(stored, user, action, independent)
-        line.undoes = target
-        return _append(stored, line, script_of(stored))
+        line, note = stored.log(own_pass(stored, user) if independent else None).reverse(kind, user)
+        return _with_line(stored, line, script_of(stored)), note
 
 
-def _planner(stored: StoredStory, own: str | None, script: Script | None) -> Planner:
+def _open_pass(stored: StoredStory, user: User) -> StoryBranch:
+    return open_pass(stored.row.branches, user, scenario=stored.row.scenario)
+
+
+def _planner(stored: StoredStory, branch: StoryBranch | None, script: Script | None) -> Planner:
     def patterns(event: str) -> list[str]:
         assert script
         with annotating(script) as annotator:
             return [pattern.key for pattern in annotator.patterns(event)]
 
-    return Planner(as_seen_by(stored, own), stored.words, stored.choices, patterns)
+    return Planner(as_seen_by(stored, branch), stored.words, stored.choices, patterns)
 
 
-def _line(stored: StoredStory, user: User, action: str, independent: bool) -> Correction:
-    return Correction(
-        story=stored.row,
-        scenario=stored.row.scenario,
-        author=user,
-        author_name=user.get_username(),
-        independent=independent,
-        action=action,
-    )
+def _append(
+    stored: StoredStory,
+    branch: StoryBranch | None,
+    user: User,
+    action: str,
+    statements: Iterable[Statement],
+) -> Correction:
+    rows = dump_statements(statements)
+    words = stored.row.text[slice(*rows[0]["span"])] if len(rows) == 1 else ""
+    summary = f"{DEEDS[action]} “{words}”" if words else f"{DEEDS[action]} {len(rows)} mentions"
+    fields = {"scenario": stored.row.scenario, "action": action, "statements": rows}
+    return stored.log(branch).append_edit(user, summary, **fields)
 
 
-def _append(stored: StoredStory, line: Correction, script: Script | None) -> StoredStory:
-    line.save()
+def _with_line(stored: StoredStory, line: Correction, script: Script | None) -> StoredStory:
+    """The story after this line. A shared line also updates what is derived from the story."""
     changed = replace(stored, lines=[*stored.lines, line])
-    if not line.independent:
+    if not line.branch_id:
         derive(changed, script)
         changed.mapping.save()
         if changed.row.scenario and changed.mapping.version_id:
@@ -217,12 +213,3 @@ def warm_up(story: Story) -> None:
     if (stored := load_story(story.pk)) and (script := script_of(stored)):
         with annotating(script):
             pass
-
-
-def _refuse_if_any(lines: Iterable[Correction], user: User) -> None:
-    for line in lines:
-        if line.author_id != user.pk:
-            raise Conflict(
-                f"Nothing was changed: {line.author_name} has just corrected this story. "
-                "Check it as it is now."
-            )

@@ -106,7 +106,9 @@ def _corrections(stored: StoredStory, given: MappedStory) -> Iterator[Statement]
     """Accepting the event that a reference's label was linked to doesn't correct that label."""
     settled = {(x, span_of(one)) for x in LAYERS for one in getattr(given, x) if one.confirmed}
     batches = [(True, stored.statements_of([], stored.mapping.crowd))]
-    batches += [(line.action == ACCEPT, stored.statements_of([line])) for line in stored.in_force()]
+    batches += [
+        (line.action == ACCEPT, stored.statements_of([line])) for line in stored.history().in_force
+    ]
     for is_assent, statements in batches:
         for one in statements:
             if not (is_assent and isinstance(one, Labelled) and (one.layer, one.span) in settled):

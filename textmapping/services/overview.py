@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import Count, F, Min, Q
 from django.utils import timezone
 
@@ -66,12 +67,12 @@ def next_to_review(story: Story, certainty: float) -> Story | None:
     return waiting.filter(later).first() or waiting.first()
 
 
-def next_to_label_again(story: Story, name: str) -> Story | None:
+def next_to_label_again(story: Story, user: User) -> Story | None:
     """For an independent pass: one that someone else has corrected, and this person hasn't."""
     lines = Correction.objects.filter(scenario=story.scenario)
     others = Story.objects.filter(scenario=story.scenario, included=True).exclude(pk=story.pk)
     waiting = others.filter(pk__in=lines.values("story")).order_by("id").only("id")
-    waiting = waiting.exclude(pk__in=lines.filter(author_name=name).values("story"))
+    waiting = waiting.exclude(pk__in=lines.filter(author=user).values("story"))
     return waiting.filter(pk__gt=story.pk).first() or waiting.first()
 
 

@@ -11,6 +11,8 @@ from django.db.models import QuerySet
 from acquisition.models import Scenario, Story
 from alignment.models import ScriptVersion
 from alignment.script.structure import Script
+from loomcore.services.history import History
+from loomcore.services.log import Log
 from textmapping.corrections.applying import apply_statements
 from textmapping.corrections.entailing import entail, with_entailments
 from textmapping.corrections.packing import unpack_mentions, unpack_parse
@@ -19,7 +21,7 @@ from textmapping.corrections.tokens import unparsed
 from textmapping.corrections.type_names import Types
 from textmapping.corrections.wordings import unmatched
 from textmapping.formats.inscript_file import InScriptFile
-from textmapping.models import Correction, Mapping
+from textmapping.models import Correction, Mapping, StoryBranch
 from textmapping.services.scripts import annotating, types_by_version
 from textmapping.stories.mentions import MappedStory, MentionKind
 from textmapping.stories.story import ParsedStory, StoryRecord
@@ -78,7 +80,7 @@ class StoredStory:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        return self.statements_of(self.in_force(), self.mapping.crowd)
+        return self.statements_of(self.history().in_force, self.mapping.crowd)
 
     def statements_of(
         self, lines: Iterable[Correction], before: Iterable[dict[str, object]] = ()
@@ -86,21 +88,15 @@ class StoredStory:
         rows = [*before, *(row for line in lines for row in line.statements)]
         return list(self.types.translated(load_statements(rows), self.choices)) if rows else []
 
-    def history(self, independent_of: str | None = None) -> list[Correction]:
-        """The shared lines, or those of one person's independent pass."""
-        lines = [line for line in self.lines if line.scenario_id == self.row.scenario_id]
-        if independent_of is None:
-            return [line for line in lines if not line.independent]
-        return [line for line in lines if line.independent and line.author_name == independent_of]
+    def history(self, branch: StoryBranch | None = None) -> History[Correction]:
+        """The shared lines, or those of one pass, that were written in the story's scenario."""
+        if branch and not branch.pk:
+            return History([], branch)
+        here = self.row.scenario_id, branch and branch.pk
+        return History([x for x in self.lines if (x.scenario_id, x.branch_id) == here], branch)
 
-    def in_force(self, independent_of: str | None = None) -> list[Correction]:
-        """Undoing an undo brings its target back."""
-        undone, kept = set(), []
-        for line in reversed(self.history(independent_of)):
-            if line.pk not in undone:
-                undone.add(line.undoes_id)
-                kept.append(line)
-        return [line for line in reversed(kept) if line.undoes_id is None]
+    def log(self, branch: StoryBranch | None = None) -> Log[Correction]:
+        return Log(self.row.corrections, self.history(branch), lambda _: "the same words")
 
 
 def load_stories(scenario: Scenario | None) -> Iterator[StoredStory]:
