@@ -67,7 +67,7 @@ class History(Generic[Head]):
         return [line.number for line in reversed(self.in_force) if self._is_by(line, user)]
 
     def redo_stack(self, user: User) -> list[int]:
-        """The numbers of the edits that the user has undone since editing, the last undone first."""
+        """The numbers of what the user has undone since their last edit, the latest first."""
         undone: list[int] = []
         for line in self.lines:
             if line.kind == Kind.RESTORE or (line.kind == Kind.EDIT and self._is_by(line, user)):

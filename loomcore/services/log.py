@@ -153,7 +153,7 @@ def open_pass(
 ) -> Pass:
     """Gives the user's unfinished pass, and starts one with `defaults` if there is none."""
     defaults = {"reviewer_name": user.get_username(), **(defaults or {})}
-    return passes.get_or_create(defaults, reviewer=user, finished_at=None, **scope)[0]
+    return passes.get_or_create(reviewer=user, finished_at=None, defaults=defaults, **scope)[0]
 
 
 def _by_others(lines: Iterable[LineHead], user: User) -> set[int]:

@@ -26,9 +26,8 @@ from scriptloom.cli import (
     upkeep,
 )
 from scriptloom.cli import scripts as induce
-from scriptloom.cli.evaluate import cloze, generation
+from scriptloom.cli.evaluate import cloze, generation, scripts
 from scriptloom.cli.evaluate import stories as entailment
-from scriptloom.cli.evaluate import scripts
 from scriptloom.cli.help import ByStage
 
 app = typer.Typer(

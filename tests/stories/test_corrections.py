@@ -112,7 +112,7 @@ def test_undo_and_redo_only_append_and_take_ones_own(story, fix, reviewer, colle
 
 def test_nobody_overwrites_a_correction_that_they_have_not_seen(story, fix, colleague):
     theirs = fix("retype", "boiled", type="e2", user=colleague).lines[-1]
-    with pytest.raises(Conflict, match="Nothing was changed: .* second retyped “boiled”"):
+    with pytest.raises(Conflict, match=r"Nothing was changed: .* second retyped “boiled”"):
         fix("retype", "boiled", type="e3", seen=0)
     fix("retype", "boiled", type="e3", seen=theirs.number)
     assert labels(story)["boiled"] == "e3!"

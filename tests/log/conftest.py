@@ -1,0 +1,1 @@
+from tests.stories.conftest import colleague, edit, fix, person, reviewer, story, tea  # noqa: F401
