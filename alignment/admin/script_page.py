@@ -136,7 +136,7 @@ def _stored(
 ) -> Document:
     if not (applied := once(request, store)):
         return _document(request, require_review(scenario, branch))
-    return _document(request, applied.review)
+    return _document(request, applied.review) | {"note": applied.note}
 
 
 def _document(request: HttpRequest, review: Review) -> Document:
