@@ -10,7 +10,7 @@ from django.db import transaction
 from loomcore.messages.refusal import Conflict, Refusal
 from tests.log.subjects import ScriptLabels, StoryTypes
 
-ACTIONS = ["edit"] * 4 + ["undo"] * 4 + ["redo"] * 3 + ["stale edit", "take back", "rename"]
+ACTIONS = ["edit", "edit", "stale edit", "undo", "undo", "redo"] * 3 + ["take back", "rename"]
 
 
 @dataclass(eq=False)
@@ -61,8 +61,9 @@ class Game:
 
     def play(self, turns):
         stored = list(self.subject.lines.values())
-        for _ in range(turns):
-            user, in_pass = self.chance.choice(self.users), self.chance.random() < 0.25
+        for turn in range(turns):
+            if turn % 3 == 0:
+                user, in_pass = self.chance.choice(self.users), self.chance.random() < 0.3
             branch = self.branches[user.pk if in_pass else None]
             self.act(self.chance.choice(ACTIONS), user, in_pass, branch)
             assert self.subject.values(user, in_pass) == self.start | branch.values()
@@ -82,7 +83,7 @@ class Game:
         elif action in ("undo", "redo"):
             self.reverse(action, user, in_pass, branch)
         else:
-            recent = [number for number, _, _ in branch.lines[-4:]]
+            recent = [number for number, _, _ in branch.lines[-8:]]
             seen = self.chance.choice(recent) if recent and action == "stale edit" else None
             self.edit(user, in_pass, branch, seen)
 
@@ -124,7 +125,7 @@ class Game:
 
 
 @pytest.mark.parametrize("kind", ["script", "story"])
-@pytest.mark.parametrize("games", [4, pytest.param(25, marks=[pytest.mark.slow, pytest.mark.once])])
+@pytest.mark.parametrize("games", [5, pytest.param(25, marks=[pytest.mark.slow, pytest.mark.once])])
 def test_each_branch_shows_the_edits_in_force(tea, story, reviewer, colleague, kind, games):
     subject = ScriptLabels(tea) if kind == "script" else StoryTypes(story)
     outcomes = Counter()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from acquisition.models import Scenario, Story
 from textmapping.corrections.agreement import WORDS, Answer, Question, answers, cohens_kappa
-from textmapping.models import Correction
+from textmapping.models import Correction, StoryBranch
 from textmapping.services.stories import StoredStory, included_stories, stored_stories
 from textmapping.stories.mentions import LAYERS
 
@@ -60,9 +60,9 @@ def agreements(scenario: Scenario) -> list[Agreement]:
 
 
 def _answers(stored: StoredStory) -> Iterator[tuple[Annotator, dict[Question, Answer]]]:
-    branches = {line.branch for line in stored.lines if line.branch_id}
+    ids = {line.branch_id for line in stored.lines if line.branch_id}
     lines: dict[Annotator, list[Correction]] = defaultdict(list)
-    for branch in (None, *branches):
+    for branch in (None, *(StoryBranch(pk=pk) for pk in ids)):
         for line in stored.history(branch).in_force:
             lines[Annotator(line.author_name, branch is not None)].append(line)
     return ((person, answers(stored.statements_of(own))) for person, own in lines.items())
