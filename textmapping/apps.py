@@ -12,8 +12,8 @@ class TextmappingConfig(AppConfig):
         from loomcore.jobs import kinds
         from textmapping.crowd.entailment_task import EntailmentTask
         from textmapping.crowd.typing_task import TypingTask
-        from textmapping.services import following
-        from textmapping.services.importer import STORIES
+        from textmapping.services import erasure
+        from textmapping.services.imports import STORIES
         from textmapping.services.mappings import MAP, PLACE
         from textmapping.services.permissions import MAY_MAP, grant_to_roles
 
@@ -21,9 +21,9 @@ class TextmappingConfig(AppConfig):
         tasks.register(TypingTask())
         tasks.register(EntailmentTask())
         kinds.register(MAP, "textmapping.services.map_job.map_stories", permission=MAY_MAP)
-        kinds.register(PLACE, "textmapping.services.place_job.place_stories", permission=MAY_MAP)
-        signals.answer_stored.connect(following.after_answer)
-        signals.inclusion_changed.connect(following.after_change)
-        signals.contributor_erased.connect(following.after_erasure)
-        script_changed.connect(following.after_script)
+        kinds.register(PLACE, "textmapping.services.placements.place_stories", permission=MAY_MAP)
+        signals.answer_stored.connect(erasure.after_answer)
+        signals.inclusion_changed.connect(erasure.after_change)
+        signals.contributor_erased.connect(erasure.after_erasure)
+        script_changed.connect(erasure.after_script)
         grant_to_roles()

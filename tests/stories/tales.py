@@ -5,7 +5,7 @@ import json
 from acquisition.services.erasure.traces import find_imported_work
 from alignment.services.versions import release_version
 from tests.support.data import store
-from textmapping.corrections.packing import pack_mentions
+from textmapping.corrections.stored_form import pack_mentions
 from textmapping.models import Mapping
 from textmapping.services.stories import derive, load_story
 from textmapping.stories.mentions import (

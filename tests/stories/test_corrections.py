@@ -16,9 +16,8 @@ from tests.stories.tales import (
     put_mapping,
     span,
 )
-from textmapping.corrections.applying import apply_statements
-from textmapping.corrections.edits import parse_edit
-from textmapping.corrections.planning import Planner
+from textmapping.corrections.edits import Planner, parse_edit
+from textmapping.corrections.statements import apply_statements
 from textmapping.corrections.tokens import unparsed
 from textmapping.services.agreement import agreements
 from textmapping.services.corrections import correct, move_story, redo, undo

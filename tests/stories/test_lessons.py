@@ -3,8 +3,8 @@ from dataclasses import replace
 from tests.review.small import small_script
 from tests.stories.tales import TEXT, event
 from textmapping.corrections.lessons import lessons
-from textmapping.corrections.linking import Linker
-from textmapping.corrections.type_names import Types
+from textmapping.corrections.mention_types import Types
+from textmapping.corrections.references import Linker
 from textmapping.stories.mentions import MappedStory, TypeScore
 from textmapping.stories.story import StoryRecord
 

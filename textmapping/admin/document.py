@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from loomcore.services.history import Kind
-from textmapping.corrections.applying import span_of
+from textmapping.corrections.statements import span_of
 from textmapping.entailment.evidence import Entailment
 from textmapping.models import Correction
 from textmapping.services.corrections import as_seen_by, own_pass

@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from textmapping.corrections.type_names import Types
+from textmapping.corrections.mention_types import Types
 from textmapping.stories.mentions import Layer, MappedStory, Mention, MentionKind
 
 # About five stories' worth. Fewer add nothing to the script's events, and the mapper would

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from textmapping.corrections.packing import Row, unpack_parse
+from textmapping.corrections.stored_form import Row, unpack_parse
 from textmapping.formats.inscript import InScriptStory
 from textmapping.stories.story import ParsedStory, StoryRecord
 

@@ -102,7 +102,7 @@ def _pair_of(stored: "StoredStory", item: Item) -> "WordPair | None":
 
 def _pairs(stored: "StoredStory") -> Iterator[tuple[dict[str, Any], "WordPair"]]:
     """Those with a word on both sides, of the mentions whose event is likely to be right."""
-    from textmapping.corrections.entailing import word_key
+    from textmapping.corrections.entailments import word_key
     from textmapping.entailment.evidence import Entailment
 
     for mention in stored.mapped.events:

@@ -14,13 +14,11 @@ from alignment.script.structure import Script
 from loomcore.messages.refusal import Refusal
 from loomcore.services.history import Kind
 from loomcore.services.log import open_pass
-from textmapping.corrections.applying import apply_statements
-from textmapping.corrections.edits import ACCEPT, Edit, parse_edit
-from textmapping.corrections.entailing import entail, with_entailments
+from textmapping.corrections.edits import ACCEPT, Edit, Planner, parse_edit
+from textmapping.corrections.entailments import entail, with_entailments
 from textmapping.corrections.lessons import MIN_CONFIRMED
-from textmapping.corrections.packing import pack_mentions
-from textmapping.corrections.planning import Planner
-from textmapping.corrections.statements import Statement, dump_statements
+from textmapping.corrections.statements import Statement, apply_statements, dump_statements
+from textmapping.corrections.stored_form import pack_mentions
 from textmapping.entailment.evidence import Entailment
 from textmapping.models import Correction, Mapping, StoryBranch
 from textmapping.services.mappings import request_mapping

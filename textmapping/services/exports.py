@@ -17,10 +17,9 @@ from acquisition.corpus.names import free_slug
 from acquisition.models import Scenario
 from loomcore.files.tables import write_table
 from loomcore.files.writing import write_file, writing_text
-from textmapping.corrections.applying import apply_statements, span_of
 from textmapping.corrections.edits import ACCEPT
-from textmapping.corrections.statements import Labelled, Statement
-from textmapping.corrections.type_names import Types
+from textmapping.corrections.mention_types import Types
+from textmapping.corrections.statements import Labelled, Statement, apply_statements, span_of
 from textmapping.entailment.evidence import Entailment
 from textmapping.formats.conllu import conllu_lines
 from textmapping.formats.entailment_table import HEADER, entailment_rows

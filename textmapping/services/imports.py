@@ -16,12 +16,12 @@ from acquisition.formats.reading import ReadOptions
 from acquisition.formats.report import ImportReport
 from acquisition.models import Scenario, Story, StoryOrigin
 from acquisition.services.imports.erased_people import ErasedPeople
-from acquisition.services.imports.files import Store
+from acquisition.services.imports.files import Importer, Store
 from acquisition.services.scenarios import ensure_scenarios
 from loomcore.files.sources import Source
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
-from textmapping.corrections.packing import pack_mentions
+from textmapping.corrections.stored_form import pack_mentions
 from textmapping.formats.inscript_file import FULL_NAMES, InScriptFile
 from textmapping.formats.story_files import FoundStory, read_story_file
 from textmapping.formats.story_ids import FRESH_ID, RELEASED_ID, is_harmless_story_id, naming_words
@@ -213,3 +213,17 @@ class StoryImport:
             )
         if any(one.labelled.events and not one.reference for one in self._found):
             yield "Left out the mentions in JSON Lines. Only InScript's XML brings its labels."
+
+
+def _claims(source: Source, reading: ReadOptions) -> bool:
+    from textmapping.formats.story_files import holds_stories
+
+    return holds_stories(source, reading)
+
+
+def _read(sources: list[Source], reading: ReadOptions) -> Store:
+
+    return read_stories(sources, reading)
+
+
+STORIES = Importer(_claims, _read)

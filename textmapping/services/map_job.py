@@ -16,9 +16,9 @@ from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from loomcore.models import Job
 from textmapping.corrections.lessons import lessons
-from textmapping.corrections.linking import Linker
-from textmapping.corrections.packing import pack_mentions, pack_parse
-from textmapping.corrections.type_names import Types
+from textmapping.corrections.mention_types import Types
+from textmapping.corrections.references import Linker
+from textmapping.corrections.stored_form import pack_mentions, pack_parse
 from textmapping.corrections.wordings import with_paraphrases
 from textmapping.crowd.verdicts import crowd_statements
 from textmapping.mapping.mapper import Mapper

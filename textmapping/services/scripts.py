@@ -11,7 +11,7 @@ from acquisition.models import Scenario
 from alignment.models import ScriptVersion
 from alignment.script.structure import Description, Event, Participant, Script
 from alignment.services.reviews import load_scripts
-from textmapping.corrections.type_names import Types
+from textmapping.corrections.mention_types import Types
 
 if TYPE_CHECKING:
     from textmapping.entailment.annotator import Annotator

@@ -13,12 +13,17 @@ from alignment.models import ScriptVersion
 from alignment.script.structure import Script
 from loomcore.services.history import History
 from loomcore.services.log import Log
-from textmapping.corrections.applying import apply_statements
-from textmapping.corrections.entailing import entail, with_entailments
-from textmapping.corrections.packing import unpack_mentions, unpack_parse
-from textmapping.corrections.statements import LAYERS, Layer, Statement, load_statements
+from textmapping.corrections.entailments import entail, with_entailments
+from textmapping.corrections.mention_types import Types
+from textmapping.corrections.statements import (
+    LAYERS,
+    Layer,
+    Statement,
+    apply_statements,
+    load_statements,
+)
+from textmapping.corrections.stored_form import unpack_mentions, unpack_parse
 from textmapping.corrections.tokens import unparsed
-from textmapping.corrections.type_names import Types
 from textmapping.corrections.wordings import unmatched
 from textmapping.formats.inscript_file import InScriptFile
 from textmapping.models import Correction, Mapping, StoryBranch

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from textmapping.corrections.applying import AnyMention, clashing, span_of
-from textmapping.corrections.type_names import Types
+from textmapping.corrections.mention_types import Types
+from textmapping.corrections.statements import AnyMention, clashing, span_of
 from textmapping.stories.mentions import Layer, MappedStory, Mention, TypeScore
 
 CANDIDATES = 5

@@ -13,7 +13,7 @@ from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from loomcore.models import Job
-from textmapping.corrections.packing import pack_parse
+from textmapping.corrections.stored_form import pack_parse
 from textmapping.mapping.script_choice import ScriptChooser
 from textmapping.mapping.views import Viewer
 from textmapping.models import Mapping

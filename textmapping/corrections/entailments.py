@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from textmapping.corrections.applying import span_of
-from textmapping.corrections.statements import Compared, Statement
+from textmapping.corrections.statements import Compared, Statement, span_of
 from textmapping.entailment.evidence import Entailment
 from textmapping.stories.mentions import EventMention, MappedStory
 
