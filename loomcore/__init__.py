@@ -1,1 +1,1 @@
-"""The base that every app builds on: language models, file reading and jobs."""
+"""The base that every app builds on: language models, files, storage, jobs and roles."""

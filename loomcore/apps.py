@@ -1,3 +1,5 @@
+"""The Django app of the base, which the admin shows as Project."""
+
 from django.apps import AppConfig
 
 

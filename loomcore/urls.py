@@ -1,3 +1,5 @@
+"""The addresses of a job's live status and of its buttons."""
+
 from django.urls import path
 
 from loomcore.admin import jobs

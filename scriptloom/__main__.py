@@ -1,3 +1,5 @@
+"""Runs the command line as `python -m scriptloom`."""
+
 from scriptloom.cli import main
 
 main()

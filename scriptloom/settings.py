@@ -6,9 +6,9 @@ from zoneinfo import available_timezones
 
 import django_stubs_ext
 import environ
+from django.templatetags.static import static
 
 from loomcore.messages.refusal import Refusal, unknown
-from scriptloom.navigation import ADMIN_LOOK
 from scriptloom.operations.home import ensure_home, last_address, private_file, stored_secret
 
 django_stubs_ext.monkeypatch()  # Lets classes such as ModelAdmin take type arguments.
@@ -58,6 +58,7 @@ def _database() -> dict[str, Any]:
 DATABASES = {"default": _database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+JOB_TASK = "scriptloom.celery.run_job_task"
 EMBEDDED_BROKER = None if env.str("CELERY_BROKER_URL", "") else HOME / "broker.sqlite3"
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{EMBEDDED_BROKER}"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0} | (
@@ -78,7 +79,7 @@ INSTALLED_APPS = [
     "loomcore",
     "unfold",
     "ninja",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # Commands start without loading the pages.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -115,7 +116,33 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
-UNFOLD = ADMIN_LOOK
+
+_indigo = {
+    "50": "#eef2ff",
+    "100": "#e0e7ff",
+    "200": "#c7d2fe",
+    "300": "#a5b4fc",
+    "400": "#818cf8",
+    "500": "#6366f1",
+    "600": "#4f46e5",
+    "700": "#4338ca",
+    "800": "#3730a3",
+    "900": "#312e81",
+    "950": "#1e1b4b",
+}
+UNFOLD = {
+    "SITE_TITLE": "Scriptloom",
+    "SITE_HEADER": "Scriptloom",
+    "SITE_SYMBOL": "account_tree",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "href": lambda _: static("loomcore/icon.svg")}],
+    "SHOW_HISTORY": False,
+    "COLORS": {"primary": _indigo},
+    "STYLES": [lambda _: static("loomcore/admin.css")],
+    "SCRIPTS": [lambda _: static("loomcore/forms.js")],
+    "DASHBOARD_CALLBACK": "scriptloom.admin.home.add_overview",
+    "SIDEBAR": {"navigation": "scriptloom.admin.navigation.sidebar"},
+}
 
 # Static files are served from the installed packages, so there is nothing to collect.
 STATIC_URL = "/static/"

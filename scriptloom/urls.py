@@ -1,3 +1,5 @@
+"""Every address of the site. Loading them also loads the apps' admin pages."""
+
 from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
@@ -7,6 +9,8 @@ from scriptloom.admin.downloads import download, export_page
 from scriptloom.admin.login import login
 from scriptloom.api import api
 from scriptloom.operations.health import health
+
+admin.autodiscover()
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),

@@ -1,6 +1,7 @@
 """The entry point for web servers."""
 
 import gc
+from importlib import import_module
 
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
@@ -12,8 +13,9 @@ from scriptloom.operations.project import open_project
 open_project()
 application = WSGIHandler()
 
-# Before the server forks: load the pages once, and share no connection with the children.
+# Before the server forks: load the pages and Celery once, and share no connection.
 get_resolver().check()
+import_module("scriptloom.celery")
 connections.close_all()
 
 gc.freeze()

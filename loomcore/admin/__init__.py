@@ -1,1 +1,3 @@
+"""The list of jobs, and what the apps' admin pages share."""
+
 from loomcore.admin import jobs as jobs

@@ -34,12 +34,12 @@ class JobAdmin(ReadOnlyAdmin):
 
 
 def job_status(request: HttpRequest, job: Job) -> str:
-    """The job's state and buttons. While the job is active, this keeps itself up to date."""
+    """Render a job's state and buttons, which keep themselves up to date while it is active."""
     return render_to_string(STATUS_TEMPLATE, {"job": job}, request)
 
 
 def job_to_change(user: User, job_id: int) -> Job:
-    """Only someone who may start such a job may cancel or retry it."""
+    """Return a job to cancel or retry, if this user may start such a job."""
     job = get_object_or_404(Job, pk=job_id)
     if not may_start(user, job.kind):
         raise PermissionDenied

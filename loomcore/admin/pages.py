@@ -18,6 +18,19 @@ from loomcore.messages.refusal import Refusal
 View = Callable[..., HttpResponseBase]
 
 
+class ReadOnlyAdmin(ModelAdmin):
+    """An admin for rows that only services may write."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
 def admin_page(permission: str) -> Callable[[View], View]:
     """Require a login and this permission."""
 
@@ -71,14 +84,3 @@ def whole_number(given: str | None, name: str) -> int:
     if not (given and given.isascii() and given.isdigit() and len(given) < 10):
         raise Refusal(f'"{name}" must be a whole number.')
     return int(given)
-
-
-class ReadOnlyAdmin(ModelAdmin):
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False

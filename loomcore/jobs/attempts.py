@@ -5,7 +5,6 @@ import threading
 from contextlib import suppress
 from datetime import timedelta
 
-from celery import shared_task
 from django.db import (
     Error,
     IntegrityError,
@@ -34,7 +33,7 @@ class Stopped(Exception):
 
 
 def claimable() -> QuerySet[Job]:
-    """Jobs that wait and are due, and running ones whose lease has ended."""
+    """Select the jobs that wait and are due, and the running ones whose lease has ended."""
     return Job.objects.filter(state__in=Job.ACTIVE, due_at__lte=timezone.now())
 
 
@@ -129,8 +128,3 @@ class Attempt:
             except Error:
                 connection.close()  # The next beat connects anew.
         connection.close()
-
-
-@shared_task(name="run_job")
-def run_job_task(job_id: int) -> None:
-    run_job(job_id)

@@ -28,11 +28,11 @@ _kinds: dict[str, JobKind] = {}
 def register(
     kind: str, work_path: str, *, permission: str | None = None, long: bool = False
 ) -> None:
-    """The work is named by its dotted path, so that only workers pay for importing it.
+    """Register a kind of job. Its work is named by a dotted path, and imported when it runs.
 
     `permission` is the one that starts such a job. Cancelling and retrying it need the same.
-    Without one, only owners may.
-    `long` work has a queue and workers of its own, so that it never holds up the rest.
+    Without one, only owners may. `long` work has a queue and workers of its own, so that it never
+    holds up the rest.
     """
     _kinds[kind] = JobKind(work_path, permission, long)
 

@@ -25,7 +25,7 @@ def wait_for(jobs: Sequence[Job], watch: Progress, *, stand_in: bool = True) -> 
 
 
 def outcome_of(job: Job, watch: Progress = no_progress) -> str:
-    """Wait for one job. Returns its message, and refuses with it if the job didn't succeed."""
+    """Wait for one job and return its message. If it didn't succeed, refuse with that message."""
     (job,) = wait_for([job], watch)
     if job.state != Job.State.DONE:
         raise Refusal(job.message or f"{job.title} was cancelled.")

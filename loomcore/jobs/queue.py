@@ -1,4 +1,4 @@
-"""Asking for jobs: submit, cancel and retry."""
+"""Submitting, cancelling, retrying and finding jobs."""
 
 import logging
 from datetime import timedelta
@@ -9,8 +9,8 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
-from loomcore.jobs.attempts import run_job_task
 from loomcore.jobs.kinds import is_long
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
@@ -48,7 +48,7 @@ def submit(
 
 
 def cancel(job: Job) -> None:
-    """A waiting job ends now, and a running one at its next report."""
+    """Cancel a job. A waiting one ends now, and a running one at its next report."""
     jobs = Job.objects.filter(pk=job.pk)
     jobs.filter(state=Job.State.QUEUED).update(
         state=Job.State.CANCELLED, message="", finished_at=timezone.now()
@@ -64,6 +64,23 @@ def retry(job: Job) -> Job:
     return submit(job.kind, job.subject, job.title, job.arguments)
 
 
+def latest_jobs(*kinds: str) -> dict[str, Job]:
+    """Return each subject's latest job. One that runs comes before a later one that waits."""
+    jobs = Job.objects.filter(kind__in=kinds)
+    shown = jobs.filter(Q(pk__in=latest_ids(jobs)) | Q(state=Job.State.RUNNING))
+    return {job.subject: job for job in shown.order_by("-id")}
+
+
+def latest_ids(jobs: QuerySet[Job]) -> QuerySet[Any]:
+    """Select the id of each subject's last job among these, for use with `pk__in`."""
+    return jobs.order_by().values("subject").annotate(last=Max("id")).values("last")
+
+
+def job_task() -> Any:
+    """Return the Celery task. It is imported on first use, since most commands send no job."""
+    return import_string(settings.JOB_TASK)
+
+
 def queue_name(*, long: bool) -> str:
     return f"{settings.CELERY_TASK_DEFAULT_QUEUE}{'-long' if long else ''}"
 
@@ -71,20 +88,8 @@ def queue_name(*, long: bool) -> str:
 def send(job_id: int, kind: str) -> None:
     """Tell the workers. If the broker is down, a later sweep does."""
     try:
-        run_job_task.apply_async([job_id], queue=queue_name(long=is_long(kind)), retry=False)
+        job_task().apply_async([job_id], queue=queue_name(long=is_long(kind)), retry=False)
     except Exception as error:  # Each transport has its own errors.
         logger.warning("Job %s waits for the broker (%s).", job_id, type(error).__name__)
     else:
         Job.objects.filter(pk=job_id).update(sent_at=timezone.now())
-
-
-def latest_ids(jobs: QuerySet[Job]) -> QuerySet[Any]:
-    """Of each subject's last among these jobs, for `pk__in`."""
-    return jobs.order_by().values("subject").annotate(last=Max("id")).values("last")
-
-
-def latest_jobs(*kinds: str) -> dict[str, Job]:
-    """By subject. One that runs comes before a later one that waits for it."""
-    jobs = Job.objects.filter(kind__in=kinds)
-    shown = jobs.filter(Q(pk__in=latest_ids(jobs)) | Q(state=Job.State.RUNNING))
-    return {job.subject: job for job in shown.order_by("-id")}

@@ -35,11 +35,13 @@ def live_workers() -> QuerySet[Worker]:
 
 
 def any_worker_alive(kind: str = "") -> bool:
-    """For this kind of job, or else for the short ones."""
+    """Say whether a worker lives for this kind of job, or with no kind for short jobs."""
     return live_workers().filter(takes_long_jobs=is_long(kind)).exists()
 
 
 class Sweeper(threading.Thread):
+    """The thread beside a worker that shows its signs of life and sweeps."""
+
     def __init__(self, worker_name: str, *, long: bool) -> None:
         super().__init__(name=worker_name, daemon=True)
         self._long = long

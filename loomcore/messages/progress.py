@@ -11,5 +11,5 @@ def no_progress(share: float, stage: str) -> None:
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
-    """For a stage that fills this span of the whole."""
+    """Return the callback for a stage that fills this span of the whole."""
     return lambda share, stage: progress(start + share * (end - start), stage)

@@ -24,7 +24,7 @@ class Place:
     file: str
     line: int | None = None
     unit: str = "line"
-    """A JSON array has items instead."""
+    """What `line` counts. In a JSON array it is "item"."""
 
     def __str__(self) -> str:
         return f"{self.file}, {self.unit} {self.line}" if self.line else self.file
@@ -37,6 +37,7 @@ class Place:
 
 
 def unknown(kind: str, value: str, choices: Iterable[str]) -> Refusal:
+    """Make the refusal of a value that isn't among the choices."""
     listed = ", ".join(sorted(choices))
     remedy = f"Choose from: {listed}." if listed else "There are none yet."
     return Refusal(f'There is no {kind} "{value}". {remedy}')

@@ -21,7 +21,7 @@ class TooLarge(Refusal):
 
 
 def parse_request(text: str | bytes, *, longest_text: int | None = None) -> Any:
-    """JSON within limits, so that validating it costs little whatever it holds."""
+    """Parse JSON within limits, so that validating it costs little whatever it holds."""
     try:
         document = json.loads(text, parse_constant=_finite, parse_float=_finite)
     except RecursionError as error:
@@ -60,13 +60,13 @@ def _finite(text: str) -> float:
 
 
 def first_fault(error: ValidationError) -> str:
-    """A sentence that names the field and the cause."""
+    """Describe Pydantic's first finding in a sentence that names the field and the cause."""
     where, cause = _first(error)
     return f"At {'.'.join(where) or 'the top level'}: {cause}."
 
 
 def parse_tagged_edit(shape: TypeAdapter[Value], document: object, tag: str) -> Value:
-    """`tag` is the field that tells which of the shape's edits it is."""
+    """Validate an edit. `tag` is the field that tells which of the shape's edits it is."""
     try:
         return shape.validate_python(document)
     except ValidationError as error:

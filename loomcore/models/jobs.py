@@ -1,4 +1,4 @@
-"""Jobs and the workers that run them."""
+"""The tables of jobs and of the workers that run them."""
 
 from django.db import models
 from django.db.models import Q
@@ -6,6 +6,8 @@ from django.utils import timezone
 
 
 class Job(models.Model):
+    """A piece of background work, from its request to its outcome."""
+
     class State(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
@@ -57,6 +59,8 @@ class Job(models.Model):
 
 
 class Worker(models.Model):
+    """A worker's latest sign of life."""
+
     name = models.CharField(max_length=300, primary_key=True)
     seen_at = models.DateTimeField()
     takes_long_jobs = models.BooleanField(default=False)

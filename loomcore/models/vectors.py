@@ -1,4 +1,4 @@
-"""Stored sentence vectors."""
+"""The table of stored sentence vectors."""
 
 from django.db import models
 

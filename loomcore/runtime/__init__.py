@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""How a process runs: its cores, its garbage collection and its imports."""

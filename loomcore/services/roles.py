@@ -21,7 +21,7 @@ _granted: dict[Role, set[str]] = {Role.REVIEWER: set(), Role.READ_ONLY: set()}
 
 
 def grant(role: Role, *permissions: str) -> None:
-    """Reviewers also get whatever read-only people do."""
+    """Give permissions to a role. Reviewers also get whatever read-only people do."""
     _granted[role].update(permissions)
     _granted[Role.REVIEWER].update(permissions)
 
@@ -42,7 +42,7 @@ def set_role(user: User, role: Role) -> None:
 
 @receiver(user_logged_in)
 def _refresh_group(user: User, **signal: Any) -> None:
-    """An upgrade can change what a role is granted without bringing a migration."""
+    """Renew a role's permissions at login, as an upgrade can change them with no migration."""
     if (role := role_of(user)) and role != Role.OWNER:
         _group(role)
 

@@ -8,7 +8,7 @@ from django.db import connection, transaction
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """For reading only. Inside a transaction, that one's view is kept."""
+    """Open a view for reading only. Inside a transaction, that transaction's view is kept."""
     if connection.in_atomic_block:
         yield
     elif connection.vendor == "sqlite":

@@ -14,7 +14,7 @@ BATCH_SIZE = 5_000
 
 
 class StoringEncoder:
-    """Vectors are kept by collection, so that erasure can drop all that came from some texts."""
+    """Stores vectors by collection, so that erasure can drop all that came from some texts."""
 
     def __init__(self, collection: str, encoder: Encoder | None = None) -> None:
         self._collection = collection

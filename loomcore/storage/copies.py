@@ -29,7 +29,7 @@ class OutsideCopy(NamedTuple):
 
 
 def note_copy(kind: str, path: Path) -> None:
-    """Call it before writing the copy, so that one that is cut off is known too."""
+    """Note a copy before it is written, so that one that is cut off is known too."""
     if path.is_relative_to(scratch_root()):
         return
     # A command that only reads must work without this list.
@@ -38,7 +38,7 @@ def note_copy(kind: str, path: Path) -> None:
 
 
 def copies_out_of_reach() -> list[str]:
-    """Those that are still where they were written, the latest first, and then the other kinds."""
+    """List the copies that are still in place, the latest first, and then the untracked kinds."""
     noted = list(dict.fromkeys(reversed(list(_noted()))))
     found = [one for one in noted if os.access(one.path, os.F_OK)]
     folders = sorted({Path(one.path).parent for one in noted if one.kind == "Backup"})

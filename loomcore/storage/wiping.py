@@ -17,14 +17,14 @@ IS_READ = "a release, backup or other long read has the database open"
 
 
 def ask_for_wipe() -> None:
-    """Call it in the transaction that deletes the text."""
+    """Note that the file needs wiping. Call this in the transaction that deletes the text."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute(f"PRAGMA user_version = {_waiting(connection.connection) + 1}")
 
 
 def try_to_wipe() -> str | None:
-    """Returns what is in the way, if anything is. It never waits for a reader."""
+    """Wipe the file without waiting for readers. Return what is in the way, if anything is."""
     if connection.vendor != "sqlite":
         return None
     if connection.in_atomic_block:

@@ -1,3 +1,5 @@
+"""The home page, the login, and the pages of exports, releases, API tokens and users."""
+
 from django.contrib import admin
 
 from scriptloom.admin import people as people

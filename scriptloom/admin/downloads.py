@@ -34,7 +34,7 @@ def download(request: HttpRequest, name: str) -> HttpResponseBase:
 def export_response(
     name: str, scenario_names: list[str], *, for_excel: bool = False
 ) -> FileResponse:
-    """A table comes as it is, and anything else as a zip archive."""
+    """Answer with an export: a single table as it is, and anything else as a zip archive."""
     with Scratch() as scratch:
         folder = scratch.path / "export"
         path, *others = export(name, find_scenarios(scenario_names), folder)
@@ -47,7 +47,7 @@ def export_response(
 
 
 def _with_byte_order_mark(table: Path, marked: Path) -> Path:
-    """Without it, Excel doesn't read a table as UTF-8, and garbles its accents."""
+    """Copy a table with the mark that makes Excel read it as UTF-8 and keep its accents."""
     with table.open("rb") as file, marked.open("wb") as copy:
         copy.write(codecs.BOM_UTF8)
         shutil.copyfileobj(file, copy)

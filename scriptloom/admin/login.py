@@ -1,4 +1,4 @@
-"""Slowing down the guessing of passwords, without addresses.
+"""The login page, which slows down the guessing of passwords and stores no addresses.
 
 Attempts count against the user name. A browser that has logged in before carries a signed cookie
 and has a count of its own, so a stranger can't lock an owner out.
@@ -10,17 +10,13 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.db.models import F
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from unfold.forms import AuthenticationForm
 
-from scriptloom.models import LoginAttempt
+from scriptloom.services.access import PAUSE_MINUTES, count_login_attempt, forget_login_attempts
 
 MAX_ATTEMPTS = 10
-PAUSE_MINUTES = 10
 COOKIE = "known-browser"
 
 
@@ -36,11 +32,11 @@ class ThrottledLoginForm(AuthenticationForm):
         browser = self.request.get_signed_cookie(COOKIE, "", salt=username)
         # People type passwords into the name field, so the name is kept only as a digest.
         key = salted_hmac("login", f"{browser}:{username}", algorithm="sha256").hexdigest()
-        if _count_attempt(key) > MAX_ATTEMPTS:
+        if count_login_attempt(key) > MAX_ATTEMPTS:
             raise ValidationError(f"Too many attempts. Try again in {PAUSE_MINUTES} minutes.")
         data = super().clean()
         if self.get_user():
-            LoginAttempt.objects.filter(key=key).delete()
+            forget_login_attempts(key)
         return data
 
 
@@ -58,14 +54,3 @@ def login(request: HttpRequest) -> HttpResponse:
             samesite="Strict",
         )
     return response
-
-
-@transaction.atomic
-def _count_attempt(key: str) -> int:
-    """Counted before the password is checked, so that parallel guesses all count."""
-    LoginAttempt.objects.filter(
-        since__lt=timezone.now() - timedelta(minutes=PAUSE_MINUTES)
-    ).delete()
-    attempt, _ = LoginAttempt.objects.select_for_update().get_or_create(key=key)
-    LoginAttempt.objects.filter(key=key).update(count=F("count") + 1)
-    return attempt.count + 1

@@ -1,4 +1,4 @@
-"""What is worth doing in a project, most pressing first, in a fixed number of queries."""
+"""The home page's advice on what to do next, found in a fixed number of queries."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -31,7 +31,7 @@ from prediction.models import TrainedPredictor
 from prediction.predictors.extra import has_neural
 from prediction.services.drafts import MAY_DRAFT
 from prediction.services.predictors import MAY_PREDICT, MAY_TRAIN, TRAIN
-from scriptloom.models import Release
+from scriptloom.models import Release, ReleaseState
 from scriptloom.services.releases import BUILD_RELEASE, MAY_RELEASE
 from textmapping.models import Correction
 from textmapping.services import overview as story_overview
@@ -45,10 +45,12 @@ Kind = Decision.Kind
 
 
 class NextStep(NamedTuple):
+    """One piece of advice, for those who have the permission to act on it."""
+
     permission: str
     advice: str
     actions: dict[str, str]
-    """Addresses by their buttons' titles."""
+    """Maps each button's title to its address."""
     job: Job | None = None
 
 
@@ -56,7 +58,7 @@ Steps = Iterator[NextStep]
 
 
 def next_steps(aligned: list[Any]) -> Steps:
-    """`aligned` are the scenarios with a script."""
+    """Yield the advice, most pressing first. `aligned` are the scenarios that have a script."""
     jobs = _open_jobs()
     yield from (_watch(job) for job in jobs if not is_long(job.kind))
     yield from (collecting := list(_collecting()))
@@ -75,7 +77,7 @@ def next_steps(aligned: list[Any]) -> Steps:
 
 
 def _open_jobs() -> list[Job]:
-    """Those that run or are due, and recent failures that no later job has made up for."""
+    """Return jobs that run or are due, and recent failures that no later job has made up for."""
     now = timezone.now()
     later = Job.objects.filter(
         kind=OuterRef("kind"), subject=OuterRef("subject"), pk__gt=OuterRef("pk")
@@ -180,7 +182,7 @@ def _mapping(stories: list[story_overview.Progress]) -> Steps:
 
 
 def _releasing() -> NextStep | None:
-    built = Release.objects.filter(state=Release.State.BUILT)
+    built = Release.objects.filter(state=ReleaseState.BUILT)
     builds = Job.objects.filter(
         kind=BUILD_RELEASE,
         state=Job.State.DONE,

@@ -12,9 +12,8 @@ from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
 from loomcore.jobs.queue import latest_jobs
 from loomcore.messages.refusal import Refusal
 from scriptloom.models import Release
-from scriptloom.services import releases as publishing
 from scriptloom.services.clearances import decide_hold, find_holds
-from scriptloom.services.releases import MAY_RELEASE
+from scriptloom.services.releases import BUILD_RELEASE, MAY_RELEASE, open_bundle, request_release
 
 
 class ReleaseForm(forms.ModelForm[Release]):
@@ -30,7 +29,7 @@ class ReleaseForm(forms.ModelForm[Release]):
             field.widget.attrs["class"] = "field"
 
     def validate_unique(self) -> None:
-        """A version that exists is built again."""
+        """Accept a version that exists, since that one is built again."""
 
 
 @admin_page("scriptloom.view_release")
@@ -40,11 +39,11 @@ def releases(request: HttpRequest) -> HttpResponse:
     form = ReleaseForm(request.POST or None, initial=latest and dict(latest))
     if may_release and form.is_valid():
         try:
-            publishing.request_release(**form.cleaned_data)
+            request_release(**form.cleaned_data)
             return redirect("releases")
         except Refusal as refusal:
             form.add_error(None, str(refusal))
-    jobs = latest_jobs(publishing.BUILD_RELEASE)
+    jobs = latest_jobs(BUILD_RELEASE)
     rows = [(release, jobs.get(str(release.pk))) for release in Release.objects.all()]
     holds = find_holds() if may_release else []
     return render_page(
@@ -67,7 +66,5 @@ def decide(request: HttpRequest) -> HttpResponse:
 def download_release(request: HttpRequest, release_id: int) -> HttpResponseBase:
     release = get_object_or_404(Release, pk=release_id)
     with refusals_as_messages(request):
-        return FileResponse(
-            publishing.open_bundle(release), as_attachment=True, filename=release.file_name
-        )
+        return FileResponse(open_bundle(release), as_attachment=True, filename=release.file_name)
     return redirect("releases")

@@ -10,9 +10,8 @@ from django.views.decorators.http import require_POST
 
 from loomcore.admin.pages import admin_page, render_page, user_of
 from loomcore.messages.refusal import Refusal
-from scriptloom.services.access import issue_token, revoke_token, visible_tokens
+from scriptloom.services.access import MAY_USE_API, issue_token, revoke_token, visible_tokens
 
-MAY_USE_API = "scriptloom.add_apitoken"
 USED_FORMS = "token_forms"
 REMEMBERED_FORMS = 50
 

@@ -69,7 +69,7 @@ def _answer(request: HttpRequest, status: int, detail: object) -> HttpResponse:
 
 
 def _shortened(detail: object) -> object:
-    """A message can quote the request. Its start has the cause, and its end the remedy."""
+    """Cut the middle out of long messages. The start has the cause, and the end the remedy."""
     if isinstance(detail, dict):
         return {name: _shortened(value) for name, value in detail.items()}
     if isinstance(detail, list | tuple):

@@ -1,4 +1,4 @@
-"""What every call passes: the token, the permission and the limits."""
+"""What every API call must pass: the token, the permission and the limits."""
 
 from typing import Annotated, Any, cast
 
@@ -19,7 +19,7 @@ Id = Annotated[int, Path(ge=1, le=MAX_NUMBER)]
 
 
 class Needs(HttpBearer):
-    """A token whose person has this permission."""
+    """Lets in a token whose person has this permission."""
 
     def __init__(self, permission: str) -> None:
         super().__init__()

@@ -1,3 +1,5 @@
+"""The API calls for creating, watching, opening and closing campaigns."""
+
 from decimal import Decimal
 from typing import Literal
 

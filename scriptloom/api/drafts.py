@@ -1,3 +1,5 @@
+"""The API calls for fine-tuning the generator, and making and reading its drafts."""
+
 from datetime import datetime
 from typing import Any
 

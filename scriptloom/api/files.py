@@ -1,3 +1,5 @@
+"""The API calls for importing and exporting files."""
+
 from django.http import FileResponse, HttpRequest
 from ninja import Field, File, Form, Query, Router, Schema, UploadedFile
 

@@ -1,3 +1,5 @@
+"""The API calls for listing, cancelling and retrying jobs."""
+
 from datetime import datetime
 
 from django.db.models import QuerySet

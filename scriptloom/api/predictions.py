@@ -1,3 +1,5 @@
+"""The API calls for training predictors and predicting events."""
+
 from datetime import datetime
 
 from django.http import FileResponse, HttpRequest

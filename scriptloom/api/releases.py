@@ -1,3 +1,5 @@
+"""The API calls for building and fetching releases, and deciding on held answers."""
+
 import datetime
 
 from django.db.models import QuerySet
@@ -9,7 +11,7 @@ from acquisition.services.scenarios import find_scenarios
 from loomcore.models import Job
 from scriptloom.api.access import Given, Id, Needs, caller, paged
 from scriptloom.api.jobs import JobOut
-from scriptloom.models import Release
+from scriptloom.models import Release, ReleaseState
 from scriptloom.services.clearances import decide_hold, find_holds
 from scriptloom.services.releases import MAY_RELEASE, open_bundle, request_release
 
@@ -31,7 +33,7 @@ class ReleaseOut(Schema):
     version: str
     title: str
     date: datetime.date
-    state: Release.State
+    state: ReleaseState
     sha256: str
     counts: dict[str, int]
 

@@ -1,3 +1,5 @@
+"""The API calls for scenarios and their sequences."""
+
 from typing import Any
 
 from django.db.models import QuerySet

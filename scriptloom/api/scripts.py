@@ -1,3 +1,5 @@
+"""The API calls for aligning, reading, editing and approving scripts."""
+
 from datetime import datetime
 from typing import Any
 

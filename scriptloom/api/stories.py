@@ -1,3 +1,5 @@
+"""The API calls for mapping stories, and reading and correcting their mentions."""
+
 from typing import Any
 
 from django.db.models import QuerySet

@@ -33,7 +33,6 @@ def demo(
 ) -> None:
     """Import, align, map and export a model-written sample, then serve it."""
     from scriptloom.operations.home import stored_secret
-    from scriptloom.operations.project import ensure_first_user
     from scriptloom.operations.server import Workers, listen, supervise, web_process
 
     home = _switch_to_demo_project()
@@ -48,6 +47,8 @@ def demo(
         _map()
         _export(home / "exports")
         if listener:
+            from scriptloom.services.access import ensure_first_user
+
             ensure_first_user(password := stored_secret("password", 12))
             with suppress(KeyboardInterrupt), web_process(listener) as web:
                 workers.start(long=True)

@@ -18,12 +18,14 @@ def serve(
     worker: Annotated[bool, Option(help="Run the workers too.")] = True,
 ) -> None:
     """Run the web server and its workers, until Ctrl-C."""
-    from scriptloom.operations.project import ensure_first_user, open_project
+    from scriptloom.operations.project import open_project
     from scriptloom.operations.server import Workers, listen, supervise, web_process
 
     listener = listen(host, port)
     announce_address(listener)
     open_project()
+    from scriptloom.services.access import ensure_first_user
+
     password = ensure_first_user()
     with suppress(KeyboardInterrupt), web_process(listener) as web, Workers() as workers:
         if worker:
@@ -57,7 +59,7 @@ def announce_address(listener: "socket") -> None:
 def show_login(listener: "socket", password: str | None) -> None:
     from django.conf import settings
 
-    from scriptloom.operations.project import FIRST_USER
+    from scriptloom.services.access import FIRST_USER
 
     say(f"Scriptloom is at {settings.PUBLIC_URL}/admin/ (Ctrl-C stops it)")
     if (local := _address(listener)) != settings.PUBLIC_URL:

@@ -19,7 +19,7 @@ NO_SEQUENCES = "Import some sequences, or run a campaign."
 
 
 class NothingToExport(Refusal):
-    pass
+    """The project holds nothing that this format writes."""
 
 
 class Export(NamedTuple):
@@ -27,7 +27,7 @@ class Export(NamedTuple):
     title: str
     summary: str
     remedy: str
-    """For when there is nothing to write."""
+    """What the user is told to do when there is nothing to write."""
 
 
 def _of_stories(

@@ -1,4 +1,4 @@
-"""DeScript's folder layout."""
+"""The export in DeScript's folder layout."""
 
 import re
 from collections import Counter, defaultdict
@@ -41,7 +41,7 @@ def write(selection: Selection, folder: Path) -> Iterator[Path]:
 
 
 def _stem(scenario: Scenario) -> str:
-    """DeScript names each file for its scenario, but not every name can be a file's."""
+    """Name a file for its scenario as DeScript does, or by its slug if the name is unsafe."""
     is_plain = re.fullmatch(r"[^\W_][\w '(),-]{0,50}", scenario.name)
     return scenario.name if is_plain else f"_{scenario.slug}"
 

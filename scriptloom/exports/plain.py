@@ -37,7 +37,7 @@ def scripts(selection: Selection, folder: Path) -> Iterator[Path]:
 
 
 def _needs_keeping(selection: Selection) -> bool:
-    """A look at the bare texts spares most projects a second pass over their sequences."""
+    """Say whether an import would alter some step. Most projects are cleared by bare texts."""
     texts = selection.steps.order_by().values_list("text", flat=True).iterator()
     return any(has_list_mark(x) or is_no_step(x) or is_json(x) for x in texts) and any(
         needs_keeping(one.steps) for one in selection.stream_sequences()

@@ -18,7 +18,7 @@ class Selection:
     load_script: Callable[[Scenario], Script | None]
     """Exports hold the script as it stands, and releases the approved one."""
     with_unassigned: bool = False
-    """Whether it has the stories of no scenario."""
+    """Whether the stories that have no scenario are exported too."""
 
     @property
     def sequences(self) -> QuerySet[Sequence]:
@@ -30,7 +30,7 @@ class Selection:
 
     @property
     def stories(self) -> QuerySet[Story]:
-        """Those that have a scenario."""
+        """The included stories of the scenarios, without those that have none."""
         return included_stories().filter(scenario__in=self.scenarios)
 
     def stream_sequences(self) -> Iterator[SequenceRecord]:

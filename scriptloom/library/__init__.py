@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""The public Python API, whose names `import scriptloom` offers."""

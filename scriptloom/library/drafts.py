@@ -1,4 +1,4 @@
-"""The Python API for drafts that needs no project: fine-tune, clean and compare."""
+"""Fine-tuning a generator, and cleaning and comparing drafts, with no stored project."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -29,14 +29,14 @@ def fine_tune(
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> Generator:
-    """Trains on records from `read_sequences`. The same call goes on after an interruption."""
+    """Train a generator on records from `read_sequences`. After a stop, the same call goes on."""
     how = Training(str(base), form, epochs, learning_rate, seed)
     train_generator(by_scenario(sequences), Path(folder), how, load_encoder(), progress)
     return Generator(folder)
 
 
 def clean_steps(steps: Iterable[str], scenario: str, *, stages: Sequence[str] = STAGES) -> Steps:
-    """Without the irrelevant and repeated steps, and in their likely order. Needs no PyTorch."""
+    """Drop irrelevant and repeated steps, and put the rest in order. This needs no PyTorch."""
     name = scenario_name(scenario)
     texts = tuple(step.text for step in as_record(steps, name, 1).steps)
     encoder = RememberingEncoder(load_encoder())
@@ -44,5 +44,5 @@ def clean_steps(steps: Iterable[str], scenario: str, *, stages: Sequence[str] = 
 
 
 def compare_scripts(draft: Script, crowd: Script) -> comparison.Comparison:
-    """Which of the crowd's events the draft covers, misses and invents, and where order differs."""
+    """Find the events that a draft covers, misses and invents, and where its order differs."""
     return comparison.compare_scripts(draft, crowd, load_encoder())

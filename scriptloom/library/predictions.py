@@ -1,4 +1,4 @@
-"""The Python API that predicts events, with no project."""
+"""Training predictors and predicting events, with no stored project."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -41,7 +41,7 @@ def train_predictor(
 def predict(
     text: str, predictor: Predictor, *, top: int = DEFAULT_TOP, protagonist: str | None = None
 ) -> Forecast:
-    """The likeliest events where the text has `___`, or else after its end, with their evidence."""
+    """Rank the likely events where the text has `___`, or else after its end, with evidence."""
     if not isinstance(text, str) or not isinstance(predictor, Predictor):
         raise Refusal("Give a string, and then what `train_predictor` or `load_predictor` gave.")
     return forecast(predictor, text, top, protagonist)

@@ -49,7 +49,7 @@ class Project:
         consent_values: Sequence[str] = (),
         dry_run: bool = False,
     ) -> "ImportReport":
-        """What `scriptloom import` does. `columns` gives roles by title."""
+        """Import files as `scriptloom import` does. `columns` gives roles by title."""
         from acquisition.formats.reading import SUFFIXES, ReadOptions
         from acquisition.services.imports.files import import_sources
         from loomcore.files.sources import read_sources
@@ -89,6 +89,7 @@ class Project:
     def align(
         self, scenario: str, *, method: str | None = None, granularity: float | None = None
     ) -> "Script":
+        """Align a scenario, wait for the job, and return the script."""
         from acquisition.services.scenarios import find_scenarios
         from alignment.services.alignments import request_alignment
         from loomcore.jobs.outcomes import outcome_of
@@ -98,7 +99,7 @@ class Project:
         return self.script(scenario)
 
     def script(self, scenario: str) -> "Script":
-        """The script as it stands, with the reviewers' edits."""
+        """Return the script as it stands, with the reviewers' edits."""
         from acquisition.services.scenarios import find_scenarios
         from alignment.services.reviews import require_review
 
@@ -107,7 +108,7 @@ class Project:
     def train_predictor(
         self, model: str = "default", *, sources: Sequence[str] = (), seed: int = 0
     ) -> "Predictor":
-        """`sources` are among "stories", "mapped" and "sequences". By default it takes all."""
+        """Train a predictor. `sources` are among "stories", "mapped" and "sequences", or all."""
         from loomcore.jobs.outcomes import outcome_of
         from prediction.services.predictors import request_training
 
@@ -116,7 +117,7 @@ class Project:
         return self.predictor(model)
 
     def predictor(self, model: str | None = None) -> "Predictor":
-        """Without a name the default model, or else the one that was trained last."""
+        """Load a predictor. With no name, it is the default model, or else the newest."""
         from prediction.services.forecasts import loaded_predictor
 
         return loaded_predictor(model)
@@ -124,7 +125,7 @@ class Project:
     def predict(
         self, text: str, model: str | None = None, *, top: int = 10, protagonist: str | None = None
     ) -> "Forecast":
-        """The likeliest events where the text has `___`, or else after its end."""
+        """Rank the likely events where the text has `___`, or else after its end."""
         from prediction.services.forecasts import predict
 
         return predict(text, model, top, protagonist)
@@ -132,7 +133,7 @@ class Project:
     def fine_tune(
         self, *, leave_out: Sequence[str] = (), progress: Progress = no_progress, **settings: Any
     ) -> "Generator":
-        """`settings` are those of `scriptloom.fine_tune`, such as `base` and `epochs`."""
+        """Fine-tune the project's generator. `settings` are those of `scriptloom.fine_tune`."""
         from acquisition.services.scenarios import find_scenarios
         from loomcore.jobs.outcomes import outcome_of
         from prediction.generator.settings import Training
@@ -150,7 +151,7 @@ class Project:
         return Generator(require_generator().folder)
 
     def draft(self, scenario: str, *, progress: Progress = no_progress, **settings: int) -> "Draft":
-        """Drafts and stores. `settings` are `count`, `samples` and `seed`."""
+        """Draft a script and store it. `settings` are `count`, `samples` and `seed`."""
         from loomcore.jobs.outcomes import outcome_of
         from prediction.services.drafts import find_draft, load_draft, request_draft
 
@@ -158,6 +159,7 @@ class Project:
         return load_draft(find_draft(job.arguments["scenario"]))
 
     def export(self, format: str, folder: FilePath, *scenarios: str) -> list[Path]:
+        """Write these scenarios, or all, in a format of `scriptloom export`."""
         from acquisition.services.scenarios import find_scenarios
         from scriptloom.exports import export
 

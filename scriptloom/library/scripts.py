@@ -1,4 +1,4 @@
-"""The Python API that needs no project: read, induce and map."""
+"""Reading sequences, inducing scripts and mapping stories, with no stored project."""
 
 import os
 from collections import Counter
@@ -28,13 +28,13 @@ def read_sequences(
     encoding: str | None = None,
     consent_values: Sequence[str] = (),
 ) -> list[SequenceRecord]:
-    """The sequences in these files, folders or zip archives. `columns` gives roles by title."""
+    """Read the sequences in files, folders or zip archives. `columns` gives roles by title."""
     reading = ReadOptions(scenario, columns or {}, encoding=encoding, consent_values=consent_values)
     return read_corpus(paths, reading).sequences
 
 
 def read_links(*paths: FilePath, scenario: str | None = None) -> list[LinkRecord]:
-    """The crowd links in these files, folders or zip archives."""
+    """Read the crowd links in files, folders or zip archives."""
     return [link for found in read_corpus(paths, scenario).scenarios for link in found.links]
 
 
@@ -48,7 +48,7 @@ def induce(
     constraints: Sequence[Constraint] = (),
     encoder: Encoder | str | None = None,
 ) -> Script:
-    """The script of one scenario. In a notebook, the result draws itself.
+    """Induce the script of one scenario. In a notebook, the result draws itself.
 
     Each sequence is a list of steps, or a record from `read_sequences`. Lists are numbered from 1,
     and `scenario` names their script. `encoder` is a hub name, a folder or your own `Encoder`.
@@ -77,7 +77,7 @@ def map_stories(
     train: Sequence[MappedStory] = (),
     encoder: Encoder | str | None = None,
 ) -> list[MappedStory]:
-    """Each story's mentions of the script's events and participants, with entailment labels.
+    """Find each story's mentions of the script's events and participants, with entailment labels.
 
     `train` takes stories from `read_labelled_stories`. To map many times, keep a `Mapper`.
     """
@@ -92,6 +92,7 @@ def map_stories(
 
 
 def as_record(sequence: Any, scenario: str, number: int) -> SequenceRecord:
+    """Check a list of steps, and make it a record with this number as its id."""
     if isinstance(sequence, SequenceRecord):
         return sequence
     place = Place(f"Sequence {number}")

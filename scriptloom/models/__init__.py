@@ -1,4 +1,6 @@
-from scriptloom.models.access import ApiToken, LoginAttempt
-from scriptloom.models.releases import Clearance, Holdings, Release
+"""The tables of API tokens, failed logins and releases."""
 
-__all__ = ["ApiToken", "Clearance", "Holdings", "LoginAttempt", "Release"]
+from scriptloom.models.access import ApiToken, LoginAttempt
+from scriptloom.models.releases import Clearance, Holdings, Release, ReleaseState
+
+__all__ = ["ApiToken", "Clearance", "Holdings", "LoginAttempt", "Release", "ReleaseState"]

@@ -1,4 +1,4 @@
-"""Who gets in: keys to the REST API, and failed logins."""
+"""The tables of API tokens and of failed logins."""
 
 from django.conf import settings
 from django.db import models
@@ -6,7 +6,7 @@ from django.utils import timezone
 
 
 class ApiToken(models.Model):
-    """It may do what its user may. Only its digest is kept."""
+    """A key to the REST API with its user's permissions. Only its digest is stored."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="api_tokens")
     name = models.CharField(max_length=100)
@@ -21,6 +21,8 @@ class ApiToken(models.Model):
 
 
 class LoginAttempt(models.Model):
+    """The number of recent failed logins for one user name and browser."""
+
     key = models.CharField(max_length=64, primary_key=True)
     count = models.PositiveIntegerField(default=0)
     since = models.DateTimeField(default=timezone.now)

@@ -1,4 +1,4 @@
-"""Releases, and the decisions that they wait for."""
+"""The tables of releases, of what they hold, and of the texts that were cleared for them."""
 
 from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
@@ -16,18 +16,21 @@ LICENCES = {
     "other": "Other, as the description says",
     "unknown": "Not stated",
 }
-"""By the names that the Hugging Face hub uses."""
+"""The keys are the names that the Hugging Face hub uses."""
 
 VERSION = RegexValidator(
     r"\A[A-Za-z0-9][A-Za-z0-9._-]*\Z", "Use letters, digits, . and -, as in 1.0."
 )
 
 
+class ReleaseState(models.TextChoices):
+    DRAFT = "draft"
+    BUILT = "built"
+    WITHDRAWN = "withdrawn"
+
+
 class Release(models.Model):
-    class State(models.TextChoices):
-        DRAFT = "draft"
-        BUILT = "built"
-        WITHDRAWN = "withdrawn"
+    """A frozen, citable export of some scenarios."""
 
     DETAILS = ("title", "authors", "licence", "description", "seed")
 
@@ -46,7 +49,7 @@ class Release(models.Model):
     )
     date = models.DateField(default=timezone.localdate)
 
-    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    state = models.CharField(max_length=10, choices=ReleaseState, default=ReleaseState.DRAFT)
     bundle = models.FileField(upload_to="releases", blank=True)
     sha256 = models.CharField(max_length=64, blank=True)
     counts = models.JSONField(default=dict, blank=True)
@@ -65,13 +68,13 @@ class Release(models.Model):
 
     @property
     def summary(self) -> str:
-        """Such as "1 scenario, 30 sequences, 240 steps"."""
+        """The size in words, such as "1 scenario, 30 sequences, 240 steps"."""
         nouns = ("scenario", "sequence", "step", "story")
         return ", ".join(counted(self.counts[x], x) for x in nouns if self.counts.get(x))
 
     @property
     def why_withdrawn(self) -> str:
-        """Erasure deletes the bundle. An upgrade that found personal ids in it keeps it."""
+        """The reason to show. Erasure deletes the bundle, whereas an upgrade keeps it."""
         if self.bundle:
             return (
                 "An upgrade replaced ids from files that could name people, which it may hold. "
@@ -98,7 +101,7 @@ class Holdings(models.Model):
 
 
 class Clearance(models.Model):
-    """Someone has decided that the e-mail address or phone number in this text may be released."""
+    """A decision that the e-mail address or phone number in a text may be released."""
 
     step = models.OneToOneField(Step, models.CASCADE, null=True, blank=True)
     story = models.OneToOneField(Story, models.CASCADE, null=True, blank=True)

@@ -1,1 +1,1 @@
-"""Running Scriptloom on a server: backups, limits, logs and checks."""
+"""Running a project: its folder, upgrades, server and workers, limits, logs and checks."""

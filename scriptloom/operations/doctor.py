@@ -48,10 +48,10 @@ def _files() -> str:
 
 
 def _broker() -> str:
-    from scriptloom.celery import app
+    from loomcore.jobs.queue import job_task
 
     try:
-        with app.connection_for_write() as broker:
+        with job_task().app.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)
             broker.default_channel.queue_declare(settings.CELERY_TASK_DEFAULT_QUEUE)
     except Exception as error:  # Each transport has its own errors.

@@ -9,7 +9,7 @@ from loomcore.jobs.workers import any_worker_alive
 
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
-    """Contributors need only the database, so a missing worker is told but is no failure."""
+    """Report on the database and workers. Contributors need no worker, so none is no failure."""
     try:
         return JsonResponse({"database": True, "worker": any_worker_alive()})
     except DatabaseError:

@@ -30,12 +30,12 @@ def ensure_home() -> Path:
 
 
 def set_up_lock() -> FileLock:
-    """Keeps two first commands from setting the project up at once."""
+    """Return the lock that keeps two first commands from setting the project up at once."""
     return FileLock(ensure_home() / "set-up.lock")
 
 
 def private_file(name: str) -> Path:
-    """A file that only its owner can read, also in a folder that others can."""
+    """Return the path of a file that only its owner can read, and make it if it is missing."""
     path = ensure_home() / name
     if not path.exists():
         path.touch(mode=0o600)
@@ -47,13 +47,13 @@ def remember_address(address: str) -> None:
 
 
 def last_address() -> str:
-    """Where the project was last served."""
+    """Return the address at which the project was last served."""
     path = home_path() / "address"
     return path.read_text() if path.exists() else "http://127.0.0.1:8000"
 
 
 def stored_secret(name: str, size: int) -> str:
-    """A random secret that is made on first need and then stays the same."""
+    """Return a random secret that is made on first need and then stays the same."""
     path = private_file(name)
     if not path.read_text():
         with set_up_lock():

@@ -65,7 +65,7 @@ def _allowances(request: HttpRequest) -> Iterator[tuple[str, int]]:
 
 
 def _remote_address(request: HttpRequest) -> str | None:
-    """None for this machine itself. Only the entry that our own proxy added can be trusted."""
+    """Return the visitor's address, or None for this machine. Only our own proxy is trusted."""
     forwarded = request.headers.get("X-Forwarded-For") if settings.SECURE_PROXY_SSL_HEADER else None
     address = (forwarded or request.META.get("REMOTE_ADDR", "")).rpartition(",")[2].strip()
     try:
@@ -75,7 +75,7 @@ def _remote_address(request: HttpRequest) -> str | None:
 
 
 def _refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
-    """A contributor gets a page in the campaign's own wording."""
+    """Refuse a request. A contributor gets a page in the campaign's own wording."""
     if campaign := CAMPAIGN_PATH.match(request.path):
         return turned_away(campaign[1], "busy" if status == 429 else "too_large", status)
     return HttpResponse(message, "text/plain; charset=utf-8", status)

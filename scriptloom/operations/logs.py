@@ -12,7 +12,7 @@ OUR_LOGGERS = ("acquisition", "alignment", "loomcore", "prediction", "scriptloom
 
 
 class JsonFormatter(logging.Formatter):
-    """Paths hold contributors' keys and errors quote data, so routes and types stand in."""
+    """Logs routes and error types, since paths hold contributors' keys and errors quote data."""
 
     def format(self, record: logging.LogRecord) -> str:
         line: dict[str, Any] = {

@@ -1,7 +1,6 @@
 """Opening the stored project, which sets it up on first use."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -10,8 +9,6 @@ import django
 from django.db import OperationalError
 
 from loomcore.messages.refusal import Refusal
-
-FIRST_USER = "admin"
 
 
 @cache
@@ -46,14 +43,3 @@ def _naming_a_failing_disk() -> Iterator[None]:
 def database_refusal(error: Exception) -> Refusal:
     cause = str(error).strip().partition("\n")[0]
     return Refusal(f"The database failed ({cause}). Check DATABASE_URL, its server and the disk.")
-
-
-def ensure_first_user(password: str | None = None) -> str | None:
-    """If nobody can log in yet, add an owner and return the password."""
-    from django.contrib.auth.models import User
-
-    if User.objects.exists():
-        return None
-    password = password or secrets.token_urlsafe(12)
-    User.objects.create_superuser(FIRST_USER, password=password)
-    return password

@@ -21,7 +21,7 @@ Process = subprocess.Popen[bytes]
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Bound before anything starts, so that a busy port is a refusal and early visitors wait."""
+    """Bind the port first, so that a busy one is refused and early visitors wait."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family, backlog=2048)

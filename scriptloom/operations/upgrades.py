@@ -1,4 +1,4 @@
-"""Bringing the database up to date."""
+"""Bringing the database up to date, and keeping a copy of it as it was."""
 
 import sqlite3
 import sys
@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from loomcore.files.writing import replacing
@@ -22,17 +22,15 @@ UPGRADE_LOCK = 0x5C21_7100
 
 def upgrade() -> None:
     with set_up_lock(), _one_machine_at_a_time():
-        executor = MigrationExecutor(connection)
-        loader = executor.loader
-        unknown = loader.applied_migrations.keys() - loader.disk_migrations.keys()
-        if any(app in loader.migrated_apps for app, _ in unknown):
+        shipped, applied = _shipped_migrations(), MigrationRecorder(connection).applied_migrations()
+        if {app for app, _ in applied.keys() - shipped} & {app for app, _ in shipped}:
             raise Refusal("A newer Scriptloom has used this project. Upgrade this one too.")
-        if executor.migration_plan(loader.graph.leaf_nodes()):
+        if shipped - applied.keys():
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def copy_before_migrating(plan: list[Any] | None = None, **signal: Any) -> None:
-    """Receives `pre_migrate`. A database server is its keeper's to back up."""
+    """On `pre_migrate`, copy an SQLite database. A server's keeper makes its backups."""
     if (
         not plan
         or connection.vendor != "sqlite"
@@ -48,7 +46,7 @@ def copy_before_migrating(plan: list[Any] | None = None, **signal: Any) -> None:
 
 
 def remove_copies(**signal: Any) -> str | None:
-    """On erasure. Such a copy has an older layout and older ids, so it can't be cleaned."""
+    """On erasure, delete those copies. Their older layout and ids can't be cleaned."""
     folder = home_path() / "backups"
     if not (copies := sorted(folder.glob("before-upgrade-*.sqlite3*")) + _cut_off_copies(folder)):
         return None
@@ -60,8 +58,17 @@ def remove_copies(**signal: Any) -> str | None:
     return f"Deleted the database's copies from before upgrades, in {folder}."
 
 
+def _shipped_migrations() -> set[tuple[str, str]]:
+    """List the migrations by their files' names, since importing them all slows every command."""
+    return {
+        (app.label, path.stem)
+        for app in apps.get_app_configs()
+        for path in Path(app.path, "migrations").glob("[0-9]*.py")
+    }
+
+
 def _cut_off_copies(folder: Path) -> list[Path]:
-    """A backup that is being written to the same folder is a zip archive, and stays."""
+    """Find half-written copies. A backup in the making is a zip archive, and is left alone."""
     found = []
     for path in sorted(folder.glob(".*.part*")):
         with suppress(OSError), path.open("rb") as file:

@@ -12,9 +12,8 @@ from celery.signals import setup_logging, task_postrun
 from django.conf import settings
 from kombu.transport.sqlalchemy import Transport
 
-from loomcore.jobs.queue import queue_name
+from loomcore.jobs.queue import job_task, queue_name
 from loomcore.jobs.workers import Sweeper
-from scriptloom.celery import app
 
 
 def run_worker(*, long: bool) -> None:
@@ -26,7 +25,7 @@ def run_worker(*, long: bool) -> None:
     # Containers run as root. The danger in that is pickled messages, and ours are JSON.
     warnings.simplefilter("ignore", SecurityWarning)
     setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves ours alone.
-    worker = app.Worker(
+    worker = job_task().app.Worker(
         hostname=name,
         queues=[queue_name(long=long)],
         pool="solo",
@@ -48,6 +47,6 @@ def run_worker(*, long: bool) -> None:
 
 
 def _drop_delivered(broker: Path) -> None:
-    """kombu keeps delivered messages for ever."""
+    """Delete delivered messages, which kombu would keep for ever."""
     with suppress(sqlite3.OperationalError), closing(sqlite3.connect(broker)) as database, database:
         database.execute("DELETE FROM kombu_message WHERE NOT visible")

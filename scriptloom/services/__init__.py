@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""Everything that changes releases, API tokens and logins, and that saves or restores a project."""

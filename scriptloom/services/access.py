@@ -1,18 +1,49 @@
-"""Issuing, checking and revoking API tokens."""
+"""Who gets in: the first owner, the count of failed logins, and API tokens."""
 
 import hashlib
 import secrets
+from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from acquisition.corpus.cleaning import clean_name
 from loomcore.messages.refusal import Place
-from scriptloom.models import ApiToken
+from scriptloom.models import ApiToken, LoginAttempt
+
+FIRST_USER = "admin"
+MAY_USE_API = "scriptloom.add_apitoken"
+PAUSE_MINUTES = 10
+
+
+def ensure_first_user(password: str | None = None) -> str | None:
+    """If nobody can log in yet, add an owner and return the password."""
+    if User.objects.exists():
+        return None
+    password = password or secrets.token_urlsafe(12)
+    User.objects.create_superuser(FIRST_USER, password=password)
+    return password
+
+
+@transaction.atomic
+def count_login_attempt(key: str) -> int:
+    """Count an attempt before its password is checked, so that parallel guesses all count."""
+    LoginAttempt.objects.filter(
+        since__lt=timezone.now() - timedelta(minutes=PAUSE_MINUTES)
+    ).delete()
+    attempt, _ = LoginAttempt.objects.select_for_update().get_or_create(key=key)
+    LoginAttempt.objects.filter(key=key).update(count=F("count") + 1)
+    return attempt.count + 1
+
+
+def forget_login_attempts(key: str) -> None:
+    LoginAttempt.objects.filter(key=key).delete()
 
 
 def issue_token(user: User, name: str) -> str:
-    """The secret, which can't be shown again."""
+    """Make a token and return its secret, which can't be shown again."""
     secret = f"sl_{secrets.token_urlsafe(32)}"
     name = clean_name(name, "name", Place("Token"))[:100]
     ApiToken.objects.create(user=user, name=name, digest=_digest(secret))
@@ -24,7 +55,7 @@ def user_of(secret: str) -> User | None:
 
 
 def revoke_token(user: User, token_id: int) -> None:
-    """People revoke their own tokens, and owners anyone's."""
+    """Delete a token. People may revoke their own, and owners anyone's."""
     visible_tokens(user).filter(pk=token_id).delete()
 
 

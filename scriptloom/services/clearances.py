@@ -1,4 +1,4 @@
-"""Answers that look as if they hold contact details or a platform's id wait for a decision."""
+"""Holding back answers that seem to hold contact details, until someone decides on them."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -19,8 +19,10 @@ WORTH_A_LOOK = (
 
 
 class Hold(NamedTuple):
+    """A step or story that waits for a decision before it may be released."""
+
     id: str
-    """Such as step-12 or story-3."""
+    """The kind of text and its row, such as step-12 or story-3."""
     place: str
     text: str
     contacts: list[str]

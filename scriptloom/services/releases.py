@@ -1,7 +1,7 @@
-"""Asking for a release, and fetching it."""
+"""Requesting, building and fetching releases."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +13,7 @@ from django.db import transaction
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Scenario
 from acquisition.services.erased_texts import lock_erasure
+from alignment.models import ScriptVersion
 from alignment.services.versions import release_version
 from loomcore.files.writing import replacing
 from loomcore.jobs.kinds import Store
@@ -24,9 +25,7 @@ from loomcore.models import Job
 from loomcore.services.snapshot import snapshot
 from loomcore.storage.copies import note_copy
 from loomcore.storage.scratch import Scratch
-from scriptloom.exports.release import bundle
-from scriptloom.exports.release.bundle import Versions, write_contents
-from scriptloom.models import Release
+from scriptloom.models import Release, ReleaseState
 from scriptloom.services.clearances import find_holds
 from scriptloom.services.withdrawals import HeldWork, held_work
 from textmapping.services.stories import included_stories
@@ -43,10 +42,10 @@ def find_release(version: str) -> Release:
 
 @transaction.atomic
 def request_release(version: str, scenarios: Iterable[Scenario] = (), **details: Any) -> Job:
-    """`details` are among `Release.DETAILS`. With no scenarios, it holds all that there are.
+    """Queue the build of a release of these scenarios, or of all if none is given.
 
-    A version that is already built is frozen: building it again only checks that the bytes are
-    still the same.
+    `details` are among `Release.DETAILS`. A version that is already built is frozen: building it
+    again only checks that the bytes are still the same.
     """
     if strange := details.keys() - Release.DETAILS:
         raise unknown("detail of a release", min(strange), Release.DETAILS)
@@ -55,21 +54,54 @@ def request_release(version: str, scenarios: Iterable[Scenario] = (), **details:
     # The lock keeps a build that ends now from being saved over as a draft.
     found = Release.objects.select_for_update().filter(version=printable(version)).first()
     release = found or Release(version=version)
-    if release.state == Release.State.WITHDRAWN:
+    if release.state == ReleaseState.WITHDRAWN:
         raise Refusal(f"Release {version} has been withdrawn. Give the new one another version.")
-    if release.state == Release.State.DRAFT:
+    if release.state == ReleaseState.DRAFT:
         _describe(release, list(scenarios), details)
     elif changed := _changes(release, set(scenarios), details):
         raise Refusal(f"Release {version} is frozen. To change its {changed[0]}, make another.")
     refuse_if_held(list(release.scenarios.all()))
-    verb = "Check" if release.state == Release.State.BUILT else "Build"
+    verb = "Check" if release.state == ReleaseState.BUILT else "Build"
     return submit(BUILD_RELEASE, release.pk, f"{verb} release {version}")
 
 
+def build(job: Job, report: Progress) -> Store:
+    """The job that writes a release's bundle from one snapshot of the project."""
+    from scriptloom.exports.release import bundle
+
+    if not (release := Release.objects.filter(pk=int(job.subject)).first()):
+        raise Refusal("The release has been deleted.")
+    if release.state == ReleaseState.WITHDRAWN:
+        raise Refusal("The release has been withdrawn. Give the new one another version.")
+    requested = _request_of(release)
+    versions = {scenario: release_version(scenario) for scenario in requested["scenarios"]}
+    # The store below keeps this folder alive, and it goes with that, however the job ends.
+    scratch = Scratch()
+    contents, archive = scratch.path / "contents", scratch.path / "bundle.zip"
+    with snapshot():
+        release.refresh_from_db()
+        refuse_if_held(list(versions))
+        _refuse_if_stale(versions)
+        counts = bundle.write_contents(release, versions, contents, report)
+        held = held_work(list(versions))
+    report(0.9, "Packing")
+    bundle.write_checksums(contents)
+    bundle.pack(contents, archive)
+    checksum = bundle.sha256_of(archive)
+
+    def store() -> str:
+        with scratch:
+            if _request_of(Release.objects.select_for_update().get(pk=release.pk)) != requested:
+                raise Refusal("The release's details changed meanwhile. Build it again.")
+            return _freeze(release, archive, checksum, counts, held)
+
+    return store
+
+
 def open_bundle(release: Release) -> IO[bytes]:
-    if release.state == Release.State.DRAFT:
+    if release.state == ReleaseState.DRAFT:
         raise Refusal(f"Release {release.version} isn't built yet.")
-    if release.state == Release.State.WITHDRAWN:
+    if release.state == ReleaseState.WITHDRAWN:
         raise Refusal(f"Release {release.version} has been withdrawn. {release.why_withdrawn}")
     try:
         return default_storage.open(str(release.bundle))
@@ -95,6 +127,7 @@ def refuse_if_held(scenarios: list[Scenario]) -> None:
 
 
 def _changes(release: Release, scenarios: set[Scenario], details: dict[str, Any]) -> list[str]:
+    """Name the details that differ from the release's."""
     changed = [name for name, value in details.items() if getattr(release, name) != value]
     is_a_choice = 0 < len(scenarios) < Scenario.objects.count()
     return changed + ["scenarios"] * (is_a_choice and scenarios != set(release.scenarios.all()))
@@ -114,43 +147,14 @@ def _describe(release: Release, scenarios: list[Scenario], details: dict[str, An
     release.scenarios.set(scenarios)
 
 
-def build(job: Job, report: Progress) -> Store:
-    if not (release := Release.objects.filter(pk=int(job.subject)).first()):
-        raise Refusal("The release has been deleted.")
-    if release.state == Release.State.WITHDRAWN:
-        raise Refusal("The release has been withdrawn. Give the new one another version.")
-    ordered = _order_of(release)
-    versions = {scenario: release_version(scenario) for scenario in ordered["scenarios"]}
-    # The store below keeps this folder alive, and it goes with that, however the job ends.
-    scratch = Scratch()
-    contents, archive = scratch.path / "contents", scratch.path / "bundle.zip"
-    with snapshot():
-        release.refresh_from_db()
-        refuse_if_held(list(versions))
-        _refuse_if_stale(versions)
-        counts = write_contents(release, versions, contents, report)
-        held = held_work(list(versions))
-    report(0.9, "Packing")
-    bundle.write_checksums(contents)
-    bundle.pack(contents, archive)
-
-    def store() -> str:
-        with scratch:
-            if _order_of(Release.objects.select_for_update().get(pk=release.pk)) != ordered:
-                raise Refusal("The release's details changed meanwhile. Build it again.")
-            return _freeze(release, archive, counts, held)
-
-    return store
-
-
-def _order_of(release: Release) -> dict[str, Any]:
-    """What was asked for. Until a draft is built, another request can change it."""
+def _request_of(release: Release) -> dict[str, Any]:
+    """Return what was asked for. Until a draft is built, another request can change it."""
     details = {name: getattr(release, name) for name in Release.DETAILS}
     return details | {"scenarios": list(release.scenarios.all())}
 
 
-def _refuse_if_stale(versions: Versions) -> None:
-    """Mentions name the events of the version that they were mapped to."""
+def _refuse_if_stale(versions: Mapping[Scenario, ScriptVersion | None]) -> None:
+    """Refuse if stories were mapped to another version, since their mentions name its events."""
     for scenario, version in versions.items():
         mapped = included_stories().filter(scenario=scenario, mapping__version__isnull=False)
         if mapped.exclude(mapping__version=version).exists():
@@ -160,12 +164,14 @@ def _refuse_if_stale(versions: Versions) -> None:
             )
 
 
-def _freeze(seen: Release, archive: Path, counts: dict[str, int], held: HeldWork) -> str:
+def _freeze(
+    seen: Release, archive: Path, checksum: str, counts: dict[str, int], held: HeldWork
+) -> str:
+    """Store the bundle. For a release that is built already, only compare the checksums."""
     release = Release.objects.select_for_update().get(pk=seen.pk)
-    checksum = bundle.sha256_of(archive)
-    if release.erasures != seen.erasures or release.state == Release.State.WITHDRAWN:
+    if release.erasures != seen.erasures or release.state == ReleaseState.WITHDRAWN:
         raise Refusal("A contributor was erased meanwhile. Build it again.")
-    if release.state == Release.State.BUILT:
+    if release.state == ReleaseState.BUILT:
         if checksum != release.sha256:
             raise Refusal(
                 f"The project has changed since release {release.version} was built, and that "
@@ -179,7 +185,7 @@ def _freeze(seen: Release, archive: Path, counts: dict[str, int], held: HeldWork
             release.bundle = default_storage.save(name, File(file))
     except OSError as error:
         raise Refusal(f"The bundle can't be stored ({error.strerror}). Check the disk.") from error
-    release.state, release.sha256, release.counts = Release.State.BUILT, checksum, counts
+    release.state, release.sha256, release.counts = ReleaseState.BUILT, checksum, counts
     release.save()
     held.record(release)
     return release.summary

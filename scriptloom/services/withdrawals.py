@@ -1,4 +1,4 @@
-"""Withdrawing a release when work that it holds is erased."""
+"""Recording whose work a release holds, and withdrawing the release when that work is erased."""
 
 import json
 import zipfile
@@ -15,11 +15,41 @@ from acquisition.corpus.identity import steps_digest, text_digest
 from acquisition.corpus.records import StepRecord
 from acquisition.models import Assignment, Contributor, Link, Scenario, Sequence, Story
 from loomcore.messages.wording import counted
-from scriptloom.models import Holdings, Release
+from scriptloom.models import Holdings, Release, ReleaseState
 from textmapping.models import Paraphrase
 from textmapping.services.stories import included_stories
 
 Texts = tuple[QuerySet[Sequence], QuerySet[Story]]
+
+
+class HeldWork(NamedTuple):
+    """The contributors whose work a release holds, and the marks of its texts."""
+
+    contributors: set[int]
+    marks: set[str]
+
+    def record(self, release: Release) -> None:
+        release.contributors.set(self.contributors)
+        Holdings.objects.create(release=release, marks=" ".join(sorted(self.marks)))
+
+
+def held_work(scenarios: list[Scenario]) -> HeldWork:
+    """Find the work that a release of these scenarios would hold now."""
+    sequences = Sequence.objects.filter(scenario__in=scenarios, included=True)
+    # An accepted paraphrase is quoted as evidence, wherever its story has gone since.
+    quoted = Paraphrase.objects.filter(scenario__in=scenarios).exclude(event="")
+    told = included_stories().filter(scenario__in=scenarios)
+    stories = Story.objects.filter(Q(pk__in=told) | Q(pk__in=quoted.values("story")))
+    answers = Assignment.objects.values_list("visit__contributor", flat=True)
+    links = Link.objects.filter(other_sequence__scenario__in=scenarios, included=True)
+    contributors = {
+        *answers.filter(item__scenario__in=scenarios, included=True, story=None).exclude(
+            answered_at=None
+        ),
+        *answers.filter(story__in=stories),
+        *links.values_list("contributor", flat=True),
+    }
+    return HeldWork(contributors, _marks_of((sequences, stories)))
 
 
 def withdraw_holding(
@@ -28,12 +58,12 @@ def withdraw_holding(
     stories: QuerySet[Story],
     **signal: Any,
 ) -> str | None:
-    """On erasure: the releases that hold this work lose their bundles, and their records stay."""
+    """On erasure, withdraw the releases that hold this work. Their records stay."""
     Release.objects.update(erasures=F("erasures") + 1)
     built = Release.objects.exclude(bundle="").order_by("id")
     if not (going := [x for x in built if _holds(x, contributor, (sequences, stories))]):
         return None
-    built.filter(pk__in=[x.pk for x in going]).update(state=Release.State.WITHDRAWN, bundle="")
+    built.filter(pk__in=[x.pk for x in going]).update(state=ReleaseState.WITHDRAWN, bundle="")
     versions = get_text_list([release.version for release in going], "and")
     withdrew = f"Withdrew {counted(len(going), 'release')} ({versions})"
     told = f"{withdrew}: take down any copies that you published."
@@ -44,7 +74,7 @@ def withdraw_holding(
 
 @transaction.atomic
 def delete_stray_bundles(**signal: Any) -> str:
-    """Those of withdrawn releases, and those of builds that were cut off as they ended."""
+    """Delete the bundles of withdrawn releases, and of builds that were cut off as they ended."""
     left = []
     # The lock waits for a build that is storing its bundle now.
     for release in Release.objects.select_for_update().filter(bundle=""):
@@ -60,11 +90,11 @@ def _holds(release: Release, contributor: Contributor | None, texts: Texts) -> b
         return True
     if not (holdings := Holdings.objects.filter(release=release).first()):
         return _may_hold(release, contributor, texts)
-    return not contributor and not marks_of(texts).isdisjoint(holdings.marks.split())
+    return not contributor and not _marks_of(texts).isdisjoint(holdings.marks.split())
 
 
 def _may_hold(release: Release, contributor: Contributor | None, texts: Texts) -> bool:
-    """For a release with no record of its texts: its bundle tells, if that can be read."""
+    """Look into the bundle of a release with no record of its texts. If in doubt, say yes."""
     # A contributor's sequences never move, so `release.contributors` has told of those.
     sequences, stories = texts
     try:
@@ -97,35 +127,7 @@ def _rows(release: Release, folder: str) -> Iterator[dict[str, Any]]:
                     yield from map(json.loads, lines)
 
 
-def marks_of(texts: Texts) -> set[str]:
-    """They know an imported text again after it was moved, or deleted and imported anew."""
+def _marks_of(texts: Texts) -> set[str]:
+    """Make digests that identify imported texts, even after a move or a second import."""
     rows = (some.values_list("digest", "source_id") for some in texts)
     return {text_digest(digest + source_id) for some in rows for digest, source_id in some}
-
-
-class HeldWork(NamedTuple):
-    contributors: set[int]
-    marks: set[str]
-
-    def record(self, release: Release) -> None:
-        release.contributors.set(self.contributors)
-        Holdings.objects.create(release=release, marks=" ".join(sorted(self.marks)))
-
-
-def held_work(scenarios: list[Scenario]) -> HeldWork:
-    """What a release of these scenarios holds now."""
-    sequences = Sequence.objects.filter(scenario__in=scenarios, included=True)
-    # An accepted paraphrase is quoted as evidence, wherever its story has gone since.
-    quoted = Paraphrase.objects.filter(scenario__in=scenarios).exclude(event="")
-    told = included_stories().filter(scenario__in=scenarios)
-    stories = Story.objects.filter(Q(pk__in=told) | Q(pk__in=quoted.values("story")))
-    answers = Assignment.objects.values_list("visit__contributor", flat=True)
-    links = Link.objects.filter(other_sequence__scenario__in=scenarios, included=True)
-    contributors = {
-        *answers.filter(item__scenario__in=scenarios, included=True, story=None).exclude(
-            answered_at=None
-        ),
-        *answers.filter(story__in=stories),
-        *links.values_list("contributor", flat=True),
-    }
-    return HeldWork(contributors, marks_of((sequences, stories)))

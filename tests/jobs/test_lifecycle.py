@@ -5,8 +5,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from loomcore.jobs import attempts as running
-from loomcore.jobs import kinds, queue, workers
+from loomcore.jobs import attempts, kinds, queue, workers
 from loomcore.jobs.attempts import run_job
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
@@ -27,7 +26,7 @@ def work(monkeypatch):
     kind = kinds.JobKind("loomcore.jobs.kinds.work_under_test", "loomcore.add_job")
     monkeypatch.setitem(kinds._kinds, "test", kind)
     monkeypatch.setattr(kinds, "work_under_test", work, raising=False)
-    monkeypatch.setattr(running, "HEARTBEAT_SECONDS", 0.02)
+    monkeypatch.setattr(attempts, "HEARTBEAT_SECONDS", 0.02)
     return work
 
 
@@ -73,7 +72,7 @@ def test_a_request_during_a_run_waits_for_it(work):
 
 
 def test_a_worker_that_lost_its_lease_stores_nothing(work, monkeypatch):
-    monkeypatch.setattr(running, "HEARTBEAT_SECONDS", 60)
+    monkeypatch.setattr(attempts, "HEARTBEAT_SECONDS", 60)
 
     def be_overtaken(job, report):
         if job.attempt == 1:
@@ -116,14 +115,14 @@ def test_a_failure_is_readable_and_can_be_retried(work, error, message):
 
 def test_a_job_that_keeps_killing_workers_is_given_up(work):
     job = submit()
-    Job.objects.update(state="running", attempt=running.MAX_ATTEMPTS)
+    Job.objects.update(state="running", attempt=attempts.MAX_ATTEMPTS)
     run_job(job.pk)
     assert (state(job), work.stored) == ("failed", [])
 
 
 def test_a_job_outlives_a_broker_that_is_down(monkeypatch):
     with monkeypatch.context() as broker_down:
-        broker_down.setattr(queue.run_job_task, "apply_async", lambda *_, **__: 1 / 0)
+        broker_down.setattr(queue.job_task(), "apply_async", lambda *_, **__: 1 / 0)
         job = submit()
     assert (state(job), job.sent_at) == ("queued", None)
     workers.sweep()

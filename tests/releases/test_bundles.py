@@ -19,9 +19,9 @@ from alignment.services.decisions import apply_edit
 from alignment.services.versions import approve
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
+from scriptloom.exports.release import bundle
 from scriptloom.exports.release.dataset import assign_splits
 from scriptloom.models import Release
-from scriptloom.services import releases
 from scriptloom.services.clearances import decide_hold, find_holds
 from scriptloom.services.releases import copy_bundle, open_bundle, request_release
 from tests.support.data import TEA, collect, parse, run_jobs, store
@@ -129,21 +129,21 @@ def test_erasure_withdraws_the_releases_that_hold_the_person(tea):
 
 def test_an_erasure_during_a_build_fails_it(tea, monkeypatch):
     contributor = collect(STEPS)
-    pack = releases.bundle.pack
-    monkeypatch.setattr(releases.bundle, "pack", lambda *given: (pack(*given), erase(contributor)))
+    pack = bundle.pack
+    monkeypatch.setattr(bundle, "pack", lambda *given: (pack(*given), erase(contributor)))
     assert "erased meanwhile" in build().message
     assert not Release.objects.get().bundle
 
 
 def test_a_build_never_freezes_details_that_changed_under_it(tea, monkeypatch):
-    pack = releases.bundle.pack
+    pack = bundle.pack
 
     def pack_and_ask_again(*given):
         monkeypatch.undo()
         pack(*given)
         request_release("1.0", title="Second")
 
-    monkeypatch.setattr(releases.bundle, "pack", pack_and_ask_again)
+    monkeypatch.setattr(bundle, "pack", pack_and_ask_again)
     build(title="First")
     assert b"# Second" in files()["README.md"]
 

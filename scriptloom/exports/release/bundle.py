@@ -1,4 +1,4 @@
-"""The files that a release holds."""
+"""Writing a release's files, and packing them into a zip archive."""
 
 import hashlib
 import shutil
@@ -20,12 +20,17 @@ from scriptloom.exports.release.dataset import write_datasets
 from scriptloom.exports.release.numbers import NumberedSelection
 from scriptloom.models import Release
 
-Versions = Mapping[Scenario, ScriptVersion | None]
+CHECKSUMS = "SHA256SUMS"
 
 
 def write_contents(
-    release: Release, versions: Versions, folder: Path, report: Progress
+    release: Release,
+    versions: Mapping[Scenario, ScriptVersion | None],
+    folder: Path,
+    report: Progress,
 ) -> dict[str, int]:
+    """Write every export, the datasets and the card. Return the counts of what they hold."""
+
     @lru_cache(maxsize=64)
     def script_of(scenario: Scenario) -> Script | None:
         version = versions[scenario]
@@ -43,9 +48,6 @@ def write_contents(
     return count_contents(selection)
 
 
-CHECKSUMS = "SHA256SUMS"
-
-
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -57,6 +59,7 @@ def write_checksums(folder: Path) -> None:
 
 
 def pack(folder: Path, archive_path: Path) -> None:
+    """Pack a folder so that the same files always give the same bytes."""
     with zipfile.ZipFile(archive_path, "w") as archive:
         for name in _names(folder):
             member = zipfile.ZipInfo(name)  # Dated 1980, whenever it was written.

@@ -1,4 +1,4 @@
-"""The dataset card, filled from the project."""
+"""The dataset card of a release, which says what it holds and how that was collected."""
 
 import re
 import textwrap
@@ -26,6 +26,8 @@ from scriptloom.exports.release.dataset import Dataset
 from scriptloom.exports.selection import Selection
 from scriptloom.models import Release
 from textmapping.formats.reading import read_stories
+
+SAMPLE = Path(__file__).parents[2] / "sample"
 
 Row = dict[str, Any]
 
@@ -64,7 +66,7 @@ def dataset_card(
         "imported": selection.sequences.filter(origin=SequenceOrigin.IMPORT).count(),
         "model_written": selection.sequences.filter(origin=SequenceOrigin.MODEL).count(),
         "model_stories": stories.filter(key__istartswith=MODEL_WRITTEN).count(),
-        "sample": count_sample(selection),
+        "sample": _count_sample(selection),
         "imported_stories": stories.filter(origin=StoryOrigin.IMPORT).count(),
         "unmapped": stories.filter(mapping__version=None).count(),
         "reference_labels": selection.steps.exclude(reference_event="").count(),
@@ -129,7 +131,7 @@ def _tex(text: str) -> str:
 
 
 def _inline(text: str) -> str:
-    """Text that Markdown shows as it is."""
+    """Escape text so that Markdown shows it as it is."""
     return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(text.split()))
 
 
@@ -137,11 +139,8 @@ def _block(text: str) -> str:
     return textwrap.indent(text, "    ")
 
 
-SAMPLE = Path(__file__).parent.parent / "sample"
-
-
-def count_sample(selection: Selection) -> dict[str, int]:
-    """How many of its sequences and stories are the sample's."""
+def _count_sample(selection: Selection) -> dict[str, int]:
+    """Count the model-written sample's sequences and stories. Only their text tells them apart."""
     sequences = selection.sequences.filter(origin=SequenceOrigin.IMPORT)
     stories = selection.stories.filter(origin=StoryOrigin.IMPORT)
     digests, texts = _sample()
@@ -161,5 +160,5 @@ def _sample() -> tuple[list[str], set[str]]:
 
 
 def _without_spaces(text: str) -> str:
-    """InScript's format puts spaces between all tokens."""
+    """Drop all spaces, since InScript's format puts them between all tokens."""
     return "".join(text.split())

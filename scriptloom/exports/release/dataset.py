@@ -1,4 +1,4 @@
-"""The JSON Lines files that Hugging Face `datasets` loads, and their description."""
+"""The JSON Lines files that Hugging Face `datasets` loads, with their seeded splits."""
 
 import hashlib
 import json
@@ -16,6 +16,10 @@ from loomcore.files.writing import writing_text
 from scriptloom.exports.release.numbers import Ids, NumberedSelection
 from textmapping.services.stories import included_stories
 from textmapping.stories.mentions import Mention
+
+SPLITS = ("train", "validation", "test")
+HELD_OUT_SHARE = 0.1
+MIN_ITEMS_TO_SPLIT = 3
 
 Row = dict[str, Any]
 
@@ -46,7 +50,7 @@ FEATURES: dict[str, Row] = {
 class Dataset(NamedTuple):
     name: str
     sizes: Counter[str]
-    """By split."""
+    """The number of rows in each split."""
 
     @property
     def config(self) -> Row:
@@ -59,11 +63,20 @@ class Dataset(NamedTuple):
 
 
 def write_datasets(selection: NumberedSelection, seed: int, folder: Path) -> list[Dataset]:
-    """Each scenario is split by itself, so every split holds every scenario."""
+    """Write the sequences and stories. Each scenario is split by itself, so all splits hold it."""
     sequences = (x for one in selection.scenarios for x in _sequences(one, selection, seed))
     stories = (x for one in selection.scenarios for x in _stories(one, selection, seed))
     datasets = [_write("sequences", sequences, folder), _write("stories", stories, folder)]
     return [dataset for dataset in datasets if dataset.sizes]
+
+
+def assign_splits(ids: Iterable[str], seed: str) -> dict[str, str]:
+    """Give validation and test a tenth of the ids each, at least one, whatever their order."""
+    shuffled = sorted(ids, key=lambda name: hashlib.sha256(f"{seed}\n{name}".encode()).digest())
+    size = len(shuffled)
+    held_out = max(round(size * HELD_OUT_SHARE), 1) if size >= MIN_ITEMS_TO_SPLIT else 0
+    names = ["test"] * held_out + ["validation"] * held_out + ["train"] * (size - 2 * held_out)
+    return dict(zip(shuffled, names, strict=True))
 
 
 def _path(name: str, split: str) -> str:
@@ -141,17 +154,3 @@ def _authors(rows: QuerySet[Any], ids: Ids) -> dict[str, str | None]:
 
 def _mention(one: Mention) -> Row:
     return dict(zip(MENTION, (one.start, one.end, one.type, one.kind, one.confirmed), strict=True))
-
-
-SPLITS = ("train", "validation", "test")
-HELD_OUT_SHARE = 0.1
-MIN_ITEMS_TO_SPLIT = 3
-
-
-def assign_splits(ids: Iterable[str], seed: str) -> dict[str, str]:
-    """A tenth each for development and test, at least one. The order of `ids` plays no part."""
-    shuffled = sorted(ids, key=lambda name: hashlib.sha256(f"{seed}\n{name}".encode()).digest())
-    size = len(shuffled)
-    held_out = max(round(size * HELD_OUT_SHARE), 1) if size >= MIN_ITEMS_TO_SPLIT else 0
-    names = ["test"] * held_out + ["validation"] * held_out + ["train"] * (size - 2 * held_out)
-    return dict(zip(shuffled, names, strict=True))

@@ -1,4 +1,4 @@
-"""A release's contents under its own numbers, so that it holds no id from a file."""
+"""Numbering a release's sequences and stories anew, so that it holds no id from a file."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ from textmapping.formats.story_ids import id_attribute, release_story_ids
 from textmapping.services.stories import StoredStory
 
 Ids = dict[str, str]
-"""A release's id for each of the project's."""
+"""Maps each id in the project to its id in the release."""
 
 
 class NumberedStory(StoredStory):

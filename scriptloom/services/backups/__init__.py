@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""Saving a whole project in one file, and restoring it on either database."""

@@ -35,7 +35,7 @@ MAX_MANIFEST_BYTES = 10 * 2**20
 
 
 class Damage(Exception):
-    """A sentence on what is wrong with the backup."""
+    """The backup is damaged. The message is a sentence that says how."""
 
 
 class Measured(NamedTuple):
@@ -57,7 +57,7 @@ class CheckedBackup:
 
 @contextmanager
 def checked_backup(path: Path, *, allow_missing_files: bool) -> Iterator[CheckedBackup]:
-    """`Damage` that shows only while the backup is used becomes a refusal too."""
+    """Open and check a backup. `Damage` that shows only while it is used becomes a refusal too."""
     place = Place(str(path))
     try:
         with reading("The archive"):
@@ -77,6 +77,7 @@ def checked_backup(path: Path, *, allow_missing_files: bool) -> Iterator[Checked
 
 @contextmanager
 def reading(what: str) -> Iterator[None]:
+    """Turn any error in reading this part of the backup into `Damage`."""
     try:
         yield
     except (Damage, Refusal, OperationalError):
@@ -127,7 +128,7 @@ def _check(archive: zipfile.ZipFile, manifest: BackupManifest) -> CheckedBackup:
 
 
 def _tables_of(manifest: BackupManifest) -> Tables:
-    """The tables of its migrations, which must be exactly those that it describes."""
+    """Return the tables of the backup's migrations, which must be exactly those that it lists."""
     if "scriptloom" not in dict(manifest.migrations):
         raise Damage("Its manifest lacks migrations.")
     tables = saved_tables(MigrationLoader(None).project_state(manifest.migrations).apps)
@@ -154,7 +155,7 @@ def _check_table(archive: zipfile.ZipFile, manifest: BackupManifest, label: str)
 def _named_files(
     archive: zipfile.ZipFile, manifest: BackupManifest, tables: Tables
 ) -> dict[str, str | None]:
-    """The files that rows name, each with its checksum if the row has one."""
+    """Return the files that rows name, each with its checksum if the row has one."""
     named = {}
     for label, column in file_columns(tables):
         with reading(f"The table {label}"):

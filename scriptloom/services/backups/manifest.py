@@ -39,7 +39,7 @@ class SavedFile(BaseModel):
 
 
 class BackupOrigin(BaseModel):
-    """The part that every format has, so that a later one can be told from a damaged one."""
+    """The fields that every format has, which tell a later format from a damaged manifest."""
 
     format: int
     scriptloom: str
@@ -50,7 +50,7 @@ class BackupManifest(BackupOrigin):
     tables: dict[str, SavedTable]
     files: dict[str, SavedFile] = {}
     missing_files: list[str] = []
-    """Rows name them, and the owner chose to go without them."""
+    """The lost files that rows name, and that the owner chose to go without."""
 
     @property
     def rows(self) -> int:
@@ -74,7 +74,7 @@ def columns_of(model: type[models.Model]) -> list[str]:
 
 
 def file_columns(tables: Tables) -> Iterator[tuple[str, str]]:
-    """The table and the column of each field that names a stored file."""
+    """Yield the table and the column of each field that names a stored file."""
     for label, model in tables.items():
         for field in model._meta.concrete_fields:
             if isinstance(field, models.FileField):
@@ -82,5 +82,5 @@ def file_columns(tables: Tables) -> Iterator[tuple[str, str]]:
 
 
 def some_of(names: list[str]) -> str:
-    """A list that stays short enough for a message."""
+    """List the first five names, so that a message stays short."""
     return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")

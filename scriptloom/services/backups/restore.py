@@ -33,7 +33,7 @@ class Restored(NamedTuple):
 
 
 def restore(path: Path, *, allow_missing_files: bool = False) -> Restored:
-    """The backup's logins take the place of the project's.
+    """Restore a backup, whose logins take the place of the project's.
 
     It is loaded at its own migrations, and then upgraded like any project of that version.
     """
@@ -69,7 +69,10 @@ def _refuse_unless_empty() -> None:
 
 
 def _is_in_place(backup: CheckedBackup, name: str) -> bool:
-    """A project that moves to another database may keep its folder. Another's files must stay."""
+    """Say whether the file is there already, as after a move to another database.
+
+    A different file of that name belongs to another project, so the restore is refused.
+    """
     path = Path(settings.MEDIA_ROOT, name)
     try:
         with path.open("rb") as file:
@@ -85,7 +88,7 @@ def _is_in_place(backup: CheckedBackup, name: str) -> bool:
 
 @contextmanager
 def _all_or_nothing() -> Iterator[None]:
-    """Both databases can take back dropped tables too, even if this process is killed."""
+    """Open a transaction that takes back dropped tables too, even if this process is killed."""
     # SQLite changes its schema inside a transaction only if its checks were off before that began.
     with connection.constraint_checks_disabled(), transaction.atomic():
         yield

@@ -88,7 +88,7 @@ def _write(draft: Path, lost: set[str]) -> BackupManifest:
 
 
 def _stored_files() -> dict[str, str | None]:
-    """The files that rows name, each with its checksum if the row has one."""
+    """Return the files that rows name, each with its checksum if the row has one."""
     tables = saved_tables(apps)
     return {
         row[column]: row.get(CHECKSUM_COLUMN)
@@ -99,7 +99,7 @@ def _stored_files() -> dict[str, str | None]:
 
 
 def _write_file(archive: zipfile.ZipFile, name: str, known: str | None) -> SavedFile | None:
-    """None if the file can't be read, or isn't the one that its row describes."""
+    """Copy a file into the archive. Return None if it is unreadable or not the row's own."""
     with ExitStack() as closing:
         try:
             stored = closing.enter_context(Path(settings.MEDIA_ROOT, name).open("rb"))
@@ -127,6 +127,6 @@ def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> SavedTa
 
 
 def _as_text(value: object) -> str:
-    """The form that each field's `to_python` reads."""
+    """Write a value in the form that its field's `to_python` reads."""
     is_binary = isinstance(value, bytes | memoryview)
     return base64.b64encode(value).decode() if is_binary else str(value)  # type: ignore[arg-type]

@@ -1,15 +1,15 @@
-"""The admin's look and its sidebar."""
+"""The admin's sidebar."""
 
 from typing import Any
 
-from django.templatetags.static import static
+from django.http import HttpRequest
 from django.urls import reverse_lazy
 
 Entry = dict[str, Any]
 
 
 def page_entry(title: str, icon: str, url_name: str, permission: str) -> Entry:
-    """`icon` is the name of a Material Symbol."""
+    """Make the entry of a page of our own. `icon` is the name of a Material Symbol."""
     return {
         "title": title,
         "icon": icon,
@@ -19,25 +19,11 @@ def page_entry(title: str, icon: str, url_name: str, permission: str) -> Entry:
 
 
 def model_entry(title: str, icon: str, app: str, model: str, *other_paths: str) -> Entry:
-    """It is also marked on the pages whose addresses start with one of `other_paths`."""
+    """Make the entry of a model's list, which is also marked on pages under `other_paths`."""
     entry = page_entry(title, icon, f"admin:{app}_{model}_changelist", f"{app}.view_{model}")
     paths = (f"/admin/{app}/{model}/", *other_paths)
     return entry | {"active": lambda request: request.path.startswith(paths)}
 
-
-INDIGO = {
-    "50": "#eef2ff",
-    "100": "#e0e7ff",
-    "200": "#c7d2fe",
-    "300": "#a5b4fc",
-    "400": "#818cf8",
-    "500": "#6366f1",
-    "600": "#4f46e5",
-    "700": "#4338ca",
-    "800": "#3730a3",
-    "900": "#312e81",
-    "950": "#1e1b4b",
-}
 
 SIDEBAR = {
     "": [page_entry("Overview", "home", "admin:index", "acquisition.view_scenario")],
@@ -66,18 +52,6 @@ SIDEBAR = {
     ],
 }
 
-ADMIN_LOOK = {
-    "SITE_TITLE": "Scriptloom",
-    "SITE_HEADER": "Scriptloom",
-    "SITE_SYMBOL": "account_tree",
-    "SITE_URL": None,
-    "SITE_FAVICONS": [{"rel": "icon", "href": lambda _: static("loomcore/icon.svg")}],
-    "SHOW_HISTORY": False,
-    "COLORS": {"primary": INDIGO},
-    "STYLES": [lambda _: static("loomcore/admin.css")],
-    "SCRIPTS": [lambda _: static("loomcore/forms.js")],
-    "DASHBOARD_CALLBACK": "scriptloom.admin.home.add_overview",
-    "SIDEBAR": {
-        "navigation": [{"title": title, "items": items} for title, items in SIDEBAR.items()]
-    },
-}
+
+def sidebar(request: HttpRequest) -> list[Entry]:
+    return [{"title": title, "items": items} for title, items in SIDEBAR.items()]
