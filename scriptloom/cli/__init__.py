@@ -10,25 +10,22 @@ from loomcore.runtime.tuning import tune_for_a_command
 from scriptloom.cli import (
     campaign,
     clean,
-    data,
     demo,
     erase,
+    evaluate,
+    files,
     generate,
-    mapping,
     narratives,
     predict,
     prolific,
     release,
-    review,
+    scripts,
     serve,
     stories,
-    story_events,
     upkeep,
 )
-from scriptloom.cli import scripts as induce
-from scriptloom.cli.evaluate import cloze, generation, scripts
-from scriptloom.cli.evaluate import stories as entailment
-from scriptloom.cli.help import ByStage
+from scriptloom.cli.help import COMMAND_NAMES, ByStage
+from scriptloom.operations.project import database_refusal, open_project, start_django
 
 app = typer.Typer(
     name="scriptloom",
@@ -41,32 +38,30 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(demo.demo)
-app.command()(induce.induce)
-app.command("import")(data.import_files)
-app.command()(erase.erase)
-app.command()(data.align)
-app.command()(data.export)
 app.command()(serve.serve)
+app.add_typer(campaign.app, name="campaign")
+app.add_typer(prolific.app, name="prolific")
+app.command("import")(files.import_files)
+app.command()(erase.erase)
+app.command()(scripts.align)
+app.command()(stories.map_stories)
+app.command()(files.export)
+app.add_typer(release.app, name="release")
+app.command()(predict.train)
+app.command()(predict.predict)
+app.command()(generate.fine_tune)
+app.command()(generate.generate)
+app.command()(generate.probe)
+app.command()(clean.clean)
+app.command()(scripts.induce)
+app.command("map")(stories.map_files)
+app.command()(narratives.schemas)
+app.command()(narratives.story_events)
+app.add_typer(evaluate.app, name="evaluate")
 app.command()(serve.worker)
 app.command()(upkeep.doctor)
 app.command()(upkeep.backup)
 app.command()(upkeep.restore)
-app.add_typer(release.app, name="release")
-app.add_typer(campaign.commands)
-app.add_typer(prolific.app, name="prolific")
-app.add_typer(mapping.commands)
-app.add_typer(stories.commands)
-app.add_typer(predict.commands)
-app.command()(narratives.schemas)
-app.command()(story_events.story_events)
-app.add_typer(generate.commands)
-app.command()(clean.clean)
-scripts.app.add_typer(review.evaluations)
-scripts.app.add_typer(mapping.evaluations)
-scripts.app.add_typer(entailment.evaluations)
-scripts.app.add_typer(cloze.evaluations)
-scripts.app.add_typer(generation.evaluations)
-app.add_typer(scripts.app, name="evaluate")
 
 WORK_WITHOUT_MIGRATING = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 
@@ -84,8 +79,6 @@ def main() -> None:
     except Exception as error:
         from django.db import InterfaceError, OperationalError
 
-        from scriptloom.operations.project import database_refusal
-
         if not isinstance(error, InterfaceError | OperationalError):
             raise
         _refuse(database_refusal(error))
@@ -96,17 +89,16 @@ def _refuse(refusal: Refusal) -> None:
 
 
 def _ran_django_command(arguments: list[str]) -> bool:
-    ours = typer.main.get_group(app).commands
-    if not arguments or arguments[0].startswith("-") or arguments[0] in ours:
+    if not arguments or arguments[0].startswith("-") or arguments[0] in COMMAND_NAMES:
         return False
+    from django.contrib import admin
     from django.core import management
-
-    from scriptloom.operations.project import open_project, start_django
 
     start_django()
     if arguments[0] not in management.get_commands():
         return False
     if arguments[0] not in WORK_WITHOUT_MIGRATING:
         open_project()
+    admin.autodiscover()  # So that `check` sees the admin's pages.
     management.execute_from_command_line(["scriptloom", *arguments])
     return True

@@ -1,4 +1,4 @@
-"""The commands that run campaigns."""
+"""`campaign`: setting up, opening and watching campaigns, and deciding whose work counts."""
 
 import json
 from collections.abc import Iterable
@@ -11,23 +11,20 @@ from typer import Argument, Option, Typer
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from scriptloom.cli.erase import erase_contributor
-from scriptloom.cli.options import Out
+from scriptloom.cli.options import CampaignName, People, campaign_named
+from scriptloom.cli.pay import app as pay_commands
 from scriptloom.cli.terminal import note, say, show_columns, show_table
+from scriptloom.operations.project import open_project
 
 if TYPE_CHECKING:
     from acquisition.models import Campaign
 
-commands = Typer()
 app = Typer(help="Collect answers from a crowd, and pay for them.", no_args_is_help=True)
-commands.add_typer(app, name="campaign")
-
-Name = Annotated[str, Argument(help="The campaign's name. Contributors don't see it.")]
-People = Annotated[list[str], Argument(help="Ids on their platform, or references.")]
 
 
 @app.command()
 def create(
-    name: Name,
+    name: CampaignName,
     scenario: Annotated[list[str], Option(metavar="NAME", help="Repeat for several.")],
     task: Annotated[str, Option(help="steps, story, link, pair or another task.")] = "steps",
     quota: Annotated[int | None, Option(help="Answers for each scenario, or each item.")] = None,
@@ -59,7 +56,7 @@ def create(
     settings = {key: given[key] for key in given.keys() - {"scenario", "texts", "open_now"}}
     settings |= {key: Decimal(str(given[key])) for key in given.keys() & {"reward", "fee_percent"}}
     settings["currency"] = (currency or ("USD" if platform == "connect" else "GBP")).upper()
-    _open_project()
+    open_project()
     from django.db import transaction
 
     from acquisition.services.campaigns import setup
@@ -74,36 +71,36 @@ def create(
 
 
 @app.command("open")
-def open_(name: Name) -> None:
+def open_(name: CampaignName) -> None:
     """Let contributors in, and print the link."""
-    about_study = _change(campaign := _find(name), "open")
+    about_study = _change(campaign := campaign_named(name), "open")
     note(*filter(None, [about_study]))
     _introduce(campaign)
 
 
 @app.command()
-def pause(name: Name) -> None:
+def pause(name: CampaignName) -> None:
     """Let nobody new in for now. Those who have started can finish."""
-    about_study = _change(campaign := _find(name), "pause")
+    about_study = _change(campaign := campaign_named(name), "pause")
     say(f"{campaign} is paused. {about_study}".strip())
 
 
 @app.command()
-def close(name: Name) -> None:
+def close(name: CampaignName) -> None:
     """End a campaign. Those who have started can finish."""
-    about_study = _change(campaign := _find(name), "close")
+    about_study = _change(campaign := campaign_named(name), "close")
     say(f"{campaign} is closed. {about_study}".strip())
 
 
 @app.command()
 def status(name: Annotated[str | None, Argument(help="By default, list all.")] = None) -> None:
     """Show progress, drop-out, median time and hourly pay."""
-    _open_project()
+    open_project()
     from acquisition.models import Campaign
     from acquisition.services.campaigns.progress import progress_of
     from acquisition.services.payments.earnings import earnings
 
-    reports = progress_of([_find(name)] if name else list(Campaign.objects.all()))
+    reports = progress_of([campaign_named(name)] if name else list(Campaign.objects.all()))
     earned = [earnings(r.campaign, r.median_seconds) for r in reports]
     show_table(
         ["Campaign", "State", "Answers", "Drop-out", "Median time", "An hour"],
@@ -127,11 +124,11 @@ def status(name: Annotated[str | None, Argument(help="By default, list all.")] =
 
 @app.command("texts")
 def show_texts(
-    name: Name,
+    name: CampaignName,
     replace: Annotated[Path | None, Option(metavar="FILE", help="Take changed texts.")] = None,
 ) -> None:
     """Print all text of the contributor pages as JSON, to reword or translate."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.campaigns.setup import reword
     from acquisition.services.campaigns.wordings import editable_texts
 
@@ -140,100 +137,10 @@ def show_texts(
     say(json.dumps(editable_texts(campaign), indent=2, ensure_ascii=False))
 
 
-@app.command()
-def bonus(
-    name: Name,
-    title: Annotated[str, Argument(help="Nobody gets a bonus of the same title twice.")],
-    amount: Annotated[float, Argument(help="For each person, such as 0.50.")],
-    people: Annotated[
-        list[str] | None, Argument(help="Their ids. By default, all who get their reward.")
-    ] = None,
-) -> None:
-    """Add a bonus to the ledger. `campaign pay` or `prolific pay-bonuses` then pays it."""
-    campaign, each = _find(name), Decimal(str(amount))
-    from acquisition.services.campaigns.costs import money
-    from acquisition.services.payments.ledger import add_bonus
-
-    added = add_bonus(campaign, title, each, people or ())
-    say(f"Added {counted(added, 'payment')} of {money(each, campaign.currency)}.")
-
-
-@app.command()
-def top_up(name: Name) -> None:
-    """Add the bonus that each person lacks for the minimum hourly pay."""
-    campaign = _find(name)
-    from acquisition.contributors.platforms import PROLIFIC
-    from acquisition.services.payments import earnings
-
-    say(f"Added {counted(earnings.top_up(campaign), 'top-up')} to the bonuses that are due.")
-    if campaign.platform == PROLIFIC:
-        note("Prolific wants underpayment mended by an adjustment instead. See `campaign adjust`.")
-
-
-@app.command()
-def adjust(
-    name: Name,
-    reward: Annotated[float, Argument(help="The study's reward now, such as 1.20.")],
-    currency: Annotated[str, Option(help="By default, the campaign's.")] = "",
-) -> None:
-    """Record that you have raised the reward on Prolific, which pays the difference."""
-    campaign = _find(name)
-    from acquisition.services.payments.earnings import record_adjustment
-
-    unit = currency.upper() or campaign.currency
-    say(f"Changed {counted(record_adjustment(campaign, Decimal(str(reward)), unit), 'reward')}.")
-
-
-@app.command()
-def withhold(
-    name: Name,
-    people: People,
-    undo: Annotated[bool, Option("--undo", help="Make due all that is withheld.")] = False,
-) -> None:
-    """Withhold all that is due to these people, so that no file or bulk payment takes it."""
-    campaign = _find(name)
-    from acquisition.services.payments.ledger import withhold_from
-
-    changed = counted(withhold_from(campaign, people, not undo), "payment")
-    say(f"Made {changed} due." if undo else f"Withheld {changed}.")
-
-
-@app.command()
-def pay(name: Name, out: Out) -> None:
-    """Write approval and bonus files for all that is due. No payment is ever in two files."""
-    campaign = _find(name)
-    from django.db import transaction
-
-    from acquisition.services.payments import ledger
-    from acquisition.services.studies.checks import check_before_filing
-    from loomcore.files.writing import write_file
-
-    note(*check_before_filing(campaign))
-    with transaction.atomic():
-        payouts = [p for bonus in (False, True) for p in ledger.make_payouts(campaign, bonus=bonus)]
-        paths = [write_file(out / p.file_name, ledger.hand_out(p).encode()) for p in payouts]
-    say("\n".join(map(str, paths)) or "Nothing is due.")
-
-
-@app.command()
-def reconcile(
-    name: Name, export: Annotated[Path, Argument(help="Prolific's export of the study.")]
-) -> None:
-    """Mark approved rewards as paid, leave out returned work, and list what differs."""
-    campaign = _find(name)
-    from acquisition.services.visits import submissions
-    from loomcore.files.sources import read_source
-
-    result = submissions.reconcile(campaign, read_source(export))
-    say(result)
-    for finding, people in (result.changes | result.differences).items():
-        say("\n  ".join([finding, *people]))
-
-
 @app.command("people")
-def list_people(name: Name) -> None:
+def list_people(name: CampaignName) -> None:
     """List everyone who has started, and whether their work counts."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.visits.exclusions import people_of
 
     _show_people(people_of(campaign))
@@ -241,12 +148,12 @@ def list_people(name: Name) -> None:
 
 @app.command()
 def mark_test(
-    name: Name,
+    name: CampaignName,
     people: People,
     undo: Annotated[bool, Option("--undo", help="They are no tests.")] = False,
 ) -> None:
     """Mark visits as tests, which take no place and are in no data, figure or pay file."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.payments import ledger
     from acquisition.services.visits import exclusions
 
@@ -257,12 +164,12 @@ def mark_test(
 
 @app.command()
 def keep_work(
-    name: Name,
+    name: CampaignName,
     people: People,
     undo: Annotated[bool, Option("--undo", help="Leave it out again.")] = False,
 ) -> None:
     """Keep the work of people whose submission is returned or rejected. Pay doesn't change."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.payments import ledger
     from acquisition.services.visits import exclusions
 
@@ -272,19 +179,7 @@ def keep_work(
 
 
 app.command("erase")(erase_contributor)
-
-
-def _open_project() -> None:
-    from scriptloom.operations.project import open_project
-
-    open_project()
-
-
-def _find(name: str) -> "Campaign":
-    _open_project()
-    from acquisition.services.campaigns.setup import find_campaign
-
-    return find_campaign(name)
+app.add_typer(pay_commands)
 
 
 def _change(campaign: "Campaign", change: str) -> str:

@@ -8,8 +8,9 @@ from typing import Annotated
 from typer import Option
 
 from loomcore.messages.refusal import Refusal
-from scriptloom.cli.data import align_and_wait, import_files
+from scriptloom.cli.files import import_files
 from scriptloom.cli.options import Port
+from scriptloom.cli.scripts import align_and_wait
 from scriptloom.cli.serve import announce_address, show_login
 from scriptloom.cli.stories import map_and_wait
 from scriptloom.cli.terminal import note, say, show_script
@@ -104,7 +105,7 @@ def _map() -> None:
 
 
 def _start_training() -> None:
-    """It takes about as long as logging in, and the Predict page shows its progress."""
+    """Queue a predictor's training, which takes about as long as logging in."""
     from prediction.models import TrainedPredictor
     from prediction.services.predictors import request_training
 

@@ -7,6 +7,7 @@ from typer import Argument, Option
 from acquisition.services.erasure import WAIT_SECONDS
 from loomcore.messages.refusal import Refusal
 from scriptloom.cli.terminal import note, say
+from scriptloom.operations.project import open_project
 
 if TYPE_CHECKING:
     from acquisition.services.erasure.traces import Trace
@@ -35,7 +36,6 @@ def erase(
     wait: Wait = WAIT_SECONDS,
 ) -> None:
     """Erase what a person wrote, in campaigns or imported, and all that was derived from it."""
-    from scriptloom.operations.project import open_project
 
     open_project()
     from acquisition.services.erasure.traces import find_person
@@ -60,7 +60,6 @@ def erase_contributor(
     wait: Wait = WAIT_SECONDS,
 ) -> None:
     """Erase a contributor's answers from every campaign and all that was derived from them."""
-    from scriptloom.operations.project import open_project
 
     open_project()
     from acquisition.models import Contributor

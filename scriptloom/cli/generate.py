@@ -4,20 +4,20 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from loomcore.messages.refusal import Refusal, unknown
 from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
 from prediction.predictors.extra import require_neural
 from scriptloom.cli.options import AsJson, Base, Epochs, Form, LearningRate, Samples, Seed
 from scriptloom.cli.terminal import note, progress_bar, say
+from scriptloom.operations.project import open_project
 
 if TYPE_CHECKING:
     from alignment.script.structure import Script
     from prediction.formats.step_lists import Examples, Steps
     from prediction.generator.consensus import Draft
 
-commands = Typer()
 
 SYSTEMS = ("default", "sif", "fine_tuned")
 FILES_HELP = "Files of steps, folders or zip archives. By default the project's sequences."
@@ -29,7 +29,6 @@ STEP_HELP = "A first step to continue from. Repeat for a second."
 Scenario = Annotated[str, Argument(help='An activity, such as "making ginger tea".')]
 
 
-@commands.command()
 def fine_tune(
     files: Annotated[list[Path] | None, Argument(help=FILES_HELP)] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help=OUT_HELP)] = None,
@@ -50,7 +49,6 @@ def fine_tune(
     return _fine_tune_project(how, leave_out or [])
 
 
-@commands.command()
 def generate(
     scenario: Scenario,
     model: Annotated[str | None, Option(metavar="DIR", help=MODEL_HELP)] = None,
@@ -85,7 +83,6 @@ def generate(
     note(*(f"Wrote {path}" for path in paths))
 
 
-@commands.command()
 def probe(
     scenario: Scenario,
     model: Base = Training.base,
@@ -118,8 +115,6 @@ def _examples(files: list[Path], leave_out: list[str]) -> "Examples":
         note(*corpus.notes)
         examples = by_scenario(corpus.sequences)
     else:
-        from scriptloom.operations.project import open_project
-
         open_project()
         from acquisition.services.scenarios import find_scenarios
         from acquisition.services.sequences import stream_sequences
@@ -141,7 +136,6 @@ def _fine_tune_into(folder: Path, examples: "Examples", how: Training) -> None:
 
 
 def _fine_tune_project(how: Training, leave_out: list[str]) -> None:
-    from scriptloom.operations.project import open_project
 
     open_project()
     from acquisition.services.scenarios import find_scenarios

@@ -14,6 +14,7 @@ STAGES = {
     "From file to file": ["induce", "map", "schemas", "story-events", "evaluate"],
     "Run a server": ["worker", "doctor", "backup", "restore"],
 }
+COMMAND_NAMES = [name for names in STAGES.values() for name in names]
 
 
 class WholeSummaries(TyperGroup):
@@ -31,7 +32,7 @@ class ByStage(WholeSummaries):
     """Lists the commands under the stages of a study. Each needs its place in `STAGES`."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return sorted(self.commands, key=[x for names in STAGES.values() for x in names].index)
+        return sorted(self.commands, key=COMMAND_NAMES.index)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))

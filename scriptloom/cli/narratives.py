@@ -1,4 +1,4 @@
-"""`schemas`: stories to narrative schemas, file to file."""
+"""`schemas` and `story-events`: the events, chains and schemas of stories, from file to file."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from loomcore.messages.refusal import Place, Refusal
 from loomcore.messages.wording import counted
-from scriptloom.cli.options import Out
+from scriptloom.cli.options import Out, check_out_file
 from scriptloom.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
@@ -45,6 +45,24 @@ def schemas(
     say(f"{path}: {counted(len(found), 'schema')}")
     chains = model.chains()
     say(f"{write_file(out / 'chains.json', chains_json(chains))}: {counted(len(chains), 'chain')}")
+
+
+def story_events(
+    stories: Annotated[
+        list[Path], Argument(help="Files of stories or steps, or folders or zip archives.")
+    ],
+    out: Annotated[Path, Option(metavar="FILE", help="The JSON Lines file to write.")],
+) -> None:
+    """Write each story's events, triples and chains, with no project."""
+    check_out_file(out, stories, "events.jsonl")
+    from prediction.formats.events_file import write_narratives
+    from prediction.formats.reading import read_narratives
+
+    with progress_bar() as report:
+        narratives = read_narratives(stories, report)
+    write_narratives(out, narratives)
+    events = counted(sum(len(narrative.events) for narrative in narratives), "event")
+    say(f"{out}: {events} of {counted(len(narratives), 'document')}")
 
 
 def _typed_chains(paths: list[Path], progress: "Progress") -> "TypedChains":

@@ -1,18 +1,20 @@
-"""Options that several commands share."""
+"""Options that several commands share, and what is done with their values."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from alignment.induction.methods import METHODS
 from loomcore.messages.refusal import Place, Refusal
 from prediction.generator.prompts import FORMS
+from scriptloom.operations.project import open_project
 
 if TYPE_CHECKING:
     from acquisition.formats.reading import ReadOptions
+    from acquisition.models import Campaign
 
 METHOD_HELP = f"One of: {', '.join(METHODS)}."
 GRANULARITY_HELP = "Above 1 gives more and finer events, below 1 fewer."
@@ -42,6 +44,8 @@ ConsentValues = Annotated[
     list[str] | None,
     Option(metavar="ANSWER", help="The answer that gives consent. Repeat for several."),
 ]
+CampaignName = Annotated[str, Argument(help="The campaign's name. Contributors don't see it.")]
+People = Annotated[list[str], Argument(help="Ids on their platform, or references.")]
 Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="For whatever is drawn by chance.")]
@@ -63,7 +67,7 @@ def reading_with(
     consent_value: list[str] | None,
     stories: bool = False,
 ) -> Iterator["ReadOptions"]:
-    """How these options say to read files. A refusal names the option that answers it."""
+    """Read files as these options say. A refusal then names the option that answers it."""
     from acquisition.formats.column_roles import parse_roles
     from acquisition.formats.reading import ReadOptions
 
@@ -76,7 +80,17 @@ def reading_with(
 
 
 def check_out_file(out: Path, inputs: Iterable[Path], example: str) -> None:
+    """Refuse an output path that is a folder or one of the inputs."""
     if out.is_dir():
         raise Place(str(out)).refusal(f"This is a folder. Name a file, such as {example}.")
     if any(out.resolve() == path.resolve() for path in inputs):
         raise Place(str(out)).refusal("This is one of the input files. Name another for --out.")
+
+
+def campaign_named(name: str) -> "Campaign":
+    """Open the project, and find the campaign."""
+
+    open_project()
+    from acquisition.services.campaigns.setup import find_campaign
+
+    return find_campaign(name)

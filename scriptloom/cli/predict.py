@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
@@ -14,11 +14,11 @@ from prediction.predictors.registry import DEFAULT_MODEL, PREDICTORS, check_mode
 from prediction.queries.typed_text import DEFAULT_TOP, MAX_LENGTH, MAX_TOP, check_text
 from scriptloom.cli.options import AsJson, Seed, check_out_file
 from scriptloom.cli.terminal import note, progress_bar, say, show_table, wait_and_tell
+from scriptloom.operations.project import open_project
 
 if TYPE_CHECKING:
     from prediction.queries.forecast import Forecast
 
-commands = Typer()
 
 FILES_HELP = "Files of stories or steps, or folders or zip archives. By default the project."
 SOURCE_HELP = "What of the project to learn from: stories, mapped or sequences. By default all."
@@ -28,7 +28,6 @@ MODEL_HELP = "A saved model, or the name of one that was trained on the project.
 MAX_BYTES_A_CHARACTER = 4
 
 
-@commands.command()
 def train(
     stories: Annotated[list[Path] | None, Argument(help=FILES_HELP)] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Where to save the model.")] = None,
@@ -52,7 +51,6 @@ def train(
     return _train_on_files(model, stories or [], script or [], seed, out)
 
 
-@commands.command()
 def predict(
     text: Annotated[str | None, Argument(help=TEXT_HELP)] = None,
     model: Annotated[str | None, Option(metavar="FILE|NAME", help=MODEL_HELP)] = None,
@@ -73,7 +71,6 @@ def predict(
 
 
 def _train_on_project(model: str, sources: list[str], seed: int, out: Path | None) -> None:
-    from scriptloom.operations.project import open_project
 
     open_project()
     from prediction.services.predictors import copy_file, find_predictor, request_training
@@ -123,7 +120,6 @@ def _predict_from_file(name: str, text: str, top: int, protagonist: str | None) 
 def _predict_from_project(
     model: str | None, text: str, top: int, protagonist: str | None
 ) -> "Forecast":
-    from scriptloom.operations.project import open_project
 
     open_project()
     from loomcore.jobs.outcomes import outcome_of

@@ -1,4 +1,4 @@
-"""The commands that run a campaign's study through Prolific's API."""
+"""`prolific`: running a campaign's study through Prolific's API."""
 
 import sys
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 
 from acquisition.corpus.cleaning import printable
 from loomcore.messages.refusal import Refusal
+from scriptloom.cli.options import campaign_named
 from scriptloom.cli.terminal import note, say
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def create(
     ] = False,
 ) -> None:
     """Create the draft study, and show Prolific's price. A draft costs nothing."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.drafts import create_draft
 
     create_draft(campaign, title=title, places=places, project=project, signed_link=signed_link)
@@ -47,7 +48,7 @@ def create(
 @app.command()
 def update(name: Name, places: Places = None) -> None:
     """Give the draft the campaign's present link, codes, places, time and reward."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.drafts import update_draft
 
     update_draft(campaign, places)
@@ -57,7 +58,7 @@ def update(name: Name, places: Places = None) -> None:
 @app.command()
 def follow(name: Name, study: Annotated[str, Argument(help="Its id or address.")]) -> None:
     """Follow a study that was made on Prolific, and take its reward, time and codes."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies import drafts
 
     drafts.follow(campaign, study)
@@ -67,7 +68,7 @@ def follow(name: Name, study: Annotated[str, Argument(help="Its id or address.")
 @app.command()
 def unfollow(name: Name, yes: Yes = False) -> None:
     """Forget the study and its list of attempts. Nothing changes on Prolific or in the ledger."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies import drafts
 
     _ask("Stop following the study? It stays as it is on Prolific.", yes)
@@ -78,7 +79,7 @@ def unfollow(name: Name, yes: Yes = False) -> None:
 @app.command()
 def publish(name: Name, yes: Yes = False) -> None:
     """Open the campaign and publish the draft, once you have confirmed its price."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.recruitment import quote_publishing
 
     _spend(lambda: quote_publishing(campaign), yes)
@@ -87,7 +88,7 @@ def publish(name: Name, yes: Yes = False) -> None:
 @app.command()
 def status(name: Name) -> None:
     """Check the study now, and list what awaits review, with each deadline."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.access import study_of
     from acquisition.services.studies.checks import check
 
@@ -101,7 +102,7 @@ def status(name: Name) -> None:
 @app.command()
 def pause(name: Name) -> None:
     """Recruit nobody for now. Those who have a place can finish."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.recruitment import pause_study
 
     say(pause_study(campaign))
@@ -110,7 +111,7 @@ def pause(name: Name) -> None:
 @app.command()
 def resume(name: Name) -> None:
     """Recruit again after a pause."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.recruitment import resume_study
 
     say(resume_study(campaign))
@@ -119,7 +120,7 @@ def resume(name: Name) -> None:
 @app.command()
 def stop(name: Name, yes: Yes = False) -> None:
     """End the study, and close the campaign once those who have a place have finished."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.recruitment import stop_study
 
     _ask("Stop the study? It can only recruit again with more places.", yes)
@@ -129,7 +130,7 @@ def stop(name: Name, yes: Yes = False) -> None:
 @app.command()
 def add_places(name: Name, places: Places = None, yes: Yes = False) -> None:
     """Recruit more people, as for excluded answers or a higher quota."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.recruitment import quote_places
 
     _spend(lambda: quote_places(campaign, places), yes)
@@ -145,7 +146,7 @@ def approve(
     yes: Yes = False,
 ) -> None:
     """Approve submissions, which pays their rewards."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.reviews import quote_approval
 
     _spend(lambda: quote_approval(campaign, people or ()), yes)
@@ -156,7 +157,7 @@ def ask_return(
     name: Name, person: Person, reason: Annotated[str, Option(help="It is sent to them.")]
 ) -> None:
     """Ask a person to return their submission, which does their record no harm."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.reviews import ask_to_return
 
     say(ask_to_return(campaign, person, reason))
@@ -171,7 +172,7 @@ def reject(
     yes: Yes = False,
 ) -> None:
     """Reject a submission. The person gets no reward, and their work is left out."""
-    campaign, category = _find(name), category.upper().replace("-", "_")
+    campaign, category = campaign_named(name), category.upper().replace("-", "_")
     from acquisition.services.studies import reviews
 
     reviews.check_rejection(category, message)
@@ -182,7 +183,7 @@ def reject(
 @app.command()
 def pay_bonuses(name: Name, yes: Yes = False) -> None:
     """Pay the bonuses that are due in the ledger, each of them once."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.bonuses import quote_bonuses
 
     _spend(lambda: quote_bonuses(campaign), yes)
@@ -195,19 +196,10 @@ def settle(
     paid: Annotated[bool, Option("--paid/--not-paid", help="What Prolific's own page shows.")],
 ) -> None:
     """Say what became of a payment of bonuses whose result is unknown."""
-    campaign = _find(name)
+    campaign = campaign_named(name)
     from acquisition.services.studies.bonuses import settle_by_hand
 
     say(settle_by_hand(campaign, attempt, paid=paid, by=CONFIRMER))
-
-
-def _find(name: str) -> "Campaign":
-    from scriptloom.operations.project import open_project
-
-    open_project()
-    from acquisition.services.campaigns.setup import find_campaign
-
-    return find_campaign(name)
 
 
 def _show(campaign: "Campaign") -> None:

@@ -1,4 +1,4 @@
-"""`release`: frozen, citable bundles."""
+"""`release`: building, listing and fetching frozen, citable bundles."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from scriptloom.cli.terminal import progress_bar, say, show_table
+from scriptloom.operations.project import open_project
 
 app = Typer(help="Build and fetch frozen, citable bundles.", no_args_is_help=True)
 
@@ -15,7 +16,6 @@ Out = Annotated[Path | None, Option(metavar="DIR", help="Also put the zip archiv
 
 @app.callback()
 def _open() -> None:
-    from scriptloom.operations.project import open_project
 
     open_project()
 

@@ -1,10 +1,12 @@
-"""`induce`: sequences to scripts, file to file."""
+"""`induce` and `align`: sequences to scripts, from file to file or in the stored project."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 from scriptloom.cli.options import (
     GRANULARITY_HELP,
     METHOD_HELP,
@@ -15,7 +17,8 @@ from scriptloom.cli.options import (
     ScenarioName,
     reading_with,
 )
-from scriptloom.cli.terminal import note, progress_bar, say
+from scriptloom.cli.terminal import note, progress_bar, say, wait_and_tell
+from scriptloom.operations.project import open_project
 
 
 def induce(
@@ -39,7 +42,6 @@ def induce(
     from acquisition.formats.report import describe_files
     from alignment.formats.script_files import write_script_files
     from alignment.induction.batch import induce_each, read_inputs
-    from loomcore.messages.wording import counted
 
     with reading_with(scenario, column, encoding, consent_value) as reading:
         corpus = read_inputs(files, links or [], reading, with_model_written=with_model_written)
@@ -52,3 +54,31 @@ def induce(
         path, _ = write_script_files(script, out, slug)
         events, sequences = len(script.events), script.sequence_count
         say(f"{path}: {counted(events, 'event')} from {counted(sequences, 'sequence')}")
+
+
+def align(
+    scenarios: Annotated[list[str] | None, Argument(help="By default, all.")] = None,
+    method: Annotated[str | None, Option(metavar="NAME", help=METHOD_HELP)] = None,
+    granularity: Annotated[float | None, Option(help=GRANULARITY_HELP)] = None,
+) -> None:
+    """Align scenarios and wait for their scripts. Each keeps the settings that it last had."""
+
+    open_project()
+    align_and_wait(scenarios or [], method, granularity)
+
+
+def align_and_wait(
+    names: list[str],
+    method: str | None = None,
+    granularity: float | None = None,
+    *,
+    stand_in: bool = True,
+) -> None:
+    from acquisition.services.scenarios import find_scenarios
+    from alignment.services.alignments import request_alignment
+
+    if not (scenarios := find_scenarios(names)):
+        raise Refusal("There are no scenarios yet. Add some with `scriptloom import`.")
+    jobs = {x: request_alignment(x, method=method, granularity=granularity) for x in scenarios}
+    if unfinished := wait_and_tell(jobs, stand_in=stand_in):
+        raise Refusal(f"{unfinished} of {counted(len(jobs), 'scenario')} could not be aligned.")

@@ -7,6 +7,7 @@ from typer import Option
 
 from scriptloom.cli.options import Port
 from scriptloom.cli.terminal import note, say
+from scriptloom.operations.project import open_project
 
 if TYPE_CHECKING:
     from socket import socket
@@ -18,7 +19,6 @@ def serve(
     worker: Annotated[bool, Option(help="Run the workers too.")] = True,
 ) -> None:
     """Run the web server and its workers, until Ctrl-C."""
-    from scriptloom.operations.project import open_project
     from scriptloom.operations.server import Workers, listen, supervise, web_process
 
     listener = listen(host, port)
@@ -41,7 +41,6 @@ def worker(
     long: Annotated[bool, Option("--long", help="Take only long jobs, such as training.")] = False,
 ) -> None:
     """Run a Celery worker. It takes one job at a time, so start one for each core."""
-    from scriptloom.operations.project import open_project
 
     open_project()
     from scriptloom.operations.worker import run_worker
@@ -50,7 +49,7 @@ def worker(
 
 
 def announce_address(listener: "socket") -> None:
-    """Without a public address, contributor links name this one, also those of other commands."""
+    """Remember the address, which contributor links use unless there is a public one."""
     from scriptloom.operations.home import remember_address
 
     remember_address(_address(listener))

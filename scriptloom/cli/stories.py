@@ -1,27 +1,65 @@
-"""`map-stories`: mapping the stored project's stories."""
+"""`map` and `map-stories`: stories to mentions, from file to file or in the stored project."""
 
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option
 
-from loomcore.messages.refusal import Refusal
+from loomcore.messages.refusal import Place, Refusal
 from loomcore.messages.wording import counted
-from scriptloom.cli.terminal import note, wait_and_tell
+from scriptloom.cli.options import check_out_file
+from scriptloom.cli.terminal import note, progress_bar, say, wait_and_tell
+from scriptloom.operations.project import open_project
 
 if TYPE_CHECKING:
     from acquisition.models import Scenario
+    from textmapping.stories.mentions import MappedStory
 
-commands = Typer()
+
+STORIES_HELP = "Text, JSON Lines or InScript files, or folders or zip archives of them."
+SCRIPT_HELP = "A script's JSON file. Given several, or a folder, each story gets the one that fits."
+TRAIN_HELP = "Labelled stories to learn from: InScript, or mentions that are marked confirmed."
 
 
-@commands.command("map-stories")
+def map_files(
+    stories: Annotated[list[Path], Argument(help=STORIES_HELP)],
+    script: Annotated[list[Path], Option(metavar="FILE", help=SCRIPT_HELP)],
+    out: Annotated[Path, Option(metavar="FILE", help="The JSON Lines file to write.")],
+    train: Annotated[list[Path] | None, Option(metavar="DIR", help=TRAIN_HELP)] = None,
+    entailment: Annotated[bool, Option(help="Label how each event entails its pattern.")] = True,
+) -> None:
+    """Link the mentions in stories to a script, with no project."""
+    from alignment.formats.script_reading import read_script
+    from loomcore.language.encoder import load_encoder
+    from textmapping.formats.mentions_jsonl import write_mentions
+    from textmapping.formats.reading import read_stories
+    from textmapping.mapping.mapper import Mapper
+    from textmapping.mapping.routing import Router
+
+    check_out_file(out, [*stories, *script, *(train or [])], "mentions.jsonl")
+    found, labelled = read_stories(stories), read_labelled(train) if train else []
+    scripts = [read_script(file) for path in script for file in _script_files(path)]
+    mapper: Mapper | Router
+    if len(script) > 1 or script[0].is_dir():
+        mapper = Router(scripts, load_encoder(), labelled, entailment=entailment)
+    else:
+        mapper = Mapper(scripts[0], load_encoder(), labelled, entailment=entailment)
+    counts = Counter[str]()
+    write_mentions(out, _counting(mapper.map_all(found), len(found), counts))
+    if counts["unfit"]:
+        note(f"No script fits {counts['unfit']:,} of the stories. They have no mentions.")
+    told = counted(len(found), "story")
+    say(f"{out}: {counted(counts['events'], 'script event')} in {told}")
+
+
 def map_stories(
     scenarios: Annotated[
         list[str] | None, Argument(help="By default all, after picking one for stories with none.")
     ] = None,
 ) -> None:
     """Map the project's stories to their scripts, and wait. Corrections are kept."""
-    from scriptloom.operations.project import open_project
 
     open_project()
     map_and_wait(scenarios or [])
@@ -47,8 +85,38 @@ def map_and_wait(names: list[str], *, stand_in: bool = True) -> None:
         raise Refusal(f"{counted(failed, 'job')} could not be finished.")
 
 
+def read_labelled(paths: list[Path]) -> list["MappedStory"]:
+    """Read the stories that have labels, and refuse if none has."""
+    from textmapping.formats.reading import read_labelled_stories
+
+    if labelled := [story for story in read_labelled_stories(paths) if story.is_labelled]:
+        return labelled
+    raise Refusal(
+        f"No story in {', '.join(map(str, paths))} is labelled. Give InScript files, or JSON "
+        'Lines whose mentions have "confirmed": true.'
+    )
+
+
+def _script_files(path: Path) -> list[Path]:
+    files = sorted(path.glob("*.json")) if path.is_dir() else [path]
+    if not files:
+        raise Place(str(path)).refusal("It holds no .json file. Write scripts with `induce`.")
+    return files
+
+
+def _counting(
+    stories: Iterable["MappedStory"], total: int, counts: Counter[str]
+) -> Iterator["MappedStory"]:
+    with progress_bar() as report:
+        for number, story in enumerate(stories, start=1):
+            counts["unfit"] += story.scenario is None
+            counts["events"] += sum(mention.type is not None for mention in story.events)
+            report(number / total, "Mapping stories")
+            yield story
+
+
 def _wait(scenarios: "list[Scenario | None]", stand_in: bool) -> int:
-    """How many jobs failed."""
+    """Map these scenarios' stories, and return how many jobs failed."""
     from textmapping.services.mappings import request_mapping
 
     jobs = {one or "Stories with no scenario": request_mapping(one) for one in scenarios}

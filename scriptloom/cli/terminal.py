@@ -1,4 +1,4 @@
-"""Results go to standard output, and progress to standard error."""
+"""What commands print. Results go to standard output, and progress to standard error."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -7,6 +7,10 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from acquisition.corpus.cleaning import printable
+
+if TYPE_CHECKING:
+    from alignment.script.structure import Script
+    from loomcore.models import Job
 
 SECONDS_BETWEEN_LINES = 30
 
@@ -31,7 +35,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: s
 
 
 def show_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A table that is never cut to fit, for ids that other commands take."""
+    """Print a table that is never cut to fit, for ids that other commands take."""
     lines = [[str(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     say("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
@@ -39,7 +43,7 @@ def show_columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[float, str], None]]:
-    """A function that shows the share done and the stage: as a bar, or in a log as lines."""
+    """Yield a function that shows the share done and the stage: as a bar, or in a log as lines."""
     if not sys.stderr.isatty():
         yield _progress_lines()
         return
@@ -53,23 +57,6 @@ def progress_bar() -> Iterator[Callable[[float, str], None]]:
     ) as bar:
         task = bar.add_task("", total=1)
         yield lambda share, stage: bar.update(task, completed=share, description=stage)
-
-
-def _progress_lines() -> Callable[[float, str], None]:
-    """Quick work prints none."""
-    shown_at = monotonic()
-
-    def show(share: float, stage: str) -> None:
-        nonlocal shown_at
-        if monotonic() - shown_at >= SECONDS_BETWEEN_LINES:
-            shown_at = monotonic()
-            note(f"{share:.0%} {stage}")
-
-    return show
-
-
-if TYPE_CHECKING:
-    from alignment.script.structure import Script
 
 
 def show_script(script: "Script", title: str) -> None:
@@ -87,12 +74,8 @@ def show_script(script: "Script", title: str) -> None:
     show_table(["", "Event", "Sequences", "After"], rows, title=title)
 
 
-if TYPE_CHECKING:
-    from loomcore.models import Job
-
-
 def wait_and_tell(jobs: "Mapping[Any, Job]", *, stand_in: bool) -> int:
-    """Prints each job's outcome after its subject, and returns how many didn't succeed."""
+    """Print each job's outcome after its subject, and return how many didn't succeed."""
     from loomcore.jobs.outcomes import wait_for
 
     failed = 0
@@ -103,3 +86,16 @@ def wait_and_tell(jobs: "Mapping[Any, Job]", *, stand_in: bool) -> int:
             tell = say if job.state == job.State.DONE else note
             tell(f"{subject}: {job.message or job.state}")
     return failed
+
+
+def _progress_lines() -> Callable[[float, str], None]:
+    """Return a function that prints a line every half minute, so quick work prints none."""
+    shown_at = monotonic()
+
+    def show(share: float, stage: str) -> None:
+        nonlocal shown_at
+        if monotonic() - shown_at >= SECONDS_BETWEEN_LINES:
+            shown_at = monotonic()
+            note(f"{share:.0%} {stage}")
+
+    return show

@@ -1,4 +1,4 @@
-"""`doctor`, `backup` and `restore`."""
+"""`doctor`, `backup` and `restore`: checking a project and keeping it safe."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +8,7 @@ from typer import Argument, Option
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from scriptloom.cli.terminal import note, say
+from scriptloom.operations.project import open_project
 
 
 def doctor() -> None:
@@ -30,7 +31,6 @@ def backup(
     ] = False,
 ) -> None:
     """Save the whole project in one file. It is safe while serving."""
-    from scriptloom.operations.project import open_project
 
     open_project()
     from scriptloom.services.backups.save import back_up
@@ -48,12 +48,11 @@ def restore(
     ] = False,
 ) -> None:
     """Fill an empty project from a backup, on SQLite or PostgreSQL."""
-    from scriptloom.operations.project import open_project
 
     open_project()
-    from scriptloom.services.backups import restore as restoring
+    from scriptloom.services.backups.restore import restore_backup
 
-    restored = restoring.restore(file, allow_missing_files=allow_missing_files)
+    restored = restore_backup(file, allow_missing_files=allow_missing_files)
     say(f"Restored {counted(restored.rows, 'row')} and {counted(restored.files, 'file')}.")
     _name_missing(restored.missing_files)
 

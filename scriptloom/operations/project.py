@@ -1,18 +1,17 @@
-"""Opening the stored project, which sets it up on first use."""
+"""Opening the stored project, which sets it up on first use. Django is imported only then."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-import django
-from django.db import OperationalError
-
 from loomcore.messages.refusal import Refusal
 
 
 @cache
 def start_django() -> None:
+    import django
+
     os.environ["DJANGO_SETTINGS_MODULE"] = "scriptloom.settings"
     with _naming_a_failing_disk():
         django.setup()
@@ -22,6 +21,8 @@ def start_django() -> None:
 def open_project() -> None:
     """Make the models usable, and bring the database up to date."""
     start_django()
+    from django.db import OperationalError
+
     from scriptloom.operations.upgrades import upgrade
 
     try:

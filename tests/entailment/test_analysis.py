@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from alignment.formats.script_json import script_json
 from loomcore.messages.refusal import Refusal
-from scriptloom.cli.evaluate.stories import evaluations
+from scriptloom.cli import app
 from tests.entailment import garden
 from textmapping.entailment.analysis import analyse
 from textmapping.formats.mentions_jsonl import write_mentions
@@ -31,7 +31,7 @@ def evaluate(tmp_path):
     script.write_bytes(script_json(replace(garden.script(), scenario="trees & <b>")))
     arguments = [str(mentions), "--script", str(script)]
     return lambda *more: CliRunner().invoke(
-        evaluations, [*arguments, *more], catch_exceptions=False
+        app, ["evaluate", "entailment", *arguments, *more], catch_exceptions=False
     )
 
 

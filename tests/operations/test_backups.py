@@ -91,7 +91,7 @@ def test_a_restore_that_is_killed_half_way_leaves_the_logins(tea_project, new_pr
         from scriptloom.services.backups import restore
         load = restore._load_tables
         restore._load_tables = lambda backup: (load(backup), os._exit(9))
-        restore.restore(pathlib.Path({str(backup)!r}))"""
+        restore.restore_backup(pathlib.Path({str(backup)!r}))"""
     assert other.attempt("shell", "--command", dying).returncode == 9
     assert other.query("SELECT username FROM auth_user") == [("keeper",)]
     other.run("restore", backup)

@@ -16,9 +16,9 @@ from acquisition.models import Contributor, Scenario, Step
 from loomcore.messages.refusal import Refusal
 from loomcore.storage.copies import copies_out_of_reach
 from scriptloom.models import Release
-from scriptloom.services.backups import save as backups
+from scriptloom.services.backups import save
 from scriptloom.services.backups.checks import checked_backup
-from scriptloom.services.backups.restore import restore
+from scriptloom.services.backups.restore import restore_backup
 from tests.support.data import store
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -108,7 +108,7 @@ def test_each_kind_of_damage_is_named_and_changes_nothing(backup, files, tmp_pat
     for damage, message in DAMAGE:
         damage(copy := Copy(FORMAT_1 if format == 1 else backup))
         with pytest.raises(Refusal, match=message):
-            restore(copy.save(tmp_path / "damaged.zip"))
+            restore_backup(copy.save(tmp_path / "damaged.zip"))
         check_that_nothing_changed(files)
 
 
@@ -120,7 +120,7 @@ def test_a_changed_word_fails_its_checksum(backup):
     copy = Copy(backup)
     copy[STEPS] = copy[STEPS].replace(b"Boil", b"Foil")
     with pytest.raises(Refusal, match=r"acquisition\.step doesn't match its checksum"):
-        restore(copy.save(backup))
+        restore_backup(copy.save(backup))
 
 
 @pytest.mark.slow
@@ -152,11 +152,11 @@ def test_an_earlier_backup_that_lacks_a_file_restores_if_told_to(project, tmp_pa
 def test_a_restore_replaces_no_contributors_whose_scenarios_are_gone(backup):
     Contributor.objects.create(platform="prolific", platform_id="P1")
     with pytest.raises(Refusal, match="holds data"):
-        restore(backup)
+        restore_backup(backup)
 
 
 def test_a_file_that_goes_with_its_row_during_a_backup_is_not_lost(release, tmp_path, monkeypatch):
-    write_file = backups._write_file
+    write_file = save._write_file
 
     def withdraw():
         release.bundle.delete()
@@ -167,7 +167,7 @@ def test_a_file_that_goes_with_its_row_during_a_backup_is_not_lost(release, tmp_
             other.submit(withdraw).result()
         return write_file(*arguments)
 
-    monkeypatch.setattr(backups, "_write_file", withdraw_and_write)
+    monkeypatch.setattr(save, "_write_file", withdraw_and_write)
     saved = backups.back_up(tmp_path / "backup.zip")
     assert (saved.files, saved.missing_files) == ({}, [])
     assert b"releases/" not in Copy(tmp_path / "backup.zip")["tables/scriptloom.release.jsonl"]

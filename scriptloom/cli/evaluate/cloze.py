@@ -1,17 +1,15 @@
-"""`evaluate cloze`."""
+"""`evaluate cloze`: the predictors compared on held-out events."""
 
 import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from loomcore.messages.wording import counted
 from prediction.predictors.registry import PREDICTORS, models_to_compare
 from scriptloom.cli.options import AsJson
 from scriptloom.cli.terminal import note, progress_bar, say, show_table
-
-evaluations = Typer()
 
 FEW_DOCUMENTS = 10
 TRAIN_HELP = "Stories or steps to learn from: a file, folder or zip archive. Repeat for several."
@@ -20,7 +18,6 @@ MODEL_HELP = f"One of: {', '.join(PREDICTORS)}. Repeat for several. The unigram 
 STORY_CLOZE_HELP = "Also take the story cloze test in this CSV file."
 
 
-@evaluations.command()
 def cloze(
     train: Annotated[list[Path], Option(metavar="STORIES", help=TRAIN_HELP)],
     test: Annotated[list[Path] | None, Option(metavar="STORIES", help=TEST_HELP)] = None,

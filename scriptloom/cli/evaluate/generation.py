@@ -1,11 +1,11 @@
-"""`evaluate generation` and `evaluate cleanup`."""
+"""`evaluate generation` and `evaluate cleanup`: drafts of held-out scenarios, scored."""
 
 import json
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
 from prediction.predictors.extra import require_neural
@@ -15,7 +15,6 @@ from scriptloom.cli.terminal import note, progress_bar, say, show_table
 if TYPE_CHECKING:
     from prediction.formats.step_lists import Examples
 
-evaluations = Typer()
 
 Corpus = Annotated[Path, Argument(help="DeScript's folder, or other files of steps.")]
 Folds = Annotated[Path, Option(metavar="FILE", help="A JSON object of scenario names by fold.")]
@@ -26,7 +25,6 @@ KEEP_HELP = "Keep each fold's model here. A second run goes on from them."
 PROSCRIPT_HELP = "Also score the order classifier on these partially ordered scripts."
 
 
-@evaluations.command()
 def generation(
     corpus: Corpus,
     folds: Folds,
@@ -58,7 +56,6 @@ def generation(
     return say(json.dumps(summary)) if as_json else show_table(*summary_table(summary))
 
 
-@evaluations.command()
 def cleanup(
     corpus: Corpus,
     folds: Folds,

@@ -1,24 +1,44 @@
-"""`evaluate entailment`."""
+"""`evaluate mapping` and `evaluate entailment`: scores and label shares of mapped stories."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from acquisition.corpus.cleaning import printable
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from scriptloom.cli.options import AsJson
+from scriptloom.cli.stories import read_labelled
 from scriptloom.cli.terminal import note, say, show_table
 
 if TYPE_CHECKING:
     from textmapping.entailment.analysis import Analysis
 
-evaluations = Typer()
+
+def mapping(
+    gold: Annotated[Path, Argument(help="Labelled stories, such as a folder of InScript files.")],
+    mentions: Annotated[Path, Argument(help="The JSON Lines file that `map` wrote.")],
+    as_json: AsJson = False,
+) -> None:
+    """Score the events, participants and chains of mapped stories."""
+    from loomcore.files.sources import read_source
+    from textmapping.formats.mentions_jsonl import read_lines
+    from textmapping.mapping.scoring import score_chains, score_mapping
+
+    truth = read_labelled([gold])
+    mapped = [story for _, story in read_lines(read_source(mentions), need_text=False)]
+    figures = asdict(score_mapping(mapped, truth))
+    if missing := figures.pop("missing_stories"):
+        note(f"{mentions} lacks {missing:,} of the labelled stories. They count as missed.")
+    figures["coreference_f1"] = score_chains(mapped, truth).conll
+    if as_json:
+        return say(json.dumps(figures))
+    return show_table(["Measure", "Score"], [(name, f"{x:.3f}") for name, x in figures.items()])
 
 
-@evaluations.command()
 def entailment(
     stories: Annotated[
         list[Path], Argument(help="Stories with typed events: InScript, or JSON Lines of mentions.")

@@ -32,7 +32,7 @@ class Restored(NamedTuple):
     missing_files: list[str]
 
 
-def restore(path: Path, *, allow_missing_files: bool = False) -> Restored:
+def restore_backup(path: Path, *, allow_missing_files: bool = False) -> Restored:
     """Restore a backup, whose logins take the place of the project's.
 
     It is loaded at its own migrations, and then upgraded like any project of that version.

@@ -1,15 +1,11 @@
-"""`import`, `align` and `export`: the commands on the stored project."""
+"""`import` and `export`: files into and out of the stored project."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from loomcore.messages.refusal import Refusal
-from loomcore.messages.wording import counted
 from scriptloom.cli.options import (
-    GRANULARITY_HELP,
-    METHOD_HELP,
     ColumnRoles,
     ConsentValues,
     Encoding,
@@ -17,7 +13,8 @@ from scriptloom.cli.options import (
     ScenarioName,
     reading_with,
 )
-from scriptloom.cli.terminal import note, say, wait_and_tell
+from scriptloom.cli.terminal import note, say
+from scriptloom.operations.project import open_project
 
 
 def import_files(
@@ -34,7 +31,6 @@ def import_files(
     ] = False,
 ) -> None:
     """Add sequences, gold sets, links and stories. Only what is new is added."""
-    from scriptloom.operations.project import open_project
 
     open_project()
     from acquisition.formats.reading import SUFFIXES
@@ -48,18 +44,6 @@ def import_files(
     say(report)
 
 
-def align(
-    scenarios: Annotated[list[str] | None, Argument(help="By default, all.")] = None,
-    method: Annotated[str | None, Option(metavar="NAME", help=METHOD_HELP)] = None,
-    granularity: Annotated[float | None, Option(help=GRANULARITY_HELP)] = None,
-) -> None:
-    """Align scenarios and wait for their scripts. Each keeps the settings that it last had."""
-    from scriptloom.operations.project import open_project
-
-    open_project()
-    align_and_wait(scenarios or [], method, granularity)
-
-
 def export(
     format: Annotated[
         str,
@@ -71,7 +55,6 @@ def export(
     ] = None,
 ) -> None:
     """Write the project's data to a folder."""
-    from scriptloom.operations.project import open_project
 
     open_project()
     from acquisition.services.scenarios import find_scenarios
@@ -79,20 +62,3 @@ def export(
 
     for path in exports.export(format, find_scenarios(scenario or []), out):
         say(path)
-
-
-def align_and_wait(
-    names: list[str],
-    method: str | None = None,
-    granularity: float | None = None,
-    *,
-    stand_in: bool = True,
-) -> None:
-    from acquisition.services.scenarios import find_scenarios
-    from alignment.services.alignments import request_alignment
-
-    if not (scenarios := find_scenarios(names)):
-        raise Refusal("There are no scenarios yet. Add some with `scriptloom import`.")
-    jobs = {x: request_alignment(x, method=method, granularity=granularity) for x in scenarios}
-    if unfinished := wait_and_tell(jobs, stand_in=stand_in):
-        raise Refusal(f"{unfinished} of {counted(len(jobs), 'scenario')} could not be aligned.")
