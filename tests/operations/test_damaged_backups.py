@@ -45,7 +45,7 @@ def release():
 def backup(release, tmp_path):
     """Of a project that is then emptied, and gets a login of its own."""
     store()
-    backups.back_up(path := tmp_path / "backup.zip")
+    save.back_up(path := tmp_path / "backup.zip")
     release.bundle.delete()
     release.delete()
     Scenario.objects.all().delete()
@@ -168,6 +168,6 @@ def test_a_file_that_goes_with_its_row_during_a_backup_is_not_lost(release, tmp_
         return write_file(*arguments)
 
     monkeypatch.setattr(save, "_write_file", withdraw_and_write)
-    saved = backups.back_up(tmp_path / "backup.zip")
+    saved = save.back_up(tmp_path / "backup.zip")
     assert (saved.files, saved.missing_files) == ({}, [])
     assert b"releases/" not in Copy(tmp_path / "backup.zip")["tables/scriptloom.release.jsonl"]
