@@ -92,9 +92,9 @@ def _regression(table: Lesson) -> dict[str, float]:
 
 def _lesson(queue: Queue, gold: Floats) -> Lesson:
     """`gold` has a row for each step and a column for each label. So have the counts."""
-    candidates, events = queue.candidates, queue.board.members.T @ gold
+    candidates, events = queue.candidates, queue.membership.members.T @ gold
     is_split = candidates.kind == Change.SPLIT
-    group = queue.board.groups.totals(gold)[candidates.group]
+    group = queue.membership.groups.totals(gold)[candidates.group]
     staying = (events[candidates.home] - group) * (candidates.home != UNASSIGNED)[:, None]
     target = np.where(is_split[:, None], staying, events[candidates.event])
     joined = target * ~is_split[:, None]

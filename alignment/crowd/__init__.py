@@ -1,8 +1,8 @@
-"""What scripts give to campaigns, and take from them."""
+"""The crowd tasks that ask about a script, and the scripts' panels on a campaign's dashboard."""
 
 
 def register() -> None:
-    """Called once, when the app is ready."""
+    """Gives the tasks and panels to the campaigns. It is called once, when the app is ready."""
     from acquisition import signals
     from acquisition.campaigns import tasks
     from acquisition.services.campaigns import progress

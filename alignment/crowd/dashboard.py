@@ -1,4 +1,4 @@
-"""What the scripts say on a campaign's dashboard."""
+"""The panels of a campaign's dashboard that show its scripts' saturation and scores."""
 
 from collections import defaultdict
 

@@ -1,4 +1,4 @@
-"""Where does this step belong in another sequence? After Wanzare et al. (2016)."""
+"""The link task, which asks where a step belongs in another sequence (Wanzare et al. 2016)."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
@@ -16,8 +16,8 @@ from acquisition.campaigns.choice_task import (
 from acquisition.campaigns.tasks import Proposal
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
-from acquisition.models import Assignment, Item, Link, Scenario, Sequence, Step, Wording
-from acquisition.services.scenarios import mark_changed
+from acquisition.models import Assignment, Item, Link, Scenario, Wording
+from acquisition.services.sequences import save_link
 from alignment.crowd.step_task import prefetch_steps, script_to_ask_about
 from alignment.questions.crowd_items import LinkQuestion, doubtful_links, obvious_links
 from alignment.services.versions import current_scripts
@@ -71,23 +71,17 @@ class LinkTask(ChoiceTask):
         item = assignment.item
         if item.known_answer and not assignment.link_id:
             return
-        mark_changed(item.scenario)
         kind, _, place = answer.partition(":")
-        sequences = Sequence.objects.filter(scenario=item.scenario)
-        key, position = item.content["step"]
-        assignment.link = link = Link(
-            pk=assignment.link_id,
-            contributor_id=assignment.visit.contributor_id,
-            step=Step.objects.get(sequence__in=sequences.filter(key=key), position=position),
-            other_sequence=sequences.get(key=item.content["other"]),
+        save_link(
+            assignment,
+            StepKey(*item.content["step"]),
+            item.content["other"],
             other_position=int(place) if kind == MATCH else None,
             after_position=int(place) if kind == GAP else None,
         )
-        link.save()
-        assignment.link_id = link.pk
 
     def enforce(self, item: Item, owner: User) -> int:
-        """Votes are only evidence. An owner's answer is a decision, which every script obeys."""
+        """Makes the owner's answer a decision, which every script obeys. Votes are evidence."""
         from alignment.decisions.edits import Answer
         from alignment.services.decisions import apply_edit
 
@@ -123,7 +117,7 @@ class LinkTask(ChoiceTask):
         return Outcome(False, "The script differs. Votes are only evidence: set the answer.")
 
     def _claim(self, item: Item, label: str) -> tuple[StepKey, StepKey | None, list[StepKey]]:
-        """The step, the one that the answer matches it with, and all of the other sequence."""
+        """The item's step, the step that the answer matches, and the whole other sequence."""
         kind, _, place = label.partition(":")
         other, (_, positions) = item.content["other"], self.material(item)
         match = StepKey(other, int(place)) if kind == MATCH else None

@@ -1,4 +1,4 @@
-"""Are two steps the same event, and if not, which comes first?"""
+"""The pair task, which asks if two steps are one event and, if not, which comes first."""
 
 from collections.abc import Collection, Iterator
 from itertools import islice
@@ -16,7 +16,7 @@ from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
 from acquisition.models import Item, Scenario, Wording
 from alignment.crowd.step_task import prefetch_steps, script_to_ask_about
-from alignment.questions.crowd_items import ends, sample_pairs, twins
+from alignment.questions.crowd_items import first_and_last_steps, identical_steps, sample_pairs
 from alignment.questions.pair_scores import A_FIRST, B_FIRST, EITHER, SAME, UNRELATED
 
 KNOWN_OF_EACH_KIND = 5
@@ -54,9 +54,11 @@ class PairTask(ChoiceTask):
         script = script_to_ask_about(scenario)
         for a, b in sample_pairs(script, 2 * count):
             yield _proposal(a, b)
-        for a, b in islice(twins(script), KNOWN_OF_EACH_KIND):
+        for a, b in islice(identical_steps(script), KNOWN_OF_EACH_KIND):
             yield _proposal(a, b, SAME)
-        for number, (first, last) in enumerate(islice(ends(script), KNOWN_OF_EACH_KIND)):
+        for number, (first, last) in enumerate(
+            islice(first_and_last_steps(script), KNOWN_OF_EACH_KIND)
+        ):
             yield _proposal(last, first, B_FIRST) if number % 2 else _proposal(first, last, A_FIRST)
 
     def prefetch(self, items: Collection[Item]) -> None:

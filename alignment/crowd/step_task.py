@@ -1,4 +1,4 @@
-"""The scripts and steps that the link and pair tasks ask about."""
+"""What the link and pair tasks share: the script that they ask about, and its steps."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -19,7 +19,7 @@ def script_to_ask_about(scenario: Scenario) -> Script:
 
 
 def prefetch_steps(items: Collection[Item], sequences_of: Callable[[Item], Sequence[str]]) -> None:
-    """An item's material: for each of its sequences, the steps by position, or none if excluded."""
+    """Gives each item its sequences' steps by position. An excluded sequence has none."""
     steps = Step.objects.filter(
         sequence__scenario__in={item.scenario_id for item in items},
         sequence__key__in={key for item in items for key in sequences_of(item)},

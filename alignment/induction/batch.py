@@ -1,4 +1,4 @@
-"""Inducing every scenario in some files."""
+"""Reading files of steps and links, and inducing a script for each of their scenarios."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -25,7 +25,7 @@ def read_inputs(
     *,
     with_model_written: bool = False,
 ) -> Corpus:
-    """The scenarios that have sequences, checked before any work starts."""
+    """Reads the scenarios that have sequences, and checks them before any work starts."""
     corpus = read_corpus(files, reading)
     if not (scenarios := [found for found in corpus.scenarios if found.sequences_by_id]):
         raise Refusal(f"{files[0]}: It holds no sequences. Name a file of steps.")
@@ -57,15 +57,15 @@ def read_inputs(
 
 
 def _leave_out_model_written(found: ScenarioCorpus) -> int:
-    """Only from people's: on their own, they make no crowd script."""
+    """Drops the model-written sequences and counts them, unless the scenario has no others."""
     every = found.sequences_by_id
-    peoples = {name: one for name, one in every.items() if not is_model_written(name)}
-    if len(peoples) == 1 < len(every):
+    by_people = {name: one for name, one in every.items() if not is_model_written(name)}
+    if len(by_people) == 1 < len(every):
         raise found.place.refusal(
             f'All but one of the sequences of "{found.name}" are model-written. Add more of '
             "people's, or add --with-model-written."
         )
-    found.sequences_by_id = peoples or every
+    found.sequences_by_id = by_people or every
     return len(every) - len(found.sequences_by_id)
 
 

@@ -1,4 +1,4 @@
-"""Do I need more sequences? How a script's events grew with its sequences, and what is missing.
+"""Saturation: how a script's events grew with its sequences, and whether more are needed.
 
 An event counts as found once two sequences hold it. The curve is exact rarefaction: the mean over
 every way to choose that many of the script's sequences, with the steps grouped as they are now.
@@ -38,7 +38,7 @@ class CurvePoint(NamedTuple):
 class Saturation:
     sequences: int
     curve: tuple[CurvePoint, ...]
-    """From no sequences to all of them."""
+    """The events found with each number of sequences, from none to all."""
     new_share: float
     """The share of a further sequence's steps that would belong to no event found so far."""
     verdict: Sufficiency
@@ -60,7 +60,7 @@ def saturation(script: Script) -> Saturation:
 def _chance_found(
     supports: NDArray[np.intp], sizes: NDArray[np.intp], total: int
 ) -> NDArray[np.float64]:
-    """Sizes by events: the chance that a sample of that size has two holders of the event."""
+    """For each sample size and event, the chance that two sequences of the sample hold it."""
     log_factorial = np.log(np.arange(total + 1).clip(min=1)).cumsum()
 
     def log_choose(n: NDArray[np.intp] | int, k: NDArray[np.intp] | int) -> NDArray[np.float64]:
@@ -76,7 +76,7 @@ def _chance_found(
 
 
 def _new_share(script: Script, supports: NDArray[np.intp], total: int) -> float:
-    """Good and Turing's idea: each sequence in turn plays the further one."""
+    """Estimates the share of new steps after Good and Turing: each sequence plays the next one."""
     if not (script.events and total):
         return 1.0
     steps = np.array([len(event.descriptions) for event in script.events])

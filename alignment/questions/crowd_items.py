@@ -1,4 +1,4 @@
-"""Which steps to ask the crowd about. The same script gives the same choice."""
+"""Choosing the steps that the link and pair tasks ask about. One script gives one choice."""
 
 import random
 from collections import Counter, defaultdict
@@ -22,23 +22,23 @@ class LinkQuestion(NamedTuple):
 
 
 def doubtful_links(script: Script, linked: Container[StepKey]) -> Iterator[LinkQuestion]:
-    """Doubtful steps whose wording many share come first, each wording once.
+    """Yields doubtful steps to link, each wording once and those that many share first.
 
     Each goes with the sequence that most surely holds the events that it might belong to.
     """
     sureness: dict[str, dict[str, float]] = defaultdict(dict)
     doubt: dict[str, float] = defaultdict(float)
-    doubter: dict[str, tuple[Description, Event | None]] = {}
+    most_doubtful: dict[str, tuple[Description, Event | None]] = {}
     for step, event in sorted(script.placements(), key=lambda pair: -_confidence(*pair)):
         if event:
             sureness[event.id].setdefault(step.sequence, _confidence(step, event))
         if step.key not in linked:
             doubt[_wording(step)] += 1 - _confidence(step, event)
-            doubter[_wording(step)] = step, event
+            most_doubtful[_wording(step)] = step, event
     breadth = Counter(sequence for holders in sureness.values() for sequence in holders)
     uses: Counter[str] = Counter()
     for wording in sorted(doubt, key=lambda wording: (-doubt[wording], wording)):
-        step, event = doubter[wording]
+        step, event = most_doubtful[wording]
         rivals = [*([event.id] if event else []), *(one.event for one in step.runners_up)]
         fits = {
             other: (
@@ -54,12 +54,13 @@ def doubtful_links(script: Script, linked: Container[StepKey]) -> Iterator[LinkQ
 
 
 def obvious_links(script: Script) -> Iterator[LinkQuestion]:
-    for one, other in twins(script):
+    """Yields links whose answer is known, for testing contributors."""
+    for one, other in identical_steps(script):
         yield LinkQuestion(one, other.sequence, other.position)
 
 
-def twins(script: Script) -> Iterator[tuple[StepKey, StepKey]]:
-    """Steps with the same words, each alone in its sequence's share of their event."""
+def identical_steps(script: Script) -> Iterator[tuple[StepKey, StepKey]]:
+    """Yields pairs of steps with the same words, each its sequence's only one in their event."""
     for event in script.events:
         held = Counter(step.sequence for step in event.descriptions)
         by_wording: dict[str, list[StepKey]] = defaultdict(list)
@@ -70,8 +71,8 @@ def twins(script: Script) -> Iterator[tuple[StepKey, StepKey]]:
             yield same[0], same[-1]
 
 
-def ends(script: Script) -> Iterator[tuple[StepKey, StepKey]]:
-    """The first and last step of sequences that start and end as most do."""
+def first_and_last_steps(script: Script) -> Iterator[tuple[StepKey, StepKey]]:
+    """Yields the first and last step of each sequence that starts and ends as others do."""
     paths: dict[str, list[tuple[StepKey, str]]] = defaultdict(list)
     for step, event in script.placements():
         paths[step.sequence].append((step.key, event.id if event else ""))
@@ -83,7 +84,7 @@ def ends(script: Script) -> Iterator[tuple[StepKey, StepKey]]:
 
 
 def sample_pairs(script: Script, count: int) -> list[tuple[StepKey, StepKey]]:
-    """In turn from one event, from two joined by an edge, and from anywhere.
+    """Draws pairs in turn from one event, from two events joined by an edge, and from anywhere.
 
     Pairs drawn from anywhere are hardly ever paraphrases, so Regneri et al. (2010) also mixed in
     pairs that their system had joined.

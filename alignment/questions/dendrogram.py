@@ -10,11 +10,11 @@ from scipy.spatial.distance import squareform
 from loomcore.language.arrays import Floats, Indices
 
 MAX_STEPS_AT_ONCE = 1500
-"""Clustering takes quadratic time and memory."""
+"""More steps than this are halved first, as clustering takes quadratic time and memory."""
 
 
 class Dendrogram(NamedTuple):
-    """The steps are lined up so that group `i` is `rows[starts[i]:stops[i]]`."""
+    """Nested groups of steps, lined up so that group `i` is `rows[starts[i]:stops[i]]`."""
 
     rows: Indices
     starts: Indices
@@ -45,15 +45,15 @@ class Dendrogram(NamedTuple):
         return running
 
 
-def nest(rows: Indices, vectors: Floats) -> Dendrogram:
-    """Every cluster that average linkage forms. Very many steps are halved first."""
+def build_dendrogram(rows: Indices, vectors: Floats) -> Dendrogram:
+    """Clusters these rows by average linkage, and keeps every cluster that forms on the way."""
     count = len(rows)
     if count < 2:
         return Dendrogram(rows, np.arange(count), np.arange(count) + 1)
     own = vectors[rows]
     if count > MAX_STEPS_AT_ONCE:
         halves = np.array_split(rows[np.argsort(own[:, own.var(axis=0).argmax()])], 2)
-        return in_a_row([nest(half, vectors) for half in halves])
+        return concatenate([build_dendrogram(half, vectors) for half in halves])
     merges = linkage(squareform((1 - own @ own.T).clip(0), checks=False), "average")
     order = leaves_list(merges)
     firsts = np.argsort(order).tolist()
@@ -63,7 +63,7 @@ def nest(rows: Indices, vectors: Floats) -> Dendrogram:
     return Dendrogram(rows[order], starts, starts + sizes)
 
 
-def in_a_row(parts: Sequence[Dendrogram]) -> Dendrogram:
+def concatenate(parts: Sequence[Dendrogram]) -> Dendrogram:
     offsets = np.cumsum([0, *(len(part.rows) for part in parts)])
     return Dendrogram(
         np.concatenate([part.rows for part in parts]),

@@ -1,4 +1,4 @@
-"""Measuring what a number of answers does for a scenario that has gold labels."""
+"""Measuring the queue with a simulated reviewer, who answers from a scenario's gold labels."""
 
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
@@ -20,12 +20,39 @@ from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder
 from loomcore.messages.progress import Progress, no_progress
 
+QuestionOrder = Callable[[Queue, Container[str]], Iterable[Question]]
+"""It gives the questions to ask, from the queue and the marks of the skipped questions."""
+
 
 class ReviewResult(NamedTuple):
     script: Script
     answers: int
     before: ScriptScores
     after: ScriptScores
+
+
+class GoldReviewer:
+    """A reviewer who says yes if the commonest label of the examples is the same on both sides.
+
+    The first example wins a tie. Labels that name no event count as none.
+    """
+
+    def __init__(self, gold: Sequence[SequenceRecord]) -> None:
+        self._labels = {
+            StepKey(sequence.id, step.position): step.event
+            for sequence in gold
+            for step in sequence.steps
+            if names_an_event(step.event)
+        }
+
+    def answer(self, left: Iterable[StepKey], right: Iterable[StepKey]) -> bool | None:
+        """Whether both sides have one label. None is a skip, where either side has no label."""
+        one, other = self.label(left), self.label(right)
+        return one == other if one and other else None
+
+    def label(self, steps: Iterable[StepKey]) -> str | None:
+        labels = Counter(filter(None, map(self._labels.get, steps)))
+        return max(labels, key=labels.__getitem__, default=None)
 
 
 def labelled_scenarios(corpus: Corpus) -> list[list[SequenceRecord]]:
@@ -45,7 +72,7 @@ def labelled_scenarios(corpus: Corpus) -> list[list[SequenceRecord]]:
 def evaluate_review(
     gold: Sequence[SequenceRecord], encoder: Encoder, answers: int, report: Progress = no_progress
 ) -> ReviewResult:
-    """Only the simulated reviewer is given the labels."""
+    """Scores an induced script before and after some answers. Only the reviewer sees labels."""
     report(0, "Inducing the script")
     script = induce_script([_without_labels(sequence) for sequence in gold], encoder)
     before, given = score_script(script, gold), 0
@@ -56,38 +83,6 @@ def evaluate_review(
     return ReviewResult(script, given, before, score_script(script, gold))
 
 
-def _without_labels(sequence: SequenceRecord) -> SequenceRecord:
-    return replace(sequence, steps=tuple(replace(step, event="") for step in sequence.steps))
-
-
-QuestionOrder = Callable[[Queue, Container[str]], Iterable[Question]]
-"""Takes the queue and the marks of the skipped questions."""
-
-
-class GoldReviewer:
-    """Says yes if the commonest label among the examples is the same on both sides.
-
-    The first example wins a tie. Labels that name no event count as none.
-    """
-
-    def __init__(self, gold: Sequence[SequenceRecord]) -> None:
-        self._labels = {
-            StepKey(sequence.id, step.position): step.event
-            for sequence in gold
-            for step in sequence.steps
-            if names_an_event(step.event)
-        }
-
-    def answer(self, left: Iterable[StepKey], right: Iterable[StepKey]) -> bool | None:
-        """None, for a skip, if either side has no label."""
-        one, other = self.label(left), self.label(right)
-        return one == other if one and other else None
-
-    def label(self, steps: Iterable[StepKey]) -> str | None:
-        labels = Counter(filter(None, map(self._labels.get, steps)))
-        return max(labels, key=labels.__getitem__, default=None)
-
-
 def simulate(
     script: Script,
     space: StepSpace,
@@ -95,7 +90,7 @@ def simulate(
     weights: Weights | None = None,
     ask: QuestionOrder = Queue.questions,
 ) -> Iterator[Working]:
-    """The script after each answer, for as long as there is a question to answer."""
+    """Yields the script after each answer, for as long as there is a question to answer."""
     working, skipped, new_id = Working(script), set[str](), _id_maker(script)
     for number in count(1):
         for question in ask(Queue(working, space, weights), skipped):
@@ -111,3 +106,7 @@ def simulate(
 def _id_maker(script: Script) -> Callable[[str], str]:
     taken, serials = {event.id for event in script.events}, count(1)
     return lambda prefix: next(id for n in serials if (id := f"{prefix}{n}") not in taken)
+
+
+def _without_labels(sequence: SequenceRecord) -> SequenceRecord:
+    return replace(sequence, steps=tuple(replace(step, event="") for step in sequence.steps))

@@ -1,4 +1,4 @@
-"""A working script and its decisions, as arrays over the steps of a `StepSpace`."""
+"""Which steps each event of a working script holds, as arrays over a `StepSpace`."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -9,20 +9,20 @@ from numpy.typing import NDArray
 from acquisition.corpus.records import StepKey
 from alignment.decisions.working import Working
 from alignment.induction.grouping import UNASSIGNED
-from alignment.questions.dendrogram import Dendrogram, in_a_row
+from alignment.questions.dendrogram import Dendrogram, concatenate
 from alignment.questions.space import StepSpace
 from alignment.script.constraints import Apart
 from alignment.script.structure import Event
 from loomcore.language.arrays import Floats, Indices
 
 USUAL_CONFIDENCE = 0.8
-"""For steps that their method gave none."""
+"""The confidence of a step whose induction method gave it none."""
 
 Mask = NDArray[np.bool_]
 
 
 class Membership:
-    """Tables have a row for each step, and a column for each event that has steps."""
+    """A script's events as tables, with a row for each step and a column for each filled event."""
 
     def __init__(self, working: Working, space: StepSpace) -> None:
         self.working, self.space = working, space
@@ -48,7 +48,10 @@ class Membership:
 
     @cached_property
     def chances(self) -> Floats:
-        """The method's probabilities. Those of an event follow its steps to where they are now."""
+        """The induction method's probability of each step for each event.
+
+        Where an induced event's steps have been moved, its probabilities follow them.
+        """
         base = self.working.base
         columns = {event.id: column for column, event in enumerate(base.events)}
         chances = np.zeros((len(self.home), len(columns)), np.float32)
@@ -64,12 +67,13 @@ class Membership:
 
     @cached_property
     def groups(self) -> Dendrogram:
-        """What may move: any cluster of an event's undecided steps, and any event as a whole."""
-        return in_a_row([self._groups_in(event) for event in range(UNASSIGNED, len(self.events))])
+        """The groups that may move: any cluster of an event's undecided steps, or a whole event."""
+        events = range(UNASSIGNED, len(self.events))
+        return concatenate([self._groups_in(event) for event in events])
 
     def _groups_in(self, event: int) -> Dendrogram:
         rows = self.steps_of(event)
-        free = self.space.nesting(rows[~self.placed[rows]])
+        free = self.space.dendrogram(rows[~self.placed[rows]])
         if event == UNASSIGNED or len(rows) in free.sizes:
             return free
         lined_up = np.r_[free.rows, rows[self.placed[rows]]]

@@ -17,6 +17,8 @@ class JudgedPair(NamedTuple):
 
 
 class Score(NamedTuple):
+    """Precision, recall and F1. Each is None where it would be a share of nothing."""
+
     precision: float | None
     recall: float | None
     f1: float | None
@@ -29,7 +31,7 @@ class PairScores(NamedTuple):
 
 
 def score_pairs(script: Script, judged: Sequence[JudgedPair]) -> PairScores:
-    """Pairs with a step that the script lacks are skipped. A share of nothing is None."""
+    """Scores the script's events and order. Pairs with a step that it lacks are skipped."""
     index = {event.id: number for number, event in enumerate(script.events)}
     event_of = {step.key: index[event.id] if event else None for step, event in script.placements()}
     order = order_of(script.events, script.edges)

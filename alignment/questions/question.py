@@ -10,7 +10,7 @@ from alignment.questions.candidates import Change
 
 @dataclass(frozen=True)
 class Question:
-    """Are `left` and `right` the same event? They are examples of `group` and of `target`."""
+    """Asks if `left` and `right` are one event. They are examples of `group` and of `target`."""
 
     kind: Change
     left: Keys
@@ -20,18 +20,18 @@ class Question:
     target: Keys
     """The steps of an event, less the group."""
     refuge: StepKey | None
-    """Where a group that leaves its event goes: beside this step, or with none to a new event."""
+    """A group that leaves its event goes beside this step, or with None to a new event."""
     gain: float
     """What the answer is expected to add to B-cubed F1."""
     marks: tuple[str, ...]
-    """What the queue knows it by, and its near repeats, once it has been skipped."""
+    """The marks by which the queue knows a skipped question and its near repeats."""
 
     @property
     def id(self) -> str:
         return " ".join(self.marks)
 
     def edit(self, *, same: bool) -> Edit:
-        """It binds the examples alone. The rest of the group follows them as a suggestion."""
+        """The edit for an answer. It binds the examples, and suggests that their group follow."""
         answer = Answer(
             kind="same" if same else "different", left=list(self.left), right=list(self.right)
         )

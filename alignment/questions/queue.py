@@ -20,9 +20,9 @@ from loomcore.language.arrays import Indices
 
 EXAMPLES = 3
 TYPICAL_STEPS = 12
-"""An event's examples are drawn from so many, so that one odd step can't spoil every question."""
+"""An event's examples are drawn from this many steps, so that one odd step spoils few."""
 CAUTION = 1.5
-"""The power of the forecast in the ranking. The long shots that lead it are the overrated ones."""
+"""The forecast is raised to this power in the ranking, because it overrates long shots."""
 MIN_CHANCE_OF_REFUGE = 0.5
 DECISIONS_IN_A_ROUND = 10
 OUTLOOK_ANSWERS = 10
@@ -44,21 +44,27 @@ class Queue:
     """The questions about one state of a script. `space` must hold exactly its steps."""
 
     def __init__(self, working: Working, space: StepSpace, weights: Weights | None = None) -> None:
-        self.board = Membership(working, space)
-        self.candidates = Candidates(self.board)
+        self.membership = Membership(working, space)
+        self.candidates = Candidates(self.membership)
         self._space = space
         self._shares = forecast(self.candidates, weights or shipped_weights())
 
     def questions(self, skipped: Container[str] = ()) -> Iterator[Question]:
-        """Best first. `skipped` holds the marks of skipped questions, and may grow meanwhile."""
+        """The questions, best first. `skipped` holds the marks of skipped ones, and may grow."""
         return self.in_order(self._ranking, skipped)
 
     def in_order(self, candidates: Iterable[int], skipped: Container[str]) -> Iterator[Question]:
-        """A skipped question stays away. Its near repeats do so for the rest of the round."""
-        round_number = len(self.board.working.in_force) // DECISIONS_IN_A_ROUND
+        """The questions of these candidates, but for the skipped ones.
+
+        The near repeats of a skipped question stay away too, for the rest of the round.
+        """
+        round_number = len(self.membership.working.in_force) // DECISIONS_IN_A_ROUND
         for candidate in candidates:
             left = self._examples(self._space.typical_first(self._group(candidate)))
-            event, steps = self.board.events[self.candidates.event[candidate]].id, self._keys(left)
+            event, steps = (
+                self.membership.events[self.candidates.event[candidate]].id,
+                self._keys(left),
+            )
             exact = _mark(event, sorted(steps))
             near = [_mark(event, step, round_number) for step in steps]
             if exact not in skipped and 2 * sum(mark in skipped for mark in near) <= len(near):
@@ -75,8 +81,8 @@ class Queue:
         return ranking
 
     def _about_different_steps(self, skipped: Container[str]) -> Iterator[Question]:
-        """Questions about the same steps would count one gain twice."""
-        asked = np.zeros(len(self.board.home), bool)
+        """The best questions that share no step, so that no gain is counted twice."""
+        asked = np.zeros(len(self.membership.home), bool)
         fresh = (one for one in self._ranking if not asked[self._group(one)].any())
         for question in self.in_order(fresh, skipped):
             asked[[self._space.rows[step] for step in question.group]] = True
@@ -84,7 +90,7 @@ class Queue:
 
     def _question(self, candidate: int, left: Indices, marks: list[str]) -> Question:
         group, kind = self._group(candidate), Change(self.candidates.kind[candidate])
-        target = np.setdiff1d(self.board.steps_of(self.candidates.event[candidate]), group)
+        target = np.setdiff1d(self.membership.steps_of(self.candidates.event[candidate]), group)
         right = self._examples(_varied(self._space.typical_first(target), seed=left))
         return Question(
             kind,
@@ -98,22 +104,22 @@ class Queue:
         )
 
     def _examples(self, rows: Indices) -> Indices:
-        """A step that is already placed leads, so that the answers about one event chain up."""
-        anchor = rows[self.board.placed[rows]][:1]
+        """Picks examples. A placed step leads, so that the answers about one event chain up."""
+        anchor = rows[self.membership.placed[rows]][:1]
         return np.array(list(dict.fromkeys([*anchor, *rows[:EXAMPLES]]))[:EXAMPLES])
 
     def _refuge(self, candidate: int) -> StepKey | None:
-        """A step of the likely next event, or for a lone step one that is unassigned too."""
+        """A step of the event that a split-off group likely joins. A lone step gets unassigned."""
         groups, kinds = self.candidates.group, self.candidates.kind
         shares = self._shares * ((groups == groups[candidate]) & (kinds == Change.MOVE))
         if shares.max() > MIN_CHANCE_OF_REFUGE * self._shares[candidate]:
-            rows = self.board.steps_of(self.candidates.event[shares.argmax()])
+            rows = self.membership.steps_of(self.candidates.event[shares.argmax()])
             return self._keys(self._examples(self._space.typical_first(rows)))[0]
-        unassigned = self._keys(np.flatnonzero(self.board.home == UNASSIGNED)[:1])
+        unassigned = self._keys(np.flatnonzero(self.membership.home == UNASSIGNED)[:1])
         return unassigned[0] if unassigned and len(self._group(candidate)) == 1 else None
 
     def _group(self, candidate: int) -> Indices:
-        return self.board.groups.members(self.candidates.group[candidate])
+        return self.membership.groups.members(self.candidates.group[candidate])
 
     def _keys(self, rows: Indices) -> Keys:
         return tuple(self._space.keys[row] for row in rows.tolist())

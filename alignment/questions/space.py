@@ -1,4 +1,4 @@
-"""Where a scenario's steps lie, by what they say and where they stand. No edit changes this."""
+"""Vectors for a scenario's steps, by what they say and where they stand. No edit changes them."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions.wording import STEM_LENGTH, stems
+from alignment.induction.default.meaning import TfIdf
 from alignment.induction.grouping import plain
-from alignment.questions.dendrogram import Dendrogram, nest
+from alignment.questions.dendrogram import Dendrogram, build_dendrogram
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, Indices, unit
 from loomcore.language.encoder import Encoder
@@ -27,20 +28,20 @@ WEIGHT_OF_CONTEXT = 0.4
 PLACES = np.linspace(0, 1, 8, dtype=np.float32)
 PLACE_WIDTH = 0.25
 SUBJECT_SHARE = 0.3
-"""A word that opens more of the steps than this is the stories' hero."""
+"""A word that opens a larger share of the steps than this is the name of their actor."""
 BEFORE_A_VERB = VERB_OPENERS | DETERMINERS | CONJUNCTIONS | {"to", "if", "when", "once", "after"}
-NESTINGS_KEPT = 512
+DENDROGRAMS_KEPT = 512
 
 Wordings = tuple[tuple[StepKey, str], ...]
 
 
 def wordings_of(script: Script) -> Wordings:
-    """All that a space depends on."""
+    """Each step's key and text, which is all that a space depends on."""
     return tuple(sorted((step.key, step.text) for step, _ in script.placements()))
 
 
 class StepSpace:
-    """Arrays have a row for each step, sequence after sequence. Vectors have unit length."""
+    """The steps' unit vectors. Arrays have a row for each step, sequence after sequence."""
 
     def __init__(self, wordings: Wordings, encoder: Encoder) -> None:
         self.keys = [key for key, _ in wordings]
@@ -52,21 +53,21 @@ class StepSpace:
         self.contexts = _contexts(meanings[:, :NEIGHBOUR_DIMENSIONS], self.sequence)
         self.vectors = unit(np.hstack([meanings, WEIGHT_OF_CONTEXT * self.contexts]))
         # An answer changes two events, so the others needn't be clustered again.
-        self._nested = lru_cache(NESTINGS_KEPT)(self._nest)
+        self._cached_dendrogram = lru_cache(DENDROGRAMS_KEPT)(self._cluster)
 
-    def nesting(self, rows: Indices) -> Dendrogram:
-        return self._nested(rows.tobytes())
+    def dendrogram(self, rows: Indices) -> Dendrogram:
+        return self._cached_dendrogram(rows.tobytes())
 
     def typical_first(self, rows: Indices) -> Indices:
         vectors = self.vectors[rows]
         return rows[np.argsort(-(vectors @ vectors.sum(axis=0)).round(4), kind="stable")]
 
-    def _nest(self, rows: bytes) -> Dendrogram:
-        return nest(np.frombuffer(rows, np.intp), self.vectors)
+    def _cluster(self, rows: bytes) -> Dendrogram:
+        return build_dendrogram(np.frombuffer(rows, np.intp), self.vectors)
 
 
 def _verbs(texts: Sequence[str]) -> list[str]:
-    """Steps are commands or short sentences, so the verb is the first word that could be one."""
+    """Each step's verb. Steps are short, so that is the first word that could be one."""
     steps = [split_words(text) for text in texts]
     openings = Counter(words[0] for words in steps if words)
     passed = BEFORE_A_VERB | {
@@ -75,19 +76,13 @@ def _verbs(texts: Sequence[str]) -> list[str]:
     return [next((w[:STEM_LENGTH] for w in words if w not in passed), "") for words in steps]
 
 
-def _bags(steps: Sequence[Collection[str]], size: int) -> Floats:
-    """The commonest words that several steps use, with the rarer ones weighing more."""
-    uses = Counter(word for words in steps for word in sorted(words) if word)
-    shared = [word for word, count in uses.most_common(size) if count > 1]
-    columns = {word: column for column, word in enumerate(shared)}
-    bags = np.zeros((len(steps), len(columns) + 1), np.float32)
-    for row, words in enumerate(steps):
-        bags[row, [columns[word] for word in words if word in columns]] = 1
-    return unit(bags * np.sqrt(np.log(len(steps) / bags.sum(axis=0).clip(1))))
+def _bags(steps: Sequence[Collection[str]], max_words: int) -> Floats:
+    words = [sorted(filter(None, step)) for step in steps]
+    return TfIdf(words, max_words).bags(words)
 
 
 def _meanings(texts: Sequence[str], vectors: Floats, verbs: Floats) -> Floats:
-    """The directions that matter most come first."""
+    """Joins sentence vectors, words and verbs, with the directions that matter most first."""
     words = _bags([stems(text) for text in texts], MAX_STEMS)
     parts = [unit(vectors - vectors.mean(axis=0)), WEIGHT_OF_WORDS * words, WEIGHT_OF_VERB * verbs]
     joined = np.hstack(parts)
@@ -97,7 +92,7 @@ def _meanings(texts: Sequence[str], vectors: Floats, verbs: Floats) -> Floats:
 
 
 def _contexts(meanings: Floats, sequence: Indices) -> Floats:
-    """A step's place in its sequence, the steps just before it, and those just after."""
+    """Vectors for a step's place in its sequence, the steps just before it, and those after."""
     lengths = np.bincount(sequence)
     earlier = np.arange(len(sequence)) - (np.cumsum(lengths) - lengths)[sequence]
     place = (earlier + 0.5) / lengths[sequence]

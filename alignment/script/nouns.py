@@ -18,14 +18,19 @@ from loomcore.language.words import (
     word_set,
 )
 
+# Unlike `split_words`, this keeps marks and apostrophes, which show where a phrase ends.
 TOKEN = re.compile(r"\bl'|\w+(?:[-']\w+)*|[^\w\s]")
 CLAUSE_MARKS = frozenset(("", ".", ";", ":", "!", "?", "(", ")", "-"))
 NOUNLESS_ENDING = re.compile(r".{3,}(?:ly|ed|ing|ful|able)")
 ONLY_ENGLISH = frozenset(("the", "and", "to", "of", "your", "with", "for", "up", "out", "get"))
+MIN_SHARE_OF_ENGLISH_STEPS = 0.1
+MIN_SHARE_AFTER_ARTICLE = 0.25
+MAX_VERB_USES_FOR_EACH_NOUN_USE = 15
+MIN_NAME_USES = 10
 CLAUSE_OPENERS = word_set(
     "let lets letting have make watch sure until till when once if while after before as so that"
 ) | {"", ".", ",", "and", "then"}
-"""A subject and its verb may follow these."""
+"""A subject and its verb may follow these words."""
 NO_PARTICIPANTS = word_set(
     """second minute min hour day week time moment bit lot little couple amount number kind type
     sort way thing stuff piece part rest side top bottom front middle end edge size degree turn
@@ -34,27 +39,25 @@ NO_PARTICIPANTS = word_set(
     wrong appropriate small medium large big deep wide flat soft hard dark black white silent safe
     still asleep online upstairs downstairs longer done"""
 )
-"""Measures, placeholders and states, which stand where nouns do."""
+"""These are measures, placeholders and states, which stand where nouns do."""
 FOREIGN_ARTICLES = word_set(
     """der die das den dem ein eine einen einem einer im zum zur ins beim vom
     le la les l' un une du des au aux  el los las una unos unas al del
     il lo gli uno nel nella sul sulla alla della  o os um uma do da na  de het een"""
 )
-"""German, French, Spanish, Italian, Portuguese and Dutch."""
-MIN_SHARE_OF_ENGLISH_STEPS = 0.1
-MIN_SHARE_AFTER_ARTICLE = 0.25
-MAX_VERB_USES_FOR_EACH_NOUN_USE = 15
-MIN_NAME_USES = 10
+"""The articles of German, French, Spanish, Italian, Portuguese and Dutch."""
 
 
 class NounUse(NamedTuple):
+    """One use of a noun in a step."""
+
     noun: str
-    """In the singular, where the scenario has one."""
+    """The word in the singular, where the scenario's steps have that form."""
     word: str
     modifier: str
     """The word before it in its phrase: "post" for "the post office"."""
     listed: bool
-    """Whether "and", "or" or a comma joins it to the mention before."""
+    """Whether "and", "or" or a comma joins it to the noun before."""
 
 
 class Run(NamedTuple):
@@ -67,23 +70,23 @@ class Run(NamedTuple):
     after: str
 
 
-def find_mentions(texts: Collection[str]) -> dict[str, list[NounUse]]:
-    """Each text's nouns. A language without articles gives none."""
+def find_nouns(texts: Collection[str]) -> dict[str, list[NounUse]]:
+    """Finds the nouns of each text. A language without articles gives none."""
     tokens = {text: TOKEN.findall(text.lower().replace("\u2019", "'")) for text in texts}
     english = sum(not ONLY_ENGLISH.isdisjoint(words) for words in tokens.values())
     if english >= MIN_SHARE_OF_ENGLISH_STEPS * len(tokens):
-        return _english_mentions(tokens)
-    return _mentions_after_articles(tokens)
+        return _english_nouns(tokens)
+    return _nouns_after_articles(tokens)
 
 
-def _english_mentions(tokens: Mapping[str, list[str]]) -> dict[str, list[NounUse]]:
+def _english_nouns(tokens: Mapping[str, list[str]]) -> dict[str, list[NounUse]]:
     # "John pays": no verb starts most of a scenario's steps, so such a word is the actor's name.
     starts = Counter(words[0] for words in tokens.values() if words)
     names = {word for word, count in starts.items() if count > max(len(tokens) / 2, MIN_NAME_USES)}
     actors = dict.fromkeys(names - FUNCTION_WORDS, "she")
     runs = {text: list(_runs([actors.get(w, w) for w in words])) for text, words in tokens.items()}
     lexicon = Lexicon([run for some in runs.values() for run in some])
-    return {text: list(lexicon.mentions(some)) for text, some in runs.items()}
+    return {text: list(lexicon.nouns(some)) for text, some in runs.items()}
 
 
 def _runs(tokens: list[str]) -> Iterator[Run]:
@@ -113,7 +116,7 @@ class Lexicon:
             if self._as_noun[singular[word]] * MAX_VERB_USES_FOR_EACH_NOUN_USE > self._as_verb[word]
         }
 
-    def mentions(self, runs: list[Run]) -> Iterator[NounUse]:
+    def nouns(self, runs: list[Run]) -> Iterator[NounUse]:
         follows_a_noun = False
         for run in runs:
             phrase = self._noun_phrase(run)
@@ -140,7 +143,7 @@ class Lexicon:
         return False
 
     def _is_bare_object(self, run: Run) -> bool:
-        """As in "add milk", where nobody writes "the milk"."""
+        """Whether the run ends with a noun that never has an article, as "add milk" does."""
         last = run.words[-1]
         if len(run.words) < 2 or run.words[0] in self._nouns:
             return False
@@ -176,7 +179,7 @@ def _singular(word: str, vocabulary: Collection[str]) -> str:
     return word
 
 
-def _mentions_after_articles(tokens: Mapping[str, list[str]]) -> dict[str, list[NounUse]]:
+def _nouns_after_articles(tokens: Mapping[str, list[str]]) -> dict[str, list[NounUse]]:
     uses = Counter(word for words in tokens.values() for word in words)
     marked = Counter(
         word

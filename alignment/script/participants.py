@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from alignment.script.nouns import NounUse, find_mentions
+from alignment.script.nouns import NounUse, find_nouns
 from alignment.script.structure import Participant, Script
 from loomcore.language.encoder import Encoder
 
@@ -28,11 +28,11 @@ SAME_ROLE = 0.75
 
 @dataclass
 class Noun:
-    """Each set holds the sequences that use the noun in that way."""
+    """How a scenario uses a noun. Each set holds the sequences that use it in that way."""
 
     sequences: set[str] = field(default_factory=set)
     forms: defaultdict[tuple[str, str], set[str]] = field(default_factory=lambda: defaultdict(set))
-    """By modifier and word. The empty modifier counts every use of the word."""
+    """The sequences by modifier and word. The empty modifier counts every use of the word."""
     events: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def add(self, mention: NounUse, sequence: str, event: str | None) -> None:
@@ -44,7 +44,7 @@ class Noun:
 
     @property
     def name(self) -> str | None:
-        """Its usual form, if two sequences share one: no single writer's words are kept."""
+        """The noun's usual form, if two sequences share one. No single writer's words are kept."""
         uses = {form: len(users) for form, users in sorted(self.forms.items())}
         word = max((form for form in uses if not form[0]), key=uses.__getitem__)
         needed = max(MIN_SEQUENCES, MIN_SHARE_FOR_COMPOUND * uses[word])
@@ -53,8 +53,8 @@ class Noun:
 
 
 def find_participants(script: Script, encoder: Encoder) -> tuple[Participant, ...]:
-    """The participants as p1, p2, ..., those of the most sequences first."""
-    mentions = find_mentions({step.text for step, _ in script.placements()})
+    """Finds the participants and numbers them p1, p2, ..., those of the most sequences first."""
+    mentions = find_nouns({step.text for step, _ in script.placements()})
     nouns = _common_nouns(script, mentions)
     steps = [mentions[step.text] for step, _ in script.placements()]
     roles = _group(list(nouns.values()), _evidence(nouns, steps, script, encoder))
@@ -99,7 +99,10 @@ def _evidence(
 
 
 def _shares_together(keys: list[str], steps: Iterable[list[NounUse]]) -> NDArray[np.float64]:
-    """The share of the rarer noun's uses in one list with the other, and else in one step."""
+    """For each two nouns, how often they stand in one list, and how often else in one step.
+
+    Both are shares of the rarer noun's uses.
+    """
     index = {key: i for i, key in enumerate(keys)}
     counts, uses = np.zeros((2, len(keys), len(keys))), np.zeros(len(keys))
     for mentions in steps:

@@ -1,1 +1,4 @@
-"""The sentence encoder, the parser and WordNet, each fetched on first need."""
+"""Words and vectors: word splitting, the sentence encoder, the parser and WordNet.
+
+The last three are fetched on first need.
+"""

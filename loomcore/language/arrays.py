@@ -20,14 +20,14 @@ def floats(values: ArrayLike) -> Floats:
 
 
 def unit(rows: ArrayLike) -> Floats:
-    """Each row at length 1. A row of zeros stays."""
+    """Scales each row to length 1. A row of zeros stays as it is."""
     rows = floats(rows)
     lengths = np.sqrt(np.einsum("...i,...i->...", rows, rows))
     return floats(rows / np.maximum(lengths, TINY)[..., None])
 
 
 def shares(rows: ArrayLike) -> Floats:
-    """Each row with the sum 1. A row of zeros stays."""
+    """Scales each row to the sum 1. A row of zeros stays as it is."""
     rows = floats(rows)
     return floats(rows / np.maximum(rows.sum(axis=-1, keepdims=True), 1e-30))
 
@@ -37,7 +37,10 @@ def softmax(rows: NDArray[np.floating]) -> Floats:
 
 
 def one_thread() -> AbstractContextManager[object]:
-    """On small matrices, more BLAS threads only spin, and their number changes the rounding."""
+    """Holds BLAS to one thread.
+
+    On small matrices more threads only spin, and their number changes the rounding.
+    """
     pools = _thread_pools(len(sys.modules))
     limit: AbstractContextManager[object] = pools.limit(limits=1, user_api="blas")
     return limit

@@ -1,6 +1,7 @@
-"""Sentence vectors from an ONNX model, by hub name or folder."""
+"""Sentence vectors from an ONNX model, which is found in a folder or on the Hugging Face hub."""
 
 import hashlib
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,10 @@ MAX_TOKENS = 128
 MAX_THREADS = 8
 WORDS_AT_ONCE = 80
 TEXTS_IN_BATCH = 16
+FETCH_REMEDY = (
+    "Check the name and the connection to huggingface.co, or copy the model to a folder and "
+    "set SCRIPTLOOM_ENCODER to that folder."
+)
 
 Vectors = NDArray[np.float32]
 Item = TypeVar("Item")
@@ -38,12 +43,12 @@ class Encoder(Protocol):
 
 
 class OnnxEncoder:
-    """The mean of a transformer's token vectors."""
+    """An encoder whose vector for a text is the mean of a transformer's token vectors."""
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._weights: Path = find_model_file(name, WEIGHT_FILES)
-        self._tokenizer = Tokenizer.from_file(str(find_model_file(name, ["tokenizer.json"])))
+        self._weights: Path = _find_model_file(name, WEIGHT_FILES)
+        self._tokenizer = Tokenizer.from_file(str(_find_model_file(name, ["tokenizer.json"])))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
 
@@ -64,7 +69,7 @@ class OnnxEncoder:
         return vectors[[rows[ids] for ids in tokens]]
 
     def encode_in_batches(self, texts: Sequence[str]) -> Vectors:
-        """Texts of one length go together, so nothing is padded."""
+        """Encodes texts of one length together, so that nothing is padded."""
         tokens = [self._tokenizer.encode(text).ids for text in texts]
         order = sorted(range(len(tokens)), key=lambda row: len(tokens[row]))
         groups = (list(group) for _, group in groupby((tokens[row] for row in order), len))
@@ -74,7 +79,7 @@ class OnnxEncoder:
         return unit(np.concatenate(means)[np.argsort(order)])
 
     def encode_words(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
-        """For each sentence a row a word, in its context, whatever else is in `sentences`."""
+        """A vector for each word of each sentence, in its context. Other sentences play no part."""
         return self._on_all_cores(self._sentence_vectors, sentences)
 
     def _on_all_cores(
@@ -130,8 +135,33 @@ class OnnxEncoder:
         return [node.name for node in self._session.get_inputs()]
 
 
+class RememberingEncoder:
+    """An encoder for work that asks for the same texts again and again.
+
+    Once it holds more than `limit` texts, it forgets them all and starts afresh.
+    """
+
+    def __init__(self, encoder: Encoder, limit: float = math.inf) -> None:
+        self._encoder, self._limit = encoder, limit
+        self._known: dict[str, Vectors] = {}
+
+    @property
+    def revision(self) -> str:
+        return self._encoder.revision
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return self._encoder.encode(texts)
+        if len(self._known) > self._limit:
+            self._known = {}
+        known = self._known  # Another thread may start afresh meanwhile.
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self._encoder.encode(new), strict=True))
+        return np.array([known[text] for text in texts], np.float32)
+
+
 def encode_roughly(encoder: Encoder, texts: Sequence[str]) -> Vectors:
-    """For training on many short texts: twice as fast, but the others shift a vector slightly."""
+    """Encodes many short texts twice as fast, for training. A batch shifts its vectors slightly."""
     if isinstance(encoder, OnnxEncoder) and texts:
         return encoder.encode_in_batches(texts)
     return encoder.encode(texts)
@@ -145,30 +175,7 @@ def load_encoder(name: str | None = None) -> OnnxEncoder:
 _loaded = cache(OnnxEncoder)
 
 
-class RememberingEncoder:
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
-        self._known: dict[str, Vectors] = {}
-
-    @property
-    def revision(self) -> str:
-        return self._encoder.revision
-
-    def encode(self, texts: Sequence[str]) -> Vectors:
-        if not texts:
-            return self._encoder.encode(texts)
-        new = [text for text in dict.fromkeys(texts) if text not in self._known]
-        self._known.update(zip(new, self._encoder.encode(new), strict=True))
-        return np.stack([self._known[text] for text in texts])
-
-
-REMEDY = (
-    "Check the name and the connection to huggingface.co, or copy the model to a folder and "
-    "set SCRIPTLOOM_ENCODER to that folder."
-)
-
-
-def find_model_file(model: str, names: Sequence[str]) -> Path:
+def _find_model_file(model: str, names: Sequence[str]) -> Path:
     """The first of the named files that the model has."""
     if not Path(model).is_dir():
         return _from_hub(model, names)
@@ -189,4 +196,6 @@ def _from_hub(model: str, names: Sequence[str]) -> Path:
             return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))
         except Exception as error:  # The hub's client and its HTTP library share no base class.
             failure = error
-    raise Refusal(f'The encoder "{model}" can\'t be fetched ({names[0]}). {REMEDY}') from failure
+    raise Refusal(
+        f'The encoder "{model}" can\'t be fetched ({names[0]}). {FETCH_REMEDY}'
+    ) from failure

@@ -20,7 +20,7 @@ MAX_QUOTED_CHARACTERS = 300
 PIP_OPTIONS = ("--no-deps", "--no-input", "--disable-pip-version-check", "--retries=1")
 
 Source = Callable[[Path], Path]
-"""Downloads into an empty folder, and returns the folder within it that is to be kept."""
+"""A source downloads into an empty folder, and returns the folder within it that is kept."""
 
 
 class SourceFailed(Exception):
@@ -29,10 +29,12 @@ class SourceFailed(Exception):
 
 @dataclass(frozen=True)
 class Resource:
+    """A folder of language data that is fetched on first need."""
+
     title: str
     folder_name: str
     sources: Mapping[str, Source]
-    """In the order to try them, by the name that the user is shown."""
+    """The sources in the order to try them, by the name that the user is shown."""
     remedy: str
 
     @property
@@ -80,7 +82,7 @@ class Resource:
 
 
 def run_client(*command: str | Path, **environment: str) -> str:
-    """Run a download client, which knows the user's mirrors and proxies. Returns its output."""
+    """Runs a download client, which knows the user's mirrors and proxies, and gives its output."""
     try:
         done = subprocess.run(
             command,

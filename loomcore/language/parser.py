@@ -23,7 +23,7 @@ CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 
 @cache
 def load_parser() -> "Language":
-    """Named entities are left out for speed."""
+    """Loads the pipeline once. Named entities are left out for speed."""
     model = parser_location()
     with hidden_in_commands("torch"):
         import spacy
@@ -32,12 +32,12 @@ def load_parser() -> "Language":
 
 
 def parser_location() -> str | Path:
-    """The installed model, or else the cached one."""
+    """The name of the installed model, or else the folder of the cached one."""
     return MODEL if find_spec(MODEL) else PARSER.fetch()
 
 
 def from_spacy(scratch: Path) -> Path:
-    """The wheel that `spacy download` installs, kept out of the user's environment."""
+    """Unpacks the wheel that `spacy download` installs, outside the user's environment."""
     from spacy.about import __download_url__ as releases
 
     wheel = f"{releases}/{RELEASE}/{RELEASE}-py3-none-any.whl#sha256={WHEEL_SHA256}"

@@ -23,7 +23,7 @@ ARCHIVE_FOLDER = "wordnet-3.0"
 
 
 class LazyIndex(Mapping[str, dict[str, list[int]]]):
-    """NLTK's map from lemmas to synsets, parsed on use. Parsing all of it takes a second."""
+    """NLTK's map from lemmas to synsets, with each line parsed only when it is used."""
 
     def __init__(self, folder: Path, satellites: set[int]) -> None:
         self._satellites = satellites
@@ -57,6 +57,9 @@ def load_wordnet() -> "WordNetCorpusReader":
         import nltk.data
         from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
+    # NLTK has no public way to skip parsing its whole index, which takes 0.73 s against 0.09 s
+    # here, in a command of 4 s. So two private methods are replaced. NLTK's minor version is
+    # pinned for that, and a test compares the result with NLTK's own.
     class EnglishOnly(WordNetCorpusReader):
         def map_wn(self, version: str = "wordnet") -> None:
             """Only other languages need this map, and it would look for a second WordNet."""
@@ -75,7 +78,7 @@ def load_wordnet() -> "WordNetCorpusReader":
 
 
 def from_nltk(scratch: Path) -> Path:
-    """NLTK's downloader, which checks the download against the checksum in its index."""
+    """Runs NLTK's downloader, which checks the download against the checksum in its index."""
     command = (sys.executable, "-m", "nltk.downloader", "--quiet", "--exit-on-error")
     output = run_client(*command, "--dir", scratch, "wordnet", NLTK_DATA=str(scratch))
     archive = scratch / "corpora" / "wordnet.zip"

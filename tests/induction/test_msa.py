@@ -15,7 +15,7 @@ from alignment.induction.regneri.msa import align
 from alignment.induction.regneri.similarity import (
     MAX_STEPS,
     StepParts,
-    parse_frames,
+    parse_steps,
     semantic_similarity,
 )
 from loomcore.messages.refusal import Refusal
@@ -61,7 +61,7 @@ def test_cluster_ignores_order_and_msa_keeps_it():
 
 @english
 def test_a_bare_step_is_read_as_verb_and_object():
-    assert parse_frames(["order food", "preheat oven", "the clerk picks up the boxes", "?"]) == [
+    assert parse_steps(["order food", "preheat oven", "the clerk picks up the boxes", "?"]) == [
         StepParts(("order",), (), ("food",)),
         StepParts(("preheat",), (), ("oven",)),
         StepParts(("pick", "pick_up"), ("clerk",), ("box",)),

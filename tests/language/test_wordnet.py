@@ -15,6 +15,22 @@ def test_wordnet_knows_synonyms_and_hypernyms():
     assert reader.synsets("kettle")[0].hypernyms() == [reader.synset("pot.n.01")]
 
 
+@pytest.mark.english
+def test_the_lazy_index_is_the_one_that_nltk_would_parse():
+    ours = wordnet.load_wordnet()
+    nltks = type(ours).__base__
+
+    class Eager(nltks):
+        map_wn = type(ours).map_wn
+
+    with pytest.warns(UserWarning, match="multilingual"):
+        eager = Eager(str(wordnet.WORDNET.fetch()), None)
+    lazy, parsed = ours._lemma_pos_offset_map, eager._lemma_pos_offset_map
+    assert isinstance(lazy, wordnet.LazyIndex)
+    assert set(lazy) == set(parsed)
+    assert all(lazy[lemma] == parsed[lemma] for lemma in list(parsed)[::20])
+
+
 def test_nltks_archive_is_unpacked(tmp_path, monkeypatch):
     def download(*command, NLTK_DATA):
         (tmp_path / "corpora").mkdir()

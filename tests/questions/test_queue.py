@@ -11,7 +11,7 @@ from alignment.decisions.deciding import decide
 from alignment.decisions.edits import Confirm, LeaveOut
 from alignment.decisions.working import Working
 from alignment.induction.pipeline import induce_script
-from alignment.questions import dendrogram as nesting
+from alignment.questions import dendrogram
 from alignment.questions.candidates import BIAS, Change, shipped_weights
 from alignment.questions.carrying import carry_spread
 from alignment.questions.queue import Queue
@@ -108,7 +108,7 @@ def test_a_skip_removes_its_question_and_near_repeats_and_changes_no_other(induc
     first, *rest = islice(queue.questions(), 200)
 
     def repeats(question):
-        same_event = queue.board.working.events_of(question.right + first.right)
+        same_event = queue.membership.working.events_of(question.right + first.right)
         return (
             len(same_event) == 1 and len({*question.left} & {*first.left}) > len(question.left) / 2
         )
@@ -174,9 +174,9 @@ def test_the_weights_name_the_cues(induced):
 
 
 def test_a_very_large_event_is_nested_in_parts(monkeypatch):
-    monkeypatch.setattr(nesting, "MAX_STEPS_AT_ONCE", 8)
+    monkeypatch.setattr(dendrogram, "MAX_STEPS_AT_ONCE", 8)
     vectors = np.random.default_rng(0).standard_normal((30, 4), np.float32) / 4
-    nested = nesting.nest(np.arange(30), vectors)
+    nested = dendrogram.build_dendrogram(np.arange(30), vectors)
     assert sorted(nested.rows) == list(range(30))
     assert nested.sizes.max() == 8
     for group, total in enumerate(nested.totals(vectors)):

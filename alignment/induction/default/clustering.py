@@ -8,11 +8,11 @@ COPY_COSINE = 0.999
 
 
 def cluster(vectors: Floats, penalties: Floats, threshold: float, start: Indices) -> Indices:
-    """Each step's cluster. `start` names for each step the first that it must stand with.
+    """Gives each step a cluster. `start` names for each step the first that it must stand with.
 
-    `penalties` is taken off the dot products of steps in different clusters, and an infinite
-    one keeps two steps apart. Each round merges all pairs of clusters that are each
-    other's nearest, and the earlier cluster wins a tie.
+    `penalties` is taken off the dot products of steps in different clusters, and an infinite one
+    keeps two steps apart. Each round merges all pairs of clusters that are each other's nearest,
+    and the earlier cluster wins a tie.
     """
     clusters: Indices = np.arange(len(start))
     products = vectors @ vectors.T
@@ -56,7 +56,7 @@ class _Merger:
         self._only_pairs = len(set(self._targets.tolist())) == len(self._targets)
 
     def summed(self, matrix: Floats) -> Floats:
-        """A symmetric matrix with the rows and columns of merged clusters added up."""
+        """Adds up the rows and the columns of merged clusters in a symmetric matrix."""
         return self._rows_summed(self._rows_summed(matrix).T) if len(self._merged) else matrix
 
     def _rows_summed(self, matrix: Floats) -> Floats:

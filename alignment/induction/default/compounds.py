@@ -1,4 +1,4 @@
-"""Steps that hold two events: "mix and pour the batter"."""
+"""Finding the steps that hold two events, such as "mix and pour the batter"."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,9 +13,9 @@ from loomcore.language.words import folded_words
 
 MIN_SECOND_COSINE = 0.2
 MAX_DISTANCE = 0.25
-"""Between the two events' mean places: one step only joins events that are neighbours."""
+"""A step only joins two events whose mean places are this close."""
 MAX_OVERLAP = 0.4
-"""Between two events that are more alike, a step is merely ambiguous."""
+"""A step between two events that are more alike than this is merely ambiguous."""
 MIN_COVER = 0.7
 MIN_OWN_SHARE = 0.5
 WORDINGS_TRIED = 100
@@ -24,7 +24,7 @@ Words = frozenset[str]
 
 
 def second_events(problem: Problem, layout: Layout, groups: Indices) -> Indices:
-    """Vectors propose a second event, and the words have to spell out both."""
+    """Each step's second event, or UNASSIGNED. Vectors propose one, and the words must agree."""
     seconds = np.full(len(groups), UNASSIGNED)
     if groups.max() < 1:
         return seconds
@@ -37,7 +37,7 @@ def second_events(problem: Problem, layout: Layout, groups: Indices) -> Indices:
 
 
 def _proposals(vectors: Floats, layout: Layout, groups: Indices) -> Iterable[tuple[int, int]]:
-    """The neighbouring event, missing from its sequence, that best explains the rest of a step."""
+    """Pairs steps with the nearby event, missing from their sequence, that explains their rest."""
     members = (groups[:, None] == np.arange(groups.max() + 1)).astype(np.float32)
     centred = unit(vectors - vectors.mean(axis=0))
     centres = unit(members.T @ centred)

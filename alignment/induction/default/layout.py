@@ -1,4 +1,4 @@
-"""Where each step stands in its sequence, as arrays with a row for each step."""
+"""Where each step stands in its sequence, and the sample of sequences that forms the events."""
 
 import zlib
 from collections import Counter
@@ -13,11 +13,14 @@ from numpy.typing import NDArray
 from alignment.induction.grouping import Problem
 from loomcore.language.arrays import Floats, Indices
 
+SAMPLE_STEPS = 2000
 Value = TypeVar("Value", bound=np.generic)
 
 
 @dataclass(frozen=True)
 class Layout:
+    """The lengths of some sequences. Its arrays have a row for each step, in sequence order."""
+
     lengths: Indices
 
     @cached_property
@@ -38,7 +41,7 @@ class Layout:
 
     @cached_property
     def place(self) -> Floats:
-        """From 0 at the start of a sequence to 1 at its end."""
+        """How far into its sequence each step stands, from 0 at the start to 1 at the end."""
         return ((self.steps_before + 0.5) / self.lengths[self.sequence]).astype(np.float32)
 
     def totals(self, values: Floats) -> Floats:
@@ -70,15 +73,15 @@ class Layout:
             totals[rows] = values[previous] + decay * totals[previous]
         return totals
 
-    def part(self, sequences: Indices) -> "Subset":
+    def subset(self, sequences: Indices) -> "Subset":
         rows = np.flatnonzero(np.isin(self.sequence, sequences))
         return Subset(rows, Layout(self.lengths[np.sort(sequences)]))
 
-    def parts(self, size: int) -> Iterator["Subset"]:
-        """Runs of whole sequences with about `size` steps each."""
+    def subsets(self, size: int) -> Iterator["Subset"]:
+        """Cuts the sequences into runs of about `size` steps each."""
         run = self.starts // size
         for number in np.unique(run):
-            yield self.part(np.flatnonzero(run == number))
+            yield self.subset(np.flatnonzero(run == number))
 
 
 @dataclass(frozen=True)
@@ -89,11 +92,11 @@ class Subset:
     layout: Layout
 
 
-SAMPLE_STEPS = 2000
-
-
 def draw_sample(problem: Problem, layout: Layout) -> Subset:
-    """All of a usual scenario. Drawn by wording, so new sequences change a sample only a little."""
+    """Draws the sequences that form the events. Every other step is only compared with these.
+
+    A usual scenario is drawn whole. Lots go by wording, so new sequences change a sample little.
+    """
     copies: Counter[str] = Counter()
     lots = []
     for sequence in problem.sequences:
@@ -102,4 +105,4 @@ def draw_sample(problem: Problem, layout: Layout) -> Subset:
         lots.append(zlib.crc32(f"{copies[wording]} {wording}".encode(errors="replace")))
     drawn = np.argsort(lots, kind="stable")
     fitting = np.searchsorted(np.cumsum(layout.lengths[drawn]), SAMPLE_STEPS, side="right")
-    return layout.part(drawn[: max(2, fitting)])
+    return layout.subset(drawn[: max(2, fitting)])

@@ -29,7 +29,7 @@ class Likeness:
         self._pairs = some @ self._sampled.T
 
     def split_branches(self, clusters: Indices, placed: Indices, granularity: float) -> Indices:
-        """Clusters that hold a reviewer's `placed` steps stay whole."""
+        """Splits clusters whose parts are unalike, unless they hold a reviewer's `placed` steps."""
         level = self._level(max(0, 1 - (1 - BRANCH_QUANTILE) / granularity))
         share = MIN_BRANCH_SHARE / granularity
         least = max(MIN_BRANCH_STEPS, share * len(self._sample.layout.lengths))
@@ -46,7 +46,7 @@ class Likeness:
         return clusters
 
     def corrected(self, cosines: Floats, members: Floats) -> Floats:
-        """Steps by events, with credit for likeness to the members, and none for the unrelated."""
+        """Raises a step's cosine with the events whose members it is like, and bars the others."""
         totals = self._vectors @ (members.T @ self._sampled).T
         others = np.tile(members.sum(axis=0), (len(totals), 1))
         totals[self._sample.rows] -= members

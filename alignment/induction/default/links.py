@@ -20,7 +20,7 @@ NO_STEP = -1
 
 
 class CrowdTies:
-    """Ties between steps.
+    """The ties between steps that contributors' links make.
 
     A tie grows with the reliability of those who chose it, and shrinks with those who answered the
     same question with another step, a gap or "nowhere".
@@ -69,7 +69,7 @@ def reliabilities(questions: Iterable[Answers]) -> dict[str, float]:
 
 
 def _questions(problem: Problem) -> dict[tuple[int, str], Answers]:
-    """Sorted and without repeats, so that the order of a file's rows plays no part."""
+    """The answers to each question, sorted and without repeats so that row order plays no part."""
     answers = {
         (
             problem.rows[link.step],

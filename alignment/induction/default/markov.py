@@ -6,7 +6,7 @@ from alignment.induction.default.layout import Layout
 from loomcore.language.arrays import Floats, shares
 
 ORDER_WEIGHT = 0.5
-"""Below 1, because the evidence has seen each step's neighbours already."""
+"""The order counts for less than 1, because the evidence has seen each step's neighbours."""
 SMOOTHING = 30.0
 """How many steps' worth of weight the general order of events has in each transition."""
 

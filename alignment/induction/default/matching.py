@@ -1,4 +1,4 @@
-"""Soft alignment of each pair of sequences: which step of yours is this step of mine?"""
+"""A soft alignment of every two sequences, which pairs their steps."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,33 +28,33 @@ class Matcher:
     sample: Subset
     settings: Settings
 
-    def matches(self, part: Subset) -> Floats:
-        """How surely each step of `part` and each of the sample choose one another."""
-        inside = part is self.sample
-        odds = (self._within_sample if inside else self._similarities(part)) - self._no_match
+    def matches(self, subset: Subset) -> Floats:
+        """How surely each step of `subset` and each of the sample choose one another."""
+        inside = subset is self.sample
+        odds = (self._within_sample if inside else self._similarities(subset)) - self._no_match
         odds *= SHARPNESS
         np.exp(odds, out=odds)
-        among_ours = _normaliser(odds, part.layout)
+        among_ours = _normaliser(odds, subset.layout)
         among_theirs = among_ours if inside else _normaliser(odds.T, self.sample.layout)
-        odds *= among_ours[part.layout.sequence]
+        odds *= among_ours[subset.layout.sequence]
         odds *= np.repeat(among_theirs.T, self.sample.layout.lengths, axis=1)
         return odds
 
-    def signatures(self, part: Subset) -> Floats:
+    def signatures(self, subset: Subset) -> Floats:
         """Unit vectors that are close for steps that are alike and match the same other steps."""
-        matches = self.matches(part)
-        _, rows, columns = np.intersect1d(part.rows, self.sample.rows, return_indices=True)
+        matches = self.matches(subset)
+        _, rows, columns = np.intersect1d(subset.rows, self.sample.rows, return_indices=True)
         matches[rows, columns] = SELF_MATCH
         share = self.settings.matches
         return np.hstack(
-            [share**0.5 * unit(matches), (1 - share) ** 0.5 * self.features[part.rows]]
+            [share**0.5 * unit(matches), (1 - share) ** 0.5 * self.features[subset.rows]]
         )
 
-    def _similarities(self, part: Subset) -> Floats:
-        ours = self.features[part.rows]
-        similarities = ours @ (ours if part is self.sample else self.features[self.sample.rows]).T
+    def _similarities(self, subset: Subset) -> Floats:
+        ours = self.features[subset.rows]
+        similarities = ours @ (ours if subset is self.sample else self.features[self.sample.rows]).T
         sequence = self.layout.sequence
-        similarities[sequence[part.rows, None] == sequence[self.sample.rows]] = -1
+        similarities[sequence[subset.rows, None] == sequence[self.sample.rows]] = -1
         return similarities
 
     @cached_property
@@ -63,12 +63,15 @@ class Matcher:
 
     @cached_property
     def _no_match(self) -> float:
-        """Where people agree closely, a match must be close too, and events come out finer."""
+        """The similarity at which a match is as likely as none.
+
+        Where people agree closely, a match must be close too, and events come out finer.
+        """
         best = self.sample.layout.maxima(self._within_sample)
         usual = best[best > -1].sum() / max((best > -1).sum(), 1)
         return float(np.clip(self.settings.strictness * usual, *NO_MATCH_RANGE))
 
 
 def _normaliser(odds: Floats, layout: Layout) -> Floats:
-    """The square root makes the product of both directions their geometric mean."""
+    """Scales one direction's odds, so that both directions multiply to their geometric mean."""
     return (1 / np.sqrt(1 + layout.totals(odds))).astype(np.float32)

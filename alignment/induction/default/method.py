@@ -19,7 +19,10 @@ DEFAULT_SETTINGS = Settings()
 
 
 def group_steps(problem: Problem, settings: Settings = DEFAULT_SETTINGS) -> Grouping:
-    """Time and memory are quadratic in the sample, and linear in the steps beyond it."""
+    """Groups the steps into events.
+
+    Time and memory are quadratic in the sample, and linear in the steps beyond it.
+    """
     layout = Layout(problem.lengths)
     sample = draw_sample(problem, layout)
     guidance, likeness = Guidance(problem, sample), Likeness(problem.vectors, sample)
@@ -41,7 +44,7 @@ def group_steps(problem: Problem, settings: Settings = DEFAULT_SETTINGS) -> Grou
 def _adapted_matcher(
     problem: Problem, layout: Layout, sample: Subset, settings: Settings
 ) -> Matcher:
-    """A first round of matches shows which differences are only wording."""
+    """Matches the steps once to learn which differences are only wording, and damps those."""
     crowd = CrowdTies(problem)
 
     def matcher_for(meanings: Floats) -> Matcher:
@@ -54,7 +57,7 @@ def _adapted_matcher(
 
 
 def _repetitions(sample: Subset, settings: Settings) -> Floats:
-    """People seldom write an event twice, so two steps of one sequence resist merging."""
+    """Penalties for merging two steps of one sequence, as people seldom write an event twice."""
     sequence = sample.layout.sequence
     penalty = np.float32(settings.repetition * len(sample.layout.lengths))
     penalties: Floats = (sequence[:, None] == sequence) * penalty
@@ -62,18 +65,21 @@ def _repetitions(sample: Subset, settings: Settings) -> Floats:
 
 
 def _merge_threshold(granularity: float, settings: Settings) -> float:
-    """It rises slowly, as a high one shatters events. Finer ones come from splitting branches."""
+    """The cosine above which clusters merge.
+
+    It rises slowly, as a high one shatters events. Finer events come from splitting branches.
+    """
     odds = min(granularity, granularity**0.5) * settings.merge / (1 - settings.merge)
     return odds / (1 + odds)
 
 
 def _cosines(problem: Problem, matcher: Matcher, sampled: Floats, centres: Floats) -> Floats:
-    """Of every step with every event's centre."""
+    """The cosine of every step with every event's centre."""
     count = len(matcher.features)
     if len(sampled) == count:
         return sampled @ centres.T
     cosines = []
-    for part in matcher.layout.parts(SAMPLE_STEPS):
-        problem.report(0.75 + 0.15 * part.rows[0] / count, "Aligning sequences")
-        cosines.append(matcher.signatures(part) @ centres.T)
+    for subset in matcher.layout.subsets(SAMPLE_STEPS):
+        problem.report(0.75 + 0.15 * subset.rows[0] / count, "Aligning sequences")
+        cosines.append(matcher.signatures(subset) @ centres.T)
     return np.concatenate(cosines)

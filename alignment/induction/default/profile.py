@@ -11,7 +11,7 @@ from loomcore.language.arrays import Floats, Indices, shares, softmax, unit
 MIN_SUPPORT = 0.04
 """An event needs this share of the sequences that hold the commonest event, and at least two."""
 FEW_SEQUENCES = 4
-"""Among so few, what one person wrote is an event too."""
+"""Among this few sequences, what one person wrote is an event too."""
 MAX_EVENTS = 200
 SHARPNESS = 10.0
 SIZE_WEIGHT = 0.5
@@ -61,7 +61,7 @@ class Profile:
         return states, shares(probabilities**TEMPERING)[:, :-1]
 
     def _without_deserted(self, probabilities: Floats, layout: Layout) -> Floats:
-        """Aligning can draw away most of a small event's steps."""
+        """Takes out the small events that lost most of their steps in the alignment."""
         members = probabilities == probabilities.max(axis=1, keepdims=True)
         kept = np.count_nonzero(layout.maxima(members), axis=0) >= self._min_support
         kept |= self._decided_states.any(axis=0)

@@ -1,4 +1,4 @@
-"""From the rows of an alignment to the nodes of a script graph, by pruning and merging."""
+"""Pruning and merging the rows of an alignment into the nodes of a script graph."""
 
 from itertools import pairwise
 

@@ -29,10 +29,11 @@ def align_and_merge(problem: Problem, measure: Measure) -> Grouping:
 
 
 def align(similarity: Floats, lengths: Indices, gap_cost: float) -> Indices:
-    """Each step's row in the table. Within a sequence, later steps stand in later rows.
+    """Aligns progressively: each sequence in turn joins the table. Gives each step's row.
 
-    The cost is a sum over each two cells of a row: two steps cost their dissimilarity, and a step
-    beside a gap costs `gap_cost`. Long and typical sequences go first.
+    Within a sequence, later steps stand in later rows. The cost is a sum over each two cells of a
+    row: two steps cost their dissimilarity, and a step beside a gap costs `gap_cost`. Long and
+    typical sequences go first.
     """
     sequences = np.split(np.arange(len(similarity)), np.cumsum(lengths)[:-1])
     typicality = similarity.mean(axis=1, dtype=float)

@@ -1,4 +1,4 @@
-"""The table of how alike each two steps are, which all three methods start from."""
+"""The table of how alike each two steps are, and the paper's WordNet measure for it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -15,13 +15,27 @@ from loomcore.messages.refusal import Refusal
 MAX_STEPS = 5000
 MAX_CHARACTERS = 200
 """Only this much of a step is compared."""
+PREDICATE_WEIGHT, SUBJECT_WEIGHT, OBJECT_WEIGHT = 0.5, 0.1, 0.4
+SYNONYM, HYPERNYM, SIBLING = 0.8, 0.5, 0.2
+"""The same word scores 1, and words with none of these relations 0."""
+COMMON_SENSES = 3
+NOUN_TAGS = ("NOUN", "PROPN")
 
 Measure = Callable[[Sequence[str]], Floats]
-"""Gives each two texts a similarity from 0 to 1."""
+"""A measure gives each two texts a similarity from 0 to 1."""
+
+
+class StepParts(NamedTuple):
+    """A step's predicate, subject and objects, as lemmas."""
+
+    predicate: tuple[str, ...]
+    """The verb, and again with its particle if it has one: "turn" and "turn_off"."""
+    subject: tuple[str, ...]
+    objects: tuple[str, ...]
 
 
 def compare_steps(problem: Problem, measure: Measure) -> Floats:
-    """Steps by steps. Time and memory are quadratic, hence the limit."""
+    """The similarity of every two steps. Time and memory are quadratic, hence the limit."""
     if len(problem.texts) > MAX_STEPS:
         raise Refusal(
             f'The scenario "{problem.sequences[0].scenario}" has {len(problem.texts):,} steps. '
@@ -38,15 +52,12 @@ def compare_steps(problem: Problem, measure: Measure) -> Floats:
     return table[np.ix_(index, index)]
 
 
-PREDICATE_WEIGHT, SUBJECT_WEIGHT, OBJECT_WEIGHT = 0.5, 0.1, 0.4
-SYNONYM, HYPERNYM, SIBLING = 0.8, 0.5, 0.2
-"""The same word scores 1, and words with none of these relations 0."""
-COMMON_SENSES = 3
-
-
 def semantic_similarity(texts: Sequence[str]) -> Floats:
-    """A part that both steps lack gives its weight to the other parts."""
-    predicates, subjects, objects = zip(*parse_frames(texts), strict=True)
+    """A weighted sum of WordNet scores for the steps' predicates, subjects and objects.
+
+    A part that both steps lack gives its weight to the other parts.
+    """
+    predicates, subjects, objects = zip(*parse_steps(texts), strict=True)
     total, weights = np.zeros((2, len(texts), len(texts)), np.float32)
     for weight, parts, word_class in (
         (PREDICATE_WEIGHT, predicates, "v"),
@@ -98,23 +109,14 @@ def _word_similarity(words: Sequence[str], word_class: str) -> Floats:
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
-NOUN_TAGS = ("NOUN", "PROPN")
 
-
-class StepParts(NamedTuple):
-    predicate: tuple[str, ...]
-    """The verb, and again with its particle if it has one: "turn" and "turn_off"."""
-    subject: tuple[str, ...]
-    objects: tuple[str, ...]
-
-
-def parse_frames(texts: Sequence[str]) -> list[StepParts]:
-    """The first verb, the nouns before it and the nouns after it."""
+def parse_steps(texts: Sequence[str]) -> list[StepParts]:
+    """Takes each step's first verb, the nouns before it and the nouns after it."""
     # The parser reads a bare "order food" as a compound noun, unless a subject comes first.
-    return [_frame(parsed) for parsed in load_parser().pipe(f"I {text}" for text in texts)]
+    return [_step_parts(parsed) for parsed in load_parser().pipe(f"I {text}" for text in texts)]
 
 
-def _frame(parsed: "Doc") -> StepParts:
+def _step_parts(parsed: "Doc") -> StepParts:
     words = [token for token in parsed[1:] if token.is_alpha]
     if not words:
         return StepParts((), (), ())
