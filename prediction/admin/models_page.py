@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from loomcore.admin.pages import admin_page, go_back, refusals_as_messages, render_page
 from loomcore.messages.refusal import Refusal
 from prediction.models import TrainedPredictor
-from prediction.services.overview import overview
+from prediction.services.overview import predictor_statuses
 from prediction.services.predictors import (
     MAY_DELETE,
     MAY_PREDICT,
@@ -28,7 +28,7 @@ SOURCES = {
 
 @admin_page(MAY_PREDICT)
 def models_page(request: HttpRequest) -> HttpResponse:
-    rows = overview(stocks := take_stock())
+    rows = predictor_statuses(stocks := take_stock())
     sources = [(name, *words, stocks[name].size) for name, words in SOURCES.items()]
     return render_page(
         request,

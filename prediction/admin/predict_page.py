@@ -13,7 +13,7 @@ from prediction.predictors.registry import DEFAULT_MODEL
 from prediction.queries.forecast import LikelyEvent
 from prediction.queries.typed_text import GAP, MAX_LENGTH
 from prediction.services.forecasts import example_text, predict
-from prediction.services.overview import overview
+from prediction.services.overview import predictor_statuses
 from prediction.services.predictors import MAY_PREDICT, pick_predictor
 from prediction.services.sources import TEXT_SOURCES, describe, take_stock
 
@@ -44,7 +44,7 @@ def _answer(text: str, model: str | None, protagonist: str | None) -> dict[str, 
 
 
 def _models(wanted: str | None) -> dict[str, Any]:
-    rows = overview(stocks := take_stock())
+    rows = predictor_statuses(stocks := take_stock())
     trained: dict[str, TrainedPredictor] = {x.name: x.trained for x in rows if x.trained}
     known = wanted if wanted in trained else None
     newest_first = sorted(trained.values(), key=lambda one: -one.pk)

@@ -1,12 +1,16 @@
 """Story events and narratives, and the three ways in which the papers view them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import NamedTuple, Self
 
 SUBJECT = "subject"
 OBJECT = "object"
+
+Frame = tuple[str, str, str, str]
+"""An event's subject, object, preposition and prepositional object, each as a word or ""."""
 
 
 class Slot(NamedTuple):
@@ -66,6 +70,18 @@ class StoryEvent:
     def predicate(self) -> str:
         return f"not {self.verb}" if self.negated else self.verb
 
+    @property
+    def frame(self) -> Frame:
+        arguments = self.subject, self.object, self.prep_object
+        subject, direct, other = (argument.noun if argument else "" for argument in arguments)
+        return subject, direct, self.preposition, other
+
+    def map_arguments(self, change: Callable[[EventArgument], EventArgument]) -> Self:
+        """Return a copy in which `change` has been applied to each argument."""
+        arguments = self.subject, self.object, self.prep_object
+        subject, direct, other = (argument and change(argument) for argument in arguments)
+        return replace(self, subject=subject, object=direct, prep_object=other)
+
     def arguments(self) -> Iterator[tuple[str, EventArgument]]:
         """Each with its dependency."""
         if self.subject:
@@ -91,9 +107,8 @@ class StoryEvent:
         return found or [Triple(subject, self.predicate, "")]
 
     def __str__(self) -> str:
-        nouns = self.subject, self.object, self.prep_object
-        subject, direct, other = (noun.noun if noun else "" for noun in nouns)
-        words = subject, self.predicate, direct, self.preposition, other
+        subject, *others = self.frame
+        words = subject, self.predicate, *others
         return " ".join("I" if word == "i" else word for word in words if word)
 
 
@@ -122,6 +137,12 @@ class Narrative:
 
     def triples(self) -> list[Triple]:
         return [triple for event in self.events for triple in event.triples()]
+
+    def count_sentences_in(self, opening: str) -> int:
+        """Count the sentences that stand whole in `opening`, which is the start of the text."""
+        # Sentences keep every character of the text but its white space.
+        length, *lengths = (sum(map(len, text.split())) for text in (opening, *self.sentences))
+        return sum(end <= length for end in accumulate(lengths))
 
 
 def chains_of(events: Iterable[StoryEvent]) -> list[EntityChain]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from acquisition.corpus.records import SequenceRecord
+from loomcore.language.words import word_set
 from prediction.chains.entities import find_entities
 from prediction.chains.events import EventArgument, Narrative, StoryEvent
 from prediction.chains.step_wording import step_as_sentence, things_in
@@ -16,8 +17,9 @@ from textmapping.stories.story import ParsedStory, StoryRecord, Token
 
 NOUN_MODIFIERS = ("amod", "compound", "nmod")
 # The parser would make "clothe" and "scissor" of them.
-_PLURALS = "clothes glasses goods jeans pajamas pants pliers scissors shorts stairs suds sunglasses"
-PLURALS = frozenset(_PLURALS.split())
+PLURALS = word_set(
+    "clothes glasses goods jeans pajamas pants pliers scissors shorts stairs suds sunglasses"
+)
 
 
 def narrative_from_text(text: str, id: str = "") -> Narrative:

@@ -2,17 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-from prediction.chains.events import (
-    EventArgument,
-    Narrative,
-    Slot,
-    StoryEvent,
-    chains_of,
-    noun_of,
-)
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent, chains_of, noun_of
 
 
 @dataclass(frozen=True)
@@ -80,8 +73,8 @@ def query_without(
 
 def without_nouns_of(held: StoryEvent, event: StoryEvent) -> StoryEvent:
     """In "I baked a cake and ate it", only the first clause says what "it" is."""
-    for field in ("subject", "object", "prep_object"):
-        argument = getattr(event, field)
-        if argument and argument.source == held.start:
-            event = replace(event, **{field: EventArgument("it", argument.entity)})  # type: ignore[arg-type]
-    return event
+    if all(argument.source != held.start for _, argument in event.arguments()):
+        return event
+    return event.map_arguments(
+        lambda one: EventArgument("it", one.entity) if one.source == held.start else one
+    )

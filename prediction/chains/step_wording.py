@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 
-from loomcore.language.words import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, split_words
+from loomcore.language.words import CONJUNCTIONS, DETERMINERS, PREPOSITIONS, split_words, word_set
 
 # A step that starts with one of these has a subject of its own, or comes to it later.
-_OPENERS = "i we you he she it they the a an my your when once if after before while"
-OPENERS = frozenset(_OPENERS.split())
-ARTICLES = frozenset(("the", "a", "an", "my", "your", "some"))
+OPENERS = word_set("i we you he she it they the a an my your when once if after before while")
+ARTICLES = word_set("the a an my your some")
 AFTER_A_NOUN = (PREPOSITIONS | CONJUNCTIONS) - {"up"}  # "Box up" and "tape up" are verbs.
 ODDS_OF_A_THING = 3
 

@@ -74,6 +74,7 @@ def _words(steps: Sequence[str]) -> sparse.csr_array:
 
 
 def _cues(step: str) -> Iterator[str]:
+    # Unlike `split_words`, this keeps "don't" whole. The shipped weights depend on it.
     words = re.findall(r"[\w']+", step.casefold())
     verb = next((word for word in words if word not in VERB_OPENERS | DETERMINERS), "")
     particle = next((word for word in words[1:] if word in PREPOSITIONS), "")

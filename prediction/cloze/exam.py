@@ -62,17 +62,17 @@ class Exam:
     ) -> dict[str, ScoreEstimate]:
         tallies: dict[str, DocumentSums] = defaultdict(DocumentSums)
         texts = {"bleu": DocumentSums(bleu), "bleu_copy": DocumentSums(bleu)}
-        sitting, stage = Examinee(self, model), f"Testing {model.name}"
+        examinee, stage = Examinee(self, model), f"Testing {model.name}"
         middle = 0.8 if self.endings else 1.0
         for number, questions in enumerate(self.documents):
             part_of(progress, 0, middle)(number / len(self.documents), stage)
-            for name, mark in sitting.marks(questions):
+            for name, mark in examinee.marks(questions):
                 tallies[name].add(number, mark)
-            for name, guess, truth in sitting.sentences(questions[0]):
+            for name, guess, truth in examinee.sentences(questions[0]):
                 tallies.setdefault(name, texts[name]).add(number, bleu_counts(guess, truth))
         for number, pair in enumerate(self.endings):
             part_of(progress, middle, 1)(number / len(self.endings), stage)
-            tallies["story_cloze"].add(number, sitting.ending(*pair))
+            tallies["story_cloze"].add(number, examinee.ending(*pair))
         return {name: tally.estimate(self.seed) for name, tally in tallies.items()}
 
 

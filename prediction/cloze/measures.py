@@ -16,6 +16,9 @@ TIE = 1e-9
 """Scores this close differ by rounding alone."""
 
 Numbers = NDArray[np.float64]
+BLEU_ORDERS = range(1, 5)
+# Unlike `split_words`, this keeps punctuation marks, which BLEU counts as tokens.
+BLEU_TOKEN = re.compile(r"\w+|[^\w\s]")
 
 
 class ScoreEstimate(NamedTuple):
@@ -85,14 +88,10 @@ class DocumentSums:
         )
 
 
-ORDERS = range(1, 5)
-WORD = re.compile(r"\w+|[^\w\s]")
-
-
 def bleu_counts(guess: str, truth: str) -> list[float]:
     """The two lengths, then the matched n-grams of each order, then all that were guessed."""
-    guessed, wanted = WORD.findall(guess.lower()), WORD.findall(truth.lower())
-    precisions = [modified_precision([wanted], guessed, order) for order in ORDERS]
+    guessed, wanted = BLEU_TOKEN.findall(guess.lower()), BLEU_TOKEN.findall(truth.lower())
+    precisions = [modified_precision([wanted], guessed, order) for order in BLEU_ORDERS]
     matched, told = [x.numerator for x in precisions], [x.denominator for x in precisions]
     return [len(guessed), len(wanted), *matched, *told]
 

@@ -1,7 +1,6 @@
 """The story cloze test (Mostafazadeh et al. 2016): which of two sentences ends a story."""
 
 from dataclasses import dataclass
-from itertools import accumulate
 from pathlib import Path
 
 from loomcore.files.sources import read_source
@@ -60,9 +59,7 @@ def parse_endings(
 
 def _ending(narrative: Narrative, opening: str, sentence: str) -> Ending:
     before = tuple(event for event in narrative.events if event.start < len(opening))
-    # White space aside, the sentences are the text.
-    lengths = accumulate(len("".join(one.split())) for one in narrative.sentences)
-    count = sum(length <= len("".join(opening.split())) for length in lengths)
+    count = narrative.count_sentences_in(opening)
     protagonist = next((chain.entity for chain in chains_of(before)), 0)
     query = Query(before, (), protagonist, narrative.sentences[:count])
     return Ending(query, narrative.events[len(before) :], sentence)

@@ -23,6 +23,12 @@ MIN_RELEVANCE = 0.1
 """Lenient, since a stray step finds no agreement anyway."""
 MIN_STEPS = 3
 MIN_SHARE_OF_SAMPLES = 0.1
+WEIGHT_AFTER_USE = 0.4
+"""Later sequences turn to the events that earlier ones left out."""
+WORDING_COST_OF_USE = 0.7
+CENTRALITY_WEIGHT = 5
+COST_OF_STUTTER = 2
+LIKENESS_OF_DIFFERENT_EVENTS = 0.75
 
 
 class Draft(NamedTuple):
@@ -52,14 +58,6 @@ def _agreed(script: Script) -> Script:
     most = max(event.support for event in script.events)
     least = max(round(MIN_SHARE_OF_SAMPLES * script.sequence_count), readable_support(script), 2)
     return without_loose_ends(without_rare_events(script, min(least, most)))
-
-
-WEIGHT_AFTER_USE = 0.4
-"""Later sequences turn to the events that earlier ones left out."""
-WORDING_COST_OF_USE = 0.7
-CENTRALITY_WEIGHT = 5
-COST_OF_STUTTER = 2
-LIKENESS_OF_DIFFERENT_EVENTS = 0.75
 
 
 def typical_sequences(script: Script, encoder: Encoder) -> Iterator[Steps]:

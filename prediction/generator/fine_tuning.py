@@ -22,6 +22,9 @@ from prediction.generator.settings import Training
 
 IGNORED = -100
 OPTIMIZER_PARTS = ("step", "exp_avg", "exp_avg_sq")
+BATCH_SIZE = 8
+WARM_UP_UPDATES = 10
+CHECKPOINT_SECONDS = 120
 
 
 class TokenizedSequence(NamedTuple):
@@ -30,7 +33,7 @@ class TokenizedSequence(NamedTuple):
     """How many of the tokens are the prompt, which isn't learned."""
 
 
-class Learner:
+class WeightUpdater:
     """Word vectors stay as they are, so words of unseen scenarios keep their meaning."""
 
     def __init__(self, model: LanguageModel) -> None:
@@ -96,57 +99,54 @@ class Learner:
             raise Place(str(path)).refusal(message) from error
 
 
-BATCH_SIZE = 8
-WARM_UP_UPDATES = 10
-CHECKPOINT_SECONDS = 120
-
-
 @within_gpu_memory()
 def fine_tune(
     model: LanguageModel, examples: Examples, how: Training, checkpoint: Path, progress: Progress
 ) -> None:
     """Goes on from `checkpoint` if it exists. The result is that of a run without a break."""
-    batches = _batches(_lessons(model, examples, how), how)
-    learner = Learner(model)
+    batches = _batches(_tokenize(model, examples, how), how)
+    updater = WeightUpdater(model)
     if checkpoint.exists():
-        learner.restore(checkpoint)
+        updater.restore(checkpoint)
     usual_tokens = sum(len(x.ids) - x.given for batch in batches for x in batch) / len(batches)
     saved_at = monotonic()
     try:
-        for done in range(learner.updates, len(batches)):
+        for done in range(updater.updates, len(batches)):
             pace = min((done + 1) / WARM_UP_UPDATES, 1 - done / len(batches))
-            loss = learner.learn(batches[done], how.learning_rate * pace, usual_tokens)
+            loss = updater.learn(batches[done], how.learning_rate * pace, usual_tokens)
             if not math.isfinite(loss):
                 raise Refusal("The loss is no longer a number. Choose a lower learning rate.")
             if monotonic() - saved_at > CHECKPOINT_SECONDS:
-                learner.save(checkpoint)
+                updater.save(checkpoint)
                 saved_at = monotonic()
             stage = f"Fine-tuning: batch {done + 1} of {len(batches)}, loss {loss:.2f}"
             progress((done + 1) / len(batches), stage)
     except BaseException:  # Ctrl-C and a cancelled job too.
-        if learner.updates:
-            learner.save(checkpoint)
+        if updater.updates:
+            updater.save(checkpoint)
         raise
 
 
-def _lessons(model: LanguageModel, examples: Examples, how: Training) -> list[TokenizedSequence]:
-    form, lessons = prompt_form(how.form), []
+def _tokenize(model: LanguageModel, examples: Examples, how: Training) -> list[TokenizedSequence]:
+    form, tokenized = prompt_form(how.form), []
     for scenario, sequences in sorted(examples.items()):
         beginning = form.begin(scenario)
         given = len(model.prompt_ids(beginning + form.opener))
         room = model.room_after(beginning + form.opener, form.max_tokens)
         for steps in sorted(sequences):
             ids = model.prompt_ids(beginning + form.write([plain(step) for step in steps]))
-            lessons.append(TokenizedSequence([*ids, model.end][: given + room], given))
-    return lessons
+            tokenized.append(TokenizedSequence([*ids, model.end][: given + room], given))
+    return tokenized
 
 
-def _batches(lessons: Sequence[TokenizedSequence], how: Training) -> list[list[TokenizedSequence]]:
+def _batches(
+    tokenized: Sequence[TokenizedSequence], how: Training
+) -> list[list[TokenizedSequence]]:
     """Of similar lengths, so that little is padding."""
     draw = random.Random(how.seed)
-    left, batches = how.sequences_to_see(len(lessons)), []
+    left, batches = how.sequences_to_see(len(tokenized)), []
     while left:
-        drawn = sorted(draw.sample(lessons, min(left, len(lessons))), key=lambda x: len(x.ids))
+        drawn = sorted(draw.sample(tokenized, min(left, len(tokenized))), key=lambda x: len(x.ids))
         epoch = [drawn[start : start + BATCH_SIZE] for start in range(0, len(drawn), BATCH_SIZE)]
         batches += draw.sample(epoch, len(epoch))
         left -= len(drawn)

@@ -17,6 +17,7 @@ TOP_K, TOP_P = 50, 0.9
 SAMPLES_AT_ONCE = 128
 MIN_ROOM = 30
 """In tokens: enough for a few steps."""
+HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
 
 class Sample(NamedTuple):
@@ -41,7 +42,7 @@ class LanguageModel:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.has_bfloat16 = _has_bfloat16(self.device)
         dtype = torch.bfloat16 if self.has_bfloat16 and not to_train else torch.float32
-        self.tokenizer, network = load_pretrained(name, dtype)
+        self.tokenizer, network = _load_pretrained(name, dtype)
         with within_gpu_memory():
             self.network = network.to(self.device)
         _use_quick_kernels(self.network, self.device)
@@ -142,10 +143,7 @@ def _use_quick_kernels(network: Any, device: Any) -> None:
         network.set_attn_implementation("eager")
 
 
-HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
-
-
-def load_pretrained(name: str, dtype: Any) -> tuple[Any, Any]:
+def _load_pretrained(name: str, dtype: Any) -> tuple[Any, Any]:
     """The tokenizer and the network, on the CPU. No code or pickle of the model's is run."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ from prediction.chains.events import Narrative, Slot, StoryEvent, bare_event
 from prediction.chains.gaps import Query
 from prediction.formats.model_file import SavedState, write_state
 
+if TYPE_CHECKING:
+    from alignment.script.structure import Script
+
 Scores = NDArray[np.float64]
 
 
@@ -24,6 +27,8 @@ class Setup:
     progress: Progress = no_progress
     seed: int = 0
     encoder: Encoder | None = None
+    scripts: Sequence["Script"] = ()
+    """The scripts that the script HMM is given. With them it needs no texts."""
 
     def need_encoder(self) -> Encoder:
         return self.encoder or load_encoder()

@@ -66,6 +66,17 @@ class Pmi(PairCounts):
         return np.asarray(np.sign(counts - counts.T) * np.log1p(abs(counts - counts.T)))
 
 
+class OrderedPmi(PairCounts):
+    name = "ordered_pmi"
+    score_name = "summed PMI"
+    reach = REACH
+
+    @cached_property
+    def weights(self) -> tuple[csr_array, csr_array]:
+        forward = discounted_pmi(self.pairs)
+        return forward, forward.T.tocsr()
+
+
 def discounted_pmi(counts: csr_array) -> csr_array:
     """Rare pairs count for less, as in Pantel and Ravichandran (2004). Unseen ones count 0."""
     of_row, of_column = counts.sum(axis=1), counts.sum(axis=0)
@@ -79,14 +90,3 @@ def discounted_pmi(counts: csr_array) -> csr_array:
         discount = seen / (seen + 1) * rarer / (rarer + 1)
         pmi[part] = discount * np.log(seen * total / first / second)
     return csr_array((pmi, counts.indices, counts.indptr), shape=counts.shape)
-
-
-class OrderedPmi(PairCounts):
-    name = "ordered_pmi"
-    score_name = "summed PMI"
-    reach = REACH
-
-    @cached_property
-    def weights(self) -> tuple[csr_array, csr_array]:
-        forward = discounted_pmi(self.pairs)
-        return forward, forward.T.tocsr()

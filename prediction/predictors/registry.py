@@ -28,9 +28,7 @@ PREDICTORS = {
     ),
     "unigram": PredictorEntry("unigram:Unigram", "The most frequent events, whatever the context"),
     "pmi": PredictorEntry("pmi:Pmi", "Pointwise mutual information (Chambers and Jurafsky 2008)"),
-    "ordered_pmi": PredictorEntry(
-        "ordered_pmi:OrderedPmi", "PMI of ordered pairs (Jans et al. 2012)"
-    ),
+    "ordered_pmi": PredictorEntry("pmi:OrderedPmi", "PMI of ordered pairs (Jans et al. 2012)"),
     "bigram": PredictorEntry("bigram:Bigram", "Skip-bigram probability (Jans et al. 2012)"),
     "multi_argument": PredictorEntry(
         "multi_argument:MultiArgument", "Multi-argument counts (Pichotta and Mooney 2014)"
@@ -39,15 +37,21 @@ PREDICTORS = {
         "typed_chains:TypedChains", "Chains with argument types (Chambers and Jurafsky 2009)"
     ),
     "script_hmm": PredictorEntry(
-        "script_hmm:ScriptHmm", "A walk through a script (after Orr et al. 2014)", by_default=False
+        "hmm.model:ScriptHmm", "A walk through a script (after Orr et al. 2014)", by_default=False
     ),
     "lstm": PredictorEntry(
-        "lstm:Lstm", "An LSTM over event components (Pichotta and Mooney 2016)", True
+        "neural.lstm:Lstm", "An LSTM over event components (Pichotta and Mooney 2016)", neural=True
     ),
     "text_lstm": PredictorEntry(
-        "text_lstm:TextLstm", "An LSTM that writes text (Pichotta and Mooney 2016)", True, False
+        "neural.text_lstm:TextLstm",
+        "An LSTM that writes text (Pichotta and Mooney 2016)",
+        neural=True,
+        by_default=False,
     ),
 }
+DEFAULT_MODEL = "default"
+SCRIPT_MODEL = "script_hmm"
+SCHEMA_MODEL = "typed_chains"
 
 
 def usable_predictors() -> list[str]:
@@ -57,13 +61,14 @@ def usable_predictors() -> list[str]:
 def models_to_compare(chosen: Sequence[str]) -> list[str]:
     """The baseline, and then the chosen models or else the usual ones."""
     for name in chosen:
-        usable_entry(name)
+        check_model(name)
     usual = (name for name in usable_predictors() if PREDICTORS[name].by_default)
     return list(dict.fromkeys(["unigram", *(chosen or usual)]))
 
 
 def predictor_class(name: str) -> "type[Predictor]":
-    found: type[Predictor] = resolve_name(f"{__package__}.{usable_entry(name).path}")
+    check_model(name)
+    found: type[Predictor] = resolve_name(f"{__package__}.{PREDICTORS[name].path}")
     return found
 
 
@@ -72,10 +77,10 @@ def fit_predictor(
 ) -> "Predictor":
     from prediction.predictors.interface import DEFAULT_SETUP
 
-    model = predictor_class(name)
-    if not any(narrative.chains() for narrative in narratives):
+    model, setup = predictor_class(name), setup or DEFAULT_SETUP
+    if not (setup.scripts or any(narrative.chains() for narrative in narratives)):
         raise Refusal("The texts tell no event that anyone takes part in. Give English stories.")
-    return model.fit(narratives, setup or DEFAULT_SETUP)
+    return model.fit(narratives, setup)
 
 
 def load_predictor(path: Path, setup: "Setup | None" = None) -> "Predictor":
@@ -98,20 +103,11 @@ def load_predictor(path: Path, setup: "Setup | None" = None) -> "Predictor":
         raise damaged(path, error) from error
 
 
-def usable_entry(name: str) -> PredictorEntry:
-    if name not in PREDICTORS:
-        raise unknown("model", name, PREDICTORS)
-    if PREDICTORS[name].neural:
-        require_neural(f'The model "{name}"')
-    return PREDICTORS[name]
-
-
-DEFAULT_MODEL = "default"
-SCRIPT_MODEL = "script_hmm"
-SCHEMA_MODEL = "typed_chains"
-
-
 def check_model(model: str, *, with_scripts: bool = False) -> None:
-    usable_entry(model)
+    """Refuse a model that is unknown, isn't installed or takes no scripts, without importing it."""
+    if model not in PREDICTORS:
+        raise unknown("model", model, PREDICTORS)
+    if PREDICTORS[model].neural:
+        require_neural(f'The model "{model}"')
     if with_scripts and model != SCRIPT_MODEL:
         raise Refusal(f'The model "{model}" takes no scripts. Choose "{SCRIPT_MODEL}".')

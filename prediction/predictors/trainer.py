@@ -6,7 +6,6 @@ from pathlib import Path
 from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
 from loomcore.messages.progress import Progress, no_progress, part_of
-from prediction.chains.events import Narrative
 from prediction.formats.reading import read_narratives, to_narratives
 from prediction.predictors.interface import Predictor, Setup
 from prediction.predictors.registry import PREDICTORS, check_model, fit_predictor
@@ -25,24 +24,18 @@ class Trainer:
         progress: Progress = no_progress,
     ) -> None:
         check_model(model, with_scripts=bool(scripts))
-        self._model, self._scripts = model, scripts
+        self._model = model
         share_of_reading = 0.1 if PREDICTORS[model].neural else 0.5
         self._reading = part_of(progress, 0, share_of_reading)
-        self._setup = Setup(part_of(progress, share_of_reading, 1), seed)
+        self._setup = Setup(part_of(progress, share_of_reading, 1), seed, scripts=scripts)
 
     def fit_texts(
         self, stories: Sequence[StoryRecord | MappedStory], sequences: Sequence[SequenceRecord]
     ) -> Predictor:
-        if self._scripts and not (stories or sequences):
-            return self._fit([])
-        return self._fit(to_narratives(stories, sequences, self._reading))
+        needs_texts = stories or sequences or not self._setup.scripts
+        narratives = to_narratives(stories, sequences, self._reading) if needs_texts else []
+        return fit_predictor(self._model, narratives, self._setup)
 
     def fit_files(self, paths: Sequence[Path]) -> Predictor:
-        return self._fit(read_narratives(paths, self._reading) if paths else [])
-
-    def _fit(self, narratives: Sequence[Narrative]) -> Predictor:
-        if not self._scripts:
-            return fit_predictor(self._model, narratives, self._setup)
-        from prediction.predictors.hmm.model import ScriptHmm
-
-        return ScriptHmm.from_scripts(self._scripts, narratives, self._setup)
+        narratives = read_narratives(paths, self._reading) if paths else []
+        return fit_predictor(self._model, narratives, self._setup)

@@ -36,6 +36,7 @@ WEIGHT = 0.5
 """The paper has 0.08. On a small corpus that leaves PMI's liking for rare events."""
 TYPES_TRIED = 8
 """Only the types that suit the chain best are tried with the candidates."""
+MOST_ARGUMENTS = 3
 
 
 @dataclass
@@ -128,9 +129,6 @@ class TypedChains(Pmi):
         types = state.values["nouns"], shared, filled, lateness
         vocabulary = slots_from(state.values["vocabulary"])
         return cls(vocabulary, *counts, *types, state.arrays["beside"]).ready()
-
-
-MOST_ARGUMENTS = 3
 
 
 @dataclass(frozen=True)

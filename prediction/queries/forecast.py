@@ -68,8 +68,8 @@ def forecast(
     from prediction.queries.typed_query import read_query
 
     check_top(top)
-    question = read_query(check_text(text), predictor.verbs, protagonist)
-    query, names = question.query, names_in(text)
+    typed = read_query(check_text(text), predictor.verbs, protagonist)
+    query, names = typed.query, names_in(text)
 
     def read(event: StoryEvent) -> ReadEvent:
         slot = event.slot(query.protagonist)
@@ -77,16 +77,16 @@ def forecast(
         return ReadEvent(in_words(event, names), event.text, slot is not None, is_new)
 
     def likely(one: "Prediction") -> LikelyEvent:
-        words = in_words(_naming(one.event, question), names)
+        words = in_words(_with_protagonist_noun(one.event, typed), names)
         probability = one.probability if predictor.gives_probabilities else None
         return LikelyEvent(words, *one.slot, one.score, probability, one.evidence)
 
-    ranked = predictor.predict(query, top + SPARE, SUBJECT if question.asks_for_deed else "")
+    ranked = predictor.predict(query, top + SPARE, SUBJECT if typed.asks_for_deed else "")
     return Forecast(
         predictor.name,
         predictor.score_name,
-        names.get(question.protagonist, question.protagonist),
-        tuple(names.get(noun, noun) for noun in question.entities),
+        names.get(typed.protagonist, typed.protagonist),
+        tuple(names.get(noun, noun) for noun in typed.entities),
         tuple(map(read, query.before)),
         tuple(map(read, query.after)),
         tuple(_merged(map(likely, ranked))[:top]),
@@ -105,11 +105,7 @@ def _merged(events: Iterable[LikelyEvent]) -> list[LikelyEvent]:
     return sorted(found.values(), key=lambda event: -event.score)
 
 
-def _naming(event: StoryEvent, question: "TypedQuery") -> StoryEvent:
+def _with_protagonist_noun(event: StoryEvent, typed: "TypedQuery") -> StoryEvent:
     """A model knows no noun for a protagonist whom only the gap's own sentence names."""
-    named = EventArgument(question.protagonist, question.query.protagonist)
-    subject, direct, other = (
-        named if one and one.entity == named.entity else one
-        for one in (event.subject, event.object, event.prep_object)
-    )
-    return replace(event, subject=subject, object=direct, prep_object=other)
+    named = EventArgument(typed.protagonist, typed.query.protagonist)
+    return event.map_arguments(lambda one: named if one.entity == named.entity else one)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
+from loomcore.language.words import LETTERS
 from loomcore.messages.refusal import Refusal, unknown
 from prediction.chains.events import Narrative, StoryEvent, chains_of, noun_of
 from prediction.chains.extraction import narrative_from_text, narratives_from_stories
@@ -17,6 +17,7 @@ STAND_IN = "carried"
 """Keeps a sentence with a gap grammatical for the parser. Its event is then taken out."""
 AT_SENTENCE_START = re.compile(r"(?:\A|[.!?][\"'”)]?|\n)\s*\Z")
 AT_SENTENCE_END = re.compile(r"[ \t]*(?:[.!?]+|\Z|(?=[\n\"“A-Z]))")
+BULLET = re.compile(r"\A(?:[-*•]|\d+[.)])\s*")
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,7 @@ def _read(text: str) -> tuple[Query, StoryEvent | None]:
 
 
 def _split(narrative: Narrative, before: str) -> Query:
-    # Sentences keep every character of the text but its white space.
-    read = _ink(before)
-    whole = sum(end <= read for end in accumulate(map(_ink, narrative.sentences)))
+    whole = narrative.count_sentences_in(before)
     return Query(
         tuple(event for event in narrative.events if event.start < len(before)),
         tuple(event for event in narrative.events if event.start >= len(before)),
@@ -80,21 +79,13 @@ def _split(narrative: Narrative, before: str) -> Query:
     )
 
 
-def _ink(text: str) -> int:
-    return sum(map(len, text.split()))
-
-
-BULLET = re.compile(r"\A(?:[-*•]|\d+[.)])\s*")
-FIRST_WORD = re.compile(r"[^\W\d_]+")
-
-
 def as_story(text: str, verbs: Container[str]) -> str:
     """If half of its lines are commands such as "boil water", they are worded as in training.
 
     The parser takes many a command for a noun, so it is helped with the `verbs` that a model knows.
     """
     pieces = [bare for x in SENTENCE_BREAK.split(text) if (bare := BULLET.sub("", x))]
-    worded = {piece: found[0].lower() for piece in pieces if (found := FIRST_WORD.match(piece))}
+    worded = {piece: found[0].lower() for piece in pieces if (found := LETTERS.match(piece))}
     possible = [piece for piece, word in worded.items() if word not in OPENERS]
     if 2 * len(possible) < len(worded):
         return text

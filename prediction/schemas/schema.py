@@ -11,6 +11,12 @@ import pygraphviz
 from alignment.formats.drawing import FONT, INK, LINE, as_text, render
 from prediction.chains.events import OBJECT, SUBJECT, Slot
 
+COLOURS = "#4f46e5", "#0f766e", "#b45309", "#be185d", "#0369a1"
+FAINT = "70"
+"""The opacity of the lines, which would otherwise drown the words."""
+# In points:
+ROW, CHARACTER, LEFT_MARGIN, RIGHT_MARGIN = 42, 6, 85, 125
+
 
 @dataclass(frozen=True, slots=True)
 class SchemaRole:
@@ -61,13 +67,6 @@ def chains_json(chains: Sequence[Sequence[Slot]]) -> bytes:
 
 def _as_json(document: object) -> bytes:
     return json.dumps(document, ensure_ascii=False, indent=1).encode() + b"\n"
-
-
-COLOURS = "#4f46e5", "#0f766e", "#b45309", "#be185d", "#0369a1"
-FAINT = "70"
-"""The opacity of the lines, which would otherwise drown the words."""
-# In points:
-ROW, CHARACTER, LEFT_MARGIN, RIGHT_MARGIN = 42, 6, 85, 125
 
 
 def draw_schema(schema: Schema, format: Literal["svg", "png", "pdf"] = "svg") -> bytes:

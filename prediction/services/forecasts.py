@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from prediction.schemas.schema import Schema
 
 PREDICTORS_REMEMBERED = 3
-CHOICES = 200
+EXAMPLES_TO_DRAW_FROM = 200
 SENTENCES_BEFORE = 2
 SENTENCES_AFTER = 2
 
@@ -92,9 +92,15 @@ def _load(trained: TrainedPredictor) -> LoadedPredictor:
 
 def example_text(*, with_gap: bool) -> str:
     """The start of a story or, where there is none, of a sequence."""
-    if stories := included_stories().order_by("-id").values_list("text", flat=True)[:CHOICES]:
+    if (
+        stories := included_stories()
+        .order_by("-id")
+        .values_list("text", flat=True)[:EXAMPLES_TO_DRAW_FROM]
+    ):
         parts, joint = SENTENCE_BREAK.split(" ".join(random.choice(stories).split())), " "
-    elif ids := Sequence.objects.filter(included=True).values_list("id", flat=True)[:CHOICES]:
+    elif ids := Sequence.objects.filter(included=True).values_list("id", flat=True)[
+        :EXAMPLES_TO_DRAW_FROM
+    ]:
         steps = Step.objects.filter(sequence=random.choice(ids))
         parts, joint = list(steps.values_list("text", flat=True)), "\n"
     else:

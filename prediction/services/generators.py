@@ -90,7 +90,7 @@ def fine_tune(job: Job, report: Progress) -> Store:
             shutil.rmtree(folder, ignore_errors=True)
 
     def store() -> str:
-        contributors = writers.locked()
+        contributors = writers.lock_contributors()
         if writers.any_erased() or not folder.is_dir():
             shutil.rmtree(folder, ignore_errors=True)
             raise Refusal(ERASED)

@@ -30,7 +30,7 @@ class PredictorStatus:
         return self.name == SCHEMA_MODEL
 
 
-def overview(stocks: Stocks) -> list[PredictorStatus]:
+def predictor_statuses(stocks: Stocks) -> list[PredictorStatus]:
     # Jobs first: one that ends in between then still shows, and makes the page look again.
     jobs = {name: job for name, job in latest_jobs(TRAIN).items() if job.state != Job.State.DONE}
     stored = {one.model: one for one in TrainedPredictor.objects.all()}

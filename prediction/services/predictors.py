@@ -137,7 +137,7 @@ def _train(job: Job, data: "TrainingData", report: Progress) -> Store:
 
     def store() -> str:
         with scratch:
-            writers = data.writers.locked()
+            writers = data.writers.lock_contributors()
             if data.writers.any_erased():
                 raise Refusal("A contributor was erased meanwhile. Train it again.")
             trained = _store_predictor(job, saved, data.stocks, writers)

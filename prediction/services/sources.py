@@ -35,49 +35,6 @@ class Stock(NamedTuple):
 Stocks = Mapping[str, Stock]
 
 
-def mapped_stories() -> QuerySet[Story]:
-    return included_stories().filter(mapping__version__isnull=False)
-
-
-def take_stock() -> Stocks:
-    sequences = _stock(Sequence.objects.filter(included=True))
-    mapped = _stock(mapped_stories(), Sum("mapping__version"), Sum("mapping__event_count"))
-    corrections = Correction.objects.filter(branch=None).count()
-    decisions = Decision.objects.filter(branch=None).aggregate(
-        scripts=Count("scenario", distinct=True), ids=Sum("id")
-    )
-    return {
-        STORIES: _stock(included_stories()),
-        MAPPED: Stock(mapped.size, f"{mapped.mark} {mapped.size and corrections}"),
-        SEQUENCES: sequences,
-        SCRIPTS: Stock(decisions["scripts"], f"{decisions['ids']} {sequences.mark}"),
-    }
-
-
-def is_stale(trained: TrainedPredictor, stocks: Stocks) -> bool:
-    return any(stocks[source].mark != mark for source, mark in trained.marks.items())
-
-
-def describe(counts: Mapping[str, int]) -> str:
-    """Such as "12 stories (3 mapped) and 90 sequences"."""
-    parts = {name: counted(counts[name], noun) for name, noun in NOUNS.items() if counts.get(name)}
-    if STORIES in parts and parts.pop(MAPPED, ""):
-        parts[STORIES] += f" ({counts[MAPPED]:,} mapped)"
-    return get_text_list(list(parts.values()), "and")
-
-
-def _stock(rows: QuerySet[Any], *sums: Sum) -> Stock:
-    figures = rows.aggregate(Count("id"), Sum("id"), *sums)
-    return Stock(figures["id__count"], " ".join(map(str, figures.values())))
-
-
-def refuse_if_empty(sources: list[str], stocks: Stocks) -> None:
-    if not any(stocks[name].size for name in sources):
-        names = [name for name in sources if name != MAPPED or STORIES not in sources]
-        listed = " or ".join("mapped stories" if name == MAPPED else name for name in names)
-        raise Refusal(f"The project has no {listed} to train on. {REMEDIES[sources[0]]}")
-
-
 class Writers(NamedTuple):
     contributors: set[int]
     sequences: set[int]
@@ -99,7 +56,50 @@ class Writers(NamedTuple):
             and self.stories.isdisjoint(erased_stories().values_list("id", flat=True))
         )
 
-    def locked(self) -> list[int]:
+    def lock_contributors(self) -> list[int]:
         """The contributors. An erasure either shows after this, or finds the stored model."""
         lock_erasure()
         return sorted(self.contributors)
+
+
+def mapped_stories() -> QuerySet[Story]:
+    return included_stories().filter(mapping__version__isnull=False)
+
+
+def take_stock() -> Stocks:
+    sequences = _stock(Sequence.objects.filter(included=True))
+    mapped = _stock(mapped_stories(), Sum("mapping__version"), Sum("mapping__event_count"))
+    corrections = Correction.objects.filter(branch=None).count()
+    decisions = Decision.objects.filter(branch=None).aggregate(
+        scripts=Count("scenario", distinct=True), ids=Sum("id")
+    )
+    return {
+        STORIES: _stock(included_stories()),
+        MAPPED: Stock(mapped.size, f"{mapped.mark} {mapped.size and corrections}"),
+        SEQUENCES: sequences,
+        SCRIPTS: Stock(decisions["scripts"], f"{decisions['ids']} {sequences.mark}"),
+    }
+
+
+def _stock(rows: QuerySet[Any], *sums: Sum) -> Stock:
+    figures = rows.aggregate(Count("id"), Sum("id"), *sums)
+    return Stock(figures["id__count"], " ".join(map(str, figures.values())))
+
+
+def refuse_if_empty(sources: list[str], stocks: Stocks) -> None:
+    if not any(stocks[name].size for name in sources):
+        names = [name for name in sources if name != MAPPED or STORIES not in sources]
+        listed = " or ".join("mapped stories" if name == MAPPED else name for name in names)
+        raise Refusal(f"The project has no {listed} to train on. {REMEDIES[sources[0]]}")
+
+
+def is_stale(trained: TrainedPredictor, stocks: Stocks) -> bool:
+    return any(stocks[source].mark != mark for source, mark in trained.marks.items())
+
+
+def describe(counts: Mapping[str, int]) -> str:
+    """Such as "12 stories (3 mapped) and 90 sequences"."""
+    parts = {name: counted(counts[name], noun) for name, noun in NOUNS.items() if counts.get(name)}
+    if STORIES in parts and parts.pop(MAPPED, ""):
+        parts[STORIES] += f" ({counts[MAPPED]:,} mapped)"
+    return get_text_list(list(parts.values()), "and")

@@ -99,7 +99,7 @@ def script_of(name):
 
 @pytest.mark.english
 def test_given_scripts_keep_their_labels_and_the_context_picks_one():
-    model = ScriptHmm.from_scripts([script_of("tea"), script_of("bus")])
+    model = ScriptHmm.fit([], Setup(scripts=[script_of("tea"), script_of("bus")]))
     (best,) = model.predict(after("fill kettle", "boil water"), 1)
     assert best.evidence[0].startswith('The event "POUR THE WATER" of the script "tea"')
     assert model.predict(after("reach stop", "board bus"), 1)[0].slot == does("pay")

@@ -74,7 +74,7 @@ class Clues:
             "is_main": gap.is_main,
             "is_open": gap.is_open,
             "context": np.log(len(gap.clauses.vectors)),
-            **self._standing[gap.is_main],
+            **self._fixed_clues[gap.is_main],
             **self._of_neighbours(neighbours),
             **self._of_repetition(query),
         }
@@ -122,20 +122,20 @@ class Clues:
         return floats(np.bincount(slots + 1, weights, len(self.verb_of_slot) + 1)[1:])
 
     @cached_property
-    def _standing(self) -> dict[bool, dict[str, Any]]:
+    def _fixed_clues(self) -> dict[bool, dict[str, Any]]:
         """The clues that depend only on whether the gap is the main character's."""
         everyone, main = self.bigram.frequencies, self._by_slot(self._main_slot)
-        standing = {}
+        fixed = {}
         for is_main, own in ((True, main), (False, everyone - main)):
             usual = np.bincount(self._role_of_slot, own)[self._role_of_slot] + 1
             counts = own + usual / (own.sum() + 1)
-            standing[is_main] = {
+            fixed[is_main] = {
                 "dependency": np.log(counts / (self._by_verb(self.verb_of_slot, own) + 1)),
                 "verb_frequency": np.log(self._by_verb(self.memory.verb)),
                 "slot_frequency": np.log(own + 0.5),
                 "is_subject": floats([x.dependency == SUBJECT for x in self.bigram.vocabulary]),
             }
-        return standing
+        return fixed
 
     @cached_property
     def verb_of_slot(self) -> Indices:

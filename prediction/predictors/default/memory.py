@@ -8,11 +8,8 @@ from typing import Self
 import numpy as np
 
 from loomcore.language.arrays import Floats, Indices
-from prediction.chains.events import Narrative, StoryEvent
+from prediction.chains.events import Frame, Narrative
 from prediction.predictors.default.clauses import Clauses
-
-Frame = tuple[str, str, str, str]
-"""The subject's noun, the object's, the preposition and its noun."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +37,12 @@ class StoryMemory:
                 dependency = slot.dependency if (slot := event.slot(main)) else ""
                 events[row] = (
                     verbs.setdefault(event.predicate, len(verbs)),
-                    frames.setdefault(_frame(event), len(frames)),
+                    frames.setdefault(event.frame, len(frames)),
                     dependencies.setdefault(dependency, len(dependencies)),
                 )
         ids = [narrative.id for narrative in narratives]
-        names = list(verbs), list(frames), list(dependencies)
-        return cls(Clauses(vectors, bounds), ids, *names, events)  # type: ignore[arg-type]
+        clauses = Clauses(vectors, bounds)
+        return cls(clauses, ids, list(verbs), list(frames), list(dependencies), events)
 
     @property
     def verb(self) -> Indices:
@@ -62,9 +59,3 @@ class StoryMemory:
     @cached_property
     def verb_numbers(self) -> dict[str, int]:
         return {verb: number for number, verb in enumerate(self.verbs)}
-
-
-def _frame(event: StoryEvent) -> Frame:
-    nouns = event.subject, event.object, event.prep_object
-    subject, direct, other = (argument.noun if argument else "" for argument in nouns)
-    return subject, direct, event.preposition, other

@@ -29,7 +29,6 @@ from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Se
 REMEMBERED_TEXTS = 10_000
 NOUN_WEIGHT = 10.0
 USUAL_LIKENESS = 0.1
-MEMORY_NAMES = ("stories", "verbs", "frames", "dependencies")
 
 
 class ScoredGap(NamedTuple):
@@ -51,17 +50,17 @@ class Default(Predictor):
         self.vocabulary = self.clues.bigram.vocabulary
         self._vector = lru_cache(REMEMBERED_TEXTS)(self._encode)
         # A query is asked for its scores, its evidence and its arguments in a row.
-        self._read = lru_cache(1)(self._reading)
+        self._scored = lru_cache(1)(self._score_gap)
 
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
         with one_thread():
-            training = DefaultTrainer(narratives, setup)
-            combiner = training.combiner()
-            return cls(setup.need_encoder(), training.projection, training.clues(), combiner)
+            trainer = DefaultTrainer(narratives, setup)
+            combiner = trainer.combiner()
+            return cls(setup.need_encoder(), trainer.projection, trainer.clues(), combiner)
 
     def score_all(self, query: Query) -> Scores:
-        return self._read(query).scores.copy()
+        return self._scored(query).scores.copy()
 
     def score(self, query: Query, candidates: Sequence[StoryEvent]) -> Scores:
         """A candidate's other nouns count too, by how well they suit the story."""
@@ -73,7 +72,7 @@ class Default(Predictor):
 
     def score_ending(self, query: Query, events: Sequence[StoryEvent], sentence: str) -> float:
         """How much likelier its events are than usual, and how well its words suit the story."""
-        usual = np.log(self.clues.bigram.frequencies / self.clues.bigram.frequencies.sum())
+        usual = np.log(self.clues.bigram.usual)
         lifts = self.score_all(query) - usual
         slots = (event.slot(query.protagonist) for event in events)
         known = [lifts[self.numbers[slot]] for slot in slots if slot and slot in self.numbers]
@@ -92,9 +91,9 @@ class Default(Predictor):
         return list(map(self._precedents(query).event, slots))
 
     def _precedents(self, query: Query) -> Precedents:
-        return Precedents(self.clues.memory, self._read(query).neighbours, query)
+        return Precedents(self.clues.memory, self._scored(query).neighbours, query)
 
-    def _reading(self, query: Query) -> ScoredGap:
+    def _score_gap(self, query: Query) -> ScoredGap:
         gap = self._gap(query)
         with one_thread():
             neighbours = find_neighbours(self.clues.memory.clauses, gap)
@@ -104,7 +103,7 @@ class Default(Predictor):
     def _suitability(self, query: Query, texts: Sequence[str]) -> Scores:
         if not any(texts):
             return np.zeros(len(texts))
-        topic = self._read(query).gap.topic
+        topic = self._scored(query).gap.topic
         likeness = [self._vector(text) @ topic if text else USUAL_LIKENESS for text in texts]
         return NOUN_WEIGHT * (np.array(likeness, np.float64) - USUAL_LIKENESS)
 
@@ -129,7 +128,12 @@ class Default(Predictor):
             "combiner": self.combiner.weights,
         }
         arrays = {f"{part}.{x}": array for part in parts for x, array in parts[part].items()}
-        values = {name: getattr(memory, name) for name in MEMORY_NAMES}
+        values = {
+            "stories": memory.stories,
+            "verbs": memory.verbs,
+            "frames": memory.frames,
+            "dependencies": memory.dependencies,
+        }
         return SavedState(
             {**counts.arrays, **arrays}, {**counts.values, **values}, self.encoder.revision
         )
@@ -140,7 +144,8 @@ class Default(Predictor):
             named = ((name.partition("."), array) for name, array in state.arrays.items())
             return {rest: array for (first, _, rest), array in named if first == prefix}
 
-        stories, verbs, frames, dependencies = (state.values[name] for name in MEMORY_NAMES)
+        names = "stories", "verbs", "frames", "dependencies"
+        stories, verbs, frames, dependencies = (state.values[name] for name in names)
         clauses = Clauses(state.arrays["clauses.vectors"], state.arrays["clauses.bounds"])
         frames, events = list(map(tuple, frames)), state.arrays["memory.events"]
         memory = StoryMemory(clauses, stories, verbs, frames, dependencies, events)

@@ -19,6 +19,7 @@ from textmapping.stories.coreference import PRONOUN_GROUPS
 # Each prior counts as this many observations.
 WEIGHT_OF_SCRIPT = 8.0
 WEIGHT_OF_CORPUS = 800.0
+Cells = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,6 @@ class Emissions:
         return np.asarray(np.bincount(self.scripts, self.counts.sum(axis=0)) + WEIGHT_OF_CORPUS)
 
 
-Cells = list[tuple[int, int]]
-
-
 class EmissionCounts:
     def __init__(self, told: Sequence[ToldScript], vocabulary: Sequence[Slot]) -> None:
         self.slots = {slot: number for number, slot in enumerate(vocabulary)}
@@ -92,7 +90,7 @@ class EmissionCounts:
         for slot in filter(None, {event.slot(one.entity) for _, one in event.arguments()}):
             self._slot_cells.append((self.slots[slot], state))
             if slot.dependency == SUBJECT:
-                self._arguments[f"{state} {self.slots[slot]}"][_objects(event)] += 1
+                self._arguments[f"{state} {self.slots[slot]}"][event.frame[1:]] += 1
 
     def of_slots(self, scripts: Indices) -> Emissions:
         return _emissions(self._slot_cells, len(self.slots), scripts)
@@ -122,8 +120,3 @@ def words_of(event: StoryEvent) -> list[str]:
     """Its verb first, marked to keep "to water" apart from "water"."""
     nouns = (one.noun for _, one in event.arguments() if one.noun not in PRONOUN_GROUPS)
     return [f"to {event.predicate}", *nouns]
-
-
-def _objects(event: StoryEvent) -> tuple[str, ...]:
-    direct, other = (one.noun if one else "" for one in (event.object, event.prep_object))
-    return direct, event.preposition, other

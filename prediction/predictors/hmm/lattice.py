@@ -13,6 +13,11 @@ from prediction.predictors.hmm.told_scripts import ToldScript
 from prediction.predictors.interface import Scores
 from textmapping.mapping.order import USUAL_SPREAD, event_order, paths_between, placed_events
 
+STRAY = 0.05
+"""The share of moves that go to any event, whatever the order."""
+LEAST_ASIDE_RATE = 0.2
+"""Steps hold few asides, and the stories that people ask about hold many."""
+
 
 class Causes(NamedTuple):
     """A number for each way to tell an event: from a state, or aside from a script."""
@@ -69,12 +74,6 @@ class Lattice:
 def _scaled(weights: Scores) -> Scores:
     """The floor keeps past and future from ruling each other out."""
     return np.asarray(weights / weights.sum()).clip(min=1e-100)
-
-
-STRAY = 0.05
-"""The share of moves that go to any event, whatever the order."""
-LEAST_ASIDE_RATE = 0.2
-"""Steps hold few asides, and the stories that people ask about hold many."""
 
 
 def lattice_of(told: Sequence[ToldScript]) -> Lattice:

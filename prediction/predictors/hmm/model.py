@@ -14,7 +14,6 @@ from typing import Self
 
 import numpy as np
 
-from alignment.script.structure import Script
 from loomcore.messages.refusal import Refusal
 from prediction.chains.counts import row_of, slot_chains, slots_from
 from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent
@@ -50,17 +49,8 @@ class ScriptHmm(Predictor):
 
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
-        return cls.from_scripts((), narratives, setup)
-
-    @classmethod
-    def from_scripts(
-        cls,
-        scripts: Sequence[Script],
-        narratives: Sequence[Narrative] = (),
-        setup: Setup = DEFAULT_SETUP,
-    ) -> Self:
-        """Scripts are induced for the narratives that belong to none of these."""
-        return cls.of(told_scripts(scripts, narratives, setup))
+        """Scripts are induced for the narratives that belong to none of `setup.scripts`."""
+        return cls.of(told_scripts(narratives, setup))
 
     @classmethod
     def of(cls, told: Sequence[ToldScript]) -> Self:
@@ -126,12 +116,12 @@ class ScriptHmm(Predictor):
     def complete(self, query: Query, slots: Sequence[Slot]) -> list[StoryEvent]:
         causes, events = self.causes(query), super().complete(query, slots)
         for place, slot in enumerate(slots):
-            if usual := self.arguments.get(
-                f"{self._tellers(slot, causes)[0]} {self.numbers[slot]}"
-            ):
+            state = self._tellers(slot, causes)[0]
+            if usual := self.arguments.get(f"{state} {self.numbers[slot]}"):
                 direct, other = (EventArgument(noun) if noun else None for noun in usual[::2])
-                changes = {"object": direct, "prep_object": other, "preposition": usual[1]}
-                events[place] = replace(events[place], **changes)  # type: ignore[arg-type]
+                events[place] = replace(
+                    events[place], object=direct, prep_object=other, preposition=usual[1]
+                )
         return events
 
     def _tellers(self, slot: Slot, causes: Causes) -> list[int]:
@@ -166,8 +156,14 @@ class ScriptHmm(Predictor):
         arrays |= {"aside_rates": lattice.aside_rates, **sparse_arrays("moves", lattice.moves)}
         arrays |= sparse_arrays("slots", self.slot_emissions.counts)
         arrays |= sparse_arrays("words", self.word_emissions.counts)
-        names = "vocabulary", "words", "scenarios", "labels", "arguments"
-        return SavedState(arrays, {name: getattr(self, name) for name in names})
+        values = {
+            "vocabulary": self.vocabulary,
+            "words": self.words,
+            "scenarios": self.scenarios,
+            "labels": self.labels,
+            "arguments": self.arguments,
+        }
+        return SavedState(arrays, values)
 
     @classmethod
     def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:

@@ -34,16 +34,14 @@ class ToldScript:
     """Each event's type is the id of one of the script's events, or else it is an aside."""
 
 
-def told_scripts(
-    scripts: Sequence[Script], narratives: Sequence[Narrative], setup: Setup
-) -> list[ToldScript]:
+def told_scripts(narratives: Sequence[Narrative], setup: Setup) -> list[ToldScript]:
     """A given script stands for its scenario's sequences, and takes in its stories."""
     groups = defaultdict[tuple[str, bool], list[Narrative]](list)
     for narrative in (one for one in narratives if one.events):
         groups[name_key(narrative.scenario), narrative.from_steps].append(narrative)
     given = []
-    for number, script in enumerate(scripts):
-        setup.progress(0.2 * number / len(scripts), "Reading scripts")
+    for number, script in enumerate(setup.scripts):
+        setup.progress(0.2 * number / len(setup.scripts), "Reading scripts")
         groups.pop((name_key(script.scenario), True), None)
         stories = groups.pop((name_key(script.scenario), False), [])
         given.append(ToldScript(script, [*script_narratives(script), *stories]))

@@ -23,10 +23,7 @@ WEIGHT_OF_ARGUMENTS = 0.4
 
 def components(event: StoryEvent, protagonist: int | None) -> tuple[str, ...]:
     slot = event.slot(protagonist)
-    arguments = event.subject, event.object, event.prep_object
-    subject, direct, other = (one.noun if one else "" for one in arguments)
-    dependency = slot.dependency if slot else ""
-    return dependency, event.predicate, subject, direct, event.preposition, other
+    return slot.dependency if slot else "", event.predicate, *event.frame
 
 
 class Components:

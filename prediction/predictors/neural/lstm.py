@@ -97,11 +97,8 @@ class Lstm(Predictor):
         runs = padded([self.components.numbered([one], query.protagonist) for one in candidates])
         with inferring():
             before, no_context = self._before(query), self._before(Query(()))
-            scores = np.append(self._slot_scores(query), -np.inf)
             odds = [self._argument_odds(side.memory, runs) for side in (before, no_context)]
-        slots = (candidate.slot(query.protagonist) for candidate in candidates)
-        numbers = [self.numbers.get(slot, -1) if slot else -1 for slot in slots]
-        return np.asarray(scores[numbers] + (odds[0] - odds[1]).cpu().numpy())
+        return np.asarray(super().score(query, candidates) + (odds[0] - odds[1]).cpu().numpy())
 
     def complete(self, query: Query, slots: Sequence[Slot]) -> list[StoryEvent]:
         if not slots:

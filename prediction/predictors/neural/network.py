@@ -11,6 +11,26 @@ from prediction.predictors.neural.training import DEVICE, Tensor
 
 WIDTH = 96
 DROPOUT = 0.25
+UNKNOWN, NOTHING = 0, 1
+"""NOTHING stands for the empty word: a missing argument, or the edge of a sentence."""
+
+
+class Tokens:
+    def __init__(self, known: Sequence[str]) -> None:
+        self.known = list(known)
+        self.words = ["?", "", *known]
+        self._numbers = {word: number for number, word in enumerate(self.words) if number}
+
+    @classmethod
+    def frequent(cls, words: Iterable[str], most: int) -> "Tokens":
+        counts = Counter(filter(None, words)).most_common(most)
+        return cls([word for word, count in counts if count > 1])
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def number(self, word: str) -> int:
+        return self._numbers.get(word, UNKNOWN)
 
 
 class ReaderState(NamedTuple):
@@ -85,25 +105,3 @@ def beam_search(
         parents = (best // size + beams * torch.arange(len(first), device=DEVICE)[:, None]).view(-1)
         paths = torch.cat([paths[parents], (best % size).view(-1, 1)], 1)
         memory = memory.rows(parents)
-
-
-UNKNOWN, NOTHING = 0, 1
-"""NOTHING stands for the empty word: a missing argument, or the edge of a sentence."""
-
-
-class Tokens:
-    def __init__(self, known: Sequence[str]) -> None:
-        self.known = list(known)
-        self.words = ["?", "", *known]
-        self._numbers = {word: number for number, word in enumerate(self.words) if number}
-
-    @classmethod
-    def frequent(cls, words: Iterable[str], most: int) -> "Tokens":
-        counts = Counter(filter(None, words)).most_common(most)
-        return cls([word for word, count in counts if count > 1])
-
-    def __len__(self) -> int:
-        return len(self.words)
-
-    def number(self, word: str) -> int:
-        return self._numbers.get(word, UNKNOWN)

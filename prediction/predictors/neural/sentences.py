@@ -19,6 +19,7 @@ from prediction.predictors.neural.network import (
 )
 from prediction.predictors.neural.training import PADDING, Tensor, in_batches, padded
 
+# Unlike `split_words`, this keeps contractions and punctuation, which the network must write.
 WORD = re.compile(r"\w+(?:'\w+)?|[^\w\s]")
 MOST_WORDS = 3000
 SENTENCES_READ = 2

@@ -6,7 +6,7 @@ scores what the context adds to the log probability of its words.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -33,7 +33,7 @@ SHARE_OF_BEAM = 0.3
 REMEMBERED = 64
 
 
-class Written(NamedTuple):
+class WrittenSentence(NamedTuple):
     text: str
     share: float
     """Of the beam's probability."""
@@ -50,7 +50,7 @@ class TextLstm(Predictor):
     network: EncoderDecoder
     losses: list[float]
     """On held-out training data: at the start, and after each epoch."""
-    _beams: dict[tuple[int, ...], list[Written]] = field(default_factory=dict)
+    _beams: dict[tuple[int, ...], list[WrittenSentence]] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
@@ -91,7 +91,7 @@ class TextLstm(Predictor):
             found |= self._events(written, query)
         return list(map(found.get, slots, super().complete(query, slots)))
 
-    def _beam(self, query: Query) -> list[Written]:
+    def _beam(self, query: Query) -> list[WrittenSentence]:
         """One question asks for it several times."""
         context = tuple(self.sentences.context(query.sentences_before))
         if (beam := self._beams.get(context)) is None:
@@ -100,35 +100,24 @@ class TextLstm(Predictor):
             beam = self._beams[context] = self._write(list(context))
         return beam
 
-    def _write(self, context: list[int]) -> list[Written]:
+    def _write(self, context: list[int]) -> list[WrittenSentence]:
         with inferring():
             paths, scores = zip(*self.network.write(context, BEAM), strict=True)
         texts = list(map(self.sentences.text, paths))
         parsed = narratives_from_stories(StoryRecord("", text) for text in texts)
-        return list(map(Written, texts, softmax(scores), parsed))
+        return list(map(WrittenSentence, texts, softmax(scores), parsed))
 
-    def _events(self, written: Written, query: Query) -> dict[Slot, StoryEvent]:
+    def _events(self, written: WrittenSentence, query: Query) -> dict[Slot, StoryEvent]:
         """The protagonist is whoever has its noun, or else a "he" or "she"."""
         events, protagonist = written.narrative.events, query.protagonist_argument
         entities = {x.noun: x.entity for one in events[::-1] for _, x in one.arguments()}
         nouns = [protagonist.noun, *(() if protagonist.noun in SPEAKERS else ("he", "she"))]
         entity = next((entities[noun] for noun in nouns if noun in entities), None)
 
-        def recast(argument: EventArgument | None) -> EventArgument | None:
-            return argument and (
-                protagonist if argument.entity == entity else EventArgument(argument.noun)
-            )
+        def recast(argument: EventArgument) -> EventArgument:
+            return protagonist if argument.entity == entity else EventArgument(argument.noun)
 
-        return {
-            slot: replace(
-                x,
-                subject=recast(x.subject),
-                object=recast(x.object),
-                prep_object=recast(x.prep_object),
-            )
-            for x in events
-            if (slot := x.slot(entity))
-        }
+        return {slot: x.map_arguments(recast) for x in events if (slot := x.slot(entity))}
 
     def state(self) -> SavedState:
         counts = self.unigram.state()

@@ -47,11 +47,11 @@ def train(
         optimizer = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
         losses, best = [_mean_loss(network, checks)], deepcopy(network.state_dict())
         for epoch in range(epochs):
-            lessons = list(batches(taught, chance))
-            while len(lessons) * epochs < FEWEST_UPDATES:
-                lessons += batches(taught, chance)
-            for number, batch in enumerate(lessons):
-                done = (epoch + number / len(lessons)) / epochs
+            epoch_batches = list(batches(taught, chance))
+            while len(epoch_batches) * epochs < FEWEST_UPDATES:
+                epoch_batches += batches(taught, chance)
+            for number, batch in enumerate(epoch_batches):
+                done = (epoch + number / len(epoch_batches)) / epochs
                 setup.progress(done, f"Training, epoch {epoch + 1} of at most {epochs}")
                 _learn(network, optimizer, batch, done)
             losses.append(_mean_loss(network, checks))
