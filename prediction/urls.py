@@ -1,3 +1,5 @@
+"""The addresses of the Predict, Models and Drafts pages."""
+
 from django.urls import URLPattern, URLResolver, include, path
 
 from prediction.admin import draft_page, drafts_page, models_page, predict_page, schemas_page

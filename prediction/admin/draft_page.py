@@ -1,4 +1,4 @@
-"""One draft: its typical sequences, its graph, and how it compares with the crowd's script."""
+"""A draft's page: its typical sequences, its graph, and how it compares with the crowd's."""
 
 import base64
 import io

@@ -72,7 +72,7 @@ def fine_tune(request: HttpRequest) -> HttpResponse:
 
 
 def draft_selected(_: object, request: HttpRequest, scenarios: QuerySet[Scenario]) -> HttpResponse:
-    """An action on the list of scenarios."""
+    """Draft the scenarios that are ticked on the list of scenarios."""
     with refusals_as_messages(request):
         for scenario in scenarios:
             request_draft(scenario.name)
@@ -80,7 +80,7 @@ def draft_selected(_: object, request: HttpRequest, scenarios: QuerySet[Scenario
 
 
 def _open_jobs() -> QuerySet[Job]:
-    """Those under way, and each scenario's latest if it has just failed."""
+    """Find the drafting jobs under way, and each scenario's latest if it has just failed."""
     jobs = Job.objects.filter(kind=DRAFT)
     latest = latest_ids(jobs)
     failed = Q(state=Job.State.FAILED, finished_at__gt=timezone.now() - FAILURES_SHOWN_FOR)

@@ -59,7 +59,7 @@ def _models(wanted: str | None) -> dict[str, Any]:
 
 
 def _bars(events: Sequence[LikelyEvent]) -> list[float]:
-    """Lengths up to 1. Scores that are no probabilities have no zero, so they span their range."""
+    """Return bar lengths up to 1. Plain scores have no zero, so their bars span their range."""
     if events and (best := events[0].probability):
         return [(event.probability or 0) / best for event in events]
     low = min((event.score for event in events), default=0)

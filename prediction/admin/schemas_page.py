@@ -1,4 +1,4 @@
-"""The narrative schemas of the project's typed chains, drawn."""
+"""The Schemas page, which draws the narrative schemas of the project's typed chains."""
 
 from base64 import b64encode
 

@@ -21,19 +21,21 @@ Numbers = NDArray[np.int32]
 
 @dataclass(frozen=True)
 class NumberedChains(Generic[Item]):
+    """Chains in which each item is replaced by its index in the vocabulary."""
+
     vocabulary: list[Item]
-    """The most frequent first."""
+    """The distinct items, the most frequent first."""
     items: Numbers
-    """All chains, one after another."""
+    """The numbered items of all chains, one chain after another."""
     chain: Numbers
-    """For each item, the number of its chain."""
+    """The number of each item's chain."""
 
     @property
     def frequencies(self) -> NDArray[np.int64]:
         return np.bincount(self.items, minlength=len(self.vocabulary))
 
     def pairs(self, reach: int) -> csr_array:
-        """How often the column comes after the row in a chain, at most `reach` places on."""
+        """Count how often the column follows the row in a chain, at most `reach` places on."""
         size = len(self.vocabulary)
         counts = csr_array((size, size), dtype=np.int32)
         for first, second in self.places(reach):
@@ -41,7 +43,7 @@ class NumberedChains(Generic[Item]):
         return counts
 
     def places(self, reach: int) -> Iterator[tuple[Indices, Indices]]:
-        """For each distance up to `reach`, the places that are so far apart within a chain."""
+        """Yield, for each distance up to `reach`, the places that are so far apart in a chain."""
         starts = np.arange(len(self.items))
         for distance in range(1, reach + 1):
             starts = starts[starts + distance < len(self.items)]
@@ -50,11 +52,12 @@ class NumberedChains(Generic[Item]):
 
 
 def tally(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int]) -> csr_array:
+    """Count how often each pair of a row and a column occurs."""
     return csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape=shape)
 
 
 def row_of(matrix: csr_array, row: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Its columns and values, much quicker than by indexing."""
+    """Return a row's columns and values, much more quickly than indexing does."""
     span = slice(*matrix.indptr[row : row + 2])
     return matrix.indices[span], matrix.data[span]
 
@@ -83,11 +86,11 @@ def with_progress(narratives: Sequence[Narrative], progress: Progress) -> Iterab
 def slot_chains(
     narratives: Sequence[Narrative], progress: Progress = no_progress
 ) -> NumberedChains[Slot]:
-    """Every entity's chain, as Jans et al. (2012) advise."""
+    """Number the chains of every entity, not only the protagonist's, as Jans et al. (2012) do."""
     read = with_progress(narratives, progress)
     return number_chains(chain.slots for narrative in read for chain in narrative.chains())
 
 
 def slots_from(values: Iterable[Sequence[Any]]) -> list[Slot]:
-    """A vocabulary as JSON gives it back."""
+    """Turn a vocabulary that was stored as JSON back into slots."""
     return [Slot(*pair) for pair in values]

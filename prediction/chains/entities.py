@@ -1,4 +1,4 @@
-"""Who and what a story is about: the rules of coreference, with one more for those who act."""
+"""Finding who and what a story is about, by the rules of coreference and one more for "they"."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,10 @@ VERBS_OF_STATE = frozenset(("have", "need", "contain", "require", "cost"))
 
 
 def find_entities(story: ParsedStory) -> list[Chain]:
-    """In "She got the drinks. They took their seats", it is not the drinks that sit down."""
+    """Find the coreference chains, with a chain of its own for a "they" that stands for people.
+
+    In "She got the drinks. They took their seats", it is not the drinks that sit down.
+    """
     chains = find_chains(story, find_phrases(story))
     things = (x for chain in chains if not is_person(story, chain[0].head) for x in chain)
     people = _unnamed_people(story, [x for x in things if x.head.word in ("they", "their")])
@@ -21,7 +24,7 @@ def find_entities(story: ParsedStory) -> list[Chain]:
 
 
 def _unnamed_people(story: ParsedStory, pronouns: Iterable[Phrase]) -> list[Phrase]:
-    """A "they" that acts on something, and those that soon follow it and describe nothing."""
+    """Find each "they" that acts on something, or soon follows one and isn't described."""
     found: list[Phrase] = []
     for phrase in sorted(pronouns, key=lambda one: one.head.number):
         word = phrase.head
@@ -39,5 +42,5 @@ def _acts(story: ParsedStory, word: Token) -> bool:
 
 
 def _is_described(story: ParsedStory, word: Token) -> bool:
-    """As in "they were soft" and "they were sold"."""
+    """Tell whether the word is described, as in "they were soft" and "they were sold"."""
     return story.child(story.head(word), "acomp", "attr", "auxpass") is not None

@@ -17,9 +17,9 @@ class Slot(NamedTuple):
     """What a chain holds and a model predicts: a verb, and the protagonist's place with it."""
 
     verb: str
-    """With its particle and negation: "not take out"."""
+    """The verb with its particle and negation, such as "not take out"."""
     dependency: str
-    """SUBJECT, OBJECT or a preposition."""
+    """The protagonist's place: SUBJECT, OBJECT or a preposition."""
 
     def __str__(self) -> str:
         if self.dependency == SUBJECT:
@@ -28,7 +28,7 @@ class Slot(NamedTuple):
 
 
 class Triple(NamedTuple):
-    """The relational view (Balasubramanian et al. 2013)."""
+    """An event in the relational view of Balasubramanian et al. (2013)."""
 
     subject: str
     relation: str
@@ -38,18 +38,18 @@ class Triple(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class EventArgument:
     noun: str
-    """The head's lemma. A pronoun has that of the noun it stands for, or else "i", "it"..."""
+    """The lemma of its head. A pronoun has that of the noun it stands for, or else its own."""
     entity: int | None = None
     """The arguments of one narrative that share a number name the same thing."""
     type: str = ""
-    """The script's participant, in a mapped story."""
+    """The script's participant that it mentions, in a mapped story."""
     source: int | None = None
-    """Where the noun was written in another clause: the `start` of that clause's event."""
+    """The `start` of the event whose clause holds the noun, if that is another event."""
 
 
 @dataclass(frozen=True, slots=True)
 class StoryEvent:
-    """The multi-argument view (Pichotta and Mooney 2014), as in the active voice."""
+    """A verb with its arguments in the active voice, as in Pichotta and Mooney (2014)."""
 
     verb: str
     """The lemma with its particle, or "be" with its adjective: "take out", "be late"."""
@@ -62,9 +62,9 @@ class StoryEvent:
     start: int = 0
     """The verb's offset in the story's text."""
     text: str = ""
-    """The clause's own words: none of them stands in another event's text."""
+    """The clause's own words. None of them stands in another event's text."""
     type: str = ""
-    """The script's event, in a mapped story or a labelled sequence."""
+    """The script's event that it tells, in a mapped story or a labelled sequence."""
 
     @property
     def predicate(self) -> str:
@@ -83,7 +83,7 @@ class StoryEvent:
         return replace(self, subject=subject, object=direct, prep_object=other)
 
     def arguments(self) -> Iterator[tuple[str, EventArgument]]:
-        """Each with its dependency."""
+        """Yield each argument with its dependency."""
         if self.subject:
             yield SUBJECT, self.subject
         if self.object:
@@ -92,7 +92,7 @@ class StoryEvent:
             yield self.preposition, self.prep_object
 
     def slot(self, entity: int | None) -> Slot | None:
-        """The first place that this entity fills."""
+        """Return the first slot that this entity fills in the event, if any."""
         for dependency, argument in self.arguments():
             if entity is not None and argument.entity == entity:
                 return Slot(self.predicate, dependency)
@@ -114,17 +114,17 @@ class StoryEvent:
 
 @dataclass(frozen=True, slots=True)
 class EntityChain:
-    """The protagonist view (Chambers and Jurafsky 2008): what one entity takes part in."""
+    """The slots that one entity fills in a narrative, as in Chambers and Jurafsky (2008)."""
 
     entity: int
     slots: tuple[Slot, ...]
     places: tuple[int, ...]
-    """For each slot, its event's index."""
+    """The index of each slot's event in the narrative."""
 
 
 @dataclass(frozen=True, slots=True)
 class Narrative:
-    """One document: a story, or a sequence with a sentence for each step."""
+    """The events of one document: a story, or a sequence with a sentence for each step."""
 
     id: str
     events: tuple[StoryEvent, ...]
@@ -146,7 +146,10 @@ class Narrative:
 
 
 def chains_of(events: Iterable[StoryEvent]) -> list[EntityChain]:
-    """Longest first, so the first is the protagonist's. Of equals, the one that starts first."""
+    """Return each entity's chain. The longest, or the earliest of equals, is the protagonist's.
+
+    It comes first, and the others follow by length.
+    """
     found: dict[int, dict[int, Slot]] = defaultdict(dict)
     for place, event in enumerate(events):
         for dependency, argument in event.arguments():
@@ -157,14 +160,14 @@ def chains_of(events: Iterable[StoryEvent]) -> list[EntityChain]:
 
 
 def noun_of(entity: int | None, events: Iterable[StoryEvent]) -> str:
-    """What the events most often call this entity."""
+    """Return the noun by which the events most often call this entity."""
     arguments = (one for event in events for _, one in event.arguments())
     nouns = Counter(one.noun for one in arguments if one.entity == entity and one.noun)
     return max(nouns, key=nouns.__getitem__, default="")
 
 
 def bare_event(slot: Slot, protagonist: EventArgument) -> StoryEvent:
-    """The event that says no more than the slot does."""
+    """Build the event that says no more than the slot does."""
     verb = slot.verb.removeprefix("not ")
     negated = verb != slot.verb
     if slot.dependency == SUBJECT:

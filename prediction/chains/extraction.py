@@ -1,4 +1,4 @@
-"""From stories and sequences to narratives, by the parser and the rules of coreference."""
+"""Extracting narratives from stories and sequences, with the parser and coreference."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,7 +27,7 @@ def narrative_from_text(text: str, id: str = "") -> Narrative:
 
 
 def narratives_from_stories(stories: Iterable[StoryRecord | MappedStory]) -> Iterator[Narrative]:
-    """Mapped stories give their mentions' types to the events and arguments."""
+    """Extract each story's events. A mapped story gives them the types of its mentions."""
     mapped = [one if isinstance(one, MappedStory) else MappedStory(one, None) for one in stories]
     for one, parsed in zip(mapped, parse_stories(one.story for one in mapped), strict=True):
         text = one.story.text
@@ -37,7 +37,7 @@ def narratives_from_stories(stories: Iterable[StoryRecord | MappedStory]) -> Ite
 
 
 def narratives_from_sequences(sequences: Iterable[SequenceRecord]) -> Iterator[Narrative]:
-    """Sentence n is step n, and each event has its step's label as its type."""
+    """Extract each sequence's events. A step is a sentence, and its label is its events' type."""
     records = list(sequences)
     steps: dict[str, list[str]] = defaultdict(list)
     for record in records:
@@ -88,7 +88,7 @@ class EventReader:
         return token.number in self.event_types or token in self.commands or _heads_clause(token)
 
     def _owner(self, token: Token) -> int | None:
-        """The start of the nearest verb that governs it."""
+        """Return the start of the nearest verb that governs the token."""
         above = (token, *self.story.ancestors(token))
         verb = next((one for one in above if one.number in self.verbs), None)
         verb = verb or next((x for x in self.commands if x.sentence == token.sentence), None)
@@ -141,13 +141,13 @@ def _heads_clause(token: Token) -> bool:
 
 
 def _missed_commands(parsed: ParsedStory) -> list[Token]:
-    """In "I water plants." the word after "I" is the verb, whatever the tagger says."""
+    """Find the verbs that the tagger missed, such as the word after "I" in "I water plants."."""
     verbless = (x.tokens for x in parsed.sentences if not any(map(_heads_clause, x.tokens)))
     return [x[1] for x in verbless if x[1:] and x[0].word == "i" and x[1].word.isalpha()]
 
 
 def _written(words: Sequence[Token]) -> str:
-    """Without the punctuation and conjunctions that joined it to other clauses."""
+    """Join a clause's words, less the punctuation and conjunctions at its two ends."""
     kept = [n for n, word in enumerate(words) if word.pos not in ("PUNCT", "CCONJ")] or [0]
     text, end = "", None
     for word in words[kept[0] : kept[-1] + 1]:

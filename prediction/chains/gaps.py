@@ -1,4 +1,4 @@
-"""What a model is asked: the context on both sides of a gap."""
+"""Queries: the context on both sides of a gap in a narrative, which a predictor fills."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,13 +11,13 @@ from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent,
 @dataclass(frozen=True)
 class Query:
     before: tuple[StoryEvent, ...]
-    """All events, also those in which the protagonist has no part."""
+    """All events before the gap, also those in which the protagonist has no part."""
     after: tuple[StoryEvent, ...] = ()
-    """Empty for "what next"."""
+    """The events after the gap. There are none when the question is what comes next."""
     protagonist: int = 0
     """The entity whose event is missing."""
     sentences_before: tuple[str, ...] = ()
-    """Whole sentences only, so never the one that holds the gap."""
+    """The whole sentences before the gap, so never the one that holds it."""
     sentences_after: tuple[str, ...] = ()
 
     @cached_property
@@ -34,7 +34,7 @@ class Query:
 
     @cached_property
     def is_main(self) -> bool:
-        """Whether no one in the context takes part in more events than the protagonist."""
+        """Tell whether no one in the context takes part in more events than the protagonist."""
         events = self.before + self.after
         told = Counter(x for one in events for x in {y.entity for _, y in one.arguments()})
         return all(x is None or times <= told[self.protagonist] for x, times in told.items())
@@ -44,7 +44,7 @@ class Query:
 
 
 def query_between(narrative: Narrative, sentence: int, protagonist: int | None = None) -> Query:
-    """A gap in front of this sentence. With the number of sentences, it asks what comes next."""
+    """Put a gap before this sentence. Given the number of sentences, ask what comes next."""
     if protagonist is None:
         protagonist = next((chain.entity for chain in chains_of(narrative.events)), 0)
     return Query(
@@ -59,7 +59,7 @@ def query_between(narrative: Narrative, sentence: int, protagonist: int | None =
 def query_without(
     narrative: Narrative, place: int, protagonist: int, *, with_after: bool = True
 ) -> Query:
-    """The narrative with one event held out, and with it every word of that event's clause."""
+    """Hold one event out of the narrative, and with it every word of that event's clause."""
     held = narrative.events[place]
     after = narrative.events[place + 1 :] if with_after else ()
     return Query(
@@ -72,7 +72,10 @@ def query_without(
 
 
 def without_nouns_of(held: StoryEvent, event: StoryEvent) -> StoryEvent:
-    """In "I baked a cake and ate it", only the first clause says what "it" is."""
+    """Turn the nouns that the event took from the held-out clause back into "it".
+
+    In "I baked a cake and ate it", only the first clause says what was eaten.
+    """
     if all(argument.source != held.start for _, argument in event.arguments()):
         return event
     return event.map_arguments(

@@ -13,7 +13,7 @@ HELD_OUT_SHARE = 0.1
 def split(
     narratives: Sequence[Narrative], seed: int = 0
 ) -> tuple[list[Narrative], list[Narrative]]:
-    """Nine tenths and one tenth, whatever their order. Copies of a text stay on one side."""
+    """Split into nine tenths and one tenth, whatever the order. Copies of a text stay together."""
     keys = [_wording(narrative) for narrative in narratives]
     shuffled = sorted(set(keys), key=lambda key: hashlib.sha256(f"{seed} {key}".encode()).digest())
     if len(shuffled) < 2:
@@ -24,7 +24,7 @@ def split(
 
 
 def unseen(test: Sequence[Narrative], train: Sequence[Narrative]) -> list[Narrative]:
-    """The test documents whose text is not in training. Ids don't count, as files reuse them."""
+    """Keep the test documents whose text is not in training. Files reuse ids, so ids can't tell."""
     seen = set(map(_wording, train))
     kept = [narrative for narrative in test if _wording(narrative) not in seen]
     if not kept:
@@ -33,6 +33,6 @@ def unseen(test: Sequence[Narrative], train: Sequence[Narrative]) -> list[Narrat
 
 
 def _wording(narrative: Narrative) -> str:
-    """The same for a text in another letter case, spacing or punctuation."""
+    """Return a key that ignores the text's letter case, spacing and punctuation."""
     text = "".join(narrative.sentences or map(str, narrative.events))
     return re.sub(r"\W+", "", text.casefold())

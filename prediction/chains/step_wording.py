@@ -15,7 +15,7 @@ Thing = tuple[str, ...]
 
 
 def things_in(steps: Iterable[str]) -> set[Thing]:
-    """The words and word pairs that follow an article far more often than they open a step."""
+    """Find the words and word pairs that follow an article far more often than they open a step."""
     lead: Counter[Thing] = Counter()
     for step in steps:
         words = split_words(step.lower())
@@ -26,10 +26,10 @@ def things_in(steps: Iterable[str]) -> set[Thing]:
 
 
 def step_as_sentence(step: str, things: Container[Thing] = ()) -> str:
-    """The parser reads "order food" as a noun, and "I order food." as meant.
+    """Word a step as a sentence, since the parser reads "order food" as a noun.
 
-    It would then take `things` for verbs, as in "I mug out" and "I go to post office". So they
-    get back their article.
+    With "I" in front it would take `things` for verbs, as in "I mug out" and "I go to post office",
+    so they get back their article.
     """
     words = _with_articles(step.lower().rstrip(".! ").split(), things)
     if not words or words[0] not in OPENERS:

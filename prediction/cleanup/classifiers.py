@@ -12,7 +12,7 @@ from prediction.formats.step_lists import Examples
 
 FILE_NAME = "cleanup.safetensors"
 SHIPPED = Path(__file__).with_name(FILE_NAME)
-"""See cleanup.md for what they were fitted on."""
+"""The classifiers that ship in the package. cleanup.md says what they were fitted on."""
 
 
 class Classifiers(NamedTuple):

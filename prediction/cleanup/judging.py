@@ -19,7 +19,7 @@ MIN_ORDER_EVIDENCE = -0.7
 
 
 def early_judge(scenario: str, encoder: Encoder) -> Judge | None:
-    """None with another encoder than the classifiers', as for another language."""
+    """Return the judge, or None if the encoder is not the classifiers', as for another language."""
     try:
         return partial(judge_steps, Classifiers.load(SHIPPED, encoder), scenario, encoder)
     except Refusal:
@@ -45,6 +45,6 @@ def mean_relevance(
 def order_evidence(
     fitted: Classifiers, scenario: str, encoder: Encoder, steps: Sequence[str]
 ) -> float:
-    """Above 0 if the classifier finds this order likelier than a coin would."""
+    """Score the steps' order. Above 0, the classifier finds it likelier than a coin would."""
     forwards = fitted.order.log_odds(scenario, steps, encoder)[np.triu_indices(len(steps), 1)]
     return float((np.log(2) - np.logaddexp(0, -forwards)).sum() / len(steps))

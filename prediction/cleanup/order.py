@@ -1,7 +1,7 @@
-"""Which of two steps comes first in this scenario?
+"""The order classifier, which tells which of two steps comes first in a scenario.
 
-A logistic model of the difference between the two steps' features: their words, their verb, and
-their vectors less the scenario's topic.
+It is a logistic model of the difference between the two steps' features: their words, their verb,
+and their vectors less the scenario's topic.
 """
 
 import re
@@ -53,7 +53,7 @@ class OrderClassifier(NamedTuple):
         return cls(best[:width], best[width:])
 
     def log_odds(self, scenario: str, steps: Sequence[str], encoder: Encoder) -> Floats:
-        """Steps by steps: that the row's comes before the column's."""
+        """Return the log odds that the row's step comes before the column's."""
         lateness = _without_topic(scenario, steps, encoder) @ self.vector_weights
         lateness += _words(steps) @ self.word_weights
         return floats(lateness - lateness[:, None])
@@ -65,7 +65,7 @@ def _without_topic(scenario: str, steps: Sequence[str], encoder: Encoder) -> Flo
 
 
 def _words(steps: Sequence[str]) -> sparse.csr_array:
-    """Hashed, so that the fitted weights hold nobody's text."""
+    """Return the steps' word features. They are hashed, so that the weights hold nobody's text."""
     rows = [{zlib.crc32(cue.encode()) % WORD_SLOTS for cue in _cues(text)} for text in steps]
     sizes = [len(row) for row in rows]
     values = floats(np.repeat(WORD_WEIGHT / np.sqrt(sizes), sizes))
@@ -82,7 +82,7 @@ def _cues(step: str) -> Iterator[str]:
 
 
 def _pairs(lengths: Sequence[int]) -> sparse.csr_array:
-    """A row for each two steps of one sequence: -1 at the earlier and 1 at the later."""
+    """Make a row for each two steps of one sequence, with -1 at the earlier and 1 at the later."""
     ends = np.cumsum(lengths).tolist()
     spans = (range(end - length, end) for end, length in zip(ends, lengths, strict=True))
     rows = [

@@ -1,4 +1,4 @@
-"""Does this step belong to this scenario?
+"""The relevance classifier, which tells whether a step belongs to a scenario.
 
 The features are five likenesses, and none names a topic, so they carry over to new scenarios.
 """
@@ -21,7 +21,7 @@ class RelevanceClassifier(NamedTuple):
 
     @classmethod
     def fit(cls, examples: Examples, encoder: Encoder) -> Self:
-        """On each step with its own scenario, and with another."""
+        """Fit it on each step, once with its own scenario and once with another."""
         from sklearn.linear_model import LogisticRegression
 
         texts, own, other = paired_steps(examples)
@@ -33,7 +33,7 @@ class RelevanceClassifier(NamedTuple):
         return centred._replace(weights=floats(fitted.coef_[0]))
 
     def probabilities(self, scenario: str, steps: Sequence[str], encoder: Encoder) -> Floats:
-        """For each step, were it as likely to be from another scenario as from this one."""
+        """Return each step's probability of belonging to the scenario, from even prior odds."""
         vectors = encoder.encode([plain(text) for text in (scenario, *steps)])
         odds = self._features(vectors[[0] * len(steps)], vectors[1:]) @ self.weights
         return floats(1 / (1 + np.exp(-odds)))
@@ -46,7 +46,7 @@ class RelevanceClassifier(NamedTuple):
 
 
 def paired_steps(examples: Examples) -> tuple[list[str], Sequence[int], Sequence[int]]:
-    """Every step, the index of its scenario, and that of another drawn at random."""
+    """List every step, the index of its scenario, and that of another drawn at random."""
     listed = [[plain(text) for steps in one for text in steps] for one in examples.values()]
     own = np.repeat(np.arange(len(listed)), [len(texts) for texts in listed])
     other = (own + np.random.default_rng(0).integers(1, len(listed), len(own))) % len(listed)

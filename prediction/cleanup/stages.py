@@ -1,4 +1,4 @@
-"""The three stages, each from a list of steps to a list of steps."""
+"""The three stages of the clean-up, which drop stray steps, drop repeats and mend the order."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,9 +17,9 @@ from prediction.formats.step_lists import Steps
 
 STAGES = ("relevance", "repeats", "order")
 MIN_RELEVANCE = 0.35
-"""Below a half, as most written steps do belong, and some ("pay", "leave") fit many scenarios."""
+"""It is below a half, as most written steps do belong, and some ("pay") fit many scenarios."""
 TRUST_IN_WRITTEN_ORDER = 0.5
-"""In log odds: how sure the classifier must be to turn two steps round."""
+"""The log odds that the classifier must reach to turn two steps round."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Cleaner:
 
 
 def without_repeats(steps: Sequence[str]) -> Steps:
-    """The first of the steps that differ only in case, punctuation or words such as "the"."""
+    """Keep the first of the steps that differ only in case, punctuation or words such as "the"."""
     firsts: dict[tuple[str, ...], str] = {}
     for step in steps:
         words = folded_words(step)
@@ -57,7 +57,7 @@ def without_repeats(steps: Sequence[str]) -> Steps:
 
 
 def topological_order(log_odds: Floats) -> list[int]:
-    """Takes the surest pairs first, and skips each that would close a cycle."""
+    """Order the steps by their surest pairs first, skipping each pair that would close a cycle."""
     order, odds = Precedence(len(log_odds)), log_odds.tolist()
     for a, b in sorted(combinations(range(len(odds)), 2), key=lambda x: -abs(odds[x[0]][x[1]])):
         order.add(*((a, b) if odds[a][b] >= 0 else (b, a)))

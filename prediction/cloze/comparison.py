@@ -10,7 +10,7 @@ from prediction.predictors.interface import DEFAULT_SETUP, Setup
 from prediction.predictors.registry import fit_predictor
 
 Results = Mapping[str, Mapping[str, ScoreEstimate]]
-"""By model, then by measure."""
+"""The scores by model, and then by measure."""
 
 TABLES = {
     "Narrative cloze": {
@@ -52,7 +52,7 @@ def results_json(results: Results) -> dict[str, dict[str, float]]:
 
 
 def results_tables(results: Results) -> list[tuple[str, list[str], list[list[str]]]]:
-    """Each with its title, header and rows. Measures that had no question are left out."""
+    """Return each table's title, header and rows. Measures without a question are left out."""
     tables = []
     for title, columns in TABLES.items():
         if asked := [x for x in columns if all(x in found for found in results.values())]:

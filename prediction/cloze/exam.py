@@ -36,6 +36,8 @@ Marks = Iterator[tuple[str, float]]
 
 
 class Exam:
+    """The questions of all cloze tests on some documents, which are the same for every model."""
+
     def __init__(
         self,
         train: Sequence[Narrative],
@@ -54,7 +56,7 @@ class Exam:
 
     @cached_property
     def last_rank(self) -> int:
-        """That of an event which a model can't predict. It is the same for all models."""
+        """The rank of an event that a model can't predict. It is the same for all models."""
         return 1 + len({x for one in self.train for chain in one.chains() for x in chain.slots})
 
     def results(
@@ -77,7 +79,7 @@ class Exam:
 
 
 class Examinee:
-    """One model's answers."""
+    """Puts an exam's questions to one model, and marks its answers."""
 
     def __init__(self, exam: Exam, model: Predictor) -> None:
         self.exam, self.model = exam, model
@@ -91,7 +93,7 @@ class Examinee:
         yield from self._in_a_row(questions[:SEQUENCE_LENGTH])
 
     def sentences(self, question: ClozeQuestion) -> Iterator[tuple[str, str, str]]:
-        """Each guess with the true sentence. An event model's text is its likeliest event."""
+        """Yield guesses with the true sentences. An event model guesses its likeliest event."""
         told = question.narrative.sentences
         places = np.linspace(1, len(told) - 1, SENTENCES_A_DOCUMENT).round() if told[1:] else ()
         for place in sorted(set(map(int, places))):
@@ -130,7 +132,7 @@ class Examinee:
         yield "mcnc_arguments", rank_answer(self._fair(scores, question.slots), 0).within(1)
 
     def _without_its_sentence(self, question: ClozeQuestion) -> float:
-        """Its other clauses hint at the gap by their grammar: "I decided" wants an infinitive."""
+        """Hide the gap's whole sentence, since "I decided" hints that an infinitive follows."""
         query = question.query(with_after=True)
         sentence = question.narrative.events[question.place].sentence
         before, after = (
@@ -141,7 +143,7 @@ class Examinee:
         return rank_answer(scores, self.model.numbers.get(question.answer)).within(25)
 
     def _in_a_row(self, questions: Sequence[ClozeQuestion]) -> Marks:
-        """Only the first event is given, or the first and the last."""
+        """Mark a run of choices, given only the first event, or the first and the last."""
         if len(questions) == SEQUENCE_LENGTH:
             yield from (("mcns", mark) for mark in self._fill(questions[0], questions[1:], ()))
             last = (_given(questions[-1], questions[1:-1]),)
@@ -150,7 +152,7 @@ class Examinee:
     def _fill(
         self, first: ClozeQuestion, blanks: Sequence[ClozeQuestion], after: tuple[StoryEvent, ...]
     ) -> Iterator[float]:
-        """From left to right, each blank following on the model's own earlier choices."""
+        """Fill the blanks from left to right, each after the model's own earlier choices."""
         query = Query((_given(first, blanks),), after, first.protagonist)
         for blank in blanks:
             scores = self._choices(self.model.score_all(query), blank.slots)
@@ -170,9 +172,9 @@ class Examinee:
         return self._fair(np.array([-np.inf if n is None else scores[n] for n in numbers]), slots)
 
     def _fair(self, scores: Scores, slots: Sequence[Slot]) -> Scores:
-        """Distractors are drawn by frequency, so a probability counts against a frequency.
+        """Divide probabilities by the slots' frequencies, since distractors are drawn by those.
 
-        That is the model's own, where it has one. PMI has divided by it already.
+        The frequencies are the model's own, where it has any. PMI has divided by them already.
         """
         if not self.model.gives_probabilities:
             return scores
@@ -182,7 +184,7 @@ class Examinee:
 
 
 def _given(question: ClozeQuestion, blanks: Sequence[ClozeQuestion]) -> StoryEvent:
-    """Its event, without any noun that only a blank's clause holds."""
+    """Return the question's event, without any noun that only a blank's clause holds."""
     event = question.narrative.events[question.place]
     for blank in blanks:
         event = without_nouns_of(blank.narrative.events[blank.place], event)

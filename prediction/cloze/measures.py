@@ -1,4 +1,4 @@
-"""Scoring single answers so that ties favour no model, and summing them up with intervals."""
+"""The measures of the cloze tests, in which ties favour no model, and their intervals."""
 
 import re
 from collections import defaultdict
@@ -22,10 +22,11 @@ BLEU_TOKEN = re.compile(r"\w+|[^\w\s]")
 
 
 class ScoreEstimate(NamedTuple):
+    """A measure's value, and its 95% interval from `low` to `high`."""
+
     value: float
     low: float
     high: float
-    """With `low`, the 95% interval."""
     questions: int
 
 
@@ -34,7 +35,7 @@ class AnswerRank(NamedTuple):
 
     ahead: int
     tied: int
-    """With itself. Zero for an answer that the model can't give."""
+    """How many have its score, itself included. It is 0 if the model can't give the answer."""
 
     def within(self, places: int) -> float:
         return float(np.clip((places - self.ahead) / self.tied, 0, 1)) if self.tied else 0.0
@@ -51,7 +52,7 @@ def rank_answer(scores: Numbers, right: int | None) -> AnswerRank:
 
 
 def partial_credit(guess: StoryEvent, truth: StoryEvent, protagonist: int) -> float:
-    """Pichotta and Mooney's accuracy: a quarter each for the verb and its three arguments."""
+    """Give a quarter each for the verb and its three arguments, as Pichotta and Mooney do."""
 
     def name(argument: EventArgument | None) -> object:
         return argument and (argument.entity == protagonist or argument.noun)
@@ -68,7 +69,7 @@ def mean(totals: Numbers) -> Numbers:
 
 
 class DocumentSums:
-    """Sums by document. The first column counts the questions."""
+    """Sums a measure's marks by document. The first column counts the questions."""
 
     def __init__(self, measure: Callable[[Numbers], Numbers] = mean) -> None:
         self._measure = measure
@@ -78,7 +79,7 @@ class DocumentSums:
         self._sums[document] += np.append(1.0, values)
 
     def estimate(self, seed: int) -> ScoreEstimate:
-        """Whole documents are resampled, since their questions are not independent."""
+        """Estimate the interval by resampling documents, whose questions are not independent."""
         sums, random = np.array(list(self._sums.values())), np.random.default_rng(seed)
         draws = (random.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
         resampled = self._measure(np.array([sums[draw].sum(axis=0) for draw in draws]))
@@ -89,7 +90,10 @@ class DocumentSums:
 
 
 def bleu_counts(guess: str, truth: str) -> list[float]:
-    """The two lengths, then the matched n-grams of each order, then all that were guessed."""
+    """Count what corpus BLEU needs, in numbers that add up and so can be resampled.
+
+    They are the two lengths, then the matched n-grams of each order, then all that were guessed.
+    """
     guessed, wanted = BLEU_TOKEN.findall(guess.lower()), BLEU_TOKEN.findall(truth.lower())
     precisions = [modified_precision([wanted], guessed, order) for order in BLEU_ORDERS]
     matched, told = [x.numerator for x in precisions], [x.denominator for x in precisions]
@@ -97,7 +101,10 @@ def bleu_counts(guess: str, truth: str) -> list[float]:
 
 
 def bleu(totals: Numbers) -> Numbers:
-    """Out of 100. An order without any match counts a tenth of one, as in NLTK's first method."""
+    """Compute BLEU (Papineni et al. 2002) out of 100 from summed counts.
+
+    An order without any match counts a tenth of one, as in NLTK's first method of smoothing.
+    """
     guessed, wanted, matched, told = np.split(totals[..., 1:], [1, 2, 6], axis=-1)
     precision = np.log(np.maximum(matched, 0.1) / told).mean(axis=-1)
     brevity = np.minimum(0, 1 - wanted / np.maximum(guessed, 1))[..., 0]

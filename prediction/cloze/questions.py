@@ -18,13 +18,13 @@ Option = tuple[Slot, StoryEvent]
 
 @dataclass(frozen=True)
 class ClozeQuestion:
-    """One of the protagonist's events, held out."""
+    """A question that holds out one of the protagonist's events."""
 
     narrative: Narrative
     place: int
     protagonist: int
     options: tuple[Option, ...]
-    """The right one first. Their slots differ."""
+    """The options to choose from, the right one first. Their slots differ."""
 
     @property
     def answer(self) -> Slot:
@@ -42,7 +42,7 @@ class ClozeQuestion:
 
 
 class Distractors:
-    """The events of the training protagonists, so a slot is drawn as often as it is told."""
+    """Draws wrong options from the training protagonists' events, each as often as it is told."""
 
     def __init__(self, train: Sequence[Narrative]) -> None:
         self._pool: list[Option] = [
@@ -54,7 +54,7 @@ class Distractors:
         self._counts = Counter(slot for slot, _ in self._pool)
 
     def beside(self, right: Option, draws: random.Random) -> tuple[Option, ...]:
-        """Fewer than CHOICES only where training holds too few slots."""
+        """Return the right option and wrong ones: CHOICES in all, if training has enough slots."""
         options = dict([right])
         for _ in range(MOST_DRAWS):
             options.setdefault(*draws.choice(self._pool))
@@ -67,7 +67,7 @@ class Distractors:
 
 
 def questions_of(narrative: Narrative, distractors: Distractors, seed: int) -> list[ClozeQuestion]:
-    """One for each event of the longest chain, if that has two or more."""
+    """Make a question of each event of the longest chain, if that has two or more."""
     draws = random.Random(f"{seed} {narrative.id}")
     return [
         ClozeQuestion(narrative, place, chain.entity, distractors.beside(right, draws))
@@ -78,7 +78,7 @@ def questions_of(narrative: Narrative, distractors: Distractors, seed: int) -> l
 
 
 def _recast(slot: Slot, event: StoryEvent, protagonist: EventArgument) -> StoryEvent:
-    """Only nouns stay: text, place and entities would tell the right candidate from the others."""
+    """Keep only the event's nouns. Its text, place and entities would give the right one away."""
     bare = bare_event(slot, protagonist)
     subject, direct, other = (
         own or (EventArgument(found.noun) if found else None)

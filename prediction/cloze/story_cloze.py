@@ -25,7 +25,7 @@ class Ending:
 
 
 def read_story_cloze(path: Path) -> list[tuple[str, str, str]]:
-    """Each story's opening, its right ending and its wrong one."""
+    """Read each story's opening, its right ending and its wrong one."""
     columns = *OPENING, *ENDINGS, ANSWER
     table = read_table(read_source(path), columns)
     table.require(*columns)
@@ -47,7 +47,7 @@ def read_story_cloze(path: Path) -> list[tuple[str, str, str]]:
 def parse_endings(
     rows: list[tuple[str, str, str]], progress: Progress = no_progress
 ) -> list[tuple[Ending, Ending]]:
-    """Each ending is parsed with its opening, so that its pronouns are resolved."""
+    """Parse each ending together with its opening, so that its pronouns are resolved."""
     pairs = [(opening, ending) for opening, *endings in rows for ending in endings]
     narratives = narratives_from_stories(StoryRecord("", "\n\n".join(pair)) for pair in pairs)
     endings: list[Ending] = []

@@ -1,4 +1,4 @@
-"""Narratives as JSON Lines, with all three views of their events."""
+"""Writing narratives as JSON Lines, with all three views of their events."""
 
 import json
 from collections.abc import Iterable

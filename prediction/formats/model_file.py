@@ -20,23 +20,23 @@ FORMAT = "scriptloom-predictor"
 VERSION = 1
 SUFFIX = ".safetensors"
 VALUES = "values.json"
-"""An array of bytes, since the header's size is limited."""
+"""The name of the array that holds the JSON as bytes, since the header's size is limited."""
 
 Arrays = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
 class SavedState:
-    """All that a model needs to work again."""
+    """Everything that a model needs to work again after loading."""
 
     arrays: Arrays = field(default_factory=dict)
     values: Mapping[str, Any] = field(default_factory=dict)
-    """Whatever JSON can hold."""
+    """Its lists and other values, which must fit into JSON."""
     encoder: str = ""
     """The revision of the sentence encoder, where one is used."""
 
     def sparse(self, name: str) -> csr_array:
-        """A matrix that was stored with `sparse_arrays`."""
+        """Rebuild a matrix that was stored with `sparse_arrays`."""
         parts = tuple(self.arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
         matrix = csr_array(parts, shape=tuple(self.arrays[f"{name}.shape"]))
         matrix.check_format()  # SciPy would follow a wrong index out of bounds.
@@ -58,7 +58,7 @@ def write_state(path: Path, model: str, state: SavedState) -> Path:
 
 
 def read_state(path: Path) -> tuple[str, SavedState]:
-    """The model's name and its state."""
+    """Read a model file, and return the model's name and its state."""
     place = Place(str(path))
     if not path.is_file():
         raise place.refusal("There is no such file. Check the path.")

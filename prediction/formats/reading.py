@@ -1,4 +1,4 @@
-"""The one way in for training input: any mix of story files and steps files."""
+"""Reading the narratives of any mix of story files and steps files."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain

@@ -1,4 +1,4 @@
-"""Sequences as generation takes them: each scenario's lists of step texts."""
+"""Sequences as plain lists of step texts, which the generator and the clean-up work on."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -9,6 +9,7 @@ from loomcore.messages.refusal import Place
 
 Steps = tuple[str, ...]
 Examples = Mapping[str, Sequence[Steps]]
+"""The sequences to learn from, by scenario."""
 
 
 def scenario_name(given: str) -> str:
@@ -16,7 +17,7 @@ def scenario_name(given: str) -> str:
 
 
 def by_scenario(sequences: Iterable[SequenceRecord]) -> dict[str, list[Steps]]:
-    """People's only: a model shouldn't learn from, or be measured against, a model."""
+    """Group the sequences by scenario. A model's are left out, as no model should learn them."""
     examples: dict[str, list[Steps]] = {}
     for one in sequences:
         if one.steps and not is_model_written(one.id):
@@ -34,6 +35,6 @@ def as_records(scenario: str, sequences: Iterable[Steps], prefix: str = "") -> l
 
 
 def model_written(scenario: str, sequences: Iterable[Steps]) -> list[SequenceRecord]:
-    """An id follows from the steps, so that those of several drafts can stand together."""
+    """Make records whose ids follow from their steps, so that those of two drafts can't clash."""
     named = {f"{MODEL_WRITTEN}-{text_digest(repr(x))[:8]}": x for x in sequences if x}
     return [as_record(scenario, sequence_id, steps) for sequence_id, steps in named.items()]

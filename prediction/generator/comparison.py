@@ -1,4 +1,4 @@
-"""A draft against the crowd's script: the events it covers, misses, invents and turns round."""
+"""Comparing a draft with the crowd's script: the events it covers, misses, invents and swaps."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ class CrowdEvents:
         self._order = order_of(script.events, script.edges)
 
     def find(self, steps: Sequence[str]) -> list[int | None]:
-        """Each step's event, by index, or None if the crowd wrote nothing like it."""
+        """Find the index of each step's event, or None if the crowd wrote nothing like it."""
         if not (steps and self.script.events):
             return [None] * len(steps)
         vectors = self._encoder.encode([plain(step) for step in steps])
@@ -48,12 +48,12 @@ class CrowdEvents:
         )
 
     def coverage(self, found: Sequence[int | None]) -> float:
-        """The share of the events that are among these, each weighted by its support."""
+        """Return the share of the crowd's events that were found, weighted by their support."""
         supports = [event.support for event in self.script.events]
         return sum(supports[i] for i in set(found) if i is not None) / max(sum(supports), 1)
 
     def agrees(self, first: int | None, second: int | None) -> bool | None:
-        """Whether the crowd has them in this order. None where it leaves them free."""
+        """Tell whether the crowd has two events in this order, or None if it leaves them free."""
         if first is None or second is None:
             return None
         if self._order.holds(first, second):
@@ -64,7 +64,7 @@ class CrowdEvents:
 class EventMatch(NamedTuple):
     event: Event
     covered_by: list[Event]
-    """The draft's events that say the same: none if it is missed."""
+    """The draft's events that say the same. There are none if it is missed."""
 
 
 class Swap(NamedTuple):
@@ -81,7 +81,7 @@ class Comparison(NamedTuple):
     swaps: list[Swap]
     coverage: float
     order_agreement: float | None
-    """Over the pairs of shared events that both scripts put in an order."""
+    """The share of agreement among the pairs of events that both scripts put in an order."""
 
     @property
     def missed(self) -> list[Event]:
@@ -99,7 +99,7 @@ class Comparison(NamedTuple):
 
 
 def compare_scripts(draft: Script, crowd: Script, encoder: Encoder) -> Comparison:
-    """A draft's event goes where most of its steps do. Only people's steps count as the crowd's."""
+    """Match each draft event where most of its steps go. Only people's steps are the crowd's."""
     known = CrowdEvents(crowd := _peoples_part(crowd), encoder)
     found = [_commonest(known.find([x.text for x in one.descriptions])) for one in draft.events]
     covering: dict[int | None, list[Event]] = {}
@@ -121,7 +121,7 @@ def compare_scripts(draft: Script, crowd: Script, encoder: Encoder) -> Compariso
 
 
 def _commonest(found: Sequence[int | None]) -> int | None:
-    """Steps that spread over several of the crowd's events are not invented."""
+    """Return the commonest match, or None unless most steps match some event of the crowd's."""
     votes = Counter(index for index in found if index is not None)
     return votes.most_common(1)[0][0] if 2 * votes.total() > len(found) else None
 
@@ -138,7 +138,7 @@ def _peoples_part(script: Script) -> Script:
 def _order_verdicts(
     draft: Script, found: Sequence[int | None], known: CrowdEvents
 ) -> dict[tuple[int, int], bool]:
-    """Where several of the draft's events cover one of the crowd's, the commonest speaks for it."""
+    """Judge each ordered pair. The commonest draft event speaks for a crowd's event it covers."""
     by_support = sorted(range(len(found)), key=lambda own: draft.events[own].support)
     speakers = {index: own for own in by_support if (index := found[own]) is not None}
     order = order_of(draft.events, draft.edges)

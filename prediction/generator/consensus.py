@@ -1,4 +1,4 @@
-"""The default: align many samples, and keep what they agree on."""
+"""Drafting by consensus: aligning many samples into a script, and picking its typical sequences."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ from prediction.cleanup.stages import Cleaner, without_repeats
 from prediction.formats.step_lists import Steps, as_records
 
 MIN_RELEVANCE = 0.1
-"""Lenient, since a stray step finds no agreement anyway."""
+"""It is lenient, since a stray step finds no agreement anyway."""
 MIN_STEPS = 3
 MIN_SHARE_OF_SAMPLES = 0.1
 WEIGHT_AFTER_USE = 0.4
@@ -32,11 +32,11 @@ LIKENESS_OF_DIFFERENT_EVENTS = 0.75
 
 
 class Draft(NamedTuple):
-    """Everything in it is model-written."""
+    """A model-written script, with its typical sequences."""
 
     script: Script
     sequences: list[Steps]
-    """The most typical first."""
+    """The typical sequences, the most typical first."""
 
 
 def find_consensus(samples: Sequence[Steps], cleaner: Cleaner, count: int) -> Draft:
@@ -54,14 +54,17 @@ def find_consensus(samples: Sequence[Steps], cleaner: Cleaner, count: int) -> Dr
 
 
 def _agreed(script: Script) -> Script:
-    """The steps of rare events become unassigned."""
+    """Keep the events that enough samples share. The steps of the others become unassigned."""
     most = max(event.support for event in script.events)
     least = max(round(MIN_SHARE_OF_SAMPLES * script.sequence_count), readable_support(script), 2)
     return without_loose_ends(without_rare_events(script, min(least, most)))
 
 
 def typical_sequences(script: Script, encoder: Encoder) -> Iterator[Steps]:
-    """Without end, the most typical first. Each is as long as the median sequence."""
+    """Yield the commonest events in order and in their commonest words, again and again.
+
+    The most typical sequence comes first. Each is as long as the median sequence.
+    """
     sequences: dict[str, list[str]] = {}
     for step, _ in script.placements():
         sequences.setdefault(step.sequence, []).append(step.text)
@@ -83,7 +86,7 @@ def _pairs(step: str) -> list[tuple[str, str]]:
 
 
 def _agreement(event: Event, encoder: Encoder) -> float:
-    """The mean likeness of its steps. A heap of unlike steps is not a common event."""
+    """Return the mean likeness of an event's steps. A heap of unlike steps is no common event."""
     centre = encoder.encode([step.text for step in event.descriptions]).mean(axis=0)
     return float(centre @ centre)
 
@@ -91,7 +94,7 @@ def _agreement(event: Event, encoder: Encoder) -> float:
 def _scored_wordings(
     event: Event, usage: Counter[tuple[str, str]], encoder: Encoder
 ) -> dict[str, float]:
-    """A good wording says what the event's other steps say, in word pairs that many use."""
+    """Score each wording by how well it says what the others say, in word pairs that many use."""
     texts = [step.text for step in event.descriptions]
     vectors = encoder.encode(texts)
     return {
@@ -103,13 +106,13 @@ def _scored_wordings(
 
 
 def _stutters(words: Sequence[str]) -> bool:
-    """Small models write "put eggs in eggs"."""
+    """Tell whether a word is repeated, as when a small model writes "put eggs in eggs"."""
     long = [word for word in words if len(word) > 3]
     return len(set(long)) < len(long)
 
 
 def _varied_choice(weights: Floats, vectors: Floats, count: int) -> Iterator[int]:
-    """The heaviest events. Each choice discounts the events that say much the same."""
+    """Choose the heaviest events. Each choice discounts the events that say much the same."""
     novelty = ((1 - vectors @ vectors.T) / (1 - LIKENESS_OF_DIFFERENT_EVENTS)).round(3).clip(0, 1)
     left = weights.copy()
     for _ in range(count):

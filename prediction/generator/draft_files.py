@@ -26,7 +26,7 @@ FORMATS: dict[str, Callable[[Draft], bytes]] = {
 
 
 def file_name(slug: str, format: str) -> str:
-    """Never that of the crowd's script, which may lie in the same folder."""
+    """Name a draft's file apart from that of the crowd's script, which may lie beside it."""
     return f"{slug}-draft.{format}"
 
 

@@ -34,7 +34,10 @@ class TokenizedSequence(NamedTuple):
 
 
 class WeightUpdater:
-    """Word vectors stay as they are, so words of unseen scenarios keep their meaning."""
+    """Updates a language model's weights, and saves and restores the checkpoint of the updates.
+
+    Word vectors stay as they are, so that the words of unseen scenarios keep their meaning.
+    """
 
     def __init__(self, model: LanguageModel) -> None:
         # Without dropout, nothing is random, so a checkpoint needs no generator's state.
@@ -49,7 +52,7 @@ class WeightUpdater:
         return int(next(iter(self._optimizer.state.values()), {"step": 0})["step"])
 
     def learn(self, batch: Sequence[TokenizedSequence], rate: float, usual_tokens: float) -> float:
-        """Returns the loss a token. Each token counts the same, however short its batch."""
+        """Make one update, and return the loss a token. A token counts the same in any batch."""
         total = self._loss(batch)
         self._optimizer.zero_grad()
         (total / usual_tokens).backward()
@@ -103,7 +106,7 @@ class WeightUpdater:
 def fine_tune(
     model: LanguageModel, examples: Examples, how: Training, checkpoint: Path, progress: Progress
 ) -> None:
-    """Goes on from `checkpoint` if it exists. The result is that of a run without a break."""
+    """Fine-tune the model, going on from `checkpoint` if it exists, as if there was no break."""
     batches = _batches(_tokenize(model, examples, how), how)
     updater = WeightUpdater(model)
     if checkpoint.exists():
@@ -142,7 +145,7 @@ def _tokenize(model: LanguageModel, examples: Examples, how: Training) -> list[T
 def _batches(
     tokenized: Sequence[TokenizedSequence], how: Training
 ) -> list[list[TokenizedSequence]]:
-    """Of similar lengths, so that little is padding."""
+    """Draw the batches of all epochs. Each holds similar lengths, so that little is padding."""
     draw = random.Random(how.seed)
     left, batches = how.sequences_to_see(len(tokenized)), []
     while left:

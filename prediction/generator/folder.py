@@ -21,24 +21,26 @@ from prediction.predictors.extra import require_neural
 
 CARD, CHECKPOINT, LOCK = "generator.json", "checkpoint.safetensors", ".lock"
 HALF_WRITTEN = (".*.part", ".tmp*")
-"""What a killed process leaves, each as large as a checkpoint."""
+"""The files that a killed process leaves, each as large as a checkpoint."""
 FORMAT = 1
 MIN_SCENARIOS_FOR_CLASSIFIERS = 10
-"""With fewer, the shipped classifiers know more."""
+"""With fewer scenarios than this, the shipped classifiers know more than its own would."""
 
 
 class Card(BaseModel, frozen=True):
+    """What a generator was trained on and how, as its folder records it."""
+
     format: int = FORMAT
     training: Training
     scenarios: list[str]
     sequences: PositiveInt
     digest: str
-    """Of the sequences, so that a run resumes only on the same ones."""
+    """The digest of the sequences, so that a run resumes only on the same ones."""
     finished: bool = False
 
     @property
     def sequences_seen(self) -> int:
-        """Less than one epoch draws some of them at random."""
+        """How many different sequences it learns from. Less than one epoch draws only some."""
         return min(self.training.sequences_to_see(self.sequences), self.sequences)
 
     @property
@@ -48,7 +50,7 @@ class Card(BaseModel, frozen=True):
 
 
 def read_card(folder: Path) -> Card | None:
-    """None for a language model that Scriptloom didn't fine-tune."""
+    """Read the folder's card, or return None for a model that Scriptloom didn't fine-tune."""
     if not (is_folder(str(folder)) and (path := folder / CARD).is_file()):
         return None
     try:
@@ -79,7 +81,7 @@ def train_generator(
     encoder: Encoder,
     progress: Progress = no_progress,
 ) -> Card:
-    """Fine-tunes into `folder`. The same call goes on from a checkpoint, or finds its result."""
+    """Fine-tune into `folder`. The same call goes on from a checkpoint, or finds its result."""
     require_neural("Fine-tuning")
     card = card_for(examples, how)
     try:
@@ -109,7 +111,7 @@ def is_in_training(folder: Path) -> bool:
 
 
 def _check_free(folder: Path, card: Card) -> None:
-    """A run that ended before it had learned anything leaves the folder free."""
+    """Refuse a folder that holds something else. A run that learned nothing leaves it free."""
     place, found = Place(str(folder)), read_card(folder)
     if not folder.is_file() and all(path.name in (LOCK, CARD) for path in folder.glob("*")):
         return

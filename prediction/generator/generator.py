@@ -1,4 +1,4 @@
-"""Drafting a script with a language model: the paper's system, and the consensus."""
+"""The generator, which samples sequences from a language model and drafts scripts from them."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -31,11 +31,14 @@ PROBE_TOKENS = 80
 class Probe(NamedTuple):
     prompt: str
     steps: Steps
-    """With those that the prompt gave."""
+    """The steps that the model wrote, after those that the prompt gave."""
 
 
 class Generator:
-    """A folder that `fine_tune` wrote, or the hub name or folder of any causal model, as it is."""
+    """A language model that drafts scripts.
+
+    `model` is a folder that `fine_tune` wrote, or the hub name or folder of any causal model.
+    """
 
     def __init__(
         self,
@@ -70,7 +73,7 @@ class Generator:
         seed: int = 0,
         progress: Progress = no_progress,
     ) -> Draft:
-        """The script that many samples agree on, and up to `count` of its typical sequences."""
+        """Draft the script that many samples agree on, with up to `count` typical sequences."""
         check_amounts(count, samples)
         cleaner = self.cleaner(scenario)
         written = self.sample(scenario, samples, seed=seed, progress=progress)
@@ -88,7 +91,7 @@ class Generator:
     def sample(
         self, scenario: str, count: int, *, seed: int = 0, progress: Progress = no_progress
     ) -> list[Steps]:
-        """Sequences as the model writes them."""
+        """Sample sequences as the model writes them, with no clean-up."""
         prompt = self._form.begin(scenario_name(scenario)) + self._form.opener
         samples = self._model.sample(
             prompt, count, self._form.max_tokens, seed, lambda share: progress(share, "Sampling")
@@ -102,7 +105,7 @@ class Generator:
     def probe(
         self, scenario: str, first_steps: Sequence[str] = (), *, seed: int = 0
     ) -> Iterator[Probe]:
-        """What the model makes of each of the paper's beginnings and continuations."""
+        """Show what the model makes of each of the paper's beginnings and continuations."""
         for beginning, given in probes(scenario_name(scenario), first_steps):
             (sample,) = self._model.sample(beginning + given, 1, PROBE_TOKENS, seed, lambda _: None)
             text = given + sample.text

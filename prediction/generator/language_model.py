@@ -1,4 +1,4 @@
-"""A causal language model, by hub name or folder, and sampling from it."""
+"""Loading a causal language model by hub name or folder, and sampling from it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,14 +16,14 @@ from prediction.generator.settings import is_folder
 TOP_K, TOP_P = 50, 0.9
 SAMPLES_AT_ONCE = 128
 MIN_ROOM = 30
-"""In tokens: enough for a few steps."""
+"""A prompt must leave room for so many tokens, which are enough for a few steps."""
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
 
 class Sample(NamedTuple):
     text: str
     complete: bool
-    """Whether the model ended it, and not the limit."""
+    """Whether the model ended the text itself, before the limit did."""
 
 
 @contextmanager
@@ -64,7 +64,7 @@ class LanguageModel:
         return [self._start, *self.token_ids(text)]
 
     def room_after(self, prompt: str, wanted: int) -> int:
-        """How many of the tokens that are wanted fit into the model's context."""
+        """Return how many of the wanted tokens fit into the model's context after the prompt."""
         given = len(self.prompt_ids(prompt))
         if self._context and self._context - given < MIN_ROOM:
             raise Refusal(
@@ -77,7 +77,7 @@ class LanguageModel:
     def sample(
         self, prompt: str, count: int, max_tokens: int, seed: int, report: Callable[[float], None]
     ) -> list[Sample]:
-        """`count` continuations. The same seed gives the same ones on the same hardware."""
+        """Sample `count` continuations. A seed always gives the same ones on the same hardware."""
         draw = torch.Generator(self.device).manual_seed(seed)
         max_tokens = self.room_after(prompt, max_tokens)
         rows: list[list[int]] = []
@@ -127,14 +127,17 @@ def _choose(logits: Any, draw: Any) -> Any:
 
 
 def _has_bfloat16(device: Any) -> bool:
-    """Whether it runs natively. Where it is emulated, it is far slower than 32 bits."""
+    """Tell whether bfloat16 runs natively. Where it is emulated, it is far slower than 32 bits."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def _use_quick_kernels(network: Any, device: Any) -> None:
-    """The same arithmetic. GPT-2 spells its activation out, and fused attention is for GPUs."""
+    """Swap in quicker kernels for the same arithmetic.
+
+    GPT-2 spells its activation out, and fused attention is for GPUs.
+    """
     for layer in list(network.modules()):
         for name, part in layer.named_children():
             if isinstance(part, NewGELUActivation):
@@ -144,7 +147,10 @@ def _use_quick_kernels(network: Any, device: Any) -> None:
 
 
 def _load_pretrained(name: str, dtype: Any) -> tuple[Any, Any]:
-    """The tokenizer and the network, on the CPU. No code or pickle of the model's is run."""
+    """Load the tokenizer and network, or refuse a model that would fail later or write noise.
+
+    No code or pickle of the model's is run.
+    """
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     if not (is_folder(name) or HUB_NAME.fullmatch(name)):
@@ -182,7 +188,7 @@ def _fault(tokenizer: Any, network: Any, found: dict[str, Any]) -> str | None:
 
 @torch.no_grad()
 def _writes_token_by_token(network: Any) -> bool:
-    """BERT and Mamba load as causal models too, but have no attention cache to sample from."""
+    """Tell whether it has an attention cache. BERT and Mamba load as causal models without one."""
     try:
         state = network(torch.tensor([[0]]), use_cache=True, logits_to_keep=1)
         state.cache.batch_repeat_interleave(2)

@@ -18,7 +18,7 @@ STEP_NUMBER = re.compile(r"(?:^|(?<=\s))\d{1,2}\.(?=\s|$)")
 @dataclass(frozen=True, slots=True)
 class PromptForm:
     beginning: str
-    """With {doing} for "baking a cake", or {do} for "bake a cake"."""
+    """The prompt, with {doing} for "baking a cake" or {do} for "bake a cake"."""
     numbered: bool = True
 
     def begin(self, scenario: str) -> str:
@@ -27,23 +27,23 @@ class PromptForm:
         return self.beginning.format(doing=doing, do=do)
 
     def write(self, steps: Sequence[str]) -> str:
-        """What follows the beginning."""
+        """Write the steps as they follow the beginning."""
         if self.numbered:
             return f" {with_numbers(steps)}"
         return "".join(f" {BEGIN_EVENT} {step.lower()} {END_EVENT}" for step in steps)
 
     @property
     def max_tokens(self) -> int:
-        """Room for about twenty steps."""
+        """The number of tokens that about twenty steps take."""
         return 150 if self.numbered else 300
 
     @property
     def opener(self) -> str:
-        """What stands before the first step."""
+        """The text that stands before the first step."""
         return " 1." if self.numbered else f" {BEGIN_EVENT}"
 
     def read(self, text: str, *, complete: bool = True) -> tuple[str, ...]:
-        """The steps of a written text. One that was cut off loses its unfinished step."""
+        """Read the steps of a written text. One that was cut off loses its unfinished step."""
         marks = STEP_NUMBER if self.numbered else re.compile(f"{BEGIN_EVENT}|{END_EVENT}")
         parts = marks.split(text)
         kept = parts if complete else parts[:-1]
@@ -75,7 +75,7 @@ def with_numbers(steps: Sequence[str]) -> str:
 
 
 def probes(scenario: str, first_steps: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
-    """Each beginning with each continuation: none, "1.", the first step, the first two."""
+    """Yield each beginning with each continuation: none, "1.", the first step, the first two."""
     given = [with_numbers(first_steps[:count]) for count in range(1, len(first_steps) + 1)]
     for name in PROBED_FORMS:
         beginning = FORMS[name].begin(scenario)
@@ -84,6 +84,7 @@ def probes(scenario: str, first_steps: Sequence[str] = ()) -> Iterator[tuple[str
 
 
 def _plain_form(scenario: str) -> str:
+    """Turn "baking a cake" into "bake a cake"."""
     from loomcore.language.wordnet import load_wordnet
 
     first, space, rest = scenario.partition(" ")

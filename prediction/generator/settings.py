@@ -1,4 +1,4 @@
-"""What can be chosen about fine-tuning and sampling. Importing this needs no PyTorch."""
+"""The settings of fine-tuning and sampling, and their checks. Importing them needs no PyTorch."""
 
 import os
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Training:
     """The hub name or folder of a causal language model."""
     form: str = "sequence"
     epochs: float | None = None
-    """By default, as many as see about 2,000 sequences, and four at most."""
+    """By default it runs as many as see about 2,000 sequences, and four at most."""
     learning_rate: float = 1e-4
     seed: int = 0
 
@@ -43,7 +43,7 @@ def is_folder(model: str) -> bool:
 
 
 def public_name(model: str) -> str:
-    """A folder's path would tell readers of a draft about the machine that made it."""
+    """Name a model without its folder's path, which would tell a draft's readers of the machine."""
     return Path(model).resolve().name if is_folder(model) else model
 
 

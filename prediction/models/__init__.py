@@ -1,3 +1,5 @@
+"""The tables of trained predictors, the generator and drafts."""
+
 from prediction.models.drafts import StoredDraft, TrainedGenerator
 from prediction.models.predictors import TrainedPredictor
 

@@ -15,7 +15,7 @@ def generators_folder() -> Path:
 
 
 class TrainedGenerator(models.Model):
-    """A project has one. Its folder is large and can be made again, so backups leave it out."""
+    """The project's one generator. Backups leave out its large folder, which can be made again."""
 
     folder_name = models.CharField(max_length=40)
     base = models.CharField(max_length=MAX_NAME_LENGTH)
@@ -35,7 +35,7 @@ class TrainedGenerator(models.Model):
 
 
 class StoredDraft(models.Model):
-    """Stands apart from the crowd's data, and names a scenario that the project need not have."""
+    """A drafted script. It stands apart from the crowd's data, and its scenario need not exist."""
 
     scenario = models.CharField(max_length=MAX_NAME_LENGTH)
     name_key = models.TextField(unique=True)

@@ -7,7 +7,7 @@ from acquisition.models import Contributor
 
 
 class TrainedPredictor(models.Model):
-    """Never changed once stored. Training its model again replaces the row and the file."""
+    """A stored predictor. It never changes: training its model again replaces row and file."""
 
     model = models.CharField(max_length=40, unique=True, help_text="Its name in the registry.")
     file = models.FileField(upload_to="predictors", help_text="No name is ever used twice.")

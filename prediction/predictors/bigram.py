@@ -44,11 +44,11 @@ class Bigram(PairCounts):
 
 
 def gains(counts: NDArray[Any], unigram: Scores) -> Scores:
-    """log P(e | c) - log P(e), but for a term that is the same for every e. Zero where unseen."""
+    """Return log P(e | c) - log P(e), less a term that is the same for every e. Unseen is 0."""
     return np.asarray(np.log1p(counts / (PRIOR * unigram)))
 
 
 def log_probabilities(unigram: Scores, summed_gains: Scores, before: int) -> Scores:
-    """The paper's ranking. Its sum holds log P(e) once for each slot before the gap."""
+    """Rank as the paper does, whose sum holds log P(e) once for each slot before the gap."""
     scores = np.log(unigram) + summed_gains / max(before, 1)
     return np.asarray(scores - np.log(np.exp(scores).sum()))

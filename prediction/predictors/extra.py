@@ -1,4 +1,4 @@
-"""Whether the `neural` extra is installed, and how to install it."""
+"""Checking that the `neural` extra is installed, and saying how to install it."""
 
 from importlib.util import find_spec
 
@@ -12,6 +12,6 @@ def has_neural() -> bool:
 
 
 def require_neural(purpose: str) -> None:
-    """`purpose` starts the message: "Fine-tuning"."""
+    """Refuse if it isn't installed. `purpose` starts the message, as in "Fine-tuning"."""
     if not has_neural():
         raise Refusal(f"{purpose} needs PyTorch and transformers, the `neural` extra. {REMEDY}")

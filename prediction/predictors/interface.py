@@ -1,4 +1,4 @@
-"""What every model can do: fit, score, predict and save. `registry.load_predictor` loads one."""
+"""The interface of every predictor: it can be fitted, score slots, predict and be saved."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -24,6 +24,8 @@ Scores = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Setup:
+    """What fitting or loading a model may need besides its data."""
+
     progress: Progress = no_progress
     seed: int = 0
     encoder: Encoder | None = None
@@ -41,24 +43,26 @@ DEFAULT_SETUP = Setup()
 class Prediction:
     slot: Slot
     score: float
-    """Higher is likelier. Its meaning is the model's `score_name`."""
+    """The higher, the likelier. The model's `score_name` says what it measures."""
     event: StoryEvent
-    """The slot with the protagonist, and with other arguments where the model guesses them."""
+    """The slot as an event, with its other arguments where the model guesses them."""
     evidence: tuple[str, ...] = ()
-    """Plain sentences, the strongest first."""
+    """The reasons in plain sentences, the strongest first."""
 
     @property
     def probability(self) -> float:
-        """Only for models whose scores are log probabilities."""
+        """This holds only for a model whose scores are log probabilities."""
         return float(np.exp(self.score))
 
 
 class Predictor(ABC):
+    """A model that ranks the slots which could fill a gap. `registry.load_predictor` loads one."""
+
     name: ClassVar[str]
-    """As in the registry."""
+    """The model's name in the registry and in its file."""
     score_name: ClassVar[str] = "log probability"
     vocabulary: Sequence[Slot]
-    """What it can predict, the most frequent first."""
+    """The slots that it can predict, the most frequent first."""
 
     @property
     def gives_probabilities(self) -> bool:
@@ -66,7 +70,7 @@ class Predictor(ABC):
 
     @property
     def usual(self) -> Scores | None:
-        """The slots' shares that its scores start from, unless they are those of protagonists."""
+        """The slots' prior shares, or None if they are their shares in protagonists' chains."""
         return None
 
     @classmethod
@@ -75,7 +79,7 @@ class Predictor(ABC):
 
     @abstractmethod
     def score_all(self, query: Query) -> Scores:
-        """A score for each slot of the vocabulary."""
+        """Score each slot of the vocabulary for the query's gap."""
 
     @abstractmethod
     def state(self) -> SavedState: ...
@@ -85,31 +89,31 @@ class Predictor(ABC):
     def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self: ...
 
     def evidence(self, query: Query, slots: Sequence[Slot]) -> list[tuple[str, ...]]:
-        """For each slot, why it fits."""
+        """Give the reasons why each slot fits the gap."""
         return [() for _ in slots]
 
     def complete(self, query: Query, slots: Sequence[Slot]) -> list[StoryEvent]:
-        """For each slot, its likeliest arguments."""
+        """Make an event of each slot, with its likeliest arguments."""
         return [bare_event(slot, query.protagonist_argument) for slot in slots]
 
     def predict_text(self, query: Query) -> str | None:
-        """The sentence in the gap, from models that write text."""
+        """Write the sentence in the gap, if this model writes text."""
         return None
 
     def score(self, query: Query, candidates: Sequence[StoryEvent]) -> Scores:
-        """Minus infinity for a candidate that is unseen, or that lacks the protagonist."""
+        """Score these events. One that is unseen or lacks the protagonist gets minus infinity."""
         scores = np.append(self.score_all(query), -np.inf)
         slots = (candidate.slot(query.protagonist) for candidate in candidates)
         return scores[[self.numbers.get(slot, -1) if slot else -1 for slot in slots]]
 
     def score_ending(self, query: Query, events: Sequence[StoryEvent], sentence: str) -> float:
-        """How well a sentence with these events goes on from the query."""
+        """Score how well a sentence with these events goes on from the query."""
         scores = self.score(query, events)
         known = scores[np.isfinite(scores)]
         return float(known.mean()) if known.size else -np.inf
 
     def predict(self, query: Query, count: int = 10, dependency: str = "") -> list[Prediction]:
-        """The likeliest events, best first. Of equals, the more frequent comes first.
+        """Return the likeliest events, best first. Of equals, the more frequent comes first.
 
         Given the protagonist's dependency, the probabilities are those among its slots.
         """
@@ -135,7 +139,7 @@ class Predictor(ABC):
 
     @cached_property
     def verbs(self) -> set[str]:
-        """The first word of each."""
+        """The first word of each slot's verb."""
         return {slot.verb.partition(" ")[0] for slot in self.vocabulary}
 
     @cached_property

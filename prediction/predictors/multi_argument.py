@@ -33,6 +33,8 @@ OTHER = EventArgument("something")
 
 
 class EventShape(NamedTuple):
+    """An event without its nouns: the verb, and which of its arguments are filled."""
+
     verb: str
     negated: bool
     has_subject: bool
@@ -47,7 +49,7 @@ class EventShape(NamedTuple):
 
 
 class Votes(NamedTuple):
-    """What was seen near one context event, as far as the protagonist can take part in it."""
+    """The events that training saw near one context event, if the protagonist can take part."""
 
     event: StoryEvent
     relation: str
@@ -65,7 +67,7 @@ class MultiArgument(Predictor):
     frequencies: NDArray[np.int64]
     shapes: Sequence[EventShape]
     later: csr_array
-    """A row is a shape. A column is a later event's shape, with its links to the row's event."""
+    """Counts by shape, and by a later event's shape with its links to the row's event."""
     earlier: csr_array
 
     def __post_init__(self) -> None:

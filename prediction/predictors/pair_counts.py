@@ -1,4 +1,4 @@
-"""What the models share that sum a score over pairs of a context slot and a candidate."""
+"""The base of the models that sum a weight over pairs of a context slot and a candidate."""
 
 import sys
 from abc import abstractmethod
@@ -33,7 +33,7 @@ class PairCounts(Predictor):
     vocabulary: Sequence[Slot]
     frequencies: NDArray[np.int64]
     pairs: csr_array
-    """How often the column comes after the row."""
+    """How often the column's slot comes after the row's."""
 
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
@@ -41,7 +41,7 @@ class PairCounts(Predictor):
         return cls(chains.vocabulary, chains.frequencies, chains.pairs(cls.reach)).ready()
 
     def ready(self) -> Self:
-        """Does now what the first prediction would otherwise wait for."""
+        """Compute now what the first prediction would otherwise wait for."""
         self.weights, self.support, self.numbers  # noqa: B018
         return self
 
@@ -51,7 +51,7 @@ class PairCounts(Predictor):
         """What the row adds to the column's score, from before the gap and from after it."""
 
     def context(self, query: Query) -> tuple[list[int], list[int]]:
-        """The known slots before and after the gap."""
+        """Return the numbers of the known slots before and after the gap."""
         before, after = (
             [self.numbers[slot] for slot in side if slot in self.numbers]
             for side in (query.chain_before[-self.window :], query.chain_after[: self.window])
@@ -93,7 +93,7 @@ class PairCounts(Predictor):
 
     @cached_property
     def support(self) -> tuple[tuple[str, csr_array], tuple[str, csr_array]]:
-        """The counts behind `weights`, and how the column stands to the row."""
+        """The counts behind `weights`, each with words for how the column stands to the row."""
         return ("after", self.pairs), ("before", self.pairs.T.tocsr())
 
     def state(self) -> SavedState:

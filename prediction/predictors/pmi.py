@@ -37,16 +37,16 @@ class Pmi(PairCounts):
         return weights, weights
 
     def in_order(self, slots: Sequence[Slot]) -> list[Slot]:
-        """Those that most firmly come before the others stand first."""
+        """Sort the slots, so that those which most firmly come before the others stand first."""
         leads = self._precedence(slots).sum(axis=1)
         return [slots[place] for place in np.argsort(-leads, kind="stable")]
 
     def coherence(self, slots: Sequence[Slot]) -> float:
-        """The confidence of the pairs that stand in their usual order, less that of the others."""
+        """Sum the confidence of the pairs that are in their usual order, less that of the rest."""
         return float(np.triu(self._precedence(slots)).sum())
 
     def chains(self, least_pmi: float = 0.5) -> list[list[Slot]]:
-        """The frequent slots, clustered by average linkage. Each chain is in order."""
+        """Cluster the frequent slots by average linkage, and put each cluster in order."""
         size = min(len(self.vocabulary), CLUSTERED_SLOTS)
         if size < 2:
             return []
@@ -59,7 +59,7 @@ class Pmi(PairCounts):
         return [self.in_order(slots) for slots in clusters.values() if len(slots) > 1]
 
     def _precedence(self, slots: Sequence[Slot]) -> Scores:
-        """The logarithm of how much more often the row comes first, or minus that of the column."""
+        """Return the log of how much more often the row comes first, negative if less often."""
         numbers = [self.numbers.get(slot, -1) for slot in slots]
         known = np.array(numbers) >= 0
         counts = self.pairs[numbers][:, numbers].toarray() * np.outer(known, known)
@@ -67,6 +67,11 @@ class Pmi(PairCounts):
 
 
 class OrderedPmi(PairCounts):
+    """Ordered PMI over 2-skip bigrams: Jans, Bethard, Vulić and Moens (2012).
+
+    A candidate e scores PMI(c, e) for each slot c before the gap, and PMI(e, c) for each after it.
+    """
+
     name = "ordered_pmi"
     score_name = "summed PMI"
     reach = REACH
@@ -78,7 +83,7 @@ class OrderedPmi(PairCounts):
 
 
 def discounted_pmi(counts: csr_array) -> csr_array:
-    """Rare pairs count for less, as in Pantel and Ravichandran (2004). Unseen ones count 0."""
+    """Return each seen pair's PMI. Rare pairs count less, as in Pantel and Ravichandran (2004)."""
     of_row, of_column = counts.sum(axis=1), counts.sum(axis=0)
     total, pmi = float(of_row.sum()), np.empty(counts.nnz, np.float32)
     # In parts, since each step makes an array as long as all the pairs.

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class PredictorEntry(NamedTuple):
     path: str
-    """The class, as "module:name" within this package."""
+    """Where its class is, as "module:name" within this package."""
     summary: str
     neural: bool = False
     by_default: bool = True
@@ -59,7 +59,7 @@ def usable_predictors() -> list[str]:
 
 
 def models_to_compare(chosen: Sequence[str]) -> list[str]:
-    """The baseline, and then the chosen models or else the usual ones."""
+    """List the baseline, and then the chosen models or else the usual ones."""
     for name in chosen:
         check_model(name)
     usual = (name for name in usable_predictors() if PREDICTORS[name].by_default)

@@ -1,4 +1,4 @@
-"""Fitting a model to texts, from reading their events on."""
+"""Training a predictor from texts or files: reading their events, then fitting the model."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ from textmapping.stories.story import StoryRecord
 
 
 class Trainer:
-    """`scripts` are for the one model that takes them, which then needs no texts."""
+    """Trains the named model. Only the script HMM takes `scripts`, and then it needs no texts."""
 
     def __init__(
         self,

@@ -48,11 +48,11 @@ class TypedChains(Pmi):
     shared: csr_array
     """How often a noun filled two slots: the row, and column `noun * len(vocabulary) + slot`."""
     filled: csr_array
-    """For each noun and slot, the chains that hold both. The rest serves the schemas."""
+    """How many chains hold each noun and slot. This and the next two serve the schemas."""
     lateness: csr_array
-    """For each noun and slot, the sum of its places in chains, each from -0.5 to 0.5."""
+    """The sum of each noun and slot's places in its chains, each from -0.5 to 0.5."""
     beside: NDArray[np.int32]
-    """Rows of a noun, its slot, another noun of the same event, its slot, and how often."""
+    """A row holds a noun, its slot, another noun of that event, its slot, and their count."""
 
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
@@ -93,7 +93,7 @@ class TypedChains(Pmi):
         return found
 
     def _fillers(self, slot: int) -> tuple[Indices, Indices, Scores]:
-        """The nouns that this slot shared, the slots that it shared them with, and how often."""
+        """Return the nouns that this slot shared, the slots it shared them with, and how often."""
         columns, counts = row_of(self.shared, slot)
         nouns, others = np.divmod(columns, len(self.vocabulary))
         return nouns, others, counts
@@ -103,7 +103,7 @@ class TypedChains(Pmi):
         return list(dict.fromkeys(before[-self.reach :] + after[: self.reach]))
 
     def _typed_gains(self, query: Query) -> tuple[Indices, Scores]:
-        """Some types, and for each the log counts of the chain with each slot added."""
+        """Return the best types, and for each the chain's log counts with each slot added."""
         size, chain = len(self.vocabulary), self._chain(query)
         if not chain:
             return np.zeros(1, np.intp), np.zeros((1, size))
@@ -133,13 +133,13 @@ class TypedChains(Pmi):
 
 @dataclass(frozen=True)
 class TypedSlots:
-    """`TypedChains` says what each count means."""
+    """Counts which nouns fill which slots. `TypedChains` says what each count means."""
 
     chains: NumberedChains[Slot]
     nouns: Numbers
-    """For each item of the chains, its type."""
+    """The type of each item of the chains."""
     events: Indices
-    """For each item, a number that only the items of its event share."""
+    """A number for each item, which only the items of the same event share."""
     noun_count: int
 
     def shared(self, reach: int) -> csr_array:

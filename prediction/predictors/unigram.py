@@ -54,5 +54,5 @@ class Unigram(Predictor):
 
 
 def seen_in_training(times: int) -> tuple[str]:
-    """The evidence for an event that nothing in the context speaks for."""
+    """Word the evidence for an event that nothing in the context speaks for."""
     return (f"Seen {counted(int(times), 'time')} in training.",)

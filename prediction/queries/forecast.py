@@ -1,4 +1,4 @@
-"""What a prediction answers with, the same on the page, in the APIs and on the command line."""
+"""The answer to a typed text, which the page, both APIs and the command line share."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -21,11 +21,11 @@ SPARE = 10
 class ReadEvent:
     text: str
     clause: str
-    """The words that it was read from."""
+    """The words that the event was read from."""
     in_chain: bool
     """Whether the protagonist takes part."""
     is_new: bool
-    """It is in the chain, and the model never saw it in training."""
+    """Whether it is in the chain and the model never saw it in training."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class LikelyEvent:
     """The protagonist's place: "subject", "object" or a preposition."""
     score: float
     probability: float | None
-    """None where the model's scores are no probabilities."""
+    """It is None where the model's scores are no probabilities."""
     evidence: tuple[str, ...]
 
     @property
@@ -52,19 +52,19 @@ class Forecast:
     score_name: str
     protagonist: str
     entities: tuple[str, ...]
-    """All who could be the protagonist."""
+    """The nouns of all who could be the protagonist."""
     before: tuple[ReadEvent, ...]
     after: tuple[ReadEvent, ...]
     predictions: tuple[LikelyEvent, ...]
-    """Best first."""
+    """The likeliest events, best first."""
     sentence: str | None
-    """The missing sentence, from a model that writes text."""
+    """The missing sentence, if the model writes text."""
 
 
 def forecast(
     predictor: "Predictor", text: str, top: int = DEFAULT_TOP, protagonist: str | None = None
 ) -> Forecast:
-    """The likeliest events in the text's gap, or after its end if it has none."""
+    """Predict the likeliest events in the text's gap, or after its end if it has none."""
     from prediction.queries.typed_query import read_query
 
     check_top(top)
@@ -95,7 +95,7 @@ def forecast(
 
 
 def _merged(events: Iterable[LikelyEvent]) -> list[LikelyEvent]:
-    """Events that read the same are one: the parser takes "turn on" as a verb, or as two words."""
+    """Merge events that read the same, as the parser takes "turn on" for one verb or two words."""
     found: dict[str, LikelyEvent] = {}
     for event in events:
         first = found.setdefault(event.text, event)
@@ -106,6 +106,6 @@ def _merged(events: Iterable[LikelyEvent]) -> list[LikelyEvent]:
 
 
 def _with_protagonist_noun(event: StoryEvent, typed: "TypedQuery") -> StoryEvent:
-    """A model knows no noun for a protagonist whom only the gap's own sentence names."""
+    """Name the protagonist, whose noun the model lacks if only the gap's sentence holds it."""
     named = EventArgument(typed.protagonist, typed.query.protagonist)
     return event.map_arguments(lambda one: named if one.entity == named.entity else one)

@@ -1,4 +1,4 @@
-"""Events in readable words. They hold lemmas, so articles and tense are not restored."""
+"""Wording events readably. They hold lemmas, so articles and tense are not restored."""
 
 import re
 from collections.abc import Mapping
@@ -12,14 +12,14 @@ PLAIN_VERB_AFTER = frozenset(("i", "we", "you", "they"))
 
 
 def names_in(text: str) -> dict[str, str]:
-    """By lemma, the words that the text only ever writes with a capital."""
+    """Find the words that the text only ever writes with a capital, by their lower-case form."""
     words = set(split_words(text))
     others = {word.lower(): word for word in sorted(words) if word.lower() not in words}
     return {x: word for x, word in others.items() if x not in PRONOUNS} | {"i": "I"}
 
 
 def in_words(event: StoryEvent, names: Mapping[str, str]) -> str:
-    """Such as "I pour water into mug", "Waiter does not bring it" or "Someone asks me"."""
+    """Word an event, as in "I pour water into mug" or "Waiter does not bring it"."""
     subject = event.subject.noun if event.subject and event.subject.noun else "someone"
     verb, _, rest = event.verb.partition(" ")
     if not event.negated:

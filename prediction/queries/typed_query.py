@@ -1,4 +1,4 @@
-"""Reading a typed text as the query that a model takes."""
+"""Reading a typed story or list of steps as the query that a predictor takes."""
 
 import re
 from collections.abc import Container
@@ -14,7 +14,7 @@ from prediction.queries.typed_text import GAP, SENTENCE_BREAK
 from textmapping.stories.story import StoryRecord
 
 STAND_IN = "carried"
-"""Keeps a sentence with a gap grammatical for the parser. Its event is then taken out."""
+"""This verb keeps a sentence with a gap grammatical for the parser. Its event is taken out."""
 AT_SENTENCE_START = re.compile(r"(?:\A|[.!?][\"'”)]?|\n)\s*\Z")
 AT_SENTENCE_END = re.compile(r"[ \t]*(?:[.!?]+|\Z|(?=[\n\"“A-Z]))")
 BULLET = re.compile(r"\A(?:[-*•]|\d+[.)])\s*")
@@ -24,7 +24,7 @@ BULLET = re.compile(r"\A(?:[-*•]|\d+[.)])\s*")
 class TypedQuery:
     query: Query
     entities: dict[str, int]
-    """By noun, all who could be the protagonist. Whoever has the most events comes first."""
+    """All who could be the protagonist, by noun. Whoever has the most events comes first."""
     asks_for_deed: bool
     """Whether the protagonist is the gap's subject, as in "The waiter ___"."""
 
@@ -34,7 +34,7 @@ class TypedQuery:
 
 
 def read_query(text: str, verbs: Container[str], protagonist: str | None = None) -> TypedQuery:
-    """`text` comes from `check_text`. With no gap in it, the question is what comes next."""
+    """Read a text that has passed `check_text`. If it has no gap, ask what comes next."""
     query, missing = _read(as_story(text, verbs))
     if not (events := query.before + query.after):
         raise Refusal(
@@ -55,7 +55,7 @@ def read_query(text: str, verbs: Container[str], protagonist: str | None = None)
 
 
 def _read(text: str) -> tuple[Query, StoryEvent | None]:
-    """Also gives the stand-in's event, where the gap is part of a sentence."""
+    """Return the query, and the stand-in's event if the gap is part of a sentence."""
     before, gap, after = text.partition(GAP)
     ending = AT_SENTENCE_END.match(after)
     if not gap or (ending and AT_SENTENCE_START.search(before)):
@@ -80,7 +80,7 @@ def _split(narrative: Narrative, before: str) -> Query:
 
 
 def as_story(text: str, verbs: Container[str]) -> str:
-    """If half of its lines are commands such as "boil water", they are worded as in training.
+    """Word the text's steps as in training, if half of its lines are commands like "boil water".
 
     The parser takes many a command for a noun, so it is helped with the `verbs` that a model knows.
     """
@@ -98,7 +98,7 @@ def as_story(text: str, verbs: Container[str]) -> str:
 
 
 def _is_subject(word: str, line: Narrative) -> bool:
-    """As in "Bill paid"."""
+    """Tell whether the line's first word is a subject, as in "Bill paid"."""
     return any(event.subject and event.subject.noun == word for event in line.events)
 
 

@@ -20,7 +20,7 @@ SENTENCE_BREAK = re.compile(r"\s*\n\s*|(?<=\D[.!?])\s+")
 
 
 def check_text(text: str) -> str:
-    """The text with its gap, if it has one, written as GAP."""
+    """Refuse a text that can't be answered, or return it with its gap written as GAP."""
     # Browsers count a line break as one character, and send two.
     if (length := len(text) - text.count("\r\n")) > MAX_LENGTH:
         raise Refusal(

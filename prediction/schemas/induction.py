@@ -30,7 +30,7 @@ SEEDS_A_SCHEMA = 3
 LEAST_CHAINS = 2
 """A noun must fill a slot in so many chains, or one story could make a schema."""
 LEAST_SHARE = 0.2
-"""Of the most frequent, for another slot of a verb or another noun of a role."""
+"""A verb's other slot, or a role's other noun, needs this share of the most frequent's count."""
 MOST_NOUNS = 3
 MOST_ROLES = 5
 LIGHT_VERBS = frozenset(("be", "have", "do", "get", "go", "need", "want"))
@@ -40,7 +40,7 @@ VAGUE_NOUNS = ABSTRACT | {"all", "some", "that", "these", "this", "those", "what
 def induce_schemas(
     model: TypedChains, count: int = 20, size: int = 6, progress: Progress = no_progress
 ) -> list[Schema]:
-    """At most `count` schemas of at most `size` verbs, the most coherent first."""
+    """Grow at most `count` schemas of at most `size` verbs, the most coherent first."""
     seeds, found = _seeds(model)[: SEEDS_A_SCHEMA * count], list[Schema]()
     for number, noun in enumerate(seeds):
         progress(number / len(seeds), "Growing schemas")
@@ -54,7 +54,7 @@ def induce_schemas(
 
 
 def _seeds(model: TypedChains) -> list[int]:
-    """The nouns that fill the most slots."""
+    """List the nouns to grow schemas from, those that fill the most slots first."""
     slots = (model.filled >= LEAST_CHAINS).sum(axis=1)
     nouns = np.argsort(-slots, kind="stable").tolist()
     unfit = VAGUE_NOUNS | PRONOUN_GROUPS.keys()
@@ -62,20 +62,20 @@ def _seeds(model: TypedChains) -> list[int]:
 
 
 def _repeats(one: Schema, other: Schema) -> bool:
-    """Whether its first chain is mostly the other's, or that of one of the other's participants."""
+    """Tell whether one schema's first chain is mostly a chain that the other has already."""
     chains = [other.roles[0], *(role for role in other.roles if one.title in role.nouns)]
     return any(len({*one.roles[0].slots} & {*x.slots}) > len(one.verbs) / 2 for x in chains)
 
 
 @dataclass
 class GrowingChain:
-    """A chain as it grows, in the model's numbers."""
+    """A typed chain as it grows, with the model's numbers for its slots and nouns."""
 
     slots: list[int] = field(default_factory=list)
     nouns: Counter[int] = field(default_factory=Counter)
 
     def fit(self, nouns: Counter[int]) -> float:
-        """The cosine of the counts."""
+        """Return the cosine between these nouns' counts and its own."""
         shared = sum(times * self.nouns[noun] for noun, times in nouns.items())
         return shared / (hypot(*nouns.values()) * hypot(*self.nouns.values()))
 
@@ -115,7 +115,7 @@ class GrowingSchema:
         return np.asarray(matrix[rows.ravel(), columns.ravel()]).reshape(rows.shape)
 
     def _other_slots(self, main: int) -> dict[int, Counter[int]]:
-        """The usual ones of its verb, with one preposition at most, each with its nouns."""
+        """Find the verb's usual other slots with their nouns, with one preposition at most."""
         found: dict[int, Counter[int]] = {}
         for _, noun, slot, times in self.beside[self.beside[:, 0] == main].tolist():
             if self.model.nouns[noun] not in VAGUE_NOUNS:

@@ -1,4 +1,4 @@
-"""A narrative schema, and its JSON."""
+"""A narrative schema, with its JSON and its picture."""
 
 import json
 from collections.abc import Sequence
@@ -23,16 +23,16 @@ class SchemaRole:
     """A typed chain: one participant, and the places in which it stands."""
 
     nouns: tuple[str, ...]
-    """What fills them, the most typical first."""
+    """The nouns that fill its slots, the most typical first."""
     slots: tuple[Slot, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Schema:
     verbs: tuple[str, ...]
-    """In their usual order of telling."""
+    """The verbs in their usual order of telling."""
     roles: tuple[SchemaRole, ...]
-    """The first is the one that the schema grew from."""
+    """The participants. The first is the one that the schema grew from."""
     score: float
 
     @property
@@ -70,6 +70,7 @@ def _as_json(document: object) -> bytes:
 
 
 def draw_schema(schema: Schema, format: Literal["svg", "png", "pdf"] = "svg") -> bytes:
+    """Draw the schema's events from top to bottom, with its participants on either side."""
     return render(lambda: _graph(schema), format, layout="neato")
 
 
@@ -94,7 +95,7 @@ def _graph(schema: Schema) -> pygraphviz.AGraph:
 
 
 def _phrase(verb: str, schema: Schema) -> list[tuple[str, str]]:
-    """The event in words, each with its colour: I, put, letter, in, envelope."""
+    """Word the event, as in "I put letter in envelope", with a colour for each word."""
     named = {
         slot.dependency: (_nouns(role)[0], _colour(role, schema))
         for role in schema.roles
@@ -134,5 +135,5 @@ def _nouns(role: SchemaRole) -> list[str]:
 
 
 def _text(word: str) -> str:
-    """Graphviz refuses markup with nothing in it."""
+    """Escape a word. Graphviz refuses markup with nothing in it."""
     return as_text(word) or " "

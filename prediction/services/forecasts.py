@@ -1,4 +1,4 @@
-"""Predicting with the project's predictors, which each process keeps loaded."""
+"""Predicting with the project's predictors, which each process keeps loaded, and texts to try."""
 
 import random
 import threading
@@ -91,7 +91,7 @@ def _load(trained: TrainedPredictor) -> LoadedPredictor:
 
 
 def example_text(*, with_gap: bool) -> str:
-    """The start of a story or, where there is none, of a sequence."""
+    """Draw the start of one of the project's stories or, where there is none, of a sequence."""
     if (
         stories := included_stories()
         .order_by("-id")
@@ -109,6 +109,6 @@ def example_text(*, with_gap: bool) -> str:
 
 
 def _around_gap(parts: list[str]) -> list[str]:
-    """In a short text the gap comes earlier, so that something still follows it."""
+    """Put a gap in. In a short text it comes earlier, so that something still follows it."""
     at = max(min(SENTENCES_BEFORE, len(parts) - 2), 1)
     return [*parts[:at], GAP, *(parts[at + 1 :][:SENTENCES_AFTER] or parts[at:])]

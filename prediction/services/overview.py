@@ -1,4 +1,4 @@
-"""Each model's state in the project, in a fixed number of queries."""
+"""Each predictor's status in the project, found in a fixed number of queries."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class PredictorStatus:
     is_stale: bool
     """Whether its sources have changed since it was trained."""
     job: Job | None
-    """The latest, unless it succeeded."""
+    """Its latest training job, unless that succeeded."""
 
     @property
     def trained_on(self) -> str:

@@ -1,4 +1,4 @@
-"""What a project has to train on, and whether that has changed since."""
+"""What a project has to train on, whether that has changed since, and who wrote it."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
@@ -27,15 +27,19 @@ REMEDIES = {
 
 
 class Stock(NamedTuple):
+    """How much one source holds."""
+
     size: int
     mark: str
-    """Changes whenever the source does. Text is never edited, so ids tell enough."""
+    """A value that changes whenever the source does. Text is never edited, so ids tell enough."""
 
 
 Stocks = Mapping[str, Stock]
 
 
 class Writers(NamedTuple):
+    """The people and texts that a model learns from, so that their erasure reaches the model."""
+
     contributors: set[int]
     sequences: set[int]
     stories: set[int]
@@ -57,7 +61,7 @@ class Writers(NamedTuple):
         )
 
     def lock_contributors(self) -> list[int]:
-        """The contributors. An erasure either shows after this, or finds the stored model."""
+        """Return the contributors. An erasure either shows after this, or finds the new model."""
         lock_erasure()
         return sorted(self.contributors)
 
@@ -98,7 +102,7 @@ def is_stale(trained: TrainedPredictor, stocks: Stocks) -> bool:
 
 
 def describe(counts: Mapping[str, int]) -> str:
-    """Such as "12 stories (3 mapped) and 90 sequences"."""
+    """Word the counts, as in "12 stories (3 mapped) and 90 sequences"."""
     parts = {name: counted(counts[name], noun) for name, noun in NOUNS.items() if counts.get(name)}
     if STORIES in parts and parts.pop(MAPPED, ""):
         parts[STORIES] += f" ({counts[MAPPED]:,} mapped)"

@@ -1,4 +1,4 @@
-"""Loading what a model is trained on, with a record of who wrote it."""
+"""Loading what a predictor is trained on, with a record of who wrote it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class TrainingData:
     sequences: list[SequenceRecord]
     scripts: list[Script]
     stocks: Stocks
-    """Of the chosen sources."""
+    """The stock of each chosen source."""
     writers: Writers
 
 
@@ -50,7 +50,7 @@ def load_training_data(sources: list[str]) -> TrainingData:
 
 
 def _stories(sources: Collection[str]) -> list[StoryRecord | MappedStory]:
-    """A story that is in both sources counts once, with its mentions."""
+    """Load the stories. One that is in both sources counts once, with its mentions."""
     found: dict[int, StoryRecord | MappedStory] = {}
     if STORIES in sources:
         rows = included_stories().values_list("id", "key", "text", "scenario__name")

@@ -25,7 +25,7 @@ class OrderedSteps(NamedTuple):
     scenario: str
     steps: Sequence[str]
     pairs: Sequence[tuple[int, int]]
-    """Each step that comes before another, and that other."""
+    """The indices of each two steps of which the first comes before the second."""
     neighbours: Sequence[tuple[int, int]]
 
 
@@ -36,7 +36,7 @@ def evaluate_classifiers(
     encoder: Encoder,
     progress: Progress,
 ) -> dict[str, float]:
-    """The means over the folds. For `scripts`, the order classifier is fitted on all examples."""
+    """Return the mean scores of the folds. For `scripts`, order is fitted on all examples."""
     scores: dict[str, list[float]] = {}
     for done, fold in enumerate(folds):
         progress(done / len(folds), f"Fold {fold.name}")
@@ -57,7 +57,7 @@ def _score_both(fitted: Classifiers, held_out: Examples, encoder: Encoder) -> di
 
 
 def _score_relevance(fitted: RelevanceClassifier, held_out: Examples, encoder: Encoder) -> float:
-    """Each step once with its own scenario and once with another, so guessing gets half."""
+    """Score each step once with its own scenario and once with another, so guessing gets half."""
     texts, own, other = paired_steps(held_out)
     belongs = np.stack([fitted.probabilities(name, texts, encoder) >= 0.5 for name in held_out])
     steps = np.arange(len(texts))
@@ -67,7 +67,7 @@ def _score_relevance(fitted: RelevanceClassifier, held_out: Examples, encoder: E
 def _score_order(
     fitted: OrderClassifier, cases: Sequence[OrderedSteps], encoder: Encoder
 ) -> dict[str, float]:
-    """Over all ordered pairs, and over those with nothing between. A tie is half right."""
+    """Score all ordered pairs, and those with nothing between them. A tie is half right."""
     every: list[float] = []
     near: list[float] = []
     for case in cases:
@@ -91,7 +91,7 @@ class ProScript(BaseModel):
 
 
 def read_proscript(path: Path) -> list[OrderedSteps]:
-    """Partially ordered scripts as in Sakaguchi et al. (2021), one a line."""
+    """Read partially ordered scripts as in Sakaguchi et al. (2021), one a line."""
     scripts = []
     for line, value in read_json_lines(read_source(path)):
         try:

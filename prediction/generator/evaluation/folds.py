@@ -22,7 +22,7 @@ class Fold(NamedTuple):
 
 
 def read_folds(path: Path, examples: Examples, wanted: Sequence[str] = ()) -> list[Fold]:
-    """From a JSON object of scenario names by fold: those `wanted`, or else all."""
+    """Read the `wanted` folds, or else all, from a JSON object of scenario names by fold."""
     place = Place(str(path))
     listed = read_json(read_source(path))
     if not (listed and isinstance(listed, dict) and all(map(_is_names, listed.values()))):

@@ -1,4 +1,4 @@
-"""How well a few written sequences match one scenario's crowd."""
+"""Measuring how well a few written sequences match those of one scenario's crowd."""
 
 from collections.abc import Sequence
 from itertools import chain, combinations, pairwise
@@ -21,7 +21,7 @@ class CrowdReference:
         self._events = CrowdEvents(induce_script(as_records(scenario, sequences), encoder), encoder)
 
     def measure(self, outputs: Sequence[Steps]) -> dict[str, float | None]:
-        """BLEU is out of 100, and the others are shares, but for the number of steps."""
+        """Score the outputs. BLEU is out of 100, `steps` is a count, and the others are shares."""
         events = self._events
         found = [events.find(steps) for steps in outputs]
         every = list(chain(*found))
@@ -39,7 +39,7 @@ class CrowdReference:
 
 
 def bleu(outputs: Sequence[Steps], references: Sequence[Steps]) -> float:
-    """The paper's: 4-grams of lower-cased words, with the step numbers as tokens."""
+    """Compute the paper's BLEU: 4-grams of lower-cased words, with the step numbers as tokens."""
     tokens = [with_numbers(steps).split() for steps in references]
     guesses = [with_numbers(steps).split() for steps in outputs]
     smoothing = SmoothingFunction().method1
@@ -47,6 +47,6 @@ def bleu(outputs: Sequence[Steps], references: Sequence[Steps]) -> float:
 
 
 def diversity(outputs: Sequence[Steps]) -> float | None:
-    """Distinct pairs of neighbouring words, as a share of all."""
+    """Return the share of the pairs of neighbouring words that are distinct."""
     pairs = [pair for steps in outputs for step in steps for pair in pairwise(step.lower().split())]
     return len(set(pairs)) / len(pairs) if pairs else None

@@ -1,4 +1,4 @@
-"""Every system on every fold. No part of one sees the fold's scenarios in training."""
+"""Scoring every system on every fold. No part of one sees the fold's scenarios in training."""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -35,13 +35,13 @@ COLUMNS = {
 
 Measures = Mapping[str, float | None]
 Scores = dict[str, Measures]
-"""By system."""
+"""The measures of each system, by its name."""
 
 
 def evaluate_fold(
     fold: Fold, folder: Path, how: Training, samples: int, encoder: Encoder, progress: Progress
 ) -> Scores:
-    """Trains into `folder`, or finds the model there. The scores are means over the scenarios."""
+    """Train into `folder`, or find the model there, and return the scenarios' mean scores."""
     _check_unseen(fold, how.base)
     train_generator(fold.training, folder, how, encoder, part_of(progress, 0, 0.7))
     classifiers = Classifiers.fit(fold.training, encoder)  # The shipped ones have seen DeScript.
@@ -70,7 +70,7 @@ def _check_unseen(fold: Fold, base: str) -> None:
 
 
 def copy_nearest(scenario: str, training: Examples, encoder: Encoder, seed: int) -> list[Steps]:
-    """People's sequences of the training scenario whose name is most like this one."""
+    """Draw people's sequences of the training scenario whose name is most like this one."""
     vectors = encoder.encode([plain(name) for name in (scenario, *training)])
     nearest = sorted(list(training.values())[int((vectors[1:] @ vectors[0]).argmax())])
     drawn = random.Random(seed).sample(nearest, min(OUTPUTS, len(nearest)))
@@ -97,7 +97,7 @@ def mean_scores(scores: Sequence[Scores]) -> Scores:
 
 
 def summarise(by_fold: Mapping[str, Scores]) -> dict[str, dict[str, Any]]:
-    """The mean over the folds, with BLEU's standard deviation and its value in each."""
+    """Return the means over the folds, with BLEU's standard deviation and its value in each."""
     summary = {}
     for system, means in mean_scores(list(by_fold.values())).items():
         bleus = {fold: scores[system]["bleu"] or 0.0 for fold, scores in by_fold.items()}

@@ -1,4 +1,4 @@
-"""Clauses as short vectors, and what stands on each side of one."""
+"""Clauses as short vectors, and the vectors that sum up each side of a gap."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ FADING = floats(0.65**DISTANCES)
 
 @dataclass(frozen=True)
 class Projection:
-    """Onto the directions in which a corpus's vectors differ most."""
+    """A projection onto the directions in which a corpus's vectors differ most."""
 
     centre: Floats
     axes: Floats
@@ -43,7 +43,7 @@ class Projection:
 def embed(
     texts: Sequence[str], encoder: Encoder, random: np.random.Generator, progress: Progress
 ) -> tuple[Projection, Floats]:
-    """Only a sample is ever held at the encoder's full width."""
+    """Encode and project the texts. Only a sample is ever held at the encoder's full width."""
     distinct = sorted(set(texts))
     random.shuffle(distinct)
 
@@ -62,11 +62,11 @@ def embed(
 
 @dataclass(frozen=True)
 class Clauses:
-    """Those of several stories, end to end. A query is one story whose gap is a row of zeros."""
+    """The clauses of several stories, end to end. In a query, the gap is a row of zeros."""
 
     vectors: Floats
     bounds: Indices
-    """Where each story starts, and where the last one ends."""
+    """The row at which each story starts, and then the end of the last."""
 
     @cached_property
     def story(self) -> Indices:
@@ -80,19 +80,19 @@ class Clauses:
         return Clauses(self.vectors[self.rows(stories)], np.r_[0, np.cumsum(lengths)])
 
     def room(self, places: Indices, side: int) -> Indices:
-        """How many clauses of its story stand on this side of each place."""
+        """Count the clauses of its story that stand on this side of each place."""
         story = self.story[places]
         return (
             places - self.bounds[story] if side == BEFORE else self.bounds[story + 1] - places - 1
         )
 
     def near(self, places: Indices, side: int) -> tuple[Indices, NDArray[np.bool_]]:
-        """The rows on this side of each place, the nearest first, and which of them exist."""
+        """Return the rows on this side of each place, nearest first, and which of them exist."""
         exists = self.room(places, side)[:, None] >= DISTANCES
         return places[:, None] + side * DISTANCES * exists, exists
 
     def side(self, places: Indices, side: int) -> Floats:
-        """Three vectors a place: the nearest clause, the near ones fading out, and them all."""
+        """Sum up a side in three vectors: the nearest clause, the near ones fading out, and all."""
         rows, exists = self.near(places, side)
         near = self.vectors[rows] * exists[..., None]
         room = self.room(places, side)

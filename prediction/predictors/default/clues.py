@@ -1,4 +1,4 @@
-"""What speaks for each slot in a gap: the network, similar stories, counts and repetition."""
+"""The clues that speak for each slot: the network, similar stories, counts and repetition."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ STARTING_WEIGHTS = {
 }
 START = floats(list(STARTING_WEIGHTS.values()))
 RARE = 1e-4
-"""Added to a share before its logarithm."""
+"""This is added to a share before its logarithm is taken."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Clues:
         return cls(memory, Bigram.fit(narratives), network)
 
     def __call__(self, query: Query, gap: Gap, neighbours: Neighbours) -> Floats:
-        """A row for each slot of the vocabulary, and a column for each starting weight."""
+        """Return a row of clues for each slot, with the columns of STARTING_WEIGHTS."""
         found = {
             "network": self.network.log_probabilities(gap)[self.verb_of_slot],
             "bigrams": self.bigram.summed(query),
@@ -114,11 +114,11 @@ class Clues:
         return self._by_verb(np.array([number for number in numbers if number >= 0], int))
 
     def _by_verb(self, verbs: Indices, weights: NDArray[Any] | None = None) -> Floats:
-        """The sum for each slot's verb."""
+        """Sum the weights by verb, and give each slot the sum of its verb."""
         return floats(np.bincount(verbs, weights, len(self.memory.verbs)))[self.verb_of_slot]
 
     def _by_slot(self, slots: Indices, weights: NDArray[Any] | None = None) -> Floats:
-        """The sum for each slot, with -1 for none."""
+        """Sum the weights by slot, leaving out those whose slot is -1."""
         return floats(np.bincount(slots + 1, weights, len(self.verb_of_slot) + 1)[1:])
 
     @cached_property
@@ -147,7 +147,7 @@ class Clues:
 
     @cached_property
     def _main_slot(self) -> Indices:
-        """For each clause of the memory, the main character's slot, or -1."""
+        """The main character's slot in each clause of the memory, or -1 if they have none."""
         memory, numbers = self.memory, self.bigram.numbers
         pairs = zip(memory.verb.tolist(), memory.dependency.tolist(), strict=True)
         return np.array(

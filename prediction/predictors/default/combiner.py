@@ -1,4 +1,4 @@
-"""Weighing each candidate's clues into one score: a linear part, and a small network beside it."""
+"""The combiner, which weighs each candidate's clues into one score."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,15 +16,15 @@ RIVALS = 100
 
 
 class Contest(NamedTuple):
-    """The right candidate, in the first row, and a sample of the others."""
+    """A training example: the right candidate, in the first row, and a sample of the others."""
 
     clues: Floats
     log_chances: Floats
-    """That of being drawn, which a sampled softmax takes off the scores."""
+    """Each row's log chance of being drawn, which a sampled softmax takes off its score."""
 
 
 def draw_contest(clues: Floats, right: int, start: Floats, random: np.random.Generator) -> Contest:
-    """Rivals are drawn mostly from those that the starting weights favour."""
+    """Draw rivals for the right candidate, mostly those that the starting weights favour."""
     scores = clues @ start
     chances = shares(np.exp(0.7 * (scores - scores.max())) + 1e-9)
     rows = np.r_[right, random.choice(len(clues), RIVALS, p=chances)]
@@ -37,7 +37,7 @@ class Combiner:
 
     @classmethod
     def fit(cls, contests: Sequence[Contest], start: Floats, random: np.random.Generator) -> Self:
-        """With few contests there are few steps, and the weights stay near `start`."""
+        """Learn from the contests. With few of them, the weights stay near `start`."""
         clues = floats([one.clues for one in contests]).reshape(-1, RIVALS + 1, len(start))
         log_chances = floats([one.log_chances for one in contests])
         every = clues.reshape(-1, len(start)) if contests else np.zeros((1, len(start)))

@@ -16,13 +16,13 @@ from prediction.predictors.default.clauses import Clauses
 class StoryMemory:
     clauses: Clauses
     stories: Sequence[str]
-    """Their ids."""
+    """The ids of the stories."""
     verbs: Sequence[str]
     frames: Sequence[Frame]
     dependencies: Sequence[str]
-    """The main character's. The first is empty, for events without them."""
+    """The main character's dependencies. The first is empty, for events without them."""
     events: Indices
-    """For each clause, the numbers of its verb, its frame and its dependency."""
+    """The numbers of each clause's verb, frame and dependency."""
 
     @classmethod
     def of(cls, narratives: Sequence[Narrative], vectors: Floats) -> Self:

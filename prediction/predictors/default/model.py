@@ -63,7 +63,7 @@ class Default(Predictor):
         return self._scored(query).scores.copy()
 
     def score(self, query: Query, candidates: Sequence[StoryEvent]) -> Scores:
-        """A candidate's other nouns count too, by how well they suit the story."""
+        """Score the candidates' slots, and add how well their other nouns suit the story."""
         nouns = [
             " ".join(x.noun for _, x in event.arguments() if x.entity != query.protagonist)
             for event in candidates
@@ -71,7 +71,7 @@ class Default(Predictor):
         return super().score(query, candidates) + self._suitability(query, nouns)
 
     def score_ending(self, query: Query, events: Sequence[StoryEvent], sentence: str) -> float:
-        """How much likelier its events are than usual, and how well its words suit the story."""
+        """Score how much likelier its events are than usual, and how its words suit the story."""
         usual = np.log(self.clues.bigram.usual)
         lifts = self.score_all(query) - usual
         slots = (event.slot(query.protagonist) for event in events)

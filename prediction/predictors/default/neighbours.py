@@ -16,16 +16,17 @@ PLACE_WEIGHTS = floats([3, 3, 1, 3.5, 2, -3, 1, 2])
 
 class Neighbours(NamedTuple):
     stories: Indices
-    """The most similar first."""
+    """The numbers of the similar stories, the most similar first."""
     rows: Indices
-    """All of their clauses."""
+    """The rows of all their clauses."""
     by_topic: Floats
-    """A share for each row, by its story alone."""
+    """Each row's share of the vote, by the likeness of its story alone."""
     traits: Floats
+    """The features of each row that PLACE_WEIGHTS weighs."""
 
     @property
     def by_place(self) -> Floats:
-        """A share for each row, by how well it would fill the gap."""
+        """Each row's share of the vote, by how well it would fill the gap."""
         return softmax(self.traits @ PLACE_WEIGHTS)
 
 

@@ -23,7 +23,7 @@ MOST_VERBS = 2_000
 INPUT_SCALE = 4
 INPUT_DROPOUT, HIDDEN_DROPOUT = 0.2, 0.3
 OPEN_SHARE = 0.3
-"""Of the examples, those that are shown without what follows them."""
+"""The share of the examples that are shown without what follows them."""
 
 Flags = NDArray[np.bool_]
 
@@ -58,7 +58,7 @@ class Network:
         )
 
     def log_probabilities(self, gap: Gap) -> Floats:
-        """One for each verb."""
+        """Return each verb's log probability of filling the gap."""
         weights = self.weights
         given = _inputs(gap.clauses, gap.places, np.array([gap.is_main]), np.array([gap.is_open]))
         hidden = np.maximum(given[0] @ weights["hidden"] + weights["hidden_bias"], 0)
@@ -67,6 +67,8 @@ class Network:
 
 
 class NetworkTrainer:
+    """Holds the network's weights during training, and computes their gradients."""
+
     def __init__(
         self,
         clauses: Clauses,
@@ -115,7 +117,7 @@ class NetworkTrainer:
 
 
 def _inputs(clauses: Clauses, places: Indices, is_main: Flags, is_open: Flags) -> Floats:
-    """Nothing here depends on the clause at the place itself."""
+    """Build the network's input for each place. It never depends on the clause at the place."""
 
     def side(direction: int, flag: Flags) -> Floats:
         room = clauses.room(places, direction)

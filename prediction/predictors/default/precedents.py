@@ -33,7 +33,7 @@ class Precedents:
         return [f'Told in {count} most similar training texts, such as "{best}".']
 
     def event(self, slot: Slot) -> StoryEvent:
-        """Each other argument is what most of the precedents have there, by weight."""
+        """Give the slot the other arguments that most of the precedents have, by weight."""
         event = bare_event(slot, self.query.protagonist_argument)
         places = self._telling(slot)
         frames = [self.memory.frames[x] for x in self.memory.frame[self.neighbours.rows[places]]]

@@ -42,7 +42,7 @@ class DefaultTrainer:
         self.meanings = dict(zip(verbs, Projection.of(meanings)(meanings), strict=True))
 
     def combiner(self) -> Combiner:
-        """One fold of a large corpus gives contests enough. A small one needs several."""
+        """Fit the combiner on held-out folds: one of a large corpus, or several of a small one."""
         order = self.random.permutation(len(self.narratives))
         folds = np.array_split(order, min(FOLDS, len(order))) if len(order) > 1 else []
         needed = int(np.ceil(CONTESTS * FOLDS / len(self.clauses.vectors) / 1.5))

@@ -1,4 +1,4 @@
-"""How likely each state is to tell a word or a slot."""
+"""What each state told in training, and so how likely it is to tell a word or a slot."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -24,17 +24,17 @@ Cells = list[tuple[int, int]]
 
 @dataclass(frozen=True)
 class Emissions:
-    """A state's counts are smoothed with its script's, and those with the corpus's.
+    """The states' counts, smoothed with their script's, and those with the corpus's.
 
     An aside has the script's estimate. Its counts stand with the script's start.
     """
 
     counts: csr_array
-    """Items by states."""
+    """A row is an item, and a column is a state."""
     scripts: Indices
 
     def lifts(self, item: int | None) -> Causes:
-        """The item's probability under each cause, over that in the whole corpus.
+        """Return the item's probability under each cause, over that in the whole corpus.
 
         None is an unseen item, which a well-attested event is least likely to tell.
         """
@@ -47,7 +47,7 @@ class Emissions:
         return Causes(in_state, in_script)
 
     def mixture(self, causes: Causes) -> Scores:
-        """Each item's probability, given that of each cause."""
+        """Return each item's probability, given that of each cause."""
         of_states = causes.states / self._state_totals
         passed_on = WEIGHT_OF_SCRIPT * np.bincount(self.scripts, of_states)
         of_scripts = (causes.asides + passed_on) / self._script_totals
@@ -72,6 +72,8 @@ class Emissions:
 
 
 class EmissionCounts:
+    """Counts the slots, words and arguments that each state told in training."""
+
     def __init__(self, told: Sequence[ToldScript], vocabulary: Sequence[Slot]) -> None:
         self.slots = {slot: number for number, slot in enumerate(vocabulary)}
         self.words: dict[str, int] = {}
@@ -108,7 +110,7 @@ def _emissions(cells: Cells, size: int, scripts: Indices) -> Emissions:
 
 
 def _told_events(told: Sequence[ToldScript]) -> Iterator[tuple[int, StoryEvent]]:
-    """Each with its state. An aside has its script's start."""
+    """Yield each told event with its state. That of an aside is its script's start."""
     start = 0
     for one in told:
         states = {event.id: start + n for n, event in enumerate(one.script.events, 1)}
@@ -117,6 +119,6 @@ def _told_events(told: Sequence[ToldScript]) -> Iterator[tuple[int, StoryEvent]]
 
 
 def words_of(event: StoryEvent) -> list[str]:
-    """Its verb first, marked to keep "to water" apart from "water"."""
+    """List the event's verb and then its nouns. The verb is marked, as "water" can be both."""
     nouns = (one.noun for _, one in event.arguments() if one.noun not in PRONOUN_GROUPS)
     return [f"to {event.predicate}", *nouns]

@@ -1,4 +1,4 @@
-"""The hidden walk through a script, and where it stands at a gap."""
+"""The hidden walk through a script: its moves between events, and where it stands at a gap."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -31,15 +31,15 @@ class Lattice:
     """Each script has a state for its start, then one for each event. An aside keeps the state."""
 
     scripts: Indices
-    """For each state, its script."""
+    """The number of each state's script."""
     moves: csr_array
     """The probability that the column is the next event told. None leads to another script."""
     priors: Scores
     aside_rates: Scores
-    """For each script, the share of told events that are not its own."""
+    """The share of each script's told events that are not its own."""
 
     def at_gap(self, before: Iterable[Causes], after_reversed: Iterable[Causes]) -> Causes:
-        """From the likelihoods of the events around it, the probability of each cause.
+        """Find each cause's probability in the gap, from the likelihoods of the events around it.
 
         This is the forward-backward algorithm, with nothing observed in the gap.
         """
@@ -72,7 +72,7 @@ class Lattice:
 
 
 def _scaled(weights: Scores) -> Scores:
-    """The floor keeps past and future from ruling each other out."""
+    """Scale the weights to sum 1, with a floor that keeps past and future from cancelling out."""
     return np.asarray(weights / weights.sum()).clip(min=1e-100)
 
 
@@ -88,7 +88,7 @@ def lattice_of(told: Sequence[ToldScript]) -> Lattice:
 
 
 def _moves(told: ToldScript) -> Scores:
-    """Row 0 is the start. Later events get a share by their nearness, so any may be skipped."""
+    """Return a script's moves. Row 0 is the start, and any event may be skipped."""
     ids = [event.id for event in told.script.events]
     moves = np.zeros((len(ids) + 1, len(ids) + 1))
     if ids:
@@ -100,7 +100,7 @@ def _moves(told: ToldScript) -> Scores:
 
 
 def _aside_rate(told: ToldScript) -> float:
-    """Stories that were never mapped say nothing about it."""
+    """Estimate the share of asides. Stories that were never mapped say nothing about it."""
     if not (ids := {event.id for event in told.script.events}):
         return 1.0
     marks = ([event.type not in ids for event in one.events] for one in told.tellings)

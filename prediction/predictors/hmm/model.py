@@ -26,7 +26,7 @@ from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Se
 
 WINDOW = 24
 TEMPER = 0.5
-"""The power of a word's likelihood. The words of a story are far from independent."""
+"""The power to which a word's likelihood is raised, as a story's words are far from independent."""
 REASONS = 2
 
 
@@ -38,14 +38,14 @@ class ScriptHmm(Predictor):
     words: Sequence[str]
     scenarios: Sequence[str]
     labels: Sequence[str]
-    """For each state. A start has none."""
+    """The label of each state's event. A script's start has none."""
     lattice: Lattice
     slot_emissions: Emissions
     word_emissions: Emissions
     leads: Scores
-    """For each slot, how often it is that of its narrative's main entity."""
+    """How often each slot is that of its narrative's main entity."""
     arguments: dict[str, list[str]]
-    """By state and slot, the usual object, preposition and object of that."""
+    """The usual object, preposition and prepositional object, by state and slot."""
 
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
@@ -72,7 +72,7 @@ class ScriptHmm(Predictor):
         )
 
     def causes(self, query: Query) -> Causes:
-        """The probability that each state tells the missing event, or an aside of each script."""
+        """Find how likely each state is to tell the missing event, and each script an aside."""
         return self._causes(query.before[-WINDOW:], query.after[:WINDOW][::-1])
 
     @cached_property
@@ -88,7 +88,7 @@ class ScriptHmm(Predictor):
         return np.asarray(np.log(weights / weights.sum()))
 
     def score(self, query: Query, candidates: Sequence[StoryEvent]) -> Scores:
-        """A candidate's nouns count too."""
+        """Score the candidates by their slots and their nouns."""
         causes, suits = self.causes(query), self._suits(query)
         total = self.slot_emissions.mixture(causes) @ suits
         scores = np.full(len(candidates), -np.inf)
@@ -125,7 +125,7 @@ class ScriptHmm(Predictor):
         return events
 
     def _tellers(self, slot: Slot, causes: Causes) -> list[int]:
-        """Of the states that told it in training, those likeliest to tell it here."""
+        """Of the states that told the slot in training, find those likeliest to tell it here."""
         states, _ = row_of(self.slot_emissions.counts, self.numbers[slot])
         lifts, scripts = self.slot_emissions.lifts(self.numbers[slot]), self.lattice.scripts[states]
         is_event = np.array([bool(self.labels[state]) for state in states])
@@ -142,7 +142,7 @@ class ScriptHmm(Predictor):
         return Causes(states**TEMPER, asides**TEMPER)
 
     def _suits(self, query: Query) -> Scores:
-        """The main entity has other slots than the things that it handles."""
+        """Weigh the slots for this protagonist, as a main entity has other slots than things."""
         share = np.asarray((self.leads + 0.1) / (self.slot_emissions.totals + 0.2))
         return share if query.is_main else 1 - share
 

@@ -31,11 +31,11 @@ NOUNS_IN_A_NAME = 3
 class ToldScript:
     script: Script
     tellings: Sequence[Narrative]
-    """Each event's type is the id of one of the script's events, or else it is an aside."""
+    """The narratives. An event whose type is no id of the script's events is an aside."""
 
 
 def told_scripts(narratives: Sequence[Narrative], setup: Setup) -> list[ToldScript]:
-    """A given script stands for its scenario's sequences, and takes in its stories."""
+    """Pair scripts with narratives. A given script replaces its scenario's sequences."""
     groups = defaultdict[tuple[str, bool], list[Narrative]](list)
     for narrative in (one for one in narratives if one.events):
         groups[name_key(narrative.scenario), narrative.from_steps].append(narrative)
@@ -69,7 +69,7 @@ def script_narratives(script: Script) -> Iterator[Narrative]:
 def _topics(
     stories: list[Narrative], encoder: Encoder, progress: Progress
 ) -> list[list[Narrative]]:
-    """Ward's clusters of the stories, each as the mean of its events' vectors."""
+    """Cluster the stories by Ward's method, each as the mean of its events' vectors."""
     count = min(len(stories), MOST_CLUSTERED) // STORIES_A_TOPIC
     if count < 2:
         return [stories] if stories else []
@@ -106,7 +106,7 @@ def _induced(narratives: Sequence[Narrative], encoder: Encoder, progress: Progre
 
 
 def _steps(narrative: Narrative) -> list[str]:
-    """As the crowd would write them. A story's step is an event, with its pronouns resolved."""
+    """Word a narrative as the crowd's steps. A story's step is an event with resolved pronouns."""
     if narrative.from_steps:
         return [sentence.removeprefix("I ") for sentence in narrative.sentences]
     return [str(_without_speaker(event)) for event in narrative.events]

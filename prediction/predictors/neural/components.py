@@ -13,9 +13,9 @@ from prediction.predictors.neural.training import PADDING, Tensor, in_batches, p
 RELATION, VERB, NOUN = range(3)
 MOST_TOKENS = 30, 4000, 1500
 KINDS = RELATION, VERB, NOUN, NOUN, RELATION, NOUN
-"""The protagonist's dependency, the verb, subject, object, preposition and its object."""
+"""An event is the protagonist's dependency, verb, subject, object, preposition and its object."""
 FORWARD, BACKWARD = range(2)
-"""The tokens that start a sequence."""
+"""One of these tokens starts each run, to say in which direction it is read."""
 WINDOW = 40
 BATCH = 12
 WEIGHT_OF_ARGUMENTS = 0.4
@@ -27,7 +27,7 @@ def components(event: StoryEvent, protagonist: int | None) -> tuple[str, ...]:
 
 
 class Components:
-    """Each kind of component has a span of the numbers."""
+    """Numbers the components of events. Each kind of component has a span of the numbers."""
 
     def __init__(self, tokens: Sequence[Tokens]) -> None:
         self.tokens = tokens
@@ -54,7 +54,7 @@ class Components:
         return [x for one in events for x in map(self.number, KINDS, components(one, protagonist))]
 
     def batches(self, narratives: Sequence[Narrative], chance: random.Random) -> list[Tensor]:
-        """Each narrative once, in one direction and with one protagonist, mostly the main one."""
+        """Batch each narrative once, in a random direction and mostly for its main entity."""
         runs = []
         for narrative in narratives:
             chains = narrative.chains()
@@ -73,11 +73,11 @@ class ComponentReader(Reader):
         self.spans = components.spans
 
     def odds(self, outputs: Tensor, kind: int) -> Tensor:
-        """The log probabilities of this kind's tokens."""
+        """Return the log probabilities of this kind's tokens."""
         return self.logits(outputs, self.spans[kind]).log_softmax(-1)
 
     def loss(self, batch: Tensor) -> Tensor:
-        """The mean for an event. Its verb and dependency count most."""
+        """Return the mean loss of an event, in which its verb and dependency count most."""
         outputs, _ = self.read(batch[:, :-1].clamp(min=0))
         targets = batch[:, 1:].reshape(-1, len(KINDS))
         real = targets[:, 0] != PADDING

@@ -53,7 +53,7 @@ from prediction.predictors.unigram import seen_in_training
 EPOCHS = 16
 BEAM = 5
 WEIGHT_OF_SIDE = 0.7
-"""Below 1, as the two sides of a gap tell much the same."""
+"""It is below 1, as the two sides of a gap tell much the same."""
 
 
 class GapSide(NamedTuple):
@@ -72,7 +72,7 @@ class Lstm(Predictor):
     components: Components
     network: ComponentReader
     losses: list[float]
-    """On held-out training data: at the start, and after each epoch."""
+    """The loss on held-out training data at the start and after each epoch."""
 
     def __post_init__(self) -> None:
         # One question asks for the same side several times, and for an empty one.
@@ -91,7 +91,7 @@ class Lstm(Predictor):
             return self._slot_scores(query)
 
     def score(self, query: Query, candidates: Sequence[StoryEvent]) -> Scores:
-        """The slot's score, plus what the context adds to the odds of the arguments."""
+        """Score each candidate's slot, and add what the context adds to its arguments' odds."""
         if not candidates:
             return np.zeros(0)
         runs = padded([self.components.numbered([one], query.protagonist) for one in candidates])
@@ -190,7 +190,7 @@ class Lstm(Predictor):
 
 
 def _event(protagonist: EventArgument, slot: Slot, words: Sequence[str]) -> StoryEvent:
-    """The protagonist keeps the slot's place, whatever the network would put there."""
+    """Build the predicted event. The protagonist keeps its slot, whatever the network put there."""
     subject, direct, preposition, other = words
     bare = bare_event(slot, protagonist)
     if slot.dependency in (SUBJECT, OBJECT) and not (preposition and other):

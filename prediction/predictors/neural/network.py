@@ -1,4 +1,4 @@
-"""An LSTM that reads tokens and gives the odds of the next one."""
+"""Numbered tokens, an LSTM that predicts the next of them, and beam search with it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -16,6 +16,8 @@ UNKNOWN, NOTHING = 0, 1
 
 
 class Tokens:
+    """Numbers words, with the one number UNKNOWN for all the rare ones."""
+
     def __init__(self, known: Sequence[str]) -> None:
         self.known = list(known)
         self.words = ["?", "", *known]
@@ -34,12 +36,12 @@ class Tokens:
 
 
 class ReaderState(NamedTuple):
-    """What is kept of the tokens read, with a row for each sequence."""
+    """What a reader keeps of the tokens that it has read, with a row for each sequence."""
 
     hidden: Tensor
     cell: Tensor
     total: Tensor
-    """The sum of their embeddings."""
+    """The sum of the tokens' embeddings."""
     count: Tensor
 
     def rows(self, numbers: Tensor | list[int]) -> "ReaderState":
@@ -47,8 +49,11 @@ class ReaderState(NamedTuple):
 
 
 class Reader(nn.Module):
-    """Input and output share their embeddings. The mean of all that was read joins the LSTM's
-    output, since a small corpus can't teach the cell to hold a topic for long."""
+    """An LSTM over tokens, whose input and output share their embeddings.
+
+    The mean of all that was read joins its output, since a small corpus can't teach the cell to
+    hold a topic for long.
+    """
 
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -59,7 +64,7 @@ class Reader(nn.Module):
         self.topic = nn.Linear(WIDTH, WIDTH, bias=False)
 
     def read(self, tokens: Tensor, memory: ReaderState | None = None) -> tuple[Tensor, ReaderState]:
-        """The output after each token."""
+        """Return the output after each token, and the state after the last."""
         memory = memory or blank_memory(len(tokens))
         vectors = self.thinned(self.embedding(tokens))
         outputs, (hidden, cell) = self.lstm(vectors, (memory.hidden[None], memory.cell[None]))
@@ -72,7 +77,7 @@ class Reader(nn.Module):
         return nn.functional.linear(outputs, self.embedding.weight[among], self.bias[among])
 
     def thinned(self, vectors: Tensor) -> Tensor:
-        """Dropout with one mask for a whole sequence (Gal and Ghahramani 2016)."""
+        """Apply dropout with one mask for a whole sequence (Gal and Ghahramani 2016)."""
         mask = vectors.new_ones(len(vectors), 1, WIDTH)
         return vectors * nn.functional.dropout(mask, DROPOUT) if self.training else vectors
 
@@ -89,7 +94,7 @@ def beam_search(
     choices: Callable[[Tensor, Tensor], Tensor | None],
     width: int,
 ) -> tuple[Tensor, Tensor]:
-    """For each token of `first`, the likeliest ways to go on and their log probabilities.
+    """Find the likeliest ways to go on from each token of `first`, with their log probabilities.
 
     `choices` takes the paths so far and the outputs after them. It gives the log probability of
     every token, or None to stop. Both results have the shape (starts, width, ...), best first.

@@ -60,7 +60,7 @@ class Sentences:
         return text[:1].upper() + text[1:]
 
     def batches(self, narratives: Sequence[Narrative], chance: random.Random) -> list[Pairs]:
-        """Some sentences lose their context, so that the network also learns their plain odds."""
+        """Batch each sentence with its context. Some lose it, so that plain odds are learnt too."""
         pairs = []
         for told in (narrative.sentences for narrative in narratives):
             for place, sentence in enumerate(told):
@@ -87,14 +87,14 @@ class EncoderDecoder(nn.Module):
         return ReaderState(last, last, (vectors * real[..., None]).sum(1), lengths.float())
 
     def loss(self, batch: Pairs) -> Tensor:
-        """The mean for a word."""
+        """Return the mean loss of a word."""
         outputs, _ = self.decoder.read(batch.sentences[:, :-1].clamp(min=0), self.encode(batch[0]))
         real = batch.sentences[:, 1:] != PADDING
         logits = self.decoder.logits(outputs[real])
         return nn.functional.cross_entropy(logits, batch.sentences[:, 1:][real])
 
     def write(self, context: list[int], width: int) -> list[tuple[list[int], float]]:
-        """Sentences and their log probabilities. The best for its length comes first."""
+        """Return sentences with their log probabilities, the best for its length first."""
         memory, first = self.encode(padded([context])), padded([[NOTHING]])[0]
         paths, scores = beam_search(self.decoder, memory, first, self._choices, width)
         found = zip(paths[0].tolist(), scores[0].tolist(), strict=True)

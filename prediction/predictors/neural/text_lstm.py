@@ -36,7 +36,7 @@ REMEMBERED = 64
 class WrittenSentence(NamedTuple):
     text: str
     share: float
-    """Of the beam's probability."""
+    """The sentence's share of the beam's probability."""
     narrative: Narrative
 
 
@@ -49,7 +49,7 @@ class TextLstm(Predictor):
     sentences: Sentences
     network: EncoderDecoder
     losses: list[float]
-    """On held-out training data: at the start, and after each epoch."""
+    """The loss on held-out training data at the start and after each epoch."""
     _beams: dict[tuple[int, ...], list[WrittenSentence]] = field(default_factory=dict)
 
     @classmethod
@@ -92,7 +92,7 @@ class TextLstm(Predictor):
         return list(map(found.get, slots, super().complete(query, slots)))
 
     def _beam(self, query: Query) -> list[WrittenSentence]:
-        """One question asks for it several times."""
+        """Return the written sentences. They are kept, as one query asks for them several times."""
         context = tuple(self.sentences.context(query.sentences_before))
         if (beam := self._beams.get(context)) is None:
             if len(self._beams) >= REMEMBERED:
@@ -108,7 +108,7 @@ class TextLstm(Predictor):
         return list(map(WrittenSentence, texts, softmax(scores), parsed))
 
     def _events(self, written: WrittenSentence, query: Query) -> dict[Slot, StoryEvent]:
-        """The protagonist is whoever has its noun, or else a "he" or "she"."""
+        """Find the protagonist's events. It is whoever has its noun, or else a "he" or "she"."""
         events, protagonist = written.narrative.events, query.protagonist_argument
         entities = {x.noun: x.entity for one in events[::-1] for _, x in one.arguments()}
         nouns = [protagonist.noun, *(() if protagonist.noun in SPEAKERS else ("he", "she"))]

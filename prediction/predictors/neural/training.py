@@ -25,7 +25,7 @@ PADDING = -100
 
 Tensor = Any
 Network = Any
-"""A module with `loss(batch)`."""
+"""A PyTorch module that has a method `loss(batch)`."""
 Example = TypeVar("Example")
 Batches = Callable[[Sequence[Narrative], random.Random], Sequence[Any]]
 
@@ -37,7 +37,7 @@ def train(
     epochs: int,
     setup: Setup,
 ) -> tuple[Network, list[float]]:
-    """The network at its best, and the held-out loss at the start and after each epoch."""
+    """Return the network at its best, and its held-out loss at the start and after each epoch."""
     taught, held = _hold_out(narratives, setup.seed)
     chance = random.Random(setup.seed)
     checks = batches(held, chance)
@@ -66,7 +66,7 @@ def train(
 def _hold_out(
     narratives: Sequence[Narrative], seed: int
 ) -> tuple[Sequence[Narrative], Sequence[Narrative]]:
-    """A handful of texts has none to spare."""
+    """Split off the texts for early stopping, unless there are too few to spare any."""
     different = {one.sentences or one.events for one in narratives}
     if len(different) < FEWEST_TO_HOLD_OUT:
         return narratives, narratives
@@ -90,7 +90,7 @@ def _mean_loss(network: Network, batches: Sequence[Any]) -> float:
 def in_batches(
     examples: Sequence[Example], size: int, length: Callable[[Example], int], chance: random.Random
 ) -> list[list[Example]]:
-    """Those of like length together, so that little is padding."""
+    """Batch examples of like length together, so that little is padding."""
     ordered = sorted(examples, key=lambda one: length(one) * chance.uniform(1, 1.2))
     batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
     chance.shuffle(batches)
@@ -104,7 +104,7 @@ def padded(rows: Sequence[Sequence[int]], filler: int = PADDING) -> Tensor:
 
 @contextmanager
 def _one_thread() -> Iterator[None]:
-    """At this size more threads mostly wait, and their number changes the rounding."""
+    """Use one thread. At this size more of them mostly wait, and their number changes rounding."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
