@@ -1,1 +1,1 @@
-"""Scenarios and their sequences: imported from files or collected from a crowd."""
+"""This app holds scenarios, sequences and stories, imported from files or written by a crowd."""

@@ -1,3 +1,5 @@
+"""Registers acquisition's crowd tasks and jobs."""
+
 from django.apps import AppConfig
 
 

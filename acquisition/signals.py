@@ -1,18 +1,18 @@
-"""What upper apps can react to. Each is sent inside the transaction that makes the change."""
+"""The signals that upper apps can react to. Most are sent in the transaction of the change."""
 
 from django.dispatch import Signal
 
 answer_stored = Signal()
-"""With `assignment`. Sent in a contributor's request: receivers only submit delayed jobs."""
+"""Sent with `assignment`, in a contributor's request, so receivers only submit delayed jobs."""
 
 inclusion_changed = Signal()
-"""With `scenarios`, in which answers, sequences or stories were left out or taken back."""
+"""Sent with the `scenarios` in which answers, sequences or stories were excluded or included."""
 
 scenario_renamed = Signal()
-"""With `scenario`, and `old_key`: the `name_key` that it had."""
+"""Sent with `scenario`, and `old_key`, which is the `name_key` that it had."""
 
 contributor_erased = Signal()
-"""With `contributor`, their `scenarios`, and the query sets `sequences` and `stories`.
+"""Sent with `contributor`, their `scenarios`, and the query sets `sequences` and `stories`.
 
 `contributor` is None for imported sequences and stories. The rows are already blank, and `steps`
 has what they said. Receivers drop what they derived, and may return a sentence about it.

@@ -51,7 +51,7 @@ def erase_page(request: HttpRequest) -> HttpResponse:
 def erase_writers(
     model_admin: Any, request: HttpRequest, texts: QuerySet[Any]
 ) -> HttpResponse | None:
-    """Leads to the page that shows what would go."""
+    """Go to the Erase page, which shows all that the chosen texts' writers have left."""
     if len(ids := texts.values_list("id", flat=True)[: MOST_AT_ONCE + 1]) > MOST_AT_ONCE:
         messages.error(request, f"Choose at most {MOST_AT_ONCE} at a time.")
         return None

@@ -1,4 +1,4 @@
-"""Reading what people wrote."""
+"""The admin's list of sequences, with its actions to exclude, include and erase."""
 
 from django.contrib import admin
 from django.db.models import QuerySet

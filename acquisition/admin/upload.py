@@ -71,7 +71,10 @@ def _import(request: HttpRequest, *, dry_run: bool) -> dict[str, Any]:
 
 
 def _choices(options: ReadOptions) -> dict[str, Any]:
-    """The choices would go to every table, so they are offered for one table only."""
+    """The preview's choices of column roles and consent answers.
+
+    They would apply to every table, so they are offered only when there is one.
+    """
     if len(tables := [file for file in options.files if file.columns]) != 1:
         return {"has_several_tables": bool(tables)}
     columns = [column for column in tables[0].columns if column.heading or column.values]
@@ -87,7 +90,10 @@ def _choices(options: ReadOptions) -> dict[str, Any]:
 
 
 def _chosen_roles(request: HttpRequest) -> dict[str, str]:
-    """By number, as titles may repeat. A guess that nobody changed is no choice."""
+    """The roles that the user chose, by column number, as titles may repeat.
+
+    A guess that nobody changed is no choice.
+    """
     fields = request.POST.dict().items()
     sent = {
         f"#{x.removeprefix(ROLE_FIELD)}": role for x, role in fields if x.startswith(ROLE_FIELD)

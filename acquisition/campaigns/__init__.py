@@ -1,1 +1,1 @@
-"""The services that run a campaign, from setting it up to paying."""
+"""The interface that crowd tasks implement. `services/campaigns` runs the campaigns."""

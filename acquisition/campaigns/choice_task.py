@@ -19,6 +19,8 @@ from acquisition.models import Assignment, Item, Scenario, Wording
 
 
 class Passage(NamedTuple):
+    """A text that a contributor reads before choosing."""
+
     title: str
     text: str
     mark: tuple[int, int] = (0, 0)
@@ -40,20 +42,24 @@ class Passage(NamedTuple):
 
 
 class Option(NamedTuple):
+    """One answer that a contributor can choose."""
+
     value: str
     text: str
     minor: bool = False
-    """Shown smaller, as the gaps between steps are."""
+    """Whether the option is shown smaller, as the gaps between steps are."""
     summary: str = ""
     """What the researcher reads, where `text` makes no sense alone."""
 
 
 class Prompt(NamedTuple):
+    """All that a choice task shows for one item."""
+
     passages: Sequence[Passage]
     legend: str
     options: Sequence[Option]
     background: Sequence[Passage] = ()
-    """What a contributor sees in the options, and a researcher needs to check an answer."""
+    """Passages that a contributor sees in the options, and a researcher needs beside an answer."""
 
     @property
     def for_review(self) -> list[Passage]:
@@ -64,6 +70,8 @@ class Prompt(NamedTuple):
 
 
 class Judgement(NamedTuple):
+    """An item's answer, aggregated from its votes."""
+
     item: Item
     label: str
     confidence: float
@@ -77,6 +85,8 @@ class Judgement(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """Whether a judgement has been applied, and why or why not."""
+
     is_applied: bool
     reason: str
 
@@ -96,10 +106,13 @@ class ChoiceTask(Task):
 
     @abstractmethod
     def prompt(self, item: Item, wording: Wording) -> Prompt | None:
-        """What to show, or None if it has gone. Take own words from `wording.say(key)`."""
+        """What to show for the item, or None if its subject has gone.
+
+        Take the task's own words from `wording.say(key)`.
+        """
 
     def material(self, item: Item) -> Any:
-        """What `prefetch` gives the item. Outside a list it is loaded anew each time."""
+        """What `prefetch` has loaded for the item. Outside a list it is loaded anew each time."""
         if item.material is None:
             self.prefetch([item := copy(item)])
         return item.material
@@ -116,7 +129,7 @@ class ChoiceTask(Task):
         raise Mistake(wording.say("choose_one"))
 
     def store(self, assignment: Assignment, answer: str) -> None:
-        """Runs again if the contributor goes back and chooses another option."""
+        """Keep the chosen option. This runs again if the contributor goes back and changes it."""
         assignment.label = answer
 
     def is_stored(self, assignment: Assignment, answer: str) -> bool:
@@ -143,4 +156,4 @@ class ChoiceTask(Task):
         """Take back what `enforce` did."""
 
     def follow(self, scenarios: Iterable[Scenario]) -> None:
-        """Called when these scenarios' judgements may have changed without a new vote."""
+        """React to these scenarios' judgements, which may have changed without a new vote."""

@@ -14,12 +14,14 @@ from loomcore.messages.refusal import unknown
 
 
 class Proposal(NamedTuple):
+    """An item that a task offers to a campaign."""
+
     key: str
-    """The same for the same question, at most 100 characters."""
+    """A name of up to 100 characters, which is the same whenever the question is."""
     content: dict[str, Any]
-    """What the task needs to show it, as JSON. Ids only: people's text may be erased."""
+    """What the task needs to show the item, as JSON. It holds ids only, as text may be erased."""
     known_answer: str = ""
-    """Makes it a test of the contributor, outside the quota."""
+    """If there is one, the item tests the contributor and is outside the quota."""
 
 
 class Mistake(ValueError):
@@ -27,13 +29,15 @@ class Mistake(ValueError):
 
 
 class Task(ABC):
+    """A kind of work that a campaign can ask for."""
+
     name: str
     title: str
     summary: str
     minutes: float
-    """For one answer."""
+    """The time that one answer usually takes."""
     defaults: Mapping[str, Any]
-    """For a campaign's fields: instructions, example, quota, tasks_each and any others."""
+    """The default values of a campaign's instructions, example, quota, tasks_each and so on."""
     settings: tuple[str, ...] = ()
     """The campaign fields that matter only for this kind of task."""
     phrases: Mapping[str, str]
@@ -52,7 +56,7 @@ class Task(ABC):
         return [Proposal("", {})]
 
     def prefetch(self, items: Collection[Item]) -> None:  # noqa: B027 (most tasks need nothing)
-        """Before a list is shown: load what its items are about at once, into their `material`."""
+        """Load what the items of a list are about in one go, into each item's `material`."""
 
     @abstractmethod
     def show(self, item: Item, wording: Wording, entered: Entered) -> dict[str, Any] | None:
@@ -60,11 +64,11 @@ class Task(ABC):
 
     @abstractmethod
     def read(self, item: Item, wording: Wording, entered: Entered) -> Any:
-        """The answer, or a `Mistake`."""
+        """Turn what was entered into an answer, or raise a `Mistake`."""
 
     @abstractmethod
     def store(self, assignment: Assignment, answer: Any) -> None:
-        """Runs in the contributor's request and transaction. The caller saves the assignment."""
+        """Store the answer, in the contributor's transaction. The caller saves the assignment."""
 
     @abstractmethod
     def is_stored(self, assignment: Assignment, answer: Any) -> bool:

@@ -1,4 +1,4 @@
-"""What a page counted while an answer was written. The counts travel with its drafts."""
+"""What a contributor has entered on a page: steps or a story, and counts of keys and pastes."""
 
 import re
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 MAX_COUNT = 1_000_000
 LIST_MARK = r"^\s*(?:[-*•\u2013]\s+|\(?\d{1,3}[.)](?!\d)\s*)"
-"""What the page takes off each line. Its script reads this pattern too."""
+"""The list mark that the page takes off each pasted line. Its script reads this pattern too."""
 
 
 Entered = Mapping[str, list[str]]
@@ -15,13 +15,16 @@ Entered = Mapping[str, list[str]]
 
 class Keystrokes(NamedTuple):
     pasted: int
-    """Characters."""
+    """The number of characters that were pasted."""
     presses: int | None
-    """None where the browser ran no script."""
+    """The number of key presses, or None if the browser ran no script."""
 
 
 def keystrokes(entered: Entered, replaced: Entered) -> Keystrokes:
-    """Text that was copied over from a replaced tab counts as it was written there."""
+    """The counts that the page sent with an answer.
+
+    Text that was copied over from a replaced tab counts as it was written there.
+    """
     pasted, presses = _count(entered, "pasted") or 0, _count(entered, "presses")
     if pasted and (carried := len(written_text(replaced))):
         pasted = max(pasted - carried, 0) + (_count(replaced, "pasted") or 0)
@@ -31,7 +34,7 @@ def keystrokes(entered: Entered, replaced: Entered) -> Keystrokes:
 
 
 def written_text(entered: Entered) -> str:
-    """The steps, one a line, or the story."""
+    """The entered steps, one on each line, or else the entered story."""
     return "\n".join(entered_steps(entered)) or entered_story(entered)
 
 
@@ -45,7 +48,7 @@ def entered_story(entered: Entered) -> str:
 
 
 def pasted_steps(text: str) -> list[str]:
-    """What the page makes of a paste. A browser test holds the two together."""
+    """The steps that the page's script makes of a paste. A browser test compares the two."""
     lines = (re.sub(LIST_MARK, "", line).strip() for line in re.split(r"[\r\n]+", text))
     return [line for line in lines if line]
 

@@ -99,7 +99,7 @@ STAND_INS = {
     "unsent": "",
     "written": "",
 }
-"""For a translation that lacks one of these phrases: another that is as true, or "" for none."""
+"""The phrase that stands in, or "" for none, where a translation lacks one of these."""
 WORDS = ("word_1", "word_2", "word_3", "word_4", "word_5")
 
 
@@ -108,7 +108,7 @@ def is_english(language: str) -> bool:
 
 
 def completed(texts: Mapping[str, str], language: str) -> dict[str, str]:
-    """With every phrase, also where the texts were stored before there was such a phrase."""
+    """The texts, plus any phrase that didn't exist yet when they were stored."""
     full = {**PHRASES, **texts}
     if is_english(language):
         return full

@@ -17,11 +17,11 @@ class Platform:
     """The link's names for the person, the study and the session."""
     link_query: str = ""
     return_url: str = ""
-    """Completed by a code."""
+    """The address of the way back, to which a completion code is appended."""
     fee_percent: Decimal = Decimal(0)
-    """For academic accounts."""
+    """The platform's fee for academic accounts."""
     own_minimums: dict[str, Decimal] = field(default_factory=dict)
-    """Its least hourly pay by currency, where that differs from Prolific's."""
+    """The least hourly pay by currency, where that differs from Prolific's."""
 
     def minimum_hourly(self, currency: str) -> Decimal:
         return self.own_minimums.get(currency, MINIMUM_HOURLY[currency])

@@ -8,7 +8,7 @@ MAX_STEPS_IN_SEQUENCE = 200
 MAX_STEPS_AT_ONCE = 2_000_000
 MAX_STEP_LENGTH = 2_000
 MAX_STORY_LENGTH = 20_000
-"""In characters. Mapping compares each clause of a story with each of its words."""
+"""The limit in characters. Mapping compares each clause of a story with each of its words."""
 MAX_NAME_LENGTH = 200
 
 # Neither XML nor PostgreSQL can hold all of these, and terminals obey some. The last is the

@@ -1,4 +1,4 @@
-"""Joining what several files hold into one corpus."""
+"""What each file holds, and the one corpus that several files make together."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,6 +17,8 @@ Record = TypeVar("Record", SequenceRecord, LinkRecord, LabelRecord)
 
 @dataclass(slots=True)
 class SequenceDraft:
+    """Collects one sequence's steps, which a file may give in any order."""
+
     scenario: str
     id: str
     source_id: str
@@ -48,6 +50,8 @@ class SequenceDraft:
 
 @dataclass(frozen=True)
 class FileContent:
+    """The sequences, links and labels that were read from one file."""
+
     file: str
     sequences: list[SequenceRecord] = field(default_factory=list)
     links: list[LinkRecord] = field(default_factory=list)
@@ -58,6 +62,8 @@ class FileContent:
 
 @dataclass
 class ScenarioCorpus:
+    """All that the files hold for one scenario."""
+
     name: str
     place: Place
     """The first file that speaks of this scenario."""
@@ -110,7 +116,10 @@ class Corpus:
 
 
 def gather(contents: Iterable[FileContent]) -> Corpus:
-    """A sequence that several files hold counts once. Ids are unique within each scenario."""
+    """Join the files' contents by scenario.
+
+    A sequence that several files hold counts once. Ids are unique within each scenario.
+    """
     scenarios: dict[str, ScenarioCorpus] = {}
     notes: list[str] = []
 

@@ -19,12 +19,16 @@ LONG_PART = re.compile(r"(?:R_)?(?<![^\W_])(?=[A-Za-z]*\d)[A-Za-z\d]{10,}")
 
 
 class Identity(NamedTuple):
+    """What a project knows a sequence by: its own id, its file's id, and its steps' digest."""
+
     id: str
     source_id: str
     digest: str
 
 
 class Admission(NamedTuple):
+    """A file's sequence, with the identity that it already had or has just been given."""
+
     record: SequenceRecord
     identity: Identity
     is_new: bool
@@ -35,18 +39,18 @@ def text_digest(text: str) -> str:
 
 
 def steps_digest(steps: Iterable[StepRecord]) -> str:
-    """Blind to list numbers, which a contributor's answer keeps and an import may drop."""
+    """A digest of the steps without list numbers, which an answer keeps and an import may drop."""
     content = json.dumps([(step.position, step.text) for step in without_numbering(tuple(steps))])
     return text_digest(content)
 
 
 def hidden_source_id(platform_id: str) -> str:
-    """Recognises a platform's answer in a later export, without keeping the platform's id."""
+    """A digest that recognises an answer in a later export, without keeping the platform's id."""
     return HIDDEN + text_digest(platform_id)
 
 
 def writer_digest(person_id: str) -> str:
-    """Finds a person's work again. It ignores letter case, which e-mail addresses vary in."""
+    """A digest that finds a person's work again. It ignores case, in which e-mail addresses vary."""
     return hidden_source_id(person_id.strip().casefold())
 
 
@@ -68,12 +72,15 @@ def kept_of(source_id: str, scenario: str) -> tuple[str, set[str]]:
 
 
 def as_hidden(source_id: str) -> str:
-    """Equal for an id and for the digest that a project keeps in its place."""
+    """The id's digest, or the id itself if it already is one, so that the two compare equal."""
     return source_id if HIDDEN_ID.fullmatch(source_id) else hidden_source_id(source_id)
 
 
 def ids_in_file(record: SequenceRecord) -> list[str]:
-    """Its source id first. Another export, or another version, may go by one of the others."""
+    """All ids that the file gave the sequence, with the source id first.
+
+    Another export, or an earlier version, may go by one of the others.
+    """
     return [name for name in dict.fromkeys([record.source_id, *record.writer_ids]) if name]
 
 
@@ -86,7 +93,7 @@ class Register:
     """One scenario's sequences, each known by its source id and its steps together."""
 
     def __init__(self, known: Iterable[Identity] = ()) -> None:
-        """`known` are a project's, in the order in which they were added."""
+        """Start from a project's sequences, in the order in which they were added."""
         self._ids: dict[str, Identity] = {}
         self._by_source: dict[tuple[str, str], list[Identity]] = defaultdict(list)
         for identity in known:
@@ -153,8 +160,9 @@ Numbering = Mapping[str, str]
 def sequences_meant(
     quoted: Mapping[StepKey, str], stored: Mapping[StepKey, str], numberings: Sequence[Numbering]
 ) -> dict[str, str]:
-    """By the numbering under which most quotes are right, and the first of equals.
+    """The project's id of each sequence that a gold set quotes.
 
+    The numbering with the most right quotes wins, and of equals the first.
     A sequence is left out if none of its quotes is right. DeScript itself misquotes a few steps.
     """
 

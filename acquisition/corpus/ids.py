@@ -14,9 +14,10 @@ from acquisition.corpus.contacts import names_a_person
 from acquisition.corpus.records import MODEL_WRITTEN, LinkRecord, StepKey, is_model_written
 
 MAX_DIGITS = 5
-"""Phone and student numbers have more."""
+"""The most digits of a harmless id. Phone and student numbers have more."""
 MAX_NUMBERS = 2
-"""A date of birth has more."""
+"""The most separate numbers in a harmless id. A date of birth has more."""
+# Unlike words, the parts of an id end where letters and digits meet.
 PART = re.compile(r"\d+|[^\W\d_]+")
 SHAPE = re.compile(r"[^\W_]+(?:[-_. ][^\W_]+)*")
 # One letter is an initial at most. With five digits it is a student number.
@@ -29,7 +30,7 @@ COUNTING_WORDS = {
     *("user", "worker"),
 }
 DRAFTED = re.compile(rf"{MODEL_WRITTEN}-[0-9a-f]{{8}}")
-"""A draft's sequence, which is named by a digest of its steps."""
+"""The id of a draft's sequence, which is a digest of its steps."""
 DESCRIPT_ID = re.compile(r"[12]-(?:0|[1-9][0-9]{0,2})")
 # A Qualtrics response, a UUID or CloudResearch id, and our own reference.
 RANDOM_ID = re.compile(r"R_[a-z0-9]{15}|(?:[0-9a-f]{4}-?){8}|c[0-9a-f]{12}", re.IGNORECASE)
@@ -40,7 +41,7 @@ MOST_IN_A_SCENARIO = 5
 
 
 def is_harmless(file_id: str, scenario: str) -> bool:
-    """Whether it is a small number, with at most one letter and words that say what it counts.
+    """Whether the id is a small number, with at most one letter and words for what it counts.
 
     Such are 17, P001, 1-17, sub-04 and, in the scenario "making tea", tea_001.
     """
@@ -59,7 +60,7 @@ def is_harmless(file_id: str, scenario: str) -> bool:
 
 
 def is_harmless_among(total: int, file_id: str, scenario: str) -> bool:
-    """A longer number is harmless too where the scenario has that many sequences."""
+    """Whether the id is harmless, or is a number no higher than the `total` of sequences."""
     is_counted = file_id.isascii() and file_id.isdigit() and int(file_id) <= total
     return is_counted or is_harmless(file_id, scenario)
 
@@ -72,7 +73,7 @@ def is_unique_id(name: str) -> bool:
 
 
 def mark_of(file_id: str) -> str:
-    """What any id that takes the place of this one starts with."""
+    """The prefix that a replacement for this id keeps, so that a model's sequence stays marked."""
     return f"{MODEL_WRITTEN}-" if is_model_written(file_id) else ""
 
 
@@ -90,7 +91,7 @@ class FreshIds:
 
 
 def release_ids(ids: Iterable[str]) -> dict[str, str]:
-    """Numbers a scenario's sequences, which come in the order in which they were added.
+    """Number a scenario's sequences, which come in the order in which they were added.
 
     Those that are left out count too, so a sequence has the same number in every release.
     """

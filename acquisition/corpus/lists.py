@@ -1,4 +1,4 @@
-"""Lists as people type them."""
+"""Splitting a list, as people type it, into its steps."""
 
 import re
 from dataclasses import replace
@@ -59,7 +59,7 @@ def without_list_mark(line: str) -> str:
 
 
 def is_marked_list(steps: tuple[StepRecord, ...]) -> bool:
-    """Where each step has a cell or string of its own, only marks on all of them are a list's."""
+    """Whether the steps are a numbered or bulleted list, which takes a mark on every one."""
     return len(steps) > 1 and all(has_list_mark(step.text) for step in steps)
 
 
@@ -85,7 +85,7 @@ def split_list(text: str) -> list[str]:
 
 
 def is_framed(text: str) -> bool:
-    """Whether it has an opening or closing line, which `split_list` leaves out."""
+    """Whether the list has an opening or closing line, which `split_list` leaves out."""
     return len(_without_frame(lines := _lines(text))) < len(lines)
 
 
@@ -96,7 +96,7 @@ def is_opening(first: str, rest: list[str]) -> bool:
 
 
 def _is_whole_list(lines: list[str]) -> bool:
-    """Below a step, a few marked lines may be only its details."""
+    """Whether the lines are a list of their own, and not only details of the step above."""
     if len(lines) < 2 or not has_list_mark(lines[0]) or list_number(lines[0]) == 2:
         return False
     return all(has_list_mark(x) or x[0].isspace() or CLOSING.match(x) for x in lines)
@@ -116,12 +116,18 @@ def _without_frame(lines: list[str]) -> list[str]:
 
 
 def _is_closing(last: str, before: str) -> bool:
-    """Thanking is a step too, unless it stands below a marked list."""
+    """Whether the last line only signs off.
+
+    Thanking is a step too, unless it stands below a marked list.
+    """
     return bool(CLOSING.match(last) or (THANKS.match(last) and has_list_mark(before)))
 
 
 def _without_counts(lines: list[str]) -> list[str]:
-    """A number with no full stop is a list's only if it counts every line, or stands alone."""
+    """The lines without bare numbers.
+
+    A number with no full stop is a list's only if it counts every line, or stands alone.
+    """
     lines = [line for line in lines if not ONLY_A_NUMBER.fullmatch(line.strip())]
     counts = [BARE_NUMBER.match(line) for line in lines]
     if len(lines) < 3 or any(not x or int(x[1]) != n for n, x in enumerate(counts, start=1)):
@@ -130,7 +136,7 @@ def _without_counts(lines: list[str]) -> list[str]:
 
 
 def _join_wrapped(lines: list[str]) -> list[str]:
-    """In a marked list, an indented line with no mark continues the item above it."""
+    """Join each indented line with no mark to the marked item above it."""
     items: list[str] = []
     for line in lines:
         if items and line[0].isspace() and not has_list_mark(line) and has_list_mark(items[-1]):
@@ -151,7 +157,7 @@ def _split_line(line: str) -> list[str]:
 
 
 def _split_numbers(line: str) -> list[str]:
-    """As in "3. Wait 4. Drink", where each number follows the one before."""
+    """Split a line such as "3. Wait 4. Drink", where each number follows the one before."""
     if (first := list_number(line)) is None:
         return [line]
     starts = [0]

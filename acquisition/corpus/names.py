@@ -1,4 +1,4 @@
-"""When two scenario names are the same, and what their files are called."""
+"""Comparing scenario names, and making slugs of them for addresses and file names."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ MAX_SLUG_BYTES = 120
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in letter case, spacing or style of apostrophe."""
+    """A key that is equal for names that differ only in case, spacing or style of apostrophe."""
     plain = unicodedata.normalize("NFKC", name).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     return " ".join(plain.casefold().split())
 

@@ -1,4 +1,4 @@
-"""Knowing an answer again when its steps were read differently, as by an earlier version."""
+"""Recognising an answer whose steps were once read differently, as by an earlier version."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -18,11 +18,14 @@ from acquisition.corpus.records import SequenceRecord
 MOST_OPENING_LINES, MOST_CLOSING_LINES = 2, 1
 FEWEST_STEPS = 2
 MOST_NAMESAKES = 20
-"""Keeps the work linear where one id, such as "anonymous", stands in every row."""
+"""This keeps the work linear where one id, such as "anonymous", stands in every row."""
 
 
 def marks_of_stored(source_id: str, texts: Iterable[str]) -> set[str]:
-    """Digests of its id and steps, in any order and without lines that may open or close them."""
+    """Digests of a stored sequence's id and steps, with and without opening and closing lines.
+
+    The order of the steps makes no difference.
+    """
     steps = _steps(texts)
     parts = (
         steps[start : len(steps) - end]
@@ -34,7 +37,7 @@ def marks_of_stored(source_id: str, texts: Iterable[str]) -> set[str]:
 
 
 def marks_of_read(record: SequenceRecord) -> set[str]:
-    """One of these is among `marks_of_stored`, whichever of its ids that was stored with."""
+    """Digests of a file's sequence. If it is a stored answer, one is in `marks_of_stored`."""
     steps = _steps(step.text for step in record.steps)
     return {_mark(as_hidden(name), steps) for name in ("", *ids_in_file(record))}
 
@@ -42,7 +45,7 @@ def marks_of_read(record: SequenceRecord) -> set[str]:
 def namesakes(
     new: list[Admission], known: list[Identity], admissions: list[Admission]
 ) -> list[tuple[Admission, Identity]]:
-    """Pairs new sequences with the stored ones that have their id and aren't in the file."""
+    """Pair new sequences with the stored ones that have their id and aren't in the file."""
     if not (new and known):
         return []
     in_file = {one.identity.id for one in admissions}
@@ -60,7 +63,10 @@ def namesakes(
 
 
 def is_same_answer(record: SequenceRecord, source_id: str, texts: Sequence[str]) -> bool:
-    """For a stored sequence with one of the record's ids. A long id needs fewer steps to agree."""
+    """Whether the record is the same answer as a stored sequence that has one of its ids.
+
+    With a long id, fewer steps need to agree.
+    """
     if not marks_of_read(record).isdisjoint(marks_of_stored(source_id, texts)):
         return True
     stored, read = set(_steps(texts)), set(_steps(step.text for step in record.steps))
@@ -72,7 +78,7 @@ def has_long_id(record: SequenceRecord, source_id: str) -> bool:
 
 
 def long_ids(record: SequenceRecord) -> list[str]:
-    """Those of its ids that are more than a count, which every file starts anew."""
+    """The record's ids that are more than a count, which every file would start anew."""
     given = (name for name in ids_in_file(record) if not HIDDEN_ID.fullmatch(name))
     return [name for name in given if not is_harmless(name, record.scenario)]
 

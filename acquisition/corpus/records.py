@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 MODEL_WRITTEN = "model-written"
-"""Starts the id of each sequence that a model wrote, so that every format carries the mark."""
+"""The start of a model-written sequence's id, so that every format carries the mark."""
 
 
 def is_model_written(sequence_id: str) -> bool:
@@ -13,7 +13,7 @@ def is_model_written(sequence_id: str) -> bool:
 
 
 class StepKey(NamedTuple):
-    """Names one step within a scenario."""
+    """The name of one step within a scenario."""
 
     sequence: str
     position: int
@@ -35,7 +35,7 @@ class SequenceRecord:
     scenario: str
     id: str
     steps: tuple[StepRecord, ...]
-    """In order of position. Positions may have gaps."""
+    """The steps in order of position. Positions may have gaps."""
     source_id: str = ""
     """What its file calls it: `id`, a digest of a platform's id, or nothing."""
     writer_ids: tuple[str, ...] = field(default=(), compare=False, repr=False)

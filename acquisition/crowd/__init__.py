@@ -1,1 +1,1 @@
-"""The pages that contributors see."""
+"""The pages that contributors see, and the tasks in which they write."""

@@ -47,7 +47,10 @@ _turn = threading.Lock()
 
 
 def crowd_page(view: View) -> View:
-    """No cookie grants anything here, so there is no request to forge, and no CSRF token."""
+    """Make a view a contributor page, with a size limit and translated error pages.
+
+    No cookie grants anything here, so there is no request to forge, and no CSRF token.
+    """
 
     @csrf_exempt
     @require_http_methods(["GET", "HEAD", "POST"])
@@ -68,7 +71,7 @@ def crowd_page(view: View) -> View:
 
 @contextmanager
 def out_of_turn() -> Iterator[None]:
-    """For a page that waits for another server, so that other contributors don't wait with it."""
+    """Let other contributors' pages run while this one waits for another server."""
     _turn.release()
     try:
         yield
@@ -77,7 +80,10 @@ def out_of_turn() -> Iterator[None]:
 
 
 def _read_form(request: HttpRequest) -> bool:
-    """False if it is too large. It is read now, as a slow upload must not hold the turn."""
+    """Read the form, and say whether it is within the limits.
+
+    This comes first, as a slow upload must not hold the turn.
+    """
     length = request.headers.get("Content-Length", "")
     if length.isdecimal() and int(length) > MAX_REQUEST_BYTES:
         return False
@@ -89,7 +95,7 @@ def _read_form(request: HttpRequest) -> bool:
 
 
 def _wording_of(token: str) -> Wording:
-    """English, where there is no such campaign or no database to ask."""
+    """The campaign's wording, or English if there is no such campaign or no database to ask."""
     with suppress(DatabaseError):
         if campaign := Campaign.objects.only("token", "wording").filter(token=token).first():
             return present_wording(campaign)
@@ -97,7 +103,10 @@ def _wording_of(token: str) -> Wording:
 
 
 def turned_away(token: str, kind: str, status: int) -> HttpResponse:
-    """For a request past the server's limits. A flood of them asks the database once a minute."""
+    """The notice for a request past the server's limits.
+
+    A flood of them asks the database once a minute.
+    """
     return notice(_recent_wording(token, int(time.time()) // 60), kind, status)
 
 
@@ -156,7 +165,7 @@ def hand_off(campaign: Campaign, wording: Wording, platform: str, code: str) -> 
 def task_page(
     task: Task, assignment: Assignment, entered: Entered, **context: Any
 ) -> HttpResponse | None:
-    """None if the item can't be shown any more."""
+    """The page of one task, or None if its item can't be shown any more."""
     wording, total = assignment.visit.wording, assignment.visit.task_count
     if (shown := task.show(assignment.item, wording, entered)) is None:
         return None

@@ -54,7 +54,7 @@ def end_page(campaign: Campaign, visit: Visit, kind: str = "finished") -> HttpRe
 
 @crowd_page
 def resume(request: HttpRequest, token: str, visit_token: str) -> HttpResponse:
-    """Leads to the first unanswered task, or is the finish page."""
+    """Lead to the first unanswered task, or show the finish page."""
     visit = next(iter(VISITS.filter(token=visit_token)), None)
     if not visit or visit.campaign.token != token:
         return _unknown_visit(request, token, visit_token, 0)
@@ -111,7 +111,7 @@ def _why_no_draft(assignment: Assignment) -> str:
 
 
 def _no_task(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
-    """Where only the task has gone, the visit goes on."""
+    """Go on with the visit if only the task has gone, and otherwise explain."""
     if Visit.objects.filter(token=visit_token, campaign__token=token).exists():
         return HttpResponseRedirect(f"/c/{token}/{visit_token}/")
     return _unknown_visit(request, token, visit_token, number)
@@ -126,7 +126,10 @@ def _assignment(token: str, visit_token: str, number: int) -> Assignment | None:
 
 
 def _answer(assignment: Assignment, entered: Entered, here: str, onward: str) -> str:
-    """Where to go next. A page shown straight from a POST would break the back button."""
+    """Store the answer, and return the address to go to.
+
+    A page shown straight from a POST would break the back button.
+    """
     try:
         return onward if answers.store_answer(assignment, entered) else here
     except Mistake:
@@ -148,7 +151,7 @@ def _form(
 
 
 def _unknown_visit(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
-    """A replaced tab gets its text back, and nothing of the session that replaced it."""
+    """Give a tab that a second session replaced its own text back, or say that the link is bad."""
     replaced = Assignment.objects.filter(
         campaign__token=token, replaced_token=visit_token, visit__erased=False
     ).select_related("campaign", "visit")

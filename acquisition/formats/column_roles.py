@@ -54,7 +54,7 @@ class Roles:
                 column.role, column.is_chosen = ColumnRole(role), True
 
     def assign(self) -> None:
-        """Refuses where a column's role is in doubt."""
+        """Give each evident column its role, and refuse where one is in doubt."""
         candidates = self.step_candidates()
         if len(candidates) == 1 and candidates[0].is_clear:
             for column in candidates[0].columns:
@@ -142,14 +142,14 @@ class Roles:
 
 
 def in_order_of_preference(ids: list[Column]) -> list[Column]:
-    """An answer's id comes before a person's, as a person may give several answers."""
+    """The id columns, with an answer's id before a person's, who may give several answers."""
     names = NAMES[ColumnRole.RESPONSE]
     ranks = {x.index: min([names.index(n) for n in x.names if n in names], default=99) for x in ids}
     return sorted(ids, key=lambda column: (not column.is_chosen, ranks[column.index]))
 
 
 def parse_roles(options: Iterable[str] | None) -> dict[str, str]:
-    """Roles by title, from options of the form TITLE=ROLE."""
+    """Turn options of the form TITLE=ROLE into roles by title."""
     roles = {}
     for option in options or ():
         title, equals, role = option.rpartition("=")
@@ -160,7 +160,10 @@ def parse_roles(options: Iterable[str] | None) -> dict[str, str]:
 
 
 def is_meant(pattern: str, column: Column) -> bool:
-    """By its title or question, in which `*` matches anything, or by number as "#2" or "#2-5"."""
+    """Whether the pattern names the column.
+
+    It is a title or question, in which `*` matches anything, or numbers such as "#2" or "#2-5".
+    """
     if numbers := COLUMN_NUMBERS.fullmatch(pattern):
         return int(numbers[1]) <= column.index + 1 <= int(numbers[2] or numbers[1])
     only_stars = re.sub(r"([\[?])", r"[\1]", column_name(pattern))

@@ -14,12 +14,12 @@ from loomcore.files.tables import MAX_ROWS_ABOVE_HEADER, Row, Table, column_name
 SAMPLE_ROWS = 200
 SAMPLE_CHARACTERS = 500_000
 IMPORT_ID = '"ImportId"'
-"""In each cell of the last row of Qualtrics's header."""
+"""Qualtrics writes this in each cell of its header's last row."""
 KIND_OF_FIELD = ("Open-Ended Response", "Response")
 """What SurveyMonkey writes below a question that has one field."""
 DATA_TYPES = ("string", "numeric", "character", "integer")
 CODE_AND_TEXT = re.compile(r"([A-Za-z]\S*)\. (.+)", re.DOTALL)
-"""LimeSurvey can put both in one title."""
+"""A title in which LimeSurvey has put both a question's code and its text."""
 FIGURE = re.compile(r"[\d\s./:,+-]+(?:[AP]M)?")
 FIGURE_OR_ID = re.compile(rf"{FIGURE.pattern}|[^\s\d]*\d\S*")
 
@@ -54,16 +54,16 @@ class Column:
     index: int
     title: str
     question: str
-    """What a second header row says that it asked."""
+    """The question that a second header row gives for the column."""
     cells: list[str]
-    """Those of the first rows."""
+    """The column's cells in the first rows."""
     role: ColumnRole = ColumnRole.IGNORE
     is_chosen: bool = False
-    """Whether the user gave it its role."""
+    """Whether the user gave the column its role."""
     is_in_doubt: bool = False
-    """Whether the import waits for the user to give it one."""
+    """Whether the import waits for the user to give the column a role."""
     is_filter: bool = False
-    """Whether it tells which rows are no finished answers."""
+    """Whether the column tells which rows are no finished answers."""
 
     def __str__(self) -> str:
         return f'"{shortened(self.heading)}"' if self.heading else f"#{self.index + 1}"
@@ -98,13 +98,13 @@ class Columns(list[Column]):
 
 
 def shortened(text: str, length: int = 60) -> str:
-    """Questions that are alike differ at their ends."""
+    """Shorten a text in its middle, since questions that are alike differ at their ends."""
     text = " ".join(text.split())
     return text if len(text) <= length else f"{text[: length - 21]}…{text[-20:]}"
 
 
 def span_of(columns: list[Column]) -> str:
-    """Names a run of columns by its ends, and by the numbers that choose it."""
+    """Name a run of columns by its ends, and by the numbers that choose it."""
     first, last = columns[0], columns[-1]
     numbers = f"#{first.index + 1}-{last.index + 1}"
     if last.index - first.index >= len(columns):

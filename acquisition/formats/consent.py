@@ -1,4 +1,4 @@
-"""Consent fails closed: only a recognised yes lets a row in."""
+"""Finding a survey's consent columns and reading them. Only a recognised yes lets a row in."""
 
 import json
 import re
@@ -68,7 +68,7 @@ PAGE_OF_AN_EXPERIMENT = "stimulus|question|prompt|display|screen|trial_type|task
 
 
 class AsksConsent(Enum):
-    """What a column does about consent to take part."""
+    """Whether a column asks for consent to take part."""
 
     NO = auto()
     YES = auto()
@@ -79,7 +79,10 @@ class AsksConsent(Enum):
 
 
 def asks_for_consent(columns: list[Column], first_step: int) -> dict[int, AsksConsent]:
-    """By the columns' indexes. Consent is asked before `first_step`, and opinions after it."""
+    """Whether each column asks for consent, by its index.
+
+    Consent is usually asked before `first_step`, and opinions after it.
+    """
     found = {column.index: _asks(column, is_early=column.index < first_step) for column in columns}
     # Beside a column for "Yes", the one for "No" says nothing new.
     refusals = [x.index for x in columns if found[x.index] == AsksConsent.YES and _stands_for_no(x)]
@@ -108,7 +111,10 @@ def is_consent_question(text: str) -> bool:
 
 
 def gives_consent(answer: str, yes: Collection[str] = ()) -> bool | None:
-    """None if it is neither a yes nor a no. `yes` takes the place of the usual wordings."""
+    """Whether the answer is a yes, or None if it is neither a yes nor a no.
+
+    `yes` takes the place of the usual wordings.
+    """
     if yes:
         named = [yes] if isinstance(yes, str) else yes
         return answer.casefold() in {one.strip().casefold() for one in named}
@@ -161,7 +167,7 @@ def _stands_for_no(column: Column) -> bool:
 
 
 def _is_aside(words: str) -> bool:
-    """Whether it asks for something else than taking part, such as being contacted later."""
+    """Whether a question asks for something else than taking part, such as later contact."""
     rest = FOR_ANOTHER_PURPOSE.sub("", words)
     is_short = len(words.split()) <= MAX_WORDS_OF_ONE_QUESTION
     is_for_this_study = re.search(

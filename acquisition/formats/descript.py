@@ -12,7 +12,7 @@ from loomcore.files.sources import Source
 
 PILOT_SOURCE, SECOND_SOURCE = "1", "2"
 NO_SOURCE = "0"
-"""Marks an id that is not of the form `<source>-<id>`, so that it comes back unchanged."""
+"""The source of an id that isn't of the form `<source>-<id>`, so that it comes back unchanged."""
 
 MISSPELLINGS = {
     "fyling in an airplane": "flying in an airplane",

@@ -1,4 +1,4 @@
-"""DeScript's own link files. Their gold columns are never read."""
+"""Reading DeScript's own link files. Their gold columns are never read."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Columns with no role that could change what a table says. The import settles each, or asks."""
+"""Checking the columns with no role that could change what a table says."""
 
 import re
 from collections import Counter, defaultdict
@@ -31,7 +31,10 @@ ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d.*")
 
 
 class Doubts:
-    """It looks at every row that has steps, since a file may be sorted by the column in doubt."""
+    """Gives each doubtful column its role, or asks the user for it.
+
+    It looks at every row that has steps, since a file may be sorted by the column in doubt.
+    """
 
     def __init__(self, table: Table, columns: Columns, scenario: str | None) -> None:
         self._table, self._columns, self._scenario = table, columns, scenario
@@ -103,7 +106,7 @@ class Doubts:
             )
 
     def _are_one_activity(self, column: Column, values: list[str]) -> bool:
-        """Under a code or a vague title, rows that name the same things tell of one activity."""
+        """Whether the rows name the same things, whatever code or vague title the column has."""
         is_plain = column.is_called(LIKE_A_SCENARIO) and most(
             len(x) > 2 and is_written(x) for x in values
         )
@@ -170,7 +173,7 @@ def _is_dense(run: list[int]) -> bool:
 
 
 def _starts_again(run: list[int]) -> bool:
-    """As 1, 2, 3, 1, 2 does, where a rating jumps about."""
+    """Whether the numbers count up and restart, as in 1, 2, 3, 1, 2. A rating jumps about."""
     goes_on = [after == before + 1 for before, after in pairwise(run)]
     return not all(goes_on) and all(
         on or x == run[0] for on, x in zip(goes_on, run[1:], strict=True)

@@ -1,4 +1,4 @@
-"""The links table: where people placed a step in another sequence."""
+"""Reading and writing the links table: where people placed a step in another sequence."""
 
 from collections.abc import Iterable
 from typing import TextIO

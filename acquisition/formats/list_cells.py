@@ -1,4 +1,4 @@
-"""The steps in one cell: a typed list, or JSON, or a list as pandas saves it."""
+"""Reading the steps in one cell: a typed list, JSON, or a list as pandas saves it."""
 
 import ast
 import re
@@ -31,7 +31,7 @@ def listed_steps(cell: str, place: Place) -> Steps:
 
 
 def listed_texts(cell: str) -> list[str]:
-    """For judging a column, which may hold anything."""
+    """The steps in a cell, or none if it can't be read. This is for judging any column."""
     try:
         return [text for _, text in listed_steps(cell, Place(""))]
     except Refusal:
@@ -53,7 +53,7 @@ def _steps_in(value: Any, place: Place) -> Steps:
 
 
 def _steps_in_form(fields: dict[str, Any], place: Place) -> Steps:
-    """A form's answers by field, as jsPsych saves them. One that asks for other things has none."""
+    """The steps among a form's fields, as jsPsych saves them. Other forms have none."""
     check_consent_in_json(fields, place)
     fields = {key: x for key, x in fields.items() if NAMES_STEPS.search(words_of(key))} or fields
     numbers = {key: number for key in fields if (number := step_number(key))}

@@ -1,4 +1,4 @@
-"""The one way in for files: picks each file's format and gathers what they hold."""
+"""Reading files of any format into one corpus."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -29,7 +29,7 @@ from loomcore.files.text import MAX_LINES, check_encoding_name, count_lines
 from loomcore.messages.refusal import Place, Refusal, unknown
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".xml", *workbooks.SUFFIXES)
-"""Of the files that a folder or archive gives. A .json file there is likelier to be a script."""
+"""The files that are taken from a folder or archive. A .json file there is likely a script."""
 ABOUT_THE_DATA = re.compile(
     r'sheet "(?:code ?book|variables|(?:data )?dictionary|read ?me)"$', re.I
 )
@@ -45,7 +45,7 @@ KNOWN_COLUMNS = {
 
 @dataclass
 class ReadOptions:
-    """How to read some files, and what was made of them."""
+    """The user's choices for reading some files, and a report on how each was read."""
 
     scenario: str | None = None
     """The scenario of files that name none. Any other scenario is left out."""
@@ -54,14 +54,14 @@ class ReadOptions:
     stories: bool = False
     """Whether text files hold stories instead of lists of steps."""
     encoding: str | None = None
-    """That of the files that aren't UTF-8."""
+    """The encoding of the files that aren't UTF-8."""
     consent_values: Collection[str] = ()
     """The answers that give consent, in place of the usual ones."""
     files: list[FileReport] = field(default_factory=list)
-    """Filled in for each table and typed list, even a table that is then refused."""
+    """This gains a report for each table and typed list, even for a table that is then refused."""
 
     def prepare(self, sources: Iterable[Source]) -> list[Source]:
-        """The sources in their encoding, if together they are within the limit."""
+        """Give the sources their encoding, and refuse if together they have too many lines."""
         if self.encoding:
             check_encoding_name(self.encoding)
         prepared, lines = [], 0
@@ -118,7 +118,7 @@ def _is_json(source: Source) -> bool:
 
 
 def _json_table(source: Source) -> Table:
-    """An object is a row, and an array is one person's steps."""
+    """Read JSON as a table, in which an object is a row and an array is one person's steps."""
     units = set()
 
     def rows() -> Iterator[tuple[int, Mapping[str, object]]]:
@@ -144,7 +144,7 @@ def _json_rows(value: dict[str, Any] | list[Any]) -> list[dict[str, Any]]:
 
 
 def _is_typed(source: Source, options: ReadOptions) -> bool:
-    """Spreadsheets save tables as .txt too."""
+    """Whether the file is a typed list. Spreadsheets save tables as .txt too."""
     if source.suffix not in (".txt", ".md") or options.roles or has_columns(source):
         return False
     try:
@@ -178,7 +178,7 @@ def _parse_sheets(sheets: list[Table], options: ReadOptions) -> Iterator[FileCon
 
 
 def _of_the_scenario(sheets: list[Table], scenario: str | None) -> list[Table]:
-    """The sheet "Making tea", or else the one sheet "Tea", is that of making tea."""
+    """The sheets named after the scenario: "Making tea", or else the only one such as "Tea"."""
     wanted = words_of(scenario or "").split()
     names = [words_of(sheet.file.rpartition(", sheet ")[2]).split() for sheet in sheets]
     same = [sheet for sheet, name in zip(sheets, names, strict=True) if name == wanted != []]
@@ -227,7 +227,7 @@ def _parse_table(table: Table, options: ReadOptions) -> FileContent:
 
 
 def _check_header(table: Table, columns: list[Column]) -> None:
-    """With no known title, the row taken for the header may be an answer or a title above it."""
+    """Refuse a header with no known title that may be an answer, or a title above the real one."""
     for column in (column for column in columns if column.role == ColumnRole.LIST):
         is_only_column = len(columns) == 1 and len(split_list(column.cells[0])) == 1
         if len(split_list(column.title)) > 2 or is_only_column:

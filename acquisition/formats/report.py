@@ -23,7 +23,7 @@ class FileReport:
     """The last line of a header that has several."""
     sieve: RowSieve | None = None
     sequences: list[SequenceRecord] = field(default_factory=list)
-    """Its first, if it has one that is imported."""
+    """The file's first imported sequence, if there is one."""
 
     def columns_with(self, role: ColumnRole) -> list[Column]:
         return [
@@ -64,13 +64,13 @@ def _listed(columns: list[Column]) -> str:
 @dataclass(frozen=True)
 class ImportReport:
     added: Counter[str]
-    """By noun, such as sequence or step."""
+    """The numbers of new things by noun, such as "sequence" or "step"."""
     notes: tuple[str, ...] = ()
     examples: tuple[SequenceRecord, ...] = ()
     """The first few sequences, as they were understood."""
     is_dry_run: bool = False
     has_stories: bool = False
-    """Whether the files hold any, new or known."""
+    """Whether the files hold any stories, new or known."""
     files: tuple[FileReport, ...] = ()
 
     def __add__(self, other: "ImportReport") -> "ImportReport":

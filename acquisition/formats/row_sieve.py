@@ -14,6 +14,8 @@ MAX_VALUES_LISTED = 12
 
 
 class RowSieve:
+    """Leaves out unfinished rows and those without consent, and counts them for the report."""
+
     def __init__(self, header: Place, columns: Columns, yes: Collection[str]) -> None:
         self._header, self._filters = header, row_filters(columns)
         for one in self._filters:
@@ -24,7 +26,7 @@ class RowSieve:
         self._counts: Counter[str] = Counter()
         self._first: dict[str, Place] = {}
         self.indexes = [x.column.index for x in self._filters] + [x.index for x in self._consents]
-        """Of the cells that `passes` takes."""
+        """The columns whose cells `passes` takes."""
 
     def passes(self, cells: list[str], place: Place) -> bool:
         for (column, reasons, otherwise), cell in zip(self._filters, cells, strict=False):
@@ -41,7 +43,7 @@ class RowSieve:
         return not declined
 
     def count(self, remark: str, place: Place) -> None:
-        """`remark` has "{}" where the number of its rows goes."""
+        """Count a row under a remark, which has "{}" where the number of its rows goes."""
         self._counts[remark] += 1
         self._first.setdefault(remark, place)
 
@@ -59,7 +61,7 @@ class RowSieve:
         return list(answers)[:MAX_VALUES_LISTED]
 
     def check(self, *, any_left: bool) -> None:
-        """Call this after the last row."""
+        """After the last row, refuse if a consent answer was unclear or no row is left."""
         for column, seen in zip(self._consents, self._answers, strict=True):
             if any(self._gives_consent(answer) is None for answer in seen):
                 unclear_first = sorted(

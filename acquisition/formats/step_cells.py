@@ -1,4 +1,4 @@
-"""What cells say: whether people wrote steps in them, or ticked, rated or named something."""
+"""Judging from cells whether people wrote steps in them, or ticked, rated or named something."""
 
 import re
 from collections import Counter
@@ -57,20 +57,23 @@ def is_activity(words: str) -> bool:
 
 
 def most(findings: Iterable[object]) -> bool:
-    """At least half, of at least one."""
+    """Whether there are any findings, and at least half of them are true."""
     counts = Counter(map(bool, findings))
     return counts[True] >= max(counts[False], 1)
 
 
 def is_written(text: str) -> bool:
-    """Whether it is words, and no figure, contact or point on a scale."""
+    """Whether the text is words, and no figure, contact or point on a scale."""
     start = text[:100]
     is_other = names_a_person(start) or ON_A_SCALE.fullmatch(start.casefold())
     return any(map(str.isalpha, start)) and not is_other
 
 
 def cell_evidence(answers: list[list[str]]) -> Evidence:
-    """Each answer is one person's texts. Only English verbs give clear evidence."""
+    """How clearly these answers, each one person's texts, are steps.
+
+    Only English verbs give clear evidence.
+    """
     texts = [text for answer in answers for text in answer]
     repeats = sum(len(answer) - len(set(answer)) for answer in answers)
     if not most(map(is_written, texts)):
@@ -81,13 +84,13 @@ def cell_evidence(answers: list[list[str]]) -> Evidence:
 
 
 def are_choices(answers: list[list[str]]) -> bool:
-    """Ticked boxes come back letter for letter in answers that otherwise differ."""
+    """Whether the texts recur letter for letter in differing answers, as ticked boxes do."""
     counts = Counter(text for answer in set(map(tuple, answers)) for text in set(answer))
     return sum(n for n in counts.values() if n > 1) > SHARE_OF_CHOICES * counts.total()
 
 
 def things_in(text: str) -> list[str]:
-    """Its words without the verbs and little words that any activity has."""
+    """The text's words, without the verbs and little words that any activity has."""
     words = (word for word in words_of(text).split() if len(word) > 2 and word not in LITTLE_WORDS)
     return [word for word in words if not is_action(word)]
 

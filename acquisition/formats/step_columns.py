@@ -29,13 +29,13 @@ class StepColumns(NamedTuple):
     columns: list[Column]
     role: ColumnRole
     is_clear: bool
-    """If not, it only keeps another from being taken without asking."""
+    """Whether they may be taken unasked. If not, they only keep others from being taken."""
 
 
 def find_candidates(
     columns: list[Column], scenario: str | None, *, has_positions: bool
 ) -> list[StepColumns]:
-    """The steps are found if this gives one candidate, and that is clear."""
+    """The columns that could hold the steps. They are found if there is one clear candidate."""
     own = [column for column in columns if column.is_called(OWN_NAMES)]
     if own and has_positions:
         is_list = most(value.count("\n") > 1 and _is_list(value) for value in own[0].values)
@@ -54,7 +54,7 @@ def find_candidates(
 
 
 def in_step_order(columns: list[Column]) -> list[Column]:
-    """By the numbers in their questions or titles, and otherwise as they stand."""
+    """The columns by the numbers in their questions or titles, and otherwise as they stand."""
     numbers = _numbers(columns)
     is_one_run = len({number.before for number in numbers.values()}) == 1
     if len(numbers) < len(columns) or not is_one_run or _was_moved(columns):
@@ -74,7 +74,7 @@ def _numbers(columns: list[Column]) -> dict[int, StepNumber]:
 
 
 def _goes_on(column: Column) -> bool:
-    """Whether it asks for the next or last step, and not for a last name or final comments."""
+    """Whether the column asks for the next or last step, and not a last name or final comments."""
     words = words_of(column.question or column.title)
     if not step_titles.GOES_ON.search(words) or step_titles.ABOUT_STEPS.search(words):
         return False
@@ -95,7 +95,10 @@ def _own_number(column: Column) -> StepNumber | None:
 
 
 def _was_moved(columns: list[Column]) -> bool:
-    """A field's code stays when the field is moved. Mechanical Turk only sorts 10 before 2."""
+    """Whether the survey's author has reordered these fields.
+
+    A field's code stays when the field is moved. Mechanical Turk only sorts 10 before 2.
+    """
     fields = [FIELD_CODE.fullmatch(x.title) for x in columns if not step_number(x.question)]
     codes = [field[2] for field in fields if field]
     return codes not in (sorted(codes), sorted(codes, key=int))

@@ -1,4 +1,4 @@
-"""What a title says: whether it asks for steps, and for which one."""
+"""Judging from a column's title whether it asks for steps, and for which one."""
 
 import re
 from enum import IntEnum
@@ -39,6 +39,7 @@ FURTHER_STEP = re.compile(
     rf"\b(?:first|last|next|final|other|further|more|additional) (?:{STEP})\b"
 )
 MAX_TITLE_LENGTH = 2_000
+# A number is a word of its own here, as in "step1".
 WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
@@ -57,7 +58,7 @@ class StepNumber(NamedTuple):
 
 
 def words_of(title: str) -> str:
-    """In lower case with single spaces: "Answer.myStep1" gives "answer my step 1"."""
+    """The title's words and numbers in lower case: "Answer.myStep1" gives "answer my step 1"."""
     return " ".join(WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).casefold()))
 
 
@@ -81,13 +82,13 @@ def asks_for_steps(text: str) -> bool:
 
 
 def names_scenario(title: str, scenario: str | None) -> bool:
-    """By its name, or by the noun that ends it."""
+    """Whether the title holds the noun that ends the scenario's name."""
     noun = words_of(scenario or "").rpartition(" ")[2]
     return len(noun) > 2 and noun in words_of(title).split()
 
 
 def names_only_this(title: str, scenario: str | None) -> bool:
-    """Whether it has the scenario's verb as well as its noun: "How do you make tea?"."""
+    """Whether the title has the scenario's verb as well as its noun: "How do you make tea?"."""
     verb = words_of(scenario or "").partition(" ")[0].removesuffix("ing")[:4]
     return names_scenario(title, scenario) and f" {verb}" in f" {words_of(title)}"
 

@@ -1,4 +1,4 @@
-"""Tables of steps: a step in each row, a step in each column, or a list in one cell."""
+"""Reading and writing tables with a step in each row or column, or a list in one cell."""
 
 import re
 import unicodedata
@@ -52,7 +52,7 @@ def write_steps(
     with_events: bool,
     with_marks: bool = False,
 ) -> None:
-    """`with_marks` adds the column that keeps an import from tidying the steps."""
+    """Write a step in each row. `with_marks` adds the column that keeps an import from tidying."""
 
     def rows(sequence: SequenceRecord) -> Iterator[list[object]]:
         marks = ["yes" if needs_keeping(sequence.steps) else ""] if with_marks else []
@@ -109,7 +109,10 @@ class StepsReader:
         return list(map(_finished, drafts))
 
     def _whole_drafts(self) -> Iterator[SequenceDraft]:
-        """With a step in each row, one row that is left out takes its whole sequence along."""
+        """The sequences to keep.
+
+        With a step in each row, one row that is left out takes its whole sequence along.
+        """
         for scenario, drafts in self._drafts.items():
             for key, draft in drafts.items():
                 if not self._is_step_a_row or self._left_out.isdisjoint(
@@ -214,7 +217,7 @@ class StepsReader:
         return name_key(text) == self._key_of(cell or self._latest_scenario)
 
     def _is_no_answer(self, text: str) -> bool:
-        """Between an experiment's JSON answers stand the keys that were pressed on other pages."""
+        """Whether a lone text is a footer, or a key press among an experiment's JSON answers."""
         return self._holds_json or FOOTER.match(text) is not None
 
     def _draft(
@@ -244,7 +247,11 @@ class StepsReader:
         return drafts[key]
 
     def _scenario(self, cell: str, place: Place) -> str:
-        """Below another scenario's name, an empty cell may mean that one or the default."""
+        """The row's scenario.
+
+        Below another scenario's name an empty cell is refused, as it may mean that one or the
+        default.
+        """
         self._latest_scenario, default = cell or self._latest_scenario, self._default_scenario or ""
         if not cell and self._key_of(self._latest_scenario) == self._key_of(default):
             cell = default
@@ -266,7 +273,7 @@ def _finished(draft: SequenceDraft) -> SequenceRecord:
 
 
 def _number_by_position(drafts: dict[str, SequenceDraft], position: int, place: Place) -> str:
-    """Without ids, a new sequence starts wherever the positions start again."""
+    """The id of a row's sequence in a table with no ids, where each starts its positions anew."""
     latest = drafts.get(str(len(drafts)))
     if latest and position > latest.last_position:
         return latest.id

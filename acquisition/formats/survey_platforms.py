@@ -37,12 +37,15 @@ REDCAP_WORDS = {"2", "Complete", "Incomplete"}
 class RowFilter(NamedTuple):
     column: Column
     reasons: dict[str, str]
-    """For leaving a row out, by its cell in lower case."""
+    """The reason for leaving a row out, by its cell in lower case."""
     otherwise: str = ""
 
 
 def row_filters(columns: Columns) -> list[RowFilter]:
-    """A column that the user gave a role filters nothing."""
+    """The columns that mark unfinished rows, previews and spam.
+
+    A column that the user gave a role filters nothing.
+    """
     free = columns.free()
     found = [RowFilter(x, y) for x in free for name, y in REASONS.items() if x.is_called(name)]
     if any(x.is_called("response_?id") for x in columns):
@@ -58,7 +61,7 @@ def row_filters(columns: Columns) -> list[RowFilter]:
 
 
 def with_task_answers(table: Table) -> Table:
-    """Mechanical Turk may hold the whole form as JSON in one cell. Its fields become columns."""
+    """Make columns of a form's fields, which Mechanical Turk may hold as JSON in one cell."""
     if (index := table.index(TASK_ANSWERS)) < 0:
         return table
 

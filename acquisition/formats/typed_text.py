@@ -1,4 +1,4 @@
-"""Typed text: a step on each line, and an empty line between sequences."""
+"""Reading typed text, with a step on each line and an empty line between sequences."""
 
 import re
 from collections import Counter
@@ -42,14 +42,14 @@ LINE = re.compile("([^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*)(?:\r\n|.|\\Z)", re.DO
 LINES_TO_JUDGE = 200
 MAX_LIST_LENGTH = MAX_STEPS_IN_SEQUENCE * MAX_STEP_LENGTH
 MAX_LINES_IN_LIST = 5 * MAX_STEPS_IN_SEQUENCE
-"""A step may be wrapped over several."""
+"""This is above the limit of steps, as a step may be wrapped over several lines."""
 
 Block = list[tuple[int, str]]
 """Lines with their numbers."""
 
 
 def has_columns(source: Source) -> bool:
-    """Whether tabs part its lines, as in a table that a spreadsheet saved as text."""
+    """Whether tabs part the file's lines, as in a table that a spreadsheet saved as text."""
     lines = (line for _, line in _lines(source) if line.strip())
     tabbed = ["\t" in without_list_mark(line) for line in islice(lines, LINES_TO_JUDGE)]
     return any(tabbed[:1]) or 2 * sum(tabbed) > len(tabbed)
@@ -117,7 +117,10 @@ def _lines(source: Source) -> Iterator[tuple[int, str]]:
 
 
 def _blocks(source: Source) -> Iterator[Block]:
-    """A sequence ends at an empty line, unless its numbers go on, and where they start again."""
+    """The lines of each sequence.
+
+    A sequence ends at an empty line, unless its numbers go on, and where they start again.
+    """
     block: Block = []
     latest, after_gap = None, False
     for line_number, line in _lines(source):
@@ -157,7 +160,7 @@ def _is_title(block: Block, uses_marks: bool, scenario: str | None) -> bool:
 
 
 def _is_chain(line: str) -> bool:
-    """As in "boil -> pour -> drink", which is a sequence by itself."""
+    """Whether the line is a sequence by itself, as "boil -> pour -> drink" is."""
     is_parted = not has_list_mark(line) and max(map(line.count, ";|")) > 1
     return is_parted or len(ARROW.findall(line)) > 1
 
@@ -167,7 +170,10 @@ def _is_unmarked(line: str) -> bool:
 
 
 def _steps(block: Block) -> list[str]:
-    """A step may hold a ";", so a lone line is a list only with numbers, arrows or several."""
+    """The steps of one block.
+
+    A step may hold a ";", so a lone line is a list only with numbers, arrows or several.
+    """
     text = "\n".join(line for _, line in block)
     if len(block) == 1 and list_number(text) != 1 and not (ARROW.search(text) or _is_chain(text)):
         return [step for step in [without_list_mark(text)] if step and not is_no_step(step)]

@@ -1,3 +1,5 @@
+"""The tables of scenarios, sequences, stories, campaigns, pay and studies."""
+
 from acquisition.models.assignments import Assignment, PlaceState
 from acquisition.models.campaigns import Campaign, CampaignState, Item, Wording
 from acquisition.models.contributors import Contributor

@@ -40,6 +40,8 @@ class CampaignState(models.TextChoices):
 
 
 class Campaign(models.Model):
+    """A round of crowd work, with its task, quota, texts, pay and platform."""
+
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     token = models.CharField(max_length=24, unique=True, default=new_token)
     state = models.CharField(max_length=10, choices=CampaignState, default=CampaignState.DRAFT)
@@ -105,13 +107,13 @@ class Campaign(models.Model):
 
     @property
     def link(self) -> str:
-        """What to give to the platform, or to contributors."""
+        """The address to give to the platform, or to contributors."""
         path = reverse("crowd-entrance", args=[self.token])
         return f"{settings.PUBLIC_URL}{path}{PLATFORMS[self.platform].link_query}"
 
 
 class Wording(models.Model):
-    """All that a campaign's pages said at one time. Never changed once stored."""
+    """All that a campaign's pages said at one time. It never changes once it is stored."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="wordings")
     created_at = models.DateTimeField(default=timezone.now)
@@ -148,7 +150,7 @@ class Item(models.Model):
     retired = models.BooleanField(default=False)
 
     material: Any = None
-    """Whatever its task has prefetched."""
+    """What the item's task has prefetched for it. This is not stored."""
 
     class Meta:
         constraints = [

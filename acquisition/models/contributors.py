@@ -1,4 +1,4 @@
-"""The people who answer."""
+"""The people who answer in campaigns, or whose links were imported."""
 
 import secrets
 
@@ -9,14 +9,14 @@ from acquisition.corpus.cleaning import MAX_NAME_LENGTH
 
 
 def new_pseudonym() -> str:
-    """Random, so that nothing leads from it to a platform's id."""
+    """A random name, so that nothing leads from it to a platform's id."""
     return f"c{secrets.token_hex(6)}"
 
 
 class Contributor(models.Model):
     IMPORTED = "import"
     ERASED = "(erased) "
-    """Starts what stands in place of an erased id. No platform's id can start like this."""
+    """The start of what replaces an erased id. No platform's id can start like this."""
 
     platform = models.CharField(max_length=20)
     platform_id = models.CharField(max_length=MAX_NAME_LENGTH)
@@ -32,7 +32,7 @@ class Contributor(models.Model):
 
     @property
     def payee(self) -> str:
-        """What pay files call them. With a plain link, that is their reference."""
+        """The name in pay files: the person's platform's id, or their reference on a plain link."""
         if self.platform == PLAIN:
             return self.pseudonym
         return "" if self.platform_id.startswith(self.ERASED) else self.platform_id

@@ -1,4 +1,4 @@
-"""The ledger."""
+"""The ledger: each reward and bonus, and the files that list them."""
 
 from django.db import models
 from django.utils import timezone
@@ -39,7 +39,7 @@ class PaymentState(models.TextChoices):
 
 
 class Payment(models.Model):
-    """A reward or a bonus. Only a due one can start on a way to be paid, so it takes one way."""
+    """A reward or a bonus. Only a due one can be filed or sent, so none is paid in two ways."""
 
     visit = models.ForeignKey(Visit, models.PROTECT, related_name="payments", db_index=False)
     bonus = models.CharField(

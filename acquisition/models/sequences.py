@@ -1,4 +1,4 @@
-"""Scenarios, their sequences and the steps of those."""
+"""Scenarios, their sequences and steps, and the links that people made between those."""
 
 from django.db import models
 from django.utils import timezone
@@ -75,7 +75,7 @@ class Step(models.Model):
 
 
 class Link(models.Model):
-    """With neither position, the answer is "nowhere"."""
+    """Where a contributor placed a step in another sequence. With neither position, nowhere."""
 
     contributor = models.ForeignKey(Contributor, models.CASCADE, related_name="links")
     step = models.ForeignKey(Step, models.CASCADE, related_name="links")

@@ -1,4 +1,4 @@
-"""Narrative texts."""
+"""The stories in which mentions are found."""
 
 from django.db import models
 from django.utils import timezone

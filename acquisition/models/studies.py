@@ -12,7 +12,7 @@ from acquisition.prolific import statuses
 from acquisition.prolific.rules import APPROVES_ITSELF_AFTER, StudyStatus
 
 POLL = "poll-prolific"
-"""The kind of the job that checks a study. Its service loads the HTTP client, so it is here."""
+"""The kind of job that checks a study. It is here, as its service is slow to import."""
 
 
 class ProlificStudy(models.Model):
@@ -71,7 +71,10 @@ class ProlificStudy(models.Model):
 
 
 class ProlificSubmission(models.Model):
-    """It holds no participant's id: some never consented, and erasure has one place less to go."""
+    """One person's place in a study.
+
+    It holds no participant's id: some never consented, and erasure has one place less to go.
+    """
 
     study = models.ForeignKey(ProlificStudy, models.CASCADE, "submissions", db_index=False)
     key = models.CharField(max_length=32, help_text="A digest of its id.")
@@ -100,14 +103,14 @@ class ProlificSubmission(models.Model):
 
     @property
     def deadline(self) -> datetime | None:
-        """When Prolific approves it by itself."""
+        """When Prolific will approve the submission by itself."""
         if self.awaits_review and self.completed_at:
             return self.completed_at + APPROVES_ITSELF_AFTER
         return None
 
     @property
     def days_left(self) -> int:
-        """Whole ones, until its deadline."""
+        """The number of whole days until the deadline."""
         return max((self.deadline - timezone.now()).days, 0) if self.deadline else 0
 
 
@@ -131,7 +134,7 @@ class Spending(models.Model):
 
     UNSETTLED = (SpendingState.UNKNOWN, SpendingState.ACCEPTED)
     SHOWS_WITHIN = timedelta(minutes=15)
-    """Prolific says that it pays in "the following minutes"."""
+    """How long a payment may take to show. Prolific says "the following minutes"."""
 
     study = models.ForeignKey(ProlificStudy, models.CASCADE, related_name="spendings")
     kind = models.CharField(max_length=12, choices=SpendingKind)

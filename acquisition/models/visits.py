@@ -64,7 +64,7 @@ class Visit(models.Model):
 
     @property
     def shown_status(self) -> str:
-        """Whether its work counts, and if not, why."""
+        """ "Counts" if the person's work counts, and otherwise the reason why not."""
         if self.erased:
             return "Erased" if self.task_count else "Never started"
         return self.get_left_out_display() or "Counts"

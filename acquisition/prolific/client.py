@@ -49,7 +49,7 @@ class StudyTerms:
 
 
 class ProlificClient:
-    """Calls that create or spend are made once. Reads and idempotent calls are tried again."""
+    """Makes Prolific's calls. Those that create or spend are made once, and the others retried."""
 
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
@@ -57,7 +57,10 @@ class ProlificClient:
     def create_draft(
         self, terms: StudyTerms, name: str, description: str, internal_name: str, project: str
     ) -> StudyRecord:
-        """The description is HTML. Without a project, Prolific takes the account's first."""
+        """Create an unpublished study.
+
+        The description is HTML. Without a project, Prolific takes the account's first.
+        """
         body = {"name": name, "description": description, "internal_name": internal_name}
         body |= _fields(terms) | ({"project": project} if project else {})
         return _read(StudyRecord, self._caller.once("POST", "studies/", json=body))
@@ -76,7 +79,7 @@ class ProlificClient:
         return self._get(StudyCost, f"studies/{study}/cost/", is_projected=True)
 
     def price(self, reward: Decimal, places: int) -> Decimal:
-        """Of so many places, with fees and tax."""
+        """The price of so many places, with fees and tax."""
         body = {"reward": to_cents(reward), "total_available_places": places}
         reply = self._caller.with_retries("POST", "study-cost-calculator/", json=body)
         return _read(CalculatedCost, reply).total_cost
@@ -85,7 +88,7 @@ class ProlificClient:
         self._caller.once("POST", f"studies/{study}/transition/", json={"action": action})
 
     def raise_places(self, study: str, total: int) -> None:
-        """This also makes a finished study recruit again."""
+        """Set the study's number of places. This also makes a finished study recruit again."""
         self._caller.once("PATCH", f"studies/{study}/", json={"total_available_places": total})
 
     def submissions(self, study: str) -> list[SubmissionRecord]:
@@ -94,14 +97,14 @@ class ProlificClient:
         return self._every(page, "submissions/", study=study, ordering="started_at")
 
     def bonuses_paid(self, submissions: Sequence[str]) -> list[Decimal]:
-        """The sum that each has got. Prolific shows that for one submission a call."""
+        """The sum of each submission's bonuses. Prolific shows only one submission's in a call."""
         paths = [f"submissions/{submission}/" for submission in submissions]
         with ThreadPoolExecutor(CALLS_AT_ONCE) as pool:
             found = pool.map(partial(self._get, PaidBonuses), paths)
             return [sum(one.bonus_payments, Decimal(0)) for one in found]
 
     def approve(self, submissions: Sequence[str]) -> None:
-        """At most `MOST_APPROVALS`. Prolific carries them out after it has answered."""
+        """Approve up to `MOST_APPROVALS` submissions. Prolific does so after it has answered."""
         body = {"submission_ids": list(submissions)}
         self._caller.once("POST", "submissions/bulk-approve/", json=body)
 
@@ -110,12 +113,12 @@ class ProlificClient:
         self._caller.with_retries("POST", f"submissions/{submission}/transition/", json=body)
 
     def ask_to_return(self, submission: str, reason: str) -> None:
-        """Each call sends the person a message."""
+        """Ask a person to return their submission. Each call sends them a message."""
         body = {"request_return_reasons": [reason]}
         self._caller.once("POST", f"submissions/{submission}/request-return/", json=body)
 
     def set_up_bonuses(self, study: str, amounts: Mapping[str, Decimal]) -> BonusBatch:
-        """For at most `MOST_BONUSES` submissions. This pays nothing yet."""
+        """Prepare bonuses for up to `MOST_BONUSES` submissions. This pays nothing yet."""
         # Unlike every other amount, these are in pounds or dollars.
         lines = "\n".join(f"{submission},{amount:.2f}" for submission, amount in amounts.items())
         body = {"study_id": study, "csv_bonuses": lines}
@@ -126,14 +129,14 @@ class ProlificClient:
         return batch
 
     def pay_bonuses(self, batch: BonusBatch) -> None:
-        """Prolific pays within minutes, and pays again for each further call."""
+        """Have the batch paid within minutes. Prolific pays again for each further call."""
         self._caller.once("POST", f"bulk-bonus-payments/{batch.id}/pay/")
 
     def _get(self, shape: type[Record], path: str, **query: Any) -> Record:
         return _read(shape, self._caller.with_retries("GET", path, params=query))
 
     def _every(self, shape: type[ResultsPage[Listed]], path: str, **query: str) -> list[Listed]:
-        """Prolific states neither a largest page nor how a list ends, so read until none is new."""
+        """Read a list's pages until none is new, as Prolific doesn't say how a list ends."""
         found: dict[str, Listed] = {}
         for number in count(1):
             try:

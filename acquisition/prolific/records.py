@@ -63,7 +63,7 @@ class StudyCost(BaseModel, frozen=True):
 
     @property
     def total(self) -> Decimal:
-        """Of the rewards, with their fees and tax."""
+        """The cost of the rewards, with their fees and tax."""
         return self.rewards + self.fees + self.tax
 
 
@@ -74,9 +74,9 @@ class CalculatedCost(BaseModel, frozen=True):
 class BonusBatch(BaseModel, frozen=True):
     id: ProlificId
     amount: FromCents | None = None
-    """What people get."""
+    """The sum that reaches people."""
     total_amount: FromCents
-    """With fees and tax."""
+    """The sum with fees and tax."""
 
 
 def to_cents(amount: Decimal) -> int:

@@ -5,9 +5,9 @@ from enum import StrEnum
 
 APPROVES_ITSELF_AFTER = timedelta(days=21)
 SHORTEST_REJECTION = 100
-"""In characters."""
+"""The fewest characters that a rejection's message may have."""
 MOST_APPROVALS, MOST_BONUSES = 1_000, 200
-"""In one call."""
+"""The most submissions that one call may name."""
 REJECTION_CATEGORIES = {
     "FAILED_CHECK": "Failed the attention checks",
     "LOW_EFFORT": "Low effort",

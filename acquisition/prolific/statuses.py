@@ -24,5 +24,5 @@ ENDED = (APPROVED, PARTLY_APPROVED, *GONE)
 
 
 def read_status(written: str) -> str:
-    """Prolific writes TIMED-OUT, AWAITING REVIEW and AWAITING_REVIEW."""
+    """A status in our spelling. Prolific writes TIMED-OUT, AWAITING REVIEW and AWAITING_REVIEW."""
     return re.sub(r"[\s_-]+", " ", written.upper()).strip()[:40]

@@ -1,4 +1,4 @@
-"""One call to Prolific: where the token may go, what is tried again, and how a call can fail."""
+"""Sending one call to Prolific: where the token may go, what is retried, and how a call fails."""
 
 import json
 import re
@@ -24,7 +24,7 @@ class ProlificFailure(Refusal):
     def __init__(self, message: str, status: int = 0, wait_seconds: float = 0) -> None:
         super().__init__(message)
         self.status = status
-        """Of the reply, or 0 if there was none."""
+        """The reply's HTTP status, or 0 if there was none."""
         self.wait_seconds = wait_seconds
         """How long Prolific asks to be left alone."""
 
@@ -38,7 +38,10 @@ class ResultUnknown(ProlificFailure):
 
 
 class Caller:
-    """Follows no redirect and no link in a reply, so the token reaches one address only."""
+    """Sends calls with the token.
+
+    It follows no redirect or link, so that reaches one address only.
+    """
 
     def __init__(self, address: str, token: SecretStr) -> None:
         if not re.fullmatch(r"[!-~]+", token.get_secret_value()):
@@ -59,7 +62,7 @@ class Caller:
         self._http.close()
 
     def once(self, method: str, path: str, **options: Any) -> bytes:
-        """The body of the reply. This is for calls that do their work again when repeated."""
+        """Make a call that would do its work again if it were repeated, and return the body."""
         # The library's errors can quote the request, so none is passed on.
         try:
             reply = self._http.request(method, path, **options)
@@ -74,7 +77,7 @@ class Caller:
         return reply.content
 
     def with_retries(self, method: str, path: str, **options: Any) -> bytes:
-        """For reads and idempotent calls. A hang isn't tried again: it has used up the time."""
+        """Make a read or an idempotent call. A hang isn't retried, as it has used up the time."""
         for pause in PAUSES:
             try:
                 return self.once(method, path, **options)

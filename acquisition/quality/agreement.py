@@ -8,7 +8,10 @@ from collections.abc import Iterable
 
 
 def krippendorff_alpha(tallies: Iterable[Counter[str]]) -> float | None:
-    """From each item's count of labels. None if no two labels can be compared, or all are one."""
+    """The agreement, from each item's count of labels.
+
+    It is None if no two labels can be compared, or all are the same.
+    """
     totals: Counter[str] = Counter()
     observed = 0.0
     for tally in tallies:

@@ -76,6 +76,7 @@ LONG_STEP_WORDS = 6
 MIN_SHARE_WITH_ARTICLE = 0.8
 MAX_SPREAD = 0.3
 """The standard deviation of the steps' lengths, as a share of their mean."""
+# "Don't" and "ice-cold" count once, and so does InScript's "do n't".
 WORD = re.compile(r"(?<![\w'])(?!n't)\w[\w'-]*")
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 FILLER = re.compile(
@@ -91,7 +92,7 @@ MIN_SENTENCES = 5
 
 
 def flag_chatbot(lines: Sequence[str], *, is_story: bool) -> list[Flag]:
-    """`lines` are an answer's steps, or a story's paragraphs."""
+    """The flags for an answer's `lines`, which are its steps or a story's paragraphs."""
     lines = [line.replace("\u2019", "'") for line in map(str.strip, lines) if line]
     if not lines:
         return []
@@ -106,7 +107,10 @@ def flag_chatbot(lines: Sequence[str], *, is_story: bool) -> list[Flag]:
 
 
 def is_polished_list(steps: Sequence[str]) -> bool:
-    """People who punctuate every step still drop articles, or vary more in length."""
+    """Whether the steps are as even as a chatbot's.
+
+    People who punctuate every step still drop articles, or vary more in length.
+    """
     if not all(step[0].isupper() and step.endswith(".") for step in steps):
         return False
     lengths = [len(step.split()) for step in steps]
@@ -120,7 +124,7 @@ def is_polished_list(steps: Sequence[str]) -> bool:
 
 
 def is_polished_story(text: str) -> bool:
-    """People explain and digress. A chatbot strings actions together in short sentences."""
+    """Whether the story strings actions together in short sentences, where people would digress."""
     sentences = [words for one in SENTENCE_END.split(text) if (words := WORD.findall(one))]
     if len(sentences) < MIN_SENTENCES:
         return False
@@ -143,7 +147,7 @@ def _framing(lines: Sequence[str], is_story: bool) -> Iterator[str]:
 
 
 def _habits(lines: Sequence[str], is_story: bool) -> Iterator[str]:
-    """What is left of a reply that was copied without its markup. People do these things too."""
+    """The signs of a reply that was copied without its markup. People do these things too."""
     text = "\n".join(lines)
     if _has_title(lines, is_story):
         yield "It starts with a title."

@@ -21,7 +21,7 @@ ROWS_AT_ONCE = 200
 SHARPNESS = 8
 """How strongly a step is matched to its nearest steps only."""
 TRUST = 0.9
-"""Below 1, so that no single pair of steps condemns a sequence."""
+"""This is below 1, so that no single pair of steps condemns a sequence."""
 MIN_REFERENCES, MAX_REFERENCES = 8, 150
 MAX_SHARED_WORDING = 0.8
 MIN_SHARE_OF_USUAL_LIKENESS = 0.78
@@ -92,7 +92,7 @@ class UsualOrder:
         self._together = abs(self._before)
 
     def evidence(self, steps: Vectors, own: int | None) -> float:
-        """Above 0 if this order is likelier from a careful writer than from a shuffle.
+        """A score that is above 0 if this order is likelier from a writer than from a shuffle.
 
         `own` is its index among the references, if it is one.
         """

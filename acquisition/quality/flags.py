@@ -5,7 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 FASTEST_TYPING = 12
-"""Characters a second: about 145 words a minute, with no time to think."""
+"""The most characters a second: about 145 words a minute, with no time to think."""
 MOST_CHARACTERS_A_PRESS = 15
 """Swiping, a suggestion or an input method brings one word at a time, which stays below this."""
 MIN_LENGTH_FOR_KEYS = 80
@@ -16,24 +16,28 @@ MIN_SKILL = 0.3
 
 
 class Flag(NamedTuple):
+    """A reason to look at an answer."""
+
     kind: str
     reason: str
-    """Never quotes anyone, so that erasure has nothing to find here."""
+    """This never quotes anyone, so that erasure has nothing to find here."""
     weight: float
-    """How far up the queue it puts the answer."""
+    """How far up the review queue the flag puts the answer."""
 
 
 FAILED_CHECK = Flag("failed check", "Chose another word than the attention check named.", 2)
 
 
 Judge = Callable[[Sequence[str]], Flag | None]
-"""Judges the topic and order of one answer's steps, with no others to compare."""
+"""A function that judges the topic and order of one answer's steps, with no others to compare."""
 
 
 class Writing(NamedTuple):
+    """A sequence or a story, as the flags see it."""
+
     name: str
     parts: tuple[str, ...]
-    """Its steps or sentences."""
+    """The steps of a sequence, or the sentences of a story."""
     trusted: bool = True
     """Whether others are compared with it for topic and order."""
 
@@ -49,7 +53,7 @@ def flag_typing(length: int, pasted: int, seconds: float, usual_seconds: float) 
 
 
 def flag_keys(length: int, presses: int | None) -> list[Flag]:
-    """`presses` is None where no browser counted them, which is no sign of anything."""
+    """Flag a text that came with too few key presses. If none were counted, that is no sign."""
     if presses is None or length < max(MIN_LENGTH_FOR_KEYS, presses * MOST_CHARACTERS_A_PRESS):
         return []
     return [Flag("not typed", f"{length:,} characters came with {presses:,} key presses.", 1)]
@@ -58,7 +62,10 @@ def flag_keys(length: int, presses: int | None) -> list[Flag]:
 def flag_choosing(
     seconds: Sequence[float], usual_seconds: float, known: Sequence[bool], skill: float | None
 ) -> list[Flag]:
-    """From all of one person's choices. `known` says which known-answer items they got right."""
+    """The flags for all of one person's choices.
+
+    `known` says which known-answer items they got right.
+    """
     flags = []
     if (own := median(seconds)) < max(FASTEST_CHOICE_SECONDS, usual_seconds * SHARE_OF_USUAL_TIME):
         reason = f"This person takes {own:.1f} s a choice. The median is {usual_seconds:.1f} s."

@@ -1,4 +1,4 @@
-"""Each item's answer and each contributor's skill, from their votes.
+"""Estimating each item's answer and each contributor's skill from the votes.
 
 Hovy, Berg-Kirkpatrick, Vaswani and Hovy (2013), Learning Whom to Trust with MACE. On each item a
 person either knows the answer, or picks a label by a habit of their own. Fitted by smoothed
@@ -26,12 +26,12 @@ class Vote(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Aggregate:
     answers: dict[int, tuple[str, float]]
-    """By item: the likeliest label and its probability. A tie goes to the first label by name."""
+    """Each item's likeliest label and its probability. A tie goes to the first label by name."""
     skills: dict[int, float]
 
 
 def mace(votes: Sequence[Vote], known: Mapping[int, str]) -> Aggregate:
-    """`known` fixes the answers of some items."""
+    """Aggregate the votes. `known` fixes the answers of some items."""
     if not votes:
         return Aggregate({}, {})
     items, item = np.unique([vote.item for vote in votes], return_inverse=True)

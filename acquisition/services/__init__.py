@@ -1,1 +1,1 @@
-"""Changes of state that concern imports and campaigns alike."""
+"""Every change to scenarios, sequences, campaigns, visits, payments and studies, and their jobs."""

@@ -1,4 +1,4 @@
-"""Telling what has been erased: its rows stay, with blank text."""
+"""Finding the sequences and stories that were erased, and keeping an erasure from running."""
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -9,6 +9,7 @@ ERASURE_LOCK = 0x5C21_7101
 
 
 def erased_sequences() -> QuerySet[Sequence]:
+    """The erased sequences, whose rows stay with blank steps."""
     return Sequence.objects.filter(included=False, steps__text="")
 
 
@@ -17,7 +18,7 @@ def erased_stories() -> QuerySet[Story]:
 
 
 def lock_erasure() -> None:
-    """Until the transaction ends, no other erases. One that has begun shows after this."""
+    """Wait for any erasure that has begun, and let no other start until the transaction ends."""
     # On SQLite the transaction already holds the only write lock.
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:

@@ -1,4 +1,4 @@
-"""Leaving sequences and stories out of scripts and exports, and taking them back in."""
+"""Excluding answers, sequences and stories, and including them again. Pay is not affected."""
 
 from typing import Any
 
@@ -21,7 +21,10 @@ BATCH_SIZE = 500
 
 @transaction.atomic
 def set_included(rows: QuerySet[Any], included: bool) -> int:
-    """An answer to a campaign frees or takes its place too. What was erased stays out."""
+    """Include or exclude sequences or stories, and return how many changed.
+
+    An answer to a campaign frees or takes its place too. What was erased stays out.
+    """
     changing = rows.exclude(included=included)
     answered = decide(Assignment.objects.filter(pk__in=changing.values("assignment")), included)
     erased = erased_sequences() if rows.model is Sequence else erased_stories()
@@ -62,6 +65,7 @@ def include(answers: QuerySet[Assignment], included: bool, *, reviewed: bool) ->
 
 
 def announce_change(scenarios: set[Scenario]) -> None:
+    """Mark the scenarios' scripts as out of date, and tell the upper apps."""
     ordered = sorted(scenarios, key=lambda scenario: scenario.pk)
     for scenario in ordered:
         mark_changed(scenario)

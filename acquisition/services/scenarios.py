@@ -79,20 +79,23 @@ def lock_scenario(scenario: Scenario) -> None:
 
 
 def lock_scenarios(scenarios: Iterable[Scenario]) -> None:
-    """The same for several, always in one order."""
+    """Lock several scenarios, always in one order, so that two transactions can't deadlock."""
     rows = Scenario.objects.filter(pk__in=[scenario.pk for scenario in scenarios]).order_by("id")
     list(rows.select_for_update(no_key=True).values_list("id"))
 
 
 def mark_changed(*scenarios: Scenario) -> None:
-    """Call this with each change to its sequences or links: its script is now out of date."""
+    """Mark the scripts as out of date. Call this with each change to sequences or links."""
     Scenario.objects.filter(pk__in=[scenario.pk for scenario in scenarios]).update(
         revision=F("revision") + 1
     )
 
 
 def campaigns_with_work_in(scenarios: Iterable[Scenario]) -> QuerySet[Campaign]:
-    """A campaign counts after the scenario was taken out of it, or its story was moved there."""
+    """The campaigns with answers in these scenarios, which therefore can't be deleted.
+
+    A campaign counts after the scenario was taken out of it, or its story was moved there.
+    """
     work = Assignment.objects.filter(
         Q(item__scenario__in=scenarios) | Q(story__scenario__in=scenarios)
     )

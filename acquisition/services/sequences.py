@@ -17,7 +17,7 @@ def load_sequences(scenario: Scenario) -> list[SequenceRecord]:
 
 
 def stream_sequences(scenario: Scenario) -> Iterator[SequenceRecord]:
-    """In the order in which they were added, and never all in memory."""
+    """The included sequences in the order in which they were added, never all in memory."""
     steps = Step.objects.filter(sequence__scenario=scenario, sequence__included=True)
     rows = steps.order_by("sequence_id", "position").values_list(
         "sequence__key", "position", "text", "reference_event"

@@ -1,4 +1,4 @@
-"""XML that never resolves an entity or fetches a DTD."""
+"""Reading XML, without ever resolving an entity or fetching a DTD."""
 
 from lxml import etree
 
@@ -7,7 +7,7 @@ from loomcore.messages.refusal import Place
 
 Element = etree._Element
 MAX_TAGS_AND_ATTRIBUTES = 1_500_000
-"""Each takes up to 400 bytes of memory."""
+"""Each of them takes up to 400 bytes of memory."""
 
 
 def parse_xml(source: Source) -> Element:

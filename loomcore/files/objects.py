@@ -1,4 +1,4 @@
-"""JSON files, whole or with an object on each line, and the table that objects make."""
+"""Reading JSON and JSON Lines, and making a table of their objects."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,7 +14,7 @@ MAX_VALUES = 10_000_000
 
 
 def parse_json(text: str, place: Place) -> Any:
-    """For a whole file, the place needs no line."""
+    """Parse JSON, or refuse at `place`. For a whole file, the parser supplies the line."""
     if len(text) > MAX_VALUES and sum(map(text.count, ",:[{")) > MAX_VALUES:
         raise place.refusal(f"The JSON is over the limit of {MAX_VALUES:,} values. Split it.")
     try:
@@ -70,7 +70,7 @@ def _as_object(value: Any, place: Place) -> dict[str, Any]:
 
 
 def objects_as_table(file: str, objects: Iterable[tuple[int, Mapping[str, Any]]]) -> Table:
-    """Keys are columns. Lists and objects stay JSON within their cells."""
+    """A table with a column for each key. Lists and objects stay JSON within their cells."""
     rows: list[Row] = []
     keys: dict[str, None] = {}
     for line, row in objects:

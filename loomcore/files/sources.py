@@ -28,10 +28,12 @@ BROKEN_ARCHIVE = (
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """A file's name and bytes."""
+
     name: str
     data: bytes
     encoding: str | None = None
-    """What the user says that it is in, unless it is UTF-8."""
+    """The encoding that the user named, for a file that isn't UTF-8."""
 
     @property
     def suffix(self) -> str:
@@ -73,7 +75,7 @@ def unpack(source: Source, suffixes: Collection[str]) -> Iterator[Source]:
 
 
 def unpack_archive(source: Source, suffixes: Collection[str]) -> Iterator[Source]:
-    """Files are read in memory, so no name in an archive can lead anywhere."""
+    """The archive's wanted files. They are read in memory, so no name in it can lead anywhere."""
     try:
         with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
             for member in _wanted_members(archive, source, suffixes):

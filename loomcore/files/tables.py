@@ -1,4 +1,4 @@
-"""Tables as people save them: any separator and letter case, with titles and empty rows."""
+"""Reading tables as people save them, with any separator, title or empty rows, and writing CSV."""
 
 import csv
 import re
@@ -35,11 +35,13 @@ Rows = Callable[[], Iterator[Row]]
 
 @dataclass(frozen=True)
 class Table:
+    """A table whose header has been found. Its rows are read on demand."""
+
     file: str
     header_line: int
     titles: tuple[str, ...]
     read_rows: Rows
-    """All rows, also the header and those above it."""
+    """This yields all rows, also the header and those above it."""
     unit: str = "line"
 
     @cached_property
@@ -62,7 +64,7 @@ class Table:
             )
 
     def index(self, name: str) -> int:
-        """-1 for a column that isn't there."""
+        """The index of the named column, or -1 if it isn't there."""
         if self.columns.count(name) > 1:
             raise self.header_place.refusal(f'Two columns are called "{name}". Rename one.')
         return self.columns.index(name) if name in self.columns else -1
@@ -90,7 +92,7 @@ class Table:
 
 
 def column_name(title: str) -> str:
-    """In lower case, with underscores for spaces, dots and hyphens."""
+    """The title in lower case, with underscores for spaces, dots and hyphens."""
     return re.sub(r"[\s._-]+", "_", title.strip().casefold())
 
 
@@ -125,7 +127,10 @@ def header_candidates(file: str, rows: Rows, preview: Iterable[Row]) -> list[tup
 
 
 def likeliest_header(candidates: list[tuple[Table, float]], known: set[str]) -> tuple[Table, float]:
-    """Below a row that is as wide, one known name is an answer such as "order", and no title."""
+    """The candidate that is most likely the header.
+
+    Below a row that is as wide, one known name is an answer such as "order", and no title.
+    """
     widest, headers = 1.0, []
     for one in candidates:
         if _merit(known, one)[0] != 1 or not 1 < one[1] <= widest:
@@ -137,7 +142,7 @@ def likeliest_header(candidates: list[tuple[Table, float]], known: set[str]) -> 
 def best_table(
     candidates: list[tuple[Table, float]], known_columns: Collection[str], place: Place
 ) -> Table:
-    """The first of those that name the most known columns, and among them the widest."""
+    """The first candidate that names the most known columns, and among those the widest."""
     if not candidates:
         raise place.empty_file()
     table, _ = max(candidates, key=partial(_merit, set(known_columns)))
@@ -153,7 +158,7 @@ def _merit(known: set[str], candidate: tuple[Table, float]) -> tuple[int, float]
 
 
 def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """CSV in which people's text stays text when a spreadsheet opens it."""
+    """Write CSV in which people's text stays text when a spreadsheet opens it."""
     writer = csv.writer(file)
     writer.writerow(header)
     writer.writerows([guard(x) if isinstance(x, str) else x for x in row] for row in rows)
@@ -180,13 +185,13 @@ def _read_rows(source: Source, encoding: str, separator: str, *, strict: bool) -
 
 
 def _preview(rows: Iterator[Row]) -> Iterator[Row]:
-    """With the wrong separator a row may not be readable, and that is no fault of the file."""
+    """The rows up to the first unreadable one, which may only mean that the separator is wrong."""
     with suppress(Refusal):
         yield from rows
 
 
 def guard(text: str) -> str:
-    """The cell that a table reads back as this text."""
+    """Put an apostrophe before whatever a spreadsheet would run. Reading takes it off again."""
     return BEFORE_FORMULA.sub("'", text)
 
 

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Turning a file's bytes into text, and refusing where its encoding is unclear."""
 
 import codecs
 import io

@@ -1,4 +1,4 @@
-"""The sheets of an Excel file, as tables."""
+"""Reading the sheets of an Excel file as tables."""
 
 import io
 import re
@@ -44,7 +44,10 @@ def read_workbook(source: Source, known_columns: Collection[str]) -> list[Table]
 
 
 def _check_size(source: Source) -> None:
-    """The reader fills the area up to the last cell, and copies a shared text for each use."""
+    """Refuse a workbook that would take too much memory.
+
+    The reader fills the area up to the last cell, and copies a shared text for each use.
+    """
     area, lengths, uses = 0, list[int](), Counter[bytes]()
     for part in unpack_archive(source, (".xml",)):
         if (area := area + _area(part.data)) > MAX_CELLS:
@@ -75,7 +78,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _cost(sheet: Any) -> int:
-    """The cells up to its last one, or those that its merged ranges fill if these are more."""
+    """The number of cells up to the sheet's last one, or in its merged ranges if those are more."""
     bottom, right = sheet.end or (0, 0)
     merged = sum(min(end[0], bottom) - min(x[0], bottom) for x, end in _merged_ranges(sheet))
     return int(max((bottom + 1) * (right + 1), merged))
@@ -93,7 +96,7 @@ def _merged_ranges(sheet: Any) -> list[tuple[tuple[int, int], tuple[int, int]]]:
 
 
 def _filled_rows(sheet: Any) -> list[Row]:
-    """A cell that is merged down several rows counts for each of them."""
+    """The rows that hold anything. A cell that is merged down several rows counts for each."""
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     for (top, column), (bottom, _) in _merged_ranges(sheet):
         for row in cells[top + 1 : bottom + 1]:

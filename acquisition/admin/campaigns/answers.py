@@ -56,7 +56,11 @@ def answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @admin_page(MAY_CHANGE)
 @require_POST
 def decide_answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    """`verdict` is keep or exclude, then a colon and whom it is for."""
+    """Keep or exclude answers.
+
+    The form's `verdict` is "keep" or "exclude", a colon, and an answer's id, "unflagged" or
+    "people".
+    """
     own = _answers(campaign_with(campaign_id))
     verdict, _, whom = request.POST.get("verdict", "").partition(":")
     given = [whom] if whom.isdecimal() else request.POST.getlist("answer")

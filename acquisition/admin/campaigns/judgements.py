@@ -1,4 +1,4 @@
-"""Aggregated choices, with agreement and each contributor's skill."""
+"""The Judgements tab: each item's aggregated answer, agreement, and each contributor's skill."""
 
 import codecs
 

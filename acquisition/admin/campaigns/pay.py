@@ -1,4 +1,4 @@
-"""The ledger's page: pay files, bonuses, and Prolific's export."""
+"""The Pay tab: the ledger, pay files, bonuses, and the upload of Prolific's export."""
 
 from decimal import Decimal, InvalidOperation
 

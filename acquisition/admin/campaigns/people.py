@@ -1,4 +1,4 @@
-"""Everyone who has started a campaign, and an owner's say on whose visit counts."""
+"""The People tab: everyone who has started a campaign, and whether their work counts."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator

@@ -1,4 +1,4 @@
-"""The contributor's pages, for the owner to try. Nothing is stored."""
+"""A preview of the contributor pages, which an owner can try without storing anything."""
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect

@@ -33,7 +33,7 @@ def study_tab(request: HttpRequest, campaign_id: int) -> HttpResponse:
 
 @admin_page(MAY_PAY)
 def notices(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    """What the campaign's other tabs say about its study."""
+    """Render the warnings about the study that the campaign's other tabs show."""
     if not (study := find_study(campaign_with(campaign_id))):
         return HttpResponse()
     context = {
@@ -61,7 +61,7 @@ def act(request: HttpRequest, campaign_id: int, action: str) -> HttpResponse:
 @admin_page(MAY_PAY)
 @require_POST
 def confirm(request: HttpRequest, campaign_id: int, kind: str) -> HttpResponse:
-    """Without a seal, this shows the total. With the seal of that very total, it spends."""
+    """Show what an action will cost. Spend it if the form carries the seal of that very quote."""
     if kind not in QUOTES:
         raise Http404
     campaign = campaign_with(campaign_id)
@@ -89,7 +89,7 @@ def settle(request: HttpRequest, campaign_id: int, attempt: int) -> HttpResponse
 
 @admin_page(MAY_PAY)
 def decline(request: HttpRequest, campaign_id: int, key: str) -> HttpResponse:
-    """The page on which one submission is rejected, or its person asked to return it."""
+    """Show the form that rejects a submission or asks for its return, and carry it out."""
     campaign, form = campaign_with(campaign_id), request.POST
     study = get_object_or_404(ProlificStudy, campaign=campaign)
     submission = get_object_or_404(study.submissions, key=key)
@@ -135,7 +135,7 @@ def _render(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 
 
 def _stamp(study: ProlificStudy | None) -> str:
-    """Changes with each check, so that the page is redrawn only then."""
+    """A value that changes with each check of the study, so that the page is redrawn only then."""
     checked = study.checked_at.timestamp() if study and study.checked_at else 0
     return f"{checked}-{len(study.problem) if study else ''}"
 

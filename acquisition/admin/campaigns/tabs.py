@@ -33,7 +33,7 @@ def campaign_with(campaign_id: int) -> Campaign:
 
 
 def is_on_prolific(campaign: Campaign) -> bool:
-    """A plain link takes Prolific's ids too."""
+    """Whether the campaign is for Prolific, or people from there have used its plain link."""
     from_prolific = campaign.visits.filter(contributor__platform=PROLIFIC)
     return campaign.platform == PROLIFIC or from_prolific.exists()
 

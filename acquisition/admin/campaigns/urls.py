@@ -1,3 +1,5 @@
+"""The addresses of the campaign pages."""
+
 from django.urls import include, path
 
 from acquisition.admin.campaigns import (

@@ -1,1 +1,1 @@
-"""Running campaigns: people, places, answers and pay."""
+"""Setting campaigns up, handing out their items, and checking and judging the answers."""

@@ -22,7 +22,7 @@ def money(amount: Decimal, currency: str) -> str:
 
 
 def money_sum(amounts: Iterable[tuple[Decimal, str]]) -> str:
-    """Such as "£1.20 + $3.00": currencies are never added up."""
+    """The total in each currency, such as "£1.20 + $3.00"."""
     totals: dict[str, Decimal] = defaultdict(Decimal)
     for amount, currency in amounts:
         totals[currency] += amount
@@ -52,6 +52,8 @@ def hourly_pay(reward: Decimal, seconds: float) -> Decimal:
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
+    """What a campaign will cost once its quota is filled."""
+
     answers: int
     people: int
     rewards: Decimal
@@ -75,7 +77,7 @@ class Estimate:
 
 
 def item_count(campaign: Campaign) -> int:
-    """As planned until it is opened. A scenario may then have fewer items to offer."""
+    """The number of items: as planned for a draft, and then as many as the scenarios offer."""
     if not campaign.items.exists():
         return campaign.scenarios.count() * campaign.items_each
     return OPEN_ITEMS.filter(campaign=campaign).count()

@@ -1,4 +1,4 @@
-"""The work of the job that flags answers, and picks items anew as the scripts change."""
+"""The job that flags a campaign's answers, and picks its items anew as the scripts change."""
 
 import re
 from collections.abc import Iterator
@@ -45,11 +45,15 @@ _paths: list[str] = []
 
 
 def request_check(campaign: Campaign, delay: timedelta = GATHERING_TIME) -> Job:
+    """Ask for the job. It is delayed, so that no contributor's request waits for the broker."""
     return submit(CHECK, campaign.pk, f"Check the answers of {campaign.name}", delay=delay)
 
 
 def register_judge(path: str) -> None:
-    """The dotted path of a function like `_judge_for`, so that only workers import it."""
+    """Let an upper app judge steps while a scenario has few answers.
+
+    `path` names a function of the scenario and an encoder, so that only workers import it.
+    """
     _paths.append(path)
 
 
@@ -88,7 +92,7 @@ def _store_flags(answers: QuerySet[Assignment], answer: Assignment, flags: list[
 
 
 def _flag_choices(campaign: Campaign, answers: QuerySet[Assignment], usual: float) -> Found:
-    """One choice says little, so all of a person's answers share their flags."""
+    """Flag each person's choices together, as one choice says little."""
     skills = judge(campaign).skills
     by_person: dict[int, list[Assignment]] = {}
     for answer in answers.select_related("visit", "item"):
@@ -104,7 +108,7 @@ def _flag_choices(campaign: Campaign, answers: QuerySet[Assignment], usual: floa
 def _flag_writing(
     answers: QuerySet[Assignment], usual: float, report: Progress
 ) -> Iterator[tuple[Assignment, list[Flag]]]:
-    """All answers of each scenario with new ones, since every answer is judged by the others."""
+    """Flag all answers of each scenario that has new ones, as each is judged by the others."""
     from acquisition.quality.chatbots import flag_chatbot
     from acquisition.quality.comparisons import flag_writings
     from loomcore.services.vectors import StoringEncoder

@@ -20,7 +20,7 @@ def propose_items(campaign: Campaign) -> Proposals:
 
 @transaction.atomic
 def stock_items(campaign: Campaign, proposals: Proposals) -> None:
-    """Items that somebody has been given stay. The others make way for the best proposals."""
+    """Replace the items that nobody has been given with the best proposals."""
     lock_campaign(campaign.pk)
     campaign.refresh_from_db(fields=["items_each"])
     scenarios = list(campaign.scenarios.all())

@@ -1,4 +1,4 @@
-"""What a campaign's contributors chose, aggregated for each item, and what an owner says."""
+"""What a campaign's contributors chose, aggregated for each item."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -19,11 +19,11 @@ TEST = Outcome(False, "It only tests contributors.")
 @dataclass(frozen=True, slots=True)
 class Judgements:
     items: list[Judgement]
-    """Of the answered items, with the known-answer ones."""
+    """The judgement of each answered item, including the known-answer ones."""
     skills: dict[int, float]
-    """By contributor id: the share of items on which they know the answer, and don't guess."""
+    """The share of items on which each contributor knows the answer, by contributor id."""
     alpha: float | None
-    """Krippendorff's, without the known-answer items."""
+    """Krippendorff's alpha, without the known-answer items."""
 
 
 class JudgedItem(NamedTuple):
@@ -38,7 +38,7 @@ class JudgedItem(NamedTuple):
 
 
 def judge(campaign: Campaign) -> Judgements:
-    """From the included answers. An owner's answer stands above any votes."""
+    """Aggregate the campaign's included answers. An owner's answer stands above any votes."""
     from acquisition.quality.mace import Vote, mace
 
     answers = campaign.assignments.filter(included=True).exclude(label="").order_by("id")
@@ -95,7 +95,7 @@ def prompt_of(campaign: Campaign, item: Item) -> Prompt | None:
 
 
 def follow_quota(before: Campaign, quota: int) -> None:
-    """Call this as the quota changes. A settled item needs no further votes to stay so."""
+    """Note which items are settled before the quota changes, so that they need no further votes."""
     if quota == before.quota or not isinstance(task := task_named(before.task), ChoiceTask):
         return
     judged = judge(before).items

@@ -13,7 +13,7 @@ from loomcore.messages.refusal import Refusal, unknown
 
 
 def set_owner_answer(item: Item, label: str, owner: User, seen: str | None = None) -> None:
-    """It applies at once, and changes no places. An empty label leaves it to the votes again.
+    """Apply the owner's answer at once. An empty label leaves the item to the votes again.
 
     `seen` is the answer that the owner's page showed, so that no colleague's is undone unseen.
     """

@@ -1,6 +1,7 @@
-"""Exact quotas. An item's `taken` counts its held and filled places.
+"""Holding, filling and freeing places, so that quotas are exact.
 
-Whoever changes a place first takes the campaign's lock, and keeps it until the transaction ends.
+An item's `taken` counts its held and filled places. Whoever changes a place first takes the
+campaign's lock, and keeps it until the transaction ends.
 """
 
 from collections import Counter
@@ -36,7 +37,10 @@ def has_room(campaign: Campaign) -> bool:
 
 
 def fills_one_by_one(campaign: Campaign) -> bool:
-    """Scenarios fill evenly. A judgement is of little use alone, so those fill one by one."""
+    """Whether the fullest items go first, as a judgement is of little use alone.
+
+    Otherwise the scenarios fill evenly.
+    """
     return isinstance(task_named(campaign.task), ChoiceTask)
 
 
@@ -55,7 +59,7 @@ def hold_items(campaign: Campaign) -> list[Item]:
 
 
 def claim_place(campaign: Campaign, item_id: int) -> PlaceState:
-    """For an answer that holds none."""
+    """Take a place for an answer that holds none, or else make it surplus."""
     expire_holds(campaign)
     return PlaceState.FILLED if _take(campaign, item_id) else PlaceState.SURPLUS
 

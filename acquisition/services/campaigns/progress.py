@@ -1,4 +1,4 @@
-"""How far campaigns have come, in a fixed number of queries."""
+"""What a dashboard shows: how far campaigns have come, and the panels that other apps add."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ class ScenarioProgress:
     surplus: int = 0
     excluded: int = 0
     flagged: int = 0
-    """And not yet reviewed."""
+    """The number of answers that are flagged and not yet reviewed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class CampaignProgress:
     working: int
     dropped: int
     left_out: int
-    """Those who finished, but whose work is withdrawn or rejected."""
+    """The number of people who finished, but whose work is withdrawn or rejected."""
     median_seconds: float | None
 
     @property
@@ -75,7 +75,10 @@ def progress(campaign: Campaign) -> CampaignProgress:
 
 
 def progress_of(campaigns: Sequence[Campaign]) -> list[CampaignProgress]:
-    """Tests and erased people are in no figure."""
+    """Each campaign's progress, in a fixed number of queries.
+
+    Tests and erased people don't count.
+    """
     visits = PEOPLE.filter(campaign__in=campaigns)
     times, unfinished = defaultdict(list), defaultdict(list)
     ended = visits.exclude(state=VisitState.WORKING)
@@ -96,6 +99,8 @@ class Cell(NamedTuple):
 
 
 class Panel(NamedTuple):
+    """A table that another app shows on a campaign's dashboard."""
+
     title: str
     note: str
     header: Sequence[str]
@@ -108,6 +113,7 @@ _makers: list[PanelMaker] = []
 
 
 def register(maker: PanelMaker) -> None:
+    """Add a panel to the dashboards. An app calls this in its `ready()`."""
     _makers.append(maker)
 
 

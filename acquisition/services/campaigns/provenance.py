@@ -12,7 +12,7 @@ class Provenance:
     name: str
     task: str
     wordings: list[Wording]
-    """Those behind its included answers, oldest first.
+    """The wordings behind the included answers, oldest first.
 
     `texts` has "instructions", "example" and "consent", and `terms` has "reward" and "minutes".
     """

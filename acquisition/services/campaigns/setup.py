@@ -30,9 +30,10 @@ from loomcore.messages.refusal import Refusal, unknown
 
 
 class BadSettings(Refusal):
+    """The campaign can't be saved. `problems` has the causes by field."""
+
     def __init__(self, problems: Mapping[str, list[str]]) -> None:
         self.problems = problems
-        """By field."""
         lines = (f"{name.replace('_', ' ')}: {' '.join(said)}" for name, said in problems.items())
         super().__init__(f"The campaign can't be saved. {' '.join(lines)}")
 
@@ -44,12 +45,12 @@ def find_campaign(name: str) -> Campaign:
 
 
 def blank_campaign(task: str) -> Campaign:
-    """Unsaved, with the task's defaults. Time, reward and fee follow from the rest on saving."""
+    """An unsaved campaign with the task's defaults. Saving derives its time, reward and fee."""
     return Campaign(task=task, consent=CONSENT, **task_named(task).defaults)
 
 
 def create_campaign(name: str, task: str, scenarios: Iterable[str], **settings: Any) -> Campaign:
-    """`settings` are fields of `Campaign`. Scenarios that don't exist yet are added."""
+    """Create a campaign, and any of its scenarios that are new. `settings` are its fields."""
     return save_campaign(blank_campaign(task), scenarios, name=name, **settings)
 
 
@@ -57,7 +58,10 @@ def create_campaign(name: str, task: str, scenarios: Iterable[str], **settings: 
 def save_campaign(
     campaign: Campaign, scenarios: Iterable[str] | None = None, **settings: Any
 ) -> Campaign:
-    """People who have already started keep the wording, limits and reward that they saw."""
+    """Check and store the settings.
+
+    People who have already started keep the wording, limits and reward that they saw.
+    """
     if campaign.pk:
         lock_campaign(campaign.pk)
         campaign.refresh_from_db()
@@ -96,7 +100,7 @@ def open_campaign(campaign: Campaign) -> None:
 
 
 def pause_campaign(campaign: Campaign) -> None:
-    """Nobody new gets in. Those who have started can finish, also after `close_campaign`."""
+    """Let nobody new in. Those who have started can finish, as after `close_campaign`."""
     _set_state(campaign, CampaignState.PAUSED)
 
 
@@ -118,6 +122,7 @@ def delete_campaign(campaign: Campaign) -> None:
 
 
 def warnings_for(campaign: Campaign) -> list[str]:
+    """What to tell a researcher before people arrive."""
     platform, items = PLATFORMS[campaign.platform], item_count(campaign)
     minimum = platform.minimum_hourly(campaign.currency)
     underpays = hourly_pay(campaign.reward, campaign.minutes * 60) < minimum

@@ -27,7 +27,7 @@ def original_phrases(campaign: Campaign) -> dict[str, str]:
 
 
 def editable_texts(campaign: Campaign) -> dict[str, str]:
-    """Every text of its pages, with the placeholders still in them."""
+    """Every text of the campaign's pages, with the placeholders still in them."""
     long_texts = {key: getattr(campaign, key) for key in LONG_TEXTS}
     return {**long_texts, **original_phrases(campaign), **campaign.phrases}
 
@@ -53,7 +53,7 @@ def translation_warning(campaign: Campaign) -> list[str]:
 
 
 def checked_phrases(campaign: Campaign, given: Mapping[str, str]) -> dict[str, str]:
-    """Those that differ from the original. Each must keep the original's placeholders."""
+    """The given phrases that differ from the original. Each must keep its placeholders."""
     originals = original_phrases(campaign)
     for key, text in given.items():
         if key not in originals:
@@ -91,7 +91,7 @@ def present_wording(campaign: Campaign) -> Wording:
 
 @lru_cache(maxsize=100)
 def stored_wording(campaign_token: str, wording_id: int) -> Wording:
-    """A wording never changes, so each process reads it once."""
+    """A wording with all its phrases. It never changes, so each process reads it once."""
     wording = Wording.objects.get(pk=wording_id, campaign__token=campaign_token)
     wording.texts = completed(wording.texts, wording.language)
     return wording

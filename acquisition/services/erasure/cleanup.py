@@ -1,4 +1,4 @@
-"""The part of an erasure that concerns files. A job finishes what is in use at the time."""
+"""The jobs that finish an erasure, by removing the text's vectors and the files that hold it."""
 
 import time
 from datetime import timedelta
@@ -22,7 +22,10 @@ SECONDS_BETWEEN_LOOKS = 2
 
 
 def request_finishing(erased_at: int) -> None:
-    """`erased_at` is in nanoseconds. The longer it has waited, the less often it tries."""
+    """Ask for a job that tries again, and less often the older the erasure is.
+
+    `erased_at` is in nanoseconds.
+    """
     age = timedelta(microseconds=(time.time_ns() - erased_at) / 1_000)
     pause = min(max(age / 3, SHORTEST_PAUSE), LONGEST_PAUSE)
     submit(FINISH, erased_at, "Remove erased text from the project's files", delay=pause)
@@ -64,7 +67,10 @@ def drop_now_and_later(scenario_id: int) -> None:
 
 
 def forget_vectors(job: Job, report: Progress) -> Store:
-    """A job that read the text before its erasure may store vectors of it until that job ends."""
+    """Drop a scenario's vectors again once the jobs that ran during an erasure have ended.
+
+    Such a job may have read the text before, and stored vectors of it afterwards.
+    """
     scenario_id, _, watched = job.subject.partition(":")
     running = _running_jobs().filter(**{"pk": watched} if watched else {})
     still_running = list(running.values_list("id", flat=True))

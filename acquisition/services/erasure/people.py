@@ -41,12 +41,14 @@ SECONDS_BETWEEN_TRIES = 1
 
 @dataclass(slots=True)
 class Erasure:
+    """What an erasure took, and what it has yet to reach."""
+
     counts: Counter[str] = field(default_factory=Counter)
     id_kept_for_pay: bool = False
     notes: list[str] = field(default_factory=list)
-    """What else went, such as releases."""
+    """Sentences on what else went, such as releases."""
     pending: list[str] = field(default_factory=list)
-    """Where the text is until a job, or `try_to_finish`, gets to it."""
+    """A sentence for each place that holds the text until `try_to_finish` gets to it."""
     erased_at: int = 0
 
     def wait(self, seconds: float) -> None:
@@ -73,7 +75,10 @@ class Erasure:
 
 
 def erase(*traces: Trace) -> Erasure:
-    """Digests stay, so that importing an old file brings nothing back. So do the amounts."""
+    """Blank what these traces hold, and drop all that was derived from it.
+
+    Digests stay, so that importing an old file brings nothing back. So do the ledger's amounts.
+    """
     erasure = Erasure()
     contributors = [one for one in traces if isinstance(one, Contributor)]
     with transaction.atomic():
@@ -123,7 +128,7 @@ def _erase_imported(traces: tuple[Trace, ...], erasure: Erasure) -> None:
 
 
 def _keep_marks(sequences: QuerySet[Sequence]) -> None:
-    """Their file may be read differently now than when they were stored."""
+    """Store digests that recognise the sequences even if their file is read differently later."""
     for row in (rows := list(sequences.prefetch_related("steps"))):
         marks = marks_of_stored(row.source_id, (step.text for step in row.steps.all()))
         row.writer_digests = " ".join(sorted(marks.union(row.writer_digests.split())))
@@ -133,7 +138,7 @@ def _keep_marks(sequences: QuerySet[Sequence]) -> None:
 def _ids_to_erase(
     model: type[Sequence | Story], traces: tuple[Trace, ...], erased: QuerySet[Sequence | Story]
 ) -> list[int]:
-    """A campaign's answer goes with its contributor."""
+    """The imported rows that aren't erased yet. A campaign's answer goes with its contributor."""
     rows = model.objects.filter(pk__in=[x.pk for x in traces if isinstance(x, model)])
     return list(rows.filter(assignment=None).exclude(pk__in=erased).values_list("id", flat=True))
 

@@ -25,13 +25,13 @@ OPENING_LENGTH = 80
 MOST_LISTED = 20
 
 Trace = Contributor | Sequence | Story
-"""A contributor stands for all their answers and links. The others were imported."""
+"""What a person has left: a contributor with all their answers and links, or an imported text."""
 
 
 class Traces(NamedTuple):
     certain: list[Trace]
     possible: list[Trace]
-    """These have the same id, but it is one that another person can have too."""
+    """These have the person's id, but it is one that another person can have too."""
 
 
 class ImportedWork(NamedTuple):
@@ -41,7 +41,7 @@ class ImportedWork(NamedTuple):
 
 class TraceSummary(NamedTuple):
     id: str
-    """Such as sequence-12."""
+    """A name for forms, such as sequence-12."""
     title: str
     content: str
 
@@ -71,7 +71,7 @@ def find_person(
 
 
 def find_by_id(name: str, scenario: Scenario | None = None) -> Traces:
-    """By a platform's id, an id in an imported file, or the reference on a finish page."""
+    """Find a person by a platform's id, an id in a file, or the reference on a finish page."""
     if not (found := _named(name := one_line(name), scenario)):
         where = f' in "{scenario}"' if scenario else ""
         raise Refusal(
@@ -185,7 +185,7 @@ def _named(name: str, scenario: Scenario | None = None) -> list[Trace]:
 
 
 def _is_shown_for_another(name: str, trace: Trace, scenario: Scenario | None) -> bool:
-    """A file's 3 may have become 33, while the pages show 3 for someone else's text."""
+    """Whether the pages show this id for another text, as when a file's 3 has become 33."""
     if isinstance(trace, Contributor) or trace.key == name:
         return False
     where = Q(key=name, scenario=scenario) if scenario else Q(key=name)

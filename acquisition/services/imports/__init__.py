@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""Importing files into the project: all or nothing, and only what is new."""

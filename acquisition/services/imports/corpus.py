@@ -1,4 +1,4 @@
-"""Storing a corpus: all or nothing, and only what is new."""
+"""Storing the sequences, labels and links of a corpus that the project doesn't have yet."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -72,7 +72,7 @@ def import_corpus(corpus: Corpus) -> ImportReport:
 
 
 def _store_together(imports: list["ScenarioImport"]) -> None:
-    """Scenarios without links or labels share their queries."""
+    """Store several scenarios' sequences in shared queries, then each one's labels and links."""
     lock_scenarios(scenarios := [one.scenario for one in imports])
     known: dict[int, list[Identity]] = defaultdict(list)
     rows = Sequence.objects.filter(scenario__in=scenarios).order_by("id")
@@ -93,6 +93,8 @@ def _store_together(imports: list["ScenarioImport"]) -> None:
 
 
 class ScenarioImport:
+    """Decides what is new in one scenario's part of a corpus, and counts it for the report."""
+
     def __init__(
         self,
         scenario: Scenario,
@@ -146,7 +148,7 @@ class ScenarioImport:
         return is_harmless_among(total, file_id, self.scenario.name)
 
     def _near_duplicates(self, new: list[Admission]) -> dict[str, str]:
-        """For each new sequence that is a stored answer in another reading, that one's id."""
+        """Map each new sequence to the stored one that is the same answer, read differently."""
         if not (alike := namesakes(new, self._known, self._admissions)):
             return {}
         texts = defaultdict(list)
@@ -186,7 +188,7 @@ class ScenarioImport:
         return NewSequence(row, record.steps)
 
     def _add_writers(self, given: dict[str, tuple[str, ...]]) -> None:
-        """A later export may have a column of ids that the first one lacked."""
+        """Add writers' digests to stored sequences, as a later export may have more id columns."""
         if not given:
             return
         changed = []
@@ -199,7 +201,7 @@ class ScenarioImport:
 
     @cached_property
     def _stored_ids(self) -> dict[str, str]:
-        """By the digest of what a file may call it. This import's own ids count the most."""
+        """Each sequence's id, by the digest of what a file may call it. This import's ids win."""
         pairs = [
             *((one.source_id, one.id) for one in reversed(self._known) if one.source_id),
             *((one.id, one.id) for one in self._known),
@@ -221,7 +223,10 @@ class ScenarioImport:
         return {StepKey(key, at): StoredStep._make(step) for key, at, *step in columns}
 
     def _labelled_ids(self, steps: dict[StepKey, StoredStep]) -> dict[str, str]:
-        """A gold set that comes alone may go by a release's numbers, or by a later file's ids."""
+        """The project's id of each labelled sequence.
+
+        A gold set that comes alone may go by a release's numbers, or by a later file's ids.
+        """
         ids = {name: self._stored_id(name) for name, _ in self._content.labels}
         given = self._content.sequences_by_id
         if not (quoted := {k: x for k, x in self._content.quoted.items() if k[0] not in given}):

@@ -23,7 +23,7 @@ from acquisition.services.visits.arrivals import person_digest
 
 
 class ErasedPeople:
-    """As they are when an import begins."""
+    """The people who had been erased when an import began."""
 
     def __init__(self) -> None:
         linkers = Contributor.objects.filter(platform=Contributor.IMPORTED, links__included=False)
@@ -42,7 +42,10 @@ class ErasedPeople:
         self._places = [(campaigns[pk], platform) for pk, platform in places]
 
     def sequences_among(self, scenario: Scenario, admissions: list[Admission]) -> set[str]:
-        """The ids of those that were erased before or whose writers were, but not of blank ones."""
+        """The ids of the file's sequences that were erased before, or whose writers were.
+
+        Those that are still stored as blanks are not among them.
+        """
         if not (self._digests or self._visitors or self._by_steps):
             return set()
         file_ids = (name for one in admissions for name in long_ids(one.record))

@@ -19,9 +19,11 @@ Store = Callable[[], ImportReport]
 
 
 class Importer(NamedTuple):
+    """Reads the files of one format, which `claims` recognises."""
+
     claims: Callable[[Source, ReadOptions], bool]
     read: Callable[[list[Source], ReadOptions], Store]
-    """Parses the claimed files and stores nothing. Its result stores them."""
+    """This parses the claimed files, and returns the function that stores them."""
 
 
 def _read_sequences(sources: list[Source], options: ReadOptions) -> Store:
@@ -33,7 +35,7 @@ _importers = [Importer(lambda source, options: True, _read_sequences)]
 
 
 def register_importer(importer: Importer) -> None:
-    """A later importer is asked first."""
+    """Add a format. An importer that is registered later is asked first."""
     _importers.insert(0, importer)
 
 
@@ -48,7 +50,7 @@ def uploaded_sources(files: "Sequence[UploadedFile[bytes]]") -> Iterator[Source]
 def import_sources(
     sources: Iterable[Source], options: ReadOptions, *, dry_run: bool = False
 ) -> ImportReport:
-    """Store everything or nothing. A dry run reports the same and keeps nothing."""
+    """Import the files, all or nothing. A dry run reports the same and keeps nothing."""
     claimed: dict[Importer, list[Source]] = {importer: [] for importer in _importers}
     for source in options.prepare(sources):
         claimed[next(one for one in _importers if one.claims(source, options))].append(source)

@@ -21,7 +21,7 @@ Value = TypeVar("Value")
 def import_links(
     scenario: Scenario, given: list[LinkRecord], stored_id: Callable[[str], str]
 ) -> tuple[int, int]:
-    """How many links were new, and how many name a step that the scenario doesn't have."""
+    """Store the new links. Return their number, and how many name a step that isn't there."""
     sequences = dict(scenario.sequences.order_by("id").values_list("key", "id"))
     if _is_own_release(scenario, given, release_ids(sequences)):
         return 0, 0
@@ -52,13 +52,19 @@ def import_links(
 
 
 def _is_own_release(scenario: Scenario, given: list[LinkRecord], numbers: dict[str, str]) -> bool:
-    """Without its steps, a release's numbers would be taken for the project's ids."""
+    """Whether the links are the project's own, under a release's numbers.
+
+    Without its steps, a release's numbers would be taken for the project's ids.
+    """
     stored = link_records(given[0].scenario, Link.objects.filter(other_sequence__scenario=scenario))
     return {renamed_link(link, numbers.__getitem__) for link in stored}.issuperset(given)
 
 
 def _contributor_ids(names: set[str]) -> dict[str, int]:
-    """Our own exports call people by their pseudonyms. Any other name is kept as a digest."""
+    """The contributor of each name, who is added if new.
+
+    Our own exports call people by their pseudonyms. Any other name is kept as a digest.
+    """
     known = Contributor.objects.in_bulk(names, field_name="pseudonym")
     ids = {name: contributor.pk for name, contributor in known.items()}
     hidden = {name: hidden_contributor_id(name) for name in sorted(names - known.keys())}
@@ -72,7 +78,7 @@ def _contributor_ids(names: set[str]) -> dict[str, int]:
 
 
 def _erased(contributor_ids: set[int]) -> set[int]:
-    """Nothing but erasure leaves out an imported person's links."""
+    """The erased among these people. Nothing but erasure leaves out an imported person's links."""
     people = Contributor.objects.values_list("id", flat=True)
     signs = Q(platform=Contributor.IMPORTED, links__included=False), Q(visits__erased=True)
     batches = _batches(contributor_ids)

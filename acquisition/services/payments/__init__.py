@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""What contributors are owed, and paying each of them once."""

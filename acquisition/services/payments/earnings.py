@@ -25,7 +25,7 @@ from loomcore.messages.refusal import Refusal, unknown
 
 TOP_UP = "top-up"
 REST_OF_REWARD = "rest of the reward"
-"""The bonus of someone who was promised more than the study pays."""
+"""The name of the bonus for someone who was promised more than the study pays."""
 MAX_REWARD = Decimal(1_000)
 
 
@@ -34,12 +34,12 @@ class Earning(NamedTuple):
     currency: str
     amount: Decimal
     lacking: Decimal
-    """For the platform's minimum hourly pay."""
+    """The amount that is missing to the platform's minimum hourly pay."""
 
 
 @dataclass(frozen=True, slots=True)
 class Earnings:
-    """Of each person who gets a reward. As on Prolific, all are judged at the median time."""
+    """What each rewarded person has earned. As on Prolific, all are judged at the median time."""
 
     people: list[Earning]
     seconds: float
@@ -54,7 +54,7 @@ class Earnings:
 
     @property
     def hourly(self) -> str:
-        """Such as "£9.00", or "£3.00 to £9.00" if people got different amounts."""
+        """The hourly pay, such as "£9.00", or "£3.00 to £9.00" if people's amounts differ."""
         amounts = defaultdict(set)
         for one in self.people:
             amounts[one.currency].add(one.amount)
@@ -66,7 +66,10 @@ class Earnings:
 
 
 def earnings(campaign: Campaign, seconds: float | None) -> Earnings:
-    """`seconds` is the median time. A bonus counts only in the currency of the person's reward."""
+    """The campaign's earnings, where `seconds` is the median time.
+
+    A bonus counts only in the currency of the person's reward.
+    """
     if seconds is None:
         return Earnings([], 0)
     finished = payments_of(campaign).exclude(visit__state=VisitState.WORKING)
@@ -132,7 +135,7 @@ def record_adjustment(campaign: Campaign, reward: Decimal, currency: str) -> int
 
 
 def _adjust(payments: QuerySet[Payment], reward: Decimal, promised: Decimal) -> int:
-    """The adjustment takes the place of the rest of a reward, as far as that hasn't gone out."""
+    """Raise the rewards, and shrink any "rest of the reward" that hasn't gone out by as much."""
     rewards, rests = payments.filter(bonus=""), payments.filter(bonus=REST_OF_REWARD)
     with_rest = Q(visit__in=rests.values("visit"))
     rewards.update(adjusted_to=reward)

@@ -64,7 +64,7 @@ def payable(campaign: Campaign, *, bonus: bool) -> QuerySet[Payment]:
 
 @transaction.atomic
 def add_bonus(campaign: Campaign, name: str, amount: Decimal, ids: Collection[str] = ()) -> int:
-    """For the people with these ids, or else for all who get their reward. Each gets it once."""
+    """Add a bonus, once each, for the people with these ids or else for all who get a reward."""
     if not (name := one_line(name).lower()) or len(name) > 100:
         raise Refusal("Give the bonus a name of up to 100 characters.")
     if not amount.is_finite() or not 0 < amount <= MAX_BONUS or amount != round(amount, 2):
@@ -86,7 +86,7 @@ def add_bonus(campaign: Campaign, name: str, amount: Decimal, ids: Collection[st
 
 @transaction.atomic
 def set_withheld(campaign: Campaign, payment_id: int, withheld: bool) -> None:
-    """Only what is not on its way can change."""
+    """Withhold a payment or make it due, unless it is already on its way."""
     lock_campaign(campaign.pk)
     payment = payments_of(campaign).filter(pk=payment_id, state__in=UNDECIDED)
     payment.update(state=PaymentState.WITHHELD if withheld else PaymentState.DUE)
@@ -127,7 +127,7 @@ def follow_pay(visits: QuerySet[Visit]) -> None:
 
 
 def _add_rewards(unfinished: QuerySet[Visit]) -> None:
-    """Prolific pays whoever is approved, also if they never finished here."""
+    """Add the rewards of people who never finished here, as Prolific pays whoever is approved."""
     Payment.objects.bulk_create(
         Payment(visit_id=pk, amount=Decimal(terms["amount"]), currency=terms["currency"])
         for pk, terms in unfinished.values_list("id", "wording__terms")
@@ -152,7 +152,7 @@ def make_payouts(campaign: Campaign, *, bonus: bool) -> list[Payout]:
 
 @transaction.atomic
 def hand_out(payout: Payout) -> str:
-    """The file: an id on each line for approval, or "id,amount" for bonuses, with no header."""
+    """Count a download, and return the file: lines of an id to approve, or of "id,amount"."""
     lock_campaign(payout.campaign_id)
     Payout.objects.filter(pk=payout.pk).update(downloads=F("downloads") + 1)
     sums: dict[str, Decimal] = defaultdict(Decimal)
@@ -177,7 +177,7 @@ def totals(campaign: Campaign) -> dict[str, str]:
 
 
 def pay_files(campaign: Campaign) -> list[PayFile]:
-    """The newest first, each with what it would hold if it were downloaded now."""
+    """The pay files, newest first, each with what it would hold if it were downloaded now."""
     rows = _in_files(payments_of(campaign)).values_list("payout", "currency")
     sizes = rows.annotate(people=Count("visit", distinct=True), total=Sum("amount"))
     payouts = campaign.payouts.in_bulk()
@@ -188,7 +188,7 @@ def pay_files(campaign: Campaign) -> list[PayFile]:
 
 
 def _in_files(payments: QuerySet[Payment]) -> QuerySet[Payment]:
-    """Those that their files list today: nobody's who has since been erased or left unpaid.
+    """The payments that their files list today, without those of erased or unpaid people.
 
     Nor a bonus that is known to be paid, as it would be paid again.
     """
@@ -198,7 +198,7 @@ def _in_files(payments: QuerySet[Payment]) -> QuerySet[Payment]:
 
 @transaction.atomic
 def take_for_sending(campaign: Campaign, payment_ids: Collection[int]) -> list[Payment]:
-    """Those of the payments that are still due, now marked as sent, so that no file takes them."""
+    """Mark the payments that are still due as sent, so that no file takes them, and return them."""
     lock_campaign(campaign.pk)
     due = payments_of(campaign).filter(HAS_PAYEE, pk__in=payment_ids, state=PaymentState.DUE)
     taken = Payment.objects.filter(pk__in=list(due.values_list("id", flat=True)))
@@ -218,7 +218,7 @@ def settle_sent(campaign: Campaign, payment_ids: Collection[int], *, paid: bool)
 
 
 def visits_named(campaign: Campaign, names: Collection[str]) -> dict[str, Visit]:
-    """By each person's id on their platform, or by their reference."""
+    """Find each visit by the person's id on their platform, or by their reference."""
     visits = list(campaign.visits.select_related("contributor"))
     known = {one.contributor.pseudonym: one for one in visits}
     known |= {one.contributor.payee: one for one in visits if one.contributor.payee}

@@ -1,4 +1,4 @@
-"""Reaching Prolific with the token in the environment."""
+"""Connecting to Prolific with the token in the environment, and finding a campaign's study."""
 
 import os
 from collections.abc import Iterator

@@ -39,7 +39,7 @@ Owed = list[tuple[str, list[Payment]]]
 
 
 def quote_bonuses(campaign: Campaign) -> Quote:
-    """Of all that are due to the study's people. Prolific prices them by setting them up."""
+    """Quote all bonuses due to the study's people. Prolific prices them by setting them up."""
     with connect() as client:
         snapshot = sync(study := study_of(campaign), client)
         turn = next_turn(study, SpendingKind.BONUSES)
@@ -76,7 +76,7 @@ def settle_by_hand(campaign: Campaign, attempt: int, *, paid: bool, by: str) -> 
 
 
 def _look_once_more(spending: Spending) -> None:
-    """At every one of its people, so that no bonus that Prolific has paid becomes due again."""
+    """Read each waiting person's bonuses, so that none that Prolific has paid becomes due again."""
     with connect() as client:
         snapshot = sync(study := spending.study, client)
         read_bonuses(study, client, snapshot.submissions, awaiting_bonuses(study))
@@ -90,7 +90,7 @@ def _look_once_more(spending: Spending) -> None:
 
 
 def _owed(study: ProlificStudy, snapshot: StudySnapshot) -> tuple[Owed, list[str]]:
-    """Also says which due bonuses this study can't pay."""
+    """The due bonuses that this study can pay, and notes on those that it can't."""
     own = study.submissions.filter(visit__in=payments_in(study).values("visit"))
     rows = own.order_by("id").values_list("visit", "key", "status")
     # Of a person's several submissions, a finished one is taken.
@@ -138,7 +138,7 @@ def _lines(owed: Owed) -> list[tuple[str, Decimal]]:
 
 
 def _possible_repeats(study: ProlificStudy, owed: Owed, unknown: Decimal) -> list[str]:
-    """A bonus that was paid by hand, or before a backup was restored, may be one that is due."""
+    """Warn of due bonuses that may have been paid by hand, or before a backup was restored."""
     entries = payments_in(study).filter(bonus=PAID_ELSEWHERE)
     paid = dict(entries.values_list("visit", "amount"))
     people = [

@@ -1,4 +1,4 @@
-"""Reading a study from Prolific, and bringing the campaign and its ledger into line with it."""
+"""Checking a study on Prolific: on request, after an action, for a newcomer, and by a job."""
 
 import logging
 import threading
@@ -43,7 +43,7 @@ PATIENCE_SECONDS = 1.0
 """How long other jobs may be kept waiting. A slower check goes on beside them."""
 NEWCOMERS_PATIENCE_SECONDS = 4.0
 SHORTEST_GAP = timedelta(seconds=1)
-"""Between the checks that newcomers cause, however many of them come."""
+"""The least time between the checks that newcomers cause, however many of them come."""
 NO_TOKEN = f"The worker has no {TOKEN_VARIABLE}. Start it again with the token."
 
 logger = logging.getLogger(__name__)
@@ -57,7 +57,10 @@ def check(study: ProlificStudy) -> StudySnapshot:
 
 
 def check_before_filing(campaign: Campaign) -> list[str]:
-    """Learn of returns and payments first. Files work without Prolific, so this only warns."""
+    """Learn of returns and payments before a pay file is made.
+
+    Files work without Prolific, so a failure only gives a warning.
+    """
     try:
         if study := find_study(campaign):
             check(study)
@@ -67,7 +70,10 @@ def check_before_filing(campaign: Campaign) -> list[str]:
 
 
 def sync(study: ProlificStudy, client: ProlificClient) -> StudySnapshot:
-    """This also pauses a study whose campaign isn't open. A failure is noted on the study."""
+    """Read the study and follow what has changed.
+
+    This also pauses a study whose campaign isn't open. A failure is noted on the study.
+    """
     try:
         store_snapshot(study, snapshot := read_snapshot(study, client))
         follow_bonuses(study, client, snapshot.submissions, snapshot.cost.bonuses)
@@ -81,7 +87,7 @@ def sync(study: ProlificStudy, client: ProlificClient) -> StudySnapshot:
 
 
 def catch_up(study: ProlificStudy, client: ProlificClient) -> None:
-    """A check after an action. If it fails, the action still stands, and a later check shows it."""
+    """Check the study after an action. If that fails, a later check shows the action's result."""
     with suppress(ProlificFailure):
         sync(study, client)
 
@@ -100,7 +106,10 @@ def lacks_poll(study: ProlificStudy) -> bool:
 
 
 def poll(job: Job, report: Progress) -> Store:
-    """Only the latest of a study's jobs stays in the list. A failure is shown with the study."""
+    """Run one scheduled check.
+
+    Only the latest of a study's jobs stays in the list. A failure is shown with the study.
+    """
     _jobs(job.subject).exclude(state__in=Job.ACTIVE).delete()
     if not (study := ProlificStudy.objects.filter(pk=int(job.subject)).first()):
         return lambda: "The study is no longer followed."
@@ -113,7 +122,7 @@ def poll(job: Job, report: Progress) -> Store:
 
 
 def has_room_after_check(campaign: Campaign) -> bool:
-    """For a newcomer who finds the campaign full.
+    """Check the study for a newcomer who finds the campaign full, and say if it has room now.
 
     Prolific gives a returned place away at once, so its next holder can be here before a poll.
     """
@@ -163,7 +172,7 @@ def _check_under_way(study: ProlificStudy) -> threading.Thread:
 
 
 def _check(study: ProlificStudy) -> None:
-    """A check spends nothing, so a worker that stops in the middle of one loses nothing."""
+    """Check the study in a thread. This spends nothing, so a worker may stop in the middle."""
     try:
         if not has_token():
             raise Refusal(NO_TOKEN)

@@ -39,7 +39,10 @@ def create_draft(
     project: str = "",
     signed_link: bool = False,
 ) -> ProlificStudy:
-    """A draft costs nothing. Participants see the title, and the campaign's instructions."""
+    """Create the study on Prolific.
+
+    A draft costs nothing. Participants see the title, and the campaign's instructions.
+    """
     if study := find_study(campaign):
         raise Refusal(f"{campaign} already has the study {study.prolific_id} on Prolific.")
     terms, wording = terms_of(campaign, places, signed_link), present_wording(campaign)
@@ -82,7 +85,7 @@ def update_draft(campaign: Campaign, places: int | None = None) -> ProlificStudy
 
 
 def follow(campaign: Campaign, given_id: str) -> ProlificStudy:
-    """The campaign takes the study's reward, time and codes. This may be done again later."""
+    """Attach a study, and give the campaign its reward, time and codes. This can be repeated."""
     with connect() as client:
         record = client.study(_id_in(given_id, "study"))
         if campaign.token not in record.link:
@@ -99,7 +102,7 @@ def follow(campaign: Campaign, given_id: str) -> ProlificStudy:
 
 @transaction.atomic
 def unfollow(campaign: Campaign) -> None:
-    """Nothing changes on Prolific or in the ledger. The campaign can then get another study."""
+    """Detach the study, so that the campaign can get another. Prolific and the ledger stay."""
     lock_campaign(campaign.pk)
     study = study_of(campaign)
     if spending := study.spendings.filter(state__in=Spending.UNSETTLED).first():
@@ -108,7 +111,7 @@ def unfollow(campaign: Campaign) -> None:
 
 
 def _earlier_draft(campaign: Campaign, client: ProlificClient) -> StudyRecord | None:
-    """One whose creation was never answered, or is missing from a restored backup."""
+    """The draft whose creation was never answered, or is missing from a restored backup, if any."""
     own = (one for one in client.drafts() if campaign.token in (one.internal_name or ""))
     return next((client.study(one.id) for one in own), None)
 
@@ -152,7 +155,7 @@ def _codes_of(record: StudyRecord, campaign: Campaign) -> dict[str, str]:
 
 
 def _id_in(given: str, kind: str) -> str:
-    """People paste the address of a page on Prolific as often as the id in it."""
+    """The id in what was typed, which is often the address of a page on Prolific."""
     in_address = re.search(r"/([0-9a-f]{24})\b", given)
     if not re.fullmatch(ID_PATTERN, found := in_address[1] if in_address else given.strip()):
         raise Refusal(f"Give the {kind}'s id, or the address of its page on Prolific.")

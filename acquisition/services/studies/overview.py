@@ -1,4 +1,4 @@
-"""Where a study stands, from what is stored. Nothing here calls Prolific."""
+"""The figures and warnings of a study, from what is stored. Nothing here calls Prolific."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ from loomcore.messages.wording import counted
 class StudyOverview:
     study: ProlificStudy
     counts: Counter[str]
-    """Of submissions, by status."""
+    """The number of submissions with each status."""
     waiting: list[SubmissionUnderReview]
     bonuses_due: int
     places_missing: int

@@ -33,14 +33,14 @@ PAID_ELSEWHERE = "paid on Prolific"
 
 
 def payments_in(study: ProlificStudy) -> QuerySet[Payment]:
-    """Of the people whose visit here was under this study."""
+    """The payments of the people whose visit here was under this study."""
     return Payment.objects.filter(
         visit__in=study.submissions.values("visit"), visit__study_id__in=("", study.prolific_id)
     )
 
 
 def add_absent_visit(study: ProlificStudy, record: SubmissionRecord) -> Visit:
-    """A holder for what Prolific paid to someone who never consented here. It keeps no id."""
+    """Add a visit with no id, to hold what Prolific paid to someone who never consented here."""
     campaign, name = study.campaign, new_pseudonym()
     nameless = Contributor.objects.create(
         platform=PROLIFIC, platform_id=f"{Contributor.ERASED}{name}", pseudonym=name
@@ -56,7 +56,7 @@ def add_absent_visit(study: ProlificStudy, record: SubmissionRecord) -> Visit:
 
 
 def record_rewards(study: ProlificStudy) -> None:
-    """Prolific pays the study's reward. If a person was promised more, the rest stays due."""
+    """Set approved rewards to what Prolific paid. If more was promised, the rest stays due."""
     paid = payments_in(study).filter(bonus="", visit__platform_status=statuses.APPROVED)
     others = paid.exclude(amount=study.reward, currency=study.currency)
     for reward in others.select_related("visit"):
@@ -73,7 +73,7 @@ def record_rewards(study: ProlificStudy) -> None:
 def follow_bonuses(
     study: ProlificStudy, client: ProlificClient, listed: Listed, total: Decimal
 ) -> None:
-    """It takes a call a person, so Prolific's `total` of all bonuses says whose are read."""
+    """Read people's bonuses if Prolific's `total` shows new ones. Each person takes a call."""
     if total != study.bonuses and unexplained(study, total):
         read_bonuses(study, client, listed, listed)
         ProlificStudy.objects.filter(pk=study.pk).update(bonuses=total)
@@ -144,7 +144,10 @@ def _covered(bonuses: list[Payment], shown: Decimal) -> tuple[list[int], Decimal
 
 
 def _enter_paid_elsewhere(visit: Visit, amount: Decimal, currency: str) -> None:
-    """By hand, or before a backup was restored. What is due may be the same, so it is withheld."""
+    """Record a bonus that was paid by hand, or before a backup was restored.
+
+    What is due may be the same, so it is withheld.
+    """
     empty = {"amount": 0, "currency": currency, "state": PaymentState.PAID}
     entry, _ = visit.payments.get_or_create(bonus=PAID_ELSEWHERE, defaults=empty)
     entry.amount += amount

@@ -48,7 +48,7 @@ def quote_publishing(campaign: Campaign) -> Quote:
 
 
 def quote_places(campaign: Campaign, more: int | None = None) -> Quote:
-    """Without `more`, as many as would fill the campaign."""
+    """Quote `more` places, or else as many as would fill the campaign."""
     terms.require_public_link(campaign)
     with connect() as client:
         sync(study := study_of(campaign), client)
@@ -75,7 +75,7 @@ def quote_places(campaign: Campaign, more: int | None = None) -> Quote:
 
 
 def pause_study(campaign: Campaign) -> str:
-    """The campaign stays open, as some who have a place are still reading the consent page."""
+    """Pause the study but not the campaign, as some people are still on the consent page."""
     with connect() as client:
         _change(study_of(campaign), "PAUSE", client)
     return "The study is paused. Those who have a place can finish."
@@ -102,7 +102,7 @@ def stop_study(campaign: Campaign) -> str:
 
 
 def change_campaign(campaign: Campaign, change: str) -> str:
-    """Open, pause or close it. Returns what that means for its study, if it means anything."""
+    """Open, pause or close the campaign, and return a sentence if that affects its study."""
     setup.STATE_CHANGES[change](campaign)
     if not (study := find_study(campaign)):
         return ""
@@ -123,7 +123,7 @@ def change_campaign(campaign: Campaign, change: str) -> str:
 
 
 def _change(study: ProlificStudy, action: StudyAction, client: ProlificClient) -> None:
-    """It is no failure if the study turns out to be as wanted, as after a second click."""
+    """Change the study's status. It may already be as wanted, as after a second click."""
     try:
         client.change_study(study.prolific_id, action)
     except ProlificFailure:
@@ -150,7 +150,7 @@ def _open_and_recruit(
 
 
 def _check_room(study: ProlificStudy, more: int) -> list[str]:
-    """Refuses places that the campaign has no room for, unless nothing less restarts the study."""
+    """Refuse places that the campaign has no room for. If no fewer restart the study, only warn."""
     people, wanted = more + terms.places_unfilled(study), terms.people_wanted(study.campaign)
     if people <= wanted:
         return []

@@ -42,7 +42,7 @@ class SubmissionUnderReview:
     submission: ProlificSubmission
     reward: Payment | None
     doubt: str
-    """Why it is approved only by name, if at all. Empty if its reward is simply due."""
+    """Why the submission is approved only by name, or "" if its reward is simply due."""
 
     @property
     def is_on_its_way(self) -> bool:
@@ -65,7 +65,7 @@ def under_review(study: ProlificStudy) -> list[SubmissionUnderReview]:
 
 
 def quote_approval(campaign: Campaign, names: Collection[str] = ()) -> Quote:
-    """Of the named submissions, or else of all whose reward is due."""
+    """Quote the approval of the named submissions, or else of all whose reward is due."""
     with connect() as client:
         snapshot = sync(study := study_of(campaign), client)
         turn = next_turn(study, SpendingKind.APPROVAL)
@@ -154,7 +154,7 @@ def _doubt(campaign: Campaign, row: ProlificSubmission, reward: Payment | None) 
 def _named(
     waiting: list[SubmissionUnderReview], snapshot: StudySnapshot, names: Iterable[str]
 ) -> list[SubmissionUnderReview]:
-    """Each by its key, its id, or the person's id or reference."""
+    """Find each submission by its key, its id, or the person's id or reference."""
     by_name: dict[str, list[SubmissionUnderReview]] = defaultdict(list)
     for one in waiting:
         row = one.submission

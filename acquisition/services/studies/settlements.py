@@ -19,7 +19,10 @@ from acquisition.services.studies.payments import Listed
 
 
 def settle_from_record(study: ProlificStudy, listed: Listed, read_at: datetime) -> None:
-    """A bonus that doesn't show is left to an owner, as only a bonus could be paid twice."""
+    """Settle the attempts whose result Prolific now shows.
+
+    A bonus that doesn't show is left to an owner, as only a bonus could be paid twice.
+    """
     for spending in study.spendings.filter(state__in=Spending.UNSETTLED):
         if _shows(spending, study, listed):
             settle(spending, done=True)
@@ -29,7 +32,10 @@ def settle_from_record(study: ProlificStudy, listed: Listed, read_at: datetime) 
 
 @transaction.atomic
 def settle(spending: Spending, *, done: bool, by: str = "") -> bool:
-    """Say whether it was still unsettled. What wasn't paid is due again."""
+    """Record an attempt's result, and say whether it was still unsettled.
+
+    What wasn't paid is due again.
+    """
     campaign = spending.study.campaign
     lock_campaign(campaign.pk)
     unsettled = Spending.objects.filter(pk=spending.pk, state__in=Spending.UNSETTLED)

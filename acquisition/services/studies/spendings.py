@@ -33,7 +33,7 @@ class Charge:
     people: int
     total: Decimal
     goal: Any
-    """What Prolific's record shows once it is done. See `settling` for each kind's."""
+    """What Prolific's record shows once the call is done. `settlements.py` checks each kind."""
     send: Callable[[ProlificClient], None]
     payments: Sequence[int] = ()
 
@@ -47,13 +47,13 @@ class Quote:
     turn: int
     """The number of earlier attempts of its kind, so that a confirmation can be used only once."""
     action: str
-    """Such as "Approve 3 submissions"."""
+    """What is being bought, such as "Approve 3 submissions"."""
     lines: Sequence[tuple[str, Decimal]]
     """The amounts that reach people. The rest of the total is fees and tax."""
     charges: Sequence[Charge]
     notes: Sequence[str] = ()
     may_repeat: bool = False
-    """Prolific may have paid this before, so only a person can confirm it, and no script."""
+    """Whether Prolific may have paid this before. Then a person must confirm it, and no script."""
 
     @property
     def total(self) -> str:
@@ -66,7 +66,7 @@ class Quote:
 
     @property
     def seal(self) -> str:
-        """Differs if anything differs that was shown, or if it would reach other people."""
+        """A digest of all that was shown, and of the people whom the money would reach."""
         charges = [(one.goal, list(one.payments)) for one in self.charges]
         shown = (self.study.prolific_id, self.turn, self.action, self.rows, self.notes, charges)
         return hashlib.sha256(repr(shown).encode()).hexdigest()
@@ -81,7 +81,10 @@ def name_people(ids: Sequence[str]) -> str:
 
 
 def next_turn(study: ProlificStudy, kind: SpendingKind) -> int:
-    """Refuses while the last attempt's result would be confused with a new one's."""
+    """The number of attempts of this kind so far.
+
+    This refuses while the last attempt's result could be confused with a new one's.
+    """
     earlier = list(study.spendings.filter(kind=kind))
     for spending in earlier:
         if not spending.is_settled and kind != SpendingKind.APPROVAL:
@@ -93,7 +96,7 @@ def next_turn(study: ProlificStudy, kind: SpendingKind) -> int:
 
 
 def spend(quote: Quote, seal: str, by: str) -> str:
-    """`quote` is fresh, and `seal` is of the one that was confirmed. Stops at the first failure."""
+    """Send a fresh quote's charges, if `seal` is its seal. This stops at the first failure."""
     if seal != quote.seal:
         raise Refusal(CHANGED)
     sent: list[Spending] = []

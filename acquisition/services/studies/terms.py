@@ -25,7 +25,7 @@ CODE_FIELDS = {
 
 
 def terms_of(campaign: Campaign, places: int | None, signed_link: bool) -> StudyTerms:
-    """Without `places`, as many as the campaign still needs."""
+    """The terms of the campaign's study, with `places` or else as many as it still needs."""
     require_public_link(campaign)
     if places is None and not (places := people_wanted(campaign)):
         raise Refusal(f"{campaign} needs no more people. Raise its quota first.")

@@ -1,1 +1,1 @@
-"""DESCRIBE."""
+"""Contributors' visits: their arrival, their answers, and whether their work counts."""

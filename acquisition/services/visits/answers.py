@@ -44,7 +44,10 @@ def mistake_in(task: Task, assignment: Assignment, entered: Entered) -> str:
 
 
 def can_change(assignment: Assignment) -> bool:
-    """A choice can be changed until the visit ends. What someone wrote is final once sent."""
+    """Whether the task takes an answer.
+
+    A choice can be changed until the visit ends, but what someone wrote is final once sent.
+    """
     is_choice = task_named(assignment.campaign.task).can_change
     is_working = assignment.visit.state == VisitState.WORKING and not assignment.visit.erased
     return is_working and (not assignment.answered_at or (is_choice and assignment.included))
@@ -52,10 +55,10 @@ def can_change(assignment: Assignment) -> bool:
 
 @transaction.atomic
 def save_draft(assignment: Assignment, entered: Entered) -> bool:
-    """False if the task has been answered. Working on a task also renews the person's holds."""
+    """Store a draft and renew the person's holds. Return False if the task has been answered."""
     lock_campaign(assignment.campaign_id)
     _renew_holds(assignment)
-    # The token again, as a second session may just have taken over, and must not get this text.
+    # The token is checked again, as a second session may just have taken over, and must not get this text.
     own = _unanswered(assignment).filter(visit__token=assignment.visit.token)
     return bool(own.update(draft=entered))
 
@@ -68,7 +71,7 @@ def save_replaced_draft(assignment: Assignment, entered: Entered) -> None:
 
 
 def store_answer(assignment: Assignment, entered: Entered) -> bool:
-    """Returns once the answer is committed. False if another answer stands instead."""
+    """Commit the answer. Return False if another answer stands instead."""
     task = task_named(assignment.campaign.task)
     answer = _read(task, assignment, entered)
     with transaction.atomic():
@@ -101,7 +104,7 @@ def skip(assignment: Assignment) -> None:
 
 @transaction.atomic
 def next_number(visit: Visit) -> int | None:
-    """The first unanswered task. If there is none, the visit has ended."""
+    """The number of the first unanswered task. If there is none, this ends the visit."""
     lock_campaign(visit.campaign_id)
     visit.refresh_from_db(fields=["state", "left_out", "platform_status"])
     unanswered = visit.assignments.filter(answered_at=None).order_by("number")
@@ -114,7 +117,10 @@ def next_number(visit: Visit) -> int | None:
 
 
 def has_failed(visit: Visit) -> bool:
-    """Prolific's rule: one missed check in a study of under five minutes, and otherwise two."""
+    """Whether the person has missed too many attention checks.
+
+    By Prolific's rule, that is one in a study of under five minutes, and otherwise two.
+    """
     allowed = 0 if visit.wording.terms["minutes"] < SHORT_STUDY_MINUTES else 1
     return visit.assignments.filter(failed_check=True).count() > allowed
 
@@ -143,7 +149,7 @@ def _refresh(assignment: Assignment) -> bool:
 
 
 def _follow_exclusion(campaign: Campaign, visit: Visit) -> None:
-    """A late answer or reward of a test, or of someone who has withdrawn, stays out too."""
+    """Keep a late answer or reward out too, if the visit is a test or has been withdrawn."""
     if visit.left_out or visit.platform_status:
         follow_visits(campaign, [visit.pk])
 
@@ -190,7 +196,7 @@ def _renew_holds(assignment: Assignment) -> None:
 
 
 def _finish(visit: Visit, failed: bool) -> None:
-    """The reward is the one that the person was shown. After failed checks, an owner decides."""
+    """End the visit with the reward that the person was shown, withheld after failed checks."""
     visit.state = VisitState.FAILED if failed else VisitState.FINISHED
     reward = Payment(
         visit=visit,

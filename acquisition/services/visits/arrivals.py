@@ -1,4 +1,4 @@
-"""Who has followed a campaign's link."""
+"""Recognising who has followed a campaign's link, and starting their visit once they consent."""
 
 import hashlib
 import random
@@ -46,6 +46,8 @@ class BadLink(ValueError):
 
 
 class Arrival(NamedTuple):
+    """The ids that a link carries."""
+
     platform: str
     platform_id: str
     study_id: str = ""
@@ -59,7 +61,10 @@ class Arrival(NamedTuple):
 
 
 def read_arrival(campaign: Campaign, query: Mapping[str, object], browser_id: str) -> Arrival:
-    """A plain link also recognises each platform's ids. Without any, a browser is a person."""
+    """Read the link's ids, or raise `BadLink`.
+
+    A plain link also recognises each platform's ids. Without any, a browser is a person.
+    """
     for platform in PLATFORMS.values():
         ids = [str(query.get(name, "")).strip() for name in platform.parameters]
         if campaign.platform in (PLAIN, platform.name) and ids and ids[0]:
@@ -91,7 +96,7 @@ def find_visit(campaign: Campaign, arrival: Arrival) -> Visit | None:
 def join(
     campaign: Campaign, arrival: Arrival, wording: Wording, started_at: datetime
 ) -> Visit | None:
-    """The person's visit, with all its places held. None if it has no room or isn't open.
+    """Start the person's visit and hold its places, or return None if the campaign is full or shut.
 
     Prolific's preview is a test, and holds no place.
     """
@@ -135,7 +140,7 @@ def join(
 
 @transaction.atomic
 def take_over(visit: Visit, arrival: Arrival) -> None:
-    """Go on under a new session. Knowing a person's id must not reveal their drafts."""
+    """Go on under a new session, without the drafts, which knowing an id must not reveal."""
     lock_campaign(visit.campaign_id)
     # The replaced tab can still get its text back. An empty draft displaces no earlier one.
     aside = visit.assignments.filter(~Q(draft={}) | Q(replaced_draft={}))
@@ -146,7 +151,10 @@ def take_over(visit: Visit, arrival: Arrival) -> None:
 
 
 def spread_checks(checks: int, tasks: int) -> list[str]:
-    """For each task, the word to choose, or "" for no check."""
+    """For each task, the word that its attention check asks for, or "" for no check.
+
+    An explicit instruction is the only kind of check that Prolific accepts.
+    """
     places = {int((index + 0.5) * tasks / checks) for index in range(checks)}
     return [random.choice(WORDS) if index in places else "" for index in range(tasks)]
 

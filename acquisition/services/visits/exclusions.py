@@ -38,7 +38,7 @@ def people_of(campaign: Campaign) -> QuerySet[Visit]:
 
 @transaction.atomic
 def mark_test(campaign: Campaign, visit_ids: list[int], is_test: bool) -> None:
-    """An owner's word, which no list of submissions changes."""
+    """Mark the visits as tests or as real. No list of submissions changes that later."""
     lock_campaign(campaign.pk)
     campaign.visits.filter(pk__in=visit_ids).update(marked_test=is_test)
     follow_visits(campaign, visit_ids)

@@ -1,4 +1,4 @@
-"""Prolific's secured link: a short-lived token that vouches for the ids beside it."""
+"""Checking Prolific's secured link, whose short-lived token vouches for the ids beside it."""
 
 from functools import cache
 from urllib.parse import urlsplit

@@ -1,4 +1,4 @@
-"""Applying Prolific's list of a study's submissions to a campaign's visits."""
+"""Applying Prolific's list of submissions, from its API or its export, to a campaign's visits."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -51,7 +51,7 @@ class Submission:
     submission_id: str
     """The link's SESSION_ID. It may be empty."""
     status: str
-    """In any of Prolific's spellings."""
+    """The status, in any of Prolific's spellings."""
     started_at: datetime | None = None
 
 
@@ -121,7 +121,7 @@ def apply_submissions(
 
 
 def reconcile(campaign: Campaign, export: Source) -> Reconciliation:
-    """Only the status is kept: demographics are never read."""
+    """Apply Prolific's export of a study. Only the status is kept: demographics are never read."""
     return apply_submissions(campaign, _read_export(export))
 
 
@@ -146,7 +146,7 @@ def _worked_elsewhere(visit: Visit, own: list[Submission], study_id: str) -> boo
 
 
 def _chosen(own: list[Submission], visit: Visit | None) -> Submission:
-    """Of one person's submissions: one that asks for pay, else the visit's own, else the last."""
+    """The one of a person's submissions that counts: a submitted one, the visit's, or the last."""
 
     def weight(submission: Submission) -> tuple[bool, bool, bool, float]:
         status, start = read_status(submission.status), submission.started_at
@@ -179,7 +179,7 @@ def _is_no_submission(visit: Visit, until: datetime, studies: set[str], is_compl
 
 
 def _store(campaign: Campaign, news: dict[Visit, str]) -> dict[str, list[str]]:
-    """Returns the people whose work has been left out or taken back by it."""
+    """Store the new statuses, and return the people whose work is now left out or taken back."""
     if not news:
         return {}
     by_id = {visit.pk: visit for visit in news}
@@ -222,7 +222,7 @@ def _read_export(export: Source) -> list[Submission]:
 
 
 def _moment(written: str) -> datetime | None:
-    """Prolific writes ISO times in UTC. One that a spreadsheet has rewritten proves nothing."""
+    """Read one of Prolific's ISO times, or return None if a spreadsheet has rewritten it."""
     try:
         moment = datetime.fromisoformat(written)
     except ValueError:
