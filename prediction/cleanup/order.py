@@ -41,6 +41,8 @@ class OrderClassifier(NamedTuple):
         later_less_earlier = _pairs([len(steps) for one in examples.values() for steps in one])
         width, penalty = vectors.shape[1], max(len(vectors) / STEPS_FOR_UNIT_PENALTY, 10)
 
+        # scikit-learn's LogisticRegression finds the same weights, but needs a row for each pair.
+        # On ten of DeScript's scenarios that took three times as long and eleven times the memory.
         def loss(values: Floats) -> tuple[float, Floats]:
             weights = floats(values)
             odds = later_less_earlier @ (vectors @ weights[:width] + words @ weights[width:])

@@ -32,7 +32,7 @@ NO_ENTITY = -1
 OTHER = EventArgument("something")
 
 
-class EventShape(NamedTuple):
+class VerbShape(NamedTuple):
     """An event without its nouns: the verb, and which of its arguments are filled."""
 
     verb: str
@@ -65,7 +65,7 @@ class MultiArgument(Predictor):
 
     vocabulary: Sequence[Slot]
     frequencies: NDArray[np.int64]
-    shapes: Sequence[EventShape]
+    shapes: Sequence[VerbShape]
     later: csr_array
     """Counts by shape, and by a later event's shape with its links to the row's event."""
     earlier: csr_array
@@ -145,7 +145,7 @@ class MultiArgument(Predictor):
         slots = np.where(links == link, self.slots_of_shape[shapes], -1)
         return np.asarray(slots[np.arange(len(slots)), (slots >= 0).argmax(axis=1)])
 
-    def _slots(self, shape: EventShape) -> list[int]:
+    def _slots(self, shape: VerbShape) -> list[int]:
         verb = shape.event([OTHER] * 3).predicate
         places = zip((SUBJECT, OBJECT, shape.preposition), shape[2:], strict=True)
         return [self.numbers.get(Slot(verb, name), -1) if has else -1 for name, has in places]
@@ -162,14 +162,14 @@ class MultiArgument(Predictor):
     @classmethod
     def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
         vocabulary = counts.slots_from(state.values["vocabulary"])
-        shapes = [EventShape(*fields) for fields in state.values["shapes"]]
+        shapes = [VerbShape(*fields) for fields in state.values["shapes"]]
         pairs = state.sparse("later"), state.sparse("earlier")
         return cls(vocabulary, state.arrays["frequencies"], shapes, *pairs)
 
 
-def _shape(event: StoryEvent) -> EventShape:
+def _shape(event: StoryEvent) -> VerbShape:
     filled = event.subject is not None, event.object is not None
-    return EventShape(event.verb, event.negated, *filled, event.preposition)
+    return VerbShape(event.verb, event.negated, *filled, event.preposition)
 
 
 def _entities(event: StoryEvent) -> list[int]:

@@ -23,7 +23,11 @@ FADING = floats(0.65**DISTANCES)
 
 @dataclass(frozen=True)
 class Projection:
-    """A projection onto the directions in which a corpus's vectors differ most."""
+    """A projection onto the directions in which a corpus's vectors differ most.
+
+    scikit-learn's PCA is no quicker, takes 0.9 s to import, and refuses a corpus with fewer clauses
+    than DIMENSIONS.
+    """
 
     centre: Floats
     axes: Floats
