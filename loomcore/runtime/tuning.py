@@ -1,5 +1,6 @@
 """Settings for a whole process. Only commands and the server make them, never the Python API."""
 
+import atexit
 import gc
 import os
 import sys
@@ -9,8 +10,14 @@ from contextlib import contextmanager
 _is_a_command = False
 
 
+def usable_cores() -> int:
+    """Count the cores that this process may use, which a cluster's scheduler can limit."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+
+
 def collect_less_often() -> None:
-    """Scripts and stories are many small objects. This halves the time of an edit or an export."""
+    """Collect garbage rarely. That saves a fifth of the time of importing DeScript."""
     gc.set_threshold(50_000, 20, 3)
 
 
@@ -18,25 +25,24 @@ def tune_for_a_command() -> None:
     global _is_a_command
     _is_a_command = True
     collect_less_often()
+    # Python's last collections would walk every imported class, for 0.1 s or more.
+    atexit.register(gc.freeze)
 
 
 @contextmanager
 def hidden_in_commands(module: str) -> Iterator[None]:
-    """Keeps a library from importing a slow optional module. Later imports of it still work.
+    """Make a slow optional module look missing while a library is imported.
 
-    Elsewhere, the caller's own code or another thread may need the two together.
+    Neither spaCy nor NLTK has a switch for this. Without PyTorch, the parser loads in 0.5 s and
+    140 MB, not 1.3 s and 320 MB. Without scikit-learn and scipy.stats, WordNet loads in 0.3 s and
+    105 MB, not 0.9 s and 240 MB. Later imports of the module still work. Outside commands nothing
+    is hidden, as the caller's own code or another thread may need the two together.
     """
     if not _is_a_command or module in sys.modules:
         yield
         return
-    sys.modules[module] = None  # type: ignore[assignment]
+    sys.modules[module] = None  # type: ignore[assignment]  # Importing it raises ImportError.
     try:
         yield
     finally:
         del sys.modules[module]
-
-
-def usable_cores() -> int:
-    """A cluster's scheduler may allow fewer than the machine has."""
-    has_affinity = hasattr(os, "sched_getaffinity")
-    return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1

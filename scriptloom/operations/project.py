@@ -1,5 +1,6 @@
 """Opening the stored project, which sets it up on first use. Django is imported only then."""
 
+import atexit
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,10 +12,12 @@ from loomcore.messages.refusal import Refusal
 @cache
 def start_django() -> None:
     import django
+    from django.db import connections
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "scriptloom.settings"
     with _naming_a_failing_disk():
         django.setup()
+    atexit.register(connections.close_all)  # SQLite then moves its log into the database's file.
 
 
 @cache

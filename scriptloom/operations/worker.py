@@ -18,7 +18,8 @@ from loomcore.jobs.workers import Sweeper
 
 def run_worker(*, long: bool) -> None:
     name = f"scriptloom-{os.getpid()}@{socket.gethostname()}"
-    # As a transport option, this would reach SQLAlchemy and raise TypeError.
+    # By default a job waits up to a second. As a transport option, the interval would reach
+    # SQLAlchemy and raise TypeError.
     Transport.polling_interval = 0.1
     if settings.EMBEDDED_BROKER:
         task_postrun.connect(lambda **_: _drop_delivered(settings.EMBEDDED_BROKER), weak=False)
