@@ -50,7 +50,7 @@ def hidden_source_id(platform_id: str) -> str:
 
 
 def writer_digest(person_id: str) -> str:
-    """A digest that finds a person's work again. It ignores case, in which e-mail addresses vary."""
+    """A digest that finds a person's work again, in whatever case their address was typed."""
     return hidden_source_id(person_id.strip().casefold())
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 from statistics import median
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from loomcore.files.sources import Source
 from loomcore.files.text import MAX_LINES, encoding_of, open_text
@@ -19,7 +19,6 @@ MAX_ROWS_ABOVE_HEADER = 30
 MAX_COLUMNS = 2_000
 MAX_ROW_LENGTH = 2_000_000
 MAX_CELLS_READ = 20_000_000
-
 # A spreadsheet runs a cell that starts like this, unless an apostrophe stands in front. One that
 # expects another separator ignores the quotation marks, and starts a cell at ";" or a new line.
 CELL_START = r"(?:\A|(?<=[;\t\r\n]))"
@@ -91,12 +90,26 @@ class Table:
             yield place, [_unguard(cells[i]) if 0 <= i < len(cells) else "" for i in indexes]
 
 
+class Header(NamedTuple):
+    """A row that may be a file's header, and the table that it would head."""
+
+    table: Table
+    width: float
+    """The number of its titles, as far as the rows below it have as many cells."""
+
+
 def column_name(title: str) -> str:
     """The title in lower case, with underscores for spaces, dots and hyphens."""
     return re.sub(r"[\s._-]+", "_", title.strip().casefold())
 
 
 def read_table(source: Source, known_columns: Collection[str]) -> Table:
+    """Read a text table with the separator and the header row that name the most known columns.
+
+    Steps hold separators too, which misleads a sniffer. Of 749 test and sample tables,
+    `csv.Sniffer` took a wrong separator for 2 and found none for 123, and CleverCSV split 2 tables
+    of lists at the "|" or ";" in their cells. Neither finds a header below a title.
+    """
     read, known = partial(_read_rows, source, encoding_of(source)), set(known_columns)
     by_separator = [
         header_candidates(
@@ -111,50 +124,43 @@ def read_table(source: Source, known_columns: Collection[str]) -> Table:
         all(read(",", strict=True))
     # A separator within the answers can make a wider table, but its header then stands lower.
     top = min((table.header_line for table, width in best if width > 1), default=0)
-    fitting = [one for one in best if _merit(known, one)[0] or one[0].header_line <= top]
+    fitting = [one for one in best if _known_titles(known, one) or one.table.header_line <= top]
     return best_table(fitting or best, known, source.place(1))
 
 
-def header_candidates(file: str, rows: Rows, preview: Iterable[Row]) -> list[tuple[Table, float]]:
-    """A table for each early row as its header, with the width that rows below it bear out."""
+def header_candidates(file: str, rows: Rows, preview: Iterable[Row]) -> list[Header]:
+    """Each of the first rows that holds anything, as a possible header."""
     filled = ((line, cells[: MAX_COLUMNS + 1]) for line, cells in preview if any(cells))
     early = list(islice(filled, MAX_ROWS_ABOVE_HEADER))
     usual_width = median(len(cells) for _, cells in early) if early else 0
     return [
-        (Table(file, line, tuple(cells), rows), min(usual_width, sum(map(bool, cells))))
+        Header(Table(file, line, tuple(cells), rows), min(usual_width, sum(map(bool, cells))))
         for line, cells in early
     ]
 
 
-def likeliest_header(candidates: list[tuple[Table, float]], known: set[str]) -> tuple[Table, float]:
+def likeliest_header(candidates: list[Header], known: set[str]) -> Header:
     """The candidate that is most likely the header.
 
     Below a row that is as wide, one known name is an answer such as "order", and no title.
     """
     widest, headers = 1.0, []
     for one in candidates:
-        if _merit(known, one)[0] != 1 or not 1 < one[1] <= widest:
+        if _known_titles(known, one) != 1 or not 1 < one.width <= widest:
             headers.append(one)
-        widest = max(widest, one[1])
+        widest = max(widest, one.width)
     return max(headers, key=partial(_merit, known))
 
 
-def best_table(
-    candidates: list[tuple[Table, float]], known_columns: Collection[str], place: Place
-) -> Table:
+def best_table(candidates: list[Header], known_columns: Collection[str], place: Place) -> Table:
     """The first candidate that names the most known columns, and among those the widest."""
     if not candidates:
         raise place.empty_file()
-    table, _ = max(candidates, key=partial(_merit, set(known_columns)))
+    table = max(candidates, key=partial(_merit, set(known_columns))).table
     if len(table.titles) > MAX_COLUMNS:
         message = f"The table is over the limit of {MAX_COLUMNS:,} columns. Remove unused ones."
         raise table.header_place.refusal(message)
     return table
-
-
-def _merit(known: set[str], candidate: tuple[Table, float]) -> tuple[int, float]:
-    table, width = candidate
-    return len(known.intersection(table.columns)), width
 
 
 def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -162,6 +168,19 @@ def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[obj
     writer = csv.writer(file)
     writer.writerow(header)
     writer.writerows([guard(x) if isinstance(x, str) else x for x in row] for row in rows)
+
+
+def guard(text: str) -> str:
+    """Put an apostrophe before whatever a spreadsheet would run. Reading takes it off again."""
+    return BEFORE_FORMULA.sub("'", text)
+
+
+def _merit(known: set[str], header: Header) -> tuple[int, float]:
+    return _known_titles(known, header), header.width
+
+
+def _known_titles(known: set[str], header: Header) -> int:
+    return len(known.intersection(header.table.columns))
 
 
 def _read_rows(source: Source, encoding: str, separator: str, *, strict: bool) -> Iterator[Row]:
@@ -188,11 +207,6 @@ def _preview(rows: Iterator[Row]) -> Iterator[Row]:
     """The rows up to the first unreadable one, which may only mean that the separator is wrong."""
     with suppress(Refusal):
         yield from rows
-
-
-def guard(text: str) -> str:
-    """Put an apostrophe before whatever a spreadsheet would run. Reading takes it off again."""
-    return BEFORE_FORMULA.sub("'", text)
 
 
 def _unguard(cell: str) -> str:

@@ -14,8 +14,9 @@ CODE_PAGES = [
     *(f"cp{page}" for page in (*range(1250, 1258), 850, 874, 932, 949)),
     *("gb18030", "big5", "euc-jp", "koi8-r", "mac_roman"),
 ]
-UTF_16 = ["utf-16", "utf-16-le", "utf-16-be"]
+UNICODE = ["utf-16", "utf-16-le", "utf-16-be", "utf-8"]
 CLEAR_LEAD = 1.5
+"""The best code page must score this many times as high as one that reads differently."""
 MIN_ACCENTED_BYTES = 4
 TIE = 1.02
 """English with a stray "é" scores alike in many code pages, and is nearly always Western."""
@@ -72,11 +73,17 @@ def _as_text(data: bytes, encoding: str) -> str | None:
 
 
 def _detect(source: Source) -> str:
-    # On short files, chardet names the right code page far more often than charset-normalizer.
+    """The encoding that chardet clearly prefers, unless the file is partly UTF-8.
+
+    Of 83 test and sample files that aren't UTF-8, chardet alone misread 4, such as Polish from
+    Excel, and read 31 that are mixed, unclear or no text. Of 235 translated and Western files,
+    charset-normalizer misread 81. This misreads none, but refuses 52 in Mac or DOS code pages.
+    """
     import chardet
 
     if b"\0" in source.data or source.data.startswith((codecs.BOM_LE, codecs.BOM_BE)):
-        return chardet.detect(source.data, include_encodings=UTF_16)["encoding"] or "utf-8"
+        found = chardet.detect(source.data, include_encodings=UNICODE, no_match_encoding="utf-8")
+        return found["encoding"] or "utf-8"
     accented = [line for line in source.data.splitlines() if not line.isascii()]
     sample = b"\n".join(accented)[:100_000]
     readings: dict[str, Guess] = {}

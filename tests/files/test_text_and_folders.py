@@ -56,6 +56,12 @@ def test_an_unclear_encoding_is_refused_until_it_is_named():
     assert decode(Source("a.csv", text.encode(), "cp1250")) == text
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_file_that_is_no_text_is_refused_without_a_librarys_warning():
+    with pytest.raises(Refusal, match="not a text file"):
+        decode(Source("a.csv", b"boil the water\0pour it" * 20))
+
+
 @pytest.mark.parametrize("name", ["klingon", "base64", "zip", "a\0"])
 def test_an_unknown_encoding_is_refused(name):
     with pytest.raises(Refusal, match="There is no encoding"):

@@ -58,7 +58,7 @@ def save_draft(assignment: Assignment, entered: Entered) -> bool:
     """Store a draft and renew the person's holds. Return False if the task has been answered."""
     lock_campaign(assignment.campaign_id)
     _renew_holds(assignment)
-    # The token is checked again, as a second session may just have taken over, and must not get this text.
+    # Check the token again: a second session that has just taken over must not get this text.
     own = _unanswered(assignment).filter(visit__token=assignment.visit.token)
     return bool(own.update(draft=entered))
 
