@@ -14,7 +14,7 @@ Frame = tuple[str, str, str, str]
 
 
 class Slot(NamedTuple):
-    """What a chain holds and a model predicts: a verb, and the protagonist's place with it."""
+    """A verb and the protagonist's place with it. Chains hold slots, and models predict them."""
 
     verb: str
     """The verb with its particle and negation, such as "not take out"."""
@@ -52,7 +52,7 @@ class StoryEvent:
     """A verb with its arguments in the active voice, as in Pichotta and Mooney (2014)."""
 
     verb: str
-    """The lemma with its particle, or "be" with its adjective: "take out", "be late"."""
+    """The lemma with its particle, or "be" with its adjective, such as "take out" or "be late"."""
     subject: EventArgument | None = None
     object: EventArgument | None = None
     prep_object: EventArgument | None = None

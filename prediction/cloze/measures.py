@@ -14,11 +14,11 @@ from prediction.chains.events import EventArgument, StoryEvent
 RESAMPLES = 1_000
 TIE = 1e-9
 """Scores this close differ by rounding alone."""
-
-Numbers = NDArray[np.float64]
 BLEU_ORDERS = range(1, 5)
 # Unlike `split_words`, this keeps punctuation marks, which BLEU counts as tokens.
 BLEU_TOKEN = re.compile(r"\w+|[^\w\s]")
+
+Numbers = NDArray[np.float64]
 
 
 class ScoreEstimate(NamedTuple):

@@ -29,7 +29,7 @@ def read_narratives(
     for source in read_sources(map(Path, paths), SUFFIXES):
         (story_files if _holds_stories(source) else step_files).append(source)
     found = stories.parse_story_files(story_files) if story_files else []
-    scenarios = steps.parse_corpus(step_files, steps.Reading()).scenarios if step_files else []
+    scenarios = steps.parse_corpus(step_files, steps.ReadOptions()).scenarios if step_files else []
     return to_narratives(found, [x for one in scenarios for x in one.sequences], progress)
 
 
@@ -49,4 +49,4 @@ def to_narratives(
 
 
 def _holds_stories(source: Source) -> bool:
-    return source.suffix == ".txt" or holds_stories(source, steps.Reading())
+    return source.suffix == ".txt" or holds_stories(source, steps.ReadOptions())

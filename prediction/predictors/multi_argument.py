@@ -140,7 +140,7 @@ class MultiArgument(Predictor):
     def _protagonist_slots(
         self, entities: Sequence[int], protagonist: int, shapes: NDArray[Any], links: NDArray[Any]
     ) -> NDArray[Any]:
-        """A protagonist who is not in the context event is the first argument without a link."""
+        """Find the protagonist's slots. If the context event lacks it, it is the first unlinked."""
         link = entities.index(protagonist) + 1 if protagonist in entities else 0
         slots = np.where(links == link, self.slots_of_shape[shapes], -1)
         return np.asarray(slots[np.arange(len(slots)), (slots >= 0).argmax(axis=1)])

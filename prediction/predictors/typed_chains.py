@@ -33,7 +33,7 @@ from prediction.predictors.interface import DEFAULT_SETUP, Scores, Setup
 from prediction.predictors.pmi import Pmi
 
 WEIGHT = 0.5
-"""The paper has 0.08. On a small corpus that leaves PMI's liking for rare events."""
+"""The paper has 0.08, but on a small corpus that leaves PMI's liking for rare events."""
 TYPES_TRIED = 8
 """Only the types that suit the chain best are tried with the candidates."""
 MOST_ARGUMENTS = 3

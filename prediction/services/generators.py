@@ -118,10 +118,10 @@ def after_erasure(
     contributor: Contributor | None, sequences: QuerySet[Sequence], **signal: Any
 ) -> str | None:
     """Delete a generator that learned from this person, and every checkpoint."""
-    affected = list(contributor.generators.all()) if contributor else _trained_on(sequences)
-    TrainedGenerator.objects.filter(pk__in=[trained.pk for trained in affected]).delete()
+    deleted = list(contributor.generators.all()) if contributor else _trained_on(sequences)
+    TrainedGenerator.objects.filter(pk__in=[trained.pk for trained in deleted]).delete()
     transaction.on_commit(_delete_unused_folders)
-    return "Deleted the fine-tuned language model." if affected else None
+    return "Deleted the fine-tuned language model." if deleted else None
 
 
 def _trained_on(sequences: QuerySet[Sequence]) -> list[TrainedGenerator]:

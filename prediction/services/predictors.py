@@ -51,14 +51,12 @@ TRAIN = "train-predictor"
 FOLDER = "predictors"
 FILE_NAME = re.compile(r"(?P<job>\d+)-[0-9a-f]{16}\.safetensors")
 GATHERING_TIME = timedelta(seconds=5)
-"""Several erasures in a row lead to one training."""
+"""A training after an erasure waits so long, so that several erasures lead to one."""
 SECONDS_BETWEEN_CHECKS = 1
 
 
 class TextErased(Exception):
     """Raised to stop a training whose texts have been erased since it read them."""
-
-    pass
 
 
 def grant_to_roles() -> None:
@@ -197,15 +195,13 @@ def after_erasure(
     **signal: Any,
 ) -> str | None:
     """Delete the predictors that learned from this person, and train them again."""
-    affected = (
-        list(contributor.predictors.all()) if contributor else _trained_on(sequences, stories)
-    )
-    for trained in sorted(affected, key=str):
+    deleted = list(contributor.predictors.all()) if contributor else _trained_on(sequences, stories)
+    for trained in sorted(deleted, key=str):
         TrainedPredictor.objects.filter(pk=trained.pk).delete()
-        _request_training_again(trained.model, trained.sources, GATHERING_TIME)
+        _request_training_again(trained.model, trained.sources)
     transaction.on_commit(_delete_unused_files)
     return (
-        f"Deleted {counted(len(affected), 'predictor')}, to be trained again." if affected else None
+        f"Deleted {counted(len(deleted), 'predictor')}, to be trained again." if deleted else None
     )
 
 
@@ -215,10 +211,10 @@ def _trained_on(sequences: QuerySet[Sequence], stories: QuerySet[Story]) -> list
     return [one for one in TrainedPredictor.objects.all() if any(map(one.counts.get, kinds))]
 
 
-def _request_training_again(model: str, sources: list[str], delay: timedelta) -> None:
+def _request_training_again(model: str, sources: list[str]) -> None:
     if not Job.objects.filter(kind=TRAIN, subject=model, state=Job.State.QUEUED).exists():
         title = f"Train the model {model} again, without erased text"
-        submit(TRAIN, model, title, {"sources": sources, "seed": 0}, delay=delay)
+        submit(TRAIN, model, title, {"sources": sources, "seed": 0}, delay=GATHERING_TIME)
 
 
 def _delete_unused_files() -> None:

@@ -42,7 +42,7 @@ class Network:
         random: np.random.Generator,
         progress: Progress,
     ) -> Self:
-        """`verbs` are rows of `meanings`. Those seen once, or past the limit, share an output."""
+        """Fit it to `verbs`, which are rows of `meanings`. The rare ones share one output."""
         frequencies = np.bincount(verbs, minlength=len(meanings))
         common = np.argsort(-frequencies, kind="stable")[:MOST_VERBS]
         common = common[frequencies[common] > 1]

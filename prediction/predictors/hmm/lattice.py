@@ -28,7 +28,10 @@ class Causes(NamedTuple):
 
 @dataclass(frozen=True)
 class Lattice:
-    """Each script has a state for its start, then one for each event. An aside keeps the state."""
+    """The states of all scripts and the moves between them.
+
+    Each script has a state for its start, then one for each event. An aside keeps the state.
+    """
 
     scripts: Indices
     """The number of each state's script."""

@@ -147,7 +147,7 @@ class Lstm(Predictor):
 
     @cached_property
     def _cells(self) -> tuple[NDArray[Any], Scores]:
-        """Each slot's dependency and verb as one index, and its log share where rare ones meet."""
+        """Each slot's index among dependencies and verbs, and its log share of a shared index."""
         relations, verbs, _ = self.components.tokens
         slots = self.vocabulary
         cells = np.array([relations.number(x) * len(verbs) + verbs.number(v) for v, x in slots])
