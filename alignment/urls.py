@@ -1,12 +1,13 @@
+"""The addresses of the script workbench."""
+
 from django.urls import include, path
 
 from alignment.admin import history_page, questions_page, reviewers_page, script_page, start_page
 from alignment.admin.coverage_page import coverage
-from alignment.admin.scenarios import align
 
 workbench = [
     path("", script_page.script_page, name="script"),
-    path("align/", align, name="align"),
+    path("align/", start_page.align, name="align"),
     path("controls/", script_page.controls, name="script-controls"),
     path("state/", script_page.state),
     path("graph/", script_page.graph),
@@ -28,11 +29,11 @@ workbench = [
     path("reviewers/finish/", reviewers_page.finish, name="finish-pass"),
     path("reviewers/settle/", reviewers_page.settle, name="settle"),
     path("start/", start_page.start, name="start-script"),
-    path("start/template/", start_page.from_template, name="start-from-template"),
+    path("start/template/", start_page.start, name="start-from-template"),
     path("start/gold/", start_page.from_gold, name="start-from-gold"),
 ]
 
 urlpatterns = [
-    path("admin/scripts/align/", align, name="align-all"),
+    path("admin/scripts/align/", start_page.align, name="align-all"),
     path("admin/scripts/<int:scenario_id>/", include(workbench)),
 ]

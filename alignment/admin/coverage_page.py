@@ -1,4 +1,4 @@
-"""Whether a scenario needs more sequences, with the curve that shows it."""
+"""The Coverage tab, which tells whether a scenario needs more sequences."""
 
 from typing import Any
 

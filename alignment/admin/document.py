@@ -1,4 +1,4 @@
-"""A review as the JSON that the page draws its views from."""
+"""The JSON from which the script page draws its views."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -79,9 +79,6 @@ def _slider(given: str | None, default: int) -> int:
 
 def _line(line: Decision, user: User) -> dict[str, Any]:
     return {
-        "number": line.number,
-        "kind": line.kind,
         "author": None if line.author_id == user.pk else line.author_name,
         "summary": line.summary,
-        "ids": line.ids,
     }

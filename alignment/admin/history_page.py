@@ -1,4 +1,4 @@
-"""A script's decisions and versions: comparing, restoring and approving."""
+"""The History tab: a script's decisions and versions, with comparing, restoring and approving."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -8,12 +8,13 @@ from django.shortcuts import get_object_or_404, redirect
 from acquisition.models import Scenario
 from alignment.admin.layout import render_tab, scenario_action, scenario_page
 from alignment.decisions.comparison import compare
-from alignment.models import Decision
+from alignment.models import Decision, ScriptVersion
 from alignment.script.structure import Script
 from alignment.services import versions
 from alignment.services.permissions import MAY_APPROVE, MAY_EDIT, MAY_VIEW
 from alignment.services.reviews import load_review
 from loomcore.admin.pages import user_of, whole_number
+from loomcore.messages.wording import counted
 
 LINES_A_PAGE = 50
 VERSIONS_A_PAGE = 15
@@ -24,17 +25,19 @@ def history(request: HttpRequest, scenario: Scenario) -> HttpResponse:
     if not (review := load_review(scenario)):
         return redirect("script", scenario.pk)
     lines = Paginator(review.history.lines[::-1], LINES_A_PAGE).get_page(request.GET.get("page"))
-    standing = {line.number for line in review.history.in_force}
+    in_force = {line.number for line in review.history.in_force}
     labels = review.labels
     rows = [
         {
             "line": line,
             "labels": [labels[id] for id in line.ids if id in labels],
-            "is_undone": line.kind == Decision.Kind.EDIT and line.number not in standing,
+            "is_undone": line.kind == Decision.Kind.EDIT and line.number not in in_force,
         }
         for line in lines
     ]
     stored = scenario.versions.defer("body")
+    page = Paginator(stored, VERSIONS_A_PAGE).get_page(request.GET.get("versions"))
+    by_others = [line for line in review.history.in_force if line.author_id != request.user.pk]
     return render_tab(
         request,
         scenario,
@@ -43,14 +46,15 @@ def history(request: HttpRequest, scenario: Scenario) -> HttpResponse:
         review=review,
         lines=lines,
         rows=rows,
-        versions=Paginator(stored, VERSIONS_A_PAGE).get_page(request.GET.get("versions")),
+        versions=page,
+        version_rows=[(version, _question(version, by_others)) for version in page],
         moments=list(stored.values_list("number", "decision_number")),
     )
 
 
 @scenario_page(MAY_VIEW)
 def changes(request: HttpRequest, scenario: Scenario) -> HttpResponse:
-    """Between the scripts after two decisions. With no `to`, up to now."""
+    """Compare the scripts after the decisions `from` and `to`. With no `to`, compare with now."""
     (old_name, old), (new_name, new) = (
         _moment(scenario, request.GET.get(end)) for end in ("from", "to")
     )
@@ -77,6 +81,17 @@ def approve(request: HttpRequest, scenario: Scenario) -> None:
 @scenario_action(MAY_APPROVE)
 def withdraw(request: HttpRequest, scenario: Scenario) -> None:
     versions.withdraw_approval(scenario, user_of(request))
+
+
+def _question(version: ScriptVersion, by_others: list[Decision]) -> str:
+    """Word what to ask before restoring the version, if that sets colleagues' edits aside."""
+    if not (later := [line for line in by_others if line.number > version.decision_number]):
+        return ""
+    names = ", ".join(sorted({line.author_name for line in later}))
+    return (
+        f"Restoring version {version.number} sets aside {counted(len(later), 'edit')} by {names}. "
+        "The script as it is now stays under Versions. Restore it?"
+    )
 
 
 def _moment(scenario: Scenario, given: str | None) -> tuple[str, Script]:

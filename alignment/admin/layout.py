@@ -1,5 +1,6 @@
 """The frame around every page of a scenario's workbench: its tabs, state and buttons."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple
@@ -7,13 +8,15 @@ from typing import Any, NamedTuple
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario, SequenceOrigin
 from alignment.induction.methods import METHODS, MIN_SEQUENCES
-from alignment.models import Branch
+from alignment.models import Branch, ScriptVersion
 from alignment.services.overview import scenarios_with_state
 from alignment.services.passes import visible_passes
+from alignment.services.reviews import Review, load_review
 from alignment.services.versions import approval_of
 from loomcore.admin.pages import (
     View,
@@ -26,9 +29,13 @@ from loomcore.admin.pages import (
 from loomcore.models import Job
 
 VIEWS = ("Graph", "Events", "Table", "Participants")
-PAGES = ("Questions", "Coverage", "Reviewers", "History")
-"""Each is at the URL that has its name in lower case."""
-PAGES_OF_A_PASS = ("Questions", "Reviewers")
+DOWNLOADS = {
+    "json": "Script as JSON",
+    "graphml": "Script as GraphML",
+    "svg": "Graph as SVG",
+    "png": "Graph as PNG",
+    "pdf": "Graph as PDF",
+}
 
 
 class Tab(NamedTuple):
@@ -40,14 +47,22 @@ class Tab(NamedTuple):
 def render_tab(
     request: HttpRequest, scenario: Scenario, tab: str, template: str, /, **context: Any
 ) -> HttpResponse:
-    """Render a template that extends `alignment/workbench.html` and fills its `tab` block."""
+    """Render a template that extends `alignment/workbench.html` and fills its `tab` block.
+
+    If the context has a `branch` or a `version`, the tabs and downloads stay within it.
+    """
     state = scenarios_with_state().get(pk=scenario.pk)
-    branch: Branch | None = context.get("branch")
+    scope, titles = _scope(context.get("branch"), context.get("version"))
+    tabs = [_tab(scenario, title, scope) for title in titles]
+    open_passes = scenario.branches.filter(reviewer=user_of(request), finished_at=None)
     by_model = scenario.sequences.filter(origin=SequenceOrigin.MODEL, included=True)
     frame = {
         "scenario": state,
         "tab": tab,
-        "tabs": _tabs(scenario, branch) if state.event_count is not None else [],
+        "scope": urlencode(scope),
+        "downloads": DOWNLOADS.items(),
+        "open_pass": open_passes.first(),
+        "tabs": tabs if state.event_count is not None else [],
         "job": Job.objects.filter(pk=state.job_id).first(),
         "settings": scenario.versions.values_list("provenance", flat=True).first() or {},
         "methods": list(METHODS),
@@ -59,7 +74,7 @@ def render_tab(
 
 
 def scenario_page(permission: str) -> Callable[[View], View]:
-    """For a view that takes the request and the scenario."""
+    """Require the permission, and give the view the scenario in place of its id."""
 
     def protect(view: View) -> View:
         @admin_page(permission)
@@ -73,7 +88,7 @@ def scenario_page(permission: str) -> Callable[[View], View]:
 
 
 def scenario_action(permission: str) -> Callable[[Callable[..., str | None]], View]:
-    """For a form's target, which returns where to go next. A refusal shows on the form's page."""
+    """Wrap a form's target, which may return where to go. A refusal shows on the form's page."""
 
     def protect(action: Callable[..., str | None]) -> View:
         @scenario_page(permission)
@@ -83,7 +98,7 @@ def scenario_action(permission: str) -> Callable[[Callable[..., str | None]], Vi
             with refusals_as_messages(request):
                 if url := action(request, scenario, **more):
                     return redirect(url)
-            return go_back(request, reverse("script", args=[scenario.pk]))
+            return go_back(request, script_url(scenario, {}))
 
         return act
 
@@ -99,13 +114,38 @@ def chosen_pass(request: HttpRequest, scenario: Scenario) -> Branch | None:
     raise Http404
 
 
-def _tabs(scenario: Scenario, branch: Branch | None) -> list[Tab]:
-    def tab(title: str) -> Tab:
-        name, query = title.lower(), {"pass": str(branch.pk)} if branch else {}
-        if title in VIEWS:
-            return Tab(
-                name, title, reverse("script", args=[scenario.pk], query=query | {"view": name})
-            )
-        return Tab(name, title, reverse(name, args=[scenario.pk], query=query))
+def chosen_version(request: HttpRequest, scenario: Scenario) -> ScriptVersion | None:
+    if not (wanted := request.GET.get("version")):
+        return None
+    if not re.fullmatch("[0-9]{1,9}", wanted) or request.GET.get("pass"):
+        raise Http404
+    return get_object_or_404(scenario.versions.defer("body"), number=wanted)
 
-    return list(map(tab, VIEWS + (PAGES_OF_A_PASS if branch else PAGES)))
+
+def chosen_review(request: HttpRequest, scenario: Scenario) -> Review | None:
+    """Load the stored version or the pass that the address names, or else the shared review."""
+    if version := chosen_version(request, scenario):
+        return load_review(scenario, until=version.decision_number)
+    return load_review(scenario, chosen_pass(request, scenario))
+
+
+def script_url(scenario: Scenario, query: dict[str, str]) -> str:
+    return reverse("script", args=[scenario.pk], query=query)
+
+
+def _scope(
+    branch: Branch | None, version: ScriptVersion | None
+) -> tuple[dict[str, str], tuple[str, ...]]:
+    """Return the query that keeps a link within a pass or a version, and the tabs that it has."""
+    if branch:
+        return {"pass": str(branch.pk)}, (*VIEWS, "Questions", "Reviewers")
+    if version:
+        return {"version": str(version.number)}, VIEWS
+    return {}, (*VIEWS, "Questions", "Coverage", "Reviewers", "History")
+
+
+def _tab(scenario: Scenario, title: str, scope: dict[str, str]) -> Tab:
+    name = title.lower()
+    if title in VIEWS:
+        return Tab(name, title, script_url(scenario, scope | {"view": name}))
+    return Tab(name, title, reverse(name, args=[scenario.pk], query=scope))

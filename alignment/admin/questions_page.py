@@ -1,9 +1,10 @@
-"""The question queue's tab. Each reply gets the next question as a piece of HTML."""
+"""The Questions tab. Each reply gets the next question as a piece of HTML."""
 
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -11,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from acquisition.corpus.records import StepKey
 from acquisition.models import Scenario
-from alignment.admin.layout import chosen_pass, render_tab, scenario_page
+from alignment.admin.layout import chosen_pass, render_tab, scenario_page, script_url
 from alignment.decisions.statements import Keys
 from alignment.decisions.working import Working
 from alignment.models import Branch
@@ -22,7 +23,7 @@ from alignment.services.permissions import MAY_EDIT, MAY_VIEW
 from alignment.services.questions import latest_effect, queue_of
 from alignment.services.reviews import Review, load_review
 from loomcore.admin.pages import user_of, whole_number
-from loomcore.admin.queue import read_edit
+from loomcore.admin.queue import once, read_edit
 from loomcore.messages.refusal import Refusal
 
 SKIPS_KEPT = 500
@@ -38,52 +39,53 @@ class Example(NamedTuple):
 class Side(NamedTuple):
     examples: list[Example]
     others: int
-    """How many more steps the examples stand for."""
+    """The number of further steps that the examples stand for."""
     event: Event | None
 
 
 @scenario_page(MAY_VIEW)
 def questions(request: HttpRequest, scenario: Scenario) -> HttpResponse:
-    sitting = Sitting(request, scenario, chosen_pass(request, scenario))
+    tab = QuestionsTab(request, scenario, chosen_pass(request, scenario))
     # A script has no steps once every sequence is left out.
-    if not (review := load_review(scenario, sitting.branch)) or not review.working.places:
-        return redirect("script", scenario.pk)
+    if not (review := load_review(scenario, tab.branch)) or not review.working.places:
+        return redirect(script_url(scenario, request.GET.dict()))
     template = "alignment/questions/page.html"
-    return render_tab(request, scenario, "questions", template, **sitting.context(review))
+    return render_tab(request, scenario, "questions", template, **tab.context(review))
 
 
 @scenario_page(MAY_EDIT)
 @require_POST
 def reply(request: HttpRequest, scenario: Scenario) -> HttpResponse:
-    sitting, review, refusal = Sitting(request, scenario, chosen_pass(request, scenario)), None, ""
+    tab = QuestionsTab(request, scenario, chosen_pass(request, scenario))
+    applied, refusal = None, ""
     try:
-        review = sitting.act()
+        applied = once(request, tab.act)
     except Refusal as refused:
         refusal = str(refused)
-    if not (review := review or load_review(scenario, sitting.branch)) or not review.working.places:
+    review = applied.review if applied else load_review(scenario, tab.branch)
+    if not review or not review.working.places:
         raise Http404
-    context = sitting.context(review) | {"scenario": scenario, "refusal": refusal}
+    outcome = {"refusal": refusal, "note": applied and applied.note}
+    context = tab.context(review) | outcome | {"scenario": scenario}
     return render(request, "alignment/questions/question.html", context)
 
 
 @dataclass(frozen=True)
-class Sitting:
-    """One person at the queue of one branch. Their skips last as long as their login."""
+class QuestionsTab:
+    """One person's question queue on one branch. Their skips last as long as their login."""
 
     request: HttpRequest
     scenario: Scenario
     branch: Branch | None
 
-    def act(self) -> Review | None:
-        """Does what the pressed button asks. Returns the review if that changed it."""
+    def act(self) -> decisions.Applied | None:
+        """Do what the pressed button asks, and return the decision if it made one."""
         form, user = self.request.POST, user_of(self.request)
         if "edit" in form:
             edit, seen = read_edit(form.get("edit", "")), whole_number(form.get("seen"), "seen")
-            return decisions.apply_edit(
-                self.scenario, user, edit, seen=seen, branch=self.branch
-            ).review
+            return decisions.apply_edit(self.scenario, user, edit, seen=seen, branch=self.branch)
         if "undo" in form:
-            return decisions.undo(self.scenario, user, branch=self.branch).review
+            return decisions.undo(self.scenario, user, branch=self.branch)
         if "skip" in form:
             skipped = [*self._skipped, form.get("skip", "")[:MAX_ID_LENGTH]]
             self.request.session[self._session_key] = skipped[-SKIPS_KEPT:]
@@ -99,6 +101,7 @@ class Sitting:
         return (_shown(question, review.working) if question else {}) | {
             "branch": self.branch,
             "seen": review.state,
+            "key": uuid4().hex,
             "may_answer": user.has_perm(MAY_EDIT) and is_open,
             "effect": latest_effect(review, user),
             "skipped": len(self._skipped),
@@ -115,7 +118,7 @@ class Sitting:
 
 
 def _shown(question: Question, working: Working) -> dict[str, Any]:
-    """The buttons carry whole edits, so an answer is about the very steps that were on screen."""
+    """Lay the question out. Its buttons carry whole edits about the very steps on screen."""
     in_context = _examples_from(working, {step.sequence for step in question.left + question.right})
 
     def side(examples: Keys, steps: Keys) -> Side:

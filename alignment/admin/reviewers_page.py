@@ -1,4 +1,4 @@
-"""Independent passes: starting one, seeing two reviewers' agreement, and settling differences."""
+"""The Reviewers tab: independent passes, their agreement, and settling their differences."""
 
 from typing import Any
 
@@ -8,7 +8,13 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from acquisition.models import Scenario
-from alignment.admin.layout import render_tab, scenario_action, scenario_page
+from alignment.admin.layout import (
+    chosen_pass,
+    render_tab,
+    scenario_action,
+    scenario_page,
+    script_url,
+)
 from alignment.decisions.agreement import Agreement
 from alignment.decisions.edits import Batch
 from alignment.decisions.limits import longest_batch
@@ -39,6 +45,7 @@ def reviewers(request: HttpRequest, scenario: Scenario) -> HttpResponse:
         passes=scenario.branches.select_related("base")
         .annotate(edit_count=edit_count)
         .order_by("id"),
+        branch=chosen_pass(request, scenario),
         visible=visible,
         finished=finished,
         own_open=own_open,
@@ -49,7 +56,7 @@ def reviewers(request: HttpRequest, scenario: Scenario) -> HttpResponse:
 @scenario_action(MAY_EDIT)
 def start(request: HttpRequest, scenario: Scenario) -> str:
     branch = passes.start_pass(scenario, user_of(request))
-    return f"{reverse('script', args=[scenario.pk])}?pass={branch.pk}&view=events"
+    return script_url(scenario, {"pass": str(branch.pk), "view": "events"})
 
 
 @scenario_action(MAY_EDIT)

@@ -5,12 +5,10 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import CASCADE, QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
-from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
 
@@ -25,17 +23,16 @@ from acquisition.services.scenarios import (
 )
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.services.alignments import request_alignment
-from alignment.services.overview import scenarios_to_align, scenarios_with_state
+from alignment.services.overview import scenarios_with_state
 from alignment.services.permissions import MAY_ALIGN
-from loomcore.admin.pages import View, admin_page, go_back, refusals_as_messages
-from loomcore.messages.refusal import Refusal
+from loomcore.admin.pages import View
 from loomcore.models import Job
 
 _more_actions: list[tuple[str, tuple[View, str, str]]] = []
 
 
 def add_action(action: View, description: str, permission: str) -> None:
-    """How an upper app offers something to do with the selected scenarios."""
+    """Let an upper app offer something to do with the selected scenarios."""
     _more_actions.append((permission, (action, action.__name__, description)))
 
 
@@ -76,7 +73,8 @@ class ScenarioAdmin(ModelAdmin):
             context = {"scenario": scenario, "job": scenario.job, "minimum": MIN_SEQUENCES}
             return render_to_string("alignment/scenario_state.html", context, request)
 
-        return ["scenario", "sequences", "steps", "events", state, "rename"]
+        columns = ["scenario", "sequences", "steps", "events", state]
+        return [*columns, "rename"] if self.has_change_permission(request) else columns
 
     @admin.display(ordering="name_key")
     def scenario(self, scenario: Scenario) -> str:
@@ -127,21 +125,21 @@ class ScenarioAdmin(ModelAdmin):
             delete_scenario(scenario)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Sequences can't be deleted one by one, but go with their scenario.
+        """List what a deletion takes along, such as the sequences, and what forbids it.
 
         A campaign's answers are the record of consent and pay, so they keep their scenario.
         """
         worked = campaigns_with_work_in(objs)
-        asking = Campaign.objects.filter(scenarios__in=objs).exclude(pk__in=worked).distinct()
+        collecting = Campaign.objects.filter(scenarios__in=objs).exclude(pk__in=worked).distinct()
         protected = [
             f"Campaign: {one}, whose contributors' answers would be lost" for one in worked
         ]
-        protected += [f"Campaign: {one}, which asks about it" for one in asking]
+        protected += [f"Campaign: {one}, which asks about it" for one in collecting]
         return [str(scenario) for scenario in objs], _counts_of_parts(objs), set(), protected
 
 
 def _counts_of_parts(scenarios: Any) -> dict[Any, int]:
-    """What goes with them. Django would load every row to count it."""
+    """Count what goes with the scenarios. Django would load every row to count it."""
     paths: dict[Any, str] = {Step: "sequence__scenario", Link: "other_sequence__scenario"}
     paths |= {
         relation.related_model: relation.field.name
@@ -153,26 +151,6 @@ def _counts_of_parts(scenarios: Any) -> dict[Any, int]:
         if count := model.objects.filter(**{f"{path}__in": scenarios}).count():
             counts[model._meta.verbose_name_plural] = count
     return counts
-
-
-@admin_page(MAY_ALIGN)
-@require_POST
-def align(request: HttpRequest, scenario_id: int | None = None) -> HttpResponse:
-    """Align one scenario, or all that are out of date."""
-    chosen = [get_object_or_404(Scenario, pk=scenario_id)] if scenario_id else scenarios_to_align()
-    with refusals_as_messages(request):
-        method, granularity = request.POST.get("method") or None, _granularity(request)
-        for scenario in chosen:
-            request_alignment(scenario, method=method, granularity=granularity)
-    return go_back(request, reverse("admin:acquisition_scenario_changelist"))
-
-
-def _granularity(request: HttpRequest) -> float | None:
-    given = request.POST.get("granularity")
-    try:
-        return float(given) if given else None
-    except ValueError as error:
-        raise Refusal(f'The granularity is "{given}". Give a number, such as 1.5.') from error
 
 
 def _link(url: str, text: str) -> str:

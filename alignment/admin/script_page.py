@@ -12,7 +12,14 @@ from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario
 from alignment.admin.document import graph_document, review_document
-from alignment.admin.layout import chosen_pass, render_tab, scenario_page
+from alignment.admin.layout import (
+    chosen_pass,
+    chosen_review,
+    chosen_version,
+    render_tab,
+    scenario_page,
+)
+from alignment.admin.start_page import empty_page
 from alignment.decisions.splitting import propose_split
 from alignment.formats.script_files import WRITERS
 from alignment.models import Branch
@@ -20,8 +27,6 @@ from alignment.services import decisions
 from alignment.services.history import latest_number
 from alignment.services.permissions import MAY_EDIT, MAY_VIEW
 from alignment.services.reviews import Review, load_review, require_review
-from alignment.services.starting_points import gold_steps
-from alignment.services.versions import current_script
 from loomcore.admin.pages import View, user_of
 from loomcore.admin.queue import once, read_edit, seen_by
 from loomcore.messages.refusal import Conflict, Refusal
@@ -37,6 +42,8 @@ MEDIA_TYPES = {
 
 
 def as_json(view: Callable[..., Document]) -> View:
+    """Give the view the chosen pass, and answer a conflict with the script as it is now."""
+
     @wraps(view)
     def answer(request: HttpRequest, scenario: Scenario) -> JsonResponse:
         branch = chosen_pass(request, scenario)
@@ -54,11 +61,14 @@ def as_json(view: Callable[..., Document]) -> View:
 
 @scenario_page(MAY_VIEW)
 def script_page(request: HttpRequest, scenario: Scenario) -> HttpResponse:
-    branch = chosen_pass(request, scenario)
-    if not (review := load_review(scenario, branch)):
-        template = "alignment/workbench/empty.html"
-        return render_tab(request, scenario, "", template, gold_steps=gold_steps(scenario).count())
-    context = {"branch": branch, "modules": _modules(), "document": _document(request, review)}
+    if not (review := chosen_review(request, scenario)):
+        return empty_page(request, scenario)
+    context = {
+        "branch": review.history.branch,
+        "version": chosen_version(request, scenario),
+        "modules": _modules(),
+        "document": _document(request, review),
+    }
     view = request.GET.get("view", "graph")
     return render_tab(request, scenario, view, "alignment/script.html", **context)
 
@@ -71,7 +81,7 @@ def controls(request: HttpRequest, scenario: Scenario) -> HttpResponse:
 @scenario_page(MAY_VIEW)
 @as_json
 def state(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Document:
-    """Empty if nothing has happened since the state that the page has."""
+    """Answer with the script, or with nothing if the page has the latest state."""
     if request.GET.get("seen") == str(latest_number(scenario, branch)):
         return {}
     return _document(request, require_review(scenario, branch))
@@ -80,11 +90,9 @@ def state(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Do
 @scenario_page(MAY_VIEW)
 @as_json
 def graph(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Document:
-    """Of the script that the page has, even if someone has edited it since."""
-    review = load_review(scenario, branch, until=seen_by(request)) or require_review(
-        scenario, branch
-    )
-    return graph_document(review.working, request.GET)
+    """Draw the script that the page has, even if someone has edited it since."""
+    seen = load_review(scenario, branch, until=seen_by(request))
+    return graph_document((seen or require_review(scenario, branch)).working, request.GET)
 
 
 @scenario_page(MAY_VIEW)
@@ -121,11 +129,16 @@ def redo(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Doc
 
 @scenario_page(MAY_VIEW)
 def script_file(request: HttpRequest, scenario: Scenario, format: str) -> HttpResponse:
-    if format not in MEDIA_TYPES or not (script := current_script(scenario)):
+    if format not in MEDIA_TYPES or not (review := chosen_review(request, scenario)):
         raise Http404
-    disposition = content_disposition_header(True, f"{scenario.slug}.{format}")
+    name = scenario.slug
+    if version := chosen_version(request, scenario):
+        name += f"-version-{version.number}"
+    elif branch := review.history.branch:
+        name += f"-pass-{branch.pk}"
+    disposition = content_disposition_header(True, f"{name}.{format}")
     headers = {"Content-Type": MEDIA_TYPES[format], "Content-Disposition": disposition}
-    return HttpResponse(WRITERS[f".{format}"](script), headers=headers)
+    return HttpResponse(WRITERS[f".{format}"](review.script), headers=headers)
 
 
 def _stored(
@@ -141,6 +154,8 @@ def _stored(
 
 def _document(request: HttpRequest, review: Review) -> Document:
     document = review_document(review, user_of(request))
+    if request.GET.get("version"):
+        document["mayEdit"] = False
     if request.GET.get("view", "graph") == "graph":
         document["graph"] = graph_document(review.working, request.GET)
     return document
@@ -148,7 +163,7 @@ def _document(request: HttpRequest, review: Review) -> Document:
 
 @cache
 def _modules() -> list[str]:
-    """Listed up front, so that the browser fetches them all at once."""
+    """List the page's JavaScript files, so that the browser fetches them all at once."""
     folders = ("alignment/workbench", "loomcore/review")
     files = ((folder, Path(str(finders.find(folder))).glob("*.js")) for folder in folders)
     return sorted(f"{folder}/{path.name}" for folder, paths in files for path in paths)

@@ -1,4 +1,4 @@
-"""A script as a picture, laid out by Graphviz.
+"""Drawing a script as a picture, with Graphviz.
 
 Time runs downwards, and the events of one row have no order among them. Heavier boxes and lines
 have more support, and dashed boxes are optional.
@@ -31,7 +31,7 @@ _graphviz = threading.Lock()
 
 
 def draw(script: Script, format: Literal["svg", "png", "pdf", "dot"]) -> bytes:
-    """With a key. Where all edges together would be a tangle, the weak ones are left out."""
+    """Draw the script with a key. Where the edges would be a tangle, weak ones are left out."""
     min_count = readable_count(script)
     key = "Numbers count sequences. Dashed: optional. On one band: in any order."
     if by_model := {x.sequence for x, _ in script.placements() if is_model_written(x.sequence)}:
@@ -43,7 +43,7 @@ def draw(script: Script, format: Literal["svg", "png", "pdf", "dot"]) -> bytes:
 
 
 def draw_bare(script: Script, edges: Sequence[Edge]) -> str:
-    """SVG with no key and no numbers on the edges, for a page that gives them in its own way.
+    """Draw an SVG with no key and no numbers on the edges, for a page that has its own.
 
     The nth event's group has the id `event-n` and the nth edge's `edge-n`.
     """
@@ -55,7 +55,7 @@ def _picture(script: Script, edges: Sequence[Edge], format: str, key: str) -> by
 
 
 def render(build: Callable[[], pygraphviz.AGraph], format: str, layout: str = "dot") -> bytes:
-    """The one way to Graphviz. Building a graph needs the lock too."""
+    """Build and lay out a graph. All use of Graphviz goes through here, to hold its lock."""
     with _graphviz:
         _load_fonts()
         picture: bytes = build().draw(format=format, prog=layout)
@@ -64,7 +64,7 @@ def render(build: Callable[[], pygraphviz.AGraph], format: str, layout: str = "d
 
 @cache
 def _load_fonts() -> None:
-    """The bundled Fontconfig warns once of each newer element in the system's settings."""
+    """Load the fonts quietly: the bundled Fontconfig warns of settings that it doesn't know."""
     standard_error = os.dup(2)
     try:
         with Path(os.devnull).open("wb") as nowhere:
@@ -101,7 +101,7 @@ def _graph(script: Script, edges: Sequence[Edge], key: str) -> pygraphviz.AGraph
 
 
 def _rows(script: Script) -> list[list[Event]]:
-    """Each event joins the last row if it is free of all in it and there is room."""
+    """Put the events in rows. One joins the last row if it fits and has no order with it."""
     order, events = order_of(script.events, script.edges), script.events
     rows: list[list[int]] = [[]]
     for index in range(len(events)):
@@ -138,5 +138,5 @@ def _line(count: int, total: int, *, is_numbered: bool) -> dict[str, object]:
 
 
 def as_text(label: str) -> str:
-    """Graphviz reads both markup and backslash codes in a label."""
+    """Escape a label, in which Graphviz would read markup and backslash codes."""
     return html.escape(one_line(label)).replace("\\", "\\\\")

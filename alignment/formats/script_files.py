@@ -1,11 +1,13 @@
 """Writing a script to a file, in the format that its name asks for."""
 
+import io
 import re
 from collections.abc import Callable
 from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from acquisition.corpus.records import is_model_written
 from alignment.formats.drawing import draw
 from alignment.formats.script_json import script_json
 from alignment.script.structure import Script
@@ -14,19 +16,28 @@ from loomcore.messages.refusal import unknown
 
 
 def _undated_pdf(script: Script) -> bytes:
-    """The same script gives the same bytes. Spaces keep the file's offsets right."""
+    """Blank the PDF's date, so that one script gives the same bytes. Spaces keep its offsets."""
     return re.sub(rb"/CreationDate \(D:[^)]*\)", lambda x: b" " * len(x[0]), draw(script, "pdf"))
 
 
-def _graphml(script: Script) -> bytes:
-    from alignment.formats.graphml import script_graphml  # networkx is slow to import.
+def script_graphml(script: Script) -> bytes:
+    """Write the graph as GraphML, for Gephi, yEd and networkx."""
+    import networkx as nx  # It is slow to import.
 
-    return script_graphml(script)
+    graph = nx.DiGraph(scenario=script.scenario)
+    if by_model := {x.sequence for x, _ in script.placements() if is_model_written(x.sequence)}:
+        graph.graph["model_written_sequences"] = len(by_model)
+    for event in script.events:
+        graph.add_node(event.id, label=event.label, support=event.support, optional=event.optional)
+    for edge in script.edges:
+        graph.add_edge(edge.before, edge.after, count=edge.count)
+    nx.write_graphml(graph, file := io.BytesIO())
+    return file.getvalue()
 
 
 WRITERS: dict[str, Callable[[Script], bytes]] = {
     ".json": script_json,
-    ".graphml": _graphml,
+    ".graphml": script_graphml,
     ".dot": partial(draw, format="dot"),
     ".svg": partial(draw, format="svg"),
     ".png": partial(draw, format="png"),

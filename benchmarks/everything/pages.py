@@ -148,6 +148,7 @@ def _workbench(marks: Landmarks) -> Iterator[Request]:
     yield from (get(at + x) for x in ("graph/?seen={seen}", "split/?event={event}"))
     yield get(f"{at}changes/?from=1")
     yield from (get(f"{at}script.{format}") for format in MEDIA_TYPES)
+    yield from (get(f"{at}{x}?version=1") for x in ("", "script.json"))
     yield (edit := post(f"{at}edit/?seen={{seen}}", marks.merge))
     yield (undo := post(f"{at}undo/", after=[edit]))
     yield post(f"{at}redo/", after=[edit, undo])

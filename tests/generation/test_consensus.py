@@ -9,7 +9,7 @@ from nltk.translate.bleu_score import brevity_penalty
 import scriptloom
 from acquisition.formats.reading import ReadOptions
 from alignment.formats.drawing import draw
-from alignment.formats.graphml import script_graphml
+from alignment.formats.script_files import script_graphml
 from alignment.formats.script_json import script_json
 from alignment.formats.script_reading import parse_script
 from alignment.induction.batch import read_inputs

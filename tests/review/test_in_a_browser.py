@@ -62,8 +62,8 @@ def log_in(context, url, user):
 
 @pytest.fixture
 def bench(live_server, new_page, tea, reviewer):
-    def open(query="?view=events", user=reviewer):
-        page = new_page()
+    def open(query="?view=events", user=reviewer, **device):
+        page = new_page(**device)
         log_in(page.context, live_server.url, user)
         page.goto(f"{live_server.url}/admin/scripts/{tea.pk}/{query}")
         page.wait_for_selector(".page")
@@ -151,6 +151,40 @@ def test_steps_and_events_by_mouse(bench):
     assert it.home("get a tea bag") != it.home("find a tea bag")
 
 
+def test_a_double_click_and_typing_ahead_never_run_as_edits(bench):
+    it = bench(viewport={"width": 1440, "height": 500})
+    title = it.page.locator("article[data-event=e2] h3")
+    title.hover()
+    it.page.mouse.down()
+    it.page.mouse.up()
+    it.page.locator("[data-pane=sets]").evaluate("pane => pane.scrollBy(0, 40)")
+    it.page.mouse.down(click_count=2)
+    it.page.mouse.up(click_count=2)
+    it.answer("next, cook")
+    assert it.script.events[1].label == "next, cook"
+
+    held = []
+    it.page.route("**/split/*", lambda route: held.append(route))
+    with it.page.expect_request("**/split/*"):
+        it.page.keyboard.type("sxc")
+    it.page.wait_for_selector("#editor[aria-busy=true]")
+    held[0].continue_()
+    it.click("Cancel")
+    it.page.get_by_role("button", name="Confirm", exact=True).dblclick(delay=150)
+    it.settle()
+    assert it.scenario.decisions.filter(kind="edit").count() == 2
+
+
+def test_the_graph_and_the_downloads_work_on_a_phone(bench):
+    it = bench("", viewport={"width": 390, "height": 800}, has_touch=True)
+    assert it.page.locator(".canvas").bounding_box()["width"] > 340
+    it.event("e2").tap()
+    expect(it.step("boil water")).to_be_attached()
+    it.page.get_by_text("Download", exact=True).tap()
+    expect(it.page.get_by_text("Script as GraphML")).to_be_in_viewport(ratio=1)
+    assert it.page.evaluate("document.documentElement.scrollWidth") == 390
+
+
 def test_confident_events_are_accepted_in_bulk(bench, edit):
     edit("merge", events=["e1", "e2"])
     edit("merge", events=["e3", "e4"])
@@ -168,6 +202,9 @@ def test_the_graph_shows_the_steps_behind_it_and_its_order_can_be_edited(bench, 
     it.page.get_by_label("Events from").fill("2")
     expect(it.event("e6")).to_have_count(0)
     assert "rare=2" in it.page.url
+    it.page.get_by_label("Edges from").click()
+    it.press("l")
+    expect(it.event("e1")).to_have_class(SELECTED)
 
     before = it.event("e2").bounding_box()
     it.click("Zoom in")
@@ -203,6 +240,9 @@ def test_the_views_share_a_selection_that_the_url_keeps(bench, edit):
     expect(it.page.locator("td .selected")).to_have_text(["2Boil the water", "2boil the water"])
     expect(it.page.locator("thead .pinned .out-of-order")).to_have_text("3get a tea bag")
     expect(it.page.locator("td.differs")).to_have_count(3)
+    it.step("Get a mug").click()
+    it.step("find a tea bag").click(modifiers=["Shift"])
+    expect(it.page.locator("td .selected")).to_have_count(3)
     it.step("enjoy").drag_to(it.event("e4"))
     assert it.home("enjoy") == "e4"
     it.press("1")
@@ -316,7 +356,10 @@ def test_aligning_realigning_comparing_restoring_and_approving(bench, tea, admin
     it.click("History", "link")
     it.click("Approve the script as it is now")
     it.click("Restore version 1")
-    expect(it.page.get_by_text("Version 2 approved, changed since")).to_be_visible()
+    it.click("Version 2 approved, changed since", "link")
+    it.click("Events", "link")
+    expect(it.page.locator(".outline")).to_contain_text("my label")
+    expect(it.page.get_by_text("You can look, but not edit")).to_be_visible()
     assert "my label" in [event.label for event in load_script(release_version(tea)).events]
     assert "my label" not in [event.label for event in current_script(tea).events]
 
@@ -329,6 +372,7 @@ def test_two_reviewers_work_independently_and_settle_their_differences(bench, re
         expect(it.event("e2")).to_have_count(0)
         it.step("enjoy").drag_to(it.event(target))
         assert (it.home("boil water"), it.home("enjoy")) == ("e2", "e5")
+        it.click("Reviewers", "link")
         it.click("Finish my pass")
     expect(it.page.get_by_text("95.5%")).to_be_visible()
     it.click("Adopt what both agree on")

@@ -155,6 +155,7 @@ def test_queries_grow_with_neither_sequences_nor_decisions(admin_client, tea, ur
             ]
         return len(queries)
 
+    count_queries()  # From now on there is an edit to undo.
     few = count_queries()
     rows = (f"P{number},1,step {number}" for number in range(50))
     store("\n".join(["sequence,position,text", *rows]), scenario=tea.name)
@@ -170,6 +171,50 @@ def test_queries_grow_with_neither_sequences_nor_decisions(admin_client, tea, ur
 def test_every_tab_of_a_pass_stays_in_it(tea, admin_client, admin_user):
     branch = start_pass(tea, admin_user)
     tabs = admin_client.get(f"/admin/scripts/{tea.pk}/?pass={branch.pk}").context["tabs"]
-    for tab in (one for one in tabs if one.name != "reviewers"):
+    for tab in tabs:
         assert admin_client.get(tab.url).context["branch"] == branch
-    assert "questions" in [tab.name for tab in tabs]
+    assert {"questions", "reviewers"} <= {tab.name for tab in tabs}
+    assert "Back to my pass" in admin_client.get(f"/admin/scripts/{tea.pk}/").text
+
+
+def test_a_stored_version_opens_read_only_and_downloads(admin_client, url, edit):
+    edit("rename", event="e1", label="approved label")
+    admin_client.post(f"{url}approve/", {"seen": 2})
+    edit("rename", event="e1", label="later label")
+    page = admin_client.get(f"{url}?version=2")
+    assert page.context["document"]["mayEdit"] is False
+    assert "approved label" in page.text and "later label" not in page.text
+    assert "script.json?version=2" in page.text
+    download = admin_client.get(f"{url}script.json?version=2")
+    assert download.json()["events"][0]["label"] == "approved label"
+    assert "making-tea-version-2.json" in download["Content-Disposition"]
+    assert {admin_client.get(f"{url}?version={x}").status_code for x in (3, "²")} == {404}
+
+
+def test_restoring_asks_before_it_sets_a_colleagues_edits_aside(admin_client, url, edit):
+    edit("rename", event="e1", label="theirs")
+    assert "version 1 sets aside 1 edit by first" in admin_client.get(f"{url}history/").text
+
+
+def test_an_edit_that_is_sent_again_is_stored_once(admin_client, tea, url, edit):
+    def send(path, key, body=None, **headers):
+        headers |= {"Idempotency-Key": key * 32}
+        return admin_client.post(f"{url}{path}/?seen=1", body, "application/json", headers=headers)
+
+    assert send("edit", "a", {}).status_code == 400
+    assert [send("edit", key, RENAME).json()["state"] for key in "aab"] == [2, 2, 3]
+    assert [send("undo", "c").json()["state"] for _ in range(2)] == [4, 4]
+    assert "is logged in now" in send("undo", "d", **{"X-Author": "0"}).json()["refusal"]
+    assert send("undo", "?").status_code == 400
+
+
+def test_a_refused_template_stays_in_its_field(admin_client, url):
+    labels = "boil\n" + "long " * 30
+    page = admin_client.post(f"{url}start/template/", {"labels": labels})
+    assert labels in page.text and list(page.context["messages"])
+
+
+def test_only_those_who_may_edit_a_scenario_see_its_edit_link(client, admin_client, tea, person):
+    client.force_login(person("visitor", Role.READ_ONLY))
+    pages = (one.get("/admin/acquisition/scenario/").text for one in (client, admin_client))
+    assert [">Edit<" in page for page in pages] == [False, True]

@@ -40,3 +40,8 @@ queue.addEventListener("htmx:afterSwap", () => {
 document.body.addEventListener("job-ended", () =>
   htmx.ajax("GET", location.href, { target: queue, select: "#queue > *" }),
 );
+// An answer that is sent again, because its reply was lost, is not stored again.
+queue.addEventListener("htmx:configRequest", ({ detail }) => {
+  const pressed = [...queue.querySelectorAll("button")].indexOf(detail.triggeringEvent?.submitter);
+  if (pressed >= 0) detail.headers["Idempotency-Key"] = pressed + queue.elements.key.value.slice(1);
+});

@@ -1,7 +1,8 @@
-// An event, or the unassigned steps, as a card.
+// The cards of an event and of the unassigned steps, and the progress of the review.
 
 import { counted, h, words } from "../../loomcore/review/dom.js";
-import { rename } from "./editing.js";
+import { inTurn } from "../../loomcore/review/queue.js";
+import { acceptConfident } from "./script_edits.js";
 import { pick, set, state } from "./state.js";
 import { wordingList } from "./wordings.js";
 
@@ -19,7 +20,7 @@ export function eventCard(event, { opened = false } = {}) {
     ?.filter((id) => id !== event.id);
   const header = h(
     "header",
-    { ...eventHandle(event), ondblclick: () => script.mayEdit && rename(event) },
+    eventHandle(event),
     h("h3", {}, words(event.label)),
     event.confirmed && h("span.badge.good", {}, "Confirmed"),
     event.optional && h("span.badge", {}, "Optional"),
@@ -33,7 +34,7 @@ export function eventCard(event, { opened = false } = {}) {
   );
   const body = event.steps.length
     ? list(event.id, event.steps, opened)
-    : h("p.muted", {}, "No steps yet. Move some here.");
+    : h("p.muted", {}, script.mayEdit ? "No steps yet. Move some here." : "No steps.");
   return h(
     "article.event-card",
     { "data-event": event.id, "data-set": true, "aria-label": event.label },
@@ -43,7 +44,7 @@ export function eventCard(event, { opened = false } = {}) {
 }
 
 export function trayCard() {
-  const { unassigned } = state.script;
+  const { unassigned, mayEdit } = state.script;
   return h(
     "article.event-card.tray",
     { "data-tray": true, "data-set": true, "aria-label": "Unassigned" },
@@ -55,11 +56,11 @@ export function trayCard() {
     ),
     unassigned.length
       ? list("", unassigned, true)
-      : h("p.muted", {}, "Drop steps here that are not part of the script."),
+      : h("p.muted", {}, mayEdit ? "Drop steps here that are not part of the script." : "None."),
   );
 }
 
-/** For whatever selects an event when clicked, and merges it when dragged to another. */
+/** The properties of a title: a click selects its event, and a drag merges it. */
 export const eventHandle = (event) => ({
   "data-handle": event.id,
   draggable: String(state.script.mayEdit),
@@ -72,4 +73,23 @@ function list(id, steps, opened) {
     limits.set(id, limit + MANY);
     set({});
   });
+}
+
+/** Shows how many events are confirmed, and offers to accept the confident ones. */
+export function progress() {
+  const { events, confident, mayEdit } = state.script;
+  const confirmed = events.filter((event) => event.confirmed).length;
+  return h(
+    ".review-progress",
+    {},
+    h("span", {}, `${confirmed} of ${counted(events.length, "event")} confirmed`),
+    h("progress", { value: confirmed, max: events.length || 1, "aria-label": "Confirmed events" }),
+    mayEdit &&
+      confident.length > 0 &&
+      h(
+        "button.button.small",
+        { onclick: () => inTurn(acceptConfident) },
+        `Accept ${counted(confident.length, "confident event")}`,
+      ),
+  );
 }

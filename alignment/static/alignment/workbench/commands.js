@@ -1,8 +1,8 @@
-// What can be done with the selection: the toolbar's buttons, each with its key.
+// The commands that fit the selection, each with its key.
 
 import { counted } from "../../loomcore/review/dom.js";
-import * as casting from "./casting.js";
-import * as editing from "./editing.js";
+import * as participants from "./participant_edits.js";
+import * as edits from "./script_edits.js";
 import { matches, select, selectedEvents, selectedSteps, state } from "./state.js";
 
 /** Gives what is selected, in words, and the commands as [key, title, action]. */
@@ -37,11 +37,11 @@ function forScript() {
 const forSteps = (steps) => [
   counted(steps.length, "step"),
   [
-    ["m", "Move", () => editing.askAndMove(steps)],
-    ["n", "New event", () => editing.moveSteps(steps, null)],
-    ["a", "Second event", () => editing.askSecondEvent(steps)],
-    ["x", "Not in script", () => editing.leaveOutSteps(steps)],
-    ["c", "Confirm", () => editing.confirmSteps(steps)],
+    ["m", "Move", () => edits.askAndMove(steps)],
+    ["n", "New event", () => edits.moveSteps(steps, null)],
+    ["a", "Second event", () => edits.askSecondEvent(steps)],
+    ["x", "Not in script", () => edits.leaveOutSteps(steps)],
+    ["c", "Confirm", () => edits.confirmSteps(steps)],
   ],
 ];
 
@@ -50,12 +50,12 @@ function forEvents(events) {
   return [
     counted(events.length, "event"),
     [
-      ["m", "Merge", () => (isOne ? editing.askAndMerge(event) : editing.merge(events))],
-      isOne && ["s", "Split", () => editing.split(event)],
-      isOne && ["r", "Rename", () => editing.rename(event)],
-      events.length <= 2 && ["o", "Order", () => editing.askOrder(events)],
-      ["x", "Not in script", () => editing.leaveOutEvents(events)],
-      ["c", "Confirm", () => editing.confirmEvents(events)],
+      ["m", "Merge", () => (isOne ? edits.askAndMerge(event) : edits.merge(events))],
+      isOne && ["s", "Split", () => edits.split(event)],
+      isOne && ["r", "Rename", () => edits.rename(event)],
+      events.length <= 2 && ["o", "Order", () => edits.askOrder(events)],
+      ["x", "Not in script", () => edits.leaveOutEvents(events)],
+      ["c", "Confirm", () => edits.confirmEvents(events)],
     ],
   ];
 }
@@ -63,26 +63,31 @@ function forEvents(events) {
 const forEdge = (first, second) => [
   "1 edge",
   [
-    ["c", "Fix this order", () => editing.order("order", first, second)],
-    ["o", "Reverse", () => editing.order("order", second, first)],
-    ["x", "Remove order", () => editing.order("unorder", first, second)],
+    ["c", "Fix this order", () => edits.order("order", first, second)],
+    ["o", "Reverse", () => edits.order("order", second, first)],
+    ["x", "Remove order", () => edits.order("unorder", first, second)],
   ],
 ];
 
 function forParticipants() {
-  const [roles, nouns] = [casting.selectedRoles(), casting.selectedNouns()];
+  const [roles, nouns] = [participants.selectedRoles(), participants.selectedNouns()];
   if (!nouns.length)
-    return ["Select nouns or participants", [["a", "Add participant", () => casting.addNoun()]]];
+    return [
+      "Select nouns or participants",
+      [["a", "Add participant", () => participants.addNoun()]],
+    ];
   const move = () =>
-    roles.length > 1 ? casting.moveNouns(nouns, roles[0].id) : casting.askAndMoveNouns(nouns);
+    roles.length > 1
+      ? participants.moveNouns(nouns, roles[0].id)
+      : participants.askAndMoveNouns(nouns);
   return [
     roles.length ? counted(roles.length, "participant") : counted(nouns.length, "noun"),
     [
       ["m", roles.length ? "Merge" : "Move", move],
-      !roles.length && ["n", "New participant", () => casting.moveNouns(nouns, null)],
-      roles.length === 1 && ["r", "Rename", () => casting.renameParticipant(roles[0])],
-      roles.length === 1 && ["a", "Add noun", () => casting.addNoun(roles[0])],
-      ["x", "Not in script", () => casting.leaveOutNouns(nouns)],
+      !roles.length && ["n", "New participant", () => participants.moveNouns(nouns, null)],
+      roles.length === 1 && ["r", "Rename", () => participants.renameParticipant(roles[0])],
+      roles.length === 1 && ["a", "Add noun", () => participants.addNoun(roles[0])],
+      ["x", "Not in script", () => participants.leaveOutNouns(nouns)],
     ],
   ];
 }

@@ -1,8 +1,7 @@
 // The paraphrase sets in script order, between their outline and the unassigned steps.
 
 import { counted, h, words } from "../../loomcore/review/dom.js";
-import { eventCard, eventHandle, isOpen, open, trayCard } from "./cards.js";
-import { progress } from "./progress.js";
+import { eventCard, eventHandle, isOpen, open, progress, trayCard } from "./cards.js";
 import { matches, state } from "./state.js";
 
 export function draw() {

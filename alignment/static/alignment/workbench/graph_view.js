@@ -1,13 +1,17 @@
 // The graph, as Graphviz lays it out on the server, beside the steps behind the selection.
 
 import { counted, fill, h } from "../../loomcore/review/dom.js";
-import { ask, inTurn } from "../../loomcore/review/queue.js";
+import { notify } from "../../loomcore/review/notice.js";
+import { ask } from "../../loomcore/review/queue.js";
+import { cameraOn } from "./camera.js";
 import { inspector } from "./inspector.js";
-import { panAndZoom } from "./pan_zoom.js";
-import { matches, pick, select, set, state } from "./state.js";
+import { eventsInFocus, matches, pick, requestQuery, select, set, state } from "./state.js";
 
 const canvas = h(".canvas");
-const camera = panAndZoom(canvas, () => select({}));
+const camera = cameraOn(canvas, {
+  start: () => nodeInFocus() ?? canvas.querySelector(".node:not(.optional)"),
+  onBackgroundClick: () => select({}),
+});
 const side = h(".sets", { "data-pane": "inspector" });
 const sliders = { rare: slider("rare", "Events from"), weak: slider("weak", "Edges from") };
 const hidden = h("span.muted");
@@ -31,7 +35,7 @@ const frame = h(
       hidden,
       h(
         "span.zoom",
-        {},
+        { "data-repeats": true },
         zoom.map(([sign, name, onclick]) =>
           h("button.button.small", { onclick, "aria-label": name }, sign),
         ),
@@ -44,11 +48,11 @@ let drawn;
 
 export function draw() {
   const { graph } = state.script;
-  if (!graph) fetchGraph();
-  else if (graph !== drawn) {
+  if (graph && graph !== drawn) {
     drawn = graph;
     drawGraph(graph);
   }
+  if (!graph || lacksFocus()) fetchGraph();
   for (const node of canvas.querySelectorAll("[data-event]")) {
     const event = state.script.byId.get(node.dataset.event);
     node.classList.toggle(
@@ -61,6 +65,8 @@ export function draw() {
 }
 
 export function follow({ reveal }) {
+  if (lacksFocus()) fetchGraph();
+  else if (reveal && nodeInFocus()) camera.reveal(nodeInFocus());
   const shown = [...side.querySelectorAll("[data-steps]")];
   // A click on a step in the inspector must not redraw it under the pointer.
   if (state.steps.length && shown.length && !reveal) return;
@@ -68,12 +74,27 @@ export function follow({ reveal }) {
   if (!state.steps.length) side.scrollTo(0, 0);
 }
 
-function fetchGraph() {
-  inTurn(async () => {
-    const { script } = state;
-    script.graph = await ask("graph", { seen: script.state });
-    set({});
-  });
+function nodeInFocus() {
+  const id = eventsInFocus().at(-1)?.id;
+  return id ? canvas.querySelector(`[data-event="${CSS.escape(id)}"]`) : null;
+}
+
+/** The server draws the selected event, however rare it is. */
+const lacksFocus = () => eventsInFocus().length > 0 && !nodeInFocus();
+
+/** Only the answer to a script's latest request is drawn. */
+async function fetchGraph() {
+  const [{ script }, request] = [state, JSON.stringify(requestQuery())];
+  if (request === script.graphRequest) return;
+  script.graphRequest = request;
+  try {
+    const graph = await ask("graph");
+    if (request === script.graphRequest) script.graph = graph;
+    if (script === state.script) set({});
+  } catch (error) {
+    script.graphRequest = null;
+    notify(error.message, { problem: true });
+  }
 }
 
 function drawGraph(graph) {
@@ -82,7 +103,7 @@ function drawGraph(graph) {
   for (const title of svg.querySelectorAll("title")) title.textContent = "";
   graph.events.forEach((id, index) => {
     const [node, event] = [svg.querySelector(`#event-${index}`), byId.get(id)];
-    node.dataset.event = id;
+    Object.assign(node.dataset, { event: id, handle: id });
     node.classList.toggle("optional", event.optional);
     node.classList.toggle("confirmed", event.confirmed);
     node.querySelector("title").textContent =
@@ -99,6 +120,7 @@ function drawGraph(graph) {
     edge.addEventListener("click", () => select({ edge: [before, after] }));
   });
   camera.show(svg);
+  if (nodeInFocus() && svg.isConnected) camera.reveal(nodeInFocus());
   sliders.rare.show(graph.rare, Math.max(...events.map((event) => event.support)));
   sliders.weak.show(graph.weak, Math.max(...edges.map(([, , count]) => count)));
   const missing = events.length - graph.events.length;
@@ -112,7 +134,10 @@ function slider(name, title) {
     state[name] = input.value;
     fetchGraph();
   };
-  const input = h("input", { type: "range", min: 0, oninput, onchange, "aria-label": title });
+  // After a drag, the arrow keys go back to moving the selection.
+  const onpointerup = () => setTimeout(() => input.blur());
+  const listeners = { oninput, onchange, onpointerup };
+  const input = h("input", { type: "range", min: 0, ...listeners, "aria-label": title });
   const show = (value, max) => {
     input.max = Math.max(max, 1);
     output.value = input.value = value;

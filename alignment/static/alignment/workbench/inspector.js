@@ -1,8 +1,7 @@
 // What stands behind the selected events or edge. With no selection, the script in brief.
 
 import { counted, h, words } from "../../loomcore/review/dom.js";
-import { eventCard, trayCard } from "./cards.js";
-import { progress } from "./progress.js";
+import { eventCard, progress, trayCard } from "./cards.js";
 import { eventsInFocus, select, selectedSteps, state } from "./state.js";
 import { stepElement } from "./wordings.js";
 

@@ -1,17 +1,16 @@
-// Ties the views to the state.
+// The script page. It draws the open view whenever the state changes.
 
 import { keepingScroll } from "../../loomcore/review/dom.js";
-import { listenToDrags } from "./dragging.js";
 import * as events from "./events_view.js";
 import * as graph from "./graph_view.js";
-import { listenToKeys } from "./keys.js";
-import { markSelection, revealSelection } from "./marking.js";
+import { listenToDoubleClicks, listenToDrags } from "./mouse.js";
 import * as participants from "./participants_view.js";
+import { keepUp } from "./requests.js";
 import { readScript } from "./script.js";
-import { keepUp } from "./server.js";
+import { markSelection, revealSelection } from "./selection.js";
 import { on, set, state } from "./state.js";
 import * as table from "./table_view.js";
-import { drawToolbar } from "./toolbar.js";
+import { drawToolbar, listenToKeys } from "./toolbar.js";
 
 const VIEWS = { graph, events, table, participants };
 const view = document.getElementById("view");
@@ -57,6 +56,7 @@ search.addEventListener(
 );
 listenToKeys(Object.keys(VIEWS));
 listenToDrags(view);
+listenToDoubleClicks(document.getElementById("editor"));
 keepUp();
 
 // Unfold hides the page until Alpine has started, and nothing hidden can be scrolled to.

@@ -1,7 +1,6 @@
 // The participants, each with its nouns and the events that it takes part in.
 
 import { h, words } from "../../loomcore/review/dom.js";
-import { renameParticipant } from "./casting.js";
 import { matches, pick, selection, set, state } from "./state.js";
 
 export function draw() {
@@ -44,7 +43,6 @@ function card(role) {
         "data-role-handle": role.id,
         draggable,
         onclick: (click) => pick("roles", [role.id], click),
-        ondblclick: () => mayEdit && renameParticipant(role),
       },
       h("h3", {}, words(role.label)),
     ),

@@ -1,6 +1,6 @@
 // What the page shows and what is selected. The URL keeps all of it.
 
-const SETTINGS = ["view", "q", "pin", "rare", "weak", "pass"];
+const SETTINGS = ["view", "q", "pin", "rare", "weak", "pass", "version"];
 const SELECTIONS = {
   events: "event",
   steps: "step",
@@ -67,7 +67,7 @@ export function eventsInFocus() {
   return [...new Set([...selectedEvents(), ...holders])].filter(Boolean);
 }
 
-/** Each searched word begins a word of the text: "get" doesn't find "together". */
+/** Tells whether each searched word begins a word of the text: "get" doesn't find "together". */
 export function matches(text) {
   const lower = text.toLowerCase();
   const begins = (word) =>
@@ -78,7 +78,13 @@ export function matches(text) {
   return !state.q || state.q.toLowerCase().split(/\s+/).filter(Boolean).every(begins);
 }
 
-export function settingsQuery() {
+/** The parameters of every request: the settings, and the event that the graph must show. */
+export const requestQuery = () => ({
+  ...Object.fromEntries(settingsQuery()),
+  event: eventsInFocus().at(-1)?.id ?? "",
+});
+
+function settingsQuery() {
   return new URLSearchParams(
     SETTINGS.map((name) => [name, state[name]]).filter(([, value]) => value),
   );

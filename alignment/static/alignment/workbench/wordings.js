@@ -1,14 +1,15 @@
 // A set of steps as folded wordings: doubtful ones as rows with their remedies, the rest as chips.
 
 import { counted, h, words } from "../../loomcore/review/dom.js";
-import { confirmSteps, moveSteps } from "./editing.js";
 import { fold, likelyEvents } from "./script.js";
+import { confirmSteps, moveSteps } from "./script_edits.js";
 import { matches, pick, select, state } from "./state.js";
 
 const MIN_CHANCE_TO_SUGGEST = 0.15;
 
-/** Each element that stands for steps, with their keys. */
+/** Maps each element that stands for steps to their keys. */
 export const keysOf = new WeakMap();
+export const eventOf = (element) => state.script.steps.get(keysOf.get(element)[0]).event;
 
 /** Shows at most `limit` wordings of each kind, and calls `showMore` for the others. */
 export function wordingList(steps, limit, showMore) {
@@ -85,11 +86,11 @@ function doubtRow(wording) {
   return h(".doubt", {}, chip(wording), remedies);
 }
 
+/** Selects from the selected steps to this one, within its event: in the table, its column. */
 function selectRange(element) {
-  const all = stepElements(element.closest("[data-set], tbody"));
-  const ends = [element, ...all.filter((one) => one.classList.contains("selected"))].map((one) =>
-    all.indexOf(one),
-  );
-  const range = all.slice(Math.min(...ends), Math.max(...ends) + 1);
+  const alike = stepElements().filter((one) => eventOf(one) === eventOf(element));
+  const ends = [element, ...alike.filter((one) => one.classList.contains("selected"))];
+  const indices = ends.map((one) => alike.indexOf(one));
+  const range = alike.slice(Math.min(...indices), Math.max(...indices) + 1);
   select({ steps: [...new Set([...state.steps, ...range.flatMap((one) => keysOf.get(one))])] });
 }

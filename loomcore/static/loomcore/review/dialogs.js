@@ -29,15 +29,25 @@ export function dialog(title, build, store = () => true) {
       focused.focus();
     };
     const content = h(".stack", {}, h("h2", { dir: "auto" }, title), build(answer));
-    // The second press of a double click must not close what the first one opened.
     const onmousedown = (press) => press.target === box && press.detail < 2 && close();
     const properties = { "aria-label": title, onclose: () => close(), onmousedown };
     const box = h("dialog.workbench-dialog", properties, content);
+    box.addEventListener("click", ignoreSecondClick, { capture: true });
     const returnNotice = lendNotice(box);
     document.body.append(box);
     box.showModal();
   });
 }
+
+/** A double click's second half would hit what its first half opened or moved. */
+function ignoreSecondClick(click) {
+  if (click.detail < 2) return;
+  click.preventDefault();
+  click.stopPropagation();
+}
+
+/** For a list's `store`: a plain choice closes the list at once, and a typed label waits. */
+export const keptIfTyped = (sending, typed) => (typed ? sending : true);
 
 export const textField = (properties) =>
   h("input.field", {

@@ -25,7 +25,7 @@ const loggedOut = () =>
 
 /**
  * `query()` gives the parameters of every request, and `seen()` the state that the page shows.
- * `show(reply)` gets the server's reply to each edit, whether it was stored or refused.
+ * `show(reply, detail)` gets the reply to each edit, stored or refused, and what `send` was given.
  */
 export function connect({ query, seen, show }) {
   page = { query, seen, show };
@@ -43,13 +43,13 @@ export async function ask(path, parameters = {}) {
  * Sends an edit after those before it, with the state that the page shows now.
  * Resolves to the reply once the edit is stored, or to null if it was refused.
  */
-export function send(path, edit = {}) {
+export function send(path, edit = {}, detail = undefined) {
   const sending = { path, seen: page.seen(), body: JSON.stringify(edit), key: randomKey() };
   count({ edits: 1 });
   lastEdit = lastEdit
     .then(() => deliver(sending))
     .finally(() => count({ edits: -1 })) // Before `show`, which may reload the page.
-    .then(conclude)
+    .then((reply) => conclude(reply, detail))
     .catch(fail);
   return lastEdit;
 }
@@ -101,9 +101,9 @@ async function deliver({ path, seen, body, key }) {
   }
 }
 
-function conclude(reply) {
+function conclude(reply, detail) {
   clearProblem();
-  page.show(reply);
+  page.show(reply, detail);
   if (reply.refusal) throw new Error(reply.refusal);
   if (reply.note) notify(reply.note, { stay: true });
   return reply;
@@ -118,7 +118,7 @@ function fail(error) {
 }
 
 function explained({ message, needsLogin }) {
-  const link = h("a", { href: editor.dataset.url, target: "_blank" }, "Log in, in a new tab");
+  const link = h("a", { href: location.href, target: "_blank" }, "Log in, in a new tab");
   return needsLogin ? [message, " ", link, "."] : message;
 }
 

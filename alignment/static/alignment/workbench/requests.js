@@ -4,7 +4,7 @@ import { h, words } from "../../loomcore/review/dom.js";
 import { notify } from "../../loomcore/review/notice.js";
 import { ask, connect, isIdle, send } from "../../loomcore/review/queue.js";
 import { readScript } from "./script.js";
-import { selection, set, settingsQuery, state } from "./state.js";
+import { requestQuery, selection, set, state } from "./state.js";
 
 const POLL_MILLISECONDS = 4000;
 const editor = document.getElementById("editor");
@@ -16,10 +16,11 @@ export const redo = () => change("redo");
 
 export function keepUp() {
   connect({
-    query: () => Object.fromEntries(settingsQuery()),
+    query: requestQuery,
     seen: () => state.script.state,
-    show: (reply) => reply.events && show(reply),
+    show: (reply, selectAfter) => reply.events && show(reply, !reply.refusal && selectAfter),
   });
+  if (state.version) return; // A stored version never changes.
   const look = () => catchUp().catch(() => {});
   document.body.addEventListener("job-ended", look);
   setInterval(() => document.hidden || look(), POLL_MILLISECONDS);
@@ -27,9 +28,8 @@ export function keepUp() {
 
 /** Resolves to whether the edit was stored. */
 async function change(path, body = {}, selectAfter) {
-  const reply = await send(path, body);
+  const reply = await send(path, body, selectAfter);
   if (!reply) return false;
-  if (selectAfter) set(selection(selectAfter(state.script)));
   if (!reply.note) notify(describe(body));
   return true;
 }
@@ -45,8 +45,9 @@ function describe(body) {
   ];
 }
 
-function show(script) {
-  set({ script: readScript(script) });
+function show(reply, selectAfter) {
+  const script = readScript(reply);
+  set({ script, ...(selectAfter && selection(selectAfter(script))) });
   if (document.querySelector("[data-approval=current]")) htmx.trigger("body", "approval-changed");
 }
 

@@ -1,10 +1,10 @@
 // The edits of steps, events and order. Each asks what it needs, and says what to select next.
 
-import { askText, choose, dialog, form } from "../../loomcore/review/dialogs.js";
+import { askText, choose, dialog, form, keptIfTyped } from "../../loomcore/review/dialogs.js";
 import { counted, h, words } from "../../loomcore/review/dom.js";
+import { edit } from "./requests.js";
 import { fold, likelyEvents, similarEvents, stepNames } from "./script.js";
-import { edit } from "./server.js";
-import { askSplit } from "./splitting.js";
+import { askSplit } from "./split_dialog.js";
 import { state } from "./state.js";
 import { keysOf, stepElements } from "./wordings.js";
 
@@ -34,7 +34,7 @@ export const leaveOutEvents = (events) =>
 export const confirmEvents = (events) =>
   edit({ kind: "confirm", events: ids(events) }, nextToReview(events));
 
-/** The first keeps its id and label. */
+/** The first event keeps its id and label. */
 export const merge = (events) =>
   edit({ kind: "merge", events: ids(events) }, () => ({ events: [events[0].id] }));
 
@@ -48,8 +48,8 @@ export async function askAndMove(steps) {
     { label: typed ? `New event "${typed}"` : "New event", value: [null, typed || null] },
   ];
   const options = eventOptions(steps).map((option) => ({ ...option, value: [option.value.id] }));
-  const target = await choose(`Move ${named(steps)} to`, options, fresh);
-  if (target) moveSteps(steps, ...target);
+  const store = ([event, label]) => keptIfTyped(moveSteps(steps, event, label), label);
+  await choose(`Move ${named(steps)} to`, options, fresh, store);
 }
 
 export async function askAndMerge(event) {
@@ -102,7 +102,7 @@ export async function acceptConfident() {
       .slice(0, 5)
       .map((one) => one.text)
       .join(" · ");
-  const chosen = await dialog("Accept the confident events", (answer) =>
+  const build = (answer) =>
     form(
       "Accept",
       () => answer(events.filter((_, index) => boxes[index].checked)),
@@ -125,12 +125,13 @@ export async function acceptConfident() {
           ),
         ),
       ),
-    ),
-  );
-  if (chosen?.length) edit({ kind: "accept", events: ids(chosen) }, nextToReview([]));
+    );
+  const store = (chosen) =>
+    !chosen.length || edit({ kind: "accept", events: ids(chosen) }, nextToReview([]));
+  await dialog("Accept the confident events", build, store);
 }
 
-/** The other events, the likeliest for these steps first. */
+/** Lists the other events, the likeliest for these steps first. */
 function eventOptions(
   steps,
   own = steps.every((step) => step.event === steps[0].event) && steps[0].event,
@@ -152,7 +153,7 @@ function eventOptions(
   return events.map((event) => ({ label: event.label, hint: hint(event), value: event }));
 }
 
-/** The next wording of the same set, so that a reviewer can work down it. */
+/** Selects the next wording of the same set, so that a reviewer can work down it. */
 function onwardFrom(steps) {
   const isLeaving = (element) => steps.some((step) => keysOf.get(element).includes(step.key));
   const set = stepElements().find(isLeaving)?.closest("[data-set]");

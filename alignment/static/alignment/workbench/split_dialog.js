@@ -5,7 +5,7 @@ import { counted, fill, h, words } from "../../loomcore/review/dom.js";
 import { ask } from "../../loomcore/review/queue.js";
 import { fold, stepKey } from "./script.js";
 
-/** Resolves to the steps that leave and their label. */
+/** `store` gets the steps that leave and their label. The dialog closes once it succeeds. */
 export async function askSplit(event, store) {
   const proposed = new Set((await ask("split", { event: event.id })).steps.map(stepKey));
   const wordings = fold(event.steps).sort((a, b) => b.steps.length - a.steps.length);

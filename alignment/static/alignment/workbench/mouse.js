@@ -1,9 +1,35 @@
-// Dragging steps, events and nouns to where they belong.
+// The mouse: a drag moves steps, events and nouns, and a double click on a title renames.
 
-import { moveNouns, selectedNouns } from "./casting.js";
-import { leaveOutEvents, leaveOutSteps, merge, moveSteps } from "./editing.js";
+import { inTurn } from "../../loomcore/review/queue.js";
+import { moveNouns, renameParticipant, selectedNouns } from "./participant_edits.js";
+import { leaveOutEvents, leaveOutSteps, merge, moveSteps, rename } from "./script_edits.js";
 import { state } from "./state.js";
 import { keysOf } from "./wordings.js";
+
+/**
+ * A click can scroll the view or move the selection on, so the second click of a pair would hit
+ * something else. It renames what the first one hit, or does nothing.
+ */
+export function listenToDoubleClicks(editor) {
+  let renameFirst;
+  const onclick = (click) => {
+    if (click.detail < 2) {
+      renameFirst = !(click.shiftKey || click.ctrlKey || click.metaKey) && renamer(click.target);
+    } else if (!click.target.closest("[data-repeats]")) {
+      click.stopPropagation();
+      if (renameFirst && state.script.mayEdit) inTurn(renameFirst);
+      renameFirst = null;
+    }
+  };
+  editor.addEventListener("click", onclick, { capture: true });
+}
+
+function renamer(target) {
+  const { handle, roleHandle } = target.closest("[data-handle], [data-role-handle]")?.dataset ?? {};
+  const role = state.script.participants.find(({ id }) => id === roleHandle);
+  const event = state.script.byId.get(handle);
+  return (role && (() => renameParticipant(role))) || (event && (() => rename(event)));
+}
 
 export function listenToDrags(view) {
   let dropOn, marked;

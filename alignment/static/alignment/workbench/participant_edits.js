@@ -1,7 +1,7 @@
 // The edits of participants.
 
-import { askText, choose } from "../../loomcore/review/dialogs.js";
-import { edit } from "./server.js";
+import { askText, choose, keptIfTyped } from "../../loomcore/review/dialogs.js";
+import { edit } from "./requests.js";
 import { state } from "./state.js";
 
 export const selectedRoles = () =>
@@ -33,8 +33,8 @@ export async function askAndMoveNouns(nouns) {
       value: [null, typed || null],
     },
   ];
-  const target = await choose(`Move ${nouns.join(", ")} to`, options, fresh);
-  if (target) moveNouns(nouns, ...target);
+  const store = ([role, label]) => keptIfTyped(moveNouns(nouns, role, label), label);
+  await choose(`Move ${nouns.join(", ")} to`, options, fresh, store);
 }
 
 export const leaveOutNouns = (nouns) => edit({ kind: "leave_out_nouns", nouns }, () => ({}));
