@@ -37,7 +37,7 @@ class Written(NamedTuple):
 
 
 def model_written(name: str) -> list[Written]:
-    """As they are stored after one paste into the page."""
+    """Read a set of answers, as they are stored after one paste into the page."""
     _, *parts = HEADING.split((FOLDER / f"{name}.txt").read_text(encoding="utf-8"))
     return [
         Written(
@@ -48,7 +48,7 @@ def model_written(name: str) -> list[Written]:
 
 
 def peoples(corpora: Path) -> dict[str, list[Written]]:
-    """The rules were chosen on the groups whose names say so."""
+    """Read people's answers by group. The rules were chosen on the groups whose names say so."""
     chosen_on = {case.sequences[0].scenario for case in gold_cases(corpora)}
     sequences = [
         (case.name in chosen_on, Written([step.text for step in one.steps], False))
@@ -67,7 +67,7 @@ def peoples(corpora: Path) -> dict[str, list[Written]]:
 
 
 def _inscript(corpora: Path, part: str) -> list[Written]:
-    """InScript has a sentence a line, which is not how its writers broke their lines."""
+    """Read InScript's stories without its line breaks, which aren't those of its writers."""
     stories = read_stories([corpora / "bench" / name / part for name in DESCRIPT_GOLD])
     return [Written([story.text.replace("\n", " ")], True) for story in stories]
 

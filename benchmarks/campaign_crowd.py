@@ -60,7 +60,7 @@ def send_crowd(
     assets: bool = False,
     on_acknowledged: Callable[[str], None] = lambda person: None,
 ) -> list[str]:
-    """One arrival for each answer, named p0, p1 and so on. Returns how each one ended."""
+    """Send one robot for each answer, named p0, p1 and so on. Return how each one ended."""
     address = urlsplit(link)
 
     def arrive(number: int) -> str:

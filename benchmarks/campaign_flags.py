@@ -19,7 +19,7 @@ Scenarios = Mapping[str, Sequence[Steps]]
 
 
 def halves() -> tuple[Scenarios, Scenarios]:
-    """By name: the scenarios that chose the thresholds, and the others."""
+    """Split the scenarios into those that chose the thresholds, and the others."""
     cases = sorted(descript(corpora_folder()), key=lambda case: case.name)
     steps = [(c.name, [tuple(s.text for s in one.steps) for one in c.sequences]) for c in cases]
     return dict(steps[::2]), dict(steps[1::2])

@@ -1,8 +1,4 @@
-"""1,200 arrivals, 100 at a time, at 40 scenarios of 25 places; then the same with a SIGKILL.
-
-Run: python -m benchmarks.campaign_load [--scale N]
-With TEST_DATABASE_URL set to a PostgreSQL server on this computer, it runs there. Linux only.
-"""
+"""Sends 1,200 arrivals, 100 at a time, to 40 scenarios of 25 places, then again with a SIGKILL."""
 
 import argparse
 import os
@@ -43,7 +39,7 @@ def start(project: Project, scenarios: int, quota: int) -> tuple[Server, str]:
 
 
 def kill_in_mid_run(server: Server, link: str, arrivals: int) -> list[str]:
-    """Who was told that their answer is stored, before and while the server was killed."""
+    """Kill the server under load, and return who had been told that their answer is stored."""
     acknowledged: list[str] = []
 
     def note(person: str) -> None:

@@ -1,8 +1,4 @@
-"""The same crowd at Potato and at Scriptloom, in turn, each in its embedded set-up.
-
-Run: python -m benchmarks.campaign_peer PATH/TO/potato [--arrivals N]
-Install `potato-annotation` in an environment of its own. Its sessions here have no consent page.
-"""
+"""Sends the same crowd to Potato and to Scriptloom in turn, each in its embedded set-up."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Bad answers, planted among a scenario's real ones."""
+"""Plants bad answers among a scenario's real ones."""
 
 import random
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ def _shuffled(steps: Steps, draw: random.Random) -> Steps:
 
 
 def _copied(steps: Steps, draw: random.Random) -> Steps:
-    """With another letter case, a word added to two steps, and one step dropped if it can be."""
+    """Copy an answer in another letter case, with two words added and perhaps a step dropped."""
     copy = [draw.choice([str.lower, str.capitalize])(step).rstrip(".") for step in steps]
     for index in draw.sample(range(len(copy)), min(2, len(copy))):
         copy[index] = f"{draw.choice(['then', 'now', 'just'])} {copy[index]}"
@@ -47,7 +47,7 @@ def _copied(steps: Steps, draw: random.Random) -> Steps:
 
 
 def _gibberish(foreign: Sequence[Steps], draw: random.Random) -> Steps:
-    """Mashed keys, real words at random, or one filler over and over."""
+    """Write mashed keys, real words at random, or one filler over and over."""
     row, filler = draw.choice(KEY_ROWS), draw.choice(FILLERS)
 
     def mashed() -> str:

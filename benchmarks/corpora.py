@@ -30,7 +30,7 @@ class Case:
         return [one for one in self.sequences if any(step.event for step in one.steps)]
 
     def sample(self, size: int, seed: int) -> "Case":
-        """Labelled sequences, and others only where there are too few."""
+        """Draw labelled sequences, and others only where there are too few."""
         shuffled = random.Random(seed).sample(self.sequences, len(self.sequences))
         labelled = {one.id for one in self.labelled()}
         return Case(self.name, sorted(shuffled, key=lambda one: one.id not in labelled)[:size])
@@ -60,7 +60,7 @@ def descript(corpora: Path) -> list[Case]:
 
 
 def one_large_scenario(corpora: Path, steps: int) -> list[SequenceRecord]:
-    """DeScript's sequences as one scenario, and again with new openings, so that texts differ."""
+    """Make one scenario of DeScript's sequences, repeated with new openings so that texts differ."""
     originals = [one for case in descript(corpora) for one in case.sequences]
     sequences: list[SequenceRecord] = []
     for opening, one in product(OPENINGS, originals):

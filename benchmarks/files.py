@@ -18,7 +18,7 @@ SIZES = (100_000, 1_000_000)
 
 
 def many_steps(path: Path, steps: int) -> Path:
-    """DeScript's sequences again and again, all in one scenario."""
+    """Repeat DeScript's sequences in one scenario, up to this size."""
     originals = [one for case in descript(corpora_folder()) for one in case.sequences]
     sequences = []
     for number in count(1):
@@ -33,7 +33,7 @@ def many_steps(path: Path, steps: int) -> Path:
 
 
 def measure(source: Path, folder: Path) -> dict[str, str]:
-    """Each command as a whole process. The import sets the project up too."""
+    """Time each command as a whole process. The import's time includes setting the project up."""
     os.environ["SCRIPTLOOM_HOME"] = str(folder / "project")
     commands: dict[str, list[str | Path]] = {
         "import": ["import", source],

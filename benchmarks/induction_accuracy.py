@@ -79,7 +79,7 @@ def _systems(setup: Setup, cases: Sequence[Case]) -> Iterator[tuple[str, Scored]
 
 
 def _peer_scripts(setup: Setup, peer: str, cases: Sequence[Case]) -> dict[int, Script]:
-    """By case index. One process takes all cases, and another goes on where it crashes."""
+    """Run a peer on all cases in one process, and go on in another where it crashes."""
     with TemporaryDirectory() as folder:
         outputs = {i: Path(folder, f"{i}.json") for i in range(len(cases))}
         waiting = list(outputs)
@@ -99,7 +99,7 @@ def _peer_scripts(setup: Setup, peer: str, cases: Sequence[Case]) -> dict[int, S
 
 
 def _read_peer_script(path: Path, case: Case) -> Script:
-    """Peers don't list the steps that they leave unassigned."""
+    """Read a peer's script, and add the unassigned steps, which peers don't list."""
     script = read_script(path, derive=False)
     placed = {step.key for event in script.events for step in event.descriptions}
     steps = (

@@ -103,7 +103,7 @@ def _commonest(pairs: Iterable[tuple[str | None, str | None]]) -> dict[str, str 
 
 
 def _renamed(mention: AnyMention, names: Mapping[str, str | None]) -> AnyMention:
-    """A type that stands for no gold type keeps its name, and so counts as wrong."""
+    """Give types their gold names. One that has none keeps its name, and so counts as wrong."""
     candidates = tuple(TypeScore(names.get(name) or name, x) for name, x in mention.candidates)
     name = names.get(mention.type, mention.type) if mention.type else None
     return replace(mention, type=name or mention.type, candidates=candidates)

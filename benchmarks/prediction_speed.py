@@ -56,7 +56,7 @@ def made_up_stories(events: int, seed: int) -> list[Narrative]:
 
 
 def fit_nltk(stories: Sequence[Narrative]) -> Callable[[Query], object]:
-    """The skip-bigram model, from NLTK's skip-grams and frequency tables."""
+    """Fit the skip-bigram model with NLTK's skip-grams and frequency tables."""
     from nltk import ConditionalFreqDist, FreqDist, skipgrams
 
     chains = [chain.slots for story in stories for chain in story.chains()]

@@ -35,7 +35,7 @@ class Cost(NamedTuple):
 
 
 def run_measured(command: Sequence[str | Path], until: Callable[[], bool] | None = None) -> Cost:
-    """A command that keeps running is stopped once `until` holds."""
+    """Run and measure a command. One that keeps running is stopped once `until` holds."""
     measured = [sys.executable, "-S", "-c", MEASURER, *command]
     with tempfile.TemporaryFile("w+") as errors:
         process = subprocess.Popen(measured, stdout=subprocess.PIPE, stderr=errors, text=True)

@@ -49,7 +49,7 @@ class Run:
             self.curve.append(self._score(self._last.script))
 
     def realigned(self) -> list[float]:
-        """With the decisions alone, and with what they spread."""
+        """Score a realignment with the decisions alone, and with what they spread."""
         sequences = self.trial.case.sequences
         script = induce_script(sequences, load_encoder(), constraints=self._last.constraints)
         return [self._score(script), self._score(carry_spread(self._last, script))]

@@ -91,7 +91,7 @@ def _regression(table: Lesson) -> dict[str, float]:
 
 
 def _lesson(queue: Queue, gold: Floats) -> Lesson:
-    """`gold` has a row for each step and a column for each label. So have the counts."""
+    """Describe the candidates. `gold` has a row for each step and a column for each label."""
     candidates, events = queue.candidates, queue.membership.members.T @ gold
     is_split = candidates.kind == Change.SPLIT
     group = queue.membership.groups.totals(gold)[candidates.group]
@@ -100,7 +100,7 @@ def _lesson(queue: Queue, gold: Floats) -> Lesson:
     joined = target * ~is_split[:, None]
 
     def credit(sets: Sequence[Floats]) -> Floats:
-        """B-cubed precision and recall, summed over the steps of these sets."""
+        """Sum B-cubed precision and recall over the steps of these sets."""
         shares = (n / n.sum(axis=1, keepdims=True).clip(1) + n / gold.sum(axis=0) for n in sets)
         return sum((n * share).sum(axis=1) for n, share in zip(sets, shares, strict=True))
 

@@ -60,7 +60,7 @@ def time_openings(page: Page, url: str) -> Iterator[float]:
 
 
 def time_edits(page: Page, count: int, chance: random.Random) -> Iterator[float]:
-    """Moves, exclusions, confirmations, renames, merges and undos, each at a random event."""
+    """Time moves, exclusions, confirmations, renames, merges and undos, each at a random event."""
     kinds = [["j", "m", "Enter"], ["j", "x"], ["j", "m", "Enter"], ["c"], ["r", "q", "Enter"]]
     kinds += [["m", "Enter"], ["z"]]
     for *leading, last in islice(cycle(kinds), count):

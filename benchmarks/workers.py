@@ -24,7 +24,7 @@ def run(*arguments: str | Path) -> None:
 
 
 def seconds_with(cores: list[int]) -> float:
-    """From the first job's request to the last job's end, in a new project with idle workers."""
+    """Time a new project's idle workers, from the first job's request to the last job's end."""
     with tempfile.TemporaryDirectory() as home, ExitStack() as stack:
         os.environ["SCRIPTLOOM_HOME"] = home
         run("import", corpora_folder() / "descript" / "esds")

@@ -1,4 +1,4 @@
-"""Each name of the Python API, and each method of its project."""
+"""A call for each name of the Python API, and for each method of its project."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -18,7 +18,7 @@ Calls = dict[str, Callable[[], object]]
 
 
 def calls(inputs: Inputs, out: Path) -> Calls:
-    """By name, without `scriptloom.`. What a call needs is made in its first run."""
+    """Return the calls by name, without `scriptloom.`. What one needs is made in its first run."""
     return dict(
         [
             *_scripts(inputs, out),

@@ -1,4 +1,4 @@
-"""Each command, as a whole process."""
+"""A case for each command, which is timed as a whole process."""
 
 import os
 import socket
@@ -33,7 +33,7 @@ BUILDING = ("import", "align", "map-stories", "release build")
 
 class Command(NamedTuple):
     name: str
-    """Its first words."""
+    """The command's first words."""
     arguments: Sequence[object] = ()
     note: str = ""
     neural: bool = False
@@ -57,7 +57,7 @@ class Command(NamedTuple):
 
 
 def commands(inputs: Inputs, out: Path, size: Size) -> list[Command]:
-    """Those that change the project come last."""
+    """List the commands. Those that change the project come last."""
     return [
         Command("--help"),
         *_file_to_file(inputs, out, size),
@@ -116,7 +116,7 @@ def _prediction(inputs: Inputs, out: Path) -> Iterator[Command]:
 
 
 def _generation(inputs: Inputs, out: Path) -> Iterator[Command]:
-    """With a tiny language model."""
+    """List the commands that need a language model, with a tiny one."""
     model = ["--model", inputs.tiny_model]
     training = ["--base", inputs.blank_model, "--epochs", BRIEFLY]
     yield Command("clean", [inputs.steps, "--out", out / "cleaned"])

@@ -18,7 +18,7 @@ from textmapping.formats.inscript_file import FULL_NAMES
 FOCUS = FULL_NAMES["cake"]
 """The scenario of every case that is about one."""
 DEEP = (FOCUS, FULL_NAMES["bus"])
-"""These grow in themselves. The other scenarios grow in number."""
+"""These scenarios get more sequences with the size. Of the others, there are more."""
 OPENINGS = ("", "Then ", "Next, ", "Now ", "Just ", "Also ", "So ", "And ", "Simply ", "Go and ")
 SHARE_OF_NOUNS_SWAPPED = 0.3
 STORY_WITH_A_GAP = "I bought flour and eggs. I mixed them in a bowl. ___ Then I ate the cake."
@@ -45,7 +45,7 @@ class Inputs:
 
     @property
     def steps(self) -> Path:
-        """Like all that follows, of the focus alone. It has the gold labels."""
+        """The focus scenario's steps with their gold labels. The files below are of it alone too."""
         return self.folder / "steps.csv"
 
     @property

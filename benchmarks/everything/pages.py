@@ -62,7 +62,7 @@ def _frame() -> Iterator[Request]:
 
 
 def _model_pages() -> Iterator[Request]:
-    """Django's own pages. Most models can't be added or deleted there."""
+    """List Django's own pages. Most models can't be added or deleted there."""
     (request := RequestFactory().get("/")).user = person(OWNER)
     for model, pages in admin.site._registry.items():
         name = model._meta.model_name

@@ -5,7 +5,6 @@ import os
 import shutil
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -13,14 +12,14 @@ from benchmarks.everything.inputs import SIZES, Inputs
 from benchmarks.everything.timings import Timing, is_wanted
 from scriptloom.operations.project import open_project
 
-STAGES = ("time_requests", "time_calls", "time_commands", "time_study_pages", "time_study_commands")
+TIMED_STAGES = ("requests", "calls", "commands", "study pages", "study commands")
 
 
 def measure(size: str, folder: Path, only: str) -> list[Timing]:
-    """Each stage gets a fresh copy of the project."""
+    """Time every stage, each on a fresh copy of the project."""
     inputs = Inputs(folder / "inputs")
     timings = [one for one in _built(size, folder, inputs) if is_wanted(one.name, only)]
-    for stage in STAGES:
+    for stage in TIMED_STAGES:
         with tempfile.TemporaryDirectory(dir=folder) as out:
             home = shutil.copytree(folder / "project", Path(out, "project"))
             timings += _in_own_process(home, stage, inputs, SIZES[size], Path(out), only)
@@ -28,7 +27,7 @@ def measure(size: str, folder: Path, only: str) -> list[Timing]:
 
 
 def _built(size: str, folder: Path, inputs: Inputs) -> list[Timing]:
-    """The timings of the commands that built the project, now or when it was kept."""
+    """Return the timings of the commands that built the project, now or when it was kept."""
     if not (record := folder / "built.json").exists():
         for unfinished in (inputs.folder, folder / "project"):
             shutil.rmtree(unfinished, ignore_errors=True)
@@ -39,11 +38,13 @@ def _built(size: str, folder: Path, inputs: Inputs) -> list[Timing]:
 
 
 def _in_own_process(home: Path, stage: str, *arguments: object) -> list[Timing]:
-    """A process can open only one project."""
+    """Run a stage in a new process, since a process can open only one project."""
     os.environ["SCRIPTLOOM_HOME"] = str(home)
     with ProcessPoolExecutor(1, get_context("spawn"), open_project) as pool:
         return pool.submit(_run, stage, *arguments).result()
 
 
 def _run(stage: str, *arguments: object) -> list[Timing]:
-    return list(getattr(import_module("benchmarks.everything.stages"), stage)(*arguments))
+    from benchmarks.everything.stages import STAGES  # It needs an open project.
+
+    return list(STAGES[stage](*arguments))

@@ -65,7 +65,7 @@ class PaidStudy:
         ledger.add_bonus(self.campaign, name, Decimal("0.50"))
 
     def lose_a_reply(self) -> None:
-        """It leaves a payment whose result is unknown."""
+        """Lose Prolific's reply, which leaves a payment whose result is unknown."""
         self.add_bonus("thanks again")
         self._stand_in.fail("pay_bonuses", "drop")
         with suppress(Refusal):
@@ -76,7 +76,7 @@ class PaidStudy:
 class StudyCommand(NamedTuple):
     name: str
     arguments: tuple[str, ...] = ()
-    """Those after the campaign's name. Names in braces stand for the study's ids."""
+    """The arguments after the campaign's name. Names in braces stand for the study's ids."""
 
 
 Event = Callable[[PaidStudy], None]
@@ -134,7 +134,7 @@ COMMAND_CASES = [step for step in COMMAND_STEPS if isinstance(step, StudyCommand
 
 @contextmanager
 def paid_study(focus: Scenario, name: str, crowd: int) -> Iterator[PaidStudy]:
-    """Meanwhile this process, and those that it starts, call the stand-in."""
+    """Set up a study. Meanwhile this process, and those that it starts, call the stand-in."""
     stand_in = StandIn()
     try:
         with patch.dict(os.environ, stand_in.env), override_settings(PROLIFIC_URL=stand_in.url):

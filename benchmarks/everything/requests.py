@@ -32,11 +32,11 @@ class Request:
     json: object = None
     files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     after: Sequence["Request"] = ()
-    """These go first, untimed."""
+    """The requests that are sent first, untimed."""
     showing: bytes = b""
-    """For a page that has the same status when it refuses."""
+    """Text that the page must show, where a refusal has the same status."""
     confirming: bool = False
-    """It is sent twice: untimed to see a total, and then with that total's seal."""
+    """Whether it is sent twice: untimed to see a total, and then with that total's seal."""
     note: str = ""
     neural: bool = False
 
@@ -56,7 +56,7 @@ def get(address: str, status: int = 200, **more: Any) -> Request:
 
 
 def submit(address: str, form: dict[str, Any] | None = None, **more: Any) -> Request:
-    """A form that is taken leads on to another page."""
+    """Describe the sending of a form, which leads on to another page if it is taken."""
     return Request("POST", address, **{"status": 302, "form": form or {}} | more)
 
 
@@ -90,7 +90,7 @@ class Visitor:
         return outcome
 
     def visit_for_good(self, request: Request, ids: dict[str, object]) -> Outcome:
-        """What it changes stays."""
+        """Send a request and keep what it changes."""
         client, queries = Client(headers=self._headers, SERVER_NAME="localhost"), []
 
         def count(execute: Any, sql: str, *rest: Any) -> Any:
@@ -116,7 +116,13 @@ def require_every_address(requests: Sequence[Request]) -> None:
 
 
 def _send(client: Client, request: Request, ids: dict[str, object]) -> bytes:
-    address, send = request.address.format_map(ids), getattr(client, request.method.lower())
+    senders = {
+        "GET": client.get,
+        "POST": client.post,
+        "PATCH": client.patch,
+        "DELETE": client.delete,
+    }
+    address, send = request.address.format_map(ids), senders[request.method]
     if request.json is not None:
         response = send(address, request.json, content_type="application/json")
     else:

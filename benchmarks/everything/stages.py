@@ -1,6 +1,6 @@
 """Building a project and timing it. Django must be set up, on the project's home."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from acquisition.models import Scenario
@@ -46,7 +46,7 @@ def build(inputs: Inputs, size: Size) -> Iterator[Timing]:
 
 
 def visit_plan(focus: Scenario, steps_to_upload: bytes) -> tuple[Visitor, list[Request]]:
-    """Refuses if an address has no request."""
+    """Return a visitor and all requests, and refuse if an address has none."""
     marks, upload = Landmarks(focus), ("steps.csv", steps_to_upload)
     requests = [*page_requests(marks, upload), *api_requests(marks, upload), ERASURE]
     require_every_address([*requests, *PAGE_CASES])
@@ -116,3 +116,13 @@ def time_study_commands(inputs: Inputs, size: Size, out: Path, only: str) -> Ite
 
 def _focus() -> Scenario:
     return Scenario.objects.get(name=FOCUS)
+
+
+STAGES: dict[str, Callable[..., Iterator[Timing]]] = {
+    "build": build,
+    "requests": time_requests,
+    "calls": time_calls,
+    "commands": time_commands,
+    "study pages": time_study_pages,
+    "study commands": time_study_commands,
+}

@@ -42,14 +42,14 @@ def person(name: str) -> User:
 
 
 def collect_writing(focus: Scenario, scenarios: Sequence[Scenario], crowd: int) -> None:
-    """Before aligning, so that the scripts are up to date."""
+    """Collect sequences and stories. This comes before aligning, so that scripts are up to date."""
     steps = _hold_campaign(focus, "steps", scenarios, crowd, quota=2 * crowd)
     ledger.make_payouts(steps, bonus=False)
     _hold_campaign(focus, "story", [focus], crowd // 10 + 1, quota=crowd, min_words=20)
 
 
 def review_script(focus: Scenario, crowd: int) -> None:
-    """It ends with an approved version, and with edits that no version holds yet."""
+    """Review a script up to an approved version, and add edits that no version holds yet."""
     rounds, reviewers = crowd // 100 + 1, [person("ann"), person("bo")]
     edits = _moves(focus)
     for _ in range(rounds):
@@ -66,7 +66,7 @@ def review_script(focus: Scenario, crowd: int) -> None:
 
 
 def review_stories(focus: Scenario, scenarios: Sequence[Scenario], crowd: int) -> None:
-    """After mapping: corrections, and a campaign of each task in which people choose."""
+    """Correct mapped stories, and run a campaign of each task in which people choose."""
     for stored in islice(load_stories(focus), crowd // 20 + 1):
         correct(stored.row, person("ann"), acceptance(stored))
         correct(stored.row, person("bo"), acceptance(stored), independent=True)
@@ -130,7 +130,7 @@ def an_answer(assignment: Assignment, chance: random.Random) -> Entered:
 def _hold_campaign(
     focus: Scenario, task: str, scenarios: Sequence[Scenario], people: int, **settings: int
 ) -> Campaign:
-    """One more person has consented, and is still at work."""
+    """Run a campaign, and leave one more person who has consented and is still at work."""
     names, chance = [one.name for one in scenarios], random.Random(task)
     name = campaign_name(focus, task)
     open_campaign(campaign := create_campaign(name, task, names, platform=PROLIFIC, **settings))
@@ -149,7 +149,7 @@ def _visit(campaign: Campaign, name: str) -> Visit:
 
 
 def _moves(focus: Scenario) -> Iterator[dict[str, object]]:
-    """Each takes another step to the event after its own."""
+    """Make edits that each take another step to the event after its own."""
     events = require_review(focus).script.events
     homes = {step.key: row for row, event in enumerate(events) for step in event.descriptions}
     keys = [key for key, row in homes.items() if len(events[row].descriptions) > 1]

@@ -22,7 +22,7 @@ class Timing(NamedTuple):
     seconds: float
     processor_seconds: float
     first_seconds: float | None = None
-    """Before this process's caches were warm."""
+    """The time of the first run, before this process's caches were warm."""
     queries: int | None = None
     kilobytes: float | None = None
     megabytes: float | None = None
@@ -45,7 +45,7 @@ class Stopwatch:
 
 
 def repeated(interface: str, name: str, run: Callable[[], Lap]) -> Timing:
-    """The median of the runs after the first, of which slow cases have fewer, or none."""
+    """Time a case by the median of its runs after the first. Slow cases have fewer, or none."""
     announce(name)
     first = run()
     laps = [first if first.seconds > SECONDS_TOO_LONG_TO_REPEAT else run()]

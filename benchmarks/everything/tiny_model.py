@@ -11,11 +11,11 @@ from tests.support.data import SAMPLE
 
 KNOWN = "making tea"
 BRIEFLY = 0.2
-"""Epochs."""
+"""The number of epochs in a brief training."""
 
 
 def tiny_model(inputs: Inputs) -> Path:
-    """It has learned the bundled sample. It is made on first use, and kept with the inputs."""
+    """Return a model that has learned the sample. It is made once, and kept with the inputs."""
     if not (folder := inputs.tiny_model).exists():
         blank, sequences = write_tiny_model(inputs.blank_model), scriptloom.read_sequences(SAMPLE)
         scriptloom.fine_tune(sequences, folder, base=blank, epochs=15, learning_rate=LEARNING_RATE)
@@ -28,6 +28,6 @@ def fine_tune_project(inputs: Inputs) -> None:
 
 
 def write_fold(out: Path) -> list[object]:
-    """Arguments for the evaluations."""
+    """Write a file of folds, and return the arguments for the evaluations."""
     (folds := out / "folds.json").write_text(json.dumps({"1": [KNOWN]}))
     return [SAMPLE, "--folds", folds]

@@ -1,6 +1,8 @@
 import os
 import signal
 import stat
+import subprocess
+import sys
 import urllib.request
 
 import pytest
@@ -86,3 +88,11 @@ def test_each_project_has_a_private_secret_of_its_own(new_project):
         secrets.append((path := project.home / "secret-key").read_text())
         assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert len(set(secrets)) == 2
+
+
+def test_opening_the_project_imports_no_pages_broker_migrations_or_arrays(project):
+    code = "import sys, scriptloom; scriptloom.Project(); print(*sys.modules)"
+    project.run("release", "list")
+    output = subprocess.check_output([sys.executable, "-c", code], env=project.env, text=True)
+    slow = {"scriptloom.admin", "celery", "scriptloom.migrations", "numpy", "scipy", "networkx"}
+    assert not slow & set(output.split())
