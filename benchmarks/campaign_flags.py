@@ -11,9 +11,8 @@ from acquisition.quality.comparisons import flag_writings
 from acquisition.quality.flags import Writing
 from benchmarks.campaign_planting import KINDS, REAL, Steps, plant
 from benchmarks.corpora import corpora_folder, descript
-from benchmarks.induction_setup import RememberingEncoder
 from benchmarks.markdown import section
-from loomcore.language.encoder import Encoder
+from loomcore.language.encoder import Encoder, RememberingEncoder, load_encoder
 
 Scenarios = Mapping[str, Sequence[Steps]]
 
@@ -45,7 +44,7 @@ def flagged_shares(
 
 
 def main() -> None:
-    encoder = RememberingEncoder()
+    encoder = RememberingEncoder(load_encoder())
     rows = [
         [title, size, *flagged_shares(scenarios, size, each, rounds, encoder).values()]
         for title, scenarios in zip(("Chose the thresholds", "Held out"), halves(), strict=True)

@@ -13,9 +13,8 @@ from alignment.induction.pipeline import induce_script
 from alignment.questions.crowd_items import LinkQuestion, doubtful_links
 from alignment.script.scoring import names_an_event, score_script
 from benchmarks.corpora import corpora_folder, gold_cases
-from benchmarks.induction_setup import RememberingEncoder
 from benchmarks.markdown import section
-from loomcore.language.encoder import Encoder
+from loomcore.language.encoder import Encoder, RememberingEncoder, load_encoder
 
 PEOPLE, ACCURACY, SEEDS = 3, 0.8, 3
 BUDGETS = (40, 120)
@@ -59,7 +58,7 @@ def scores(sequences: list[SequenceRecord], encoder: Encoder) -> list[float]:
 
 
 def main() -> None:
-    encoder = RememberingEncoder()
+    encoder = RememberingEncoder(load_encoder())
     rows = {case.name: scores(case.labelled(), encoder) for case in gold_cases(corpora_folder())}
     rows["mean"] = list(map(fmean, zip(*rows.values(), strict=True)))
     header = [f"{budget} {way}" for budget in BUDGETS for way in ("random", "picked")]

@@ -60,7 +60,7 @@ def descript(corpora: Path) -> list[Case]:
 
 
 def one_large_scenario(corpora: Path, steps: int) -> list[SequenceRecord]:
-    """Make one scenario of DeScript's sequences, repeated with new openings so that texts differ."""
+    """Make one scenario of DeScript's sequences, repeated with new openings for new texts."""
     originals = [one for case in descript(corpora) for one in case.sequences]
     sequences: list[SequenceRecord] = []
     for opening, one in product(OPENINGS, originals):

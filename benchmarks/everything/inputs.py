@@ -45,7 +45,7 @@ class Inputs:
 
     @property
     def steps(self) -> Path:
-        """The focus scenario's steps with their gold labels. The files below are of it alone too."""
+        """The focus scenario's steps with their gold labels. The files below are its alone too."""
         return self.folder / "steps.csv"
 
     @property

@@ -13,7 +13,6 @@ from scriptloom.models import Release
 from tests.generation.tiny_model import write_tiny_model
 from tests.support.data import SAMPLE, collect, run_jobs, store, store_sample
 
-pytestmark = pytest.mark.django_db(transaction=True)
 STORIES = b"".join(SAMPLE.with_name("stories.jsonl").read_bytes().splitlines(True)[:2])
 
 
@@ -32,7 +31,7 @@ def test_waiting_messages_still_name_the_task_and_its_queues():
     assert callable(work_for("poll-prolific"))
 
 
-def test_waiting_jobs_are_run():
+def test_waiting_jobs_are_run(transactional_db):
     tea = store_sample()
     collect(["boil water", "add tea", "drink it"])
     store(STORIES, "stories.jsonl", scenario=tea.name)
@@ -51,9 +50,9 @@ def test_waiting_jobs_are_run():
 
 
 @pytest.mark.neural
-def test_waiting_jobs_of_the_generator_are_run(tmp_path):
-    store_sample()
+def test_waiting_jobs_of_the_generator_are_run(transactional_db, tmp_path):
+    store(SAMPLE.read_bytes())
     base = str(write_tiny_model(tmp_path / "tiny"))
-    training = {"base": base, "form": "sequence", "epochs": 15, "learning_rate": 0.01, "seed": 0}
+    training = {"base": base, "form": "sequence", "epochs": 4, "learning_rate": 0.01, "seed": 0}
     run("fine-tune", "project", training=training, leave_out=[])
-    run("draft", "0" * 32, scenario="making tea", count=1, samples=8, seed=0)
+    run("draft", "0" * 32, scenario="making tea", count=1, samples=10, seed=0)
