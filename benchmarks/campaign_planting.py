@@ -12,12 +12,14 @@ KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "abcdefghijklmnopqrstuvwxyz")
 FILLERS = ("good", "n/a", "step", "very nice", "idk", "do it")
 
 
-class Answer(NamedTuple):
+class PlantedAnswer(NamedTuple):
     kind: str
     steps: Steps
 
 
-def plant(real: Sequence[Steps], foreign: Sequence[Steps], each: int, seed: str) -> list[Answer]:
+def plant(
+    real: Sequence[Steps], foreign: Sequence[Steps], each: int, seed: str
+) -> list[PlantedAnswer]:
     """A shuffled answer replaces its original, so that it can't be caught as a copy."""
     draw = random.Random(seed)
     kept = draw.sample(real, len(real))
@@ -28,8 +30,12 @@ def plant(real: Sequence[Steps], foreign: Sequence[Steps], each: int, seed: str)
         [_copied(steps, draw) for steps in draw.sample(kept, each)],
         [_gibberish(foreign, draw) for _ in range(each)],
     )
-    bad = [Answer(kind, steps) for kind, some in zip(KINDS, planted, strict=True) for steps in some]
-    return [Answer(REAL, steps) for steps in kept] + bad
+    bad = [
+        PlantedAnswer(kind, steps)
+        for kind, some in zip(KINDS, planted, strict=True)
+        for steps in some
+    ]
+    return [PlantedAnswer(REAL, steps) for steps in kept] + bad
 
 
 def _shuffled(steps: Steps, draw: random.Random) -> Steps:

@@ -21,10 +21,10 @@ from benchmarks import (
     induction_speed,
 )
 from benchmarks.corpora import corpora_folder
-from benchmarks.induction_setup import PEERS, Setup
+from benchmarks.induction_setup import PEERS, InductionSetup
 from loomcore.messages.refusal import Refusal, unknown
 
-PARTS: dict[str, Callable[[Setup], str]] = {
+PARTS: dict[str, Callable[[InductionSetup], str]] = {
     "accuracy": induction_accuracy.all_sequences,
     "left-out": induction_settings.left_out,
     "confidence": induction_confidence.calibration,
@@ -52,7 +52,7 @@ def main(
     try:
         chosen = _known("part", parts, list(PARTS))
         names = _known("method or peer", only, [*METHODS, *PEERS])
-        setup = Setup(
+        setup = InductionSetup(
             corpora_folder(),
             methods=[name for name in names if name in METHODS],
             peers=[name for name in names if name in PEERS and peer],

@@ -12,7 +12,7 @@ from alignment.induction.pipeline import induce_script
 from alignment.script.scoring import ScriptScores, score_script
 from alignment.script.structure import Description, Script
 from benchmarks.corpora import DESCRIPT_GOLD, OTHER_GOLD, Case, gold_cases, write_input
-from benchmarks.induction_setup import Setup
+from benchmarks.induction_setup import InductionSetup
 from benchmarks.markdown import Cell, section
 from benchmarks.processes import run_measured
 from loomcore.messages.refusal import Refusal
@@ -30,7 +30,7 @@ MEASURES = {
 Scored = list[tuple[Case, ScriptScores]]
 
 
-def all_sequences(setup: Setup) -> str:
+def all_sequences(setup: InductionSetup) -> str:
     cases = gold_cases(setup.corpora)
     systems = dict(_systems(setup, cases))
     if "default" in setup.methods:
@@ -41,7 +41,7 @@ def all_sequences(setup: Setup) -> str:
     return "\n".join([*tables, _scenario_table(cases, systems)])
 
 
-def pilots(setup: Setup) -> str:
+def pilots(setup: InductionSetup) -> str:
     samples = [
         case.sample(size, seed)
         for size in PILOT_SIZES
@@ -62,13 +62,13 @@ def pilots(setup: Setup) -> str:
 
 
 def induce_case(
-    setup: Setup, case: Case, method: str = "default", *, with_links: bool = False
+    setup: InductionSetup, case: Case, method: str = "default", *, with_links: bool = False
 ) -> Script:
     links = case.links if with_links else ()
     return induce_script(case.sequences, setup.encoder, method=method, links=links)
 
 
-def _systems(setup: Setup, cases: Sequence[Case]) -> Iterator[tuple[str, Scored]]:
+def _systems(setup: InductionSetup, cases: Sequence[Case]) -> Iterator[tuple[str, Scored]]:
     for method in setup.methods:
         yield f"`{method}`", _scored(cases, [induce_case(setup, case, method) for case in cases])
     for peer in setup.peers:
@@ -78,7 +78,7 @@ def _systems(setup: Setup, cases: Sequence[Case]) -> Iterator[tuple[str, Scored]
         yield f"Peer `{peer}`{remark}", _scored([cases[i] for i in scripts], [*scripts.values()])
 
 
-def _peer_scripts(setup: Setup, peer: str, cases: Sequence[Case]) -> dict[int, Script]:
+def _peer_scripts(setup: InductionSetup, peer: str, cases: Sequence[Case]) -> dict[int, Script]:
     """Run a peer on all cases in one process, and go on in another where it crashes."""
     with TemporaryDirectory() as folder:
         outputs = {i: Path(folder, f"{i}.json") for i in range(len(cases))}

@@ -12,7 +12,7 @@ from alignment.script.participants import find_participants
 from alignment.script.scoring import names_an_event
 from benchmarks.corpora import DESCRIPT_GOLD, Case, descript, gold_cases
 from benchmarks.induction_accuracy import PILOT_SIZES, induce_case
-from benchmarks.induction_setup import Setup
+from benchmarks.induction_setup import InductionSetup
 from benchmarks.markdown import Cell, section
 
 PARTICIPANT = "ScrPart_"
@@ -21,7 +21,7 @@ MIN_FURTHER_SEQUENCES = 8
 Labels = dict[StepKey, str]
 
 
-def participants(setup: Setup) -> str:
+def participants(setup: InductionSetup) -> str:
     rows: list[list[Cell]] = []
     for case in gold_cases(setup.corpora):
         if case.name in DESCRIPT_GOLD:
@@ -40,7 +40,7 @@ def participants(setup: Setup) -> str:
     )
 
 
-def saturation_forecasts(setup: Setup) -> str:
+def saturation_forecasts(setup: InductionSetup) -> str:
     references = {
         "Gold labels": [_by_gold(case) for case in gold_cases(setup.corpora)],
         "Script of all sequences": [_by_script(setup, case) for case in descript(setup.corpora)],
@@ -90,12 +90,14 @@ def _by_gold(case: Case) -> tuple[Case, Labels]:
     return Case(case.name, case.labelled()), labels
 
 
-def _by_script(setup: Setup, case: Case) -> tuple[Case, Labels]:
+def _by_script(setup: InductionSetup, case: Case) -> tuple[Case, Labels]:
     placements = induce_case(setup, case).placements()
     return case, {step.key: event.id for step, event in placements if event}
 
 
-def _trial(setup: Setup, case: Case, labels: Labels, size: int, seed: int) -> tuple[float, float]:
+def _trial(
+    setup: InductionSetup, case: Case, labels: Labels, size: int, seed: int
+) -> tuple[float, float]:
     def events(sequence: SequenceRecord) -> list[str | None]:
         return [labels.get(StepKey(sequence.id, step.position)) for step in sequence.steps]
 

@@ -13,7 +13,7 @@ from alignment.induction.events import build_script
 from alignment.induction.grouping import Problem, in_canonical_order, usable_links
 from alignment.script.scoring import ScriptScores, score_script
 from benchmarks.corpora import DESCRIPT_GOLD, OTHER_GOLD, Case, gold_cases
-from benchmarks.induction_setup import Setup
+from benchmarks.induction_setup import InductionSetup
 from benchmarks.markdown import Cell, section
 
 CANDIDATES = 60
@@ -32,7 +32,7 @@ MEASURES = {"B-cubed F1": "bcubed_f1", "Order F1": "order_f1", "Free order kept"
 Results = dict[str, ScriptScores]
 
 
-def left_out(setup: Setup) -> str:
+def left_out(setup: InductionSetup) -> str:
     cases = gold_cases(setup.corpora)
     plain = _ways_to_choose(setup, [Case(case.name, case.sequences) for case in cases])
     linked = _ways_to_choose(setup, [case for case in cases if case.links])
@@ -55,7 +55,7 @@ def left_out(setup: Setup) -> str:
     )
 
 
-def _ways_to_choose(setup: Setup, cases: Sequence[Case]) -> dict[str, list[Results]]:
+def _ways_to_choose(setup: InductionSetup, cases: Sequence[Case]) -> dict[str, list[Results]]:
     draw = random.Random(0).uniform
     candidates = [
         Settings(**{name: draw(*limits) for name, limits in RANGES.items()})
@@ -73,7 +73,7 @@ def _best_without(scenario: str, runs: Sequence[Results]) -> Results:
     return max(runs, key=merit)
 
 
-def _run(setup: Setup, cases: Sequence[Case], settings: Settings) -> Results:
+def _run(setup: InductionSetup, cases: Sequence[Case], settings: Settings) -> Results:
     results = {}
     for case in cases:
         links = usable_links(case.links, case.sequences)

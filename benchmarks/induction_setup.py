@@ -10,7 +10,7 @@ PEERS = ("embed", "bertopic", "biotite")
 
 
 @dataclass(frozen=True)
-class Setup:
+class InductionSetup:
     corpora: Path
     methods: list[str]
     peers: list[str]

@@ -11,7 +11,7 @@ from acquisition.corpus.records import SequenceRecord
 from alignment.induction.pipeline import induce_script
 from alignment.script.constraints import Together
 from benchmarks.corpora import descript, gold_cases, one_large_scenario, write_input
-from benchmarks.induction_setup import Setup
+from benchmarks.induction_setup import InductionSetup
 from benchmarks.markdown import Cell, section
 from benchmarks.processes import Cost, run_measured
 
@@ -20,7 +20,7 @@ LARGE = 30_000
 GROWING = (10_000, LARGE, 100_000)
 
 
-def beside_the_peer(setup: Setup) -> str:
+def beside_the_peer(setup: InductionSetup) -> str:
     names = ["default", SPEED_PEER] if SPEED_PEER in setup.peers else ["default"]
     inputs = {
         "One scenario": gold_cases(setup.corpora)[0].sequences,
@@ -42,7 +42,7 @@ def beside_the_peer(setup: Setup) -> str:
     )
 
 
-def each_method(setup: Setup) -> str:
+def each_method(setup: InductionSetup) -> str:
     sequences = gold_cases(setup.corpora)[0].sequences
     names = [*setup.methods, *setup.peers]
     labels = [f"`{name}`" if name in setup.methods else f"Peer `{name}`" for name in names]
@@ -55,7 +55,7 @@ def each_method(setup: Setup) -> str:
     )
 
 
-def growth(setup: Setup) -> str:
+def growth(setup: InductionSetup) -> str:
     rows: list[list[Cell]] = []
     for steps in GROWING:
         (cost,) = _costs(setup, ["default"], one_large_scenario(setup.corpora, steps), repeats=1)
@@ -69,7 +69,7 @@ def growth(setup: Setup) -> str:
     )
 
 
-def realigning(setup: Setup) -> str:
+def realigning(setup: InductionSetup) -> str:
     rows: list[list[Cell]] = []
     for case in gold_cases(setup.corpora):
         events = induce_script(case.sequences, setup.encoder).events[:2]
@@ -90,7 +90,7 @@ def realigning(setup: Setup) -> str:
 
 
 def _costs(
-    setup: Setup, names: Sequence[str], sequences: Sequence[SequenceRecord], repeats: int
+    setup: InductionSetup, names: Sequence[str], sequences: Sequence[SequenceRecord], repeats: int
 ) -> list[Cost]:
     with TemporaryDirectory() as folder:
         steps = write_input(Path(folder, "steps.csv"), sequences)
@@ -99,7 +99,7 @@ def _costs(
     return [Cost(*map(median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
 
 
-def _command(setup: Setup, name: str, steps: Path, out: Path) -> list[str | Path]:
+def _command(setup: InductionSetup, name: str, steps: Path, out: Path) -> list[str | Path]:
     if name in setup.peers:
         return [*setup.peer_command, name, steps, out]
     return [sys.executable, "-m", "scriptloom", "induce", steps, "--out", out, "--method", name]

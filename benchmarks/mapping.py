@@ -12,10 +12,10 @@ import typer
 
 from benchmarks import mapping_accuracy, mapping_extras, mapping_speed
 from benchmarks.corpora import corpora_folder
-from benchmarks.mapping_setup import Scenario, scenarios
+from benchmarks.mapping_setup import StoryCase, scenarios
 from loomcore.messages.refusal import Refusal, unknown
 
-PARTS: dict[str, Callable[[Sequence[Scenario]], str]] = {
+PARTS: dict[str, Callable[[Sequence[StoryCase]], str]] = {
     "speed": mapping_speed.all_stories,
     "one-story": mapping_speed.one_story,
     "script": mapping_accuracy.with_script,

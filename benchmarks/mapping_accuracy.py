@@ -11,7 +11,7 @@ import numpy as np
 from acquisition.formats.reading import read_corpus
 from alignment.induction.pipeline import induce_script
 from alignment.script.structure import Script
-from benchmarks.mapping_setup import Scenario
+from benchmarks.mapping_setup import StoryCase
 from benchmarks.markdown import Cell, section
 from loomcore.language.encoder import load_encoder
 from textmapping.mapping.scoring import score_chains, score_mapping
@@ -25,13 +25,13 @@ LEFT_OUT = "The shared parameters are refitted without the scored scenario."
 AnyMention = TypeVar("AnyMention", bound=Mention)
 
 
-def with_script(scenarios: Sequence[Scenario]) -> str:
+def with_script(scenarios: Sequence[StoryCase]) -> str:
     scores = {one: _scores(one.mapped, one)[:2] for one in scenarios}
     method = f"The `test/` stories from raw text, given the gold paraphrase sets. {LEFT_OUT}"
-    return section("With the script alone", method, ["Scenario", *MEASURES[:2]], _rows(scores))
+    return section("With the script alone", method, ["StoryCase", *MEASURES[:2]], _rows(scores))
 
 
-def with_stories(scenarios: Sequence[Scenario]) -> str:
+def with_stories(scenarios: Sequence[StoryCase]) -> str:
     scores = {one: _scores(one.map(one.script, one.lesson), one) for one in scenarios}
     few = [
         [f"Mean, {size} stories", *_mean(_after_few(one, size) for one in scenarios)]
@@ -40,39 +40,39 @@ def with_stories(scenarios: Sequence[Scenario]) -> str:
     method = (
         f"Given also the scenario's `train/` stories, or {SAMPLES} samples of a few. {LEFT_OUT}"
     )
-    return section("With labelled stories", method, ["Scenario", *MEASURES], _rows(scores) + few)
+    return section("With labelled stories", method, ["StoryCase", *MEASURES], _rows(scores) + few)
 
 
-def with_induced_script(scenarios: Sequence[Scenario]) -> str:
+def with_induced_script(scenarios: Sequence[StoryCase]) -> str:
     method = (
         "The script is induced from `steps.csv`. Each of its events stands for the gold event that "
         "most of its labelled steps have, and each participant for the gold type that most of its "
         f"mentions in `train/` have. {LEFT_OUT}"
     )
     scores = {one: _induced_scores(one) for one in scenarios}
-    return section("With an induced script", method, ["Scenario", *MEASURES], _rows(scores))
+    return section("With an induced script", method, ["StoryCase", *MEASURES], _rows(scores))
 
 
-def coreference(scenarios: Sequence[Scenario]) -> str:
+def coreference(scenarios: Sequence[StoryCase]) -> str:
     found = {one: score_chains(one.mapped, one.gold) for one in scenarios}
     scores = {one: [*astuple(found[one]), found[one].conll] for one in scenarios}
     method = "F1 against InScript's chains, from raw text, by head word and without singletons."
-    header = ["Scenario", "MUC", "B-cubed", "CEAF", "Mean"]
+    header = ["StoryCase", "MUC", "B-cubed", "CEAF", "Mean"]
     return section("Coreference", method, header, _rows(scores))
 
 
-def _scores(mapped: Iterable[MappedStory], scenario: Scenario) -> list[float]:
+def _scores(mapped: Iterable[MappedStory], scenario: StoryCase) -> list[float]:
     return list(astuple(score_mapping(mapped, scenario.gold))[:3])
 
 
-def _after_few(scenario: Scenario, size: int) -> list[float]:
+def _after_few(scenario: StoryCase, size: int) -> list[float]:
     numbers = range(len(scenario.lesson.clauses))
     samples = (random.Random(seed).sample(numbers, size) for seed in range(SAMPLES))
     lessons = map(scenario.lesson.only, samples)
     return _mean(_scores(scenario.map(scenario.script, one), scenario) for one in lessons)
 
 
-def _induced_scores(scenario: Scenario) -> list[float]:
+def _induced_scores(scenario: StoryCase) -> list[float]:
     script = induce_script(read_corpus([scenario.folder / "steps.csv"]).sequences, load_encoder())
     mapper = scenario.mapper(script)
     events = _gold_events(script, scenario.script)
@@ -109,7 +109,7 @@ def _renamed(mention: AnyMention, names: Mapping[str, str | None]) -> AnyMention
     return replace(mention, type=name or mention.type, candidates=candidates)
 
 
-def _rows(scores: Mapping[Scenario, Sequence[float]]) -> list[list[Cell]]:
+def _rows(scores: Mapping[StoryCase, Sequence[float]]) -> list[list[Cell]]:
     rows: list[list[Cell]] = [[one.folder.name, *figures] for one, figures in scores.items()]
     return [*rows, ["**Mean**", *_mean(scores.values())]]
 

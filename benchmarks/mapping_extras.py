@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from alignment.script.structure import Description, Script
 from benchmarks.corpora import Case, corpora_folder, descript
-from benchmarks.mapping_setup import Scenario
+from benchmarks.mapping_setup import StoryCase
 from benchmarks.markdown import Cell, section
 from textmapping.mapping.implied import ImpliedEventFinder
 from textmapping.mapping.order import event_order, paths_between, placed_events
@@ -30,7 +30,7 @@ class Cut(NamedTuple):
     offset: int
 
 
-def choosing(scenarios: Sequence[Scenario]) -> str:
+def choosing(scenarios: Sequence[StoryCase]) -> str:
     five = [one.script for one in scenarios]
     forty = list(map(_unaligned, descript(corpora_folder())))
     method = (
@@ -41,7 +41,7 @@ def choosing(scenarios: Sequence[Scenario]) -> str:
     return section("Picking the scenario", method, ["Scripts", "Own picked", "None picked"], rows)
 
 
-def implied_events(scenarios: Sequence[Scenario]) -> str:
+def implied_events(scenarios: Sequence[StoryCase]) -> str:
     rows = [[one.folder.name, *_recovered(one)] for one in scenarios]
     rows.append(
         ["**Mean**", *(mean(map(float, column)) for column in list(zip(*rows, strict=True))[1:])]
@@ -50,7 +50,7 @@ def implied_events(scenarios: Sequence[Scenario]) -> str:
         "The sentence with a `test/` story's only mention of an event is cut out. Is the event "
         "then listed as implied, and if so, is it placed within a sentence of the cut?"
     )
-    header = ["Scenario", "Listed", "Well placed", "Events listed for a story"]
+    header = ["StoryCase", "Listed", "Well placed", "Events listed for a story"]
     return section("Implied events", method, header, rows) + "\n" + _calibration(scenarios)
 
 
@@ -59,7 +59,7 @@ def _unaligned(case: Case) -> Script:
     return Script(case.name, (), (), tuple(steps))
 
 
-def _choices(scenarios: Sequence[Scenario], scripts: Sequence[Script]) -> list[Cell]:
+def _choices(scenarios: Sequence[StoryCase], scripts: Sequence[Script]) -> list[Cell]:
     chooser, picked, refused = ScriptChooser(scripts, scenarios[0].viewer), [], []
     for scenario in scenarios:
         for story in scenario.stories:
@@ -69,7 +69,7 @@ def _choices(scenarios: Sequence[Scenario], scripts: Sequence[Script]) -> list[C
     return [len(scripts), float(mean(picked)), float(mean(refused))]
 
 
-def _recovered(scenario: Scenario) -> list[float]:
+def _recovered(scenario: StoryCase) -> list[float]:
     known = {event.id for event in scenario.script.events}
     cuts = [cut for story in scenario.gold for cut in _cuts(story, known)]
     mapped = list(scenario.mapper(scenario.script).map_all(cut.story for cut in cuts))
@@ -93,7 +93,7 @@ def _cuts(gold: MappedStory, known: set[str]) -> Iterator[Cut]:
         yield Cut(StoryRecord(gold.story.id, text[:start] + text[end:]), str(told[place]), start)
 
 
-def _calibration(scenarios: Sequence[Scenario]) -> str:
+def _calibration(scenarios: Sequence[StoryCase]) -> str:
     bands = defaultdict(list)
     for scenario in scenarios:
         for probability, held in _forecasts(scenario.script):

@@ -21,10 +21,10 @@ NO_LESSON = LabelledStories()
 
 
 @dataclass(eq=False)
-class Scenario:
+class StoryCase:
     folder: Path
     viewer: Viewer
-    everyone: Sequence["Scenario"]
+    everyone: Sequence["StoryCase"]
 
     @cached_property
     def script(self) -> Script:
@@ -62,7 +62,7 @@ class Scenario:
         return list(map(self.mapper(script, lesson).map_viewed, self.stories))
 
 
-def scenarios(corpora: Path) -> list[Scenario]:
-    viewer, found = Viewer(load_encoder()), list[Scenario]()
-    found += [Scenario(corpora / "bench" / name, viewer, found) for name in DESCRIPT_GOLD]
+def scenarios(corpora: Path) -> list[StoryCase]:
+    viewer, found = Viewer(load_encoder()), list[StoryCase]()
+    found += [StoryCase(corpora / "bench" / name, viewer, found) for name in DESCRIPT_GOLD]
     return found

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from statistics import median
 
-from benchmarks.mapping_setup import Scenario
+from benchmarks.mapping_setup import StoryCase
 from benchmarks.markdown import Cell, section
 from loomcore.language.encoder import load_encoder
 from textmapping.formats.reading import read_stories
@@ -14,12 +14,12 @@ from textmapping.stories.parsing import parse_stories
 from textmapping.stories.story import StoryRecord
 
 
-def all_stories(scenarios: Sequence[Scenario]) -> str:
+def all_stories(scenarios: Sequence[StoryCase]) -> str:
     """Each scenario runs all three ways in turn, so that a busy machine slows them alike."""
     encoder, first = load_encoder(), scenarios[0]
     Mapper(first.script, encoder).map(first.gold[0].story)
     viewers = Viewer(encoder), Viewer(encoder)
-    ways: dict[str, Callable[[Scenario, list[StoryRecord]], object]] = {
+    ways: dict[str, Callable[[StoryCase, list[StoryRecord]], object]] = {
         "Parsing, and encoding each sentence": lambda _, stories: _parse_and_encode(stories),
         "Parsing, and all that the mapper encodes of the stories": (
             lambda _, stories: list(viewers[0].view_all(stories))
@@ -46,7 +46,7 @@ def all_stories(scenarios: Sequence[Scenario]) -> str:
     return section("Speed", f"All {count} stories, with the models loaded.", header, rows)
 
 
-def one_story(scenarios: Sequence[Scenario]) -> str:
+def one_story(scenarios: Sequence[StoryCase]) -> str:
     scenario, rows = scenarios[0], list[list[Cell]]()
     for title, lesson in (("The script", []), ("And labelled stories", scenario.lesson)):
         mapper = Mapper(scenario.script, load_encoder(), lesson)

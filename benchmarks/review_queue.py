@@ -23,18 +23,22 @@ from alignment.script.scoring import score_script
 from alignment.script.structure import Script
 from benchmarks.corpora import DESCRIPT_GOLD, corpora_folder, gold_cases
 from benchmarks.markdown import Cell, section
-from benchmarks.review_queue_fit import Trial, fit
+from benchmarks.review_queue_fit import ReviewTrial, fit
 from loomcore.language.encoder import load_encoder
 from loomcore.messages.refusal import Refusal
 
 MARKS = (0, 10, 25, 50, 100, 200, 400)
 
 
-class Run:
+class ReviewRun:
     """One review of one scenario."""
 
     def __init__(
-        self, trial: Trial, weights: Weights, answers: int, ask: QuestionOrder = Queue.questions
+        self,
+        trial: ReviewTrial,
+        weights: Weights,
+        answers: int,
+        ask: QuestionOrder = Queue.questions,
     ) -> None:
         self.trial, self.weights, self.answers = trial, weights, answers
         self.curve = [self._score(trial.script)]
@@ -67,7 +71,7 @@ def at_random(seed: int) -> QuestionOrder:
     return ask
 
 
-def by_scenario(runs: Sequence[Run], marks: Sequence[int]) -> str:
+def by_scenario(runs: Sequence[ReviewRun], marks: Sequence[int]) -> str:
     rows = {run.trial.case.name: [run.curve[n] for n in marks] + run.realigned() for run in runs}
     rows["mean of DeScript's"] = np.mean([rows[name] for name in DESCRIPT_GOLD], axis=0).tolist()
     times = np.percentile([taken for run in runs for taken in run.milliseconds], [50, 95])
@@ -81,10 +85,10 @@ def by_scenario(runs: Sequence[Run], marks: Sequence[int]) -> str:
     )
 
 
-def beside_random(runs: Sequence[Run], marks: Sequence[int], repeats: int) -> str:
+def beside_random(runs: Sequence[ReviewRun], marks: Sequence[int], repeats: int) -> str:
     ours = np.mean([run.curve for run in runs], axis=0)
     curves = [
-        Run(run.trial, run.weights, run.answers, at_random(seed)).curve
+        ReviewRun(run.trial, run.weights, run.answers, at_random(seed)).curve
         for run in runs
         for seed in range(repeats)
     ]
@@ -108,11 +112,11 @@ def main(
 ) -> None:
     """Measure the question queue beside random questions."""
     try:
-        trials = [Trial(case) for case in gold_cases(corpora_folder())]
+        trials = [ReviewTrial(case) for case in gold_cases(corpora_folder())]
     except Refusal as refusal:
         raise SystemExit(str(refusal)) from refusal
     descript = [trial for trial in trials if trial.case.name in DESCRIPT_GOLD]
-    runs = [Run(one, fit(t for t in descript if t is not one), answers) for one in trials]
+    runs = [ReviewRun(one, fit(t for t in descript if t is not one), answers) for one in trials]
     marks = [*(mark for mark in MARKS if mark < answers), answers]
     print(by_scenario(runs, marks), flush=True)
     print(beside_random([run for run in runs if run.trial in descript], marks, repeats))

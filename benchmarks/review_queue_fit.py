@@ -42,7 +42,7 @@ Lesson = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Trial:
+class ReviewTrial:
     case: Case
 
     @cached_property
@@ -66,7 +66,7 @@ class Trial:
         return [_lesson(Queue(working, self.space, UNFITTED), gold) for working in states]
 
 
-def fit(trials: Iterable[Trial]) -> Weights:
+def fit(trials: Iterable[ReviewTrial]) -> Weights:
     lessons = [lesson for trial in trials for lesson in trial.lessons]
     table = {name: np.concatenate([lesson[name] for lesson in lessons]) for name in lessons[0]}
     kinds = table.pop("kind")
@@ -118,4 +118,6 @@ if __name__ == "__main__":
         cases = [case for case in gold_cases(corpora_folder()) if case.name in DESCRIPT_GOLD]
     except Refusal as refusal:
         raise SystemExit(str(refusal)) from refusal
-    WEIGHTS_FILE.write_text(json.dumps(fit(map(Trial, cases)), indent=2) + "\n", encoding="utf-8")
+    WEIGHTS_FILE.write_text(
+        json.dumps(fit(map(ReviewTrial, cases)), indent=2) + "\n", encoding="utf-8"
+    )

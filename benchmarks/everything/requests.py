@@ -45,7 +45,7 @@ class Request:
         return f"{self.method} {self.address} {self.note}".strip()
 
 
-class Outcome(NamedTuple):
+class TimedResponse(NamedTuple):
     lap: Lap
     queries: int
     size: int
@@ -74,7 +74,7 @@ class Visitor:
         self._headers = {"Authorization": f"Bearer {issue_token(self._owner, 'timing')}"}
 
     def time(self, request: Request) -> Timing:
-        outcomes: list[Outcome] = []
+        outcomes: list[TimedResponse] = []
 
         def run() -> Lap:
             outcomes.append(self.visit(request))
@@ -83,13 +83,13 @@ class Visitor:
         timing = repeated(API if request.address.startswith("/api/") else PAGE, request.name, run)
         return timing._replace(queries=outcomes[-1].queries, kilobytes=outcomes[-1].size / 1000)
 
-    def visit(self, request: Request) -> Outcome:
+    def visit(self, request: Request) -> TimedResponse:
         with transaction.atomic():
             outcome = self.visit_for_good(request, self._ids)
             transaction.set_rollback(True)
         return outcome
 
-    def visit_for_good(self, request: Request, ids: dict[str, object]) -> Outcome:
+    def visit_for_good(self, request: Request, ids: dict[str, object]) -> TimedResponse:
         """Send a request and keep what it changes."""
         client, queries = Client(headers=self._headers, SERVER_NAME="localhost"), []
 
@@ -105,7 +105,7 @@ class Visitor:
             request = replace(request, form={"seal": quote.xpath("//*[@name='seal']/@value")})
         with connection.execute_wrapper(count), Stopwatch() as watch:
             size = len(_send(client, request, ids))
-        return Outcome(watch.lap, sum("SAVEPOINT" not in sql for sql in queries), size)
+        return TimedResponse(watch.lap, sum("SAVEPOINT" not in sql for sql in queries), size)
 
 
 def require_every_address(requests: Sequence[Request]) -> None:

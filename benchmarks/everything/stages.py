@@ -19,7 +19,7 @@ from benchmarks.everything.prolific import (
     StudyCommand,
     paid_study,
 )
-from benchmarks.everything.requests import Outcome, Request, Visitor, require_every_address
+from benchmarks.everything.requests import Request, TimedResponse, Visitor, require_every_address
 from benchmarks.everything.timings import PAGE, Timing, announce, attempt, is_wanted
 from benchmarks.everything.tiny_model import fine_tune_project, tiny_model
 from prediction.predictors.registry import SCHEMA_MODEL
@@ -53,7 +53,7 @@ def visit_plan(focus: Scenario, steps_to_upload: bytes) -> tuple[Visitor, list[R
     return Visitor(marks.ids), requests
 
 
-def visit_paid_study(focus: Scenario, crowd: int) -> Iterator[tuple[Request, Outcome]]:
+def visit_paid_study(focus: Scenario, crowd: int) -> Iterator[tuple[Request, TimedResponse]]:
     visitor = Visitor({})
     with paid_study(focus, f"{crowd} paid from the pages", crowd) as paid:
         for step in PAGE_STEPS:
