@@ -3,8 +3,17 @@
 from itertools import count
 
 from acquisition.corpus.identity import steps_digest, text_digest
-from acquisition.corpus.records import StepRecord
-from acquisition.models import Scenario, Sequence, SequenceOrigin, Step, Story, StoryOrigin
+from acquisition.corpus.records import StepKey, StepRecord
+from acquisition.models import (
+    Assignment,
+    Link,
+    Scenario,
+    Sequence,
+    SequenceOrigin,
+    Step,
+    Story,
+    StoryOrigin,
+)
 from acquisition.services.scenarios import lock_scenario, mark_changed
 
 
@@ -40,3 +49,28 @@ def add_story(scenario: Scenario, text: str) -> Story:
         text=text,
         origin=StoryOrigin.CAMPAIGN,
     )
+
+
+def save_link(
+    assignment: Assignment,
+    step: StepKey,
+    other_sequence: str,
+    *,
+    other_position: int | None,
+    after_position: int | None,
+) -> None:
+    """Stores a contributor's link, in place of any that this assignment gave before."""
+    scenario = assignment.item.scenario
+    mark_changed(scenario)
+    link = Link(
+        pk=assignment.link_id,
+        contributor_id=assignment.visit.contributor_id,
+        step=Step.objects.get(
+            sequence__scenario=scenario, sequence__key=step.sequence, position=step.position
+        ),
+        other_sequence=scenario.sequences.get(key=other_sequence),
+        other_position=other_position,
+        after_position=after_position,
+    )
+    link.save()
+    assignment.link = link

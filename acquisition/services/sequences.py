@@ -1,4 +1,4 @@
-"""Loading a scenario's sequences and links as plain values, and storing a contributor's link."""
+"""A scenario's included sequences and links, as the plain values that engines take."""
 
 from collections.abc import Collection, Iterator
 from itertools import groupby
@@ -8,8 +8,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey, StepRecord
-from acquisition.models import Assignment, Link, Scenario, Step
-from acquisition.services.scenarios import mark_changed
+from acquisition.models import Link, Scenario, Step
 
 
 def load_sequences(scenario: Scenario) -> list[SequenceRecord]:
@@ -69,28 +68,3 @@ def link_records(scenario_name: str, links: QuerySet[Link]) -> list[LinkRecord]:
         LinkRecord(scenario_name, contributor, StepKey(key, position), other, match, gap)
         for contributor, key, position, other, match, gap in rows
     ]
-
-
-def save_link(
-    assignment: Assignment,
-    step: StepKey,
-    other_sequence: str,
-    *,
-    other_position: int | None,
-    after_position: int | None,
-) -> None:
-    """Stores a contributor's link, in place of any that this assignment gave before."""
-    scenario = assignment.item.scenario
-    mark_changed(scenario)
-    link = Link(
-        pk=assignment.link_id,
-        contributor_id=assignment.visit.contributor_id,
-        step=Step.objects.get(
-            sequence__scenario=scenario, sequence__key=step.sequence, position=step.position
-        ),
-        other_sequence=scenario.sequences.get(key=other_sequence),
-        other_position=other_position,
-        after_position=after_position,
-    )
-    link.save()
-    assignment.link = link

@@ -17,7 +17,7 @@ from acquisition.campaigns.tasks import Proposal
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import StepKey
 from acquisition.models import Assignment, Item, Link, Scenario, Wording
-from acquisition.services.sequences import save_link
+from acquisition.services.contributions import save_link
 from alignment.crowd.step_task import prefetch_steps, script_to_ask_about
 from alignment.questions.crowd_items import LinkQuestion, doubtful_links, obvious_links
 from alignment.services.versions import current_scripts

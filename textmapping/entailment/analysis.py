@@ -35,7 +35,7 @@ class LabelledMention(NamedTuple):
 class Analysis:
     labelled: Sequence[LabelledMention]
     skipped: int
-    """The mentions whose type is no event of the script."""
+    """How many mentions have a type that is no event of the script."""
 
     @property
     def verb(self) -> Shares:
@@ -43,7 +43,7 @@ class Analysis:
 
     @property
     def participant(self) -> Shares:
-        """Of the aligned participants, as in the paper's Table 1."""
+        """The shares among the aligned participants alone, as in the paper's Table 1."""
         return _shares(self._participant_labels(), ALIGNED_LABELS)
 
     @property
@@ -56,7 +56,7 @@ class Analysis:
 
     @property
     def verb_identity_one_description(self) -> float:
-        """The mean over every draw, where the paper made one."""
+        """The share of identical verbs against one step. The paper drew one; this is the mean."""
         return fmean(one.identity_with_one_step for one in self.labelled)
 
     def to_json(self) -> dict[str, Any]:
@@ -96,10 +96,10 @@ def with_parses(stories: Sequence[MappedStory]) -> list[MappedStory]:
 
 
 def _labelled(annotator: Annotator, story: MappedStory) -> Iterator[LabelledMention]:
-    reading = frame_reader(story)
+    reader = frame_reader(story)
     for mention in annotator.annotate(story).events:
         if mention.entailment and mention.type in annotator.events:
-            chance = annotator.identity_with_one_step(reading, mention)
+            chance = annotator.identity_with_one_step(reader, mention)
             yield LabelledMention(story, mention, Entailment.from_json(mention.entailment), chance)
 
 

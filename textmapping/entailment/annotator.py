@@ -31,7 +31,10 @@ FIT_OF_SUPPORT = 0.04
 
 
 class Annotator:
-    """Build it once for a script, since that parses the steps. Threads take turns in it."""
+    """Labels event mentions against the patterns of a script's steps.
+
+    Build it once for a script, since that parses the steps. Threads take turns in it.
+    """
 
     @wordnet_lock()
     def __init__(self, script: Script, encoder: Encoder | None = None) -> None:
@@ -39,22 +42,22 @@ class Annotator:
         self._steps = {one.id: [steps[text] for text in _texts(one)] for one in script.events}
         frames = {event: list(chain(*self._steps[event])) for event in self._steps}
         self._likeness = WordLikeness(encoder or load_encoder())
-        self._cast = ScriptNouns(script, list(chain(*frames.values())), self._likeness)
-        self._patterns = {event: fold(frames[event], self._cast) for event in frames}
+        self._script_nouns = ScriptNouns(script, list(chain(*frames.values())), self._likeness)
+        self._patterns = {event: fold(frames[event], self._script_nouns) for event in frames}
         self.events = frozenset(frames)
 
     @wordnet_lock()
     def annotate(self, mapped: MappedStory) -> MappedStory:
-        """Each mention of one of the script's events gets the labels of its closest pattern.
+        """Gives each mention of one of the script's events the labels of its closest pattern.
 
         Other mentions get none. Labels that a person confirmed for the same event are kept.
         """
-        reading = frame_reader(mapped)
-        events = tuple(self._annotated(reading, mention) for mention in mapped.events)
-        return replace(mapped, events=events, parse=reading.story)
+        reader = frame_reader(mapped)
+        events = tuple(self._annotated(reader, mention) for mention in mapped.events)
+        return replace(mapped, events=events, parse=reader.story)
 
     def patterns(self, event: str) -> tuple[Pattern, ...]:
-        """Those of the most steps first."""
+        """The event's patterns, those of the most steps first."""
         if event not in self._patterns:
             raise unknown("event", event, self._patterns)
         return self._patterns[event]
@@ -75,12 +78,12 @@ class Annotator:
         return self._compare(frame_of(frame_reader(mapped), mention), event, patterns[pattern])
 
     @wordnet_lock()
-    def identity_with_one_step(self, reading: FrameReader, mention: EventMention) -> float:
+    def identity_with_one_step(self, reader: FrameReader, mention: EventMention) -> float:
         """The share of the event's steps that would each alone give the verb the label identity."""
-        event, frame = _event(mention), frame_of(reading, mention)
+        event, frame = _event(mention), frame_of(reader, mention)
 
         def is_identical(step: Frame) -> bool:
-            (pattern,) = fold([step], self._cast)
+            (pattern,) = fold([step], self._script_nouns)
             return self._compare(frame, event, pattern).verb.label == WordLabel.IDENTITY
 
         return fmean(
@@ -88,13 +91,13 @@ class Annotator:
             for step in self._steps[event]
         )
 
-    def _annotated(self, reading: FrameReader, mention: EventMention) -> EventMention:
+    def _annotated(self, reader: FrameReader, mention: EventMention) -> EventMention:
         before = mention.entailment or {}
         if before.get("confirmed") and before.get("event") == mention.type:
             return mention
         if mention.type is None or mention.type not in self._patterns:
             return replace(mention, entailment=None)
-        closest = self._closest(frame_of(reading, mention), mention.type)
+        closest = self._closest(frame_of(reader, mention), mention.type)
         return replace(mention, entailment=closest.to_json())
 
     def _closest(self, frame: Frame, event: str) -> Entailment:
@@ -107,7 +110,7 @@ class Annotator:
         return self._rank(frame, event, same or patterns)[0]
 
     def _rank(self, frame: Frame, event: str, patterns: Iterable[Pattern]) -> list[Entailment]:
-        """By the verb's label, then by fit. Ties go to the pattern of more steps."""
+        """Sorts the patterns' entailments by the verb's label, then by fit, then by support."""
 
         def distance(pattern: Pattern, found: Entailment) -> tuple[bool, int, float]:
             is_other = not same_verb(frame, pattern)
@@ -126,10 +129,10 @@ class Annotator:
         )
 
     def _compare(self, frame: Frame, event: str, pattern: Pattern) -> Entailment:
-        links = align(frame, pattern, self._cast, self._likeness)
+        links = align(frame, pattern, self._script_nouns, self._likeness)
         label, path, reason = verb_relation(frame, pattern, links, self._likeness)
         verb = WordPair(label, frame.predicate, pattern.predicate, _span(frame), None, path, reason)
-        nouns = list(noun_pairs(frame, pattern, links, self._cast))
+        nouns = list(noun_pairs(frame, pattern, links, self._script_nouns))
         if label == WordLabel.INCORPORATION:
             nouns = [pair for pair in nouns if not is_incorporated(pair, frame, pattern)]
         return Entailment(event, pattern.key, pattern.outline, (verb, *nouns))

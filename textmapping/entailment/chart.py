@@ -19,7 +19,7 @@ def panels(analysis: Analysis) -> dict[str, Shares]:
 
 
 def draw_shares(analysis: Analysis, title: str, paper: Mapping[str, Shares] | None = None) -> bytes:
-    """`paper` holds shares to mark beside ours, under the keys of `TITLES`."""
+    """Draws the chart. `paper` holds shares to mark beside ours, under the keys of `TITLES`."""
     shown = panels(analysis)
     width, height = 2 * MARGIN + len(shown) * PANEL_WIDTH, TOP + ROW * max(map(len, shown.values()))
     size = {"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"}

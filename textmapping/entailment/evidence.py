@@ -19,6 +19,8 @@ from textmapping.entailment.labels import (
 
 @dataclass(frozen=True, slots=True)
 class WordPair:
+    """A word of the story, the pattern's word that it is aligned with, and their label."""
+
     label: WordLabel
     word: str | None
     """The story's lemma; for a pronoun, that of its noun. None where the story lacks it."""
@@ -30,18 +32,20 @@ class WordPair:
     path: tuple[str, ...] = ()
     """WordNet's synsets from `word` to `pattern_word`, where the label rests on them."""
     reason: str = ""
-    """What the label rests on otherwise."""
+    """What the label rests on, where that isn't WordNet."""
     confirmed: bool = False
     """Whether a person gave this label."""
 
 
 @dataclass(frozen=True, slots=True)
 class Entailment:
+    """How a mention's clause relates to one pattern of its event."""
+
     event: str
     pattern: str | None
     """The pattern's key, or None where the event has no step with a verb."""
     outline: str
-    """The pattern as it was then: "put (CAKE) in OVEN"."""
+    """The pattern as it was when it was compared: "put (CAKE) in OVEN"."""
     words: tuple[WordPair, ...]
     """The verb, then the story's participants in reading order, then the missing ones."""
     confirmed: bool = False
@@ -69,7 +73,7 @@ class Entailment:
         return (*ALIGNED_LABELS, WordLabel.ADDITIONAL if pair.word else WordLabel.MISSING)
 
     def with_label(self, index: int, label: str) -> "Entailment":
-        """As a person relabels `words[index]`. The clause's label follows."""
+        """A copy in which a person has relabelled `words[index]`. The clause's label follows."""
         if label not in (choices := self.choices(index)):
             raise unknown("participant label" if index else "verb label", label, choices)
         words = list(self.words)
@@ -85,7 +89,7 @@ class Entailment:
 
     @staticmethod
     def from_json(fields: Mapping[str, Any]) -> "Entailment":
-        """The fields "clause" and "verb" follow from "words", and are not read."""
+        """Reads `to_json`'s fields. Others are ignored, and "clause" and "verb" are derived."""
         try:
             entailment = _SHAPE.validate_python(dict(fields))
         except ValidationError as error:

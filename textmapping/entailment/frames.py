@@ -1,4 +1,4 @@
-"""A clause cut down to what is compared: its verb and the nouns of its participants."""
+"""Frames: clauses cut down to what is compared, their verbs and their participants' nouns."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -21,6 +21,7 @@ from textmapping.stories.phrases import find_phrases, is_person, phrase_at
 from textmapping.stories.story import ParsedStory, Token
 
 SPEAKERS = word_set("i me myself we us ourselves you yourself yourselves")
+NARRATORS = frozenset(("i", "we"))
 PEOPLE = word_set("he she him her someone somebody everyone everybody nobody other others people")
 THINGS = word_set(
     "it them they this that these those one ones everything something anything thing things"
@@ -40,6 +41,8 @@ PREFIXED = re.compile(r"\b(pre|re|un)-(\w+)", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Filler:
+    """A noun or pronoun that fills one role of a verb."""
+
     noun: str | None
     """The head's lemma. None for a pronoun that stands for no known noun."""
     role: ArgumentRole
@@ -49,7 +52,7 @@ class Filler:
     is_person: bool = False
     is_pronoun: bool = False
     participant: str | None = None
-    """The type that a person gave it."""
+    """The participant type that a person gave it."""
 
     @property
     def position(self) -> str:
@@ -72,7 +75,7 @@ class Frame:
 
 @dataclass(frozen=True)
 class FrameReader:
-    """A story with what is known of its phrases, each by the number of its head."""
+    """Reads a story's frames. It knows each phrase by the number of its head."""
 
     story: ParsedStory
     referents: Mapping[int, Token] = field(default_factory=dict)
@@ -89,7 +92,7 @@ class FrameReader:
         return Frame(verb, lemma, particle, clause.negated, clause.passive, in_order)
 
     def _particle(self, clause: Clause) -> str:
-        """The parser wavers between particle, adverb and preposition in "get off the bus"."""
+        """The verb's particle, which the parser may call an adverb or preposition: "get off"."""
         if clause.particle:
             return clause.particle.word
         for word in self.story.children(clause.verb, "prep", "advmod"):
@@ -157,7 +160,7 @@ class FrameReader:
         return token
 
     def _verb_lemma(self, verb: Token) -> str:
-        """The parser splits "pre-heat", and gives a verb that it mistook a wrong lemma."""
+        """The verb's lemma, mended where the parser split "pre-heat" or mistook the word."""
         near = PREFIXED.finditer(self.story.story.text, max(verb.start - 4, 0), verb.end + 20)
         if whole := next((one for one in near if one.start() <= verb.start < one.end()), None):
             return whole[1].lower() + (base_form(whole[2].lower(), "v") or whole[2].lower())
@@ -166,18 +169,8 @@ class FrameReader:
         return base_form(verb.word, "v") or verb.lemma
 
 
-def _noun_lemma(noun: Token) -> str:
-    """The parser takes "frosting" for a verb, and leaves the plural on what it takes for a name."""
-    if noun.word.endswith("ing"):
-        return noun.word
-    return base_form(noun.word, "n") or noun.lemma if noun.tag.startswith("NNP") else noun.lemma
-
-
-NARRATORS = frozenset(("i", "we"))
-
-
 def frame_reader(mapped: MappedStory) -> FrameReader:
-    """It follows the story's own chains, which a person may have mended, where it has any."""
+    """A reader that follows the story's own chains if it has any, as a person may mend them."""
     story = mapped.parse or parse_story(mapped.story)
     heads = {
         mention: tokens[-1]
@@ -194,14 +187,14 @@ def frame_reader(mapped: MappedStory) -> FrameReader:
     return FrameReader(story, referents(chains), _protagonist(story, chains), types)
 
 
-def frame_of(reading: FrameReader, mention: EventMention) -> Frame:
-    tokens = reading.story.tokens_in(mention.start, mention.end)
+def frame_of(reader: FrameReader, mention: EventMention) -> Frame:
+    tokens = reader.story.tokens_in(mention.start, mention.end)
     if not tokens:
         raise Refusal(
-            f'In the story "{reading.story.story.id}", the mention from {mention.start} to '
+            f'In the story "{reader.story.story.id}", the mention from {mention.start} to '
             f"{mention.end} holds no word. Move it onto its verb."
         )
-    return reading.frame(next((one for one in tokens if one.tag.startswith("VB")), tokens[0]))
+    return reader.frame(next((one for one in tokens if one.tag.startswith("VB")), tokens[0]))
 
 
 def _protagonist(story: ParsedStory, chains: Sequence[Chain]) -> frozenset[int]:
@@ -217,3 +210,10 @@ def _protagonist(story: ParsedStory, chains: Sequence[Chain]) -> frozenset[int]:
     narrated = [chain for chain in chains if any(one.head.word in NARRATORS for one in chain)]
     leads = narrated or sorted(filter(is_someone, filter(deeds, chains)), key=deeds)[-1:]
     return frozenset(phrase.head.number for chain in leads for phrase in chain)
+
+
+def _noun_lemma(noun: Token) -> str:
+    """The noun's lemma, mended where the parser took it for a verb ("frosting") or a name."""
+    if noun.word.endswith("ing"):
+        return noun.word
+    return base_form(noun.word, "n") or noun.lemma if noun.tag.startswith("NNP") else noun.lemma

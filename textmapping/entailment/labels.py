@@ -27,7 +27,7 @@ class WordLabel(StrEnum):
 
 
 class ClauseLabel(StrEnum):
-    """The strongest come first, but the two entailments are equally strong."""
+    """How the clause relates to the pattern, strongest first. The two entailments are equal."""
 
     IDENTITY = "identity"
     EQUALITY = "equality"
@@ -47,7 +47,7 @@ VERB_LABELS = _labels(
 ALIGNED_LABELS = _labels(
     "identity synonymy hyponymy hypernymy meronymy holonymy co_hyponymy instance inference no_match"
 )
-"""Those of a participant that stands both in the story's clause and in the pattern."""
+"""The labels of a participant that stands both in the story's clause and in the pattern."""
 PARTICIPANT_LABELS = (*ALIGNED_LABELS, WordLabel.ADDITIONAL, WordLabel.MISSING)
 
 # The paper's Figure 6.
@@ -68,7 +68,7 @@ WEAKNESS = {label: place for place, label in enumerate(ClauseLabel)}
 
 
 def compose(labels: Iterable[WordLabel]) -> ClauseLabel:
-    """The weakest class wins, and the two entailments together are partial (Figure 7)."""
+    """The clause's label: the weakest class wins, and both entailments make partial (Figure 7)."""
     classes = {CLASS_OF[label] for label in labels}
     if {ClauseLabel.ENTAILMENT, ClauseLabel.REVERSE_ENTAILMENT} <= classes:
         classes.add(ClauseLabel.PARTIAL_ENTAILMENT)
@@ -76,5 +76,5 @@ def compose(labels: Iterable[WordLabel]) -> ClauseLabel:
 
 
 def display_name(label: str) -> str:
-    """As prose spells it: "Co-hyponymy", "Phrasal verb"."""
+    """The label as prose spells it: "Co-hyponymy", "Phrasal verb"."""
     return label.replace("_", "-" if label.startswith(("co_", "non_")) else " ").capitalize()

@@ -1,4 +1,4 @@
-"""What WordNet says of two senses, with the path that says it."""
+"""How two words relate: by a path in WordNet or, where it has none, by the encoder's likeness."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import Synset
 
 WORDS_REMEMBERED = 2**15
+VECTORS_REMEMBERED = WORDS_REMEMBERED // 8
 MAX_STEPS_UP = {"n": 4, "v": 2}
 # Nearly any two nouns meet under "artifact" or "substance", which says nothing of them.
 MIN_DEPTH_OF_SHARED_KIND = 5
@@ -37,35 +38,45 @@ class Relation(NamedTuple):
     reason: str = ""
 
 
+class WordLikeness:
+    """The cosine of two words' vectors, rounded so that ties fall alike on every machine."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._vector = lru_cache(VECTORS_REMEMBERED)(lambda word: encoder.encode([word])[0])
+
+    def __call__(self, word: str, other: str) -> float:
+        return round(float(self._vector(word) @ self._vector(other)), 2)
+
+
 @contextmanager
 def wordnet_lock() -> Iterator[None]:
-    """NLTK's reader seeks in files that all threads share."""
+    """Lets one thread at a time use WordNet, as NLTK's reader seeks in files that all share."""
     with _LOCK:
         yield
 
 
 @lru_cache(WORDS_REMEMBERED)
 def senses(lemma: str, pos: str) -> tuple["Synset", ...]:
-    """The commonest first. `pos` is "n" or "v"."""
+    """A lemma's senses, the commonest first. `pos` is "n" or "v"."""
     return tuple(load_wordnet().synsets(lemma.replace(" ", "_"), pos))
 
 
 @lru_cache(WORDS_REMEMBERED)
 def base_form(word: str, pos: str) -> str | None:
-    """None where WordNet has no such noun or verb."""
+    """The word's base form, or None where WordNet has no such noun or verb."""
     form: str | None = load_wordnet().morphy(word, pos)
     return form
 
 
 @lru_cache(WORDS_REMEMBERED)
 def is_mostly_verb(word: str) -> bool:
-    """By the counts of WordNet's tagged corpus."""
+    """Whether the word is more often a verb than a noun in WordNet's tagged corpus."""
     return _uses(word, "v") > _uses(word, "n")
 
 
 @lru_cache(WORDS_REMEMBERED)
 def verbs_of(noun: str) -> frozenset[str]:
-    """The verbs that share its stem: "frost" for "frosting"."""
+    """The verbs that share a noun's stem: "frost" for "frosting"."""
     forms = (
         form
         for lemma in load_wordnet().lemmas(noun, "n")
@@ -101,7 +112,7 @@ def noun_relation(sense: "Synset", other: "Synset") -> Relation | None:
 
 @cache
 def neighbourhood(sense: "Synset") -> frozenset[str]:
-    """Two senses for which `noun_relation` holds share a member of this."""
+    """The senses above this one and its wholes. Any two related nouns share one of these."""
     return frozenset(_kinds(sense)) | frozenset(_wholes(sense))
 
 
@@ -152,18 +163,7 @@ def _holonyms(sense: "Synset") -> Iterator["Synset"]:
 
 
 def _part_path(part: "Synset", whole: "Synset") -> Path | None:
-    """A kind has the parts of the kinds above it: an oak has a trunk, since a tree has."""
+    """The path from a part to a whole or to a kind above it: an oak has a tree's trunk."""
     wholes = _wholes(part)
     above = _kinds(whole).items() if wholes else ()
     return next((wholes[kind] + path[-2::-1] for kind, path in above if kind in wholes), None)
-
-
-VECTORS_REMEMBERED = WORDS_REMEMBERED // 8
-
-
-class WordLikeness:
-    def __init__(self, encoder: Encoder) -> None:
-        self._vector = lru_cache(VECTORS_REMEMBERED)(lambda word: encoder.encode([word])[0])
-
-    def __call__(self, word: str, other: str) -> float:
-        return round(float(self._vector(word) @ self._vector(other)), 2)

@@ -20,6 +20,8 @@ TIME = "noun.time"
 
 
 class NounLink(NamedTuple):
+    """A filler of the clause, and the slot and noun of the pattern that it is aligned with."""
+
     filler: Filler
     slot: PatternSlot
     noun: str
@@ -27,62 +29,62 @@ class NounLink(NamedTuple):
 
 
 def align(
-    frame: Frame, pattern: Pattern, cast: ScriptNouns, likeness: WordLikeness
+    frame: Frame, pattern: Pattern, nouns: ScriptNouns, likeness: WordLikeness
 ) -> list[NounLink]:
-    """First by participant. The nouns left over take a free slot in their position."""
-    links = [link for one in frame.fillers if (link := _by_participant(one, pattern, cast))]
+    """Links fillers to slots by participant. Those left over take a free slot in their position."""
+    links = [link for one in frame.fillers if (link := _by_participant(one, pattern, nouns))]
     linked, taken = {link.filler for link in links}, {link.slot for link in links}
     held = {link.filler.position for link in links}
     for filler in frame.fillers:
         free = [s for s in pattern.slots if s not in taken and filler.position in s.positions]
         if free and filler not in linked and filler.position not in held:
-            links += filter(None, [_by_position(filler, free, cast, likeness)])
+            links += filter(None, [_by_position(filler, free, nouns, likeness)])
     return links
 
 
 def noun_pairs(
-    frame: Frame, pattern: Pattern, links: Sequence[NounLink], cast: ScriptNouns
+    frame: Frame, pattern: Pattern, links: Sequence[NounLink], nouns: ScriptNouns
 ) -> Iterator[WordPair]:
     by_filler = {link.filler: link for link in links}
     for filler in frame.fillers:
         span = filler.token.start, filler.token.end
         if link := by_filler.get(filler):
             word, (label, path, reason) = filler.noun or filler.token.word, link.relation
-            yield WordPair(label, word, link.noun, span, link.slot.part.id, path, reason)
-        elif filler.noun and not _acts_as_protagonist(filler, cast):
+            yield WordPair(label, word, link.noun, span, link.slot.group.id, path, reason)
+        elif filler.noun and not _acts_as_protagonist(filler, nouns):
             yield WordPair(
-                WordLabel.ADDITIONAL, filler.noun, None, span, _participant(filler, cast)
+                WordLabel.ADDITIONAL, filler.noun, None, span, _participant(filler, nouns)
             )
     filled = {link.slot for link in links}
     for slot in pattern.slots:
         if not slot.optional and slot not in filled:
-            yield WordPair(WordLabel.MISSING, None, slot.nouns[0], None, slot.part.id)
+            yield WordPair(WordLabel.MISSING, None, slot.nouns[0], None, slot.group.id)
 
 
-def _acts_as_protagonist(filler: Filler, cast: ScriptNouns) -> bool:
-    """In "Mom melted the butter", Mom is the cook whom the steps address."""
-    return filler.role == ArgumentRole.SUBJECT and filler.is_person and not _is_known(filler, cast)
+def _acts_as_protagonist(filler: Filler, nouns: ScriptNouns) -> bool:
+    """Whether the subject is the person whom the steps address: "Mom melted the butter"."""
+    return filler.role == ArgumentRole.SUBJECT and filler.is_person and not _is_known(filler, nouns)
 
 
-def _by_participant(filler: Filler, pattern: Pattern, cast: ScriptNouns) -> NounLink | None:
+def _by_participant(filler: Filler, pattern: Pattern, nouns: ScriptNouns) -> NounLink | None:
     if filler.noun is None:
         return None
-    matches = cast.matches(filler.noun)
+    matches = nouns.matches(filler.noun)
     match = next(iter(matches.values()), None)
-    if given := cast.by_id.get(filler.participant or ""):
+    if given := nouns.by_id.get(filler.participant or ""):
         label = WordLabel.INSTANCE if filler.is_name else WordLabel.INFERENCE
         typed = Relation(label, reason="a person gave it this type")
         match = matches.get(given) or NounMatch(given, given.label, typed)
     for slot in pattern.slots:
-        if match and slot.part == match.part:
+        if match and slot.group == match.group:
             return NounLink(filler, slot, match.noun, match.relation)
     return None
 
 
 def _by_position(
-    filler: Filler, free: Sequence[PatternSlot], cast: ScriptNouns, likeness: WordLikeness
+    filler: Filler, free: Sequence[PatternSlot], nouns: ScriptNouns, likeness: WordLikeness
 ) -> NounLink | None:
-    if filler.noun and (link := _by_meaning(filler, filler.noun, free, cast, likeness)):
+    if filler.noun and (link := _by_meaning(filler, filler.noun, free, nouns, likeness)):
         return link
     slot = next((slot for slot in free if not slot.optional), None)
     if slot is None:
@@ -90,7 +92,7 @@ def _by_position(
     if filler.is_pronoun:
         # Its chain is likelier to be wrong than the story is to be about something else.
         relation = Relation(WordLabel.INFERENCE, reason="a pronoun in the same position")
-    elif _is_known(filler, cast) or filler.is_person or cast.field_of(filler.noun or "") == TIME:
+    elif _is_known(filler, nouns) or filler.is_person or nouns.field_of(filler.noun or "") == TIME:
         return None
     else:
         relation = Relation(WordLabel.NO_MATCH, reason="the same position, but nothing in common")
@@ -101,40 +103,40 @@ def _by_meaning(
     filler: Filler,
     word: str,
     free: Sequence[PatternSlot],
-    cast: ScriptNouns,
+    nouns: ScriptNouns,
     likeness: WordLikeness,
 ) -> NounLink | None:
-    slots = {slot.part: slot for slot in free}
-    for part, match in cast.matches(word).items():
-        if part in slots:
-            return NounLink(filler, slots[part], match.noun, match.relation)
-    if filler.is_name and not cast.part_of(word):
+    slots = {slot.group: slot for slot in free}
+    for group, match in nouns.matches(word).items():
+        if group in slots:
+            return NounLink(filler, slots[group], match.noun, match.relation)
+    if filler.is_name and not nouns.group_of(word):
         name = Relation(WordLabel.INSTANCE, reason="a name or number in the same position")
         return NounLink(filler, free[0], free[0].nouns[0], name)
 
     def score(pair: tuple[PatternSlot, str]) -> float:
-        field = cast.field_of(word)
-        is_same_field = field is not None and field == cast.field_of(pair[1])
+        field = nouns.field_of(word)
+        is_same_field = field is not None and field == nouns.field_of(pair[1])
         return likeness(word, pair[1]) + WEIGHT_OF_FIELD * is_same_field
 
-    pairs = ((slot, noun) for slot in free for noun in cast.nouns_of(slot.part))
+    pairs = ((slot, noun) for slot in free for noun in nouns.nouns_of(slot.group))
     slot, noun = best = max(pairs, key=score)
-    if score(best) < _least_likeness(filler, slot, cast):
+    if score(best) < _least_likeness(filler, slot, nouns):
         return None
     reason = f"the same position, likeness {likeness(word, noun):.2f}"
     return NounLink(filler, slot, noun, Relation(WordLabel.INFERENCE, reason=reason))
 
 
-def _least_likeness(filler: Filler, slot: PatternSlot, cast: ScriptNouns) -> float:
+def _least_likeness(filler: Filler, slot: PatternSlot, nouns: ScriptNouns) -> float:
     if not slot.optional or filler.role == ArgumentRole.SUBJECT:
         return MIN_LIKENESS
-    return MIN_LIKENESS_OF_RIVAL if _is_known(filler, cast) else MIN_LIKENESS_IF_OPTIONAL
+    return MIN_LIKENESS_OF_RIVAL if _is_known(filler, nouns) else MIN_LIKENESS_IF_OPTIONAL
 
 
-def _is_known(filler: Filler, cast: ScriptNouns) -> bool:
-    return _participant(filler, cast) is not None
+def _is_known(filler: Filler, nouns: ScriptNouns) -> bool:
+    return _participant(filler, nouns) is not None
 
 
-def _participant(filler: Filler, cast: ScriptNouns) -> str | None:
-    part = cast.by_id.get(filler.participant or "") or cast.part_of(filler.noun or "")
-    return part.id if part else None
+def _participant(filler: Filler, nouns: ScriptNouns) -> str | None:
+    group = nouns.by_id.get(filler.participant or "") or nouns.group_of(filler.noun or "")
+    return group.id if group else None

@@ -38,18 +38,20 @@ class NounGroup:
 
 
 class NounMatch(NamedTuple):
-    part: NounGroup
+    group: NounGroup
     noun: str
     relation: Relation
 
 
 class ScriptNouns:
+    """The groups of a script's nouns, and the WordNet sense that each noun has in its scenario."""
+
     def __init__(self, script: Script, frames: Sequence[Frame], likeness: WordLikeness) -> None:
         fillers = [filler for frame in frames for filler in frame.fillers]
         uses = Counter(filler.noun for filler in fillers if filler.noun and not filler.is_name)
         common = (uses + Counter(frame.verb for frame in frames)).most_common(TELLING_WORDS)
         self._chooser = SenseChooser(script.scenario, (word for word, _ in common), likeness)
-        self._parts: dict[str, NounGroup] = {}
+        self._groups: dict[str, NounGroup] = {}
         self._senses: dict[str, Synset] = {}
         self._near = defaultdict[str, list[str]](list)
         self._nouns = defaultdict[NounGroup, list[str]](list)
@@ -67,15 +69,15 @@ class ScriptNouns:
         self.sense = lru_cache(WORDS_REMEMBERED)(self._sense)
         self.matches = lru_cache(WORDS_REMEMBERED)(self._matches)
 
-    def part_of(self, noun: str) -> NounGroup | None:
-        """That of a noun of the steps."""
-        return self._parts.get(noun)
+    def group_of(self, noun: str) -> NounGroup | None:
+        """The group of a noun of the steps, or None for any other noun."""
+        return self._groups.get(noun)
 
-    def nouns_of(self, part: NounGroup) -> Sequence[str]:
-        return self._nouns.get(part, ())
+    def nouns_of(self, group: NounGroup) -> Sequence[str]:
+        return self._nouns.get(group, ())
 
     def field_of(self, noun: str) -> str | None:
-        """WordNet's broad class for it: "noun.food"."""
+        """WordNet's broad class for the noun: "noun.food"."""
         sense = self.sense(noun)
         return sense.lexname() if sense else None
 
@@ -83,35 +85,35 @@ class ScriptNouns:
         return self._senses.get(noun) or self._chooser.choose(noun, self._is_kin)
 
     def _matches(self, noun: str) -> dict[NounGroup, NounMatch]:
-        """For each part with a noun related to this one, the closest noun. Closest parts first."""
+        """The closest related noun of each group that has one, with the closest groups first."""
         found = list(self._related(self.sense(noun)))
-        if part := self._parts.get(noun):
-            found.append(NounMatch(part, noun, Relation(WordLabel.IDENTITY)))
+        if group := self._groups.get(noun):
+            found.append(NounMatch(group, noun, Relation(WordLabel.IDENTITY)))
         elif not self.sense(noun):
             misspelt = Relation(WordLabel.IDENTITY, reason="misspelt")
-            meant = get_close_matches(noun, self._parts, 1, MIN_LIKENESS_OF_SPELLING)
-            found += [NounMatch(self._parts[one], one, misspelt) for one in meant]
+            meant = get_close_matches(noun, self._groups, 1, MIN_LIKENESS_OF_SPELLING)
+            found += [NounMatch(self._groups[one], one, misspelt) for one in meant]
         closest: dict[NounGroup, NounMatch] = {}
         for match in sorted(found, key=_distance):
-            closest.setdefault(match.part, match)
+            closest.setdefault(match.group, match)
         return closest
 
     def _is_kin(self, sense: "Synset") -> bool:
         return any(self._related(sense))
 
     def _adopt(self, noun: str) -> None:
-        """A script lists only its common nouns. A rare one joins the part that it is kin to."""
-        if noun not in self._parts:
+        """Puts a rare noun, which the script doesn't list, in the group that it is kin to."""
+        if noun not in self._groups:
             sense = self._sense(noun)
             kin = (one for one in self._related(sense) if one.relation.label in SAME_PARTICIPANT)
             closest = min(kin, key=_distance, default=None)
-            self._add(noun, closest.part if closest else NounGroup(None, noun), sense)
+            self._add(noun, closest.group if closest else NounGroup(None, noun), sense)
 
-    def _add(self, noun: str, part: NounGroup, sense: "Synset | None") -> None:
-        if noun in self._parts:
+    def _add(self, noun: str, group: NounGroup, sense: "Synset | None") -> None:
+        if noun in self._groups:
             return
-        self._parts[noun] = part
-        self._nouns[part].append(noun)
+        self._groups[noun] = group
+        self._nouns[group].append(noun)
         if sense:
             self._senses[noun] = sense
             for name in neighbourhood(sense):
@@ -121,8 +123,8 @@ class ScriptNouns:
         names = neighbourhood(sense) if sense else ()
         for noun in sorted({noun for name in names for noun in self._near.get(name, ())}):
             if relation := noun_relation(sense, self._senses[noun]):
-                yield NounMatch(self._parts[noun], noun, relation)
+                yield NounMatch(self._groups[noun], noun, relation)
 
 
 def _distance(match: NounMatch) -> tuple[int, int, bool]:
-    return DISTANCE[match.relation.label], len(match.relation.path), match.part.id is None
+    return DISTANCE[match.relation.label], len(match.relation.path), match.group.id is None

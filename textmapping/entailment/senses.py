@@ -1,4 +1,4 @@
-"""One sense for each noun in a scenario (Gale et al. 1992), by the words of its gloss."""
+"""Choosing one sense for each noun in a scenario (Gale et al. 1992), by the words of its gloss."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -38,7 +38,7 @@ class SenseChooser:
         return _best(self._scores(noun, is_kin))
 
     def choose_closely(self, noun: str, is_kin: IsKin) -> "Synset | None":
-        """Also encodes the likely senses' glosses, which is too slow for every noun of a story."""
+        """Chooses by the glosses' vectors too, which is too slow for every noun of a story."""
         scores = self._scores(noun, is_kin)
         least = max(scores.values(), default=0.0) - MAX_LEAD
         close = {sense: score for sense, score in scores.items() if score > least}
@@ -64,6 +64,7 @@ def _best(scores: Mapping["Synset", float]) -> "Synset | None":
 
 
 def _stems(texts: Iterable[str]) -> frozenset[str]:
+    # Only English letters, as these are compared with WordNet's glosses.
     words = re.findall(r"[a-z]+", " ".join(texts).lower())
     return frozenset(
         re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", word)

@@ -40,7 +40,7 @@ def _plain(step: str) -> str:
 
 
 def _noun_phrases(texts: Iterable[str]) -> set[Pair]:
-    """Steps that start like these, "cake pans" or "milk", are items of a list and no commands."""
+    """The openings, such as "cake pans" or "milk", that mark a step as an item and no command."""
     steps = [letter_words(text) for text in texts]
     after_article = {
         _pair(words[place + 1 :])
@@ -57,7 +57,7 @@ def _pair(words: Sequence[str]) -> Pair:
 
 
 def _as_sentence(text: str, noun_phrases: Collection[Pair]) -> str:
-    """The parser reads "order food" as a noun, and "I will order the food." as meant."""
+    """Makes a sentence of a step, as the parser reads a bare "order food" as a noun."""
     if text.partition(" ")[0] in CONDITIONS and ", " in text:
         condition, _, command = text.partition(", ")
         return f"{condition}, {_as_command(_plain(command), noun_phrases)}"
@@ -80,7 +80,7 @@ def _as_command(text: str, noun_phrases: Collection[Pair]) -> str:
 
 
 def _is_subject(first: str, second: str) -> bool:
-    """As in "bus leaves" and "cashier rings up items", but not in "water plants"."""
+    """Whether a step opens with its subject, as "bus leaves" does and "water plants" doesn't."""
     is_verb = second.endswith("s") and base_form(second, "v") is not None
     return is_verb and (is_mostly_verb(second) or not base_form(first, "v"))
 
@@ -97,7 +97,7 @@ def _subject(first: str) -> str:
 
 
 def _mistaken_verb(step: ParsedStory) -> list[Token]:
-    """In "The bus leaves" and "I will empty contents", the third word is the verb all the same."""
+    """The verb that the parser missed, as in "The bus leaves" and "I will empty contents"."""
     words = [token.word for token in step.tokens[:3]]
     if len(words) == 3 and base_form(words[2], "v"):
         has_subject = words[0] == "the" and _is_subject(*words[1:])

@@ -51,7 +51,7 @@ def verb_relation(
 
 
 def is_incorporated(pair: WordPair, frame: Frame, pattern: Pattern) -> bool:
-    """A noun that the other side's verb holds is neither additional nor missing."""
+    """Whether the other side's verb holds this noun, so that it is not additional or missing."""
     if pair.label == WordLabel.ADDITIONAL:
         return pattern.verb in verbs_of(pair.word)
     return pair.label == WordLabel.MISSING and frame.verb in verbs_of(pair.pattern_word)
@@ -100,7 +100,10 @@ def _by_wordnet(predicate: str, other: str, likeness: WordLikeness) -> Relation 
 
 @lru_cache(WORDS_REMEMBERED)
 def _relations(predicate: str, other: str) -> list[tuple[int, Relation]]:
-    """Each with its remoteness: the product of both senses' ranks and the steps between them."""
+    """The WordNet relations between two verbs, synonyms first and then the least remote.
+
+    Remoteness is the product of both senses' ranks and the steps between them.
+    """
     found = [
         (rank * other_rank * max(len(relation.path) - 1, 1), relation)
         for rank, sense in enumerate(_senses(predicate)[:MAX_REMOTENESS], start=1)
@@ -118,14 +121,14 @@ def _senses(predicate: str) -> tuple["Synset", ...]:
 def _other_perspective(
     frame: Frame, pattern: Pattern, links: Sequence[NounLink]
 ) -> Relation | None:
-    """As in "the cake went in the oven" for "put CAKE in OVEN"."""
+    """Finds the diathesis of "the cake went in the oven" against "put CAKE in OVEN"."""
     if frame.verb in MOVING and pattern.verb in MOVED and _object_is_subject(frame, links):
         return Relation(WordLabel.DIATHESIS, reason="the pattern's object moves by itself")
     return None
 
 
 def _incorporation(frame: Frame, pattern: Pattern, links: Sequence[NounLink]) -> Relation | None:
-    """One side's verb says what the other names as its object or means: "flour" and "add flour"."""
+    """Finds a verb that says the other side's object or means: "flour" against "add flour"."""
     ours = [
         (pattern.verb, filler.noun)
         for filler in frame.fillers

@@ -1,4 +1,4 @@
-"""Stories as CoNLL-U, with their mentions in the last column."""
+"""Writing stories as CoNLL-U, with their mentions in the last column."""
 
 import re
 from collections import defaultdict
@@ -14,7 +14,7 @@ RESERVED = re.compile(r"[\s|=%]")
 
 
 def conllu_lines(parse: ParsedStory, mapped: MappedStory, names: Names) -> Iterator[str]:
-    """An event is noted on its first word, and a participant on its last."""
+    """Yields a story's lines. An event is noted on its first word, a participant on its last."""
     story, notes = parse.story, _notes(parse, mapped, names)
     yield f"# newdoc id = {story.id}\n"
     for number, sentence in enumerate(parse.sentences, 1):

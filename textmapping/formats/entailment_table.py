@@ -1,4 +1,4 @@
-"""The entailment table: a row for each pair of words, so a mention's clause label repeats."""
+"""The entailment table, which has a row for each pair of words and repeats their clause's label."""
 
 from collections.abc import Iterator, Mapping
 

@@ -22,7 +22,7 @@ class InScriptToken:
     lemma: str | None = None
     dep: str | None = None
     head: str | None = None
-    """A token's id. It is there exactly where `dep` is."""
+    """The id of the token that it depends on. It is given exactly where `dep` is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class InScriptLabel:
     text: str
     first: str
     last: str | None = None
-    """A token's id, like `first`. Labels of one token have none."""
+    """The id of its last token, as `first` is of its first. A label of one token has none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class InScriptChain:
 @dataclass(frozen=True, slots=True)
 class InScriptStory:
     name: str
-    """Its file's stem, which is the story's id everywhere else: "cake_002"."""
+    """The stem of its file's name, which is the story's id everywhere else: "cake_002"."""
     id: str
     scenario: str
     content: str
@@ -61,7 +61,7 @@ class InScriptStory:
 
     @property
     def text(self) -> str:
-        """What offsets count in: the tokens joined by spaces, a sentence a line."""
+        """The text that offsets count in: the tokens joined by spaces, a sentence a line."""
         lines = (" ".join(token.content for token in one.tokens) for one in self.sentences)
         return "".join(f"{line}\n" for line in lines)
 

@@ -1,8 +1,9 @@
-"""InScript files as references: their scenarios' names, and which labels a person gave."""
+"""An InScript file's labels as mentions, and which of them a person gave."""
 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Any
 
 from loomcore.files.sources import Source
 from textmapping.formats.inscript import InScriptLabel, InScriptStory, inscript_xml, read_inscript
@@ -21,6 +22,14 @@ FULL_NAMES = {
     "library": "borrowing a book from the library",
     "train": "going on a train",
     "tree": "planting a tree",
+}
+EVENT_PREFIX = "ScrEv_"
+PARTICIPANT_PREFIX = "ScrPart_"
+KINDS = {
+    "Evoking": MentionKind.EVOKING,
+    "RelNScrEv": MentionKind.RELATED,
+    f"{EVENT_PREFIX}other": MentionKind.RELATED,
+    f"{PARTICIPANT_PREFIX}other": MentionKind.RELATED,
 }
 # The DTD has no attribute for this, but allows any processing instruction.
 AUTOMATIC = re.compile(rb"<\?automatic-labels ([^?]*)\?>")
@@ -54,55 +63,32 @@ class InScriptFile:
         return inscript_xml(self.story) + (f"<?automatic-labels {ids}?>\n".encode() if ids else b"")
 
     def mentions(self) -> MappedStory:
-        """One for each label, in the file's order."""
-        mapped = labelled_story(self.story)
-        layers = {
-            layer: tuple(
-                replace(mention, confirmed=False, confidence=UNKNOWN_CONFIDENCE)
-                if label.id in self.automatic
-                else mention
-                for label, mention in zip(
-                    getattr(self.story, layer), getattr(mapped, layer), strict=True
-                )
-            )
-            for layer in ("events", "participants")
-        }
-        return replace(mapped, events=layers["events"], participants=layers["participants"])
+        """The story with one mention for each label, in the file's order.
 
+        InScript labels both "chocolate cake" and its "cake", so two mentions may share a head.
+        """
+        story, spans = self.story, self.story.token_spans()
+        chains = {id: number for number, chain in enumerate(story.chains) for id in chain.labels}
 
-EVENT_PREFIX = "ScrEv_"
-PARTICIPANT_PREFIX = "ScrPart_"
-KINDS = {
-    "Evoking": MentionKind.EVOKING,
-    "RelNScrEv": MentionKind.RELATED,
-    f"{EVENT_PREFIX}other": MentionKind.RELATED,
-    f"{PARTICIPANT_PREFIX}other": MentionKind.RELATED,
-}
+        def fields(label: InScriptLabel, prefix: str) -> dict[str, Any]:
+            is_automatic = label.id in self.automatic
+            type, kind = _meaning(label, prefix)
+            return {
+                "start": spans[label.first][0],
+                "end": spans[label.last or label.first][1],
+                "type": type,
+                "kind": kind,
+                "confidence": UNKNOWN_CONFIDENCE if is_automatic else 1.0,
+                "confirmed": not is_automatic,
+            }
 
-
-def labelled_story(story: InScriptStory) -> MappedStory:
-    """One mention for each label, in the file's order.
-
-    InScript labels both "chocolate cake" and its "cake", so two mentions may share a head.
-    """
-    spans = story.token_spans()
-    chains = {name: number for number, chain in enumerate(story.chains) for name in chain.labels}
-
-    def span(label: InScriptLabel) -> tuple[int, int]:
-        return spans[label.first][0], spans[label.last or label.first][1]
-
-    events = (
-        EventMention(*span(one), *_meaning(one, EVENT_PREFIX), confirmed=True)
-        for one in story.events
-    )
-    participants = (
-        ParticipantMention(
-            *span(one), *_meaning(one, PARTICIPANT_PREFIX), confirmed=True, chain=chains.get(one.id)
+        events = tuple(EventMention(**fields(one, EVENT_PREFIX)) for one in story.events)
+        participants = tuple(
+            ParticipantMention(**fields(one, PARTICIPANT_PREFIX), chain=chains.get(one.id))
+            for one in story.participants
         )
-        for one in story.participants
-    )
-    plain = StoryRecord(story.name, story.text, story.scenario)
-    return MappedStory(plain, story.scenario, tuple(events), tuple(participants))
+        record = StoryRecord(story.name, story.text, story.scenario)
+        return MappedStory(record, story.scenario, events, participants)
 
 
 def _meaning(label: InScriptLabel, prefix: str) -> tuple[str | None, MentionKind]:

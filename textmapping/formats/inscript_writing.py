@@ -56,15 +56,18 @@ def parse_as_inscript(parse: ParsedStory, mapped: MappedStory, names: Names) -> 
     story = parse.story
     blank = InScriptStory(story.id, story.id, story.scenario, _as_xml(story.text), sentences)
     spans = {ids[token.number]: (token.start, token.end) for token in parse.tokens}
-    return LabelWriter(InScriptFile(blank), spans, names).to(mapped)
+    return LabelWriter(InScriptFile(blank), spans, names).write(mapped)
 
 
 def corrected_inscript(file: InScriptFile, mapped: MappedStory, names: Names) -> InScriptFile:
-    return LabelWriter(file, file.story.token_spans(), names).to(mapped)
+    return LabelWriter(file, file.story.token_spans(), names).write(mapped)
 
 
 class LabelWriter:
-    """A label that still says the same keeps its id, name and place, and so does its chain."""
+    """Writes mentions over a file's labels.
+
+    A label that still says the same keeps its id, name and place, and so does its chain.
+    """
 
     def __init__(self, file: InScriptFile, spans: Spans, names: Names) -> None:
         self._story, self._before, self._names = file.story, file.mentions(), names
@@ -73,7 +76,7 @@ class LabelWriter:
         taken = {label.id for label in (*file.story.participants, *file.story.events)}
         self._free_ids = (str(number) for number in count() if str(number) not in taken)
 
-    def to(self, mapped: MappedStory) -> InScriptFile:
+    def write(self, mapped: MappedStory) -> InScriptFile:
         found = {layer: dict(self._labels(layer, mapped)) for layer in reversed(LAYERS)}
         story = replace(
             self._story,
@@ -85,10 +88,9 @@ class LabelWriter:
         return InScriptFile(story, {label.id for label, one in labels if not one.confirmed})
 
     def _labels(self, layer: Layer, mapped: MappedStory) -> Iterator[tuple[InScriptLabel, Mention]]:
-        left: list[Mention] = list(getattr(mapped, layer))
-        for label, was in zip(
-            *(getattr(x, layer) for x in (self._story, self._before)), strict=True
-        ):
+        left = list(mapped.mentions(layer))
+        labelled = zip(self._story.labels(layer), self._before.mentions(layer), strict=True)
+        for label, was in labelled:
             if same := [one for one in left if (one.start, one.end) == (was.start, was.end)]:
                 now = next((x for x in same if self._name(layer, x) == label.name), same[0])
                 left.remove(now)
@@ -134,5 +136,5 @@ def _token(token: Token, ids: list[str]) -> InScriptToken:
 
 
 def _as_xml(text: str) -> str:
-    """XML has no way to write most control characters."""
+    """Replaces the control characters that XML has no way to write."""
     return NOT_XML.sub("\N{REPLACEMENT CHARACTER}", text)

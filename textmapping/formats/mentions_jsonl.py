@@ -85,7 +85,7 @@ def mentions_json(mapped: MappedStory) -> dict[str, Any]:
 
 
 def read_lines(source: Source, *, need_text: bool = True) -> Iterator[tuple[Place, MappedStory]]:
-    """Also reads one JSON array. A story without an id is named by its file and its number."""
+    """Reads JSON Lines or one JSON array. A story without an id is named by file and number."""
     for number, place, fields in read_json_objects(source):
         shape = _parse(fields, place)
         if shape.text is None and need_text:

@@ -1,4 +1,4 @@
-"""The one way in for stories: text files, JSON Lines and InScript, in folders and archives too."""
+"""Reading stories from text files, JSON Lines and InScript, in folders and archives too."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
 SUFFIXES = (".txt", ".jsonl", ".ndjson", ".xml")
-"""Of the files that a folder or archive gives. A .json file there is likelier to be a script."""
+"""The files that are read from a folder or archive. A .json file there is likelier a script."""
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 
@@ -32,7 +32,7 @@ def read_labelled_stories(paths: Paths) -> list[MappedStory]:
 
 
 def parse_story_files(sources: Iterable[Source]) -> list[MappedStory]:
-    """A story that is given twice counts once."""
+    """Reads and checks the stories of these files. A story that is given twice counts once."""
     found: dict[str, tuple[Place, MappedStory]] = {}
     for place, mapped in (entry for source in sources for entry in stories_in(source)):
         check_story(mapped.story, place)

@@ -29,9 +29,11 @@ HEAD_BYTES = 4_096
 
 @dataclass(frozen=True, slots=True)
 class FoundStory:
+    """A story that a file holds, checked and ready to be stored."""
+
     story: StoryRecord
     labelled: MappedStory
-    """With whatever mentions its file holds."""
+    """The story with whatever mentions its file holds."""
     reference: Source | None = None
     aliases: tuple[tuple[str, str], ...] = ()
     """Other pairs of id and text by which a project may know it."""
@@ -47,7 +49,7 @@ def holds_stories(source: Source, reading: ReadOptions) -> bool:
         # Without its zero bytes, UTF-16 reads as ASCII.
         return bool(STORY_ELEMENT.search(source.data[:HEAD_BYTES].replace(b"\0", b"")))
     if source.suffix in JSON_SUFFIXES:
-        return reading.stories or (not reading.roles and _has_a_text_an_id(source))
+        return reading.stories or (not reading.roles and _rows_are_stories(source))
     return reading.stories and source.suffix in (".txt", ".md")
 
 
@@ -63,8 +65,8 @@ def read_story_file(source: Source) -> Iterator[FoundStory]:
             yield FoundStory(_checked(labelled.story, place), labelled)
 
 
-def _has_a_text_an_id(source: Source) -> bool:
-    """Steps come with a sequence or a position, or else several of them share an id."""
+def _rows_are_stories(source: Source) -> bool:
+    """Whether the JSON rows are stories. Steps have a sequence or a position, or share an id."""
     lines = [row for *_, row in islice(read_json_values(source), 2) if isinstance(row, dict)]
     rows = [{column_name(key): value for key, value in row.items()} for row in lines]
     if not rows or "text" not in rows[0] or STEP_KEYS.intersection(rows[0]):

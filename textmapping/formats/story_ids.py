@@ -29,6 +29,6 @@ def release_story_ids(slug: str, ids: Iterable[str]) -> dict[str, str]:
 
 
 def id_attribute(story_id: str) -> str:
-    """What a release puts in the XML. InScript has only the number there."""
+    """The id that a release puts in the XML. For InScript's stories that is only the number."""
     found = INSCRIPT_ID.fullmatch(story_id)
     return found["number"] if found else story_id

@@ -20,7 +20,7 @@ class ArgumentRole(StrEnum):
 @dataclass(frozen=True, slots=True)
 class ClauseArgument:
     role: ArgumentRole
-    """As in the active voice: "the cake was baked" has an object."""
+    """The role as in the active voice, so "the cake was baked" has an object."""
     head: Token
     preposition: str = ""
     shared: bool = False
@@ -34,7 +34,7 @@ class Clause:
     negated: bool
     passive: bool
     arguments: tuple[ClauseArgument, ...]
-    """Each member of "eggs and milk" is one argument."""
+    """The arguments of the verb. Each member of "eggs and milk" is one."""
 
     @property
     def predicate(self) -> str:
@@ -90,7 +90,7 @@ def _own_arguments(story: ParsedStory, verb: Token) -> Iterator[ClauseArgument]:
 
 
 def _prepositional(story: ParsedStory, opener: Token) -> Iterator[ClauseArgument]:
-    """Also follows two-word openers: "out of the oven", "back to the car"."""
+    """The nouns of a preposition, which may have two words: "out of the oven"."""
     for word in (opener, *story.children(opener, "prep")):
         preposition = word.word if word is opener else f"{opener.word} {word.word}"
         for noun in story.children(word, "pobj"):
@@ -126,7 +126,7 @@ def _shared_subjects(story: ParsedStory, verb: Token) -> list[ClauseArgument]:
 
 
 def _shared_objects(story: ParsedStory, verb: Token) -> list[ClauseArgument]:
-    """As in "the cake I baked", "the baked cake" and "wash and dry it"."""
+    """The object that stands elsewhere, as in "the cake I baked" and "wash and dry it"."""
     head = story.head(verb)
     has_gap = verb.dep == "relcl" and not story.children(verb, "advmod", "mark")
     subject = story.child(verb, "nsubj")

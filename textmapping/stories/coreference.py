@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from loomcore.language.words import word_set
 from textmapping.stories.phrases import Phrase, is_person
 from textmapping.stories.story import ParsedStory, Token
 
@@ -24,12 +25,11 @@ PRONOUN_GROUPS = {
 }
 SPEAKERS = frozenset(("i", "we", "you"))
 # Nouns that name no one thing twice, or none that "it" would stand for.
-_ABSTRACT = """
-    afternoon anything back bit couple cup day degree end evening foot front half hour inch kind
+ABSTRACT = word_set(
+    """afternoon anything back bit couple cup day degree end evening foot front half hour inch kind
     lot minute month morning night nothing one second side something thing time today tomorrow
-    top type way week weekend while year yesterday
-"""
-ABSTRACT = frozenset(_ABSTRACT.split())
+    top type way week weekend while year yesterday"""
+)
 SETTING_VERBS = frozenset(("be", "take", "seem", "rain", "snow"))
 
 MAX_SENTENCES_BACK = 4
@@ -46,7 +46,7 @@ class Entity:
 
 
 def find_chains(story: ParsedStory, phrases: Sequence[Phrase]) -> list[Chain]:
-    """Every phrase stands in one chain, if need be alone. Chains are in order of first mention."""
+    """Puts every phrase in one chain, if need be alone. Chains are in order of first mention."""
     entities: list[Entity] = []
     named: dict[str, Entity] = {}
     for phrase in phrases:
@@ -98,7 +98,7 @@ def _antecedent(
 
 
 def _is_empty_subject(story: ParsedStory, pronoun: Token) -> bool:
-    """As in "it was time to go" and "it took an hour"."""
+    """Whether "it" stands for nothing, as in "it was time to go" and "it took an hour"."""
     verb = story.head(pronoun)
     if pronoun.dep != "nsubj" or verb.lemma not in SETTING_VERBS:
         return False
@@ -119,7 +119,7 @@ def _agrees(story: ParsedStory, group: str, entity: Entity) -> bool:
 
 
 def _is_other_argument(story: ParsedStory, pronoun: Token, other: Token) -> bool:
-    """In "she poured water on it", "it" is not the water."""
+    """Whether both depend on one verb: in "she poured water on it", "it" is not the water."""
     if pronoun.tag == "PRP$" or pronoun.word.endswith(("self", "selves")):
         return False
     return _governor(story, pronoun) == _governor(story, other)

@@ -12,7 +12,7 @@ Span = tuple[int, int]
 LAYERS: tuple[Layer, ...] = ("events", "participants")
 MAX_WORDS_OF_EVENT = 5
 PROTAGONIST = "protagonist"
-"""The narrator's type, which steps leave unsaid."""
+"""The participant type of the narrator, whom steps leave unsaid."""
 
 
 class MentionKind(StrEnum):
@@ -34,13 +34,15 @@ class TypeScore(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """A span of a story with its label."""
+
     start: int
     end: int
     type: str | None = None
-    """None unless `kind` is SCRIPT."""
+    """The id of an event or participant. It is None unless `kind` is SCRIPT."""
     kind: MentionKind = MentionKind.UNRELATED
     confidence: float = 1.0
-    """The probability that `type` is right, be it None."""
+    """The probability that `type` is right, also where that is None."""
     candidates: tuple[TypeScore, ...] = ()
     """The likeliest types, best first, supposing that it belongs to the script."""
     confirmed: bool = False
@@ -49,15 +51,15 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class EventMention(Mention):
-    """It starts with its verb, and may end with the verb's particle."""
+    """A mention that starts with its verb, and may end with the verb's particle."""
 
     entailment: Mapping[str, Any] | None = None
-    """As in the mentions file: the labels "clause" and "verb", and their evidence."""
+    """The labels "clause" and "verb" with their evidence, as in the mentions file."""
 
 
 @dataclass(frozen=True, slots=True)
 class ParticipantMention(Mention):
-    """It ends with its head word."""
+    """A mention that ends with its head word."""
 
     chain: int | None = None
     """The mentions of one story that share a number name the same thing."""
@@ -71,14 +73,14 @@ class ImpliedEvent:
     offset: int
     """Where in the text it would have been told."""
     probability: float
-    """That it happened all the same."""
+    """The probability that it happened all the same."""
 
 
 @dataclass(frozen=True, slots=True)
 class MappedStory:
     story: StoryRecord
     scenario: str | None
-    """That of the script it was mapped to, or None where no script fits."""
+    """The scenario of the script that it was mapped to, or None where no script fits."""
     events: tuple[EventMention, ...] = ()
     participants: tuple[ParticipantMention, ...] = ()
     implied: tuple[ImpliedEvent, ...] = ()
@@ -103,9 +105,9 @@ class MappedStory:
         return list(map(tuple, chains.values()))
 
 
-def first_word(text: str, mention: Mention) -> tuple[int, int]:
+def first_word(text: str, mention: Mention) -> Span:
     return mention.start, mention.start + len(text[mention.start : mention.end].split(" ")[0])
 
 
-def last_word(text: str, mention: Mention) -> tuple[int, int]:
+def last_word(text: str, mention: Mention) -> Span:
     return mention.end - len(text[mention.start : mention.end].split(" ")[-1]), mention.end

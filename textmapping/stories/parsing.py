@@ -32,7 +32,7 @@ def parse_story(story: StoryRecord) -> ParsedStory:
 
 
 def _tokenized(story: StoryRecord, parser: "Language") -> tuple["Doc", tuple[StoryRecord, Spans]]:
-    """White space is left out, since the parser would hang words on it."""
+    """The story's words and their spans, without white space, on which the parser hangs words."""
     from spacy.tokens import Doc
 
     # The replacement is as long as what it replaces, so offsets hold.
@@ -56,7 +56,7 @@ def _span(text: str, start: int, length: int) -> tuple[int, int]:
 
 
 def _must_start_sentence(text: str, spans: Spans, number: int) -> bool | None:
-    """None leaves it to the parser. A line break alone may be mere wrapping."""
+    """True at a paragraph or a finished line. None leaves it to the parser, as lines may wrap."""
     if number == 0:
         return True
     (start, end), (following, _) = spans[number - 1 : number + 1]

@@ -1,4 +1,4 @@
-"""A story, and the same with its sentences and dependency trees."""
+"""A story's text, and its parse into sentences and dependency trees."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -10,28 +10,28 @@ from functools import cached_property
 class StoryRecord:
     id: str
     text: str
-    """As given. Every offset counts code points in it."""
+    """The text as it was given. Every offset counts code points in it."""
     scenario: str = ""
-    """Empty where the story's file names none."""
+    """The scenario that the story's file names, or an empty string."""
 
 
 @dataclass(frozen=True, slots=True)
 class Token:
     number: int
-    """Its place among the story's tokens, from 0. White space is no token."""
+    """The token's place among the story's tokens, from 0. White space is no token."""
     start: int
     end: int
     text: str
     lemma: str
-    """In lower case."""
+    """The lemma, in lower case."""
     tag: str
     """The Penn Treebank tag: VBD."""
     pos: str
     """The universal part of speech: VERB."""
     head: int
-    """The number of the token it depends on. A sentence's root has its own."""
+    """The number of the token that it depends on. A sentence's root has its own number."""
     dep: str
-    """In spaCy's English scheme: nsubj, dobj, prep, pobj."""
+    """The dependency label in spaCy's English scheme: nsubj, dobj, prep, pobj."""
     sentence: int
 
     @property
@@ -65,7 +65,7 @@ class ParsedStory:
         return self.tokens[token.head]
 
     def children(self, token: Token, *deps: str) -> list[Token]:
-        """Its dependents in reading order: all of them, or those with one of `deps`."""
+        """The token's dependents in reading order: all of them, or those with one of `deps`."""
         return [child for child in self._children[token.number] if not deps or child.dep in deps]
 
     def child(self, token: Token, *deps: str) -> Token | None:
