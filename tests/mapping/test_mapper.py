@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import pytest
 from hypothesis import given
@@ -7,8 +7,12 @@ from hypothesis import strategies as st
 
 from alignment.script.structure import Event
 from loomcore.messages.refusal import Refusal
+from textmapping.mapping.fitting import fit_parameters, run_trials
+from textmapping.mapping.labels import view_labelled
 from textmapping.mapping.mapper import Mapper
+from textmapping.mapping.parameters import shipped_parameters
 from textmapping.mapping.routing import Router
+from textmapping.mapping.views import Viewer
 from textmapping.stories.mentions import EventMention, MappedStory, MentionKind, ParticipantMention
 from textmapping.stories.story import StoryRecord
 
@@ -164,3 +168,23 @@ def test_a_script_without_events_is_refused(tea, encoder):
 def test_two_scripts_of_one_scenario_are_refused(tea, encoder):
     with pytest.raises(Refusal, match="2 scripts are of the scenario"):
         Router([tea, tea], encoder)
+
+
+def test_refitting_gives_weights_to_the_same_features_as_the_shipped_file(tea, encoder):
+    """A feature that is added without a refit would otherwise be ignored."""
+    text = "I boiled water. I love tea, and I baked scones. I made tea."
+    story = labelled(text, {"boiled": "boil"}, {"water": "water"})
+    kinds = {"baked": MentionKind.RELATED, "made": MentionKind.EVOKING}
+    others = [
+        EventMention(text.index(word), text.index(word) + len(word), None, kind, confirmed=True)
+        for word, kind in kinds.items()
+    ]
+    viewer = Viewer(encoder)
+    stories = view_labelled([replace(story, events=(*story.events, *others))] * 8, viewer)
+    fitted = fit_parameters([run_trials(tea, stories, viewer) for _ in range(2)])
+
+    def names(parameters):
+        stages = (*parameters.with_script, *parameters.with_stories)
+        return [set(part.names) for part in (*chain(*stages), parameters.participants)]
+
+    assert names(fitted) == names(shipped_parameters())

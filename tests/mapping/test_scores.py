@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from textmapping.mapping.parameters import read_parameters, shipped_parameters, write_parameters
-from textmapping.mapping.ranker import fit_ranker
+from textmapping.mapping.ranker import Rankings, fit_ranker, stacked
 from textmapping.mapping.scoring import score_chains, score_mapping
 from textmapping.stories.mentions import EventMention, MappedStory, ParticipantMention, TypeScore
 from textmapping.stories.story import StoryRecord
@@ -47,8 +47,12 @@ def test_chain_scores_match_a_worked_example():
 def test_the_ranker_learns_a_rule_that_is_not_linear():
     features = np.random.default_rng(0).normal(50, 10, (6_000, 4, 2)).astype(np.float32)
     right = abs(features[..., 0] - 50).argmax(axis=1)
-    ranker = fit_ranker([(features[:5_000], right[:5_000])], decay=0.001)
-    assert np.mean(ranker.probabilities(features[5_000:]).argmax(axis=1) == right[5_000:]) > 0.9
+    names = np.array(["signal", "noise"])
+    ranker = fit_ranker([Rankings(names, features[:5_000], right[:5_000])], decay=0.001)
+    # Features are known by name, so they may come in another order.
+    named = {"noise": features[5_000:, :, 1], "signal": features[5_000:, :, 0]}
+    table = stacked(named, ranker.names)
+    assert np.mean(ranker.network.probabilities(table).argmax(axis=1) == right[5_000:]) > 0.9
 
 
 def test_parameters_survive_their_file(tmp_path):

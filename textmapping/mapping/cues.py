@@ -15,7 +15,7 @@ EDGE_SENTENCES = 3
 
 
 def hashed(rows: Iterable[Iterable[str]]) -> csr_array:
-    """A row of ones for each set of cues. The shipped weights thus hold no words."""
+    """Hashes each set of cues into a row of ones, so that the shipped weights hold no words."""
     slots = [sorted({zlib.crc32(cue.encode()) % SLOTS for cue in row}) for row in rows]
     columns = np.array([slot for row in slots for slot in row], np.int32)
     ends = np.cumsum([0, *map(len, slots)], dtype=np.int32)

@@ -25,7 +25,7 @@ class Examples:
     words: Sequence[Floats]
     """The vectors of each example's content words."""
     labels: Indices
-    """A type's index. After the types come the kinds of the clauses that have none."""
+    """Each example's type, by its index. After the types come the `KINDS` of untyped clauses."""
 
     def where(self, chosen: np.ndarray) -> "Examples":
         rows = np.flatnonzero(chosen).tolist()
@@ -40,7 +40,7 @@ class Examples:
 
 
 def step_examples(events: Sequence[Event], viewer: Viewer) -> Examples:
-    """Each event's label comes first, in the order of the events."""
+    """The events' labels, in the order of the events, and then their steps."""
     texts = [(spoken(event.label), index) for index, event in enumerate(events)]
     for index, event in enumerate(events):
         stride = len(event.descriptions) // MAX_STEPS_OF_EVENT + 1
@@ -58,12 +58,12 @@ def step_examples(events: Sequence[Event], viewer: Viewer) -> Examples:
 
 
 def spoken(label: str) -> str:
-    """A label such as get_bus_stop, as words."""
+    """Writes a label such as get_bus_stop as words."""
     return re.sub(r"[\W_]+", " ", label)
 
 
 def story_examples(stories: Iterable[Labelled], types: Sequence[str]) -> Examples:
-    """Past the limit, the last stories are kept."""
+    """The stories' labelled clauses. Past the limit, those of the last stories are kept."""
     rows = [
         (story, row, label_of(mention, types))
         for story, labels in stories
@@ -78,8 +78,8 @@ def label_of(mention: Mention, types: Sequence[str]) -> int:
     return len(types) + KINDS.index(mention.kind)
 
 
-def _telling_words(story: ViewedStory, row: int) -> list[int]:
-    """Those of the clause, or all where it is the only one."""
+def _content_words(story: ViewedStory, row: int) -> list[int]:
+    """The content words of the clause, or of the whole text where that is its only clause."""
     if len(story.clauses) > 1:
         return list(story.contents[row][:MAX_WORDS_OF_CLAUSE])
     others = (token.number for token in story.parse.tokens if token.pos in CONTENT)
@@ -93,6 +93,6 @@ def _examples(rows: Sequence[tuple[ViewedStory, int, int]]) -> Examples:
     return Examples(
         {name: view(name) for name in rows[0][0].views},
         [story.clauses[row].verb.lemma for story, row, _ in rows],
-        [story.words[_telling_words(story, row)] for story, row, _ in rows],
+        [story.words[_content_words(story, row)] for story, row, _ in rows],
         np.array([label for _, _, label in rows]),
     )

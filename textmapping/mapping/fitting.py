@@ -1,7 +1,7 @@
 """Fitting the shared stages on scenarios that have labelled stories."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,9 +11,8 @@ from sklearn.linear_model import LogisticRegression
 
 from alignment.script.structure import Script
 from loomcore.language.arrays import floats
-from loomcore.language.networks import Ranker
 from textmapping.mapping.cues import SLOTS
-from textmapping.mapping.events import KindClassifier, Stage, Stages, in_context, summary
+from textmapping.mapping.events import KindClassifier, Stage, Stages, in_context, rank_types
 from textmapping.mapping.examples import KINDS
 from textmapping.mapping.knowledge import (
     ClauseFeatures,
@@ -24,13 +23,13 @@ from textmapping.mapping.knowledge import (
 )
 from textmapping.mapping.labels import LabelledStories
 from textmapping.mapping.parameters import Parameters
-from textmapping.mapping.ranker import Rankings, fit_ranker
+from textmapping.mapping.ranker import FeatureRanker, Rankings, fit_ranker, rankings_of
 from textmapping.mapping.roles import RoleKnowledge
-from textmapping.mapping.views import Labelled, ViewedStory, Viewer
+from textmapping.mapping.views import Labelled, Viewer
 from textmapping.stories.mentions import Mention
 
-LESSON_SIZES = (2, 5, 5, 20, 20, 100, 100, 100)
-"""How many labelled stories each practice run learns from."""
+TRAINING_SIZES = (2, 5, 5, 20, 20, 100, 100, 100)
+"""How many labelled stories each trial learns from."""
 DECAY_FOR_EVENTS = 0.02
 DECAY_FOR_PARTICIPANTS = 0.002
 SCALE_OF_SUMMARY = 0.35
@@ -39,39 +38,33 @@ INVERSE_REGULARISATION = 0.1
 
 @dataclass(frozen=True)
 class Trial:
-    """Stories with their evidence, from knowledge that has not seen their labels."""
+    """Labelled stories with their features, from knowledge that has not seen their labels."""
 
     knowledge: Knowledge
-    stories: Sequence[Labelled]
-    evidence: Sequence[ClauseFeatures]
+    stories: Sequence[tuple[Labelled, ClauseFeatures]]
 
     def rankings(self) -> Rankings:
         types = self.knowledge.types
-        rows = [
-            (evidence.of_types[row], types.index(mention.type))
-            for _, evidence, row, mention in self.labelled_rows()
-            if mention.type in types
-        ]
-        return floats([features for features, _ in rows]), np.array([right for _, right in rows])
-
-    def labelled_rows(self) -> Iterator[tuple[ViewedStory, ClauseFeatures, int, Mention]]:
-        for (story, labels), evidence in zip(self.stories, self.evidence, strict=True):
-            yield from ((story, evidence, row, mention) for row, mention in labels.items())
+        return rankings_of(
+            [(features.of_types, _right(labels, types)) for (_, labels), features in self.stories]
+        )
 
     def after(self, stage: Stage) -> "Trial":
-        evidence = [
-            in_context(story, one, stage.guess(one, story.cues), self.knowledge.order)
-            for (story, _), one in zip(self.stories, self.evidence, strict=True)
-        ]
-        return Trial(self.knowledge, self.stories, evidence)
+        """The same stories, with the features that this stage's guesses add."""
+        stories = []
+        for (story, labels), features in self.stories:
+            guess = stage.guess(features, story.cues)
+            added = in_context(story, features, guess, self.knowledge.order)
+            stories.append(((story, labels), added))
+        return Trial(self.knowledge, stories)
 
 
 def trial(knowledge: Knowledge, stories: Sequence[Labelled]) -> Trial:
-    return Trial(knowledge, stories, [knowledge.evidence(story) for story, _ in stories])
+    return Trial(knowledge, [(one, knowledge.features(one[0])) for one in stories])
 
 
 class ScenarioTrials(NamedTuple):
-    """One scenario's trials."""
+    """One scenario's trials, for each of the three sets of weights."""
 
     with_script: list[Trial]
     with_stories: list[Trial]
@@ -79,15 +72,15 @@ class ScenarioTrials(NamedTuple):
 
 
 def run_trials(script: Script, stories: LabelledStories, viewer: Viewer) -> ScenarioTrials:
-    """Each story is tried with the script alone, and once after a lesson from some others."""
-    practice = ScenarioTrials(
+    """Tries each story with the script alone, and once after learning from some other stories."""
+    trials = ScenarioTrials(
         [trial(ScriptKnowledge(script, script.events, viewer), stories.clauses)], [], []
     )
-    for lesson, tried in _splits(stories):
-        given = ScriptKnowledge(script, event_inventory(script, lesson.clauses), viewer)
-        practice.with_stories.append(trial(StoryKnowledge(given, lesson.clauses), tried.clauses))
-        practice.participants.append(_role_rankings(RoleKnowledge(lesson.phrases, viewer), tried))
-    return practice
+    for training, tried in _splits(stories):
+        given = ScriptKnowledge(script, event_inventory(script, training.clauses), viewer)
+        trials.with_stories.append(trial(StoryKnowledge(given, training.clauses), tried.clauses))
+        trials.participants.append(_role_rankings(RoleKnowledge(training.phrases, viewer), tried))
+    return trials
 
 
 def fit_parameters(scenarios: Sequence[ScenarioTrials]) -> Parameters:
@@ -101,7 +94,7 @@ def fit_parameters(scenarios: Sequence[ScenarioTrials]) -> Parameters:
 
 
 def fit_stages(scenarios: Sequence[Sequence[Trial]]) -> Stages:
-    """The second stage learns from first guesses as poor as those for an unseen scenario."""
+    """Fits both stages. The second learns from first guesses as poor as a new scenario gets."""
     guessed = []
     for trials in scenarios:
         first = _fit_stage([one for other in scenarios if other is not trials for one in other])
@@ -112,21 +105,25 @@ def fit_stages(scenarios: Sequence[Sequence[Trial]]) -> Stages:
 
 
 def _splits(stories: LabelledStories) -> Iterator[tuple[LabelledStories, LabelledStories]]:
-    numbers, folds = range(len(stories.clauses)), len(LESSON_SIZES)
-    for fold, size in enumerate(LESSON_SIZES):
+    numbers, folds = range(len(stories.clauses)), len(TRAINING_SIZES)
+    for fold, size in enumerate(TRAINING_SIZES):
         others = [number for number in numbers if number % folds != fold]
         chosen = random.Random(fold).sample(others, min(size, len(others)))
         yield stories.only(chosen), stories.only(numbers[fold::folds])
 
 
 def _role_rankings(knowledge: RoleKnowledge, tried: LabelledStories) -> Rankings:
-    rows = [
-        (features, knowledge.choices.index(labels[row].type))
-        for story, labels in tried.phrases
-        for row, features in enumerate(knowledge.evidence(story))
-        if row in labels and labels[row].type in knowledge.choices
-    ]
-    return floats([features for features, _ in rows]), np.array([right for _, right in rows])
+    return rankings_of(
+        [
+            (knowledge.features(story), _right(labels, knowledge.choices))
+            for story, labels in tried.phrases
+        ]
+    )
+
+
+def _right(labels: Mapping[int, Mention], choices: Sequence[str | None]) -> dict[int, int]:
+    """The right choice of each mention whose type is among the choices."""
+    return {row: choices.index(one.type) for row, one in labels.items() if one.type in choices}
 
 
 def _fit_stage(trials: Sequence[Trial], with_cues: bool = True) -> Stage:
@@ -134,14 +131,17 @@ def _fit_stage(trials: Sequence[Trial], with_cues: bool = True) -> Stage:
     return Stage(ranker, _fit_classifier(trials, ranker, with_cues))
 
 
-def _fit_classifier(trials: Sequence[Trial], ranker: Ranker, with_cues: bool) -> KindClassifier:
+def _fit_classifier(
+    trials: Sequence[Trial], ranker: FeatureRanker, with_cues: bool
+) -> KindClassifier:
+    stories = [story for one in trials for story in one.stories]
+    names = np.array(list(stories[0][1].of_kinds))
     summaries, cues, kinds = [], [], []
-    for one in trials:
-        for (story, labels), evidence in zip(one.stories, one.evidence, strict=True):
-            rows = list(labels)
-            summaries.append(summary(evidence, ranker.probabilities(evidence.of_types))[rows])
-            cues.append(story.cues[rows] if with_cues else sparse.csr_array((len(rows), SLOTS)))
-            kinds += [KINDS.index(mention.kind) for mention in labels.values()]
+    for (story, labels), features in stories:
+        rows, (_, summary) = list(labels), rank_types(features, ranker, names)
+        summaries.append(summary[rows])
+        cues.append(story.cues[rows] if with_cues else sparse.csr_array((len(rows), SLOTS)))
+        kinds += [KINDS.index(mention.kind) for mention in labels.values()]
     dense = np.vstack(summaries)
     mean, scale = dense.mean(axis=0), SCALE_OF_SUMMARY / (dense.std(axis=0) + 0.01)
     features = sparse.hstack([(dense - mean) * scale, sparse.vstack(cues)], format="csr")
@@ -150,4 +150,5 @@ def _fit_classifier(trials: Sequence[Trial], ranker: Ranker, with_cues: bool) ->
     )
     of_summary, of_cues = np.vsplit(model.coef_.T, [len(mean)])
     of_summary = of_summary * scale[:, None]
-    return KindClassifier(*map(floats, (of_summary, of_cues, model.intercept_ - mean @ of_summary)))
+    bias = model.intercept_ - mean @ of_summary
+    return KindClassifier(names, floats(of_summary), floats(of_cues), floats(bias))

@@ -18,7 +18,7 @@ WEIGHT_OF_ALTERNATIVE = 0.2
 
 
 class ImpliedEventFinder:
-    """The probability of an event is its share of the sequences that are like the story."""
+    """Finds implied events. One is as likely as its share of the sequences like the story."""
 
     def __init__(self, script: Script, types: Sequence[str], order: EventOrder) -> None:
         self._types, self._order, self._alternatives = list(types), order, script.alternatives
@@ -31,7 +31,7 @@ class ImpliedEventFinder:
     def implied(
         self, story: ParsedStory, mentions: Sequence[EventMention]
     ) -> tuple[ImpliedEvent, ...]:
-        """In the order of their places. A story that tells no event implies none."""
+        """The implied events in the order of their places. A story with no event implies none."""
         told = [one for one in mentions if one.type in self._types]
         names = {str(one.type) for one in told}
         if not told or not len(self._holds):

@@ -1,4 +1,4 @@
-"""Which clauses and phrases of a story its confirmed mentions label."""
+"""Labelled stories as the mapper learns from them: labels on their clauses and phrases."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -8,12 +8,13 @@ from textmapping.mapping.views import Labelled, ViewedStory, Viewer
 from textmapping.stories.mentions import MappedStory, Mention, MentionKind, first_word, last_word
 from textmapping.stories.story import StoryRecord, Token
 
+MIN_TYPES_OF_OWN_INVENTORY = 3
 NO_MENTION = Mention(0, 0)
 
 
 @dataclass(frozen=True)
 class LabelledStories:
-    """Labelled stories, parsed and encoded."""
+    """Parsed and encoded stories, once with their clauses' labels and once with their phrases'."""
 
     clauses: Sequence[Labelled] = ()
     phrases: Sequence[Labelled] = ()
@@ -51,23 +52,6 @@ def phrase_labels(story: ViewedStory, labelled: MappedStory) -> dict[int, Mentio
     return _labels(story, [phrase.head for phrase in story.phrases], spans)
 
 
-def _labels(
-    story: ViewedStory, heads: Sequence[Token], spans: Sequence[tuple[tuple[int, int], Mention]]
-) -> dict[int, Mention]:
-    """By the head's index. Where all mentions are confirmed, a head without one is unrelated."""
-    indices = {head.number: index for index, head in enumerate(heads)}
-    is_complete = bool(spans) and all(mention.confirmed for _, mention in spans)
-    labels = dict.fromkeys(range(len(heads)), NO_MENTION) if is_complete else {}
-    for span, mention in sorted(spans, key=lambda pair: pair[1].type is not None):
-        numbers = [word.number for word in story.parse.tokens_in(*span) if word.number in indices]
-        if numbers and mention.confirmed:
-            labels[indices[numbers[-1]]] = mention
-    return labels
-
-
-MIN_TYPES_OF_OWN_INVENTORY = 3
-
-
 def has_own_names(labelled: Sequence[Labelled], known: Collection[str]) -> bool:
     """Whether the stories follow another inventory of types, as InScript's do."""
     used = [one.type for _, labels in labelled for one in labels.values() if one.type]
@@ -80,7 +64,10 @@ def with_guesses(
     heads: Callable[[ViewedStory], Sequence[object]],
     guess: Callable[[ViewedStory], Sequence[Mention]],
 ) -> list[Labelled]:
-    """In a story with some labels, each head without one takes the guess."""
+    """Gives the guess to each unlabelled head of a story that has some labels.
+
+    People confirm what is odd or wrong first. Learnt alone, that would crowd out the script.
+    """
     return [
         (story, dict(enumerate(guess(story))) | dict(labels))
         if 0 < len(labels) < len(heads(story))
@@ -89,7 +76,7 @@ def with_guesses(
     ]
 
 
-def noun_lessons(script: Script, viewer: Viewer) -> list[Labelled]:
+def noun_examples(script: Script, viewer: Viewer) -> list[Labelled]:
     """A sentence for each of the script's nouns, so that no participant is forgotten."""
     nouns = [(noun, one.id) for one in script.participants for noun in one.nouns]
     stories = viewer.view_steps(StoryRecord("", f"I see the {noun}.") for noun, _ in nouns)
@@ -98,3 +85,17 @@ def noun_lessons(script: Script, viewer: Viewer) -> list[Labelled]:
         for story, (_, name) in zip(stories, nouns, strict=True)
         if len(story.phrases) > 1
     ]
+
+
+def _labels(
+    story: ViewedStory, heads: Sequence[Token], spans: Sequence[tuple[tuple[int, int], Mention]]
+) -> dict[int, Mention]:
+    """The labels by head's index. Where all mentions are confirmed, other heads are unrelated."""
+    indices = {head.number: index for index, head in enumerate(heads)}
+    is_complete = bool(spans) and all(mention.confirmed for _, mention in spans)
+    labels = dict.fromkeys(range(len(heads)), NO_MENTION) if is_complete else {}
+    for span, mention in sorted(spans, key=lambda pair: pair[1].type is not None):
+        numbers = [word.number for word in story.parse.tokens_in(*span) if word.number in indices]
+        if numbers and mention.confirmed:
+            labels[indices[numbers[-1]]] = mention
+    return labels

@@ -20,7 +20,7 @@ from textmapping.mapping.knowledge import (
 from textmapping.mapping.labels import (
     LabelledStories,
     has_own_names,
-    noun_lessons,
+    noun_examples,
     view_labelled,
     with_guesses,
 )
@@ -32,7 +32,7 @@ from textmapping.stories.story import StoryRecord
 
 
 class Mapper:
-    """Build it once for a script, and use it from one thread.
+    """Links the mentions of stories to a script. Build it once, and use it from one thread.
 
     The confirmed mentions of `labelled` stories improve it, and may add types of their own.
     """
@@ -51,15 +51,15 @@ class Mapper:
         self.script = script
         self._viewer = encoder if isinstance(encoder, Viewer) else Viewer(encoder)
         self._with_entailment = entailment
-        lesson = (
+        training = (
             labelled
             if isinstance(labelled, LabelledStories)
             else view_labelled(labelled, self._viewer)
         )
         parameters = parameters or shipped_parameters()
         with one_thread():
-            self._knowledge, self._stages = self._learn_events(lesson, parameters)
-            self._typer = self._learn_participants(lesson, parameters)
+            self._knowledge, self._stages = self._learn_events(training, parameters)
+            self._typer = self._learn_participants(training, parameters)
         self._implier = ImpliedEventFinder(script, self._knowledge.types, self._knowledge.order)
 
     @cached_property
@@ -70,7 +70,7 @@ class Mapper:
         return next(self.map_all([story]))
 
     def map_all(self, stories: Iterable[StoryRecord]) -> Iterator[MappedStory]:
-        """In the order given. A story's result doesn't depend on the stories that come with it."""
+        """Maps the stories in the order given. No story's result depends on the others."""
         return map(self.map_viewed, self._viewer.view_all(stories))
 
     def map_viewed(self, story: ViewedStory) -> MappedStory:
@@ -88,22 +88,22 @@ class Mapper:
         return self.annotator.annotate(mapped) if self._with_entailment else mapped
 
     def _learn_events(
-        self, lesson: LabelledStories, parameters: Parameters
+        self, training: LabelledStories, parameters: Parameters
     ) -> tuple[Knowledge, Stages]:
-        events = event_inventory(self.script, lesson.clauses)
+        events = event_inventory(self.script, training.clauses)
         given = ScriptKnowledge(self.script, events, self._viewer)
-        if not lesson.teaches_events:
+        if not training.teaches_events:
             return given, parameters.with_script
         guess = partial(event_mentions, knowledge=given, stages=parameters.with_script)
-        labelled = with_guesses(lesson.clauses, attrgetter("clauses"), guess)
+        labelled = with_guesses(training.clauses, attrgetter("clauses"), guess)
         return StoryKnowledge(given, labelled), parameters.with_stories
 
-    def _learn_participants(self, lesson: LabelledStories, parameters: Parameters) -> Typer:
-        matcher, labelled = NounMatcher(self.script, self._viewer), lesson.phrases
-        if not lesson.teaches_participants:
+    def _learn_participants(self, training: LabelledStories, parameters: Parameters) -> Typer:
+        matcher, labelled = NounMatcher(self.script, self._viewer), training.phrases
+        if not training.teaches_participants:
             return matcher
         if not has_own_names(labelled, list(filter(None, matcher.choices))):
             guess = partial(participant_mentions, typer=matcher)
             completed = with_guesses(labelled, attrgetter("phrases"), guess)
-            labelled = [*completed, *noun_lessons(self.script, self._viewer)]
+            labelled = [*completed, *noun_examples(self.script, self._viewer)]
         return RoleRanker(labelled, self._viewer, parameters.participants)

@@ -24,6 +24,8 @@ USUAL_SPREAD = 0.2
 
 @dataclass(frozen=True)
 class EventOrder:
+    """How often and where each event is told, and in which order with each other one."""
+
     counts: Floats
     places: Floats
     spreads: Floats
@@ -35,7 +37,7 @@ class EventOrder:
 
 
 def placed_events(script: Script, types: Sequence[str]) -> list[PlacedEvents]:
-    """Each sequence. One more follows the listed order, so that every event has a place."""
+    """Each sequence's events. A last one has the listed order, so that every event has a place."""
     indices = {name: index for index, name in enumerate(types)}
     sequences = defaultdict[str, list[str]](list)
     for step, event in sorted(script.placements(), key=lambda pair: pair[0].key):
@@ -47,16 +49,17 @@ def placed_events(script: Script, types: Sequence[str]) -> list[PlacedEvents]:
 
 
 def paths_between(script: Script, types: Sequence[str]) -> Floats:
+    """For each two types, 1 if the script has a path from the first to the second."""
     graph = nx.DiGraph((edge.before, edge.after) for edge in script.edges)
     later = {name: nx.descendants(graph, name) for name in graph}
     return floats([[other in later.get(one, ()) for other in types] for one in types])
 
 
-def event_order(tellings: Sequence[PlacedEvents], paths: Floats) -> EventOrder:
-    counts, places, spreads = _places(tellings, len(paths))
+def event_order(texts: Sequence[PlacedEvents], paths: Floats) -> EventOrder:
+    counts, places, spreads = _places(texts, len(paths))
     earlier, adjacent = WEIGHT_OF_EDGES * paths, np.zeros_like(paths)
-    for telling in tellings:
-        events = [event for event, _ in telling]
+    for text in texts:
+        events = [event for event, _ in text]
         for matrix, pairs in ((earlier, combinations(events, 2)), (adjacent, pairwise(events))):
             for pair in pairs:
                 matrix[pair] += 1
@@ -68,8 +71,8 @@ def event_order(tellings: Sequence[PlacedEvents], paths: Floats) -> EventOrder:
     return EventOrder(counts, places, spreads, floats(before), following)
 
 
-def _places(tellings: Sequence[PlacedEvents], size: int) -> tuple[Floats, Floats, Floats]:
-    told = np.array([pair for telling in tellings for pair in telling]).reshape(-1, 2)
+def _places(texts: Sequence[PlacedEvents], size: int) -> tuple[Floats, Floats, Floats]:
+    told = np.array([pair for text in texts for pair in text]).reshape(-1, 2)
     events, places = told[:, 0].astype(int), told[:, 1]
     counts = np.bincount(events, minlength=size)
     means = (np.bincount(events, places, size) + 0.1) / (counts + 0.2)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, get_type_hints
 import numpy as np
 
 from loomcore.files.writing import write_file
-from loomcore.language.networks import Ranker
 from textmapping.mapping.events import Stages
+from textmapping.mapping.ranker import FeatureRanker
 
 SHIPPED = Path(__file__).with_name("parameters.npz")
 
@@ -18,12 +18,12 @@ SHIPPED = Path(__file__).with_name("parameters.npz")
 class Parameters(NamedTuple):
     with_script: Stages
     with_stories: Stages
-    participants: Ranker
+    participants: FeatureRanker
 
 
 @cache
 def shipped_parameters() -> Parameters:
-    """See parameters.md for what they were fitted on."""
+    """The weights that come with the package. parameters.md says what they were fitted on."""
     return read_parameters(SHIPPED)
 
 

@@ -8,8 +8,7 @@ from scipy.special import expit
 
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, floats, shares
-from loomcore.language.networks import Ranker
-from textmapping.mapping.candidates import Candidates, best_types
+from textmapping.mapping.ranker import Candidates, FeatureRanker, best_types, stacked
 from textmapping.mapping.roles import RoleKnowledge
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
 from textmapping.stories.coreference import PRONOUN_GROUPS, Chain
@@ -42,7 +41,7 @@ class NounMatcher:
         return floats([self._row(name) for name in names])[story.chain_numbers]
 
     def _name(self, story: ViewedStory, chain: Chain) -> str:
-        """Its first noun, as a compound if the script has that, or the narrator's pronoun."""
+        """A chain's first noun, as a compound if the script has that, or the narrator's pronoun."""
         for head in (phrase.head for phrase in chain if phrase.head.tag.startswith("NN")):
             compound = f"{story.parse.tokens[head.number - 1].word} {head.word}"
             return next((one for one in (compound, head.word) if one in self._nouns), head.lemma)
@@ -63,12 +62,13 @@ class NounMatcher:
 class RoleRanker:
     """Gives each phrase one of the types that labelled stories use."""
 
-    def __init__(self, labelled: Sequence[Labelled], viewer: Viewer, ranker: Ranker) -> None:
+    def __init__(self, labelled: Sequence[Labelled], viewer: Viewer, ranker: FeatureRanker) -> None:
         self._knowledge, self._ranker = RoleKnowledge(labelled, viewer), ranker
         self.choices = self._knowledge.choices
 
     def probabilities(self, story: ViewedStory) -> Floats:
-        return self._ranker.probabilities(self._knowledge.evidence(story))
+        table = stacked(self._knowledge.features(story), self._ranker.names)
+        return self._ranker.network.probabilities(table)
 
 
 Typer = NounMatcher | RoleRanker

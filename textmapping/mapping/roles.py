@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from loomcore.language.arrays import Floats, floats, shares, unit
-from textmapping.mapping.ranker import stacked
-from textmapping.mapping.resemblance import KernelClassifier, joined, with_shortfall
+from textmapping.mapping.ranker import Features, with_shortfall
+from textmapping.mapping.resemblance import KernelClassifier, joined
 from textmapping.mapping.views import Labelled, ViewedStory, Viewer
 from textmapping.stories.coreference import PRONOUN_GROUPS
 from textmapping.stories.story import ParsedStory, Token
@@ -23,7 +22,7 @@ FADINGS = (0.5, 0.85)
 
 
 class RoleKnowledge:
-    """The choices are the participant types, and last of all none."""
+    """Gives a story's phrases their features. The choices are the participant types, then None."""
 
     def __init__(self, labelled: Sequence[Labelled], viewer: Viewer) -> None:
         self._viewer = viewer
@@ -40,28 +39,29 @@ class RoleKnowledge:
         self._classifier = KernelClassifier(*examples, len(self.choices), SHARPNESS, RIDGE)
         self._totals = floats(sum(self._uses.values()))
 
-    def evidence(self, story: ViewedStory) -> Floats:
+    def features(self, story: ViewedStory) -> Features:
         scores = self._classifier.scores(self._vectors(story))
         heads = [phrase.head for phrase in story.phrases]
         uses = floats([self._uses.get(head.word, 0 * self._totals) for head in heads])
         seen = uses.sum(axis=1, keepdims=True)
         groups = np.array([PRONOUN_GROUPS.get(head.word, "") for head in heads])[:, None]
-        features: list[ArrayLike] = [
-            *with_shortfall(scores),
-            np.log(scores.clip(min=0) + 0.03),
-            *(uses / (seen + 1), np.log1p(uses), np.log1p(seen)),
-            np.log(shares(self._totals + 1)),
-            np.log(self._totals.sum()),
-            [choice is None for choice in self.choices],
-            *(groups == group for group in GROUPS),
-            np.array([[head.tag.startswith("NN")] for head in heads]),
-            np.array([[head.tag == "NNP"] for head in heads]),
-            *_from_other_phrases(story, scores.clip(min=0)),
-        ]
-        return stacked(features)
+        return {
+            **with_shortfall("kernel", scores),
+            "log kernel": np.log(scores.clip(min=0) + 0.03),
+            "share of word": uses / (seen + 1),
+            "log uses for type": np.log1p(uses),
+            "log uses": np.log1p(seen),
+            "log share of type": np.log(shares(self._totals + 1)),
+            "amount": np.log(self._totals.sum()),
+            "is no type": np.array([choice is None for choice in self.choices]),
+            **{f"pronoun {group}": groups == group for group in GROUPS},
+            "is noun": np.array([[head.tag.startswith("NN")] for head in heads]),
+            "is name": np.array([[head.tag == "NNP"] for head in heads]),
+            **_from_other_phrases(story, scores.clip(min=0)),
+        }
 
     def _count(self, head: Token, name: str | None) -> bool:
-        """Whether this use is worth keeping: the thousandth "I" is not."""
+        """Counts a use, and tells whether to keep it as an example: the thousandth "I" is not."""
         uses, choice = self._uses[head.word], self.choices.index(name)
         uses[choice] += 1
         return bool(uses[choice] <= MAX_LIKE_EXAMPLES)
@@ -86,8 +86,8 @@ def _with_modifiers(story: ParsedStory, head: Token) -> list[int]:
     return [word.number for word in (head, *story.children(head), *objects)]
 
 
-def _from_other_phrases(story: ViewedStory, scores: Floats) -> list[Floats]:
-    """The mean scores of its chain, of the things just named, and of the whole story."""
+def _from_other_phrases(story: ViewedStory, scores: Floats) -> Features:
+    """The mean scores of each phrase's chain, of the nouns near it, and of the whole story."""
     chains = story.chain_numbers
     heads = [phrase.head for phrase in story.phrases]
     is_noun = floats([head.tag.startswith("NN") for head in heads])
@@ -97,7 +97,14 @@ def _from_other_phrases(story: ViewedStory, scores: Floats) -> list[Floats]:
     gaps = np.subtract.outer(*[np.cumsum(is_noun)] * 2)
     earlier = np.tril(others) * is_noun * np.equal.outer(is_plural, is_plural) * (1 + is_core)
     same_chain = np.equal.outer(chains, chains) * others
-    weightings = [same_chain, same_chain * is_noun, others * is_noun]
-    weightings += [earlier * fading ** abs(gaps) for fading in FADINGS]
-    weightings.append(np.triu(others) * is_noun * FADINGS[0] ** abs(gaps))
-    return [one @ scores / (one.sum(axis=1, keepdims=True) + 0.3) for one in weightings]
+    weightings = {
+        "chain": same_chain,
+        "chain's nouns": same_chain * is_noun,
+        "story's nouns": others * is_noun,
+        **{f"earlier nouns {fading}": earlier * fading ** abs(gaps) for fading in FADINGS},
+        "later nouns": np.triu(others) * is_noun * FADINGS[0] ** abs(gaps),
+    }
+    return {
+        name: weights @ scores / (weights.sum(axis=1, keepdims=True) + 0.3)
+        for name, weights in weightings.items()
+    }

@@ -17,9 +17,9 @@ from textmapping.stories.story import StoryRecord
 
 
 class Router:
-    """A story goes to the script of the scenario that it names, or else to the one that fits.
+    """Maps each story to the script of the scenario that it names, or else to the one that fits.
 
-    So does each labelled story. A script's mapper is built when a story first needs it.
+    Labelled stories are routed alike. A script's mapper is built when a story first needs it.
     """
 
     def __init__(
@@ -35,15 +35,15 @@ class Router:
             if count > 1:
                 raise Refusal(f'{count} scripts are of the scenario "{name}". Give only one.')
         self._viewer, self._with_entailment = Viewer(encoder), entailment
-        self._lesson = view_labelled(labelled, self._viewer)
-        self._taught = [self.script_of(story) for story, _ in self._lesson.clauses]
+        self._labelled = view_labelled(labelled, self._viewer)
+        self._scripts_of_labelled = [self.script_of(story) for story, _ in self._labelled.clauses]
         self._mappers: dict[str, Mapper] = {}
 
     def map(self, story: StoryRecord) -> MappedStory:
         return next(self.map_all([story]))
 
     def map_all(self, stories: Iterable[StoryRecord]) -> Iterator[MappedStory]:
-        """In the order given. A story that no script fits has no scenario and no mentions."""
+        """Maps the stories in the order given. One that fits no script gets no mentions."""
         for story in self._viewer.view_all(stories):
             if script := self.script_of(story):
                 yield self._mapper(script).map_viewed(story)
@@ -60,7 +60,9 @@ class Router:
 
     def _mapper(self, script: Script) -> Mapper:
         if script.scenario not in self._mappers:
-            own = self._lesson.only([n for n, other in enumerate(self._taught) if other is script])
+            own = self._labelled.only(
+                [n for n, other in enumerate(self._scripts_of_labelled) if other is script]
+            )
             mapper = Mapper(script, self._viewer, own, entailment=self._with_entailment)
             self._mappers[script.scenario] = mapper
         return self._mappers[script.scenario]

@@ -1,4 +1,4 @@
-"""Scoring mapped stories against labelled ones."""
+"""Scoring mapped stories against labelled ones: their mentions and their coreference chains."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -26,11 +26,24 @@ class MappingScores:
     event_f1: float
     participant_f1: float
     missing_stories: int
-    """Gold stories that were not mapped. All their mentions count as missed."""
+    """How many gold stories were not mapped. All their mentions count as missed."""
+
+
+@dataclass(frozen=True, slots=True)
+class ChainScores:
+    """The F1 of each coreference measure. Chains of one mention are left out on both sides."""
+
+    muc: float
+    bcubed: float
+    ceaf: float
+
+    @property
+    def conll(self) -> float:
+        return (self.muc + self.bcubed + self.ceaf) / 3
 
 
 def score_mapping(mapped: Iterable[MappedStory], gold: Sequence[MappedStory]) -> MappingScores:
-    """An event is found at its first word, and a participant at its last."""
+    """Scores the mentions. An event is found at its first word, and a participant at its last."""
     by_id = {one.story.id: one for one in mapped}
     counts = Counter[str]()
     for truth in gold:
@@ -43,6 +56,17 @@ def score_mapping(mapped: Iterable[MappedStory], gold: Sequence[MappedStory]) ->
         2 * counts["right participants"] / max(counts["all participants"], 1),
         sum(truth.story.id not in by_id for truth in gold),
     )
+
+
+def score_chains(mapped: Iterable[MappedStory], gold: Sequence[MappedStory]) -> ChainScores:
+    """Scores the chains as CoNLL 2012 does, with mentions known by where their head ends."""
+    found = {one.story.id: _chains(one) for one in mapped}
+    totals = np.zeros((3, 4))
+    for truth in gold:
+        ours, theirs = found.get(truth.story.id, []), _chains(truth)
+        totals += np.hstack([_credit(ours, theirs), _credit(theirs, ours)])
+    precision, recall = (totals[:, ::2] / totals[:, 1::2].clip(min=1)).T
+    return ChainScores(*(2 * precision * recall / (precision + recall).clip(min=1e-12)).tolist())
 
 
 def _counts(found: MappedStory, truth: MappedStory) -> dict[str, int]:
@@ -65,7 +89,7 @@ def _counts(found: MappedStory, truth: MappedStory) -> dict[str, int]:
 
 
 def _count_right(gold: Iterable[TypedSpan], found: Sequence[TypedSpan]) -> int:
-    """The gold words that lie in a found span of the same type, each span used once."""
+    """Counts the gold words that lie in a found span of the same type, using each span once."""
     free = sorted(found)
     for word in sorted(gold):
         fitting = (s for s in free if s.type == word.type and _overlap(s, word))
@@ -76,29 +100,6 @@ def _count_right(gold: Iterable[TypedSpan], found: Sequence[TypedSpan]) -> int:
 
 def _overlap(one: TypedSpan, other: TypedSpan) -> bool:
     return one.start < other.end and other.start < one.end
-
-
-@dataclass(frozen=True, slots=True)
-class ChainScores:
-    """F1 by each measure. Chains of one mention are left out on both sides."""
-
-    muc: float
-    bcubed: float
-    ceaf: float
-
-    @property
-    def conll(self) -> float:
-        return (self.muc + self.bcubed + self.ceaf) / 3
-
-
-def score_chains(mapped: Iterable[MappedStory], gold: Sequence[MappedStory]) -> ChainScores:
-    found = {one.story.id: _chains(one) for one in mapped}
-    totals = np.zeros((3, 4))
-    for truth in gold:
-        ours, theirs = found.get(truth.story.id, []), _chains(truth)
-        totals += np.hstack([_credit(ours, theirs), _credit(theirs, ours)])
-    precision, recall = (totals[:, ::2] / totals[:, 1::2].clip(min=1)).T
-    return ChainScores(*(2 * precision * recall / (precision + recall).clip(min=1e-12)).tolist())
 
 
 def _chains(story: MappedStory) -> list[set[int]]:

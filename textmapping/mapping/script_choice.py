@@ -28,7 +28,7 @@ class ScriptChooser:
         self._profiles = floats([_profile(script, viewer) for script in scripts])
 
     def ranked(self, story: ViewedStory) -> list[ScriptFit]:
-        """Best first. A story without a verb fits no script."""
+        """Each script's fit, best first. A story without a verb fits no script."""
         if not story.clauses:
             return []
         scores = self._profiles @ unit(story.views["sentence"].mean(axis=0))
@@ -39,6 +39,7 @@ class ScriptChooser:
 
 
 def convincing(ranked: Sequence[ScriptFit]) -> Script | None:
+    """The best script if it fits well, or fits fairly and clearly leads the next."""
     best, second, *_ = [*(fit.score for fit in ranked), 0.0, 0.0]
     return ranked[0].script if best >= min(GOOD_FIT, max(MIN_FIT, second + MIN_LEAD)) else None
 

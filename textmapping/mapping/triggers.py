@@ -14,7 +14,7 @@ def find_triggers(story: ParsedStory) -> list[Clause]:
 
 
 def event_span(clause: Clause, following: Clause | None) -> tuple[int, int]:
-    """The verb and its particle, unless that is far off or beyond the next trigger."""
+    """The span of the verb and its particle, unless that is far off or beyond the next trigger."""
     verb, particle = clause.verb, clause.particle
     limit = min(verb.number + MAX_WORDS_OF_EVENT, following.verb.number if following else 2**62)
     is_near = particle is not None and verb.number < particle.number < limit
@@ -22,7 +22,7 @@ def event_span(clause: Clause, following: Clause | None) -> tuple[int, int]:
 
 
 def _may_be_verb(story: ParsedStory, token: Token) -> bool:
-    """As in "went shopping", "until well mixed", "let it cool" and "and water it"."""
+    """Whether a noun or adjective may be a verb: "went shopping", "let it cool", "and water it"."""
     if token.pos not in ("NOUN", "ADJ") or not token.text.isalpha():
         return False
     if token.word.endswith("ed") and token.pos == "ADJ":

@@ -1,4 +1,4 @@
-"""A story as numbers: several vectors, or views, of each clause and each noun phrase."""
+"""Encoding a story: its words' vectors, and several vectors, or views, of each clause."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from acquisition.corpus.cleaning import MAX_STORY_LENGTH
 from loomcore.language.arrays import Floats, floats, one_thread, unit
-from loomcore.language.encoder import Encoder, load_encoder
+from loomcore.language.encoder import Encoder, RememberingEncoder, load_encoder
 from loomcore.messages.refusal import Refusal
 from textmapping.mapping.cues import clause_cues, hashed
 from textmapping.mapping.triggers import find_triggers
@@ -42,14 +42,14 @@ class ViewedStory:
     words: Floats
     """Each token's vector in its sentence."""
     views: Views
-    """Each has a unit vector, or zeros, for each clause."""
+    """The views by name. Each has a unit vector, or zeros, for each clause."""
     cues: csr_array
     contents: Sequence[Sequence[int]]
     """The numbers of each clause's content words."""
 
     @property
     def chain_numbers(self) -> list[int]:
-        """Each phrase's."""
+        """The number of each phrase's coreference chain."""
         chains = enumerate(self.chains)
         numbers = {phrase.head.number: number for number, chain in chains for phrase in chain}
         return [numbers[phrase.head.number] for phrase in self.phrases]
@@ -64,21 +64,16 @@ Labelled = tuple[ViewedStory, Mapping[int, Mention]]
 """A story, and the labels of its clauses or else of its phrases, by their index."""
 
 
-class Viewer:
+class Viewer(RememberingEncoder):
     """Parses and encodes stories. It is also an encoder that remembers short texts."""
 
     def __init__(self, encoder: Encoder) -> None:
         self.word_encoder = load_encoder()
         is_same = encoder.revision == self.word_encoder.revision
-        self._encoder = self.word_encoder if is_same else encoder
-        self._known: dict[str, Floats] = {}
-
-    @property
-    def revision(self) -> str:
-        return self._encoder.revision
+        super().__init__(self.word_encoder if is_same else encoder, MAX_REMEMBERED_TEXTS)
 
     def view_all(self, stories: Iterable[StoryRecord]) -> Iterator[ViewedStory]:
-        """Each batch is encoded while the caller works on the one before and the next is parsed."""
+        """Encodes stories in batches, each while the caller has the one before it."""
         parses = parse_stories(map(_within_limit, stories))
         batches = iter(lambda: _grammars(islice(parses, STORIES_IN_BATCH)), [])
         with ThreadPoolExecutor(1) as encoding:
@@ -91,7 +86,7 @@ class Viewer:
         return self._view(grammars := _grammars(parses), self._words(grammars))
 
     def view_steps(self, steps: Iterable[StoryRecord]) -> list[ViewedStory]:
-        """Each has one clause: that of its first verb, or else of the word after its subject."""
+        """Encodes steps. Each gets one clause: its first verb's, or else its second word's."""
         parses = parse_stories(steps, STEPS_IN_BATCH)
         grammars = [
             _Grammar(one, find_clauses(one)[:1] or [clause_at(one, one.tokens[1])])
@@ -113,14 +108,6 @@ class Viewer:
         with one_thread():
             pairs = zip(grammars, words, strict=True)
             return [one.viewed(vectors, self.encode(one.gists)) for one, vectors in pairs]
-
-    def encode(self, texts: Sequence[str]) -> Floats:
-        if len(self._known) > MAX_REMEMBERED_TEXTS:
-            self._known = {}
-        known = self._known
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(new, self._encoder.encode(new), strict=True))
-        return floats([known[text] for text in texts])
 
 
 def _grammars(parses: Iterable[ParsedStory]) -> list["_Grammar"]:
@@ -199,7 +186,7 @@ class _Grammar:
         return self._referents.get(word.number, word).number
 
     def _content_words(self, verb: Token) -> list[int]:
-        """Those under the verb, but for clauses that are only joined to it."""
+        """The verb and the content words under it, without clauses that are only joined to it."""
         below = [
             child
             for child in self.parse.children(verb)
