@@ -1,14 +1,15 @@
-// The toolbar and the keyboard, which offer the same commands.
+// The commands of the story page, which the toolbar and the keyboard both offer.
 
-import * as editing from "./editing.js";
-import { inTurn, send } from "./server.js";
-import { doubts, select, selected, state } from "./state.js";
-import { otherLayer, showLayer, walkDoubts, walkText } from "./walking.js";
-import { dialog, fill, h } from "./workbench.js";
+import { showKeys } from "../../loomcore/review/dialogs.js";
+import { fill, h, isTyping } from "../../loomcore/review/dom.js";
+import { inTurn, send } from "../../loomcore/review/queue.js";
+import * as edits from "./edits.js";
+import { otherLayer, select, showLayer, walkDoubts, walkText } from "./selection.js";
+import { selected, state, unconfirmed } from "./state.js";
 
 const HELP = [
   ["← →", "Previous and next mention in the text"],
-  ["↑ ↓  or  k j", "Through the unconfirmed mentions, least certain first"],
+  ["↑ ↓  or  k j", "Through the mentions to check, least certain first"],
   ["l", "Events or participants"],
   ["Enter", "Accept, and go on to the least certain one"],
   ["⇧Enter", "Accept all that are left among the events, or the participants"],
@@ -24,22 +25,16 @@ const HELP = [
   ["n", "Next story"],
 ];
 
-const showKeys = () =>
-  dialog("Keys", () =>
-    h(
-      "table.plain-table",
-      {},
-      HELP.map(([keys, meaning]) => h("tr", {}, h("th.keys", {}, keys), h("td", {}, meaning))),
-    ),
-  );
+// Clicking these several times in a row is no slip.
+const REPEATED_KEYS = ["z", "⇧z", "⇧arrowleft", "⇧arrowright"];
 
-/** By key, what can be done now. */
+/** Gives each key's command, or something false where it can't be done now. */
 function commands() {
   const { mayEdit, mayUndo, mayRedo } = state.story;
   const mention = mayEdit ? selected() : undefined;
   const entailment = mention?.entailment;
-  const relabel = (label) => mention && (() => editing.relabel(label));
-  const resize = (side, step) => mayEdit && state.span && (() => editing.resize(side, step));
+  const relabel = (label) => mention && (() => edits.relabel(label));
+  const resize = (side, step) => mayEdit && state.span && (() => edits.resize(side, step));
   const candidates = (mention ? mention.candidates : []).map(([type], index) => [
     index + 1,
     relabel({ type }),
@@ -53,59 +48,68 @@ function commands() {
     j: () => walkDoubts(1),
     l: () => showLayer(otherLayer()),
     escape: () => select(),
-    "?": showKeys,
+    "?": () => showKeys(HELP),
     n: () => document.getElementById("next-story")?.click(),
-    enter: mention && editing.accept,
-    "⇧enter": mayEdit && doubts().length > 0 && editing.acceptRest,
+    enter: mention && edits.accept,
+    "⇧enter": mayEdit && unconfirmed().length > 0 && edits.acceptRest,
     ...Object.fromEntries(candidates),
-    t: mention && editing.retype,
+    t: mention && edits.retype,
     v: state.layer === "events" && relabel({ kind: "evoking" }),
     r: relabel({ kind: "related" }),
     u: relabel({ kind: "unrelated" }),
-    a: mayEdit && editing.add,
-    x: mention && editing.remove,
-    delete: mention && editing.remove,
+    a: mayEdit && edits.add,
+    x: mention && edits.remove,
+    delete: mention && edits.remove,
     "⇧arrowleft": resize(1, -1),
     "⇧arrowright": resize(1, 1),
     "⇧arrowup": resize(0, -1),
     "⇧arrowdown": resize(0, 1),
-    c: mention && state.layer === "participants" && editing.fixChain,
-    p: entailment?.pattern && editing.pickPattern,
-    w: entailment && (() => editing.relabelWord()),
-    e: entailment && editing.confirmEntailment,
+    c: mention && state.layer === "participants" && edits.fixChain,
+    p: entailment?.pattern && edits.pickPattern,
+    w: entailment && (() => edits.relabelWord()),
+    e: entailment && edits.confirmEntailment,
     z: mayEdit && mayUndo && (() => send("undo")),
     "⇧z": mayEdit && mayRedo && (() => send("redo")),
   };
 }
 
-/** It is looked up when its turn comes, so a quick second key acts on the first one's result. */
+/** Looks the command up when its turn comes, so a quick second key acts on the first one's result. */
 export const run = (key) => inTurn(() => (commands()[key] || (() => {}))());
 
 export function listenToKeys() {
   document.addEventListener("keydown", (press) => {
     const isNamed = /^([a-z]|enter|arrow\w+)$/i.test(press.key);
     const key = (press.shiftKey && isNamed ? "⇧" : "") + press.key.toLowerCase();
-    const isTyping =
-      document.querySelector("dialog[open]") || press.target.closest("input, select, textarea");
-    const pressesButton = press.key === "Enter" && press.target.closest("a, button");
+    const isCommand = key in commands() || /^[1-5]$/.test(key);
+    const pressesButton = press.key === "Enter" && press.target.closest("a, button, summary");
     const isShortcut = press.altKey || ((press.ctrlKey || press.metaKey) && !key.endsWith("z"));
-    if (isTyping || pressesButton || isShortcut || !(key in commands() || /^[1-5]$/.test(key)))
-      return;
+    if (!isCommand || isTyping(press) || pressesButton || isShortcut) return;
     press.preventDefault();
     run(key);
   });
 }
 
+/** The first click moves the selection on, so the second would edit a mention that nobody saw. */
+export function ignoreDoubleClicks(editor) {
+  const ignore = (click) => {
+    const isSlip = click.detail > 1 && click.target.closest("button:not([data-repeats])");
+    if (isSlip) click.stopPropagation();
+  };
+  editor.addEventListener("click", ignore, { capture: true });
+}
+
 export function drawToolbar(toolbar) {
   const available = commands();
-  const button = (key, title, shown = key.toUpperCase()) =>
-    h(
-      "button.button",
-      { disabled: !available[key], onclick: () => run(key), "aria-label": title },
-      title,
-      h("kbd", {}, shown),
-    );
-  const edits = [
+  const button = (key, title, shown = key.toUpperCase()) => {
+    const properties = {
+      "aria-label": title,
+      "data-repeats": REPEATED_KEYS.includes(key),
+      disabled: !available[key],
+      onclick: () => run(key),
+    };
+    return h("button.button", properties, title, h("kbd", {}, shown));
+  };
+  const forReviewers = [
     button("enter", "Accept", "↵"),
     button("⇧enter", "Accept the rest", "⇧↵"),
     button("t", "Retype"),
@@ -113,13 +117,13 @@ export function drawToolbar(toolbar) {
     button("x", "Remove"),
     button("⇧arrowleft", "Shorter", "⇧←"),
     button("⇧arrowright", "Longer", "⇧→"),
-  ];
-  const { mayEdit } = state.story;
-  fill(
-    toolbar,
-    mayEdit ? edits : h("span.subject", {}, "Your role can look, but not correct."),
     h("span.spacer"),
-    mayEdit && [button("z", "Undo"), button("⇧z", "Redo")],
-    button("?", "Keys"),
-  );
+    button("z", "Undo"),
+    button("⇧z", "Redo"),
+  ];
+  const forReaders = [
+    h("span.subject", {}, "Your role can look, but not correct."),
+    h("span.spacer"),
+  ];
+  fill(toolbar, state.story.mayEdit ? forReviewers : forReaders, button("?", "Keys"));
 }

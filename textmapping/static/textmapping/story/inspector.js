@@ -1,190 +1,158 @@
-// The selected mention with its evidence, or else the story as a whole.
+// The inspector shows the selected mention with its evidence, or else the story as a whole.
 
+import { h, words } from "../../loomcore/review/dom.js";
+import { inTurn } from "../../loomcore/review/queue.js";
 import { run } from "./commands.js";
-import { relabel, relabelWord } from "./editing.js";
-import { inTurn } from "./server.js";
+import { relabel, relabelWord } from "./edits.js";
+import { select } from "./selection.js";
 import {
+  allMentions,
   CLASSES,
   chainOf,
   DOUBT,
-  doubts,
+  hasLabel,
   labelOf,
+  needsCheck,
   percent,
-  select,
+  quoted,
   selected,
   spoken,
   state,
   textOf,
   typeLabel,
 } from "./state.js";
-import { h, words } from "./workbench.js";
 
 const CLASS_KEYS = { evoking: "V", related: "R", unrelated: "U" };
 
+const muted = (text) => h("span.muted", {}, text);
+const remark = (...text) => h("p.evidence.muted", {}, text);
+const warning = (...text) => h("p.evidence.outdated", {}, text);
+const row = (...content) => h(".row", {}, content);
 const card = (title, badge, ...content) =>
   h("section.event-card", {}, h("header", {}, h("h3", {}, title), badge), content);
-const action = (key, title) =>
-  state.story.mayEdit &&
-  h(
-    "button.button.small",
-    { onclick: () => run(key), "aria-label": title },
-    `${title} `,
-    h("kbd", {}, key.toUpperCase()),
-  );
 
 export function inspector() {
   const mention = selected();
-  if (mention)
-    return [
-      labelCard(mention),
-      mention.entailment && entailmentCard(mention.entailment),
-      mention.layer === "participants" && chainCard(mention),
-    ];
-  if (state.span)
-    return card(
-      words(`“${textOf(state.span)}”`),
-      null,
-      h("p.muted", {}, `This is no ${state.layer.slice(0, -1)} mention.`),
-      h(".row", {}, action("a", "Add it")),
-    );
-  return [summaryCard(), impliedCard(), historyCard()];
+  if (!mention) return state.span ? wordsCard() : [summaryCard(), impliedCard(), historyCard()];
+  return [
+    labelCard(mention),
+    mention.entailment && entailmentCard(mention.entailment),
+    mention.layer === "participants" && chainCard(mention),
+  ];
+}
+
+function commandButton(key, title) {
+  if (!state.story.mayEdit) return null;
+  const properties = { onclick: () => run(key), "aria-label": title };
+  return h("button.button.small", properties, `${title} `, h("kbd", {}, key.toUpperCase()));
+}
+
+function wordsCard() {
+  const text = h("p.muted", {}, `This is no ${state.layer.slice(0, -1)} mention.`);
+  return card(words(quoted(state.span)), null, text, row(commandButton("a", "Add it")));
 }
 
 function labelCard(mention) {
-  const { confirmed, confidence, candidates } = mention;
-  const badge = h(
-    "span.badge",
-    { class: confirmed ? "good" : confidence < DOUBT && "warning" },
-    confirmed ? "Confirmed" : `${percent(confidence)} sure`,
-  );
-  const choice = (key, label, score) => {
-    const isChosen = label.type ? label.type === mention.type : label.kind === mention.kind;
-    const properties = {
-      "aria-pressed": `${isChosen}`,
-      disabled: !state.story.mayEdit,
-      style: `--share: ${percent(score ?? 0)}`,
-      onclick: () => inTurn(() => relabel(label)),
-    };
-    return h(
-      "button.choice",
-      properties,
-      h("kbd", {}, key),
-      words(labelOf({ layer: mention.layer, ...label })),
-      score !== undefined && h("span.muted", {}, percent(score)),
-    );
-  };
+  const { type, candidates, imported, wasLabelled } = mention;
+  const isUnlikely = type && !candidates.some(([candidate]) => candidate === type);
+  const types = [
+    !type && candidates.length > 0 && remark("If it belongs to the script"),
+    isUnlikely && labelButton(mention, "T", { type }),
+    candidates.map(([type, score], index) => labelButton(mention, `${index + 1}`, { type }, score)),
+  ];
+  const kinds = Object.keys(CLASSES[mention.layer]);
+  const classes = kinds.map((kind) => labelButton(mention, CLASS_KEYS[kind], { kind }));
   return card(
-    words(`“${textOf(mention.span)}”`),
-    badge,
-    h(
-      ".choices",
-      {},
-      !mention.type &&
-        candidates.length > 0 &&
-        h("p.evidence.muted", {}, "If it belongs to the script"),
-      mention.type &&
-        !candidates.some(([type]) => type === mention.type) &&
-        choice("T", { type: mention.type }),
-      candidates.map(([type, score], index) => choice(`${index + 1}`, { type }, score)),
-    ),
-    h(
-      ".choices.pair",
-      {},
-      Object.keys(CLASSES[mention.layer]).map((kind) => choice(CLASS_KEYS[kind], { kind })),
-    ),
-    mention.imported && h("p.evidence.muted", {}, "Imported as ", words(mention.imported)),
+    words(quoted(mention.span)),
+    certaintyBadge(mention),
+    wasLabelled && warning("Confirmed as “", words(wasLabelled), "”, but the script has changed."),
+    h(".choices", {}, types),
+    h(".choices.pair", {}, classes),
+    imported && remark("Imported as ", words(imported)),
   );
 }
 
-function entailmentCard({ clause, outline, pattern, confirmed, words: pairs }) {
-  const badge = h(
-    "span.badge.label",
-    { id: "clause-label", class: confirmed && "good" },
-    spoken(clause),
-    confirmed && " ✓",
-  );
+function certaintyBadge({ confirmed, confidence, wasLabelled }) {
+  if (wasLabelled) return h("span.badge.warning", {}, "Look again");
+  if (confirmed) return h("span.badge.good", {}, "Confirmed");
+  return h("span.badge", { class: confidence < DOUBT && "warning" }, `${percent(confidence)} sure`);
+}
+
+function labelButton(mention, key, label, score) {
+  const properties = {
+    "aria-pressed": `${hasLabel(mention, label)}`,
+    disabled: !state.story.mayEdit,
+    style: `--share: ${percent(score ?? 0)}`,
+    onclick: () => inTurn(() => relabel(label)),
+  };
+  const title = words(labelOf({ layer: mention.layer, ...label }));
+  const share = score !== undefined && muted(percent(score));
+  return h("button.choice", properties, h("kbd", {}, key), title, share);
+}
+
+function entailmentCard({ clause, outline, pattern, confirmed, outdated, words: pairs }) {
+  const properties = { id: "clause-label", class: confirmed && "good" };
   return card(
     "Entailment",
-    badge,
-    pattern && h("p", {}, h("span.muted", {}, "Pattern "), h("bdi.outline-text", {}, outline)),
+    h("span.badge.label", properties, spoken(clause), confirmed && " ✓"),
+    outdated && warning("Its words have changed since it was confirmed. Look again."),
+    pattern && h("p", {}, muted("Pattern "), h("bdi.outline-text", {}, outline)),
     pairs.map(wordPair),
-    h(".row", {}, pattern && action("p", "Pattern"), action("w", "Word"), action("e", "Confirm")),
+    row(
+      pattern && commandButton("p", "Pattern"),
+      commandButton("w", "Word"),
+      commandButton("e", "Confirm"),
+    ),
   );
 }
 
 function wordPair({ word, pattern_word: other, label, path, reason, confirmed }, index) {
-  const side = (text) => (text ? words(text) : h("span.muted", {}, "none"));
+  const side = (text) => (text ? words(text) : muted("none"));
   const properties = {
     class: confirmed && "good",
     disabled: !state.story.mayEdit,
     onclick: () => inTurn(() => relabelWord(index)),
   };
-  return h(
-    ".pair",
-    {},
-    h(
-      ".row.spread",
-      {},
-      h("span", {}, side(word), " → ", side(other)),
-      h("button.badge.label", properties, spoken(label)),
-    ),
-    h("p.evidence.muted", {}, path.length ? `WordNet: ${path.join(" › ")}` : reason),
-  );
+  const sides = h("span", {}, side(word), " → ", side(other));
+  const button = h("button.badge.label", properties, spoken(label));
+  const evidence = remark(path.length ? `WordNet: ${path.join(" › ")}` : reason);
+  return h(".pair", {}, h(".row.spread", {}, sides, button), evidence);
 }
 
 function chainCard(mention) {
+  const chip = (one) => {
+    const properties = { class: one === mention && "selected", onclick: () => select(one) };
+    return h("button.wording", properties, words(textOf(one.span)));
+  };
   const chain = chainOf(mention);
-  const chip = (one) =>
-    h(
-      "button.wording",
-      { class: one === mention && "selected", onclick: () => select(one) },
-      words(textOf(one.span)),
-    );
-  return card(
-    "Chain",
-    null,
+  const content =
     chain.length > 1
       ? h(".chips", {}, chain.map(chip))
-      : h("p.muted", {}, "No other mention names the same thing."),
-    h(".row", {}, action("c", "Change")),
-  );
+      : h("p.muted", {}, "No other mention names the same thing.");
+  return card("Chain", null, content, row(commandButton("c", "Change")));
 }
 
 function summaryCard() {
-  const total = Object.values(state.story.mentions).flat().length;
-  const isDone = total > 0 && !doubts("events").length && !doubts("participants").length;
-  const advice = isDone
-    ? "Every mention is confirmed."
-    : total
-      ? "Choose a mention, or press ↓ for the least certain one."
-      : "It has no mentions yet.";
-  return card(
-    "This story",
-    isDone && h("span.badge.good", {}, "Reviewed"),
-    h("p", {}, advice),
-    isDone && document.getElementById("next-story") && h(".row", {}, action("n", "Next story")),
-  );
+  const summary = (text, badge, ...more) => card("This story", badge, h("p", {}, text), more);
+  if (!allMentions().length) return summary("It has no mentions yet.");
+  if (allMentions().some(needsCheck))
+    return summary("Choose a mention, or press ↓ for the least certain one.");
+  const onward = document.getElementById("next-story") && row(commandButton("n", "Next story"));
+  return summary("Every mention is confirmed.", h("span.badge.good", {}, "Reviewed"), onward);
 }
 
 function impliedCard() {
-  const row = ([type, , probability]) =>
-    h(
-      ".choice",
-      { style: `--share: ${percent(probability)}` },
-      words(typeLabel(type, "events")),
-      h("span.muted", {}, percent(probability)),
-    );
-  return (
-    state.story.implied.length > 0 &&
-    card("Unsaid, but implied", null, h(".choices", {}, state.story.implied.map(row)))
-  );
+  const rows = state.story.implied.map(([type, , probability]) => {
+    const share = percent(probability);
+    const label = words(typeLabel(type, "events"));
+    return h(".choice", { style: `--share: ${share}` }, label, muted(share));
+  });
+  return rows.length > 0 && card("Unsaid, but implied", null, h(".choices", {}, rows));
 }
 
 function historyCard() {
-  const line = ({ author, deed, time }) =>
-    h("li", {}, h("b", {}, words(author)), " ", words(deed), h("span.muted", {}, ` · ${time}`));
-  return (
-    state.story.history.length > 0 &&
-    card("Corrections", null, h("ul.history", {}, state.story.history.map(line)))
+  const lines = state.story.history.map(({ author, deed, time }) =>
+    h("li", {}, h("b", {}, words(author)), " ", words(deed), muted(` · ${time}`)),
   );
+  return lines.length > 0 && card("Corrections", null, h("ul.history", {}, lines));
 }

@@ -1,8 +1,9 @@
-// The script's graph with an event a row, which stays legible in a narrow pane. The script's order
-// runs down the right, and the story's path down the left.
+// The view of the script's graph. It has an event a row, so it stays legible in a narrow pane.
+// The script's order runs down the right, and the story's path down the left.
 
-import { path, select, selected, state } from "./state.js";
-import { fill, h, words } from "./workbench.js";
+import { fill, h, words } from "../../loomcore/review/dom.js";
+import { select } from "./selection.js";
+import { path, selected, state } from "./state.js";
 
 const [MIN_ROW, MAX_ROW, GAP, PADDING] = [19, 32, 4, 8];
 const SIDE = 44;
@@ -60,7 +61,9 @@ export function drawPath(box, { events, edges, sequences }) {
     ),
     boxes,
   );
-  box.querySelector(".event.selected")?.scrollIntoView({ block: "nearest" });
+  // On a phone the pane shows every row, and it is the page that would scroll.
+  const scrolls = box.scrollHeight > box.clientHeight;
+  if (scrolls) box.querySelector(".event.selected")?.scrollIntoView({ block: "nearest" });
 }
 
 function eventBox([id, label, support], stops, current, style, sequences) {

@@ -1,5 +1,7 @@
-// The story, and what is selected in it. Offsets count code points, as on the server.
+// The state of the page: the story, and what is selected in it.
+// Offsets count code points, as on the server.
 
+/** A mention with less confidence than this is marked as doubtful. */
 export const DOUBT = 0.7;
 export const CLASSES = {
   events: {
@@ -25,10 +27,10 @@ export function set(changes) {
 export const same = (one, other) =>
   Boolean(one && other) && one[0] === other[0] && one[1] === other[1];
 export const textOf = ([start, end]) => state.characters.slice(Math.max(start, 0), end).join("");
+export const quoted = (span) => `“${textOf(span)}”`;
 export const mentions = (layer = state.layer) => state.story.mentions[layer];
+export const allMentions = () => Object.values(state.story.mentions).flat();
 export const selected = () => mentions().find((one) => same(one.span, state.span));
-export const select = (mention) =>
-  set({ layer: mention?.layer ?? state.layer, span: mention?.span ?? null });
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const spoken = (label) => label.replace(/^(non|co)_/, "$1-").replaceAll("_", " ");
 
@@ -42,13 +44,23 @@ export const chainOf = (mention) =>
     ? [mention]
     : mentions("participants").filter((one) => one.chain === mention.chain);
 
-/** The unconfirmed mentions, least certain first. */
+/** Tells whether the mention has this label, which is a `type` or else a `kind`. */
+export const hasLabel = (mention, { type, kind }) =>
+  type ? type === mention.type : kind === mention.kind;
+
+/** Tells whether something that a person confirmed has changed its meaning since. */
+export const isOutdated = (mention) => Boolean(mention.wasLabelled || mention.entailment?.outdated);
+
+export const needsCheck = (mention) => !mention.confirmed || isOutdated(mention);
+export const unconfirmed = () => mentions().filter((one) => !one.confirmed);
+
+/** Lists the mentions to check: the outdated ones, and then the least certain first. */
 export const doubts = (layer = state.layer) =>
   mentions(layer)
-    .filter((one) => !one.confirmed)
-    .sort((a, b) => a.confidence - b.confidence);
+    .filter(needsCheck)
+    .sort((a, b) => isOutdated(b) - isOutdated(a) || a.confidence - b.confidence);
 
-/** The events in the order told. Neighbouring mentions of one event make one stop. */
+/** Lists the events in the order told. Neighbouring mentions of one event make one stop. */
 export function path() {
   const stops = [];
   for (const mention of mentions("events").filter((one) => one.type)) {

@@ -1,21 +1,21 @@
-// The story's text, cut wherever a word or a mention starts or ends.
+// The view of the story's text, which is cut wherever a word or a mention starts or ends.
 
+import { fill, h, words } from "../../loomcore/review/dom.js";
+import { select, selectAt } from "./selection.js";
 import {
   chainOf,
   DOUBT,
+  isOutdated,
   labelOf,
   mentions,
   path,
   percent,
-  select,
   selected,
   set,
   state,
   textOf,
   typeLabel,
 } from "./state.js";
-import { selectAt } from "./walking.js";
-import { fill, h, words } from "./workbench.js";
 
 const covers = (outer, inner) => outer[0] <= inner[0] && inner[1] <= outer[1];
 
@@ -68,7 +68,7 @@ export function listenToMouse(box) {
   });
 }
 
-/** For each offset, the last of these things whose span holds it. */
+/** Gives, for each offset, the last of these things whose span holds it. */
 function byOffset(things) {
   const found = new Array(state.characters.length);
   for (const thing of things) found.fill(thing, ...thing.span);
@@ -85,6 +85,7 @@ function piece(span, under) {
     typed: mention?.type,
     confirmed: mention?.confirmed,
     doubtful: mention && mention.confidence < DOUBT,
+    outdated: mention && isOutdated(mention),
     related: under.related[span[0]],
     selected: state.span && covers(state.span, span),
   };
@@ -98,11 +99,8 @@ function tag(mention, stop) {
   if (mention.kind === "unrelated") return null;
   const label = mention.type ? labelOf(mention) : mention.kind;
   // Only a chain's first mention is tagged, or the narrator's pronouns would bury the rest.
-  if (
-    mention.layer === "participants" &&
-    chainOf(mention).find((one) => one.type === mention.type).span[1] < mention.span[1]
-  )
-    return null;
+  const isRepeat = (one) => one.type === mention.type && one.span[1] < mention.span[1];
+  if (mention.layer === "participants" && chainOf(mention).some(isRepeat)) return null;
   return h(
     "span.tag",
     { class: !mention.type && "untyped", title: label, onclick: () => select(mention) },

@@ -1,9 +1,12 @@
-// Moving the selection.
+// The ways in which the selection moves through the mentions.
 
-import { doubts, mentions, same, select, selected, set, state } from "./state.js";
+import { doubts, mentions, same, selected, set, state } from "./state.js";
 
 const after = (list, index, step) =>
   list.at((index < 0 && step < 0 ? -1 : index + step) % list.length);
+
+export const select = (mention) =>
+  set({ layer: mention?.layer ?? state.layer, span: mention?.span ?? null });
 
 export function walkText(step) {
   const list = mentions();
@@ -17,7 +20,7 @@ export function walkDoubts(step) {
   if (list.length) select(after(list, list.indexOf(selected()), step));
 }
 
-/** To the least certain mention that is left, in this layer or else in the other. */
+/** Selects the next mention to check, in this layer or else in the other. */
 export const toNextDoubt = () => select(doubts()[0] ?? doubts(otherLayer())[0]);
 
 export const otherLayer = () => (state.layer === "events" ? "participants" : "events");

@@ -1,48 +1,53 @@
-// The edits. Each acts on the selection.
+// The edits of a story. Each acts on the selection, and asks for what else it needs.
 
-import { ask, send } from "./server.js";
+import { choose } from "../../loomcore/review/dialogs.js";
+import { counted } from "../../loomcore/review/dom.js";
+import { notify } from "../../loomcore/review/notice.js";
+import { ask, send } from "../../loomcore/review/queue.js";
+import { toNextDoubt } from "./selection.js";
 import {
   CLASSES,
   chainOf,
-  doubts,
+  hasLabel,
   labelOf,
   mentions,
+  needsCheck,
   percent,
+  quoted,
   selected,
   set,
   spoken,
   state,
   textOf,
+  unconfirmed,
 } from "./state.js";
-import { toNextDoubt } from "./walking.js";
-import { choose, counted, notify } from "./workbench.js";
 
-const CONTEXT = 22;
+const CONTEXT_CHARACTERS = 22;
 
 const edit = (action, fields) => send("edit", { action, ...fields });
 const labelFields = ({ layer, span, type, kind }) => ({ layer, span, type, kind });
-const quoted = (span) => `“${textOf(span)}”`;
+const acceptAll = (some) => edit("accept", { labels: some.map(labelFields) });
 const context = ([start, end]) =>
-  `…${textOf([start - CONTEXT, end + CONTEXT]).replace(/\s+/g, " ")}…`;
+  `…${textOf([start - CONTEXT_CHARACTERS, end + CONTEXT_CHARACTERS]).replace(/\s+/g, " ")}…`;
 
 export async function accept() {
   const mention = selected();
-  if (mention.confirmed || (await edit("accept", { labels: [labelFields(mention)] })))
-    toNextDoubt();
+  // Of a confirmed mention, only an outdated entailment can be left to check.
+  const store = mention.confirmed ? confirmEntailment : () => acceptAll([mention]);
+  if (!needsCheck(mention) || (await store())) toNextDoubt();
 }
 
 export async function acceptRest() {
-  const labels = doubts().map(labelFields);
-  if (!(await edit("accept", { labels }))) return;
-  notify(`Accepted ${counted(labels.length, "mention")}. Z undoes it.`);
+  const rest = unconfirmed();
+  if (!(await acceptAll(rest))) return;
+  notify(`Accepted ${counted(rest.length, "mention")}. Z undoes it.`);
   toNextDoubt();
 }
 
 /** The mention stays selected, so that its new entailment can be checked. */
 export function relabel(label) {
   const mention = selected();
-  const isSame = label.type ? label.type === mention.type : label.kind === mention.kind;
-  if (isSame) return mention.confirmed || edit("accept", { labels: [labelFields(mention)] });
+  if (hasLabel(mention, label)) return mention.confirmed || acceptAll([mention]);
   return edit("retype", { layer: mention.layer, span: mention.span, ...label });
 }
 
