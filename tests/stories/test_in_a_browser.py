@@ -1,8 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from acquisition.services.scenarios import ensure_scenario
 from tests.stories.tales import TEA_STORIES, chains, labels, store_stories
 from tests.support.data import run_jobs
+from textmapping.models import Mapping
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
 expect.set_options(timeout=60_000)
@@ -89,3 +91,37 @@ def test_leaving_warns_while_corrections_wait_behind_a_slow_one(story, owner_pag
         page.evaluate("setTimeout(() => location.reload())")
     assert asked.value.type == "beforeunload"
     asked.value.dismiss()
+
+
+def test_slips_and_a_bad_network_change_nothing_twice(story, owner_page, live_server):
+    page, other = owner_page, ensure_scenario("baking a cake")
+    page.goto(f"{live_server.url}/admin/stories/{story.pk}/")
+    page.get_by_role("button", name="Accept", exact=True).dblclick()
+    press(page)
+    assert [words for words, label in labels(story).items() if "!" in label] == ["boiled"]
+
+    page.route("**/edit/*", lambda route: (route.fetch(), route.abort()), times=1)
+    page.keyboard.press("x")
+    expect(page.locator("#notice")).to_contain_text("can't be reached")
+    press(page)
+    expect(page.locator("#notice")).to_be_empty()
+    assert story.corrections.count() == 2
+
+    page.get_by_text("Change", exact=True).click()
+    page.get_by_label("Scenario").press("ArrowUp")
+    expect(page.get_by_label("Scenario")).to_have_value(str(other.pk))
+    assert Mapping.objects.get(story=story).story.scenario == story.scenario
+    page.get_by_role("button", name="Move the story").click()
+    expect(page.get_by_text("This story hasn't been mapped yet")).to_be_visible()
+    story.refresh_from_db()
+    assert story.scenario == other
+
+
+def test_on_a_phone_the_text_is_wide_and_in_view_with_the_buttons(story, owner_page, live_server):
+    page = owner_page
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto(f"{live_server.url}/admin/stories/{story.pk}/")
+    page.locator("#story").get_by_text("drank").click()
+    assert page.locator("#story").bounding_box()["width"] > 340
+    for part in ("#story", "#toolbar", "#inspector [aria-pressed=true]"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.95)

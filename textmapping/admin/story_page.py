@@ -1,7 +1,7 @@
 """The page of one story, and the requests that its JavaScript makes."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -11,9 +11,10 @@ from django.views.decorators.http import require_POST
 from acquisition.models import Scenario, Story
 from alignment.script.thinning import readable_count, strong_edges
 from loomcore.admin.pages import View, admin_page, render_page, user_of, whole_number
-from loomcore.admin.queue import read_edit
+from loomcore.admin.queue import once, read_edit, seen_by
 from loomcore.messages.refusal import Conflict, Refusal
 from textmapping.admin.document import Document, story_document
+from textmapping.corrections.edits import ACCEPT, parse_edit
 from textmapping.services import corrections
 from textmapping.services.overview import next_to_label_again, next_to_review
 from textmapping.services.permissions import MAY_CORRECT, MAY_VIEW
@@ -63,26 +64,26 @@ def patterns(request: HttpRequest, story: Story) -> Document:
 @require_POST
 @as_json
 def edit(request: HttpRequest, story: Story) -> Document:
-    seen, independent = whole_number(request.GET.get("seen"), "seen"), _is_independent(request)
-    user, asked = user_of(request), read_edit(request.body)
-    stored = corrections.correct(story, user, asked, seen=seen, independent=independent)
-    return {"story": _document(request, stored)}
+    seen, independent = seen_by(request), _is_independent(request)
+    user, asked = user_of(request), parse_edit(read_edit(request.body))
+    if asked.action != ACCEPT or independent:
+        corrections.warm_up(story)
+    store = partial(corrections.correct, story, user, asked, seen=seen, independent=independent)
+    return {"story": _document(request, once(request, store) or _stored(story.pk))}
 
 
 @admin_page(MAY_CORRECT)
 @require_POST
 @as_json
 def undo(request: HttpRequest, story: Story) -> Document:
-    stored, note = corrections.undo(story, user_of(request), independent=_is_independent(request))
-    return {"story": _document(request, stored), "note": note}
+    return _reverse(request, story, corrections.undo)
 
 
 @admin_page(MAY_CORRECT)
 @require_POST
 @as_json
 def redo(request: HttpRequest, story: Story) -> Document:
-    stored, note = corrections.redo(story, user_of(request), independent=_is_independent(request))
-    return {"story": _document(request, stored), "note": note}
+    return _reverse(request, story, corrections.redo)
 
 
 @admin_page(MAY_CORRECT)
@@ -94,6 +95,15 @@ def move(request: HttpRequest, story_id: int) -> HttpResponse:
         raise Http404
     corrections.move_story(_stored(story_id).row, scenario)
     return redirect("story", story_id)
+
+
+def _reverse(
+    request: HttpRequest, story: Story, reverse: Callable[..., tuple[StoredStory, str]]
+) -> Document:
+    corrections.warm_up(story)
+    store = partial(reverse, story, user_of(request), independent=_is_independent(request))
+    stored, note = once(request, store) or (_stored(story.pk), "")
+    return {"story": _document(request, stored), "note": note}
 
 
 def _stored(story_id: int) -> StoredStory:

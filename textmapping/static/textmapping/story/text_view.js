@@ -10,12 +10,15 @@ import {
   mentions,
   path,
   percent,
+  same,
   selected,
   set,
   state,
   textOf,
   typeLabel,
 } from "./state.js";
+
+let drawnSpan;
 
 const covers = (outer, inner) => outer[0] <= inner[0] && inner[1] <= outer[1];
 
@@ -52,7 +55,10 @@ export function drawText(box) {
       index + 1 < cuts.length && piece([cut, cuts[index + 1]], under),
     ]),
   );
-  box.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
+  // On a phone this scrolls the page, which an edit further down must not do.
+  if (!same(state.span, drawnSpan))
+    box.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
+  drawnSpan = state.span;
 }
 
 /** Dragging over words selects them, ready to be added as a mention. */
