@@ -24,7 +24,8 @@ pytestmark = [pytest.mark.english, pytest.mark.django_db(transaction=True)]
 PHONE = {"width": 390, "height": 800}
 LONG_WORD = "Teewasserkocherentkalkungsmittelnachfüllpackungsöffner"
 # The script's table and the rows of tabs are meant to scroll sideways.
-OUT_OF_REACH = """() => [...document.querySelectorAll("#main :is(a, button, select, input, summary)")]
+OUT_OF_REACH = """() =>
+  [...document.querySelectorAll("#main :is(a, button, select, input, summary)")]
   .filter((one) => one.checkVisibility() && !one.closest("[data-pane], nav, svg, thead"))
   .filter((one) => one.getBoundingClientRect().right > innerWidth + 1)
   .map((one) => one.textContent.trim() || one.name)"""
@@ -104,7 +105,7 @@ def test_no_role_is_offered_a_link_or_a_button_that_it_may_not_use(study, person
         for target, fields in buttons.values():
             if status_of_trial(client, target, fields) > 400:
                 refused.append(f"POST {target}")
-        assert (role, refused) == (role, [])
+        assert not refused, role
         assert len(pages) > 20 and buttons
 
 
@@ -133,5 +134,5 @@ def test_no_page_is_wider_than_a_phone(study, admin_client, owner_page, live_ser
     page.locator("[name=files]").set_input_files(file)
     page.get_by_text("Would add").wait_for()
     measure("the import's preview")
-    assert too_wide == {}
+    assert not too_wide, too_wide
     assert len(pages) > 30

@@ -100,12 +100,15 @@ def test_slips_and_a_bad_network_change_nothing_twice(story, owner_page, live_se
     press(page)
     assert [words for words, label in labels(story).items() if "!" in label] == ["boiled"]
 
-    page.route("**/edit/*", lambda route: (route.fetch(), route.abort()), times=1)
+    page.context.set_offline(True)
     page.keyboard.press("x")
     expect(page.locator("#notice")).to_contain_text("can't be reached")
+    page.context.set_offline(False)
     press(page)
     expect(page.locator("#notice")).to_be_empty()
-    assert story.corrections.count() == 2
+    page.route("**/undo/*", lambda route: (route.fetch(), route.abort()), times=1)
+    press(page, "z")
+    assert (labels(story)["boiled"], labels(story)["drank"]) == ("e1!", "e5")
 
     page.get_by_text("Change", exact=True).click()
     page.get_by_label("Scenario").press("ArrowUp")

@@ -27,7 +27,7 @@
     const { target: form, submitter, timeStamp } = submit;
     const setting = (name) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name);
     if (submit.defaultPrevented || setting("method") !== "post") return;
-    const request = JSON.stringify([setting("action"), ...new FormData(form, submitter)]);
+    const request = JSON.stringify([setting("action"), [...new FormData(form, submitter)].sort()]);
     const isRepeat = request === lastSent?.request && timeStamp < lastSent.until;
     if (isRepeat) submit.preventDefault();
     else lastSent = { request, until: timeStamp + REPEAT_MILLISECONDS };
