@@ -19,7 +19,7 @@ MAX_NEW_SHARE_FOR_ENOUGH = 0.05
 MAX_NEW_SHARE_FOR_NEARLY = 0.1
 MIN_SEQUENCES_FOR_A_PLATEAU = 50
 HIDDEN_SEQUENCES = 1.0
-"""Induction files some steps of rare events under others: about this many sequences' worth."""
+"""Induction files about this many sequences' worth of rare events' steps under other events."""
 
 
 class Sufficiency(StrEnum):

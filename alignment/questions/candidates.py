@@ -20,7 +20,7 @@ RIVALS = 3
 """How many other events each group is set against."""
 WEIGHT_OF_CHANCE = 0.5
 NEARNESS_POWER = 4
-"""What was decided about a step says much about close ones, and next to nothing about others."""
+"""Nearness is raised to this power, as a decision says much only about very close steps."""
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 BIAS = "bias"
 

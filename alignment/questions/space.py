@@ -23,7 +23,7 @@ MAX_STEMS = 500
 MAX_VERBS = 100
 WEIGHT_OF_WORDS = 0.4
 WEIGHT_OF_VERB = 0.8
-"""Sentence vectors follow the nouns, so "get a bowl" lies too close to "fill the bowl"."""
+"""The verb is added because sentence vectors put "get a bowl" too close to "fill the bowl"."""
 WEIGHT_OF_CONTEXT = 0.4
 PLACES = np.linspace(0, 1, 8, dtype=np.float32)
 PLACE_WIDTH = 0.25

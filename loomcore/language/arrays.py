@@ -48,5 +48,5 @@ def one_thread() -> AbstractContextManager[object]:
 
 @lru_cache(1)
 def _thread_pools(_modules_loaded: int) -> ThreadpoolController:
-    """Finding the pools takes milliseconds, and only an import can add one."""
+    """Finds the pools, which takes milliseconds. They are kept until an import may add one."""
     return ThreadpoolController()

@@ -28,7 +28,7 @@ class LabelledMention(NamedTuple):
     mention: EventMention
     entailment: Entailment
     identity_with_one_step: float
-    """The chance that its verb is identical, were one of its event's steps drawn at random."""
+    """The chance that its verb is identical to that of a random step of its event."""
 
 
 @dataclass(frozen=True)

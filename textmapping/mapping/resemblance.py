@@ -31,7 +31,7 @@ class KernelClassifier:
     """Kernel ridge regression on labels. A score is near 1 for the label of like examples.
 
     scikit-learn's KernelRidge does the same, but importing it takes 0.8 s, and the whole of
-    `scriptloom map` takes under 5 s for 20 stories.
+    `scriptloom map` takes 5 s for 19 stories.
     """
 
     def __init__(

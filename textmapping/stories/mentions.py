@@ -62,7 +62,7 @@ class ParticipantMention(Mention):
     """A mention that ends with its head word."""
 
     chain: int | None = None
-    """The mentions of one story that share a number name the same thing."""
+    """The number of its coreference chain. A story's mentions that share it name one thing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +85,7 @@ class MappedStory:
     participants: tuple[ParticipantMention, ...] = ()
     implied: tuple[ImpliedEvent, ...] = ()
     parse: ParsedStory | None = field(default=None, compare=False, repr=False)
-    """The mapper leaves its parse here. Stories read from files have none."""
+    """The parse that the mapper made. Stories read from files have none."""
 
     @property
     def is_labelled(self) -> bool:

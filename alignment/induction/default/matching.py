@@ -12,7 +12,10 @@ from loomcore.language.arrays import Floats, unit
 SHARPNESS = 24.0
 SELF_MATCH = 0.5
 NO_MATCH_RANGE = (0.3, 0.42)
-"""Unrelated sequences must not match, and many copies must not hide the real paraphrases."""
+"""The bounds of the similarity that counts as a match.
+
+Unrelated sequences must not match, and many copies must not hide the real paraphrases.
+"""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ SHARPNESS = 10.0
 SIZE_WEIGHT = 0.5
 OFF_TOPIC_COSINE = 0.2
 TEMPERING = 0.58
-"""Raw probabilities are too sure, since each step helped to form its event."""
+"""Probabilities are raised to this power. They are too sure, as each step shaped its event."""
 
 
 class Profile:
