@@ -1,3 +1,5 @@
+"""The alignment app, which registers its job, crowd tasks and permissions when Django starts."""
+
 from django.apps import AppConfig
 
 
@@ -5,14 +7,17 @@ class AlignmentConfig(AppConfig):
     name = "alignment"
 
     def ready(self) -> None:
-        from acquisition.signals import contributor_erased
+        from acquisition import signals
         from alignment import crowd
-        from alignment.services import erasure
-        from alignment.services.alignments import ALIGN
+        from alignment.services import alignments, erasure
         from alignment.services.permissions import MAY_ALIGN, grant_to_roles
         from loomcore.jobs import kinds
 
-        kinds.register(ALIGN, "alignment.services.alignments.align", permission=MAY_ALIGN)
+        kinds.register(
+            alignments.ALIGN, "alignment.services.alignments.align", permission=MAY_ALIGN
+        )
         crowd.register()
-        contributor_erased.connect(erasure.after_erasure)
+        signals.answer_stored.connect(alignments.after_answer)
+        signals.inclusion_changed.connect(alignments.after_change)
+        signals.contributor_erased.connect(erasure.after_erasure)
         grant_to_roles()

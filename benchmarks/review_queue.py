@@ -7,15 +7,16 @@ SCRIPTLOOM_CORPORA names the folder that holds `bench/` and `descript/`.
 
 import time
 from collections.abc import Container, Iterator, Sequence
+from itertools import count
 from typing import Annotated
 
 import numpy as np
 import typer
 
-from alignment.decisions.working import Working
+from alignment.decisions.realignment import realign
+from alignment.decisions.working import WorkingScript
 from alignment.induction.pipeline import induce_script
 from alignment.questions.candidates import Weights
-from alignment.questions.carrying import carry_spread
 from alignment.questions.evaluation import QuestionOrder, simulate
 from alignment.questions.question import Question
 from alignment.questions.queue import Queue
@@ -44,7 +45,7 @@ class ReviewRun:
         self.curve = [self._score(trial.script)]
         """B-cubed F1 after each number of answers. It stays level once the questions run out."""
         self.milliseconds: list[float] = []
-        self._last = Working(trial.script)
+        self._last = WorkingScript(trial.script)
         states = simulate(trial.script, trial.space, trial.reviewer, weights, ask)
         for _ in range(answers):
             start = time.process_time()
@@ -56,7 +57,10 @@ class ReviewRun:
         """Score a realignment with the decisions alone, and with what they spread."""
         sequences = self.trial.case.sequences
         script = induce_script(sequences, load_encoder(), constraints=self._last.constraints)
-        return [self._score(script), self._score(carry_spread(self._last, script))]
+        found = induce_script(sequences, load_encoder(), hints=self._last.constraints)
+        serials = count(1)
+        spread = realign(self._last, self._last, found, lambda _: f"new{next(serials)}")
+        return [self._score(script), self._score(spread)]
 
     def _score(self, script: Script) -> float:
         return score_script(script, self.trial.case.sequences).bcubed_f1

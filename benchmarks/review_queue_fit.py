@@ -14,7 +14,7 @@ from itertools import islice
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from alignment.decisions.working import Working
+from alignment.decisions.working import WorkingScript
 from alignment.induction.grouping import UNASSIGNED
 from alignment.induction.pipeline import induce_script
 from alignment.questions.candidates import BIAS, WEIGHTS_FILE, Change, Weights
@@ -60,7 +60,7 @@ class ReviewTrial:
     @cached_property
     def lessons(self) -> list[Lesson]:
         answered = islice(simulate(self.script, self.space, self.reviewer, UNFITTED), ANSWERS)
-        states = [Working(self.script), *answered][::ANSWERS_BETWEEN_LESSONS]
+        states = [WorkingScript(self.script), *answered][::ANSWERS_BETWEEN_LESSONS]
         labels = np.array([self.reviewer.label([step]) or "" for step in self.space.keys])
         gold = (labels[:, None] == np.unique(labels[labels != ""])).astype(np.float32)
         return [_lesson(Queue(working, self.space, UNFITTED), gold) for working in states]

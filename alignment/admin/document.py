@@ -5,8 +5,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from alignment.decisions.doubt import DOUBTFUL_BELOW, confident_events
-from alignment.decisions.working import Working
+from alignment.decisions.working import DOUBTFUL_BELOW, WorkingScript, confident_events
 from alignment.formats.drawing import draw_bare
 from alignment.models import Decision
 from alignment.script import thinning
@@ -19,16 +18,16 @@ RECENT_LINES = 5
 
 def review_document(review: Review, user: User) -> dict[str, Any]:
     working, script, history = review.working, review.script, review.history
-    branch, rulings = history.branch, working.rulings
+    branch, decisions = history.branch, working.decisions
     is_open = branch is None or branch.is_open_to(user)
-    checked = rulings.checked | rulings.left_out.keys()
+    checked = decisions.checked | decisions.left_out
     undo, redo = (review.log.next_reversal(kind, user).edit for kind in (Kind.UNDO, Kind.REDO))
     return {
         "state": review.state,
         "mayEdit": is_open and user.has_perm(MAY_EDIT),
         "undo": undo and undo.summary,
         "redo": redo and redo.summary,
-        "recent": [_line(line, user) for line in history.lines[-RECENT_LINES:]],
+        "recent": [_line(line, user) for line in reversed(review.lines[:RECENT_LINES])],
         "doubtfulBelow": DOUBTFUL_BELOW,
         "confident": [event.id for event in confident_events(working)],
         "events": [
@@ -46,7 +45,7 @@ def review_document(review: Review, user: User) -> dict[str, Any]:
             for key, (s, event) in working.places.items()
         ],
         "edges": [[edge.before, edge.after, edge.count] for edge in script.edges],
-        "decidedOrders": working.decided_orders,
+        "decidedOrders": script.fixed_orders,
         "alternatives": script.alternatives,
         "participants": [
             {"id": role.id, "label": role.label, "nouns": role.nouns, "events": role.events}
@@ -55,15 +54,13 @@ def review_document(review: Review, user: User) -> dict[str, Any]:
     }
 
 
-def graph_document(working: Working, query: Mapping[str, Any]) -> dict[str, Any]:
+def graph_document(working: WorkingScript, query: Mapping[str, Any]) -> dict[str, Any]:
     """`rare` and `weak` are the least support of an event and the least count of an edge."""
-    script, decided = working.script, working.decided_orders
+    script = working.script
     rare = _slider(query.get("rare"), thinning.readable_support(script))
     shown = thinning.without_rare_events(script, rare)
     weak = _slider(query.get("weak"), thinning.readable_count(shown))
-    strong = thinning.strong_edges(shown, weak)
-    kept = (edge for edge in shown.edges if (edge.before, edge.after) in decided)
-    edges = list(dict.fromkeys((*strong, *kept)))
+    edges = thinning.strong_edges(shown, weak)
     return {
         "svg": draw_bare(shown, edges),
         "rare": rare,

@@ -24,7 +24,7 @@ VERSIONS_A_PAGE = 15
 def history(request: HttpRequest, scenario: Scenario) -> HttpResponse:
     if not (review := load_review(scenario)):
         return redirect("script", scenario.pk)
-    lines = Paginator(review.history.lines[::-1], LINES_A_PAGE).get_page(request.GET.get("page"))
+    lines = Paginator(review.lines, LINES_A_PAGE).get_page(request.GET.get("page"))
     in_force = {line.number for line in review.history.in_force}
     labels = review.labels
     rows = [
@@ -65,7 +65,8 @@ def changes(request: HttpRequest, scenario: Scenario) -> HttpResponse:
 @scenario_action(MAY_EDIT)
 def restore(request: HttpRequest, scenario: Scenario, number: int) -> None:
     version = get_object_or_404(scenario.versions, number=number)
-    copy = versions.restore_version(version, user_of(request))
+    seen = whole_number(request.POST.get("seen"), "seen")
+    copy = versions.restore_version(version, user_of(request), seen=seen)
     messages.success(
         request, f"Restored version {number}. The script before that is version {copy.number - 1}."
     )

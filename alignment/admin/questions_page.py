@@ -14,7 +14,7 @@ from acquisition.corpus.records import StepKey
 from acquisition.models import Scenario
 from alignment.admin.layout import chosen_pass, render_tab, scenario_page, script_url
 from alignment.decisions.statements import Keys
-from alignment.decisions.working import Working
+from alignment.decisions.working import WorkingScript
 from alignment.models import Branch
 from alignment.questions.question import Question
 from alignment.script.structure import Event
@@ -117,7 +117,7 @@ class QuestionsTab:
         return f"skipped-questions-{self.scenario.pk}-{self.branch.pk if self.branch else 0}"
 
 
-def _shown(question: Question, working: Working) -> dict[str, Any]:
+def _shown(question: Question, working: WorkingScript) -> dict[str, Any]:
     """Lay the question out. Its buttons carry whole edits about the very steps on screen."""
     in_context = _examples_from(working, {step.sequence for step in question.left + question.right})
 
@@ -133,7 +133,7 @@ def _shown(question: Question, working: Working) -> dict[str, Any]:
     }
 
 
-def _examples_from(working: Working, sequences: set[str]) -> Callable[[StepKey], Example]:
+def _examples_from(working: WorkingScript, sequences: set[str]) -> Callable[[StepKey], Example]:
     steps = defaultdict(list)
     for key in sorted(key for key in working.places if key.sequence in sequences):
         steps[key.sequence].append(key)

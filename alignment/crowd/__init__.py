@@ -3,10 +3,9 @@
 
 def register() -> None:
     """Gives the tasks and panels to the campaigns. It is called once, when the app is ready."""
-    from acquisition import signals
     from acquisition.campaigns import tasks
     from acquisition.services.campaigns import progress
-    from alignment.crowd import dashboard, refreshing
+    from alignment.crowd import dashboard
     from alignment.crowd.link_task import LinkTask
     from alignment.crowd.pair_task import PairTask
 
@@ -14,5 +13,3 @@ def register() -> None:
     tasks.register(PairTask())
     progress.register(dashboard.pair_scores_panel)
     progress.register(dashboard.saturation_panel)
-    signals.answer_stored.connect(refreshing.after_answer)
-    signals.inclusion_changed.connect(refreshing.after_change)

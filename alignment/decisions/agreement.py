@@ -4,23 +4,28 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions import edits
 from alignment.decisions.comparison import later_events
-from alignment.decisions.lineage import match
-from alignment.decisions.working import Working
-from alignment.script.constraints import Before, Unordered
+from alignment.decisions.realignment import match
+from alignment.decisions.working import WorkingScript
+from alignment.script.constraints import Before
 from alignment.script.structure import Description, Event
+
+Cell = tuple[str | None, str | None]
+"""The ids of a step's event in each of the two passes."""
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class ReviewersChoice:
     """What one reviewer did."""
 
     words: str
-    edit: edits.SingleEdit
-    """Makes the shared script follow it."""
+    edit: edits.Edit
+    """This makes the shared script follow it."""
     is_followed: bool
 
 
@@ -30,73 +35,85 @@ class Point:
 
     topic: str
     steps: list[Description]
-    choices: tuple[Choice, Choice]
+    choices: tuple[ReviewersChoice, ReviewersChoice]
     is_agreed: bool
 
 
-class Pass:
+class CommonEvent(NamedTuple):
+    """An event that both reviewers have."""
+
+    theirs: tuple[Event, Event]
+    steps: list[StepKey]
+    """The steps that both put in it."""
+    shared: Event | None
+    """The same event in the shared script, unless only the reviewers made it."""
+
+    @property
+    def label(self) -> str:
+        return (self.shared or self.theirs[0]).label
+
+    @property
+    def agreed_label(self) -> str | None:
+        one, other = self.theirs
+        return _given_label(one) if one.label == other.label else None
+
+
+class PassScript:
     """One reviewer's script, seen from the shared one."""
 
-    def __init__(self, working: Working, shared: Working) -> None:
+    def __init__(self, working: WorkingScript, shared: WorkingScript) -> None:
         self.working, self._shared = working, shared
         self.homes = working.homes
         self.events = {event.id: event for event in working.script.events}
-        self.in_shared = match(shared.homes, self.homes, {})
-        self.from_shared = {theirs: self.events[own] for own, theirs in self.in_shared.items()}
-        self._later = later_events(working.script)
+        self.later = later_events(working.script)
+        # An event that has kept its id is the same one, even if most of its steps have left.
+        stayed = (step for step, _ in self.homes.items() & shared.homes.items())
+        self.in_shared = match(shared.homes, self.homes, dict.fromkeys(stayed, len(self.homes)))
 
-    def placing(self, steps: list[StepKey]) -> Choice:
-        places = {event and event.id for _, event in map(self._shared.places.__getitem__, steps)}
+    def placement(self, steps: list[StepKey], *, with_label: bool) -> ReviewersChoice:
+        places = set(map(self._shared.homes.get, steps))
         if not (event := self.working.places[steps[0]][1]):
-            return Choice("not part of the script", edits.LeaveOut(steps=steps), places == {None})
+            edit = edits.LeaveOut(steps=steps)
+            return ReviewersChoice("not part of the script", edit, places == {None})
         target = self.in_shared.get(event.id)
-        label = None if target else _given_label(event)
+        label = _given_label(event) if with_label and not target else None
         move = edits.Move(steps=steps, event=target, label=label)
-        return Choice(f'in "{event.label}"', move, target is not None and places == {target})
+        return ReviewersChoice(f'in "{event.label}"', move, bool(target) and places == {target})
 
-    def naming(self, event: Event) -> Choice:
-        label = _given_label(own := self.from_shared[event.id])
-        edit = edits.Rename(event=event.id, label=label)
-        return Choice(f'"{own.label}"', edit, label == _given_label(event))
-
-    def ordering(self, one: Event, other: Event, shared_later: dict[str, set[str]]) -> Choice:
-        for first, second in ((one, other), (other, one)):
-            if self.from_shared[second.id].id in self._later[self.from_shared[first.id].id]:
-                edit = edits.Order(first=first.id, second=second.id)
-                return Choice(f'"{first.label}" first', edit, second.id in shared_later[first.id])
-        is_free = other.id not in shared_later[one.id] and one.id not in shared_later[other.id]
-        return Choice(
-            "either order", edits.Order(kind="unorder", first=one.id, second=other.id), is_free
-        )
-
-    def ordered_pairs(self) -> Iterator[frozenset[str | None]]:
-        """Those whose order the reviewer decided in this pass."""
-        inherited = {ruling.name for ruling in self.working.in_base}
-        for order in self.working.constraints:
-            if isinstance(order, Before | Unordered) and order.name not in inherited:
-                yield frozenset(
-                    self.in_shared.get(self.homes[s]) for s in (order.first, order.second)
-                )
+    @cached_property
+    def decided_pairs(self) -> set[frozenset[str]]:
+        """Each two events whose order the reviewer has decided in this pass."""
+        base, pairs = self.working.base, set()
+        later = later_events(base)
+        for order in self.working.decisions.ordered(self.homes):
+            first, second = self.homes[order.first], self.homes[order.second]
+            if isinstance(order, Before):
+                is_inherited = (first, second) in base.fixed_orders
+            else:
+                is_inherited = {first, second} <= later.keys() and _is_free(later, first, second)
+            if not is_inherited:
+                pairs.add(frozenset((first, second)))
+        return pairs
 
 
 class Agreement:
-    def __init__(self, one: Working, other: Working, shared: Working) -> None:
+    """The comparison of two passes with each other and with the shared script."""
+
+    def __init__(self, one: WorkingScript, other: WorkingScript, shared: WorkingScript) -> None:
         self._shared = shared
-        self._passes = Pass(one, shared), Pass(other, shared)
-        self._start = Pass(Working(one.base), shared)
-        self._cells: dict[tuple[str | None, str | None], list[StepKey]] = defaultdict(list)
+        self._passes = PassScript(one, shared), PassScript(other, shared)
+        self._start = PassScript(WorkingScript(one.base), shared)
+        self._cells: dict[Cell, list[StepKey]] = defaultdict(list)
         for step in shared.places:
             if step in one.places and step in other.places:
-                self._cells[
-                    self._passes[0].homes.get(step), self._passes[1].homes.get(step)
-                ].append(step)
-        twins = match(self._passes[1].homes, self._passes[0].homes, {})
-        self._alike = {(None, None), *twins.items()}
+                self._cells[one.homes.get(step), other.homes.get(step)].append(step)
+        self._twins = match(other.homes, one.homes, {})
+        self._alike = {(None, None), *self._twins.items()}
         self.step_count = sum(map(len, self._cells.values()))
 
     @property
     def share_alike(self) -> float:
-        """Of the steps, those in matching events or left out by both."""
+        """The share of the steps that stand in matching events, or that both left out."""
         alike = sum(len(steps) for cell, steps in self._cells.items() if cell in self._alike)
         return alike / max(self.step_count, 1)
 
@@ -117,17 +134,31 @@ class Agreement:
     def common_edits(self) -> list[edits.SingleEdit]:
         """What both did and the shared script lacks. What neither touched stays as it is there."""
         agreed = (point.choices[0] for point in self._points if point.is_agreed)
-        return [choice.edit for choice in agreed if not choice.is_followed]
+        # The placements come first and make the new events, so an order needs only its last part.
+        return [edits.parts_of(choice.edit)[-1] for choice in agreed if not choice.is_followed]
 
     @cached_property
     def _points(self) -> list[Point]:
-        return [*self._placings(), *self._namings(), *self._orderings()]
+        return [*self._placements(), *self._labels(), *self._orders()]
 
-    def _placings(self) -> Iterator[Point]:
+    @cached_property
+    def _common_events(self) -> dict[Cell, CommonEvent]:
+        """The common events, but for old ones that the shared script no longer has."""
         one, other = self._passes
+        shared = {event.id: event for event in self._shared.script.events}
+        common: dict[Cell, CommonEvent] = {}
+        for id, event in one.events.items():
+            cell = id, self._twins.get(id)
+            if cell[1] and (steps := self._cells.get(cell)):
+                counterpart = shared.get(one.in_shared.get(id, ""))
+                if counterpart or not set(cell) <= self._start.events.keys():
+                    common[cell] = CommonEvent((event, other.events[cell[1]]), steps, counterpart)
+        return common
+
+    def _placements(self) -> Iterator[Point]:
         for cell, steps in sorted(self._cells.items(), key=lambda pair: -len(pair[1])):
             if is_agreed := cell in self._alike:
-                target = one.in_shared.get(cell[0], "a new event") if cell[0] else None
+                target = self._passes[0].in_shared.get(cell[0], "a new event") if cell[0] else None
                 steps = [
                     step
                     for step in steps
@@ -135,36 +166,68 @@ class Agreement:
                     and {self._start.homes.get(step)} != {*cell}
                 ]
             if steps:
+                common = self._common_events.get(cell)
+                with_label = bool(common and common.agreed_label) or not is_agreed
+                one, other = (each.placement(steps, with_label=with_label) for each in self._passes)
                 shown = [self._shared.places[step][0] for step in steps]
-                yield Point("", shown, (one.placing(steps), other.placing(steps)), is_agreed)
+                yield Point("", shown, (one, other), is_agreed)
 
-    def _namings(self) -> Iterator[Point]:
-        one, other = self._passes
-        for event in self._events_of_both().values():
-            theirs = one.from_shared[event.id], other.from_shared[event.id]
-            at_start = self._start.events.get(theirs[0].id)
-            if {*map(_given_label, theirs)} != {_given_label(at_start) if at_start else None}:
-                choices = one.naming(event), other.naming(event)
-                is_agreed = theirs[0].label == theirs[1].label
+    def _labels(self) -> Iterator[Point]:
+        for event in self._common_events.values():
+            one, other = event.theirs
+            at_start = self._start.events.get(one.id) or self._start.events.get(other.id)
+            is_agreed = one.label == other.label
+            is_changed = {*map(_given_label, event.theirs)} != {at_start and _given_label(at_start)}
+            # A new event's agreed label comes with its placement.
+            if is_changed and (event.shared or not is_agreed):
+                choices = _label_choice(event, one), _label_choice(event, other)
                 yield Point(f'The label of "{event.label}"', [], choices, is_agreed)
 
-    def _orderings(self) -> Iterator[Point]:
-        one, other = self._passes
-        events, later = self._events_of_both(), later_events(self._shared.script)
-        for pair in dict.fromkeys([*one.ordered_pairs(), *other.ordered_pairs()]):
-            if len(ends := [event for event in events.values() if event.id in pair]) == 2:
-                first, second = ends
-                choices = one.ordering(first, second, later), other.ordering(first, second, later)
-                topic = f'The order of "{first.label}" and "{second.label}"'
-                yield Point(topic, [], choices, choices[0].edit == choices[1].edit)
+    def _orders(self) -> Iterator[Point]:
+        later = later_events(self._shared.script)
+        for one, other in combinations(self._common_events.values(), 2):
+            if any(
+                {one.theirs[side].id, other.theirs[side].id} in each.decided_pairs
+                for side, each in enumerate(self._passes)
+            ):
+                first, second = (self._order_choice(side, one, other, later) for side in (0, 1))
+                topic = f'The order of "{one.label}" and "{other.label}"'
+                yield Point(topic, [], (first, second), first.edit == second.edit)
 
-    def _events_of_both(self) -> dict[str, Event]:
-        events = self._shared.script.events
-        return {e.id: e for e in events if all(e.id in one.from_shared for one in self._passes)}
+    def _order_choice(
+        self, side: int, one: CommonEvent, other: CommonEvent, shared_later: dict[str, set[str]]
+    ) -> ReviewersChoice:
+        later = self._passes[side].later
+        if one.theirs[side].id in later[other.theirs[side].id]:
+            one, other = other, one
+        is_free = _is_free(later, one.theirs[side].id, other.theirs[side].id)
+        words = "either order" if is_free else f'"{one.label}" first'
+        first, second = (each.shared.id if each.shared else each.steps[0] for each in (one, other))
+        order = edits.Order(kind="unorder" if is_free else "order", first=first, second=second)
+        if isinstance(first, str) and isinstance(second, str):
+            holds = (
+                _is_free(shared_later, first, second) if is_free else second in shared_later[first]
+            )
+            return ReviewersChoice(words, order, holds)
+        missing = (each for each in (one, other) if not each.shared)
+        moves = [edits.Move(steps=each.steps, label=each.agreed_label) for each in missing]
+        return ReviewersChoice(words, edits.Batch(edits=[*moves, order]), False)
+
+
+def _label_choice(event: CommonEvent, own: Event) -> ReviewersChoice:
+    label, words = _given_label(own), f'"{own.label}"'
+    if not event.shared:
+        return ReviewersChoice(words, edits.Move(steps=event.steps, label=label), False)
+    rename = edits.Rename(event=event.shared.id, label=label)
+    return ReviewersChoice(words, rename, label == _given_label(event.shared))
+
+
+def _is_free(later: dict[str, set[str]], one: str, other: str) -> bool:
+    return other not in later[one] and one not in later[other]
 
 
 def _given_label(event: Event) -> str | None:
-    """A label from a step must not get into a decision, which holds no step's text."""
+    """The label if a reviewer gave it. One from a step must not get into a decision."""
     return event.label if event.label_source is None else None
 
 

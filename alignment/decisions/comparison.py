@@ -18,6 +18,8 @@ class Flow:
 
 @dataclass(frozen=True)
 class Changes:
+    """The differences between an old and a new script."""
+
     added: list[Event]
     removed: list[Event]
     merged: list[tuple[Event, Event]]
@@ -97,7 +99,7 @@ def compare(old: Script, new: Script) -> Changes:
 
 
 def later_events(script: Script) -> dict[str, set[str]]:
-    """For each event, all that a path leads to."""
+    """For each event, the ids of the events that a path leads to."""
     following: dict[str, list[Edge]] = defaultdict(list)
     for edge in script.edges:
         following[edge.before].append(edge)

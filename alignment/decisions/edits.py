@@ -1,4 +1,4 @@
-"""What a reviewer can ask for. Each edit is plain JSON too, a step being [sequence, position]."""
+"""The edits that a reviewer can ask for. In their JSON, a step is [sequence, position]."""
 
 from collections.abc import Iterable
 from typing import Annotated, Literal
@@ -31,12 +31,12 @@ Steps = Annotated[AnySteps, Field(min_length=1)]
 Events = Annotated[list[str], Field(fail_fast=True), AfterValidator(_once_each)]
 
 
-class Shape(BaseModel):
+class EditShape(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
-class Move(Shape):
-    """Into an event, or with none into a new one."""
+class Move(EditShape):
+    """Moves steps into an event, or with none into a new one."""
 
     kind: Literal["move"] = "move"
     steps: Steps
@@ -44,22 +44,22 @@ class Move(Shape):
     label: Words | None = None
 
 
-class Suggest(Shape):
-    """A move that binds no realignment. It passes over steps that a decision has placed."""
+class Suggest(EditShape):
+    """Moves steps beside another without binding them. It passes over decided steps."""
 
     kind: Literal["suggest"] = "suggest"
     steps: Steps
     beside: StepKey
 
 
-class Merge(Shape):
-    """The first event keeps its id."""
+class Merge(EditShape):
+    """Makes one event of several. The first keeps its id and its label."""
 
     kind: Literal["merge"] = "merge"
     events: Annotated[list[str], Field(min_length=2, fail_fast=True)]
 
 
-class Split(Shape):
+class Split(EditShape):
     """These steps of the event become a new one, and the others stay together."""
 
     kind: Literal["split"] = "split"
@@ -68,22 +68,22 @@ class Split(Shape):
     label: Words | None = None
 
 
-class Rename(Shape):
-    """With no label, the event takes one from its steps again."""
+class Rename(EditShape):
+    """Gives an event a label. With none, it takes one from its steps again."""
 
     kind: Literal["rename"] = "rename"
     event: str
     label: Words | None
 
 
-class AddEvent(Shape):
-    """An event that has no steps yet."""
+class AddEvent(EditShape):
+    """Adds an event that has no steps yet."""
 
     kind: Literal["add_event"] = "add_event"
     label: Words
 
 
-class LeaveOut(Shape):
+class LeaveOut(EditShape):
     """These steps and events are not part of the script."""
 
     kind: Literal["leave_out"] = "leave_out"
@@ -91,7 +91,7 @@ class LeaveOut(Shape):
     events: Events = []
 
 
-class SecondEvent(Shape):
+class SecondEvent(EditShape):
     """These steps also hold this event, or with none only their own."""
 
     kind: Literal["second_event"] = "second_event"
@@ -99,13 +99,15 @@ class SecondEvent(Shape):
     event: str | None = None
 
 
-class Order(Shape):
+class Order(EditShape):
+    """Puts two events in order, or in either order. Each is given by its id or by a step of it."""
+
     kind: Literal["order", "unorder"] = "order"
-    first: str
-    second: str
+    first: str | StepKey
+    second: str | StepKey
 
 
-class Confirm(Shape):
+class Confirm(EditShape):
     """These events are right as they are, and these steps are right where they are."""
 
     kind: Literal["confirm"] = "confirm"
@@ -113,29 +115,29 @@ class Confirm(Shape):
     steps: AnySteps = []
 
 
-class Accept(Shape):
+class Accept(EditShape):
     """Confirms these events unread. It binds only the steps that the method is sure of."""
 
     kind: Literal["accept"] = "accept"
     events: Events
 
 
-class Answer(Shape):
-    """Whether two lots of steps are one event. It binds these steps only; the left ones move."""
+class Answer(EditShape):
+    """Says whether two lots of steps are one event. It binds these only; the left ones move."""
 
     kind: Literal["same", "different"]
     left: Steps
     right: Steps
 
 
-class Template(Shape):
+class Template(EditShape):
     """The script has these events. Each name goes to the steps that are worded most like it."""
 
     kind: Literal["template"] = "template"
     labels: Annotated[list[Words], Field(min_length=1, max_length=MAX_PARTS)]
 
 
-class AdoptSets(Shape):
+class AdoptSets(EditShape):
     """Each named set is one event, as in imported gold sets."""
 
     kind: Literal["adopt_sets"] = "adopt_sets"
@@ -143,8 +145,8 @@ class AdoptSets(Shape):
     left_out: AnySteps = []
 
 
-class MoveNouns(Shape):
-    """Into a participant, or with none into a new one."""
+class MoveNouns(EditShape):
+    """Moves nouns into a participant, or with none into a new one."""
 
     kind: Literal["move_nouns"] = "move_nouns"
     nouns: Annotated[list[Words], Field(min_length=1, max_length=MAX_PARTS)]
@@ -152,12 +154,12 @@ class MoveNouns(Shape):
     label: Words | None = None
 
 
-class LeaveOutNouns(Shape):
+class LeaveOutNouns(EditShape):
     kind: Literal["leave_out_nouns"] = "leave_out_nouns"
     nouns: Annotated[list[Words], Field(min_length=1, max_length=MAX_PARTS)]
 
 
-class RenameParticipant(Shape):
+class RenameParticipant(EditShape):
     kind: Literal["rename_participant"] = "rename_participant"
     participant: str
     label: Words
@@ -184,8 +186,8 @@ SingleEdit = (
 )
 
 
-class Batch(Shape):
-    """Several edits as one decision, each on the result of the one before."""
+class Batch(EditShape):
+    """Makes one decision of several edits, each on the result of the one before."""
 
     kind: Literal["batch"] = "batch"
     edits: Annotated[
@@ -202,15 +204,21 @@ def parse_edit(document: object) -> Edit:
     return parse_tagged_edit(_EDIT, document, "kind")
 
 
+def parts_of(edit: Edit) -> list[SingleEdit]:
+    return edit.edits if isinstance(edit, Batch) else [edit]
+
+
 def mentioned(edit: Edit, participants: Iterable[Participant]) -> tuple[set[StepKey], set[str]]:
     """The steps that an edit names, and the ids of the events and participants."""
     steps: set[StepKey] = set()
     ids: set[str] = set()
     role_of = {noun: role.id for role in participants for noun in role.nouns}
-    for single in edit.edits if isinstance(edit, Batch) else [edit]:
+    for single in parts_of(edit):
         for name, value in single:
             if name in ("steps", "left", "right", "left_out"):
                 steps.update(value)
+            elif name in ("first", "second") and isinstance(value, StepKey):
+                steps.add(value)
             elif name == "sets":
                 steps.update(*value.values())
             elif name in ("event", "first", "second", "participant") and value:

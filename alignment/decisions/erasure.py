@@ -4,44 +4,43 @@ Versions and decisions hold no steps, so these nouns are all that they keep of p
 """
 
 import re
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Iterable
 from typing import Any
 
 from alignment.script.packing import Packed
 
 Row = dict[str, Any]
-Stays = Callable[[str], bool]
 
 
-def outliving(gone: Iterable[str], left: Iterable[str]) -> Stays:
-    """Tells whether a noun stays. One that no step ever had is a reviewer's own, and does."""
-    said, still_said = ("\n".join(texts).casefold() for texts in (gone, left))
+class NounFilter:
+    """Filters stored versions and statements, given the steps that have gone and those left."""
 
-    @cache
-    def stays(noun: str) -> bool:
-        words = r"\s+".join(map(re.escape, noun.casefold().split()))
-        whole = re.compile(rf"(?<!\w){words}(?!\w)")
-        return not whole.search(said) or bool(whole.search(still_said))
+    def __init__(self, gone: Iterable[str], left: Iterable[str]) -> None:
+        self._gone, self._left = ("\n".join(texts).casefold() for texts in (gone, left))
+        self._verdicts: dict[str, bool] = {}
 
-    return stays
+    def keeps(self, noun: str) -> bool:
+        """A noun that no step ever had is a reviewer's own, and stays."""
+        if noun not in self._verdicts:
+            words = r"\s+".join(map(re.escape, noun.casefold().split()))
+            whole = re.compile(rf"(?<!\w){words}(?!\w)")
+            self._verdicts[noun] = not whole.search(self._gone) or bool(whole.search(self._left))
+        return self._verdicts[noun]
 
+    def script(self, body: Packed) -> Packed:
+        participants = [
+            [id, label if self.keeps(label) or not kept else kept[0], kept, *rest]
+            for id, label, nouns, *rest in body["participants"]
+            if (kept := list(filter(self.keeps, nouns))) or not nouns
+        ]
+        return body | {"participants": participants}
 
-def script_with(stays: Stays, body: Packed) -> Packed:
-    participants = [
-        [id, label if stays(label) or not kept else kept[0], kept, *rest]
-        for id, label, nouns, *rest in body["participants"]
-        if (kept := list(filter(stays, nouns))) or not nouns
-    ]
-    return body | {"participants": participants}
-
-
-def statements_with(stays: Stays, statements: list[Row]) -> list[Row]:
-    kept = []
-    for said in statements:
-        if said["kind"] != "cast":
-            kept.append(said)
-        elif nouns := list(filter(stays, said["nouns"])):
-            label = said["label"] if stays(said["label"]) else nouns[0]
-            kept.append(said | {"nouns": nouns, "label": label})
-    return kept
+    def statements(self, rows: list[Row]) -> list[Row]:
+        kept = []
+        for said in rows:
+            if said["kind"] != "cast":
+                kept.append(said)
+            elif nouns := list(filter(self.keeps, said["nouns"])):
+                label = said["label"] if self.keeps(said["label"]) else nouns[0]
+                kept.append(said | {"nouns": nouns, "label": label})
+        return kept

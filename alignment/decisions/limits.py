@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 
-from alignment.decisions.edits import MAX_PARTS, Batch, Edit, SingleEdit, mentioned
-from alignment.decisions.working import Working
+from alignment.decisions import edits
+from alignment.decisions.edits import MAX_PARTS, Edit, SingleEdit, mentioned, parts_of
+from alignment.decisions.working import WorkingScript
 from loomcore.messages.validation import TooLarge
 
 MAX_NAMES = 2_000
 """Each event, label or noun that a decision names costs work in every replay of it."""
 MAX_BATCH_WORK = 2_000_000
-"""In steps replayed. Each edit of a batch replays the script and the edits before it."""
+"""Counted in steps replayed. Each edit of a batch replays the script and the edits before it."""
 EVENT_PAIRS_A_STEP = 16
 """Ordering this many pairs of events takes as long as replaying one step."""
 SHORTEST_BATCH = 2
 """An answer to a question is a batch of two, on a script of any size."""
 
 
-def refuse_if_too_large(edit: Edit, working: Working) -> None:
-    singles = edit.edits if isinstance(edit, Batch) else [edit]
-    if sum(_count(one, "events", "labels", "sets", "nouns") for one in singles) > MAX_NAMES:
+def refuse_if_too_large(edit: Edit, working: WorkingScript) -> None:
+    singles = parts_of(edit)
+    if sum(map(_name_count, singles)) > MAX_NAMES:
         raise TooLarge(
             f"The decision names over {MAX_NAMES:,} events, labels and nouns. Make it in parts."
         )
@@ -29,13 +30,13 @@ def refuse_if_too_large(edit: Edit, working: Working) -> None:
         )
 
 
-def longest_batch(edits: Sequence[SingleEdit], working: Working) -> list[SingleEdit]:
-    """As many of the first edits as one batch can hold."""
+def longest_batch(parts: Sequence[SingleEdit], working: WorkingScript) -> list[SingleEdit]:
+    """The first edits, as many as one batch can hold."""
     steps, events = len(working.places), len(working.script.events)
     fitting: list[SingleEdit] = []
-    for number, edit in enumerate(edits[:MAX_PARTS], start=1):
+    for number, edit in enumerate(parts[:MAX_PARTS], start=1):
         steps += len(mentioned(edit, ())[0])
-        events += _count(edit, "labels", "sets") or 1
+        events += _name_count(edit) if isinstance(edit, edits.Template | edits.AdoptSets) else 1
         work = number * (steps + events**2 // EVENT_PAIRS_A_STEP)
         if work > MAX_BATCH_WORK and number > SHORTEST_BATCH:
             break
@@ -43,5 +44,14 @@ def longest_batch(edits: Sequence[SingleEdit], working: Working) -> list[SingleE
     return fitting
 
 
-def _count(edit: SingleEdit, *fields: str) -> int:
-    return sum(len(getattr(edit, name, ())) for name in fields)
+def _name_count(edit: SingleEdit) -> int:
+    match edit:
+        case edits.Merge() | edits.LeaveOut() | edits.Confirm() | edits.Accept():
+            return len(edit.events)
+        case edits.Template():
+            return len(edit.labels)
+        case edits.AdoptSets():
+            return len(edit.sets)
+        case edits.MoveNouns() | edits.LeaveOutNouns():
+            return len(edit.nouns)
+    return 0

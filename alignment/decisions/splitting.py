@@ -20,7 +20,10 @@ Sides = NDArray[np.bool_]
 
 
 def propose_split(script: Script, event_id: str) -> list[StepKey]:
-    """The smaller part. Two-means starts from each common word, and from early against late."""
+    """The steps of the smaller part.
+
+    Two-means clustering starts from each common word, and from early against late steps.
+    """
     events = {event.id: event for event in script.events}
     if event_id not in events:
         raise unknown("event", event_id, events)
@@ -37,7 +40,7 @@ def propose_split(script: Script, event_id: str) -> list[StepKey]:
 
 
 def _words(script: Script, event: Event) -> Floats:
-    """Unit rows, with the commonest stems first. Those that all events use weigh little."""
+    """A unit row of stems for each step, commonest first. Stems of many events weigh little."""
     worded = [stems(step.text) for step in event.descriptions]
     common = Counter(stem for words in worded for stem in sorted(words)).most_common(MAX_STEMS)
     spread = Counter(

@@ -1,4 +1,4 @@
-"""What a decision says, as it is stored. It names steps and never holds their text.
+"""The statements that a decision is stored as. They name steps and never hold their text.
 
 An event is known by some of its steps, its witnesses. An `event` id only names an event that is
 new, or that has no steps to know it by.
@@ -15,7 +15,7 @@ Keys = tuple[StepKey, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Put:
     """The steps go where the witnesses are."""
 
     steps: Keys
@@ -28,7 +28,7 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class Separate:
     """Left steps that share an event with right ones leave it, for the new `event`."""
 
     left: Keys
@@ -39,19 +39,21 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Exclude:
+    """The steps are not part of the script."""
+
     steps: Keys
     kind: Literal["exclude"] = "exclude"
 
 
 @dataclass(frozen=True, slots=True)
 class Name:
-    """With no label, the event takes one from its steps, or goes if it has none."""
+    """The event has this label. With none, it takes one from its steps, or goes if it is empty."""
 
     witnesses: Keys
     event: str
     label: str | None
     source: StepKey | None = None
-    """The step to take it from."""
+    """The step to take the label from."""
     kind: Literal["name"] = "name"
 
 
@@ -66,6 +68,8 @@ class Check:
 
 @dataclass(frozen=True, slots=True)
 class Also:
+    """The steps hold the witnesses' event as their second one."""
+
     steps: Keys
     witnesses: Keys
     event: str | None
@@ -74,6 +78,8 @@ class Also:
 
 @dataclass(frozen=True, slots=True)
 class Rank:
+    """The event of the first steps comes before that of the second, or they have no order."""
+
     first: Keys
     second: Keys
     ordered: bool
@@ -81,7 +87,7 @@ class Rank:
 
 
 @dataclass(frozen=True, slots=True)
-class Cast:
+class AssignNouns:
     """The nouns belong to this participant, or to none."""
 
     nouns: tuple[str, ...]
@@ -90,12 +96,10 @@ class Cast:
     kind: Literal["cast"] = "cast"
 
 
-Statement = Place | Part | Exclude | Name | Check | Also | Rank | Cast
-Statements = tuple[Statement, ...]
+Statement = Put | Separate | Exclude | Name | Check | Also | Rank | AssignNouns
+Statements = tuple[Annotated[Statement, Field(discriminator="kind")], ...]
 
-_STATEMENTS: TypeAdapter[Statements] = TypeAdapter(
-    tuple[Annotated[Statement, Field(discriminator="kind")], ...]
-)
+_STATEMENTS: TypeAdapter[Statements] = TypeAdapter(Statements)
 
 
 def dump_statements(statements: Statements) -> Any:
@@ -106,5 +110,9 @@ def load_statements(document: Any) -> Statements:
     return _STATEMENTS.validate_python(document)
 
 
-def join(steps: Keys, witnesses: Keys = (), event: str | None = None) -> Place:
-    return Place(steps, witnesses, event, "join")
+def join(steps: Keys, witnesses: Keys = (), event: str | None = None) -> Put:
+    return Put(steps, witnesses, event, "join")
+
+
+def shift(steps: Keys, event: str | None, witnesses: Keys = ()) -> Put:
+    return Put(steps, witnesses, event, "shift")

@@ -1,4 +1,4 @@
-"""An edit in words. They quote no step and no label, so that they can be stored."""
+"""Summaries of edits for the history. They quote no step or label, so they can be stored."""
 
 from alignment.decisions import edits
 from loomcore.messages.wording import counted

@@ -1,6 +1,5 @@
-"""Judging steps by their words alone, which is quick enough for a request."""
+"""Matching a template's labels to steps by their words, which is quick enough for a request."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import log
@@ -9,6 +8,7 @@ from acquisition.corpus.records import StepKey
 from alignment.decisions.statements import Keys
 from alignment.script.labels import LIST_MARK
 from alignment.script.structure import Event, Script
+from loomcore.language.words import folded_words
 
 STEM_LENGTH = 4
 MIN_MATCH = 0.6
@@ -17,11 +17,11 @@ SEEDS = 5
 
 
 def stems(text: str) -> frozenset[str]:
-    return frozenset(word[:STEM_LENGTH] for word in re.findall(r"[^\W_]+", text.casefold()))
+    return frozenset(word[:STEM_LENGTH] for word in folded_words(text.replace("_", " ")))
 
 
 def template_labels(text: str) -> list[str]:
-    """One label a line, without list marks. InScript's "ScrEv_get_ready" gives "get ready"."""
+    """Reads a label from each line. InScript's "ScrEv_get_ready" gives "get ready"."""
     lines = (LIST_MARK.sub("", line.strip()).removeprefix("ScrEv_") for line in text.splitlines())
     labels = (" ".join(line.replace("_", " ").split()) for line in lines)
     first_spellings: dict[str, str] = {}
@@ -33,7 +33,7 @@ def template_labels(text: str) -> list[str]:
 def match_template(
     labels: Sequence[str], script: Script
 ) -> Iterator[tuple[str, Event | None, Keys]]:
-    """Each label with the event that it fits best, or else a few steps, or else nothing."""
+    """Gives each label the event that it fits best, or else a few steps, or else nothing."""
     worded = {step.key: stems(step.text) for step, _ in script.placements()}
     uses = Counter(stem for words in worded.values() for stem in words)
 

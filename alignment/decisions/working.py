@@ -1,53 +1,42 @@
-"""The working script: a stored script with the decisions made and undone since."""
+"""The working script that reviewers see: a stored script with the decisions applied."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from acquisition.corpus.records import StepKey
-from alignment.decisions.draft import Draft
-from alignment.decisions.rulings import Rulings
-from alignment.decisions.statements import Place, Statements
-from alignment.script.constraints import Before, Constraint
+from alignment.decisions.apply import apply
+from alignment.decisions.in_force import Decisions
+from alignment.decisions.statements import Statements
+from alignment.script.constraints import Constraint
 from alignment.script.structure import Description, Event, Script
 
-
-@dataclass(frozen=True, slots=True)
-class Ruling:
-    """One decision, as far as scripts are concerned."""
-
-    number: int
-    statements: Statements
-    reversal: Statements = ()
-    """Takes its effect out of a stored script that already has it."""
-
-    @property
-    def name(self) -> str:
-        return f"decision {self.number}"
+DOUBTFUL_BELOW = 0.6
+SURE_FROM = 0.8
+MIN_SURE_SHARE = 0.7
+MIN_SURE_STEPS = 5
 
 
 @dataclass(frozen=True)
-class Working:
+class WorkingScript:
+    """A stored script and the decisions in force, with look-ups into what they give."""
+
     base: Script
-    in_base: tuple[Ruling, ...] = ()
-    """The decisions that were in force when `base` was stored."""
-    in_force: tuple[Ruling, ...] = ()
+    decisions: Decisions = field(default_factory=Decisions)
+    is_edited: bool = False
+    """Whether any decision was made or undone since `base` was stored."""
 
     @cached_property
     def script(self) -> Script:
-        return self.replayed() if self.is_edited else self.base
+        return apply(self.base, self.decisions) if self.is_edited else self.base
 
-    @property
-    def is_edited(self) -> bool:
-        return _numbers(self.in_base) != _numbers(self.in_force)
-
-    @cached_property
-    def rulings(self) -> Rulings:
-        return add_up(self.in_force)
+    def then(self, statements: Statements) -> "WorkingScript":
+        """The working script after one more decision."""
+        return WorkingScript(self.base, self.decisions.then([statements], statements), True)
 
     @cached_property
     def constraints(self) -> list[Constraint]:
-        return self.rulings.constraints(self.places)
+        return self.decisions.constraints(self.places)
 
     @cached_property
     def places(self) -> dict[StepKey, tuple[Description, Event | None]]:
@@ -58,56 +47,25 @@ class Working:
         """The id of each assigned step's event."""
         return {key: event.id for key, (_, event) in self.places.items() if event}
 
-    @cached_property
-    def confirmed(self) -> set[str]:
-        """The ids of the events that a reviewer has confirmed."""
-        steps = (step for block in self.rulings.blocks if block.confirmed for step in block.steps)
-        return self.events_of(steps)
-
-    @cached_property
-    def decided_orders(self) -> list[tuple[str, ...]]:
-        """The ids of each two events that a reviewer has put in order."""
-        orders = (one for one in self.constraints if isinstance(one, Before))
-        return [(*self.events_of([one.first]), *self.events_of([one.second])) for one in orders]
-
     def events_of(self, steps: Iterable[StepKey]) -> set[str]:
         return set(filter(None, map(self.homes.get, steps)))
 
-    def then(self, ruling: Ruling) -> "Working":
-        return Working(self.base, self.in_base, (*self.in_force, ruling))
-
-    @property
-    def further_moves(self) -> list[Place]:
-        """What the rulings need beyond the statements themselves."""
-        return self._replay[1] if self.is_edited else []
-
-    def replayed(self) -> Script:
-        return self._replay[0].finish(self.rulings)
-
     @cached_property
-    def _replay(self) -> tuple[Draft, list[Place]]:
-        draft = Draft(self.base)
-        for undone in reversed(_without(self.in_base, self.in_force)):
-            for statement in undone.reversal:
-                draft.apply(statement)
-        for ruling in _without(self.in_force, self.in_base):
-            for statement in ruling.statements:
-                draft.apply(statement)
-        return draft, draft.obey(self.rulings)
+    def confirmed(self) -> set[str]:
+        """The ids of the events that a reviewer has confirmed."""
+        groups = (group for group in self.decisions.groups if group.confirmed)
+        return self.events_of(step for group in groups for step in group.steps)
 
 
-def add_up(in_force: Iterable[Ruling]) -> Rulings:
-    rulings = Rulings()
-    for ruling in in_force:
-        for statement in ruling.statements:
-            rulings.add(ruling.name, statement)
-    return rulings
+def sure_steps(event: Event) -> list[Description]:
+    return [step for step in event.descriptions if (step.confidence or 0) >= SURE_FROM]
 
 
-def _numbers(rulings: Iterable[Ruling]) -> set[int]:
-    return {ruling.number for ruling in rulings}
-
-
-def _without(rulings: Sequence[Ruling], others: Iterable[Ruling]) -> list[Ruling]:
-    numbers = _numbers(others)
-    return [ruling for ruling in rulings if ruling.number not in numbers]
+def confident_events(working: WorkingScript) -> list[Event]:
+    """The unconfirmed events that are sure enough to be accepted without a look."""
+    return [
+        event
+        for event in working.script.events
+        if event.id not in working.confirmed
+        and len(sure_steps(event)) >= max(MIN_SURE_STEPS, MIN_SURE_SHARE * len(event.descriptions))
+    ]

@@ -1,4 +1,4 @@
-"""From a method's numbered groups to labelled events."""
+"""Turning a method's numbered groups into a script with labelled events."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,7 +7,6 @@ import numpy as np
 
 from alignment.induction.grouping import UNASSIGNED, Grouping, Problem
 from alignment.script.assembly import assemble
-from alignment.script.consistency import steps_left_out, steps_needing_events
 from alignment.script.labels import choose_label_sources, shorten
 from alignment.script.structure import Candidate, Description, Event, Script
 from loomcore.language.arrays import Indices
@@ -15,7 +14,7 @@ from loomcore.language.arrays import Indices
 MAX_RUNNERS_UP = 3
 MIN_RUNNER_UP_PROBABILITY = 0.02
 COST_OF_A_CHARACTER = 0.003
-"""In cosine similarity, when choosing the step that labels an event."""
+"""The cosine similarity that each character costs a step that could label an event."""
 
 
 def build_script(problem: Problem, grouping: Grouping) -> Script:
@@ -23,9 +22,9 @@ def build_script(problem: Problem, grouping: Grouping) -> Script:
     steps = [Description(*key, text) for key, text in zip(problem.rows, problem.texts, strict=True)]
     unassigned = [steps[row] for row in np.flatnonzero(grouping.groups == UNASSIGNED)]
     events = _labelled_events(problem, grouping.groups, steps)
-    draft = assemble(problem.sequences[0].scenario, events, unassigned, problem.constraints)
+    draft = assemble(problem.sequences[0].scenario, events, unassigned)
     ids = {event.id: f"e{number}" for number, event in enumerate(draft.events, 1)}
-    steps = _with_confidence(problem, grouping, steps, {int(old): new for old, new in ids.items()})
+    steps = _with_confidence(grouping, steps, {int(old): new for old, new in ids.items()})
 
     def final(drafted: tuple[Description, ...]) -> tuple[Description, ...]:
         return tuple(steps[problem.rows[step.key]] for step in drafted)
@@ -64,11 +63,10 @@ def _typical_first(problem: Problem, rows: Indices) -> Indices:
 
 
 def _with_confidence(
-    problem: Problem, grouping: Grouping, steps: list[Description], ids: Mapping[int, str]
+    grouping: Grouping, steps: list[Description], ids: Mapping[int, str]
 ) -> list[Description]:
     if grouping.probabilities is None:
         return steps
-    decided = steps_needing_events(problem.constraints) | steps_left_out(problem.constraints)
     groups = [group for group in ids if group < grouping.probabilities.shape[1]]
     names = [ids[group] for group in groups]
     shares = grouping.probabilities[:, groups].astype(float)
@@ -91,8 +89,6 @@ def _with_confidence(
             for column, chance in zip(columns, chances, strict=True)
             if chance >= MIN_RUNNER_UP_PROBABILITY and groups[column] != group
         ]
-        if step.key in decided:
-            sureness, others = 1.0, []
         second_id = ids.get(second) if group not in (UNASSIGNED, second) else None
         runners_up = tuple(others[:MAX_RUNNERS_UP])
         rated.append(

@@ -18,12 +18,12 @@ SHARE_SPENT_ENCODING = 0.7
 
 
 def plain(text: str) -> str:
-    """Capitals and full stops tell writers apart, not events."""
+    """The text without capitals and full stops, which tell writers apart and not events."""
     return " ".join(text.lower().split()).rstrip(" .!。") or text
 
 
 def in_canonical_order(sequences: Iterable[SequenceRecord]) -> tuple[SequenceRecord, ...]:
-    """By wording first, because a file without ids numbers its sequences by row."""
+    """Sorts by wording first, because a file without ids numbers its sequences by row."""
     filled = (sequence for sequence in sequences if sequence.steps)
     return tuple(sorted(filled, key=lambda one: ([step.text for step in one.steps], one.id)))
 
@@ -37,6 +37,7 @@ class Problem:
     granularity: float = 1.0
     links: Sequence[LinkRecord] = ()
     constraints: Sequence[Constraint] = ()
+    """A method may take these as hints. They are enforced on its result either way."""
     report: Progress = no_progress
 
     @cached_property
@@ -66,6 +67,8 @@ class Problem:
 
 @dataclass(frozen=True)
 class Grouping:
+    """A method's result. Its arrays have a row for each step of the problem."""
+
     groups: Indices
     """Each step's group, as any number from 0, or UNASSIGNED."""
     probabilities: Floats | None = None

@@ -1,14 +1,16 @@
-"""From one scenario's sequences to its script."""
+"""Inducing one scenario's script from its sequences."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
+from alignment.decisions.apply import apply
+from alignment.decisions.in_force import Decisions
 from alignment.induction.events import build_script
 from alignment.induction.grouping import Problem, in_canonical_order, usable_links
 from alignment.induction.methods import MIN_SEQUENCES, load_method
-from alignment.induction.obedience import obey
+from alignment.script.assembly import with_event_ids
 from alignment.script.consistency import about_known_steps, check_consistent
 from alignment.script.constraints import Constraint
 from alignment.script.participants import find_participants
@@ -29,12 +31,14 @@ def induce_script(
     granularity: float = 1.0,
     links: Sequence[LinkRecord] = (),
     constraints: Sequence[Constraint] = (),
+    hints: Sequence[Constraint] = (),
     report: Progress = no_progress,
 ) -> Script:
     """Groups the steps into events, obeys the constraints, and orders and labels the events.
 
     A higher `granularity` gives more and finer events. Links and constraints about unknown steps
-    are skipped. The order of `sequences` plays no part. `report` may raise in order to cancel.
+    are skipped. `hints` only guide the method, for a caller that applies its decisions itself.
+    The order of `sequences` plays no part. `report` may raise in order to cancel.
     """
     group_steps = load_method(method)
     problem = Problem(
@@ -45,13 +49,15 @@ def induce_script(
         report=report,
     )
     _check_sequences(sequences, problem)
-    problem = replace(problem, constraints=about_known_steps(constraints, problem.rows))
+    constraints, hints = (about_known_steps(some, problem.rows) for some in (constraints, hints))
+    problem = replace(problem, constraints=[*constraints, *hints])
     check_consistent(problem.constraints)
 
     with one_thread():
         grouping = group_steps(problem)
         report(0.9, "Ordering events")
-        script = build_script(problem, replace(grouping, groups=obey(problem, grouping)))
+        script = build_script(problem, grouping)
+        script = _constrained(script, constraints) if constraints else script
         report(0.95, "Finding participants")
         participants = find_participants(script, encoder)
     provenance: dict[str, str | float] = {
@@ -62,6 +68,12 @@ def induce_script(
         "constraints": len(problem.constraints),
     }
     return replace(script, participants=participants, provenance=provenance)
+
+
+def _constrained(script: Script, constraints: Sequence[Constraint]) -> Script:
+    assigned = {key for event in script.events for key in event.keys}
+    script = apply(script, Decisions.from_constraints(constraints, assigned))
+    return with_event_ids(script, {e.id: f"e{n}" for n, e in enumerate(script.events, 1)})
 
 
 def check_granularity(granularity: float) -> float:

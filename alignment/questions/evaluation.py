@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from acquisition.corpus.contents import Corpus
 from acquisition.corpus.records import SequenceRecord, StepKey
-from alignment.decisions.deciding import decide
-from alignment.decisions.working import Working
+from alignment.decisions.decision import decide
+from alignment.decisions.working import WorkingScript
 from alignment.induction.pipeline import induce_script
 from alignment.questions.candidates import Weights
 from alignment.questions.question import Question
@@ -89,17 +89,17 @@ def simulate(
     reviewer: GoldReviewer,
     weights: Weights | None = None,
     ask: QuestionOrder = Queue.questions,
-) -> Iterator[Working]:
+) -> Iterator[WorkingScript]:
     """Yields the script after each answer, for as long as there is a question to answer."""
-    working, skipped, new_id = Working(script), set[str](), _id_maker(script)
-    for number in count(1):
+    working, skipped, new_id = WorkingScript(script), set[str](), _id_maker(script)
+    while True:
         for question in ask(Queue(working, space, weights), skipped):
             if (same := reviewer.answer(question.left, question.right)) is not None:
                 break
             skipped.update(question.marks)
         else:
             return
-        working = decide(working, question.edit(same=same), number, new_id).working
+        working = decide(working, question.edit(same=same), new_id).working
         yield working
 
 

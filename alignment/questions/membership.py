@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acquisition.corpus.records import StepKey
-from alignment.decisions.working import Working
+from alignment.decisions.working import WorkingScript
 from alignment.induction.grouping import UNASSIGNED
 from alignment.questions.dendrogram import Dendrogram, concatenate
 from alignment.questions.space import StepSpace
@@ -24,15 +24,15 @@ Mask = NDArray[np.bool_]
 class Membership:
     """A script's events as tables, with a row for each step and a column for each filled event."""
 
-    def __init__(self, working: Working, space: StepSpace) -> None:
+    def __init__(self, working: WorkingScript, space: StepSpace) -> None:
         self.working, self.space = working, space
         self.events = [event for event in working.script.events if event.descriptions]
         self.home = self._homes(self.events)
         self.members = _one_hot(self.home, len(self.events))
         self.sizes: Floats = self.members.sum(axis=0)
-        self.placed = self._mask(working.rulings.block_of)
+        self.placed = self._mask(working.decisions.group_of)
         """The steps that a decision binds to their event."""
-        self.left_out = self._mask(working.rulings.left_out)
+        self.left_out = self._mask(working.decisions.left_out)
 
     def steps_of(self, event: int) -> Indices:
         return np.flatnonzero((self.home == event) & ~self.left_out)

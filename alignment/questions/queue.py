@@ -10,7 +10,7 @@ import numpy as np
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions.statements import Keys
-from alignment.decisions.working import Working
+from alignment.decisions.working import WorkingScript
 from alignment.induction.grouping import UNASSIGNED
 from alignment.questions.candidates import Candidates, Change, Weights, forecast, shipped_weights
 from alignment.questions.membership import Membership
@@ -43,7 +43,9 @@ class Outlook(NamedTuple):
 class Queue:
     """The questions about one state of a script. `space` must hold exactly its steps."""
 
-    def __init__(self, working: Working, space: StepSpace, weights: Weights | None = None) -> None:
+    def __init__(
+        self, working: WorkingScript, space: StepSpace, weights: Weights | None = None
+    ) -> None:
         self.membership = Membership(working, space)
         self.candidates = Candidates(self.membership)
         self._space = space
@@ -58,7 +60,7 @@ class Queue:
 
         The near repeats of a skipped question stay away too, for the rest of the round.
         """
-        round_number = len(self.membership.working.in_force) // DECISIONS_IN_A_ROUND
+        round_number = self.membership.working.decisions.count // DECISIONS_IN_A_ROUND
         for candidate in candidates:
             left = self._examples(self._space.typical_first(self._group(candidate)))
             event, steps = (

@@ -1,6 +1,6 @@
-"""A whole script from its paraphrase sets. It needs no encoder, so edits can afford it."""
+"""Building a script from its paraphrase sets. It needs no encoder, so edits can afford it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -8,7 +8,7 @@ from alignment.script.alternatives import find_alternatives
 from alignment.script.consistency import about_known_steps
 from alignment.script.constraints import Before, Constraint, Unordered
 from alignment.script.order import derive_order, in_script_order, tally
-from alignment.script.structure import Description, Edge, Event, Script
+from alignment.script.structure import Candidate, Description, Edge, Event, Script
 
 USUAL_SHARE = 0.5
 """An event is optional if a smaller share of the sequences holds it."""
@@ -27,7 +27,8 @@ def assemble(
     """
     events = sorted(events, key=_wording)
     counts = tally(events, unassigned)
-    order = derive_order(events, counts, _about_order(constraints, events, unassigned))
+    ordering = _about_order(constraints, events, unassigned)
+    order = derive_order(events, counts, ordering)
     pairs = list(order.direct_pairs())
     rank = {index: rank for rank, index in enumerate(in_script_order(pairs, counts.place))}
     pairs.sort(key=lambda pair: (rank[pair[0]], rank[pair[1]]))
@@ -39,6 +40,49 @@ def assemble(
         tuple(Edge(events[a].id, events[b].id, counts.before[a, b]) for a, b in pairs),
         tuple(unassigned),
         alternatives=tuple(tuple(events[index].id for index in group) for group in groups),
+        fixed_orders=fixed_orders(events, ordering),
+    )
+
+
+def fixed_orders(
+    events: Sequence[Event], constraints: Iterable[Constraint]
+) -> tuple[tuple[str, str], ...]:
+    """The ids of each two events that a Before constraint puts in order."""
+    orders = [one for one in constraints if isinstance(one, Before)]
+    id_of = {key: event.id for event in events for key in event.keys} if orders else {}
+    return tuple(sorted({(id_of[one.first], id_of[one.second]) for one in orders}))
+
+
+def with_event_ids(script: Script, ids: Mapping[str, str]) -> Script:
+    """The script with each event's id replaced wherever it stands."""
+
+    def renamed(steps: tuple[Description, ...]) -> tuple[Description, ...]:
+        return tuple(
+            Description(
+                step.sequence,
+                step.position,
+                step.text,
+                step.confidence,
+                tuple(Candidate(ids[event], chance) for event, chance in step.runners_up),
+                step.also and ids[step.also],
+            )
+            for step in steps
+        )
+
+    def each(old: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(ids[id] for id in old)
+
+    return Script(
+        script.scenario,
+        tuple(
+            replace(e, id=ids[e.id], descriptions=renamed(e.descriptions)) for e in script.events
+        ),
+        tuple(Edge(ids[edge.before], ids[edge.after], edge.count) for edge in script.edges),
+        renamed(script.unassigned),
+        tuple(replace(one, events=each(one.events)) for one in script.participants),
+        tuple(map(each, script.alternatives)),
+        script.provenance,
+        tuple(sorted((ids[first], ids[second]) for first, second in script.fixed_orders)),
     )
 
 

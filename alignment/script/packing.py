@@ -1,4 +1,4 @@
-"""A script without its steps' text, for storage. Erasing a step then erases it everywhere."""
+"""Storing a script without its steps' text, so that erasing a step erases it everywhere."""
 
 from collections.abc import Mapping
 from dataclasses import astuple
@@ -29,6 +29,7 @@ def pack(script: Script) -> Packed:
         "edges": list(map(astuple, script.edges)),
         "participants": list(map(astuple, script.participants)),
         "alternatives": script.alternatives,
+        "fixed_orders": script.fixed_orders,
     }
 
 
@@ -42,6 +43,7 @@ def unpack(packed: Packed, scenario: str, texts: Texts) -> Script:
         _unpack_steps(packed["unassigned"], texts),
         tuple(Participant(*row[:2], *map(tuple, row[2:])) for row in packed["participants"]),
         tuple(map(tuple, packed["alternatives"])),
+        fixed_orders=tuple(map(tuple, packed.get("fixed_orders", ()))),
     )
     stored = len(packed["unassigned"]) + sum(len(row["steps"]) for row in packed["events"])
     return script if stored == sum(1 for _ in script.placements()) else without_loose_ends(script)

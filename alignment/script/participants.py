@@ -1,8 +1,7 @@
-"""A script's participants: sets of nouns that play one role, and the events they take part in."""
+"""Finding a script's participants: the sets of nouns that play one role."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
@@ -10,46 +9,18 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from alignment.script.nouns import NounUse, find_nouns
+from alignment.script.participation import Noun, count_nouns, events_with
 from alignment.script.structure import Participant, Script
 from loomcore.language.encoder import Encoder
 
-MIN_SEQUENCES = 2
 MIN_SHARE_OF_SEQUENCES = 0.03
 MAX_NOUNS = 60
-MIN_SHARE_FOR_COMPOUND = 0.7
-MIN_SHARE_OF_EVENT = 0.1
 
 # Two nouns play one role if their weighted evidence, averaged over both sets, reaches SAME_ROLE.
 WEIGHT_OF_EVENTS = 0.4
 WEIGHT_OF_LISTS = 0.3
 WEIGHT_OF_MEETINGS = 1.0
 SAME_ROLE = 0.75
-
-
-@dataclass
-class Noun:
-    """How a scenario uses a noun. Each set holds the sequences that use it in that way."""
-
-    sequences: set[str] = field(default_factory=set)
-    forms: defaultdict[tuple[str, str], set[str]] = field(default_factory=lambda: defaultdict(set))
-    """The sequences by modifier and word. The empty modifier counts every use of the word."""
-    events: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-
-    def add(self, mention: NounUse, sequence: str, event: str | None) -> None:
-        self.sequences.add(sequence)
-        self.forms["", mention.word].add(sequence)
-        self.forms[mention.modifier, mention.word].add(sequence)
-        if event is not None:
-            self.events[event].add(sequence)
-
-    @property
-    def name(self) -> str | None:
-        """The noun's usual form, if two sequences share one. No single writer's words are kept."""
-        uses = {form: len(users) for form, users in sorted(self.forms.items())}
-        word = max((form for form in uses if not form[0]), key=uses.__getitem__)
-        needed = max(MIN_SEQUENCES, MIN_SHARE_FOR_COMPOUND * uses[word])
-        usual = [form for form in uses if form[1] == word[1] and uses[form] >= needed]
-        return " ".join(usual[-1]).strip() if usual else None
 
 
 def find_participants(script: Script, encoder: Encoder) -> tuple[Participant, ...]:
@@ -63,10 +34,7 @@ def find_participants(script: Script, encoder: Encoder) -> tuple[Participant, ..
 
 
 def _common_nouns(script: Script, mentions: dict[str, list[NounUse]]) -> dict[str, Noun]:
-    nouns = defaultdict[str, Noun](Noun)
-    for step, event in script.placements():
-        for mention in mentions[step.text]:
-            nouns[mention.noun].add(mention, step.sequence, event.id if event else None)
+    nouns = count_nouns(script, mentions)
     needed = MIN_SHARE_OF_SEQUENCES * script.sequence_count
     common = [key for key, noun in nouns.items() if len(noun.sequences) >= needed and noun.name]
     common.sort(key=lambda key: (-len(nouns[key].sequences), key))
@@ -132,10 +100,4 @@ def _group(nouns: list[Noun], evidence: NDArray[np.float64]) -> list[list[Noun]]
 
 def _participant(id: str, role: Sequence[Noun], script: Script) -> Participant:
     names = tuple(str(noun.name) for noun in role)
-    events = tuple(
-        event.id
-        for event in script.events
-        if len(set[str]().union(*(noun.events.get(event.id, ()) for noun in role)))
-        >= max(MIN_SEQUENCES, MIN_SHARE_OF_EVENT * event.support)
-    )
-    return Participant(id, names[0], names, events)
+    return Participant(id, names[0], names, events_with(role, script))

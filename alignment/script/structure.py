@@ -1,13 +1,15 @@
 """A script: paraphrase sets plus a partial order."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from acquisition.corpus.records import StepKey
 
 
 class Candidate(NamedTuple):
+    """Another event that a step may belong to."""
+
     event: str
     probability: float
 
@@ -32,6 +34,8 @@ class Description:
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """A set of steps that say the same thing."""
+
     id: str
     label: str
     descriptions: tuple[Description, ...]
@@ -59,6 +63,8 @@ class Edge:
 
 @dataclass(frozen=True, slots=True)
 class Participant:
+    """A set of nouns that play one role, and the ids of the events that it takes part in."""
+
     id: str
     label: str
     nouns: tuple[str, ...]
@@ -67,9 +73,10 @@ class Participant:
 
 @dataclass(frozen=True)
 class Script:
-    """Every step stands once: in an event or in `unassigned`.
+    """A scenario's events, participants and order.
 
-    The events are listed in an order that agrees with the edges, which are acyclic.
+    Every step stands once: in an event or in `unassigned`. The events are listed in an order that
+    agrees with the edges, which are acyclic.
     """
 
     scenario: str
@@ -81,6 +88,11 @@ class Script:
     """Groups of events of which people do one or another: paying by cash or by card."""
     provenance: Mapping[str, str | float] = field(default_factory=dict)
     """The method, its settings and the encoder's revision."""
+    fixed_orders: tuple[tuple[str, str], ...] = ()
+    """The ids of each two events that a decision puts in order. A path of edges joins them."""
+
+    to_svg: ClassVar[Callable[["Script"], str]]
+    """Drawing builds on this module, so the `alignment` package fills this in."""
 
     def placements(self) -> Iterator[tuple[Description, Event | None]]:
         for event in self.events:
@@ -93,6 +105,4 @@ class Script:
 
     def _repr_svg_(self) -> str:
         """Notebooks call this to draw the script."""
-        from alignment.formats.drawing import draw
-
-        return draw(self, "svg").decode()
+        return Script.to_svg(self)

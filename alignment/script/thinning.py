@@ -1,6 +1,6 @@
-"""A script with fewer events and edges, to be looked at. Nothing that is shown is untrue."""
+"""Thinning a script's events and edges so that it can be read. Every order that stays is true."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 from alignment.script.order import tally
@@ -12,10 +12,12 @@ READABLE_EDGES_AN_EVENT = 1.4
 READABLE_SHARE_FOR_EDGE = 0.15
 
 
-def without_rare_events(script: Script, min_support: int) -> Script:
-    events = tuple(event for event in script.events if event.support >= min_support)
-    hidden = (s for e in script.events if e.support < min_support for s in e.descriptions)
-    if len(events) == len(script.events):
+def without_rare_events(script: Script, min_support: int, kept: Container[str] = ()) -> Script:
+    """The script without the events that fewer sequences hold, but for those with the kept ids."""
+    rare = {e.id for e in script.events if e.support < min_support and e.id not in kept}
+    events = tuple(event for event in script.events if event.id not in rare)
+    hidden = (step for event in script.events if event.id in rare for step in event.descriptions)
+    if not rare:
         return script
     edges = edges_among(events, script.edges)
     return replace(script, events=events, edges=edges, unassigned=(*script.unassigned, *hidden))
@@ -48,14 +50,20 @@ def without_loose_ends(script: Script) -> Script:
         mend(script.unassigned),
         participants,
         tuple(group for group in groups if len(group) > 1),
+        fixed_orders=tuple(pair for pair in script.fixed_orders if ids.issuperset(pair)),
     )
 
 
 def strong_edges(script: Script, min_count: int) -> tuple[Edge, ...]:
-    """The order that so many sequences attest, and for other events their best edge each way."""
+    """The order that so many sequences attest or that a decision fixed.
+
+    An event that this would cut off keeps its best edge each way.
+    """
     if not min_count:
         return script.edges
-    strong = edges_among(script.events, script.edges, min_count)
+    fixed = [Edge(*pair, 0) for pair in script.fixed_orders]
+    strong = edges_among(script.events, script.edges, min_count, fixed)
+    strong += tuple(e for e in script.edges if (e.before, e.after) in script.fixed_orders)
     best_last = sorted(script.edges, key=lambda edge: edge.count)
     into, out_of = {e.after: e for e in best_last}, {e.before: e for e in best_last}
     for edge in strong:
@@ -65,20 +73,25 @@ def strong_edges(script: Script, min_count: int) -> tuple[Edge, ...]:
 
 
 def edges_among(
-    events: Sequence[Event], edges: Iterable[Edge], min_count: int = 0
+    events: Sequence[Event], edges: Iterable[Edge], min_count: int = 0, fixed: Iterable[Edge] = ()
 ) -> tuple[Edge, ...]:
-    """The order that the edges give to these events, also by way of others, counted anew."""
+    """The order that the edges give to these events, also by way of others, counted anew.
+
+    A pair that fewer than `min_count` sequences attest is left out, unless `fixed` orders it.
+    """
+    kept = order_of(events, fixed)
     whole, part = order_of(events, edges), Precedence(len(events))
     counts = tally(events, ()).before
     for second in range(len(events)):
         for first in whole.earlier_than(second):
-            if first < len(events) and counts[first, second] >= min_count:
+            is_strong = counts[first, second] >= min_count
+            if first < len(events) and (is_strong or kept.holds(first, second)):
                 part.add(first, second)
     return tuple(Edge(events[a].id, events[b].id, counts[a, b]) for a, b in part.direct_pairs())
 
 
 def order_of(events: Sequence[Event], edges: Iterable[Edge]) -> Precedence:
-    """Over the events by their index. Others that the edges name come after them."""
+    """The order of the events by their index. Others that the edges name are numbered on."""
     index = {event.id: number for number, event in enumerate(events)}
     pairs = [[index.setdefault(id, len(index)) for id in (e.before, e.after)] for e in edges]
     order = Precedence(len(index))

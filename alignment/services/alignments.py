@@ -1,11 +1,12 @@
-"""Asking for a scenario to be aligned."""
+"""Aligning a scenario: the request, the job, and the realignments that new answers start."""
 
-from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
-from acquisition.models import Scenario
+from acquisition.models import Assignment, Scenario
+from acquisition.services.campaigns.flags import GATHERING_TIME
 from acquisition.services.sequences import load_links, load_sequences
-from alignment.induction.methods import METHODS
+from alignment.induction.methods import METHODS, MIN_SEQUENCES
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
 from loomcore.messages.progress import Progress
@@ -14,6 +15,7 @@ from loomcore.messages.wording import counted
 from loomcore.models import Job
 
 ALIGN = "align"
+SETTINGS = ("method", "granularity")
 
 
 def request_alignment(
@@ -23,7 +25,7 @@ def request_alignment(
     granularity: float | None = None,
     delay: timedelta = timedelta(0),
 ) -> Job:
-    """Settings that aren't given stay as the scenario's latest script had them."""
+    """Queues an alignment. Settings that aren't given stay as the latest script had them."""
     if method is not None and method not in METHODS:
         raise unknown("method", method, METHODS)
     if granularity is not None:
@@ -35,13 +37,8 @@ def request_alignment(
     return submit(ALIGN, scenario.pk, f"Align {scenario.name}", settings, delay=delay)
 
 
-SETTINGS = ("method", "granularity")
-
-
 def align(job: Job, report: Progress) -> Store:
     from alignment.induction.pipeline import induce_script
-    from alignment.questions.carrying import carry_spread
-    from alignment.script.participants import find_participants
     from alignment.services.reviews import load_review
     from alignment.services.versions import store_version
     from loomcore.services.vectors import StoringEncoder
@@ -51,17 +48,14 @@ def align(job: Job, report: Progress) -> Store:
     start = load_review(scenario)
     earlier = start.version.provenance if start else {}
     settings = {name: earlier[name] for name in SETTINGS if name in earlier} | job.arguments
-    encoder = StoringEncoder(scenario.vector_collection)
     script = induce_script(
         load_sequences(scenario),
-        encoder,
+        StoringEncoder(scenario.vector_collection),
         links=load_links(scenario),
-        constraints=start.working.constraints if start else (),
+        hints=start.working.constraints if start else (),
         report=report,
         **settings,
     )
-    if start and (spread := carry_spread(start.working, script)) != script:
-        script = replace(spread, participants=find_participants(spread, encoder))
 
     def store() -> str:
         version = store_version(scenario, script, start)
@@ -69,3 +63,20 @@ def align(job: Job, report: Progress) -> Store:
         return f"{counted(events, 'event')} from {counted(sequences, 'sequence')}"
 
     return store
+
+
+def after_answer(assignment: Assignment, **_: Any) -> None:
+    if assignment.sequence_id or assignment.link_id:
+        _refresh(assignment.item.scenario)
+
+
+def after_change(scenarios: list[Scenario], **_: Any) -> None:
+    """Realigns after sequences are left out or included. Erasure leaves them out too."""
+    for scenario in scenarios:
+        if scenario.versions.exists():
+            _refresh(scenario)
+
+
+def _refresh(scenario: Scenario) -> None:
+    if scenario.sequences.filter(included=True)[MIN_SEQUENCES - 1 :].exists():
+        request_alignment(scenario, delay=GATHERING_TIME)

@@ -1,5 +1,6 @@
 """Making, undoing and redoing edits. Each applies at once and stores no version."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
@@ -7,18 +8,21 @@ from django.db import transaction
 
 from acquisition.models import Scenario
 from acquisition.services.scenarios import lock_scenario
-from alignment.decisions.deciding import decide
+from alignment.decisions.decision import decide
 from alignment.decisions.edits import Edit, mentioned, parse_edit
 from alignment.decisions.statements import dump_statements
 from alignment.decisions.summaries import summary
 from alignment.models import Branch, Decision
-from alignment.services.history import NextLine, ScriptHistory
-from alignment.services.reviews import Review, require_review
+from alignment.services.checkpoints import Replay, store_checkpoint
+from alignment.services.history import NextLine, ScriptHistory, ScriptLine
+from alignment.services.reviews import Review, require_review, review_of
 from loomcore.messages.refusal import Refusal
 from loomcore.services.history import Kind
 
 
 class Applied(NamedTuple):
+    """The line that an edit, an undo or a redo has stored, and its result."""
+
     decision: Decision
     review: Review
     """The review with the decision in force."""
@@ -35,26 +39,25 @@ def apply_edit(
     seen: int | None,
     branch: Branch | None = None,
 ) -> Applied:
-    """`seen` is the `Review.state` that the author saw, or None for whatever it is now."""
+    """Stores an edit. `seen` is the `Review.state` that its author saw, or None for any."""
     edit = parse_edit(edit)
     review = _locked_review(scenario, branch)
     steps, ids = mentioned(edit, review.script.participants)
     review.log.refuse_if_touched(user, seen, steps | ids, "Nothing was changed")
-    line = NextLine(scenario, review.ids)
-    outcome = decide(review.working, edit, line.number, line.new_id)
+    line = NextLine(scenario, review.working.base)
+    planned = decide(review.working, edit, line.new_id)
     decision = review.log.append_edit(
         user,
         summary(edit),
         last_serial=line.serial,
         edit=edit.model_dump(mode="json"),
-        statements=dump_statements(outcome.ruling.statements),
-        reversal=dump_statements(outcome.ruling.reversal),
-        steps=sorted(outcome.steps),
-        ids=sorted(outcome.ids),
-        event_count=len(outcome.working.script.events),
+        statements=dump_statements(planned.statements),
+        reversal=dump_statements(planned.reversal),
+        steps=sorted(planned.steps),
+        ids=sorted(planned.ids),
+        event_count=len(planned.working.script.events),
     )
-    history = ScriptHistory([*review.history.lines, decision], branch)
-    return Applied(decision, Review(history, review.version, outcome.working))
+    return Applied(decision, Review(_replay_after(review, decision), planned.working))
 
 
 def undo(scenario: Scenario, user: User, *, branch: Branch | None = None) -> Applied:
@@ -69,14 +72,16 @@ def redo(scenario: Scenario, user: User, *, branch: Branch | None = None) -> App
 @transaction.atomic
 def take_back(scenario: Scenario, user: User, number: int | None) -> None:
     """Retracts this decision about the shared script if it is in force, whoever made it."""
-    if line := _locked_review(scenario, None).log.take_back(user, number):
-        _count_events(scenario, line)
+    review = _locked_review(scenario, None)
+    if line := review.log.take_back(user, number):
+        _review_after(review, line)
 
 
 @transaction.atomic
 def _reverse(scenario: Scenario, user: User, kind: Kind, branch: Branch | None) -> Applied:
-    line, note = _locked_review(scenario, branch).log.reverse(kind, user)
-    return Applied(line, _count_events(scenario, line), note)
+    review = _locked_review(scenario, branch)
+    line, note = review.log.reverse(kind, user)
+    return Applied(line, _review_after(review, line), note)
 
 
 def _locked_review(scenario: Scenario, branch: Branch | None) -> Review:
@@ -88,9 +93,15 @@ def _locked_review(scenario: Scenario, branch: Branch | None) -> Review:
     return require_review(scenario, branch)
 
 
-def _count_events(scenario: Scenario, line: Decision) -> Review:
-    """Records how many events there are after this line, and returns the review as it is then."""
-    review = require_review(scenario, line.branch)
+def _replay_after(review: Review, line: Decision) -> Replay:
+    history = ScriptHistory([*review.history.lines, ScriptLine.of(line)], review.history.branch)
+    store_checkpoint(replay := replace(review.replay, history=history))
+    return replay
+
+
+def _review_after(before: Review, line: Decision) -> Review:
+    """The review after an undo or a redo, whose line is given the new number of events."""
+    review = review_of(_replay_after(before, line))
     line.event_count = len(review.script.events)
     line.save(update_fields=["event_count"])
     return review

@@ -1,4 +1,4 @@
-"""Erasure's reach into stored versions and decisions."""
+"""Removing an erased person's nouns from the stored versions, decisions and checkpoints."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from django.db import transaction
 from acquisition.models import Scenario
 from acquisition.services.scenarios import lock_scenario
 from acquisition.services.sequences import load_texts
-from alignment.decisions.erasure import outliving, script_with, statements_with
+from alignment.decisions.erasure import NounFilter
 from alignment.services.alignments import ALIGN, request_alignment
 from loomcore.jobs.queue import cancel
 from loomcore.models import Job
@@ -33,11 +33,12 @@ def after_erasure(scenarios: list[Scenario], steps: list[str], **_: Any) -> None
 @transaction.atomic
 def _drop_nouns(scenario: Scenario, steps: list[str]) -> None:
     lock_scenario(scenario)
-    stays = outliving(steps, load_texts(scenario).values())
+    scenario.checkpoints.all().delete()
+    nouns = NounFilter(steps, load_texts(scenario).values())
     for pk, body in scenario.versions.values_list("id", "body").iterator():
-        if (kept := script_with(stays, body)) != body:
+        if (kept := nouns.script(body)) != body:
             scenario.versions.filter(pk=pk).update(body=kept)
     for pk, *stored in scenario.decisions.values_list("id", *FIELDS).iterator():
-        if (lists := [statements_with(stays, statements) for statements in stored]) != stored:
+        if (lists := list(map(nouns.statements, stored))) != stored:
             changes = dict(zip(FIELDS, lists, strict=True))
             scenario.decisions.filter(pk=pk).update(edit=None, **changes)

@@ -5,21 +5,38 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from acquisition.models import Scenario
-from alignment.decisions.statements import load_statements
-from alignment.decisions.working import Ruling
 from alignment.models import Branch, Decision
+from alignment.script.structure import Script
 from loomcore.services.history import History, Kind
 from loomcore.services.log import append, next_number
 
 
+class ScriptLine(NamedTuple):
+    """The few columns of a line that say what is in force. Thousands of these load quickly."""
+
+    id: int
+    scenario_id: int
+    number: int
+    kind: str
+    target: int | None
+    author_id: int | None
+    author_name: str
+    branch_id: int | None
+    version_id: int | None
+
+    @classmethod
+    def of(cls, line: Decision) -> "ScriptLine":
+        return cls._make(attrgetter(*cls._fields)(line))
+
+
 @dataclass(frozen=True)
-class ScriptHistory(History[Decision]):
+class ScriptHistory(History[ScriptLine]):
     """A scenario's history, which also says when each version was stored and approved."""
 
     branch: Branch | None = None
@@ -29,7 +46,7 @@ class ScriptHistory(History[Decision]):
         return self._last_storing.version_id
 
     @property
-    def _last_storing(self) -> Decision:
+    def _last_storing(self) -> ScriptLine:
         return next(x for x in reversed(self.lines) if x.version_id and x.kind != Kind.APPROVE)
 
     @property
@@ -41,58 +58,43 @@ class ScriptHistory(History[Decision]):
         stored = self._last_storing
         return stored.version_id if self.until(stored.number).in_force == self.in_force else None
 
-    def rulings(self, *numbers: int) -> list[tuple[Ruling, ...]]:
-        """The decisions in force at each of these moments."""
-        moments = [self.until(number).in_force for number in numbers]
-        lines = {line.number: line for moment in moments for line in moment}
-        standing = {line.number for line in moments[-1]}
-        read = {
-            number: Ruling(
-                number,
-                load_statements(line.statements),
-                () if number in standing else load_statements(line.reversal),
-            )
-            for number, line in lines.items()
-        }
-        return [tuple(read[line.number] for line in moment) for moment in moments]
-
 
 def load_history(scenario: Scenario, branch: Branch | None = None) -> ScriptHistory:
-    return ScriptHistory(list(_lines(scenario, branch).defer("edit")), branch)
+    return ScriptHistory(_heads(visible_lines(scenario, branch)), branch)
 
 
-def shared_histories(
-    scenario_ids: Iterable[int], *, with_rulings: bool = True
-) -> dict[int, ScriptHistory]:
-    """By scenario, for those that have a script, in one query."""
+def shared_histories(scenario_ids: Iterable[int]) -> dict[int, ScriptHistory]:
+    """The shared history of each scenario that has a script, in one query."""
     shared = Decision.objects.filter(scenario__in=scenario_ids, branch=None)
-    lines = shared.defer(
-        "edit", *() if with_rulings else ("statements", "reversal", "steps", "ids")
-    )
-    grouped = groupby(lines.order_by("scenario_id", "number"), attrgetter("scenario_id"))
+    grouped = groupby(_heads(shared.order_by("scenario_id", "number")), attrgetter("scenario_id"))
     return {scenario: ScriptHistory(list(own)) for scenario, own in grouped}
 
 
 def latest_number(scenario: Scenario, branch: Branch | None = None) -> int:
-    return _lines(scenario, branch).values_list("number", flat=True).last() or 0
+    return visible_lines(scenario, branch).values_list("number", flat=True).last() or 0
 
 
-def _lines(scenario: Scenario, branch: Branch | None) -> QuerySet[Decision]:
+def visible_lines(scenario: Scenario, branch: Branch | None) -> QuerySet[Decision]:
+    """The shared lines, or a pass's own and the shared ones up to its start."""
     seen = Q(branch=None)
     if branch:
         seen = Q(branch=branch) | Q(branch=None, number__lte=branch.base.decision_number)
     return Decision.objects.filter(seen, scenario=scenario)
 
 
-class NextLine:
-    """The line that is being written. The scenario must be locked until it is stored."""
+def _heads(lines: QuerySet[Decision]) -> list[ScriptLine]:
+    return list(map(ScriptLine._make, lines.values_list(*ScriptLine._fields)))
 
-    def __init__(self, scenario: Scenario, ids_in_use: Iterable[str] = ()) -> None:
+
+class NextLine:
+    """The line that is being written, and its new ids. The scenario must be locked meanwhile."""
+
+    def __init__(self, scenario: Scenario, script: Script | None = None) -> None:
+        """New ids are numbered on from the highest in the log and in this script."""
         counted = scenario.decisions.filter(last_serial__gt=0)
         last = counted.values_list("last_serial", flat=True).last() or 0
-        serials = (
-            int(match[1]) for id in ids_in_use if (match := re.fullmatch(r"[ep](\d{1,9})", id))
-        )
+        ids = [one.id for one in (*script.events, *script.participants)] if script else []
+        serials = (int(match[1]) for id in ids if (match := re.fullmatch(r"[ep](\d{1,9})", id)))
         self.number = next_number(scenario.decisions)
         self._scenario, self.serial = scenario, max([last, *serials])
 

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 
 from acquisition.models import Scenario
 from alignment.decisions.edits import Answer, Batch, parse_edit
-from alignment.decisions.statements import Place, load_statements
+from alignment.decisions.statements import Put, load_statements
 from alignment.models import Decision
 from alignment.questions.queue import Queue
 from alignment.questions.space import StepSpace, Wordings, wordings_of
@@ -39,14 +39,14 @@ def queue_of(scenario: Scenario, review: Review) -> Queue:
 
 
 def latest_effect(review: Review, user: User) -> Effect | None:
-    """Of the decision that the user would undo next."""
+    """The effect of the decision that the user would undo next."""
     if not (decision := review.log.next_reversal(Kind.UNDO, user).edit):
         return None
     edit = decision.edit and parse_edit(decision.edit)  # Erasure can have dropped it.
     answer = edit.edits[0] if isinstance(edit, Batch) else edit
     if not isinstance(answer, Answer):
         return Effect(decision, None, [], [], None)
-    returns = (said for said in load_statements(decision.reversal) if isinstance(said, Place))
+    returns = (said for said in load_statements(decision.reversal) if isinstance(said, Put))
     places = review.working.places
     moved = [places[step] for said in returns for step in said.steps if step in places]
     seen = {*answer.left, *answer.right}
@@ -61,5 +61,5 @@ def latest_effect(review: Review, user: User) -> Effect | None:
 
 @lru_cache(SPACES_KEPT)
 def _space(collection: str, wordings: Wordings) -> StepSpace:
-    """Known by its texts, so that neither new steps nor erasure can leave it stale."""
+    """The cache's key holds the texts, so neither new steps nor erasure can leave it stale."""
     return StepSpace(wordings, StoringEncoder(collection))

@@ -1,31 +1,46 @@
-"""A review as it stands: its history, its stored version and its working script."""
+"""Loading a review: a scenario's history, its stored version and its working script."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from django.db.models import QuerySet
+
 from acquisition.corpus.records import StepKey
 from acquisition.models import Scenario
 from acquisition.services.sequences import Texts, texts_by_scenario
-from alignment.decisions.erasure import Stays, outliving, script_with, statements_with
-from alignment.decisions.working import Working
+from alignment.decisions.erasure import NounFilter
+from alignment.decisions.in_force import Decisions
+from alignment.decisions.working import WorkingScript
 from alignment.models import Branch, Decision, ScriptVersion
+from alignment.script.assembly import fixed_orders
 from alignment.script.packing import unpack
+from alignment.script.participation import with_participants
 from alignment.script.structure import Script
-from alignment.services.history import ScriptHistory, load_history, shared_histories
+from alignment.services.checkpoints import Replay, load_decisions
+from alignment.services.history import ScriptHistory, load_history, shared_histories, visible_lines
 from loomcore.messages.refusal import Refusal
 from loomcore.services.log import Log
 
 
 @dataclass(frozen=True)
 class Review:
-    history: ScriptHistory
-    version: ScriptVersion
-    working: Working
+    """The shared script or an independent pass, as it was when it was loaded."""
+
+    replay: Replay
+    working: WorkingScript
+
+    @property
+    def history(self) -> ScriptHistory:
+        return self.replay.history
+
+    @property
+    def version(self) -> ScriptVersion:
+        return self.replay.version
 
     @property
     def state(self) -> int:
-        """What an edit gives as `seen`."""
+        """The number of the latest line, which an edit gives as `seen`."""
         return self.history.number
 
     @property
@@ -34,10 +49,18 @@ class Review:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """Of participants and events, also those that edits since the version have removed."""
+        """The labels of participants and events by id, also of those that edits have removed."""
         scripts = self.working.base, self.script
         roles = {role.id: role.label for script in scripts for role in script.participants}
         return roles | {event.id: event.label for script in scripts for event in script.events}
+
+    @property
+    def lines(self) -> QuerySet[Decision]:
+        """The history's rows, the latest first. Slice it before reading."""
+        lines = visible_lines(self.version.scenario, self.history.branch)
+        return (
+            lines.filter(number__lte=self.state).defer("edit", "statements", "reversal").reverse()
+        )
 
     @property
     def log(self) -> Log[Decision]:
@@ -47,11 +70,6 @@ class Review:
         if isinstance(touched, StepKey):
             return f"the {touched}"
         return f'"{self.labels[touched]}"' if touched in self.labels else touched
-
-    @property
-    def ids(self) -> list[str]:
-        base = self.working.base
-        return [*(event.id for event in base.events), *(role.id for role in base.participants)]
 
 
 def load_review(
@@ -64,28 +82,8 @@ def load_review(
     versions = scenario.versions.filter(decision_number__lte=history.number)
     if not (version := branch.base if branch else versions.first()):
         return None
-    return _review(history, version, texts_by_scenario([scenario.pk])[scenario.pk])
-
-
-def load_reviews(scenarios: Iterable[Scenario]) -> Iterator[Review]:
-    """The shared reviews of those that have a script, in a fixed number of queries."""
-    histories = shared_histories(ids := [scenario.pk for scenario in scenarios])
-    stored = ScriptVersion.objects.select_related("scenario")
-    versions = stored.in_bulk([history.latest_version_id for history in histories.values()])
-    texts = texts_by_scenario(histories)
-    for pk in filter(histories.__contains__, ids):
-        yield _review(histories[pk], versions.pop(histories[pk].latest_version_id), texts.pop(pk))
-
-
-def _review(history: ScriptHistory, version: ScriptVersion, texts: Texts) -> Review:
-    script, stays = _load(version, texts)
-    if stays:
-        # Only these copies change: the nouns come back when their sequences are included again.
-        for line in history.lines:
-            line.statements = statements_with(stays, line.statements)
-            line.reversal = statements_with(stays, line.reversal)
-    in_base, in_force = history.rulings(version.decision_number, history.number)
-    return Review(history, version, Working(script, in_base, in_force))
+    replay = _replay(history, version, texts_by_scenario([scenario.pk])[scenario.pk])
+    return review_of(replay)
 
 
 def require_review(scenario: Scenario, branch: Branch | None = None) -> Review:
@@ -94,18 +92,67 @@ def require_review(scenario: Scenario, branch: Branch | None = None) -> Review:
     raise Refusal(f'"{scenario.name}" has no script yet. Align it first.')
 
 
+def load_reviews(scenarios: Iterable[Scenario]) -> Iterator[Review]:
+    """The shared reviews of the scenarios that have a script, in a fixed number of queries."""
+    histories = shared_histories(ids := [scenario.pk for scenario in scenarios])
+    stored = ScriptVersion.objects.select_related("scenario")
+    versions = stored.in_bulk([history.latest_version_id for history in histories.values()])
+    texts = texts_by_scenario(histories)
+    replays = [
+        _replay(histories[pk], versions[histories[pk].latest_version_id], texts[pk])
+        for pk in filter(histories.__contains__, ids)
+    ]
+    return map(_review, replays, load_decisions(replays))
+
+
+def review_of(replay: Replay) -> Review:
+    return _review(replay, *load_decisions([replay]))
+
+
 def load_script(version: ScriptVersion) -> Script:
-    return next(load_scripts([version]))
+    """The script of one stored version, without the sequences that are left out."""
+    texts = texts_by_scenario([version.scenario_id])[version.scenario_id]
+    if not _lacks_fixed_orders(version):
+        return _unpack(version, texts)[0]
+    history = load_history(version.scenario).until(version.decision_number)
+    return review_of(_replay(history, version, texts)).script
 
 
 def load_scripts(versions: Collection[ScriptVersion]) -> Iterator[Script]:
+    """Loads many versions in two queries. Those of early releases come without fixed orders."""
     texts = texts_by_scenario({version.scenario_id for version in versions})
-    return (_load(version, texts[version.scenario_id])[0] for version in versions)
+    return (_unpack(version, texts[version.scenario_id])[0] for version in versions)
 
 
-def _load(version: ScriptVersion, texts: Texts) -> tuple[Script, Stays | None]:
-    """The script of the included sequences and, if any are left out, which nouns stay."""
-    stays = outliving(texts.left_out, texts.included.values()) if texts.left_out else None
-    body = script_with(stays, version.body) if stays else version.body
+def _replay(history: ScriptHistory, version: ScriptVersion, texts: Texts) -> Replay:
+    script, nouns = _unpack(version, texts)
+    return Replay(history, version, script, texts, nouns)
+
+
+def _review(replay: Replay, decisions: Decisions) -> Review:
+    base = replay.base
+    if _lacks_fixed_orders(replay.version):
+        stored = replace(replay, history=replay.history.until(replay.version.decision_number))
+        obeyed = load_decisions([stored])[0] if replay.is_edited else decisions
+        orders = obeyed.ordered({key for event in base.events for key in event.keys})
+        base = replace(base, fixed_orders=fixed_orders(base.events, orders))
+    return Review(replay, WorkingScript(base, decisions, replay.is_edited))
+
+
+def _unpack(version: ScriptVersion, texts: Texts) -> tuple[Script, NounFilter | None]:
+    """The script of the included sequences and, if any are left out, the filter for their nouns.
+
+    Only these copies are filtered, so the nouns come back when their sequences do.
+    """
+    nouns = NounFilter(texts.left_out, texts.included.values()) if texts.left_out else None
+    body = nouns.script(version.body) if nouns else version.body
     script = unpack(body, version.scenario.name, texts.included)
-    return replace(script, provenance=version.provenance), stays
+    if _lacks_fixed_orders(version):
+        # The same releases put participants in events by the start of a word: "car" in "cart".
+        script = with_participants(script, script.participants)
+    return replace(script, provenance=version.provenance), nouns
+
+
+def _lacks_fixed_orders(version: ScriptVersion) -> bool:
+    """Whether an early release stored it after decisions could be made."""
+    return "fixed_orders" not in version.body and version.number > 1

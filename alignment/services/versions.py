@@ -1,4 +1,4 @@
-"""Storing and loading a scenario's scripts."""
+"""Storing, restoring and approving the versions of a scenario's script."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,11 +9,11 @@ from django.db import transaction
 from acquisition.models import Scenario
 from acquisition.services.scenarios import lock_scenario
 from alignment.decisions.comparison import compare
-from alignment.decisions.lineage import carry_over
-from alignment.decisions.working import Working
+from alignment.decisions.realignment import realign
 from alignment.models import ScriptVersion
 from alignment.script.packing import pack
 from alignment.script.structure import Script
+from alignment.services.checkpoints import store_checkpoint
 from alignment.services.history import NextLine, shared_histories
 from alignment.services.reviews import Review, load_review, load_reviews, require_review
 from alignment.services.reviews import load_script as load_script
@@ -28,14 +28,16 @@ def current_script(scenario: Scenario) -> Script | None:
 
 
 def current_scripts(scenarios: Iterable[Scenario]) -> Iterator[tuple[Scenario, Script]]:
-    """Of those that have one, in a fixed number of queries."""
+    """The current script of each scenario that has one, in a fixed number of queries."""
     return ((review.version.scenario, review.script) for review in load_reviews(scenarios))
 
 
 class Approval(NamedTuple):
+    """The version that an owner has approved."""
+
     version: ScriptVersion
     is_current: bool
-    """Nothing has happened to the script since."""
+    """Whether nothing has happened to the script since."""
 
 
 def approval_of(scenario: Scenario) -> Approval | None:
@@ -62,34 +64,31 @@ def release_version(scenario: Scenario) -> ScriptVersion | None:
 
 
 def release_version_ids(scenarios: Iterable[Scenario]) -> dict[int, int | None]:
-    """By scenario, what `release_version` would give, in one query that stores nothing.
+    """What `release_version` would give for each scenario, in one query that stores nothing.
 
     None stands for edits that no version holds yet. A scenario with no script is left out.
     """
-    histories = shared_histories([scenario.pk for scenario in scenarios], with_rulings=False)
+    histories = shared_histories([scenario.pk for scenario in scenarios])
     return {scenario: history.release_version_id for scenario, history in histories.items()}
 
 
 @transaction.atomic
 def store_version(scenario: Scenario, script: Script, start: Review | None = None) -> ScriptVersion:
-    """Stores a newly induced script, with the ids and labels of the one before.
+    """Stores a newly induced script, with the decisions, ids and labels of the one before.
 
-    `start` is the review whose constraints the method was given. Decisions made since then are
-    applied too. `scenario.revision` must date from before the script's sequences were loaded.
+    `start` is the review whose decisions the method had as hints. Those made since are applied too.
+    `scenario.revision` must date from before the script's sequences were loaded.
     """
     lock_scenario(scenario)
     if not (now := load_review(scenario)):
-        line = NextLine(
-            scenario, [*(e.id for e in script.events), *(p.id for p in script.participants)]
-        )
+        line = NextLine(scenario, script)
         version = _store(scenario, line, script, scenario.revision, None)
         line.store(Kind.ALIGN, None, "aligned the sequences", version=version)
         script_changed.send(Scenario, scenario=scenario)
         return version
-    start, line = start or now, NextLine(scenario, now.ids)
-    carried = carry_over(start.working, script, line.new_id)
-    obeyed, in_force = now.history.rulings(start.state, now.state)
-    script = Working(carried, obeyed, in_force).replayed()
+    store_checkpoint(now.replay)
+    line = NextLine(scenario, now.working.base)
+    script = realign((start or now).working, now.working, script, line.new_id)
     changes = compare(now.script, script)
     version = _store(scenario, line, script, scenario.revision, now)
     ids = sorted(changes.event_ids)
@@ -99,15 +98,18 @@ def store_version(scenario: Scenario, script: Script, start: Review | None = Non
 
 
 @transaction.atomic
-def restore_version(version: ScriptVersion, user: User) -> ScriptVersion:
+def restore_version(version: ScriptVersion, user: User, *, seen: int | None) -> ScriptVersion:
     """Goes back to a version and the decisions of its time. The script as it is now is kept."""
     lock_scenario(scenario := version.scenario)
-    _with_edits(scenario, require_review(scenario), user)
+    review = require_review(scenario)
+    review.log.refuse_if_touched(user, seen, None, "Nothing was restored")
+    _with_edits(scenario, review, user)
     now = require_review(scenario)
-    line = NextLine(scenario, now.ids)
+    line = NextLine(scenario, now.working.base)
     copy = _store(scenario, line, load_script(version), version.scenario_revision, now)
     summary = f"restored version {version.number}"
     line.store(Kind.RESTORE, user, summary, version=copy, target=version.decision_number)
+    store_checkpoint(require_review(scenario).replay)
     script_changed.send(Scenario, scenario=scenario)
     return copy
 
@@ -139,7 +141,7 @@ def _with_edits(scenario: Scenario, review: Review, user: User | None) -> Script
     """A stored version that equals the working script."""
     if not review.working.is_edited:
         return review.version
-    line = NextLine(scenario, review.ids)
+    line = NextLine(scenario, review.working.base)
     version = _store(scenario, line, review.script, review.version.scenario_revision, review)
     line.store(Kind.SAVE, user, f"stored the edits as version {version.number}", version=version)
     return version

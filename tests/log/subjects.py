@@ -1,9 +1,8 @@
 """A script and a story behind one interface: each has a few places that take a value."""
 
-from alignment.services.reviews import load_review
-
 from alignment.services import decisions
 from alignment.services.passes import start_pass
+from alignment.services.reviews import load_review
 from tests.stories.tales import span
 from textmapping.services import corrections
 from textmapping.services.stories import load_story

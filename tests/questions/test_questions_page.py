@@ -144,8 +144,8 @@ def test_one_key_answers_skips_or_undoes(owner_page, live_server, tea):
     expect(effect).to_contain_text("Your last answer was yes")
     press("n")
     expect(effect).to_contain_text("Your last answer was no")
-    assert len(load_review(tea).working.in_force) == 2
+    assert load_review(tea).working.decisions.count == 2
     press("z")
     press("z")
     expect(question).to_have_attribute("data-id", first)
-    assert not load_review(tea).working.in_force
+    assert not load_review(tea).working.decisions.count

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alignment.decisions.deciding import decide
+from alignment.decisions.decision import decide
 from alignment.decisions.edits import Confirm, LeaveOut
-from alignment.decisions.working import Working
+from alignment.decisions.realignment import realign
+from alignment.decisions.working import WorkingScript
 from alignment.induction.pipeline import induce_script
 from alignment.questions import dendrogram
 from alignment.questions.candidates import BIAS, Change, shipped_weights
-from alignment.questions.carrying import carry_spread
 from alignment.questions.queue import Queue
 from alignment.questions.space import StepSpace, wordings_of
 from alignment.script.assembly import assemble
@@ -35,8 +35,12 @@ def queue_of(working):
     return Queue(working, space_of(wordings_of(working.base)))
 
 
+def new_id(prefix):
+    return f"{prefix}{next(SERIALS)}"
+
+
 def edited(working, edit):
-    return decide(working, edit, next(SERIALS), lambda prefix: f"{prefix}{next(SERIALS)}").working
+    return decide(working, edit, new_id).working
 
 
 def regrouped(script, *sets):
@@ -58,7 +62,7 @@ def keys_of(steps):
 def halved(induced):
     """A script whose largest event stands in two halves, and that event's steps."""
     steps = max(induced.events, key=lambda event: event.support).descriptions
-    return Working(regrouped(induced, steps[::2])), keys_of(steps)
+    return WorkingScript(regrouped(induced, steps[::2])), keys_of(steps)
 
 
 def test_two_halves_of_one_event_come_first_and_a_yes_joins_them(halved):
@@ -71,7 +75,7 @@ def test_two_halves_of_one_event_come_first_and_a_yes_joins_them(halved):
 
 def test_two_events_in_one_come_first_and_a_no_parts_them(induced):
     large = [event.descriptions for event in induced.events if event.support > 15]
-    working = Working(regrouped(induced, large[0] + large[-1]))
+    working = WorkingScript(regrouped(induced, large[0] + large[-1]))
     question = next(queue_of(working).questions())
     assert set(question.group) in (keys_of(large[0]), keys_of(large[-1]))
     after = edited(working, question.edit(same=question.kind != Change.SPLIT))
@@ -84,11 +88,11 @@ def test_an_answer_binds_only_the_steps_that_were_shown(halved):
     after = edited(working, question.edit(same=True))
     bound = {step for constraint in after.constraints for step in steps_of(constraint)}
     assert bound == {*question.left, *question.right} < steps
-    assert not after.rulings.checked - bound
+    assert not after.decisions.checked - bound
 
 
 def test_the_spread_is_carried_through_a_realignment(sample, induced):
-    working = Working(induced)
+    working = WorkingScript(induced)
     question = next(
         one
         for one in queue_of(working).questions()
@@ -97,14 +101,14 @@ def test_the_spread_is_carried_through_a_realignment(sample, induced):
     working = edited(working, question.edit(same=True))
     realigned = induce_script(sample, load_encoder(), constraints=working.constraints)
     steps = question.group + question.target
-    assert len(Working(realigned).events_of(steps)) > 1
-    carried = carry_spread(working, realigned)
-    assert len(Working(carried).events_of(steps)) == 1
+    assert len(WorkingScript(realigned).events_of(steps)) > 1
+    carried = realign(working, working, realigned, new_id)
+    assert len(WorkingScript(carried).events_of(steps)) == 1
     assert wordings_of(carried) == wordings_of(realigned)
 
 
 def test_a_skip_removes_its_question_and_near_repeats_and_changes_no_other(induced):
-    queue = queue_of(Working(induced))
+    queue = queue_of(WorkingScript(induced))
     first, *rest = islice(queue.questions(), 200)
 
     def repeats(question):
@@ -129,7 +133,7 @@ def test_the_outlook_falls_as_the_faults_are_mended(halved):
 
 
 def test_what_a_reviewer_has_settled_is_not_asked():
-    working = edited(Working(small_script()), Confirm(events=["e1", "e2"]))
+    working = edited(WorkingScript(small_script()), Confirm(events=["e1", "e2"]))
     working = edited(working, LeaveOut(steps=keys("sing a song")))
     questions = list(queue_of(working).questions())
     assert any(working.events_of(one.right) == {"e1"} for one in questions)
@@ -142,7 +146,7 @@ def test_what_a_reviewer_has_settled_is_not_asked():
 def test_a_script_with_nothing_to_compare_has_no_questions(assigned):
     steps = (Description("1", 1, "?"),)
     events = [Event("e1", "?", steps)] * assigned
-    queue = queue_of(Working(assemble("nothing", events, () if assigned else steps)))
+    queue = queue_of(WorkingScript(assemble("nothing", events, () if assigned else steps)))
     assert list(queue.questions()) == []
     assert queue.outlook().is_little
 
@@ -150,7 +154,7 @@ def test_a_script_with_nothing_to_compare_has_no_questions(assigned):
 @settings(max_examples=15)
 @given(st.lists(st.tuples(st.integers(0, 30), st.booleans()), min_size=1, max_size=12))
 def test_any_answers_hold_and_are_never_asked_again(replies):
-    working, answered = Working(small_script()), []
+    working, answered = WorkingScript(small_script()), []
     for rank, same in replies:
         if not (questions := list(islice(queue_of(working).questions(), rank + 1))):
             break
@@ -170,7 +174,7 @@ def test_any_answers_hold_and_are_never_asked_again(replies):
 
 def test_the_weights_name_the_cues(induced):
     named = {name for weights in shipped_weights().values() for name in weights}
-    assert named == {BIAS, *queue_of(Working(induced)).candidates.cues}
+    assert named == {BIAS, *queue_of(WorkingScript(induced)).candidates.cues}
 
 
 def test_a_very_large_event_is_nested_in_parts(monkeypatch):

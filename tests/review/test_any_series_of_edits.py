@@ -139,13 +139,13 @@ def act(action, scenario, user, chance):
     elif action in ("undo", "redo"):
         (undo if action == "undo" else redo)(scenario, user)
     elif action == "restore":
-        restore_version(chance.choice(list(scenario.versions.all())), user)
+        restore_version(chance.choice(list(scenario.versions.all())), user, seen=None)
     elif action == "exclude":
         set_included(scenario.sequences.filter(key="2"), chance.random() < 0.5)
     else:
         scenario.refresh_from_db()
         encoder, constraints = ArbitraryEncoder(chance.randrange(99)), review.working.constraints
-        script = induce_script(load_sequences(scenario), encoder, constraints=constraints)
+        script = induce_script(load_sequences(scenario), encoder, hints=constraints)
         if action == "realign during an edit":
             act_or_be_refused(chance.choice(["edit", "undo"]), scenario, user, chance)
         store_version(scenario, script, review)

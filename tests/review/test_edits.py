@@ -102,10 +102,19 @@ def test_an_order_and_a_label_stay_with_their_event_when_its_first_steps_leave(e
     assert is_before(script, "e3", "e1")
 
 
-def test_a_merge_keeps_a_reviewers_label_and_an_empty_one_gives_it_up(edit):
+def test_the_target_of_a_merge_keeps_its_label(tea, edit):
     edit("rename", event="e2", label="heat")
-    assert holder(edit("merge", events=["e1", "e2"]), "fill kettle").label == "heat"
-    assert holder(edit("rename", event="e1", label=None), "fill kettle").label == "fill the kettle"
+    assert holder(edit("merge", events=["e1", "e2"]), "boil water").label == "fill the kettle"
+    store_version(tea, small_script())
+    assert holder(current_script(tea), "boil water").label == "fill the kettle"
+
+    edit("rename", event="e3", label="fetch")
+    edit("rename", event="e4", label="infuse")
+    assert holder(edit("merge", events=["e4", "e3"]), "get a cup").label == "infuse"
+    assert holder(edit("rename", event="e4", label=None), "get a cup").label == "pour the water"
+
+    new = holder(edit("move", steps=keys("enjoy")), "enjoy").id
+    assert holder(edit("merge", events=[new, "e5"]), "Drink").label == "enjoy"
 
 
 def test_an_answer_binds_only_its_steps(tea, edit):
@@ -128,7 +137,7 @@ def test_accepting_leaves_doubtful_steps_open(tea, edit):
     edit("accept", events=["e5"])
     working = load_review(tea).working
     assert working.confirmed == {"e5"}
-    assert working.rulings.checked == set(keys("Drink", "drink it", "drink the tea"))
+    assert working.decisions.checked == set(keys("Drink", "drink it", "drink the tea"))
 
 
 def test_a_batch_is_one_decision_and_all_or_nothing(tea, edit, reviewer):

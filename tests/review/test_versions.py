@@ -78,7 +78,7 @@ def test_realigning_with_new_sequences_obeys_decisions_made_before_and_during_it
         apply_edit(scenario, reviewer, {"kind": kind, **fields}, seen=None)
 
     def induce_while_a_reviewer_edits(*arguments, induce=pipeline.induce_script, **options):
-        assert options["constraints"]
+        assert options["hints"]
         decide("leave_out", steps=[e.descriptions[0].key])
         decide("order", first=late.id, second=early.id)
         return induce(*arguments, **options)
@@ -105,9 +105,9 @@ def test_realigning_with_new_sequences_obeys_decisions_made_before_and_during_it
 def test_restoring_brings_back_a_version_with_its_decisions_and_loses_nothing(tea, edit, reviewer):
     edited = edit("merge", events=["e1", "e2"])
     decided = load_review(tea).working.constraints
-    restore_version(tea.versions.get(number=1), reviewer)
+    restore_version(tea.versions.get(number=1), reviewer, seen=None)
     assert (current_script(tea), load_review(tea).working.constraints) == (small_script(), [])
-    restore_version(tea.versions.get(number=2), reviewer)
+    restore_version(tea.versions.get(number=2), reviewer, seen=None)
     assert (current_script(tea), load_review(tea).working.constraints) == (edited, decided)
 
 

@@ -38,7 +38,7 @@ def test_stories_follow_approving_withdrawing_and_restoring(tea, story, reviewer
     assert take_requests() == [{}]
     versions.withdraw_approval(tea, reviewer)
     assert take_requests() == [{}]
-    versions.restore_version(version, reviewer)
+    versions.restore_version(version, reviewer, seen=None)
     assert take_requests() == [{}]
 
 

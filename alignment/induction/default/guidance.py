@@ -1,4 +1,4 @@
-"""Reviewers' decisions as a guide to clustering, so that they also reach similar steps."""
+"""Hints from reviewers' decisions for the clustering, so that they also reach similar steps."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ from loomcore.language.arrays import Floats, Indices
 
 
 class Guidance:
-    """Steps are known by their row in the sample. The pipeline enforces the rest afterwards."""
+    """The hints about the sample's steps, by row. `apply` enforces the decisions afterwards."""
 
     def __init__(self, problem: Problem, sample: Subset) -> None:
         self._constraints = problem.constraints

@@ -1,4 +1,4 @@
-"""From an edit, which speaks of the script on a screen, to statements about steps."""
+"""Planning an edit, which speaks of the script on a screen, into statements about steps."""
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
@@ -6,37 +6,74 @@ from dataclasses import dataclass
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions import edits
-from alignment.decisions.doubt import sure_steps
 from alignment.decisions.statements import (
     Also,
-    Cast,
+    AssignNouns,
     Check,
     Exclude,
     Keys,
     Name,
-    Part,
-    Place,
+    Put,
     Rank,
+    Separate,
     Statement,
     join,
+    shift,
 )
 from alignment.decisions.wording import match_template
-from alignment.decisions.working import Working
+from alignment.decisions.working import WorkingScript, sure_steps
 from alignment.script.structure import Event, Participant
 from loomcore.messages.refusal import Refusal
 
 WITNESSES = 3
 
 
-@dataclass
+@dataclass(frozen=True)
 class Planner:
-    working: Working
+    """Plans edits of one working script, and refuses those that don't fit it."""
+
+    working: WorkingScript
     new_id: Callable[[str], str]
     """Gives an id, with this prefix, that the scenario has never used."""
 
     def plan(self, edit: edits.SingleEdit) -> Iterator[Statement]:
-        plan_kind: Callable[..., Iterator[Statement]] = getattr(self, f"_{edit.kind}")
-        return plan_kind(edit)
+        match edit:
+            case edits.Move():
+                yield from self._move(edit)
+            case edits.Suggest():
+                yield self._suggest(edit)
+            case edits.Merge():
+                yield from self._merge(edit)
+            case edits.Split():
+                yield from self._split(edit)
+            case edits.Rename(event=id, label=label):
+                event = self._event(id) if label else self._filled(id)
+                yield Name(self._witnesses(event), id, label)
+            case edits.AddEvent(label=label):
+                yield Name((), self.new_id("e"), label)
+            case edits.LeaveOut():
+                yield from self._leave_out(edit)
+            case edits.SecondEvent():
+                yield from self._second_event(edit)
+            case edits.Order():
+                yield self._order(edit)
+            case edits.Confirm():
+                yield from self._confirm(edit)
+            case edits.Accept():
+                yield from map(self._accept, edit.events)
+            case edits.Answer():
+                yield self._same(edit) if edit.kind == "same" else self._different(edit)
+            case edits.Template():
+                yield from self._template(edit)
+            case edits.AdoptSets():
+                yield from self._adopt_sets(edit)
+            case edits.MoveNouns():
+                yield from self._move_nouns(edit)
+            case edits.LeaveOutNouns(nouns=nouns):
+                yield from self._keep_other_nouns(nouns)
+                yield AssignNouns(tuple(nouns), None)
+            case edits.RenameParticipant(participant=id, label=label):
+                yield AssignNouns(self._participant(id).nouns, id, label)
 
     def _move(self, edit: edits.Move) -> Iterator[Statement]:
         steps = self._known(edit.steps)
@@ -44,12 +81,12 @@ class Planner:
         yield from self._place(steps, target, edit.label)
         yield Check(steps)
 
-    def _suggest(self, edit: edits.Suggest) -> Iterator[Statement]:
-        rulings, beside = self.working.rulings, self._known([edit.beside])
+    def _suggest(self, edit: edits.Suggest) -> Statement:
+        decided, beside = self.working.decisions, self._known([edit.beside])
         steps = self._known(edit.steps)
-        free = tuple(s for s in steps if s not in rulings.block_of and s not in rulings.left_out)
+        free = tuple(s for s in steps if s not in decided.group_of and s not in decided.left_out)
         event = self.working.places[beside[0]][1]
-        yield Place(free, beside, event.id if event else None, "shift")
+        return shift(free, event.id if event else None, beside)
 
     def _merge(self, edit: edits.Merge) -> Iterator[Statement]:
         target, *others = map(self._event, dict.fromkeys(edit.events))
@@ -58,9 +95,11 @@ class Planner:
         steps = tuple(step for event in others for step in event.keys)
         yield join(steps, target.keys, target.id)
         yield from (Name((), other.id, None) for other in others if not other.descriptions)
-        given = (event.label for event in (target, *others) if event.label_source is None)
-        if label := next(given, None):
-            yield Name((target.keys + steps)[:1], target.id, label)
+        # The target keeps its label. Witnesses make that override the others' given labels.
+        is_named = any(event.label_source is None for event in (target, *others))
+        witnesses = (target.keys + steps)[:1] if is_named else ()
+        label = None if target.label_source else target.label
+        yield Name(witnesses, target.id, label, target.label_source)
 
     def _split(self, edit: edits.Split) -> Iterator[Statement]:
         event, steps = self._event(edit.event), self._known(edit.steps)
@@ -68,13 +107,6 @@ class Planner:
             raise Refusal(f'To split "{event.label}", choose some of its steps, but not all.')
         yield join(event.keys)
         yield from self._place(steps, None, edit.label)
-
-    def _rename(self, edit: edits.Rename) -> Iterator[Statement]:
-        event = self._event(edit.event) if edit.label else self._filled(edit.event)
-        yield Name(self._witnesses(event), event.id, edit.label)
-
-    def _add_event(self, edit: edits.AddEvent) -> Iterator[Statement]:
-        yield Name((), self.new_id("e"), edit.label)
 
     def _leave_out(self, edit: edits.LeaveOut) -> Iterator[Statement]:
         events = list(map(self._event, edit.events))
@@ -95,13 +127,11 @@ class Planner:
                 yield join(held, self._witnesses(event, held))
         yield Also(steps, self._witnesses(second) if second else (), edit.event)
 
-    def _order(self, edit: edits.Order) -> Iterator[Statement]:
+    def _order(self, edit: edits.Order) -> Statement:
         first, second = self._filled(edit.first), self._filled(edit.second)
         if first is second:
             raise Refusal("Choose two different events to order.")
-        yield Rank(self._witnesses(first), self._witnesses(second), edit.kind == "order")
-
-    _unorder = _order
+        return Rank(self._witnesses(first), self._witnesses(second), edit.kind == "order")
 
     def _confirm(self, edit: edits.Confirm) -> Iterator[Statement]:
         for event in map(self._filled, edit.events):
@@ -113,22 +143,22 @@ class Planner:
             else:
                 yield Exclude(held)
 
-    def _accept(self, edit: edits.Accept) -> Iterator[Statement]:
-        for event in map(self._filled, edit.events):
-            sure = (step.key for step in sure_steps(event))
-            yield Check(tuple(dict.fromkeys((*self._witnesses(event), *sure))), whole_event=True)
+    def _accept(self, id: str) -> Statement:
+        event = self._filled(id)
+        sure = (step.key for step in sure_steps(event))
+        return Check(tuple(dict.fromkeys((*self._witnesses(event), *sure))), whole_event=True)
 
-    def _same(self, edit: edits.Answer) -> Iterator[Statement]:
+    def _same(self, edit: edits.Answer) -> Statement:
         left, right = self._known(edit.left), self._known(edit.right)
         is_new = not self.working.events_of(left + right)
-        yield join(left, right, self.new_id("e") if is_new else None)
+        return join(left, right, self.new_id("e") if is_new else None)
 
-    def _different(self, edit: edits.Answer) -> Iterator[Statement]:
+    def _different(self, edit: edits.Answer) -> Statement:
         left, right = self._known(edit.left), self._known(edit.right)
         if both := set(left) & set(right):
             raise Refusal(f"The {min(both)} is on both sides.")
         shared = self.working.events_of(left) & self.working.events_of(right)
-        yield Part(left, right, self.new_id("e") if shared else None)
+        return Separate(left, right, self.new_id("e") if shared else None)
 
     def _template(self, edit: edits.Template) -> Iterator[Statement]:
         for label, event, steps in match_template(edit.labels, self.working.script):
@@ -136,7 +166,7 @@ class Planner:
                 yield Name(self._witnesses(event), event.id, label)
             elif steps:
                 id = self.new_id("e")
-                yield Place(steps, (), id, "move")
+                yield Put(steps, (), id, "move")
                 yield Name(steps, id, label)
             else:
                 yield Name((), self.new_id("e"), label)
@@ -149,7 +179,7 @@ class Planner:
             holders = sorted(self._by_event(steps), key=lambda pair: -len(pair[1]))
             free = (event.id for event, _ in holders if event and event.id not in taken)
             taken.add(id := next(free, None) or self.new_id("e"))
-            yield Place(steps, (), id, "move")
+            yield Put(steps, (), id, "move")
             yield Name(steps, id, label)
             yield Check(steps)
         yield from [Exclude(self._known(edit.left_out))] if edit.left_out else []
@@ -159,33 +189,27 @@ class Planner:
         yield from self._keep_other_nouns(nouns)
         if edit.participant:
             role = self._participant(edit.participant)
-            yield Cast(tuple(dict.fromkeys(role.nouns + nouns)), role.id, edit.label or role.label)
+            yield AssignNouns(
+                tuple(dict.fromkeys(role.nouns + nouns)), role.id, edit.label or role.label
+            )
         else:
-            yield Cast(nouns, self.new_id("p"), edit.label or nouns[0])
+            yield AssignNouns(nouns, self.new_id("p"), edit.label or nouns[0])
 
-    def _leave_out_nouns(self, edit: edits.LeaveOutNouns) -> Iterator[Statement]:
-        yield from self._keep_other_nouns(edit.nouns)
-        yield Cast(tuple(edit.nouns), None)
-
-    def _rename_participant(self, edit: edits.RenameParticipant) -> Iterator[Statement]:
-        role = self._participant(edit.participant)
-        yield Cast(role.nouns, role.id, edit.label)
-
-    def _keep_other_nouns(self, leaving: Container[str]) -> Iterator[Cast]:
+    def _keep_other_nouns(self, leaving: Container[str]) -> Iterator[AssignNouns]:
         for role in self.working.script.participants:
             rest = tuple(noun for noun in role.nouns if noun not in leaving)
             if rest and rest != role.nouns:
-                yield Cast(rest, role.id, rest[0] if role.label in leaving else role.label)
+                yield AssignNouns(rest, role.id, rest[0] if role.label in leaving else role.label)
 
     def _place(self, steps: Keys, target: Event | None, label: str | None) -> Iterator[Statement]:
         id = target.id if target else self.new_id("e")
         # The witnesses outnumber the steps, so that a realignment moves the steps and not them.
         witnesses = self._witnesses(target, steps, 2 * len(steps) + 1) if target else ()
         yield from self._keep_sources(steps)
-        yield Place(steps, witnesses, id, "move")
+        yield Put(steps, witnesses, id, "move")
         for source, held in self._by_event(steps):
             if source and source is not target and (staying := self._witnesses(source, held)):
-                yield Part(held, staying)
+                yield Separate(held, staying)
         if target and not witnesses and target.label_source is None:
             label = label or target.label
         if label:
@@ -198,8 +222,9 @@ class Planner:
                 yield join(self._witnesses(source, held), (min(recognised),))
 
     def _witnesses(self, event: Event, but: Keys = (), count: int = WITNESSES) -> Keys:
-        """The steps to know an event by: those that decisions have placed, then the surest."""
-        placed, recognised, skipped = self.working.rulings.block_of, self._recognised(event), {*but}
+        """The steps to know an event by: first those that decisions placed, then the surest."""
+        placed = self.working.decisions.group_of
+        recognised, skipped = self._recognised(event), set(but)
         ranked = sorted(
             (key not in recognised, key not in placed, -(step.confidence or 0), key)
             for step in event.descriptions
@@ -208,8 +233,8 @@ class Planner:
         return tuple(row[-1] for row in ranked[:count])
 
     def _recognised(self, event: Event) -> set[StepKey]:
-        block_of = self.working.rulings.block_of
-        return {step for step in event.keys if step in block_of and block_of[step].recognised}
+        groups, group_of = self.working.decisions.groups, self.working.decisions.group_of
+        return {s for s in event.keys if s in group_of and groups[group_of[s]].recognised}
 
     def _by_event(self, steps: Iterable[StepKey]) -> list[tuple[Event | None, Keys]]:
         held = defaultdict(list)
@@ -224,12 +249,17 @@ class Planner:
             raise Refusal(f"The script has no {missing[0]}. Reload the page to see it as it is.")
         return keys
 
-    def _event(self, id: str) -> Event:
+    def _event(self, id: str | StepKey) -> Event:
+        """The event with this id, or the one that holds this step."""
+        if isinstance(id, StepKey):
+            if holder := self.working.places[self._known([id])[0]][1]:
+                return holder
+            raise Refusal(f"The {id} is in no event. Move it to one first.")
         if event := next((one for one in self.working.script.events if one.id == id), None):
             return event
         raise Refusal(f'The script has no event "{id}". Reload the page to see it as it is.')
 
-    def _filled(self, id: str) -> Event:
+    def _filled(self, id: str | StepKey) -> Event:
         if not (event := self._event(id)).descriptions:
             raise Refusal(f'"{event.label}" has no steps yet. Move some to it first.')
         return event

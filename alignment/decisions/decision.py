@@ -1,0 +1,123 @@
+"""Turning an edit into a decision: its statements, their reversal, and what they touch."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from acquisition.corpus.records import StepKey
+from alignment.decisions.arrangement import Arrangement
+from alignment.decisions.edits import Edit, mentioned, parts_of
+from alignment.decisions.limits import refuse_if_too_large
+from alignment.decisions.planner import Planner
+from alignment.decisions.statements import (
+    Also,
+    AssignNouns,
+    Name,
+    Put,
+    Separate,
+    Statement,
+    Statements,
+    shift,
+)
+from alignment.decisions.working import WorkingScript
+from loomcore.messages.refusal import Refusal
+
+
+@dataclass(frozen=True)
+class NewDecision:
+    """A decision that is ready to be stored, and the working script that it gives."""
+
+    statements: Statements
+    reversal: Statements
+    """These take its effect out of a stored script that already has it."""
+    steps: set[StepKey]
+    """The steps that the edit names or moves."""
+    ids: set[str]
+    """The events and participants that the edit names or changes."""
+    working: WorkingScript
+
+
+def decide(before: WorkingScript, edit: Edit, new_id: Callable[[str], str]) -> NewDecision:
+    """Plans an edit. `new_id` gives an id, with the given prefix, that was never in use."""
+    refuse_if_too_large(edit, before)
+    statements, after = _plan(before, edit, new_id)
+    moved = {step for step, _ in before.homes.items() ^ after.homes.items()}
+    reversal = tuple(_reversal(before, after, moved))
+    steps, ids = mentioned(edit, before.script.participants)
+    ids |= before.events_of(moved) | after.events_of(moved)
+    ids |= {said.event for said in reversal if isinstance(said, Name)}
+    ids |= {s.participant for s in statements if isinstance(s, AssignNouns) and s.participant}
+    return NewDecision(statements, reversal, steps | moved, ids, after)
+
+
+def _plan(
+    before: WorkingScript, edit: Edit, new_id: Callable[[str], str]
+) -> tuple[Statements, WorkingScript]:
+    statements: Statements = tuple(_further_moves(before))
+    after = before
+    for part in parts_of(edit):
+        if not (planned := tuple(Planner(after, new_id).plan(part))):
+            raise Refusal("The edit names nothing to change. Choose some steps or events.")
+        known = {None, *(event.id for event in after.script.events)}
+        statements += planned
+        after = before.then(statements)
+        if moves := _further_moves(after):
+            known |= {said.event for said in planned if isinstance(said, Put | Separate)}
+            statements += tuple(
+                move if move.event in known else replace(move, event=new_id("e")) for move in moves
+            )
+            after = before.then(statements)
+    return statements, after
+
+
+def _further_moves(working: WorkingScript) -> list[Put]:
+    """The moves that the decisions need beyond their statements.
+
+    They are stored too, so that each replay reaches the script that the author saw.
+    """
+    if not working.is_edited:
+        return []
+    return Arrangement(working.base, working.decisions.pending).obey(working.decisions)
+
+
+def _reversal(
+    before: WorkingScript, after: WorkingScript, moved: set[StepKey]
+) -> Iterator[Statement]:
+    homes, seconds = defaultdict(list), defaultdict(list)
+    for key, (step, _) in before.places.items():
+        if key in moved:
+            homes[before.homes.get(key)].append(key)
+        if step.also != after.places[key][0].also:
+            seconds[step.also].append(key)
+    yield from (shift(tuple(steps), home) for home, steps in homes.items())
+    yield from (Also(tuple(steps), (), second) for second, steps in seconds.items())
+    old, new = _names(before), _names(after)
+    for event in sorted(old.keys() | new.keys()):
+        if old.get(event) != new.get(event):
+            yield old[event][0] if event in old else Name((), event, None)
+    yield from _earlier_nouns(before, after)
+
+
+def _names(working: WorkingScript) -> dict[str, tuple[Name, bool]]:
+    """Each event's name, and whether it has steps.
+
+    A label from a step is given by its source, as a decision holds no step's text.
+    """
+    return {
+        event.id: (
+            Name((), event.id, None if event.label_source else event.label, event.label_source),
+            bool(event.descriptions),
+        )
+        for event in working.script.events
+    }
+
+
+def _earlier_nouns(before: WorkingScript, after: WorkingScript) -> Iterator[AssignNouns]:
+    old, new = (
+        [AssignNouns(one.nouns, one.id, one.label) for one in working.script.participants]
+        for working in (before, after)
+    )
+    known = {noun for said in old for noun in said.nouns}
+    if added := tuple(noun for said in new for noun in said.nouns if noun not in known):
+        yield AssignNouns(added, None)
+    yield from (said for said in old if said not in new)

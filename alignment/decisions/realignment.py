@@ -1,0 +1,107 @@
+"""Making a newly induced script the successor of the one that reviewers have worked on."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+from acquisition.corpus.records import StepKey
+from alignment.decisions.apply import apply
+from alignment.decisions.statements import Put, shift
+from alignment.decisions.working import WorkingScript
+from alignment.script.assembly import with_event_ids
+from alignment.script.structure import Description, Event, Script
+
+Member = TypeVar("Member", bound=Hashable)
+NewId = Callable[[str], str]
+
+
+def realign(start: WorkingScript, now: WorkingScript, found: Script, new_id: NewId) -> Script:
+    """The `found` script, obeying the decisions of `now`, and with its ids and labels.
+
+    `start` is the working script whose decisions the method had as hints. Reviewers may have
+    gone on since.
+    """
+    moved_meanwhile = {step for step, _ in start.homes.items() ^ now.homes.items()}
+    followers = moved_meanwhile | (now.decisions.suggested - now.decisions.group_of.keys())
+    decisions = replace(now.decisions, pending=tuple(_follow_their_events(now, followers)))
+    # Decisions name participants and empty events by id, so those must be in place beforehand.
+    # The events' ids are settled afterwards, when the decided steps have their seats.
+    found = _with_earlier_participants(now.script, found, new_id)
+    vacant = (event for event in now.script.events if not event.descriptions)
+    found = _with_earlier_ids(now, found, lambda id: f"found-{id}")
+    script = apply(replace(found, events=(*found.events, *vacant)), decisions)
+    script = _with_earlier_ids(now, script, lambda _: new_id("e"))
+    events = tuple(_with_earlier_look(now, event) for event in script.events)
+    return replace(script, events=events)
+
+
+def match(
+    old: Mapping[Member, str], new: Mapping[Member, str], weights: Mapping[Member, int]
+) -> dict[str, str]:
+    """Pairs new ids with old ones, the greatest overlap first. A member usually weighs 1."""
+    overlap: Counter[tuple[str, str]] = Counter()
+    for member, id in new.items():
+        if member in old:
+            overlap[id, old[member]] += weights.get(member, 1)
+    matched: dict[str, str] = {}
+    taken = set()
+    for id, old_id in sorted(overlap, key=lambda pair: (-overlap[pair], pair)):
+        if id not in matched and old_id not in taken:
+            matched[id] = old_id
+            taken.add(old_id)
+    return matched
+
+
+def _follow_their_events(now: WorkingScript, followers: set[StepKey]) -> Iterator[Put]:
+    """Sends each of these steps where the rest of its event has gone. That binds nothing."""
+    for event in now.script.events:
+        if steps := tuple(key for key in event.keys if key in followers):
+            rest = [key for key in event.keys if key not in followers]
+            decided = [key for key in rest if key in now.decisions.group_of]
+            yield shift(steps, f"kept-{event.id}", tuple(decided or rest))
+    yield shift(tuple(step.key for step in now.script.unassigned if step.key in followers), None)
+
+
+def _with_earlier_ids(now: WorkingScript, script: Script, other_id: Callable[[str], str]) -> Script:
+    """An id goes where its event's decided steps are, or else most of its steps."""
+    weights = {
+        step: len(now.homes) if group.recognised else 2
+        for group in now.decisions.groups
+        for step in group.steps
+    }
+    ids = match(now.homes, WorkingScript(script).homes, weights)
+    ids |= {event.id: event.id for event in script.events if not event.descriptions}
+    return with_event_ids(script, {e.id: ids.get(e.id) or other_id(e.id) for e in script.events})
+
+
+def _with_earlier_participants(old: Script, found: Script, new_id: NewId) -> Script:
+    old_ids, found_ids = (
+        {noun: one.id for one in script.participants for noun in one.nouns}
+        for script in (old, found)
+    )
+    ids = match(old_ids, found_ids, {})
+    participants = (replace(one, id=ids.get(one.id) or new_id("p")) for one in found.participants)
+    return replace(found, participants=tuple(participants))
+
+
+def _with_earlier_look(now: WorkingScript, event: Event) -> Event:
+    """Keeps a reviewer's label and, once review has begun, a label from a step that is still there.
+
+    Until then it doesn't, or a campaign's first contributor would name the events for good.
+    """
+    event = replace(
+        event, descriptions=tuple(_as_sure_as_before(now, s) for s in event.descriptions)
+    )
+    old = next((one for one in now.script.events if one.id == event.id), None)
+    lasting = event.keys if now.decisions.group_of else ()
+    if old and event.label_source and old.label_source in (None, *lasting):
+        return replace(event, label=old.label, label_source=old.label_source)
+    return event
+
+
+def _as_sure_as_before(now: WorkingScript, step: Description) -> Description:
+    """The method is sure of each step that a decision binds, even if nobody has read it."""
+    if (key := step.key) in now.decisions.group_of and key in now.places:
+        return replace(step, confidence=now.places[key][0].confidence, runners_up=())
+    return step
