@@ -130,6 +130,7 @@ def _has_bfloat16(device: Any) -> bool:
     """Tell whether bfloat16 runs natively. Where it is emulated, it is far slower than 32 bits."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    # The public `torch.cpu.get_capabilities` is newer than the oldest PyTorch that we allow.
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
