@@ -298,6 +298,18 @@ def test_two_people_never_overwrite_each_other_silently(bench, edit, colleague):
     assert it.script.events[0].label == "mine"
     expect(it.page.locator("#notice .refused")).to_have_count(0)
 
+    it.page.context.set_offline(True)
+    it.event("e2").drag_to(it.event("e1"))
+    it.step("enjoy").drag_to(it.event("e4"))
+    edit("rename", event="e2", label="heat", user=colleague)
+    it.page.context.set_offline(False)
+    assert (it.home("boil water"), it.home("enjoy")) == ("e2", "e4")
+    expect(it.page.locator("#notice")).to_contain_text("An earlier edit was refused")
+
+    edit("rename", event="e4", label="fill the mug", user=colleague)
+    it.press("z")
+    expect(it.page.locator("#notice")).to_contain_text('"moved 1 step" was not undone')
+
 
 def test_an_edit_outlasts_a_lost_reply_a_cut_network_and_an_ended_session(bench, reviewer):
     it = bench()

@@ -79,9 +79,12 @@ export async function askOrder(events) {
 }
 
 export const split = (event) =>
-  askSplit(event, ({ steps, label }) =>
-    edit({ kind: "split", event: event.id, label, steps: stepNames(steps) }, holderOf(steps)),
-  );
+  askSplit(event, ({ steps, label }) => {
+    // After a conflict, a colleague may have moved some of them away.
+    const leaving = steps.filter(({ key }) => state.script.steps.get(key)?.event?.id === event.id);
+    const body = { kind: "split", event: event.id, label, steps: stepNames(leaving) };
+    return edit(body, holderOf(leaving));
+  });
 
 export const rename = (event) =>
   askText("Rename the event", {

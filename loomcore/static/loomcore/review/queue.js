@@ -13,6 +13,7 @@ const GATEWAY_ERRORS = [502, 503, 504];
 
 const editor = document.getElementById("editor");
 const waitingCommands = new Set();
+const refusals = [];
 let page;
 let [lastEdit, lastCommand] = [Promise.resolve(), Promise.resolve()];
 let [unsent, unfinished] = [0, 0];
@@ -45,11 +46,12 @@ export async function ask(path, parameters = {}) {
  */
 export function send(path, edit = {}, detail = undefined) {
   const sending = { path, seen: page.seen(), body: JSON.stringify(edit), key: randomKey() };
+  const refusalsSeen = refusals.length;
   count({ edits: 1 });
   lastEdit = lastEdit
     .then(() => deliver(sending))
     .finally(() => count({ edits: -1 })) // Before `show`, which may reload the page.
-    .then((reply) => conclude(reply, detail))
+    .then((reply) => conclude(reply, detail, refusals.slice(refusalsSeen)))
     .catch(fail);
   return lastEdit;
 }
@@ -101,12 +103,18 @@ async function deliver({ path, seen, body, key }) {
   }
 }
 
-function conclude(reply, detail) {
+/** `unread` holds the refusals that came while this edit waited. Its notice must not hide them. */
+function conclude(reply, detail, unread) {
   clearProblem();
   page.show(reply, detail);
-  if (reply.refusal) throw new Error(reply.refusal);
-  if (reply.note) notify(reply.note, { stay: true });
-  return reply;
+  const earlier = unread.map((refusal) => `An earlier edit was refused. ${refusal}`);
+  const note = [reply.refusal, reply.note, ...earlier].filter(Boolean).join(" ");
+  if (reply.refusal) {
+    refusals.push(reply.refusal);
+    throw new Error(note);
+  }
+  if (note) notify(note, { stay: true, problem: earlier.length > 0 });
+  return { ...reply, note };
 }
 
 function fail(error) {
