@@ -41,7 +41,7 @@ GATHERING_TIME = timedelta(seconds=15)
 
 Found = dict[Assignment, list[Flag]]
 
-_paths: list[str] = []
+_judge_paths: list[str] = []
 
 
 def request_check(campaign: Campaign, delay: timedelta = GATHERING_TIME) -> Job:
@@ -54,7 +54,7 @@ def register_judge(path: str) -> None:
 
     `path` names a function of the scenario and an encoder, so that only workers import it.
     """
-    _paths.append(path)
+    _judge_paths.append(path)
 
 
 def check(job: Job, report: Progress) -> Store:
@@ -161,4 +161,5 @@ def _stories(scenario: Scenario) -> dict[int, Writing]:
 
 
 def _judge_for(scenario: str, encoder: "Encoder") -> Judge | None:
-    return next(filter(None, (import_string(path)(scenario, encoder) for path in _paths)), None)
+    judges = (import_string(path)(scenario, encoder) for path in _judge_paths)
+    return next(filter(None, judges), None)
