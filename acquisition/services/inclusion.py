@@ -26,7 +26,9 @@ def set_included(rows: QuerySet[Any], included: bool) -> int:
     An answer to a campaign frees or takes its place too. What was erased stays out.
     """
     changing = rows.exclude(included=included)
-    answered = decide(Assignment.objects.filter(pk__in=changing.values("assignment")), included)
+    answered = review_answers(
+        Assignment.objects.filter(pk__in=changing.values("assignment")), included
+    )
     erased = erased_sequences() if rows.model is Sequence else erased_stories()
     imported = changing.filter(assignment=None).exclude(pk__in=erased)
     scenarios = set(Scenario.objects.filter(pk__in=imported.values("scenario")))
@@ -36,7 +38,7 @@ def set_included(rows: QuerySet[Any], included: bool) -> int:
 
 
 @transaction.atomic
-def decide(answers: QuerySet[Assignment], included: bool) -> int:
+def review_answers(answers: QuerySet[Assignment], included: bool) -> int:
     """Mark the answers as reviewed, and keep or exclude them.
 
     Erased answers stay out. So do those of a visit that is left out, until the visit counts again.

@@ -11,5 +11,5 @@ def register() -> None:
 
     tasks.register(LinkTask())
     tasks.register(PairTask())
-    progress.register(dashboard.pair_scores_panel)
-    progress.register(dashboard.saturation_panel)
+    progress.register_panel(dashboard.pair_scores_panel)
+    progress.register_panel(dashboard.saturation_panel)

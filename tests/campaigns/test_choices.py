@@ -7,7 +7,7 @@ from acquisition.corpus.records import StepKey
 from acquisition.models import Assignment, Link, Payment, Scenario, Sequence
 from acquisition.services.campaigns.judgements import judge
 from acquisition.services.campaigns.progress import panels_for
-from acquisition.services.inclusion import decide, set_included
+from acquisition.services.inclusion import review_answers, set_included
 from acquisition.services.sequences import load_links
 from alignment.crowd.pair_task import steps_of
 from alignment.questions.pair_scores import JudgedPair, score_pairs
@@ -45,7 +45,7 @@ def test_the_most_doubtful_step_is_asked_first_and_its_links_feed_the_alignment(
     ]
     assert {one.step for one in links} == {StepKey("2", 4)}
     assert Job.objects.filter(kind="align").count() == 1
-    decide(Assignment.objects.filter(label="nowhere"), included=False)
+    review_answers(Assignment.objects.filter(label="nowhere"), included=False)
     assert len(load_links(Scenario.objects.get())) == 2
 
 
@@ -94,7 +94,7 @@ def test_a_script_is_scored_against_the_aggregated_pairs():
     assert sorted(result.skills.values())[0] < 0.3 < sorted(result.skills.values())[1]
     ((row,),) = (panel.rows for panel in panels_for(campaign))
     assert [cell.text for cell in row[1:]] == [9, *["1.00 (1.00, 1.00)"] * 2]
-    decide(Assignment.objects.filter(label="either"), included=False)
+    review_answers(Assignment.objects.filter(label="either"), included=False)
     assert result.alpha < judge(campaign).alpha == 1
 
 

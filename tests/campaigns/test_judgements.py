@@ -13,7 +13,7 @@ from acquisition.services.campaigns.judgements import MIN_CONFIDENCE, judge
 from acquisition.services.campaigns.owner_answers import set_owner_answer
 from acquisition.services.campaigns.progress import panels_for, progress
 from acquisition.services.campaigns.setup import save_campaign
-from acquisition.services.inclusion import decide, set_included
+from acquisition.services.inclusion import review_answers, set_included
 from alignment.services.alignments import request_alignment
 from alignment.services.decisions import apply_edit
 from alignment.services.versions import current_script
@@ -55,7 +55,7 @@ def test_an_owners_answer_stands_and_a_full_campaign_stays_full(admin_client, ta
 def test_an_owners_answer_counts_in_the_score_even_with_no_vote_left(admin_user):
     campaign, item = answered("pair", "same")
     set_owner_answer(item, "a_first", admin_user)
-    decide(Assignment.objects.all(), included=False)
+    review_answers(Assignment.objects.all(), included=False)
     ((row,),) = (panel.rows for panel in panels_for(campaign))
     assert (row[1].text, judge(campaign).items[0].label) == (1, "a_first")
     with pytest.raises(Refusal, match="Choose from"):

@@ -12,7 +12,7 @@ from acquisition.models import Assignment, Payment, Sequence
 from acquisition.services.campaigns import places
 from acquisition.services.campaigns.progress import progress
 from acquisition.services.campaigns.setup import save_campaign
-from acquisition.services.inclusion import decide, set_included
+from acquisition.services.inclusion import review_answers, set_included
 from acquisition.services.visits import arrivals as joining
 from acquisition.services.visits.arrivals import Arrival
 from tests.campaigns.crowd import STEPS, Person, campaign_of, expire_holds
@@ -95,7 +95,7 @@ def test_any_history_keeps_each_item_within_its_quota(history):
             elif action == "x":
                 expire_holds()
             elif action in "eki":
-                decide(answers, included=action != "e")
+                review_answers(answers, included=action != "e")
             for item in campaign.items.all():
                 taking = item.assignments.filter(place__in=["held", "filled"]).count()
                 assert item.taken == taking <= 1

@@ -18,7 +18,7 @@ from acquisition.models import Assignment, Item, Payment, Payout, Sequence, Visi
 from acquisition.services.campaigns.judgements import judge
 from acquisition.services.campaigns.progress import progress
 from acquisition.services.campaigns.provenance import provenance
-from acquisition.services.inclusion import decide, set_included
+from acquisition.services.inclusion import review_answers, set_included
 from acquisition.services.payments import ledger
 from acquisition.services.visits import submissions
 from acquisition.services.visits.exclusions import keep_work, mark_test
@@ -112,7 +112,7 @@ def test_no_way_of_keeping_answers_brings_withdrawn_work_back(admin_client):
     url = f"/admin/campaigns/{campaign.pk}/answers/decide/"
     kept = admin_client.post(url, {"verdict": "keep:unflagged"}, follow=True)
     assert "Kept 1 answer" in kept.text
-    decide(Assignment.objects.all(), True)
+    review_answers(Assignment.objects.all(), True)
     set_included(Sequence.objects.all(), True)
     assert in_data() == ["ann"]
 
@@ -134,7 +134,7 @@ def test_an_owner_keeps_work_and_pays_it_by_two_decisions_that_later_lists_respe
 
 def test_a_return_that_is_undone_restores_all_but_what_an_owner_had_turned_down():
     campaign = finished("ann", "bob", "cy")
-    decide(Assignment.objects.filter(visit__in=visit_ids("bob")), False)
+    review_answers(Assignment.objects.filter(visit__in=visit_ids("bob")), False)
     ledger.set_withheld(campaign, reward("cy").pk, True)
     listed(campaign, ann="RETURNED", bob="RETURNED", cy="RETURNED")
     listed(campaign, True, ann="APPROVED", bob="AWAITING_REVIEW", cy="AWAITING REVIEW")
@@ -262,7 +262,7 @@ ACTIONS = {
     "file": lambda campaign, name: files(campaign),
     "test": lambda campaign, name: mark_test(campaign, visit_ids(name), True),
     "real": lambda campaign, name: mark_test(campaign, visit_ids(name), False),
-    "keep all": lambda campaign, name: decide(Assignment.objects.all(), True),
+    "keep all": lambda campaign, name: review_answers(Assignment.objects.all(), True),
     **{
         status: lambda campaign, name, status=status: listed(campaign, **{name: status})
         for status in ("RETURNED", "TIMED-OUT", "APPROVED")

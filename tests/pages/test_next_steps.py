@@ -8,7 +8,7 @@ from lxml import html
 
 from acquisition.models import Assignment, Scenario
 from acquisition.services.campaigns.setup import close_campaign, create_campaign, open_campaign
-from acquisition.services.inclusion import decide
+from acquisition.services.inclusion import review_answers
 from acquisition.services.payments import ledger
 from alignment.services.alignments import request_alignment
 from alignment.services.versions import approve, withdraw_approval
@@ -50,7 +50,7 @@ def test_a_campaign_leads_from_its_draft_to_its_pay_file(admin_client):
     Assignment.objects.update(suspicion=1)
     assert "1 flagged answer" in steps(admin_client)[0]
     assert "pilot" not in steps(client_of("reviewer"))[0]
-    decide(Assignment.objects.all(), True)
+    review_answers(Assignment.objects.all(), True)
     assert "has all its answers" in steps(admin_client)[0]
     close_campaign(campaign)
     assert "1 payment due" in steps(admin_client)[0]

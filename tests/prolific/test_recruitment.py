@@ -6,7 +6,7 @@ import pytest
 
 from acquisition.models import Campaign, Spending
 from acquisition.services.campaigns.setup import delete_campaign, pause_campaign, save_campaign
-from acquisition.services.inclusion import decide
+from acquisition.services.inclusion import review_answers
 from acquisition.services.studies.drafts import create_draft, update_draft
 from acquisition.services.studies.overview import overview_of
 from acquisition.services.studies.recruitment import (
@@ -25,7 +25,9 @@ from tests.prolific.running import arrive, at_once, checked, confirm, finish, le
 
 
 def exclude(campaign, name):
-    decide(campaign.assignments.filter(visit__contributor__platform_id=name), included=False)
+    review_answers(
+        campaign.assignments.filter(visit__contributor__platform_id=name), included=False
+    )
 
 
 def test_the_campaign_is_open_and_the_attempt_on_record_before_prolific_publishes(

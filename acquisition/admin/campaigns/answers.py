@@ -11,7 +11,7 @@ from acquisition.admin.campaigns.tabs import MAY_CHANGE, MAY_VIEW, campaign_with
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Assignment, Campaign, PlaceState
 from acquisition.services.campaigns.progress import duration
-from acquisition.services.inclusion import decide
+from acquisition.services.inclusion import review_answers
 from loomcore.admin.pages import admin_page, go_back
 from loomcore.messages.wording import counted
 
@@ -71,7 +71,7 @@ def decide_answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
         chosen = own.filter(visit__in=chosen.values("visit"))
     chosen = chosen.filter(COUNTING)
     ids = list(chosen.values_list("id", flat=True)) if verdict in ("keep", "exclude") else []
-    decided = decide(chosen, included=verdict == "keep") if ids else 0
+    decided = review_answers(chosen, included=verdict == "keep") if ids else 0
     if not request.accepts("text/html"):
         return JsonResponse({"answers": ids, "counts": _counts(own)})
     done = "Kept" if verdict == "keep" else "Excluded"

@@ -112,7 +112,7 @@ PanelMaker = Callable[[Campaign], Panel | None]
 _makers: list[PanelMaker] = []
 
 
-def register(maker: PanelMaker) -> None:
+def register_panel(maker: PanelMaker) -> None:
     """Add a panel to the dashboards. An app calls this in its `ready()`."""
     _makers.append(maker)
 

@@ -29,7 +29,7 @@ from acquisition.services.erasure.cleanup import (
     try_to_finish,
 )
 from acquisition.services.erasure.traces import Trace
-from acquisition.services.inclusion import announce_change, decide
+from acquisition.services.inclusion import announce_change, review_answers
 from acquisition.signals import contributor_erased
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
@@ -99,7 +99,7 @@ def _erase_contributor(contributor: Contributor, erasure: Erasure) -> None:
     assignments = Assignment.objects.filter(visit__contributor=contributor)
     for visit in contributor.visits.select_related("campaign").order_by("campaign_id"):
         release(visit.campaign, visit.assignments.all())
-    erasure.counts["answer"] += decide(assignments, included=False)
+    erasure.counts["answer"] += review_answers(assignments, included=False)
     contributor.visits.update(erased=True, session_id="")
     assignments.update(draft={}, replaced_draft={}, replaced_token="", key_presses=None)
     assignments.update(label="", flags=[], suspicion=0)
