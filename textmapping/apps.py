@@ -1,3 +1,5 @@
+"""Registers the app's importer, crowd tasks, jobs and signal receivers."""
+
 from django.apps import AppConfig
 
 
@@ -12,7 +14,7 @@ class TextmappingConfig(AppConfig):
         from loomcore.jobs import kinds
         from textmapping.crowd.entailment_task import EntailmentTask
         from textmapping.crowd.typing_task import TypingTask
-        from textmapping.services import erasure
+        from textmapping.services import erasure, mappings
         from textmapping.services.imports import STORIES
         from textmapping.services.mappings import MAP, PLACE
         from textmapping.services.permissions import MAY_MAP, grant_to_roles
@@ -20,10 +22,10 @@ class TextmappingConfig(AppConfig):
         register_importer(STORIES)
         tasks.register(TypingTask())
         tasks.register(EntailmentTask())
-        kinds.register(MAP, "textmapping.services.map_job.map_stories", permission=MAY_MAP)
+        kinds.register(MAP, "textmapping.services.mappings.map_stories", permission=MAY_MAP)
         kinds.register(PLACE, "textmapping.services.placements.place_stories", permission=MAY_MAP)
-        signals.answer_stored.connect(erasure.after_answer)
-        signals.inclusion_changed.connect(erasure.after_change)
+        signals.answer_stored.connect(mappings.after_answer)
+        signals.inclusion_changed.connect(mappings.map_again)
         signals.contributor_erased.connect(erasure.after_erasure)
-        script_changed.connect(erasure.after_script)
+        script_changed.connect(mappings.after_script)
         grant_to_roles()

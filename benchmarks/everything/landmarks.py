@@ -62,7 +62,7 @@ class Landmarks:
             "seen": self.review.state,
             "event": self.merge["events"][0],
             "start": self.mention.start,
-            "correction": self.story.history().number,
+            "correction": self.story.history.number,
             "next_step": Step.objects.latest("id").pk + 1,
             "next_campaign": Campaign.objects.latest("id").pk + 1,
         }

@@ -30,7 +30,7 @@ from tests.prediction.tea_stories import STORIES, train
 from tests.stories.tales import INSCRIPT, store_stories
 from tests.support.data import collect, erase_by_id, run_jobs, store
 from textmapping.models import Mapping, Reference
-from textmapping.services.corrections import move_story
+from textmapping.services.placements import move_story
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

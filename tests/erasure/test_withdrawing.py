@@ -16,7 +16,7 @@ from tests.erasure.writers import LINKS, PAT, SAM, steps_of, store_steps
 from tests.stories.tales import store_stories
 from tests.support.data import erase_by_id, run_jobs, store
 from textmapping.models import Paraphrase
-from textmapping.services.corrections import move_story
+from textmapping.services.placements import move_story
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

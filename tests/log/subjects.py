@@ -5,6 +5,7 @@ from alignment.services.passes import start_pass
 from alignment.services.reviews import load_review
 from tests.stories.tales import span
 from textmapping.services import corrections
+from textmapping.services.passes import open_pass
 from textmapping.services.stories import load_story
 
 
@@ -68,7 +69,5 @@ class StoryTypes:
         corrections.take_back(self.story, user, number)
 
     def values(self, user, in_pass):
-        stored = load_story(self.story.pk)
-        branch = corrections.own_pass(stored, user) if in_pass else None
-        mapped = corrections.as_seen_by(stored, branch)
+        mapped = (open_pass(self.story, user) if in_pass else load_story(self.story.pk)).mapped
         return {mapped.text_of(mention): mention.type for mention in mapped.events}

@@ -14,6 +14,7 @@ import json
 from alignment.services import decisions
 from alignment.services.reviews import load_review
 from textmapping.services import corrections
+from textmapping.services.passes import open_pass
 from textmapping.services.stories import load_story
 
 def script(review):
@@ -35,8 +36,9 @@ found = {
     "script": script(load_review(tea)),
     "pass": script(load_review(tea, tea.branches.get(reviewer=second))),
     "story": types(stored.mapped),
-    "story_pass": types(corrections.as_seen_by(stored, stored.row.branches.get(reviewer=second))),
-    "summaries": [str(line) for line in stored.history().lines],
+    "story_pass": types(open_pass(stored.row, second).mapped),
+    "blind": [branch.is_blind for branch in stored.row.branches.all()],
+    "summaries": [str(line) for line in stored.history.lines],
     "redone": script(decisions.redo(tea, first).review),
     "undone": [script(decisions.undo(tea, first).review) for _ in range(3)][-1],
     "story_redone": types(corrections.redo(stored.row, second)[0].mapped),
@@ -51,6 +53,7 @@ def test_stored_logs_show_the_same_and_go_on(project):
     project.run("restore", BACKUP)
     found = json.loads(project.run("shell", "--verbosity", 0, "--command", GO_ON))
 
+    assert found.pop("blind") == [False]
     assert found.pop("story_undone") == [[2, "e1", True], [20, "e3", False]]
     assert found.pop("summaries") == [
         "owner accepted “boiled”",

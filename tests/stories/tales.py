@@ -6,7 +6,7 @@ from acquisition.services.erasure.traces import find_imported_work
 from alignment.services.versions import release_version
 from tests.support.data import store
 from textmapping.corrections.stored_form import pack_mentions
-from textmapping.models import Mapping
+from textmapping.models import Mapping, UnaidedMapping
 from textmapping.services.stories import derive, load_story
 from textmapping.stories.mentions import (
     EventMention,
@@ -98,9 +98,8 @@ def put_mapping(story, events=EVENTS, participants=PARTICIPANTS):
     implied = (ImpliedEvent("e4", span("Then")[0], 0.9),)
     mentions = pack_mentions(MappedStory(None, None, events, participants, implied))
     version = release_version(story.scenario)
-    Mapping.objects.update_or_create(
-        story=story, defaults={"version": version, "mentions": mentions}
-    )
+    for model in (Mapping, UnaidedMapping):
+        model.objects.update_or_create({"version": version, "mentions": mentions}, story=story)
     derive(stored := load_story(story.pk), None)
     stored.mapping.save()
     return story

@@ -16,11 +16,12 @@ from tests.stories.tales import (
     put_mapping,
     span,
 )
-from textmapping.corrections.edits import Planner, parse_edit
+from textmapping.corrections.edits import EDIT, StoryPlanner
 from textmapping.corrections.statements import apply_statements
 from textmapping.corrections.tokens import unparsed
 from textmapping.services.agreement import agreements
-from textmapping.services.corrections import correct, move_story, redo, undo
+from textmapping.services.corrections import correct, redo, undo
+from textmapping.services.placements import move_story
 from textmapping.services.stories import load_story
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
@@ -176,7 +177,7 @@ def test_any_edits_keep_mentions_apart_and_their_confirmed_ones_under_any_mappin
         edit = data.draw(st.one_of(map(st.fixed_dictionaries, shapes))) | {"layer": layer}
         types = {"events": ["e1", "e5"], "participants": ["p1", "p2"]}
         try:
-            said += Planner(mapped, WORDS, types, list).plan(parse_edit(edit))
+            said += StoryPlanner(mapped, WORDS, types, list).plan(EDIT.validate_python(edit))
         except Refusal:
             continue
         mapped = apply_statements(start, said)

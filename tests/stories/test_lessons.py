@@ -3,12 +3,12 @@ from dataclasses import replace
 from tests.review.small import small_script
 from tests.stories.tales import TEXT, event
 from textmapping.corrections.lessons import lessons
-from textmapping.corrections.mention_types import Types
+from textmapping.corrections.mention_types import MentionTypes
 from textmapping.corrections.references import Linker
 from textmapping.stories.mentions import MappedStory, TypeScore
 from textmapping.stories.story import StoryRecord
 
-TYPES = Types(small_script(), {"e9": "e2"})
+TYPES = MentionTypes(small_script(), {"e9": "e2"})
 
 
 def told(*events, confirmed=True):

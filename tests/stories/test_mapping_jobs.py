@@ -15,7 +15,7 @@ from tests.support.data import run_jobs, source, store
 from textmapping.corrections import lessons
 from textmapping.formats.inscript import read_inscript
 from textmapping.models import Mapping
-from textmapping.services import exports, map_job, suggestions
+from textmapping.services import exports, mappings, suggestions
 from textmapping.services.corrections import correct, ranked_patterns
 from textmapping.services.mappings import request_mapping
 from textmapping.services.stories import load_story
@@ -70,7 +70,7 @@ def test_entailment_follows_each_edit_and_outlives_remapping(tea, rain, reviewer
         return entailment(rain, "filled")
 
     assert fix("word", index=0, label="no_match")["clause"] == "non_entailment"
-    ranked = ranked_patterns(load_story(rain.pk), span("filled", RAIN)[0], None)
+    ranked = ranked_patterns(load_story(rain.pk), span("filled", RAIN)[0])
     assert [one.pattern for one in ranked] == ["fill", "put"]
     assert fix("pattern", pattern="put")["words"][0]["pattern_word"] == "put"
     chosen = fix("word", index=0, label="synonymy")
@@ -109,17 +109,17 @@ def test_reviewed_stories_teach_the_mapper(tea, rain, reviewer, monkeypatch):
 
 
 def test_a_job_loses_no_correction_made_meanwhile_and_can_be_cancelled(tea, reviewer, monkeypatch):
-    monkeypatch.setattr(map_job, "BATCH_SIZE", 1)
+    monkeypatch.setattr(mappings, "BATCH_SIZE", 1)
     first, second = store_stories(TEA_STORIES)
-    job, store_batch = request_mapping(tea), map_job.ScenarioMapping._store
+    job, store_batch = request_mapping(tea), mappings.MappingRun._store
 
-    def interfere(self, batch):
+    def interfere(self, *batch):
         correct(first, reviewer, {"action": "add", "span": span("fed", RAIN), "kind": "evoking"})
         cancel(job)
         time.sleep(2 * HEARTBEAT_SECONDS)
-        return store_batch(self, batch)
+        return store_batch(self, *batch)
 
-    monkeypatch.setattr(map_job.ScenarioMapping, "_store", interfere)
+    monkeypatch.setattr(mappings.MappingRun, "_store", interfere)
     run_job(job.pk)
     assert Job.objects.get().state == "cancelled"
     assert (labels(first)["fed"], labels(first)["drank"]) == ("evoking!", "e5")

@@ -6,10 +6,10 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from loomcore.services.history import Kind
+from textmapping.corrections.entailments import OUTDATED
 from textmapping.corrections.statements import span_of
 from textmapping.entailment.evidence import Entailment
 from textmapping.models import Correction
-from textmapping.services.corrections import as_seen_by, own_pass
 from textmapping.services.permissions import MAY_CORRECT
 from textmapping.services.stories import StoredStory
 from textmapping.stories.mentions import LAYERS, Layer, Mention
@@ -18,19 +18,20 @@ Document = dict[str, Any]
 LINES_SHOWN = 30
 
 
-def story_document(stored: StoredStory, user: User, independent: bool) -> Document:
-    branch = own_pass(stored, user) if independent else None
-    mapped, log = as_seen_by(stored, branch), stored.log(branch)
+def story_document(stored: StoredStory, user: User) -> Document:
+    mapped, log = stored.mapped, stored.log
     imported = _imported_names(stored)
     return {
         "text": stored.row.text,
         "words": [(token.start, token.end) for token in stored.words.tokens],
         "version": stored.mapping.version_id,
         "types": {layer: list(stored.choices[layer].items()) for layer in LAYERS},
-        "mentions": {x: [_mention(one, x, imported) for one in getattr(mapped, x)] for x in LAYERS},
+        "mentions": {
+            x: [_mention(stored, one, x, imported) for one in mapped.mentions(x)] for x in LAYERS
+        },
         "implied": [[one.type, one.offset, one.probability] for one in mapped.implied],
         "seen": log.history.number,
-        "history": [_line(line) for line in stored.history(branch).lines[: -LINES_SHOWN - 1 : -1]],
+        "history": [_line(line) for line in stored.history.lines[: -LINES_SHOWN - 1 : -1]],
         "mayEdit": user.has_perm(MAY_CORRECT),
         "mayUndo": log.next_reversal(Kind.UNDO, user).edit is not None,
         "mayRedo": log.next_reversal(Kind.REDO, user).edit is not None,
@@ -50,7 +51,9 @@ def _imported_names(stored: StoredStory) -> dict[tuple[Layer, tuple[int, int]], 
     }
 
 
-def _mention(mention: Mention, layer: Layer, imported: dict[Any, str]) -> Document:
+def _mention(
+    stored: StoredStory, mention: Mention, layer: Layer, imported: dict[Any, str]
+) -> Document:
     entailment = getattr(mention, "entailment", None)
     return {
         "layer": layer,
@@ -61,13 +64,15 @@ def _mention(mention: Mention, layer: Layer, imported: dict[Any, str]) -> Docume
         "candidates": mention.candidates,
         "confirmed": mention.confirmed,
         "chain": getattr(mention, "chain", None),
-        "entailment": entailment and _entailment(Entailment.from_json(entailment)),
+        "entailment": entailment and _entailment(entailment),
+        "wasLabelled": stored.outdated.get((layer, span_of(mention))),
         "imported": imported.get((layer, span_of(mention))),
     }
 
 
-def _entailment(found: Entailment) -> Document:
-    document = found.to_json()
+def _entailment(stored: Document) -> Document:
+    found = Entailment.from_json(stored)
+    document = found.to_json() | {OUTDATED: OUTDATED in stored}
     for index, pair in enumerate(document["words"]):
         pair["choices"] = found.choices(index)
     return document

@@ -14,9 +14,8 @@ from loomcore.admin.pages import View, admin_page, render_page, user_of, whole_n
 from loomcore.admin.queue import once, read_edit, seen_by
 from loomcore.messages.refusal import Conflict, Refusal
 from textmapping.admin.document import Document, story_document
-from textmapping.corrections.edits import ACCEPT, parse_edit
-from textmapping.services import corrections
-from textmapping.services.overview import next_to_label_again, next_to_review
+from textmapping.services import corrections, passes, placements
+from textmapping.services.overview import next_to_review
 from textmapping.services.permissions import MAY_CORRECT, MAY_VIEW
 from textmapping.services.stories import StoredStory, load_story
 
@@ -29,7 +28,10 @@ def as_json(view: Callable[[HttpRequest, Story], Document]) -> View:
         try:
             return JsonResponse(view(request, get_object_or_404(Story, pk=story_id)))
         except Refusal as refusal:
-            document = {"refusal": str(refusal), "story": _document(request, _stored(story_id))}
+            document = {
+                "refusal": str(refusal),
+                "story": _document(request, _seen(request, story_id)),
+            }
             return JsonResponse(document, status=409 if isinstance(refusal, Conflict) else 400)
 
     return answer
@@ -37,7 +39,7 @@ def as_json(view: Callable[[HttpRequest, Story], Document]) -> View:
 
 @admin_page(MAY_VIEW)
 def story_page(request: HttpRequest, story_id: int) -> HttpResponse:
-    stored = _stored(story_id)
+    stored = _seen(request, story_id)
     context = {
         "story": stored.row,
         "mapping": stored.mapping,
@@ -54,9 +56,7 @@ def story_page(request: HttpRequest, story_id: int) -> HttpResponse:
 @as_json
 def patterns(request: HttpRequest, story: Story) -> Document:
     start = whole_number(request.GET.get("start"), "start")
-    stored = _stored(story.pk)
-    branch = corrections.own_pass(stored, user_of(request)) if _is_independent(request) else None
-    ranked = corrections.ranked_patterns(stored, start, branch)
+    ranked = corrections.ranked_patterns(_seen(request, story.pk), start)
     return {"patterns": [entailment.to_json() for entailment in ranked]}
 
 
@@ -65,11 +65,10 @@ def patterns(request: HttpRequest, story: Story) -> Document:
 @as_json
 def edit(request: HttpRequest, story: Story) -> Document:
     seen, independent = seen_by(request), _is_independent(request)
-    user, asked = user_of(request), parse_edit(read_edit(request.body))
-    if asked.action != ACCEPT or independent:
-        corrections.warm_up(story)
+    user = user_of(request)
+    asked = corrections.prepare_edit(story, read_edit(request.body), user if independent else None)
     store = partial(corrections.correct, story, user, asked, seen=seen, independent=independent)
-    return {"story": _document(request, once(request, store) or _stored(story.pk))}
+    return {"story": _document(request, once(request, store) or _seen(request, story.pk))}
 
 
 @admin_page(MAY_CORRECT)
@@ -93,16 +92,16 @@ def move(request: HttpRequest, story_id: int) -> HttpResponse:
     scenario = next((one for one in Scenario.objects.all() if str(one.pk) == chosen), None)
     if chosen and not scenario:
         raise Http404
-    corrections.move_story(_stored(story_id).row, scenario)
+    placements.move_story(_stored(story_id).row, scenario)
     return redirect("story", story_id)
 
 
 def _reverse(
     request: HttpRequest, story: Story, reverse: Callable[..., tuple[StoredStory, str]]
 ) -> Document:
-    corrections.warm_up(story)
+    corrections.warm_up(story, user_of(request) if _is_independent(request) else None)
     store = partial(reverse, story, user_of(request), independent=_is_independent(request))
-    stored, note = once(request, store) or (_stored(story.pk), "")
+    stored, note = once(request, store) or (_seen(request, story.pk), "")
     return {"story": _document(request, stored), "note": note}
 
 
@@ -112,17 +111,24 @@ def _stored(story_id: int) -> StoredStory:
     return stored
 
 
+def _seen(request: HttpRequest, story_id: int) -> StoredStory:
+    """Gives the shared story, or the story as the user's independent pass sees it."""
+    stored = _stored(story_id)
+    return passes.open_pass(stored.row, user_of(request)) if _is_independent(request) else stored
+
+
 def _is_independent(request: HttpRequest) -> bool:
     return request.GET.get("pass") == "own"
 
 
 def _document(request: HttpRequest, stored: StoredStory) -> Document:
-    return story_document(stored, user_of(request), _is_independent(request))
+    return story_document(stored, user_of(request))
 
 
 def _next_story(request: HttpRequest, stored: StoredStory) -> Story | None:
-    again = next_to_label_again(stored.row, user_of(request)) if _is_independent(request) else None
-    return again or next_to_review(stored.row, stored.mapping.certainty)
+    if stored.branch and stored.row.scenario:
+        return passes.next_for_pass(stored.row.scenario, user_of(request), after=stored.row)
+    return next_to_review(stored.row, stored.mapping.certainty)
 
 
 def _graph(stored: StoredStory) -> dict[str, Any] | None:

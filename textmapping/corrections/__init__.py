@@ -1,1 +1,1 @@
-"""Correcting a mapped story, in plain Python: edits become statements, which outlive remapping."""
+"""Correcting a mapped story in plain Python. Edits become statements that outlive remapping."""

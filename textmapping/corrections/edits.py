@@ -1,21 +1,22 @@
-"""What a reviewer can ask for. Each edit is plain JSON too, a span being [start, end]."""
+"""The edits that a reviewer can ask for, and the statements that each makes about a story.
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+Each edit is plain JSON too, in which a span is [start, end].
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
 from loomcore.messages.refusal import Refusal, unknown
-from loomcore.messages.validation import parse_tagged_edit
-from textmapping.corrections import edits
-from textmapping.corrections.entailments import word_key
+from textmapping.corrections.entailments import checksums, word_key
 from textmapping.corrections.statements import (
     Chained,
+    ClosedShape,
     Compared,
     Labelled,
     Removed,
-    Shape,
     Statement,
     clashing,
     span_of,
@@ -28,15 +29,15 @@ ACCEPT = "accept"
 MAX_LABELS = 10_000
 
 
-class Label(Shape):
+class Label(ClosedShape):
     layer: Layer = "events"
     span: Span
     type: str | None = None
     kind: MentionKind = MentionKind.UNRELATED
-    """Of a mention with no type."""
+    """This is read only where there is no type."""
 
 
-class Accept(Shape):
+class AcceptLabels(ClosedShape):
     """It carries the labels that its author saw, which a mapping job may have changed since."""
 
     action: Literal["accept"]
@@ -51,21 +52,21 @@ class Add(Label):
     action: Literal["add"]
 
 
-class Remove(Shape):
+class Remove(ClosedShape):
     action: Literal["remove"]
     layer: Layer = "events"
     span: Span
 
 
-class Resize(Shape):
+class Resize(ClosedShape):
     action: Literal["resize"]
     layer: Layer = "events"
     span: Span
     to: Span
 
 
-class Chain(Shape):
-    """A participant mention joins another's chain, or with none leaves its own."""
+class Chain(ClosedShape):
+    """A participant mention joins the chain of another or, without `to`, leaves its own."""
 
     action: Literal["chain"]
     span: Span
@@ -74,92 +75,68 @@ class Chain(Shape):
     """Whether the rest of its chain comes too."""
 
 
-class PickPattern(Shape):
+class PickPattern(ClosedShape):
     action: Literal["pattern"]
     span: Span
     pattern: str
 
 
-class LabelWord(Shape):
+class LabelWord(ClosedShape):
     action: Literal["word"]
     span: Span
     index: int
-    """Among the entailment's words, where the verb is 0."""
+    """This counts the entailment's words, of which the verb is 0."""
     label: str
 
 
-class ConfirmEntailment(Shape):
+class ConfirmEntailment(ClosedShape):
     action: Literal["entailment"]
     span: Span
 
 
-Edit = Annotated[
-    Accept | Retype | Add | Remove | Resize | Chain | PickPattern | LabelWord | ConfirmEntailment,
-    Field(discriminator="action"),
-]
-_EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
-
-
-def parse_edit(document: object) -> Edit:
-    return parse_tagged_edit(_EDIT, document, "action")
+MentionEdit = AcceptLabels | Retype | Add | Remove | Resize | Chain
+EntailmentEdit = PickPattern | LabelWord | ConfirmEntailment
+Edit = Annotated[MentionEdit | EntailmentEdit, Field(discriminator="action")]
+EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)
 
 
 @dataclass(frozen=True)
-class Planner:
+class StoryPlanner:
+    """Checks an edit against a story, and turns it into statements."""
+
     mapped: MappedStory
     words: ParsedStory
     types: Mapping[Layer, Collection[str]]
-    patterns: Callable[[str], Collection[str]]
-    """The keys of an event's patterns."""
+    comparisons: Callable[[int], Sequence[Entailment]]
+    """Compares the event mention that starts at an offset with each of its event's patterns."""
 
-    def plan(self, edit: edits.Edit) -> list[Statement]:
-        plan_action: Callable[..., Iterator[Statement]] = getattr(self, f"_{edit.action}")
-        return list(plan_action(edit))
+    def plan(self, edit: Edit) -> Sequence[Statement]:
+        match edit:
+            case AcceptLabels(labels=labels):
+                return list(map(self._relabelled, labels))
+            case Retype():
+                return [self._relabelled(edit)]
+            case Add(layer=layer, span=span):
+                return [self._labelled(edit, self._free_span(layer, span))]
+            case Remove(layer=layer, span=span):
+                return [Removed(layer=layer, span=span_of(self._mention(layer, span)))]
+            case Resize():
+                return [self._resized(edit)]
+            case Chain():
+                return self._chained(edit)
+            case PickPattern(span=span):
+                return [_compared(span, self._with_pattern(span, edit.pattern), [])]
+            case LabelWord(span=span, index=index):
+                changed = self._entailment_at(span).with_label(index, edit.label)
+                return [_compared(span, changed, [index])]
+            case ConfirmEntailment(span=span):
+                found = self._entailment_at(span)
+                return [_compared(span, found, range(len(found.words)))]
 
-    def _accept(self, edit: edits.Accept) -> Iterator[Statement]:
-        return map(self._relabelled, edit.labels)
-
-    def _retype(self, edit: edits.Retype) -> Iterator[Statement]:
-        yield self._relabelled(edit)
-
-    def _add(self, edit: edits.Add) -> Iterator[Statement]:
-        yield self._labelled(edit, self._free(edit.layer, edit.span))
-
-    def _remove(self, edit: edits.Remove) -> Iterator[Statement]:
-        yield Removed(layer=edit.layer, span=span_of(self._mention(edit.layer, edit.span)))
-
-    def _resize(self, edit: edits.Resize) -> Iterator[Statement]:
-        mention = self._mention(edit.layer, edit.span)
-        span = self._free(edit.layer, edit.to, but=edit.span)
-        label = {"type": mention.type, "kind": mention.kind}
-        yield Labelled(layer=edit.layer, span=span, was=edit.span, **label)
-
-    def _chain(self, edit: edits.Chain) -> Iterator[Statement]:
-        mention = self._mention("participants", edit.span)
-        if edit.to and self._mention("participants", edit.to) == mention:
-            raise Refusal("A mention can't join itself. Choose another.")
-        chain = next((one for one in self.mapped.chains() if mention in one), (mention,))
-        for member in chain if edit.whole else [mention]:
-            yield Chained(span=span_of(member), to=edit.to)
-
-    def _pattern(self, edit: edits.PickPattern) -> Iterator[Statement]:
-        event = self._entailment_at(edit.span).event
-        if edit.pattern not in (patterns := self.patterns(event)):
-            raise unknown("pattern", edit.pattern, patterns)
-        yield Compared(span=edit.span, type=event, pattern=edit.pattern)
-
-    def _word(self, edit: edits.LabelWord) -> Iterator[Statement]:
-        changed = self._entailment_at(edit.span).with_label(edit.index, edit.label)
-        yield _compared(edit.span, changed, [edit.index])
-
-    def _entailment(self, edit: edits.ConfirmEntailment) -> Iterator[Statement]:
-        found = self._entailment_at(edit.span)
-        yield _compared(edit.span, found, range(len(found.words)))
-
-    def _relabelled(self, label: edits.Label) -> Labelled:
+    def _relabelled(self, label: Label) -> Labelled:
         return self._labelled(label, span_of(self._mention(label.layer, label.span)))
 
-    def _labelled(self, label: edits.Label, span: Span) -> Labelled:
+    def _labelled(self, label: Label, span: Span) -> Labelled:
         if label.type is not None and label.type not in self.types[label.layer]:
             raise unknown(label.layer.removesuffix("s"), label.type, self.types[label.layer])
         if label.type is None and label.kind == MentionKind.SCRIPT:
@@ -167,8 +144,22 @@ class Planner:
         kind = label.kind if label.type is None else MentionKind.SCRIPT
         return Labelled(layer=label.layer, span=span, type=label.type, kind=kind)
 
+    def _resized(self, edit: Resize) -> Labelled:
+        mention = self._mention(edit.layer, edit.span)
+        span = self._free_span(edit.layer, edit.to, but=edit.span)
+        label = {"type": mention.type, "kind": mention.kind}
+        return Labelled(layer=edit.layer, span=span, was=edit.span, **label)
+
+    def _chained(self, edit: Chain) -> list[Chained]:
+        mention = self._mention("participants", edit.span)
+        if edit.to and self._mention("participants", edit.to) == mention:
+            raise Refusal("A mention can't join itself. Choose another.")
+        chain = next((one for one in self.mapped.chains() if mention in one), (mention,))
+        members = chain if edit.whole else (mention,)
+        return [Chained(span=span_of(member), to=edit.to) for member in members]
+
     def _mention(self, layer: Layer, span: Span) -> Any:
-        for mention in getattr(self.mapped, layer):
+        for mention in self.mapped.mentions(layer):
             if span_of(mention) == span:
                 return mention
         raise Refusal(
@@ -181,15 +172,22 @@ class Planner:
             raise Refusal("Only mapped mentions of the script's events have entailment labels.")
         return Entailment.from_json(found)
 
-    def _free(self, layer: Layer, span: Span, but: Span | None = None) -> Span:
-        """The span, widened to whole words."""
+    def _with_pattern(self, span: Span, pattern: str) -> Entailment:
+        self._entailment_at(span)
+        compared = {one.pattern: one for one in self.comparisons(span[0]) if one.pattern}
+        if pattern not in compared:
+            raise unknown("pattern", pattern, compared)
+        return compared[pattern]
+
+    def _free_span(self, layer: Layer, span: Span, but: Span | None = None) -> Span:
+        """Widens the span to whole words, and refuses it if another mention is in the way."""
         is_inside = 0 <= span[0] < span[1] <= len(self.mapped.story.text)
         if not (tokens := self.words.tokens_in(*span) if is_inside else []):
             raise Refusal(f"There is no word from {span[0]} to {span[1]}. Mark at least one.")
         if layer == "events" and len(tokens) > MAX_WORDS_OF_EVENT:
             raise Refusal(f"An event mention has at most {MAX_WORDS_OF_EVENT} words.")
         span = tokens[0].start, tokens[-1].end
-        for other in clashing(getattr(self.mapped, layer), layer, span):
+        for other in clashing(self.mapped.mentions(layer), layer, span):
             # InScript labels both a phrase and its head, and either may grow to the left.
             is_known = but and other.confirmed and other.end == but[1] and span_of(other) != span
             if span_of(other) != but and not (layer == "participants" and is_known):
@@ -198,6 +196,12 @@ class Planner:
         return span
 
 
-def _compared(span: Span, found: Entailment, indices: Collection[int]) -> Compared:
+def _compared(span: Span, found: Entailment, indices: Iterable[int]) -> Compared:
     labels = {word_key(found, index): found.words[index].label.value for index in indices}
-    return Compared(span=span, type=found.event, pattern=found.pattern, labels=labels)
+    return Compared(
+        span=span,
+        type=found.event,
+        pattern=found.pattern,
+        labels=labels,
+        checksums=checksums(found),
+    )

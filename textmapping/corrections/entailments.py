@@ -1,10 +1,11 @@
 """A story's entailment labels, with the patterns and word labels that people chose."""
 
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from textmapping.corrections.statements import Compared, Statement, span_of
+from textmapping.corrections.statements import Compared, Statement, clash, span_of
 from textmapping.entailment.evidence import Entailment
 from textmapping.stories.mentions import EventMention, MappedStory
 
@@ -12,54 +13,81 @@ if TYPE_CHECKING:
     from textmapping.entailment.annotator import Annotator
 
 Entailments = Mapping[str, Mapping[str, Any]]
-"""By the start of their mention."""
+"""Each entailment's JSON, under the offset at which its mention starts."""
+
+OUTDATED = "outdated"
+"""This key marks an entailment whose words have changed since a person confirmed it."""
+
+# Corrections outlive the erasure of a step, so a checksum must be too short to give a word back.
+CHECKSUM_VALUES = 256
 
 
 def word_key(entailment: Entailment, index: int) -> str:
-    """Names a word pair even after others have come or gone."""
+    """Names a pair of words in a way that holds after other pairs have come or gone."""
     pair = entailment.words[index]
     if index == 0:
         return "verb"
-    return str(pair.span[0]) if pair.span else f"missing {pair.participant or pair.pattern_word}"
+    return str(pair.span[0]) if pair.span else f"missing {pair.participant}"
+
+
+def checksums(entailment: Entailment) -> dict[str, int]:
+    """Gives each pair of words a number, which nearly always changes if either word does."""
+    pairs = (f"{pair.word}\n{pair.pattern_word}".encode() for pair in entailment.words)
+    return {
+        word_key(entailment, index): zlib.crc32(words) % CHECKSUM_VALUES
+        for index, words in enumerate(pairs)
+    }
 
 
 def entail(
     mapped: MappedStory, statements: Iterable[Statement], annotator: "Annotator"
 ) -> Entailments:
+    """Labels each mention of the script's events, as people have chosen or else automatically."""
     comparisons = [one for one in statements if isinstance(one, Compared)]
     found = {}
     for mention in annotator.annotate(with_entailments(mapped, {})).events:
         if mention.entailment:
             said = [one for one in comparisons if _is_about(one, mention)]
-            chosen = _as_chosen(mapped, mention, said, annotator) if said else None
-            found[str(mention.start)] = chosen.to_json() if chosen else mention.entailment
+            labels = _as_chosen(mapped, mention, said, annotator) if said else mention.entailment
+            found[str(mention.start)] = labels
     return found
 
 
 def with_entailments(mapped: MappedStory, entailments: Entailments) -> MappedStory:
-    events = (replace(one, entailment=entailments.get(str(one.start))) for one in mapped.events)
+    def entailment_of(mention: EventMention) -> Mapping[str, Any] | None:
+        found = entailments.get(str(mention.start))
+        return found if found and found["event"] == mention.type else None
+
+    events = (replace(one, entailment=entailment_of(one)) for one in mapped.events)
     return replace(mapped, events=tuple(events))
 
 
 def _is_about(statement: Compared, mention: EventMention) -> bool:
-    (start, end), (first, last) = statement.span, span_of(mention)
-    return statement.type == mention.type and start < last and first < end
+    return statement.type == mention.type and clash("events", statement.span, span_of(mention))
 
 
 def _as_chosen(
     mapped: MappedStory, mention: EventMention, said: list[Compared], annotator: "Annotator"
-) -> Entailment | None:
-    """None while the event lacks the pattern that was chosen last."""
-    event, pattern = said[-1].type, said[-1].pattern
-    keys = [one.key for one in annotator.patterns(event)]
-    if pattern not in keys and (pattern or keys):
-        return None
-    if pattern is None:
-        entailment = Entailment.from_json(mention.entailment or {})
+) -> Mapping[str, Any]:
+    """A label counts as confirmed only for the words that its author saw."""
+    last, automatic = said[-1], mention.entailment or {}
+    keys = [one.key for one in annotator.patterns(last.type)]
+    if last.pattern in keys:
+        entailment = annotator.label(mapped, mention, str(last.pattern))
+    elif keys or last.pattern:
+        return {**automatic, OUTDATED: True}
     else:
-        entailment = annotator.label(mapped, mention, pattern)
-    labels = {key: x for one in said if one.pattern == pattern for key, x in one.labels.items()}
+        entailment = Entailment.from_json(automatic)
+    present = checksums(entailment)
+    labels = {
+        key: label
+        for one in said
+        for key, label in one.labels.items()
+        if one.pattern == last.pattern and (one.checksums or present).get(key) == present.get(key)
+    }
     for index in range(len(entailment.words)):
         if (label := labels.get(word_key(entailment, index))) in entailment.choices(index):
             entailment = entailment.with_label(index, label)
-    return replace(entailment, confirmed=True)
+    if last.checksums in (None, present):
+        return replace(entailment, confirmed=True).to_json()
+    return replace(entailment, confirmed=False).to_json() | {OUTDATED: True}

@@ -1,22 +1,24 @@
-"""Pointing a reference's labels at the project's script, which has events of its own."""
+"""Linking an InScript file's labels to the project's script, which has events of its own."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from textmapping.corrections.mention_types import Types
-from textmapping.corrections.statements import AnyMention, clashing, span_of
+from textmapping.corrections.mention_types import MentionTypes
+from textmapping.corrections.statements import AnyMention, clashing, span_of, with_events
 from textmapping.stories.mentions import Layer, MappedStory, Mention, TypeScore
 
 CANDIDATES = 5
-# What an event scores at a mention where the mapper doesn't rank it.
+# An event scores this at a mention where the mapper doesn't rank it.
 FLOOR = 0.02
 
 
 class Linker:
-    """It learns from pairs of a reference and its mapping which events each name tends to be."""
+    """Learns from references and their automatic mappings which event each name tends to be."""
 
-    def __init__(self, types: Types, sample: Iterable[tuple[MappedStory, MappedStory]]) -> None:
+    def __init__(
+        self, types: MentionTypes, sample: Iterable[tuple[MappedStory, MappedStory]]
+    ) -> None:
         self._types = types
         self._votes = defaultdict[str, Counter[str]](Counter)
         for reference, automatic in sample:
@@ -33,9 +35,7 @@ class Linker:
         """
         events = tuple(self._linked(one, "events", automatic) for one in reference.events)
         participants = (self._linked(x, "participants", automatic) for x in reference.participants)
-        told = {mention.type for mention in events}
-        implied = tuple(one for one in automatic.implied if one.type not in told)
-        return replace(automatic, events=events, participants=tuple(participants), implied=implied)
+        return with_events(replace(automatic, participants=tuple(participants)), events)
 
     def _linked(self, mention: AnyMention, layer: Layer, automatic: MappedStory) -> AnyMention:
         candidates = _candidates(mention, layer, automatic)
@@ -47,7 +47,7 @@ class Linker:
         return replace(mention, candidates=candidates)
 
     def _rank(self, name: str, candidates: tuple[TypeScore, ...]) -> tuple[TypeScore, ...]:
-        """The name counts twice, since a person gave it."""
+        """Ranks the events for a mention. The name's votes count twice, since a person gave it."""
         own, votes = dict(candidates), self._votes.get(name, Counter())
         weights = {x: (own.get(x, 0) + FLOOR) * (votes[x] + FLOOR) ** 2 for x in [*own, *votes]}
         total = sum(weights.values())
@@ -56,5 +56,5 @@ class Linker:
 
 
 def _candidates(mention: Mention, layer: Layer, automatic: MappedStory) -> tuple[TypeScore, ...]:
-    found: list[Mention] = clashing(getattr(automatic, layer), layer, span_of(mention))
+    found = clashing(automatic.mentions(layer), layer, span_of(mention))
     return found[0].candidates if found else ()

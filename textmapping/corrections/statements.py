@@ -1,4 +1,4 @@
-"""What a person has said about a span of a story. It holds for any later mapping of the story."""
+"""What a person has said about a span of a story, and how that applies to any mapping of it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from textmapping.stories.mentions import LAYERS as LAYERS
 from textmapping.stories.mentions import (
+    LAYERS,
     EventMention,
     Layer,
     MappedStory,
@@ -17,12 +17,26 @@ from textmapping.stories.mentions import (
     Span,
 )
 
+AnyMention = TypeVar("AnyMention", bound=Mention)
+BLANK = {"events": EventMention(0, 0), "participants": ParticipantMention(0, 0)}
+DOUBTFUL = 0.5
+"""The confidence of a type that comes from a person, who has not vouched for it as it is now."""
 
-class Shape(BaseModel):
+
+class ClosedShape(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Labelled(Shape):
+class NamesType(ClosedShape):
+    """A statement that names a type also records where its author found that type."""
+
+    version: int | None = None
+    """The number of the script version that the author saw."""
+    imported: bool = False
+    """Whether the type is a name from an InScript file, and so belongs to no version."""
+
+
+class Labelled(NamesType):
     """This span is a mention with this label."""
 
     says: Literal["labelled"] = "labelled"
@@ -32,15 +46,19 @@ class Labelled(Shape):
     kind: MentionKind
     was: Span | None = None
     """The span that it had before it was resized."""
+    former_label: str | None = Field(None, exclude=True)
+    """What the type was called then, if it now says something else. This is never stored."""
 
 
-class Removed(Shape):
+class Removed(ClosedShape):
+    """This span is no mention."""
+
     says: Literal["removed"] = "removed"
     layer: Layer
     span: Span
 
 
-class Chained(Shape):
+class Chained(ClosedShape):
     """This participant mention names the same thing as another, or as none."""
 
     says: Literal["chained"] = "chained"
@@ -48,15 +66,17 @@ class Chained(Shape):
     to: Span | None
 
 
-class Compared(Shape):
-    """As a mention of this event, it is compared with this pattern."""
+class Compared(NamesType):
+    """This span mentions this event, and its words relate to this pattern's by these labels."""
 
     says: Literal["compared"] = "compared"
     span: Span
     type: str
     pattern: str | None
     labels: dict[str, str] = {}
-    """By `entailing.word_key`."""
+    """The keys are those of `entailments.word_key`."""
+    checksums: dict[str, int] | None = None
+    """These tell whether the pairs of words are still those that the author saw."""
 
 
 Statement = Annotated[Labelled | Removed | Chained | Compared, Field(discriminator="says")]
@@ -71,61 +91,80 @@ def load_statements(rows: list[dict[str, Any]]) -> list[Statement]:
     return _STATEMENTS.validate_python(rows)
 
 
-AnyMention = TypeVar("AnyMention", bound=Mention)
-BLANK = {"events": EventMention(0, 0), "participants": ParticipantMention(0, 0)}
-
-
 def apply_statements(mapped: MappedStory, statements: Sequence[Statement]) -> MappedStory:
+    """Applies them in order. The story's mentions may not be those that their authors saw."""
     if not statements:
         return mapped
-    layers: dict[Layer, list[Any]] = {
-        "events": list(mapped.events),
-        "participants": list(mapped.participants),
-    }
+    layers: dict[Layer, list[Any]] = {layer: list(mapped.mentions(layer)) for layer in LAYERS}
     for statement in statements:
-        if isinstance(statement, Labelled):
-            _label(layers[statement.layer], statement)
-        elif isinstance(statement, Removed):
-            _take(layers[statement.layer], statement.layer, statement.span)
-        elif isinstance(statement, Chained):
-            _chain(layers["participants"], statement)
+        match statement:
+            case Labelled(layer=layer):
+                _label(layers[layer], statement)
+            case Removed(layer=layer, span=span):
+                _take(layers[layer], layer, span)
+            case Chained():
+                _chain(layers["participants"], statement)
+            case Compared():
+                _hold_type(layers["events"], statement)
     events, participants = (tuple(sorted(layer, key=span_of)) for layer in layers.values())
+    return with_events(replace(mapped, participants=participants), events)
+
+
+def with_events(mapped: MappedStory, events: Iterable[EventMention]) -> MappedStory:
+    """Replaces the event mentions. An event that they tell of is no longer implied."""
+    events = tuple(events)
     told = {mention.type for mention in events}
     implied = tuple(one for one in mapped.implied if one.type not in told)
-    return replace(mapped, events=events, participants=participants, implied=implied)
+    return replace(mapped, events=events, implied=implied)
 
 
 def span_of(mention: Mention) -> Span:
     return mention.start, mention.end
 
 
-def clashing(mentions: Iterable[AnyMention], layer: Layer, span: Span) -> list[AnyMention]:
-    """Event mentions don't overlap, and no two participant mentions share their last word."""
-    start, end = span
+def clash(layer: Layer, span: Span, other: Span) -> bool:
+    """Event mentions may not overlap, and participant mentions may not share their last word."""
     if layer == "participants":
-        return [one for one in mentions if one.end == end]
-    return [one for one in mentions if one.start < end and start < one.end]
+        return span[1] == other[1]
+    return span[0] < other[1] and other[0] < span[1]
 
 
-def standing_for(mentions: Sequence[AnyMention], layer: Layer, span: Span) -> list[AnyMention]:
-    """Those with this span, or else those that a later mapping has put in its place."""
+def clashing(mentions: Iterable[AnyMention], layer: Layer, span: Span) -> list[AnyMention]:
+    return [one for one in mentions if clash(layer, span, (one.start, one.end))]
+
+
+def _take(mentions: list[Mention], layer: Layer, span: Span, spare: bool = False) -> list[Mention]:
+    """Removes the mention with this span, or else those that stand in its place by now.
+
+    With `spare`, confirmed mentions with another span stay.
+    """
     near = clashing(mentions, layer, span)
-    return [one for one in near if span_of(one) == span] or [x for x in near if not x.confirmed]
-
-
-def _take(mentions: list[Mention], layer: Layer, span: Span) -> list[Mention]:
-    taken = standing_for(mentions, layer, span)
+    taken = [one for one in near if span_of(one) == span]
+    taken = taken or [one for one in near if not (spare and one.confirmed)]
     for mention in taken:
         mentions.remove(mention)
     return taken
 
 
 def _label(mentions: list[Mention], statement: Labelled) -> None:
-    layer, (start, end) = statement.layer, statement.span
-    before = _take(mentions, layer, statement.was) if statement.was else []
-    before += [*_take(mentions, layer, statement.span), BLANK[layer]]
-    label: dict[str, Any] = {"type": statement.type, "kind": statement.kind, "confidence": 1.0}
-    mentions.append(replace(before[0], start=start, end=end, confirmed=True, **label))
+    layer, (start, end), was = statement.layer, statement.span, statement.was
+    before = _take(mentions, layer, was) if was else []
+    # InScript labels both a phrase and its head, and either may grow to the left.
+    spare = layer == "participants" and any(span_of(x) == was and x.end == end for x in before)
+    before += [*_take(mentions, layer, statement.span, spare), BLANK[layer]]
+    holds = statement.former_label is None
+    label: dict[str, Any] = {"type": statement.type, "kind": statement.kind, "confirmed": holds}
+    confidence = 1.0 if holds else DOUBTFUL
+    mentions.append(replace(before[0], start=start, end=end, confidence=confidence, **label))
+
+
+def _hold_type(mentions: list[EventMention], statement: Compared) -> None:
+    """Entailment labels are about one event, so a later mapping may not choose another."""
+    for mention in clashing(mentions, "events", statement.span)[:1]:
+        if not mention.confirmed and mention.type != statement.type:
+            mentions[mentions.index(mention)] = replace(
+                mention, type=statement.type, kind=MentionKind.SCRIPT, confidence=DOUBTFUL
+            )
 
 
 def _chain(mentions: list[ParticipantMention], statement: Chained) -> None:

@@ -1,4 +1,4 @@
-"""Mentions and parses as compact JSON, without the story's text."""
+"""The compact JSON in which mentions and parses are stored, without the story's text."""
 
 from typing import Any
 

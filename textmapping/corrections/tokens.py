@@ -1,4 +1,4 @@
-"""Tokens for a story that hasn't met the parser, so that it can be shown and exported."""
+"""Splitting a story into sentences and tokens without the parser, to show and export it."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ TOKEN = re.compile(r"\S+?(?=[.,!?;:]*(?:\s|$))|[.,!?;:]")
 
 
 def unparsed(story: StoryRecord, reference: InScriptStory | None = None) -> ParsedStory:
-    """Each token is its own head, and has no dependency label."""
+    """Gives tokens that are each their own head, and have no dependency label."""
     numbers = iter(range(len(story.text)))
     sentences = _given(reference) if reference else _guessed(story.text)
     rows = [[[*token, "", next(numbers), ""] for token in one] for one in sentences if one]
@@ -31,7 +31,7 @@ def _guessed(text: str) -> Iterator[list[Row]]:
 
 
 def passage_around(text: str, start: int, end: int, before: int = 0) -> tuple[str, tuple[int, int]]:
-    """The span's sentence and this many before it, and where the span lies in those."""
+    """Gives the span's sentence with this many before it, and where the span lies in those."""
     spans = [sentence.span() for sentence in SENTENCE.finditer(text)]
     first = [0, *(begin for begin, _ in spans if begin <= start)][-1 - before :][0]
     last = next((stop for _, stop in spans if stop >= end), len(text))

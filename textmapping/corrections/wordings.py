@@ -1,8 +1,9 @@
-"""How clauses are worded, for finding those that stories often have and the script lacks."""
+"""The short wording of a clause, which finds what stories often say and the script lacks."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from textmapping.corrections.statements import with_events
 from textmapping.stories.clauses import ArgumentRole, clause_at
 from textmapping.stories.mentions import EventMention, MappedStory, MentionKind, TypeScore
 
@@ -12,7 +13,7 @@ ACCEPTED_CONFIDENCE = 0.95
 
 
 def wording_of(mapped: MappedStory, mention: EventMention) -> str | None:
-    """The verb with its particle and one noun: "turn off oven", "wait in line"."""
+    """Gives the verb with its particle and one noun: "turn off oven", "wait in line"."""
     tokens = mapped.parse.tokens_in(mention.start, mention.end) if mapped.parse else []
     if not (mapped.parse and tokens) or tokens[0].lemma in NO_ACTIONS:
         return None
@@ -25,18 +26,17 @@ def wording_of(mapped: MappedStory, mention: EventMention) -> str | None:
 
 
 def unmatched(mapped: MappedStory) -> Iterator[tuple[str, int, int, str | None]]:
-    """The wording, span and likeliest event of each clause that may be a step of no event."""
+    """Gives the wording, span and likeliest event of each clause that may be a missing step."""
     for mention in mapped.events:
         is_open = mention.kind == MentionKind.UNRELATED and not mention.confirmed
-        if (is_open or mention.kind == MentionKind.RELATED) and (
-            wording := wording_of(mapped, mention)
-        ):
+        may_be_step = is_open or mention.kind == MentionKind.RELATED
+        if may_be_step and (wording := wording_of(mapped, mention)):
             likeliest = mention.candidates[0].type if mention.candidates else None
             yield wording, mention.start, mention.end, likeliest
 
 
 def with_paraphrases(mapped: MappedStory, events: Mapping[str, str]) -> MappedStory:
-    """A clause that is worded like an accepted paraphrase mentions its event."""
+    """Gives each clause that is worded like an accepted paraphrase the event of that paraphrase."""
 
     def typed(mention: EventMention) -> EventMention:
         is_settled = mention.confirmed and mention.kind != MentionKind.RELATED
@@ -55,8 +55,4 @@ def with_paraphrases(mapped: MappedStory, events: Mapping[str, str]) -> MappedSt
             candidates=(TypeScore(event, ACCEPTED_CONFIDENCE), *rest),
         )
 
-    if not events:
-        return mapped
-    told = tuple(map(typed, mapped.events))
-    implied = (one for one in mapped.implied if all(one.type != other.type for other in told))
-    return replace(mapped, events=told, implied=tuple(implied))
+    return with_events(mapped, map(typed, mapped.events)) if events else mapped

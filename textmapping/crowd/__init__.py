@@ -1,4 +1,1 @@
-"""What stories give to campaigns, and take from them."""
-
-TYPING, ENTAILING = "mention", "entailment"
-KIND_PREFIX = "class:"
+"""The campaign tasks in which contributors label the mentions of stories."""

@@ -1,19 +1,17 @@
-"""How does a story's word relate to the script's word? The clause's label follows from these."""
+"""The task in which contributors say how a story's word relates to the script's word for it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from acquisition.campaigns.choice_task import ChoiceTask, Option, Passage, Prompt
 from acquisition.campaigns.tasks import Proposal
 from acquisition.models import Item, Scenario, Wording
-from textmapping.crowd import ENTAILING
-from textmapping.crowd.story_task import StoryChoiceTask
+from textmapping.corrections.entailments import checksums, word_key
+from textmapping.crowd.story_task import StoryChoiceTask, passage
+from textmapping.entailment.evidence import Entailment, WordPair
 from textmapping.entailment.labels import ALIGNED_LABELS, VERB_LABELS, WordLabel
-
-if TYPE_CHECKING:
-    from textmapping.corrections.statements import Compared
-    from textmapping.entailment.evidence import WordPair
-    from textmapping.services.stories import StoredStory
+from textmapping.services.crowd_labels import ENTAILING, KNOWN_ITEMS, stories_to_ask_about
+from textmapping.services.stories import StoredStory
 
 MIN_CONFIDENCE = 0.5
 # No dictionary stands behind these labels, so people are asked about them first.
@@ -54,8 +52,6 @@ class EntailmentTask(StoryChoiceTask):
     }
 
     def propose(self, scenario: Scenario, count: int) -> Iterator[Proposal]:
-        from textmapping.crowd.material import KNOWN_ITEMS, stories_to_ask_about
-
         doubts, known = [], []
         for stored in stories_to_ask_about(scenario):
             for content, pair in _pairs(stored):
@@ -70,51 +66,50 @@ class EntailmentTask(StoryChoiceTask):
         yield from known[:: len(known) // KNOWN_ITEMS + 1]
 
     def prompt(self, item: Item, wording: Wording) -> Prompt | None:
-        from textmapping.crowd.material import passage
-
         stored = self.material(item)
         pair = stored and _pair_of(stored, item)
         if not (stored and pair and pair.span):
             return None
         step = stored.types.labels["events"][item.content["type"]]
         passages = [
-            passage(wording.say("story"), stored, list(pair.span)),
+            passage(wording.say("story"), stored, pair.span),
             Passage(wording.say("usual", step=step), str(pair.pattern_word)),
         ]
         labels = VERB_LABELS if item.content["word"] == "verb" else ALIGNED_LABELS
         options = [Option(label.value, wording.say(label)) for label in labels]
         return Prompt(passages, wording.say("relation"), options)
 
-    def statement(self, item: Item, label: str) -> "Compared":
-        from textmapping.corrections.statements import Compared
-
-        compared = {key: item.content[key] for key in ("span", "type", "pattern")}
-        return Compared(**compared, labels={item.content["word"]: label})
-
-    def holds(self, stored: "StoredStory", item: Item, label: str) -> bool:
+    def holds(self, stored: StoredStory, item: Item, label: str) -> bool:
         pair = _pair_of(stored, item)
         return bool(pair and pair.confirmed and pair.label == label)
 
 
-def _pair_of(stored: "StoredStory", item: Item) -> "WordPair | None":
-    return next((pair for content, pair in _pairs(stored) if content == item.content), None)
+def _pair_of(stored: StoredStory, item: Item) -> WordPair | None:
+    """Finds the pair of words that the item asks about, unless either word has changed."""
+    asked, word = item.content, item.content["word"]
+    for content, pair in _pairs(stored):
+        if all(content[key] == asked[key] for key in ("span", "type", "pattern", "word")):
+            now = content["checksums"]
+            return pair if asked.get("checksums", now).get(word) == now[word] else None
+    return None
 
 
-def _pairs(stored: "StoredStory") -> Iterator[tuple[dict[str, Any], "WordPair"]]:
-    """Those with a word on both sides, of the mentions whose event is likely to be right."""
-    from textmapping.corrections.entailments import word_key
-    from textmapping.entailment.evidence import Entailment
-
+def _pairs(stored: StoredStory) -> Iterator[tuple[dict[str, Any], WordPair]]:
+    """Gives the pairs with a word on both sides, where the mention's event is likely right."""
     for mention in stored.mapped.events:
         if mention.entailment and mention.confidence >= MIN_CONFIDENCE:
             found = Entailment.from_json(mention.entailment)
             content = {"story": stored.row.pk, "span": [mention.start, mention.end]}
-            content |= {"type": found.event, "pattern": found.pattern}
+            content |= {
+                "type": found.event,
+                "pattern": found.pattern,
+                "checksums": checksums(found),
+            }
             for index, pair in enumerate(found.words):
                 if pair.span and pair.pattern_word:
                     yield content | {"word": word_key(found, index)}, pair
 
 
-def _written(stored: "StoredStory", pair: "WordPair") -> str:
+def _written(stored: StoredStory, pair: WordPair) -> str:
     start, end = pair.span or (0, 0)
     return stored.row.text[start:end]

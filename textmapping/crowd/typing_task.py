@@ -1,18 +1,21 @@
-"""Which event of the script does a story's verb tell of?"""
+"""The task in which contributors say which event of the script a story's verb tells of."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from acquisition.campaigns.choice_task import ChoiceTask, Option, Prompt
 from acquisition.campaigns.tasks import Proposal
 from acquisition.models import Item, Scenario, Wording
-from textmapping.crowd import KIND_PREFIX, TYPING
-from textmapping.crowd.story_task import StoryChoiceTask
+from textmapping.corrections.statements import Labelled
+from textmapping.crowd.story_task import StoryChoiceTask, passage
+from textmapping.services.crowd_labels import (
+    KIND_PREFIX,
+    KNOWN_ITEMS,
+    TYPING,
+    statement_of,
+    stories_to_ask_about,
+)
+from textmapping.services.stories import StoredStory
 from textmapping.stories.mentions import EventMention, MentionKind
-
-if TYPE_CHECKING:
-    from textmapping.corrections.statements import Labelled
-    from textmapping.services.stories import StoredStory
 
 EVENTS_OFFERED = 5
 CLASSES = (MentionKind.EVOKING, MentionKind.RELATED, MentionKind.UNRELATED)
@@ -42,8 +45,6 @@ class TypingTask(StoryChoiceTask):
     }
 
     def propose(self, scenario: Scenario, count: int) -> Iterator[Proposal]:
-        from textmapping.crowd.material import KNOWN_ITEMS, stories_to_ask_about
-
         doubts, known = [], []
         for stored in stories_to_ask_about(scenario):
             by_crowd = {tuple(statement["span"]) for statement in stored.mapping.crowd}
@@ -56,39 +57,29 @@ class TypingTask(StoryChoiceTask):
         yield from known[:: len(known) // KNOWN_ITEMS + 1]
 
     def prompt(self, item: Item, wording: Wording) -> Prompt | None:
-        from textmapping.crowd.material import passage
-
         if not (stored := self.material(item)):
             return None
         labels = stored.types.labels["events"]
         offered = {stored.types.present(event): event for event in item.content["events"]}
-        # In the script's order, which doesn't give the mapper's guess away.
+        # They stand in the script's order, which doesn't give the mapper's guess away.
         options = [Option(offered[id], label) for id, label in labels.items() if id in offered]
         options += [Option(KIND_PREFIX + kind, wording.say(kind), minor=True) for kind in CLASSES]
         shown = passage(wording.say("story"), stored, item.content["span"], before=2)
         return Prompt([shown], wording.say("which"), options)
 
-    def statement(self, item: Item, label: str) -> "Labelled":
-        from textmapping.corrections.statements import Labelled
-
-        span = item.content["span"]
-        if label.startswith(KIND_PREFIX):
-            kind = MentionKind(label.removeprefix(KIND_PREFIX))
-            return Labelled(layer="events", span=span, type=None, kind=kind)
-        return Labelled(layer="events", span=span, type=label, kind=MentionKind.SCRIPT)
-
-    def holds(self, stored: "StoredStory", item: Item, label: str) -> bool:
-        said = self.statement(item, label)
+    def holds(self, stored: StoredStory, item: Item, label: str) -> bool:
+        said = statement_of(item, label)
+        assert isinstance(said, Labelled)
         wanted = (*said.span, said.type and stored.types.present(said.type), said.kind)
         confirmed = (one for one in stored.mapped.events if one.confirmed)
         return wanted in ((one.start, one.end, one.type, one.kind) for one in confirmed)
 
 
-def _is_event(stored: "StoredStory", mention: EventMention) -> bool:
+def _is_event(stored: StoredStory, mention: EventMention) -> bool:
     return mention.type in stored.types.labels["events"]
 
 
-def _proposal(stored: "StoredStory", mention: EventMention, known_answer: str = "") -> Proposal:
+def _proposal(stored: StoredStory, mention: EventMention, known_answer: str = "") -> Proposal:
     ranked = [
         mention.type,
         *(one.type for one in mention.candidates),
@@ -96,4 +87,5 @@ def _proposal(stored: "StoredStory", mention: EventMention, known_answer: str = 
     ]
     events = list(dict.fromkeys(filter(None, ranked)))[:EVENTS_OFFERED]
     content = {"story": stored.row.pk, "span": [mention.start, mention.end], "events": events}
+    content |= {"version": stored.types.number}
     return Proposal(f"{stored.row.pk}:{mention.start}", content, known_answer)

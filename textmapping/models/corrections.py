@@ -1,4 +1,4 @@
-"""What reviewers have said about stories."""
+"""The tables that hold what reviewers have said about stories."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from acquisition.models import Scenario, Story
+from alignment.models import ScriptVersion
 from loomcore.models.log import IndependentPass, LogLine
 
 
@@ -15,6 +16,18 @@ class StoryBranch(IndependentPass):
 
     story = models.ForeignKey(Story, models.CASCADE, related_name="branches")
     scenario = models.ForeignKey(Scenario, models.CASCADE, null=True, blank=True, related_name="+")
+    version = models.ForeignKey(
+        ScriptVersion, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    suggestions = models.JSONField(
+        default=dict, help_text="The story's unaided mapping to that version, as the pass began."
+    )
+    imported_types = models.JSONField(
+        default=dict, help_text="The names in other stories' InScript files, which it may use too."
+    )
+    is_blind = models.BooleanField(
+        default=True, help_text="False if it began with suggestions that had learned from people."
+    )
 
 
 class Correction(LogLine):

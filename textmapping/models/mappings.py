@@ -1,4 +1,4 @@
-"""What is known of a story before anyone corrects it."""
+"""The tables that hold a story's mentions from before anyone corrects them."""
 
 import zlib
 
@@ -27,7 +27,7 @@ class Reference(models.Model):
 
 
 class Mapping(models.Model):
-    """Each mapping job replaces it. Corrections are kept beside it, and apply on top."""
+    """A story's mentions as the last job found them. Corrections apply on top of these."""
 
     story = models.OneToOneField(Story, models.CASCADE, primary_key=True)
     version = models.ForeignKey(
@@ -50,10 +50,24 @@ class Mapping(models.Model):
     event_count = models.PositiveIntegerField(default=0, help_text="Mentions of script events.")
     mention_count = models.PositiveIntegerField(default=0)
     confirmed_count = models.PositiveIntegerField(default=0)
+    outdated_count = models.PositiveIntegerField(
+        default=0, help_text="Labels that have changed their meaning since they were confirmed."
+    )
 
     def __str__(self) -> str:
         return f"Mapping {self.pk}"
 
     @property
     def is_reviewed(self) -> bool:
-        return 0 < self.confirmed_count == self.mention_count
+        return 0 < self.confirmed_count == self.mention_count and not self.outdated_count
+
+
+class UnaidedMapping(models.Model):
+    """A story's mentions from a mapper that knew the collected steps, and no label of any story."""
+
+    story = models.OneToOneField(Story, models.CASCADE, primary_key=True, related_name="unaided")
+    version = models.ForeignKey(ScriptVersion, models.CASCADE, related_name="+")
+    mentions = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Unaided mapping {self.pk}"

@@ -1,1 +1,1 @@
-"""The services behind the story pages."""
+"""Every change to stories, their mappings and their corrections, and the jobs that make them."""

@@ -1,8 +1,9 @@
-"""Making and undoing corrections. Each applies at once."""
+"""Making, undoing and redoing corrections. Each applies at once."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -11,20 +12,17 @@ from django.db.models import Sum
 
 from acquisition.models import Scenario, Story
 from alignment.script.structure import Script
-from loomcore.messages.refusal import Refusal
+from loomcore.messages.validation import parse_tagged_edit
 from loomcore.services.history import Kind
-from loomcore.services.log import open_pass
-from textmapping.corrections.edits import ACCEPT, Edit, Planner, parse_edit
-from textmapping.corrections.entailments import entail, with_entailments
+from textmapping.corrections.edits import ACCEPT, EDIT, Edit, StoryPlanner
 from textmapping.corrections.lessons import MIN_CONFIRMED
-from textmapping.corrections.statements import Statement, apply_statements, dump_statements
-from textmapping.corrections.stored_form import pack_mentions
+from textmapping.corrections.statements import Statement, dump_statements
 from textmapping.entailment.evidence import Entailment
-from textmapping.models import Correction, Mapping, StoryBranch
+from textmapping.models import Correction
 from textmapping.services.mappings import request_mapping
-from textmapping.services.scripts import annotating, enriched_script
-from textmapping.services.stories import StoredStory, derive, load_story, summarise
-from textmapping.stories.mentions import MappedStory
+from textmapping.services.passes import pass_over
+from textmapping.services.scripts import annotating
+from textmapping.services.stories import StoredStory, derive, lock_story, require_story
 
 LEARNING_DELAY = timedelta(minutes=5)
 DEEDS = {
@@ -48,36 +46,38 @@ def correct(
     seen: int | None = None,
     independent: bool = False,
 ) -> StoredStory:
-    """`seen` is the number of the last line that the author saw, or None for whatever it is."""
-    edit = parse_edit(edit)
-    # Accepting changes no entailment label, so it needn't wait for the parser.
-    needs_parser = edit.action != ACCEPT
-    if needs_parser or independent:
-        warm_up(story)
+    """Applies an edit to the shared story, or to the user's independent pass over it.
+
+    `seen` is the number of the last line that the author saw. With None, it may be any.
+    """
+    edit = prepare_edit(story, edit, reviewer := user if independent else None)
     with transaction.atomic():
-        stored = _locked(story)
-        branch = _open_pass(stored, user) if independent else None
-        stored.log(branch).refuse_if_touched(user, seen, None, "Nothing was changed")
-        script = script_of(stored) if needs_parser else None
-        statements = _planner(stored, branch, script).plan(edit)
-        return _with_line(stored, _append(stored, branch, user, edit.action, statements), script)
+        stored = _seen_by(lock_story(story), reviewer)
+        stored.log.refuse_if_touched(user, seen, None, "Nothing was changed")
+        if stored.branch:
+            stored.branch.save()
+            derive(stored, stored.script if edit.action != ACCEPT else None)
+        comparisons = partial(ranked_patterns, stored)
+        planner = StoryPlanner(stored.mapped, stored.words, stored.choices, comparisons)
+        line = _append(stored, user, edit.action, planner.plan(edit))
+        return _with_line(stored, line, stored.script if _needs_parser(edit, reviewer) else None)
 
 
 @transaction.atomic
 def record(story: Story, user: User, action: str, statement: Statement) -> Correction:
     """Stores a correction that another page made. Call `warm_up` before the transaction."""
-    stored = _locked(story)
-    line = _append(stored, None, user, action, [statement])
-    _with_line(stored, line, script_of(stored))
+    stored = lock_story(story)
+    line = _append(stored, user, action, [statement])
+    _with_line(stored, line, stored.script)
     return line
 
 
 @transaction.atomic
 def take_back(story: Story, user: User, number: int | None) -> None:
     """Retracts this correction if it is in force, whoever made it."""
-    stored = _locked(story)
-    if line := stored.log().take_back(user, number):
-        _with_line(stored, line, script_of(stored))
+    stored = lock_story(story)
+    if line := stored.log.take_back(user, number):
+        _with_line(stored, line, stored.script)
 
 
 def undo(story: Story, user: User, *, independent: bool = False) -> tuple[StoredStory, str]:
@@ -85,108 +85,71 @@ def undo(story: Story, user: User, *, independent: bool = False) -> tuple[Stored
 
     The note that comes with the story says which correction was passed over, if any.
     """
-    return _reverse(story, user, Kind.UNDO, independent)
+    return _reverse(story, user, Kind.UNDO, user if independent else None)
 
 
 def redo(story: Story, user: User, *, independent: bool = False) -> tuple[StoredStory, str]:
-    return _reverse(story, user, Kind.REDO, independent)
+    return _reverse(story, user, Kind.REDO, user if independent else None)
 
 
-def own_pass(stored: StoredStory, user: User) -> StoryBranch:
-    """The user's pass over the story. It is not stored before its first correction."""
-    fields = {"reviewer": user, "scenario": stored.row.scenario}
-    return stored.row.branches.filter(**fields).first() or StoryBranch(story=stored.row, **fields)
-
-
-def as_seen_by(stored: StoredStory, branch: StoryBranch | None) -> MappedStory:
-    """In an independent pass, nobody else's corrections show."""
-    if branch is None:
-        return stored.mapped
-    statements = stored.statements_of(stored.history(branch).in_force)
-    own = apply_statements(stored.base, statements)
-    if not (script := script_of(stored)):
-        return own
-    with annotating(script) as annotator:
-        return with_entailments(own, entail(own, statements, annotator))
-
-
-def ranked_patterns(
-    stored: StoredStory, start: int, branch: StoryBranch | None
-) -> list[Entailment]:
-    """The event mention that starts here, labelled against each pattern, closest first."""
-    mapped, script = as_seen_by(stored, branch), script_of(stored)
-    mention = next((one for one in mapped.events if one.start == start and one.entailment), None)
-    if not script:
+def ranked_patterns(stored: StoredStory, start: int) -> list[Entailment]:
+    """Labels the event mention that starts here against each pattern, the closest first."""
+    if not stored.script:
         return []
-    with annotating(script) as annotator:
-        return annotator.ranked(mapped, mention) if mention else []
+    mentions = [one for one in stored.mapped.events if one.start == start and one.entailment]
+    with annotating(stored.script) as annotator:
+        return annotator.ranked(stored.mapped, mentions[0]) if mentions else []
 
 
-def script_of(stored: StoredStory) -> Script | None:
-    """What the story's clauses are compared with, once it is mapped."""
-    if stored.types.script and stored.row.scenario and stored.mapping.parse:
-        return enriched_script(stored.row.scenario, stored.types)
-    return None
+def prepare_edit(story: Story, document: object, reviewer: User | None = None) -> Edit:
+    """Reads an edit, and warms up what it needs. `reviewer` is given for an independent pass."""
+    edit = parse_tagged_edit(EDIT, document, "action")
+    if _needs_parser(edit, reviewer):
+        warm_up(story, reviewer)
+    return edit
 
 
-@transaction.atomic
-def move_story(story: Story, scenario: Scenario | None) -> None:
-    """Its corrections rest until it comes back to the scenario that they were made in."""
-    stored = _locked(story)
-    if stored.row.scenario == scenario:
-        return
-    stored.row.scenario = scenario
-    stored.row.save(update_fields=["scenario"])
-    Mapping.objects.filter(story=story).delete()
-    if stored.reference:
-        Mapping.objects.create(story=story, mentions=pack_mentions(stored.reference.mentions()))
-        moved = _locked(story)
-        summarise(moved.mapping, moved.mapped)
-        moved.mapping.save()
-    if scenario and scenario.versions.exists():
-        request_mapping(scenario, again=False)
+def warm_up(story: Story, reviewer: User | None = None) -> None:
+    """Loads the parser for the shared story or this reviewer's pass, before any lock is held."""
+    if script := _seen_by(require_story(story), reviewer).script:
+        with annotating(script):
+            pass
 
 
-def _reverse(story: Story, user: User, kind: Kind, independent: bool) -> tuple[StoredStory, str]:
-    warm_up(story)
+def _needs_parser(edit: Edit, reviewer: User | None) -> bool:
+    """Accepting changes no entailment label, but a pass has none stored."""
+    return edit.action != ACCEPT or reviewer is not None
+
+
+def _seen_by(shared: StoredStory, reviewer: User | None) -> StoredStory:
+    return pass_over(shared, reviewer) if reviewer else shared
+
+
+def _reverse(
+    story: Story, user: User, kind: Kind, reviewer: User | None
+) -> tuple[StoredStory, str]:
+    warm_up(story, reviewer)
     with transaction.atomic():
-        stored = _locked(story)
-        line, note = stored.log(own_pass(stored, user) if independent else None).reverse(kind, user)
-        return _with_line(stored, line, script_of(stored)), note
-
-
-def _open_pass(stored: StoredStory, user: User) -> StoryBranch:
-    return open_pass(stored.row.branches, user, scenario=stored.row.scenario)
-
-
-def _planner(stored: StoredStory, branch: StoryBranch | None, script: Script | None) -> Planner:
-    def patterns(event: str) -> list[str]:
-        assert script
-        with annotating(script) as annotator:
-            return [pattern.key for pattern in annotator.patterns(event)]
-
-    return Planner(as_seen_by(stored, branch), stored.words, stored.choices, patterns)
+        stored = _seen_by(lock_story(story), reviewer)
+        line, note = stored.log.reverse(kind, user)
+        return _with_line(stored, line, stored.script), note
 
 
 def _append(
-    stored: StoredStory,
-    branch: StoryBranch | None,
-    user: User,
-    action: str,
-    statements: Iterable[Statement],
+    stored: StoredStory, user: User, action: str, statements: Iterable[Statement]
 ) -> Correction:
-    rows = dump_statements(statements)
+    rows = dump_statements(map(stored.types.stamped, statements))
     words = stored.row.text[slice(*rows[0]["span"])] if len(rows) == 1 else ""
     summary = f"{DEEDS[action]} “{words}”" if words else f"{DEEDS[action]} {len(rows)} mentions"
     fields = {"scenario": stored.row.scenario, "action": action, "statements": rows}
-    return stored.log(branch).append_edit(user, summary, **fields)
+    return stored.log.append_edit(user, summary, **fields)
 
 
 def _with_line(stored: StoredStory, line: Correction, script: Script | None) -> StoredStory:
-    """The story after this line. A shared line also updates what is derived from the story."""
+    """Gives the story after this line. Only a shared line changes what is stored of it."""
     changed = replace(stored, lines=[*stored.lines, line])
-    if not line.branch_id:
-        derive(changed, script)
+    derive(changed, script)
+    if not changed.branch:
         changed.mapping.save()
         if changed.row.scenario and changed.mapping.version_id:
             _learn_later(changed.row.scenario)
@@ -197,17 +160,3 @@ def _learn_later(scenario: Scenario) -> None:
     confirmed = scenario.stories.aggregate(count=Sum("mapping__confirmed_count"))["count"]
     if confirmed >= min(MIN_CONFIRMED.values()):
         request_mapping(scenario, delay=LEARNING_DELAY)
-
-
-def _locked(story: Story) -> StoredStory:
-    list(Story.objects.select_for_update(no_key=True).filter(pk=story.pk).values("id"))
-    if not (stored := load_story(story.pk)):
-        raise Refusal("This story has been erased or deleted.")
-    return stored
-
-
-def warm_up(story: Story) -> None:
-    """Loads the parser, so that no lock is held meanwhile."""
-    if (stored := load_story(story.pk)) and (script := script_of(stored)):
-        with annotating(script):
-            pass

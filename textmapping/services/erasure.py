@@ -1,34 +1,22 @@
-"""Mappings follow campaigns and scripts by themselves, and forget whoever is erased."""
+"""Forgetting an erased contributor's stories, and the words of theirs that other stories quote."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import QuerySet
 
-from acquisition.models import Assignment, Item, Scenario, Sequence, Story
-from acquisition.services.campaigns.flags import GATHERING_TIME
+from acquisition.models import Item, Scenario, Sequence, Story
 from acquisition.services.sequences import load_texts
 from alignment.decisions.wording import stems
-from loomcore.models import Job
-from textmapping.crowd import ENTAILING, TYPING
-from textmapping.models import Correction, Mapping, Paraphrase, Reference
-from textmapping.services.mappings import MAP, request_mapping
-
-
-def after_answer(assignment: Assignment, **_: Any) -> None:
-    if assignment.story_id or assignment.campaign.task in (TYPING, ENTAILING):
-        _refresh(assignment.item.scenario)
-
-
-def after_script(scenario: Scenario, **_: Any) -> None:
-    if scenario.stories.filter(included=True).exists():
-        _refresh(scenario)
-
-
-def after_change(scenarios: Iterable[Scenario], **_: Any) -> None:
-    """What was left out may have taught the mapper, or stand in other stories' evidence."""
-    for scenario in filter(_has_mappings, scenarios):
-        request_mapping(scenario, delay=GATHERING_TIME)
+from textmapping.models import (
+    Correction,
+    Mapping,
+    Paraphrase,
+    Reference,
+    StoryBranch,
+    UnaidedMapping,
+)
+from textmapping.services.crowd_labels import ENTAILING
+from textmapping.services.mappings import map_again
 
 
 def after_erasure(
@@ -45,17 +33,17 @@ def after_erasure(
     erased = [*steps, *paraphrases.values_list("wording", flat=True)]
     # A story's corrections taught the mapper of each scenario that it was in then.
     taught = {*Correction.objects.filter(story__in=stories).values_list("scenario", flat=True)}
-    for model in (Paraphrase, Correction, Reference, Mapping):
+    for model in (Paraphrase, Correction, StoryBranch, Reference, Mapping, UnaidedMapping):
         model.objects.filter(story__in=stories).delete()
     Mapping.objects.filter(story__scenario__in=quoting).update(entailments={})
     for scenario in Scenario.objects.filter(pk__in=quoting):
         _forget_patterns(scenario, erased)
     # This also mends what a job that is running now goes on to store.
-    after_change({*scenarios, *Scenario.objects.filter(pk__in=quoting | taught)})
+    map_again({*scenarios, *Scenario.objects.filter(pk__in=quoting | taught)})
 
 
 def _forget_patterns(scenario: Scenario, erased: list[str]) -> None:
-    """A pattern is known by its verb. A choice of one that only they used then names none."""
+    """Takes out the verbs that only the erased person used, by which patterns are known."""
     left = [*load_texts(scenario).values(), *scenario.paraphrases.values_list("wording", flat=True)]
     gone = stems(" ".join(erased)) - stems(" ".join(left))
 
@@ -74,13 +62,3 @@ def _forget_patterns(scenario: Scenario, erased: list[str]) -> None:
     for pk, content in items.values_list("pk", "content"):
         if (changed := without_verb(content)) != content:
             items.filter(pk=pk).update(content=changed, retired=True)
-
-
-def _has_mappings(scenario: Scenario) -> bool:
-    running = Job.objects.filter(kind=MAP, subject=str(scenario.pk), state=Job.State.RUNNING)
-    return Mapping.objects.filter(version__scenario=scenario).exists() or running.exists()
-
-
-def _refresh(scenario: Scenario) -> None:
-    if scenario.versions.filter(event_count__gt=0).exists():
-        request_mapping(scenario, again=False, delay=GATHERING_TIME)

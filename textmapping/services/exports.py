@@ -18,7 +18,7 @@ from acquisition.models import Scenario
 from loomcore.files.tables import write_table
 from loomcore.files.writing import write_file, writing_text
 from textmapping.corrections.edits import ACCEPT
-from textmapping.corrections.mention_types import Types
+from textmapping.corrections.mention_types import MentionTypes
 from textmapping.corrections.statements import Labelled, Statement, apply_statements, span_of
 from textmapping.entailment.evidence import Entailment
 from textmapping.formats.conllu import conllu_lines
@@ -41,7 +41,7 @@ def inscript(scenarios: Scenarios, folder: Path, load: Loader = load_stories) ->
     any_story = False
     for scenario, name in zip(scenarios, _folder_names(scenarios), strict=True):
         stems: set[str] = set()
-        uses, types = Counter[str](), Types()
+        uses, types = Counter[str](), MentionTypes()
         for stored in load(scenario):
             file = inscript_file(stored)
             uses.update(label.name for label in (*file.story.events, *file.story.participants))
@@ -78,7 +78,7 @@ def entailment(scenarios: Scenarios, folder: Path, load: Loader = load_stories) 
 
 
 def story_json(stored: StoredStory) -> dict[str, Any]:
-    """A line of the mentions file, in which each mention also has its type's label."""
+    """Gives a line of the mentions file, in which each mention also has its type's label."""
     fields = mentions_json(stored.mapped)
     for layer in LAYERS:
         for mention in fields[layer]:
@@ -103,19 +103,17 @@ def inscript_file(stored: StoredStory) -> InScriptFile:
 
 def _corrections(stored: StoredStory, given: MappedStory) -> Iterator[Statement]:
     """Accepting the event that a reference's label was linked to doesn't correct that label."""
-    settled = {(x, span_of(one)) for x in LAYERS for one in getattr(given, x) if one.confirmed}
+    settled = {(x, span_of(one)) for x in LAYERS for one in given.mentions(x) if one.confirmed}
     batches = [(True, stored.statements_of([], stored.mapping.crowd))]
-    batches += [
-        (line.action == ACCEPT, stored.statements_of([line])) for line in stored.history().in_force
-    ]
+    batches += [(x.action == ACCEPT, stored.statements_of([x])) for x in stored.history.in_force]
     for is_assent, statements in batches:
         for one in statements:
             if not (is_assent and isinstance(one, Labelled) and (one.layer, one.span) in settled):
                 yield one
 
 
-def _template(scenario: Scenario, types: Types, uses: Counter[str]) -> dict[str, object]:
-    """The script's types, then those that only imported labels have."""
+def _template(scenario: Scenario, types: MentionTypes, uses: Counter[str]) -> dict[str, object]:
+    """Lists the script's types, then those that only imported labels have."""
     template: dict[str, object] = {"scenario": scenario.name}
     for layer, prefix in PREFIXES.items():
         own = {prefix + name: id for id, name in types.names[layer].items()}
@@ -133,14 +131,14 @@ def _template(scenario: Scenario, types: Types, uses: Counter[str]) -> dict[str,
 
 
 def _folder_names(scenarios: Scenarios) -> list[str]:
-    """InScript's own name for a scenario, where it has one."""
+    """Names each scenario as InScript does, where it can, and otherwise by its slug."""
     slugs = set(map(_slug, scenarios))
     short = {full: name for name, full in FULL_NAMES.items() if name not in slugs}
     return [short.get(one.name_key if one else "", _slug(one)) for one in scenarios]
 
 
 def _free_stem(key: str, taken: set[str]) -> str:
-    """Not every id can name a file, and some file systems ignore letter case."""
+    """Picks a file name. Not every id can be one, and some file systems ignore letter case."""
     is_fit = PLAIN_NAME.fullmatch(key) and len(key.encode()) <= MAX_STEM_BYTES
     stem = key if is_fit and key.casefold() not in taken else free_slug(f"story {key}", taken)
     taken.add(stem.casefold())

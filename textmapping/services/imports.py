@@ -1,4 +1,4 @@
-"""Storing stories: all or nothing, and only what is new."""
+"""Importing stories. An import stores all or nothing, and only what is new."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -21,12 +21,14 @@ from acquisition.services.scenarios import ensure_scenarios
 from loomcore.files.sources import Source
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
+from textmapping.corrections.references import Linker
 from textmapping.corrections.stored_form import pack_mentions
 from textmapping.formats.inscript_file import FULL_NAMES, InScriptFile
-from textmapping.formats.story_files import FoundStory, read_story_file
+from textmapping.formats.story_files import FoundStory, holds_stories, read_story_file
 from textmapping.formats.story_ids import FRESH_ID, RELEASED_ID, is_harmless_story_id, naming_words
 from textmapping.models import Mapping, Reference
-from textmapping.services.stories import summarise
+from textmapping.services.mappings import map_again
+from textmapping.services.stories import derive, stored_stories, summarise
 
 BATCH_SIZE = 500
 
@@ -34,6 +36,9 @@ BATCH_SIZE = 500
 def read_stories(sources: list[Source], reading: ReadOptions) -> Store:
     found = [one for source in sources for one in read_story_file(source)]
     return lambda: StoryImport(found, reading.scenario).store()
+
+
+STORIES = Importer(holds_stories, read_stories)
 
 
 def _with_full_names(found: list[FoundStory]) -> list[FoundStory]:
@@ -53,7 +58,7 @@ def _ids_of(found: FoundStory) -> set[str]:
 
 
 def _without_personal_id(found: FoundStory, key: str) -> Source:
-    """An InScript file has an id of its own, which is among the story's aliases."""
+    """Replaces the id inside an InScript file, if that id could name a person."""
     assert found.reference
     if all(is_harmless_story_id(name, found.story.scenario) for name in _ids_of(found)):
         return found.reference
@@ -61,6 +66,21 @@ def _without_personal_id(found: FoundStory, key: str) -> Source:
     if is_harmless_story_id(file.story.id, found.story.scenario):
         return found.reference
     return Source(found.reference.name, file.with_id(key).xml())
+
+
+def _take_on_references(story_ids: list[int]) -> None:
+    """Puts a file's labels under the corrections of a story that the project already had."""
+    stories = Story.objects.filter(pk__in=story_ids)
+    list(stories.order_by("id").select_for_update(no_key=True).values("id"))
+    for stored in stored_stories(stories):
+        assert stored.reference
+        given = stored.reference.mentions()
+        if stored.mapping.version_id:
+            given = Linker(stored.types, [(given, stored.base)]).linked(given, stored.base)
+        stored.mapping.mentions = pack_mentions(given)
+        derive(replace(stored), None)
+        stored.mapping.save()
+    map_again(Scenario.objects.filter(pk__in=stories.values("scenario")))
 
 
 class StoryImport:
@@ -114,7 +134,7 @@ class StoryImport:
         return kept
 
     def _placed(self, found: list[FoundStory], scenario: str | None) -> list[FoundStory]:
-        """`scenario` replaces the one that the files name, or picks one of several."""
+        """Lets `scenario` replace the one that the files name, or pick one of several."""
         if not scenario:
             return found
         named = {name_key(x): x for one in found if (x := one.story.scenario)}
@@ -167,7 +187,7 @@ class StoryImport:
         return key
 
     def _assign(self, pairs: list[tuple[FoundStory, Story]]) -> int:
-        """A story without a scenario gets the one that is named now. Counts the known ones."""
+        """Gives stories without a scenario the one named now, and counts those that were known."""
         lacking: dict[int, tuple[str, Story]] = {}
         for found, row in pairs:
             if found.story.scenario and row.scenario_id is None:
@@ -193,13 +213,13 @@ class StoryImport:
             if found.reference and is_same and not is_export and row.pk in wanted:
                 wanted.remove(row.pk)
                 references.append(Reference.of(row, _without_personal_id(found, row.key)))
-                mappings.append(Mapping(story=row, mentions=pack_mentions(found.labelled)))
+                mappings.append(Mapping(story_id=row.pk, mentions=pack_mentions(found.labelled)))
                 summarise(mappings[-1], found.labelled)
         Reference.objects.bulk_create(references, BATCH_SIZE)
-        for start in range(0, len(mappings), BATCH_SIZE):
-            batch = mappings[start : start + BATCH_SIZE]
-            Mapping.objects.filter(story__in=[one.story for one in batch]).delete()
-            Mapping.objects.bulk_create(batch)
+        Mapping.objects.bulk_create([one for one in mappings if one.pk in new], BATCH_SIZE)
+        known = [one.pk for one in mappings if one.pk not in new]
+        for start in range(0, len(known), BATCH_SIZE):
+            _take_on_references(known[start : start + BATCH_SIZE])
         return mappings
 
     def _remarks(self) -> Iterator[str]:
@@ -213,17 +233,3 @@ class StoryImport:
             )
         if any(one.labelled.events and not one.reference for one in self._found):
             yield "Left out the mentions in JSON Lines. Only InScript's XML brings its labels."
-
-
-def _claims(source: Source, reading: ReadOptions) -> bool:
-    from textmapping.formats.story_files import holds_stories
-
-    return holds_stories(source, reading)
-
-
-def _read(sources: list[Source], reading: ReadOptions) -> Store:
-
-    return read_stories(sources, reading)
-
-
-STORIES = Importer(_claims, _read)

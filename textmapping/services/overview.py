@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.db.models import Count, F, Min, Q
 from django.utils import timezone
 
@@ -12,19 +11,26 @@ from alignment.models import ScriptVersion
 from alignment.services.versions import release_version_ids
 from loomcore.jobs.queue import latest_jobs
 from loomcore.models import Job
-from textmapping.models import Correction
 from textmapping.services.mappings import MAP, PLACE, UNASSIGNED
 
-REVIEWED = Q(mapping__confirmed_count__gt=0, mapping__confirmed_count=F("mapping__mention_count"))
+OUTDATED = Q(mapping__outdated_count__gt=0)
+TO_REVIEW = Q(mapping__mention_count__gt=F("mapping__confirmed_count")) | OUTDATED
+REVIEWED = Q(
+    mapping__confirmed_count__gt=0,
+    mapping__confirmed_count=F("mapping__mention_count"),
+    mapping__outdated_count=0,
+)
 LEAST_CERTAIN_FIRST = (F("mapping__certainty").asc(nulls_last=True), "id")
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class StoryProgress:
     scenario: Scenario | None
     stories: int
     mapped: int
     reviewed: int
+    outdated: int
+    """How many have a confirmed label that a change of the script has put in doubt."""
     fit_none: int
     has_script: bool
     is_stale: bool
@@ -37,13 +43,14 @@ class Progress:
         return job is not None and job.state == Job.State.QUEUED and job.due_at > timezone.now()
 
 
-def progress_by_scenario() -> list[Progress]:
-    """For each scenario with stories, and then for the stories that have none."""
+def progress_by_scenario() -> list[StoryProgress]:
+    """Gives a row for each scenario with stories, and then one for the stories that have none."""
     counts = Story.objects.filter(included=True).exclude(text="").values("scenario")
     rows = counts.annotate(
         stories=Count("id"),
         mapped=Count("mapping__version"),
         reviewed=Count("id", filter=REVIEWED),
+        outdated=Count("id", filter=OUTDATED),
         fit_none=Count("id", filter=Q(mapping__fits_none=True)),
         oldest=Min("mapping__version"),
     )
@@ -59,31 +66,21 @@ def progress_by_scenario() -> list[Progress]:
 
 
 def next_to_review(story: Story, certainty: float) -> Story | None:
-    """The next less doubtful story of its scenario, and after the last the first again."""
+    """Finds the next less doubtful story of its scenario, and after the last the first again."""
     others = Story.objects.filter(scenario=story.scenario, included=True).exclude(pk=story.pk)
-    waiting = others.filter(mapping__mention_count__gt=F("mapping__confirmed_count"))
-    waiting = waiting.order_by(*LEAST_CERTAIN_FIRST).only("id")
+    waiting = others.filter(TO_REVIEW).order_by(*LEAST_CERTAIN_FIRST).only("id")
     later = Q(mapping__certainty__gt=certainty) | Q(mapping__certainty=certainty, pk__gt=story.pk)
     return waiting.filter(later).first() or waiting.first()
 
 
-def next_to_label_again(story: Story, user: User) -> Story | None:
-    """For an independent pass: one that someone else has corrected, and this person hasn't."""
-    lines = Correction.objects.filter(scenario=story.scenario)
-    others = Story.objects.filter(scenario=story.scenario, included=True).exclude(pk=story.pk)
-    waiting = others.filter(pk__in=lines.values("story")).order_by("id").only("id")
-    waiting = waiting.exclude(pk__in=lines.filter(author=user).values("story"))
-    return waiting.filter(pk__gt=story.pk).first() or waiting.first()
-
-
 def _progress(
     scenario: Scenario | None, row: dict[str, Any], released: dict[int, int | None], job: Job | None
-) -> Progress:
-    counts = {name: row[name] for name in ("stories", "mapped", "reviewed", "fit_none")}
+) -> StoryProgress:
+    counts = {name: row[name] for name in ("stories", "mapped", "reviewed", "outdated", "fit_none")}
     if scenario is None:
         any_script = ScriptVersion.objects.exists()
-        return Progress(None, **counts, has_script=any_script, is_stale=False, job=job)
+        return StoryProgress(None, **counts, has_script=any_script, is_stale=False, job=job)
     is_stale = row["oldest"] not in (None, released.get(scenario.pk))
-    return Progress(
+    return StoryProgress(
         scenario, **counts, has_script=scenario.pk in released, is_stale=is_stale, job=job
     )

@@ -1,4 +1,4 @@
-"""What each role may do with stories."""
+"""The permissions that each role has on stories."""
 
 from loomcore.services.roles import Role, grant
 

@@ -1,34 +1,58 @@
-"""The work of the job that picks a scenario for each story that has none."""
+"""Giving a story its scenario, by a reviewer's choice or by the job that picks one."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
 
-from acquisition.models import Scenario
+from acquisition.models import Scenario, Story
 from alignment.services.versions import current_script
 from loomcore.jobs.kinds import Store
-from loomcore.language.encoder import load_encoder
 from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from loomcore.models import Job
-from textmapping.corrections.stored_form import pack_parse
-from textmapping.mapping.script_choice import ScriptChooser
-from textmapping.mapping.views import Viewer
+from textmapping.corrections.mention_types import MentionTypes
+from textmapping.corrections.stored_form import pack_mentions, pack_parse
 from textmapping.models import Mapping
-from textmapping.services.map_job import BATCH_SIZE
-from textmapping.services.mappings import request_mapping
-from textmapping.services.stories import StoredStory, included_stories, stored_stories
+from textmapping.services.mappings import BATCH_SIZE, request_mapping
+from textmapping.services.stories import (
+    StoredStory,
+    derive,
+    included_stories,
+    lock_story,
+    stored_stories,
+)
 from textmapping.stories.story import ParsedStory
 
-# Lets several batches share one mapping job.
+# This pause lets several batches share one mapping job.
 PAUSE = timedelta(seconds=3)
 
 Choice = tuple[StoredStory, ParsedStory, Scenario | None]
 
 
+@transaction.atomic
+def move_story(story: Story, scenario: Scenario | None) -> None:
+    """Its corrections and passes rest until it comes back to the scenario they were made in."""
+    stored = lock_story(story)
+    if stored.row.scenario == scenario:
+        return
+    stored.row.scenario = scenario
+    stored.row.save(update_fields=["scenario"])
+    mentions = pack_mentions(stored.reference.mentions()) if stored.reference else {}
+    mapping = Mapping(story_id=story.pk, parse=stored.mapping.parse, mentions=mentions)
+    derive(replace(stored, mapping=mapping, types=MentionTypes()), None)
+    mapping.save()
+    if scenario and scenario.versions.exists():
+        request_mapping(scenario, again=False)
+
+
 def place_stories(job: Job, report: Progress) -> Store:
+    from loomcore.language.encoder import load_encoder
+    from textmapping.mapping.script_choice import ScriptChooser
+    from textmapping.mapping.views import Viewer
+
     unassigned = included_stories().filter(scenario=None)
     if not (ids := list(unassigned.order_by("id").values_list("id", flat=True))):
         return lambda: "Every story has a scenario"

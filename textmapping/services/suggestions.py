@@ -1,4 +1,4 @@
-"""Wordings that stories often have and the script lacks, as new paraphrases or new events."""
+"""Turning wordings that stories often have and the script lacks into paraphrases or events."""
 
 from collections import Counter, defaultdict
 from typing import NamedTuple
@@ -37,7 +37,7 @@ class Suggestion(NamedTuple):
 
 
 def suggestions(scenario: Scenario) -> list[Suggestion]:
-    """Those in the most stories first."""
+    """Lists the undecided wordings, starting with those that the most stories have."""
     decided = set(scenario.paraphrases.values_list("wording", flat=True))
     found = [(x, uses) for x, uses in _uses(scenario).items() if x not in decided]
     frequent = [(wording, uses) for wording, uses in found if len(uses) >= MIN_STORIES]
@@ -56,17 +56,24 @@ def suggestions(scenario: Scenario) -> list[Suggestion]:
 
 @transaction.atomic
 def accept_paraphrase(scenario: Scenario, user: User, wording: str, event: str) -> None:
-    """From now on, clauses with this wording mention the event, and it is one of its patterns."""
+    """Maps clauses with this wording to the event, and makes the wording one of its patterns."""
     lock_scenario(scenario)
     if event not in (events := [one.id for one in require_review(scenario).script.events]):
         raise unknown("event", event, events)
-    _decide(scenario, user, wording, event)
-    request_mapping(scenario)
+    if not _is_repeat(scenario, wording, event):
+        _decide(scenario, user, wording, event)
+        request_mapping(scenario)
 
 
 @transaction.atomic
 def accept_event(scenario: Scenario, user: User, wording: str, label: str) -> str:
     """Adds an event to the script, as a decision in its history, and returns the event's id."""
+    lock_scenario(scenario)
+    if verdict := scenario.paraphrases.filter(wording=wording).first():
+        labels = {one.id: one.label for one in require_review(scenario).script.events}
+        if labels.get(verdict.event, "").split() != label.split() or not verdict.event:
+            raise _decided(verdict)
+        return verdict.event
     added = apply_edit(scenario, user, {"kind": "add_event", "label": label}, seen=None)
     (event,) = added.decision.ids
     accept_paraphrase(scenario, user, wording, event)
@@ -76,22 +83,37 @@ def accept_event(scenario: Scenario, user: User, wording: str, label: str) -> st
 @transaction.atomic
 def dismiss(scenario: Scenario, user: User, wording: str) -> None:
     lock_scenario(scenario)
-    _decide(scenario, user, wording, "")
+    if not _is_repeat(scenario, wording, ""):
+        _decide(scenario, user, wording, "")
 
 
 @transaction.atomic
 def reopen(scenario: Scenario, wording: str) -> None:
-    """An event that was added for it stays in the script."""
+    """Takes back the verdict on a wording. An event that was added for it stays in the script."""
     verdicts = scenario.paraphrases.filter(wording=wording)
     if verdicts.exclude(event="").exists():
         request_mapping(scenario)
     verdicts.delete()
 
 
+def _is_repeat(scenario: Scenario, wording: str, event: str) -> bool:
+    """A double click sends a verdict twice. Any other verdict on a decided wording is refused."""
+    verdict = scenario.paraphrases.filter(wording=wording).first()
+    if verdict and verdict.event != event:
+        raise _decided(verdict)
+    return verdict is not None
+
+
+def _decided(verdict: Paraphrase) -> Refusal:
+    return Refusal(
+        f'Nothing was changed: {verdict.author_name} has already decided on "{verdict.wording}". '
+        "Reopen it to decide otherwise."
+    )
+
+
 def _decide(scenario: Scenario, user: User, wording: str, event: str) -> None:
     if not (uses := _uses(scenario).get(wording)):
         raise Refusal(f'No story has "{wording}" as an unmatched mention any more.')
-    scenario.paraphrases.filter(wording=wording).delete()
     Paraphrase.objects.create(
         scenario=scenario,
         story_id=uses[0].story,
@@ -102,7 +124,7 @@ def _decide(scenario: Scenario, user: User, wording: str, event: str) -> None:
 
 
 def _uses(scenario: Scenario) -> dict[str, list[Use]]:
-    """One for each story."""
+    """Gives the first use of each unmatched wording in each story."""
     mappings = Mapping.objects.filter(story__scenario=scenario, story__included=True)
     uses: dict[str, dict[int, Use]] = defaultdict(dict)
     for story, unmatched in mappings.order_by("story").values_list("story", "unmatched").iterator():
