@@ -1,4 +1,4 @@
-// Keeps the import preview true: one that couldn't be renewed is hidden, and the page says why.
+// The script of the Import page. It hides a preview that couldn't be renewed, and says why.
 
 const form = document.getElementById("import");
 const preview = document.getElementById("preview");

@@ -1,4 +1,4 @@
-// Small helps on the campaign pages: copying, and adding a scenario to the list.
+// The campaign pages' buttons that copy a link or a code, or add a scenario to the list.
 
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("button");

@@ -1,5 +1,5 @@
-// A call to Prolific can take a while. The page shows that, and ignores a second click, which
-// would do nothing more but would hide the first one's outcome.
+// The Prolific tab shows that it is busy while a call runs. It takes no other form meanwhile,
+// which would hide the first one's outcome.
 
 const study = () => document.getElementById("study");
 

@@ -1,4 +1,5 @@
-// Keeps a draft on this device at once and on the server soon after, and sends until it is stored.
+// The drafts of a task page. A draft is kept on this device at once, and on the server soon after.
+// The answer itself is sent again until it is stored.
 
 const SAVE_AFTER_MS = 2000;
 const RETRY_AFTER_MS = 2000;

@@ -1,4 +1,4 @@
-// The Predict page's conveniences. The form also works without them.
+// What JavaScript adds to the Predict page. The form works without it.
 
 const form = document.getElementById("ask");
 const gapButton = document.getElementById("insert-gap");
