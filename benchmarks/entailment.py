@@ -36,7 +36,7 @@ from textmapping.mapping.labels import clause_labels
 from textmapping.mapping.mapper import Mapper
 from textmapping.mapping.parameters import shipped_parameters
 from textmapping.mapping.scoring import score_mapping
-from textmapping.mapping.views import Viewer
+from textmapping.mapping.story_encoder import StoryEncoder
 from textmapping.stories.mentions import MappedStory
 
 STUDIED = ("cake", "bus", "tree")
@@ -179,20 +179,20 @@ def accuracy() -> str:
 
 
 def _mapped_leaving_out() -> dict[str, dict[str, MappedStory]]:
-    viewer, trials, viewed, mapped = Viewer(load_encoder()), {}, {}, {}
+    encoder, trials, encoded, mapped = StoryEncoder(load_encoder()), {}, {}, {}
     for name in DESCRIPT_GOLD:
         script, train = script_of(name), stories_in(name, "train")
         stories = stories_of(name) if name in STUDIED else train
-        viewed[name] = viewer.view_parsed([one.parse for one in stories if one.parse])
-        pairs = zip(viewed[name][: len(train)], train, strict=True)
+        encoded[name] = encoder.encode_parsed([one.parse for one in stories if one.parse])
+        pairs = zip(encoded[name][: len(train)], train, strict=True)
         labelled = [(story, clause_labels(story, gold)) for story, gold in pairs]
-        trials[name] = trial(ScriptKnowledge(script, script.events, viewer), labelled)
+        trials[name] = trial(ScriptKnowledge(script, script.events, encoder), labelled)
     for name in STUDIED:
         # With no labelled stories, the mapper's events rest on `with_script` alone.
         stages = fit_stages([[trials[other]] for other in trials if other != name])
         parameters = shipped_parameters()._replace(with_script=stages)
-        mapper = Mapper(script_of(name), viewer, entailment=False, parameters=parameters)
-        mapped[name] = {one.story.id: one for one in map(mapper.map_viewed, viewed[name])}
+        mapper = Mapper(script_of(name), encoder, entailment=False, parameters=parameters)
+        mapped[name] = {one.story.id: one for one in map(mapper.map_encoded, encoded[name])}
     return mapped
 
 

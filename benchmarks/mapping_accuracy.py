@@ -79,7 +79,7 @@ def _induced_scores(scenario: StoryCase) -> list[float]:
     participants = _commonest(
         (mention.type, labels[row].type)
         for story, labels in scenario.lesson.phrases
-        for row, mention in enumerate(mapper.map_viewed(story).participants)
+        for row, mention in enumerate(mapper.map_encoded(story).participants)
     )
     renamed = (
         replace(
@@ -87,7 +87,7 @@ def _induced_scores(scenario: StoryCase) -> list[float]:
             events=tuple(_renamed(one, events) for one in story.events),
             participants=tuple(_renamed(one, participants) for one in story.participants),
         )
-        for story in map(mapper.map_viewed, scenario.stories)
+        for story in map(mapper.map_encoded, scenario.stories)
     )
     return _scores(renamed, scenario)
 

@@ -60,7 +60,7 @@ def _unaligned(case: Case) -> Script:
 
 
 def _choices(scenarios: Sequence[StoryCase], scripts: Sequence[Script]) -> list[Cell]:
-    chooser, picked, refused = ScriptChooser(scripts, scenarios[0].viewer), [], []
+    chooser, picked, refused = ScriptChooser(scripts, scenarios[0].encoder), [], []
     for scenario in scenarios:
         for story in scenario.stories:
             fits, own = chooser.ranked(story), scenario.script.scenario

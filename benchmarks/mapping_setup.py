@@ -11,10 +11,10 @@ from benchmarks.corpora import DESCRIPT_GOLD
 from loomcore.language.encoder import load_encoder
 from textmapping.formats.reading import read_labelled_stories
 from textmapping.mapping.fitting import ScenarioTrials, fit_parameters, run_trials
-from textmapping.mapping.labels import LabelledStories, view_labelled
+from textmapping.mapping.labels import LabelledStories, encode_labelled
 from textmapping.mapping.mapper import Mapper
 from textmapping.mapping.parameters import Parameters
-from textmapping.mapping.views import ViewedStory, Viewer
+from textmapping.mapping.story_encoder import EncodedStory, StoryEncoder
 from textmapping.stories.mentions import MappedStory
 
 NO_LESSON = LabelledStories()
@@ -23,7 +23,7 @@ NO_LESSON = LabelledStories()
 @dataclass(eq=False)
 class StoryCase:
     folder: Path
-    viewer: Viewer
+    encoder: StoryEncoder
     everyone: Sequence["StoryCase"]
 
     @cached_property
@@ -32,19 +32,19 @@ class StoryCase:
 
     @cached_property
     def lesson(self) -> LabelledStories:
-        return view_labelled(read_labelled_stories([self.folder / "train"]), self.viewer)
+        return encode_labelled(read_labelled_stories([self.folder / "train"]), self.encoder)
 
     @cached_property
     def gold(self) -> list[MappedStory]:
         return read_labelled_stories([self.folder / "test"])
 
     @cached_property
-    def stories(self) -> list[ViewedStory]:
-        return list(self.viewer.view_all(one.story for one in self.gold))
+    def stories(self) -> list[EncodedStory]:
+        return list(self.encoder.encode_stories(one.story for one in self.gold))
 
     @cached_property
     def practice(self) -> ScenarioTrials:
-        return run_trials(self.script, self.lesson, self.viewer)
+        return run_trials(self.script, self.lesson, self.encoder)
 
     @cached_property
     def parameters(self) -> Parameters:
@@ -56,13 +56,13 @@ class StoryCase:
         return self.map(self.script)
 
     def mapper(self, script: Script, lesson: LabelledStories = NO_LESSON) -> Mapper:
-        return Mapper(script, self.viewer, lesson, entailment=False, parameters=self.parameters)
+        return Mapper(script, self.encoder, lesson, entailment=False, parameters=self.parameters)
 
     def map(self, script: Script, lesson: LabelledStories = NO_LESSON) -> list[MappedStory]:
-        return list(map(self.mapper(script, lesson).map_viewed, self.stories))
+        return list(map(self.mapper(script, lesson).map_encoded, self.stories))
 
 
 def scenarios(corpora: Path) -> list[StoryCase]:
-    viewer, found = Viewer(load_encoder()), list[StoryCase]()
-    found += [StoryCase(corpora / "bench" / name, viewer, found) for name in DESCRIPT_GOLD]
+    encoder, found = StoryEncoder(load_encoder()), list[StoryCase]()
+    found += [StoryCase(corpora / "bench" / name, encoder, found) for name in DESCRIPT_GOLD]
     return found

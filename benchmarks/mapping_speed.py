@@ -9,7 +9,7 @@ from benchmarks.markdown import Cell, section
 from loomcore.language.encoder import load_encoder
 from textmapping.formats.reading import read_stories
 from textmapping.mapping.mapper import Mapper
-from textmapping.mapping.views import Viewer
+from textmapping.mapping.story_encoder import StoryEncoder
 from textmapping.stories.parsing import parse_stories
 from textmapping.stories.story import StoryRecord
 
@@ -18,14 +18,14 @@ def all_stories(scenarios: Sequence[StoryCase]) -> str:
     """Each scenario runs all three ways in turn, so that a busy machine slows them alike."""
     encoder, first = load_encoder(), scenarios[0]
     Mapper(first.script, encoder).map(first.gold[0].story)
-    viewers = Viewer(encoder), Viewer(encoder)
+    encoders = StoryEncoder(encoder), StoryEncoder(encoder)
     ways: dict[str, Callable[[StoryCase, list[StoryRecord]], object]] = {
         "Parsing, and encoding each sentence": lambda _, stories: _parse_and_encode(stories),
         "Parsing, and all that the mapper encodes of the stories": (
-            lambda _, stories: list(viewers[0].view_all(stories))
+            lambda _, stories: list(encoders[0].encode_stories(stories))
         ),
         "Mapping with entailment, building each mapper included": (
-            lambda one, stories: list(Mapper(one.script, viewers[1]).map_all(stories))
+            lambda one, stories: list(Mapper(one.script, encoders[1]).map_all(stories))
         ),
     }
     costs, count = {name: [0.0, 0.0] for name in ways}, 0

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from alignment.script.structure import Event
 from loomcore.messages.refusal import Refusal
 from textmapping.mapping.fitting import fit_parameters, run_trials
-from textmapping.mapping.labels import view_labelled
+from textmapping.mapping.labels import encode_labelled
 from textmapping.mapping.mapper import Mapper
 from textmapping.mapping.parameters import shipped_parameters
 from textmapping.mapping.routing import Router
-from textmapping.mapping.views import Viewer
+from textmapping.mapping.story_encoder import StoryEncoder
 from textmapping.stories.mentions import EventMention, MappedStory, MentionKind, ParticipantMention
 from textmapping.stories.story import StoryRecord
 
@@ -179,9 +179,9 @@ def test_refitting_gives_weights_to_the_same_features_as_the_shipped_file(tea, e
         EventMention(text.index(word), text.index(word) + len(word), None, kind, confirmed=True)
         for word, kind in kinds.items()
     ]
-    viewer = Viewer(encoder)
-    stories = view_labelled([replace(story, events=(*story.events, *others))] * 8, viewer)
-    fitted = fit_parameters([run_trials(tea, stories, viewer) for _ in range(2)])
+    encoder = StoryEncoder(encoder)
+    stories = encode_labelled([replace(story, events=(*story.events, *others))] * 8, encoder)
+    fitted = fit_parameters([run_trials(tea, stories, encoder) for _ in range(2)])
 
     def names(parameters):
         stages = (*parameters.with_script, *parameters.with_stories)

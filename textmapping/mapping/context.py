@@ -5,7 +5,7 @@ import numpy as np
 from loomcore.language.arrays import Floats, floats, shares
 from textmapping.mapping.order import EventOrder
 from textmapping.mapping.ranker import Features, prefixed
-from textmapping.mapping.views import ViewedStory
+from textmapping.mapping.story_encoder import EncodedStory
 
 FADINGS = (0.25, 0.75, 1.0)
 CHANCE_OF_REPEAT = 0.25
@@ -23,7 +23,7 @@ def place_features(places: Floats, order: EventOrder) -> Features:
 
 
 def context_features(
-    story: ViewedStory, types: Floats, relevance: Floats, order: EventOrder
+    story: EncodedStory, types: Floats, relevance: Floats, order: EventOrder
 ) -> Features:
     """The features that a first guess gives.
 

@@ -12,8 +12,8 @@ from textmapping.mapping.examples import KINDS
 from textmapping.mapping.knowledge import ClauseFeatures, Knowledge, by_kind
 from textmapping.mapping.order import EventOrder
 from textmapping.mapping.ranker import Candidates, FeatureRanker, Names, best_types, stacked
+from textmapping.mapping.story_encoder import EncodedStory
 from textmapping.mapping.triggers import event_span
-from textmapping.mapping.views import ViewedStory
 from textmapping.stories.mentions import EventMention, MentionKind
 
 # F1 is highest when every type is kept whose probability is over half of that F1.
@@ -59,7 +59,7 @@ class Stages(NamedTuple):
 
 
 def event_mentions(
-    story: ViewedStory, knowledge: Knowledge, stages: Stages
+    story: EncodedStory, knowledge: Knowledge, stages: Stages
 ) -> tuple[EventMention, ...]:
     if not story.clauses:
         return ()
@@ -84,7 +84,7 @@ def rank_types(
 
 
 def in_context(
-    story: ViewedStory, features: ClauseFeatures, guess: ClauseGuess, order: EventOrder
+    story: EncodedStory, features: ClauseFeatures, guess: ClauseGuess, order: EventOrder
 ) -> ClauseFeatures:
     """Adds the features that a first guess at the other clauses gives."""
     padded = np.pad(guess.kinds, ((1, 1), (0, 0)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from alignment.script.structure import Event
 from loomcore.language.arrays import Floats, Indices
-from textmapping.mapping.views import CONTENT, Labelled, ViewedStory, Viewer, Views
+from textmapping.mapping.story_encoder import CONTENT, EncodedStory, Labelled, StoryEncoder, Views
 from textmapping.stories.mentions import Mention, MentionKind
 from textmapping.stories.story import StoryRecord
 
@@ -39,7 +39,7 @@ class Examples:
         return Examples(views, lemmas, words, np.r_[self.labels, other.labels])
 
 
-def step_examples(events: Sequence[Event], viewer: Viewer) -> Examples:
+def step_examples(events: Sequence[Event], encoder: StoryEncoder) -> Examples:
     """The events' labels, in the order of the events, and then their steps."""
     texts = [(spoken(event.label), index) for index, event in enumerate(events)]
     for index, event in enumerate(events):
@@ -49,11 +49,11 @@ def step_examples(events: Sequence[Event], viewer: Viewer) -> Examples:
     # With a subject in front, the tagger reads "order food" as a verb and its object.
     told = [f"I {text.lower().rstrip('. ') or 'do'}." for text, _ in texts]
     distinct = list(dict.fromkeys(told))
-    viewed = dict(
-        zip(distinct, viewer.view_steps(StoryRecord("", one) for one in distinct), strict=True)
+    encoded = dict(
+        zip(distinct, encoder.encode_steps(StoryRecord("", one) for one in distinct), strict=True)
     )
     return _examples(
-        [(viewed[text], 0, label) for text, (_, label) in zip(told, texts, strict=True)]
+        [(encoded[text], 0, label) for text, (_, label) in zip(told, texts, strict=True)]
     )
 
 
@@ -78,7 +78,7 @@ def label_of(mention: Mention, types: Sequence[str]) -> int:
     return len(types) + KINDS.index(mention.kind)
 
 
-def _content_words(story: ViewedStory, row: int) -> list[int]:
+def _content_words(story: EncodedStory, row: int) -> list[int]:
     """The content words of the clause, or of the whole text where that is its only clause."""
     if len(story.clauses) > 1:
         return list(story.contents[row][:MAX_WORDS_OF_CLAUSE])
@@ -86,7 +86,7 @@ def _content_words(story: ViewedStory, row: int) -> list[int]:
     return sorted({story.clauses[row].verb.number, *others})
 
 
-def _examples(rows: Sequence[tuple[ViewedStory, int, int]]) -> Examples:
+def _examples(rows: Sequence[tuple[EncodedStory, int, int]]) -> Examples:
     def view(name: str) -> Floats:
         return np.stack([story.views[name][row] for story, row, _ in rows])
 

@@ -25,7 +25,7 @@ from textmapping.mapping.labels import LabelledStories
 from textmapping.mapping.parameters import Parameters
 from textmapping.mapping.ranker import FeatureRanker, Rankings, fit_ranker, rankings_of
 from textmapping.mapping.roles import RoleKnowledge
-from textmapping.mapping.views import Labelled, Viewer
+from textmapping.mapping.story_encoder import Labelled, StoryEncoder
 from textmapping.stories.mentions import Mention
 
 TRAINING_SIZES = (2, 5, 5, 20, 20, 100, 100, 100)
@@ -71,15 +71,15 @@ class ScenarioTrials(NamedTuple):
     participants: list[Rankings]
 
 
-def run_trials(script: Script, stories: LabelledStories, viewer: Viewer) -> ScenarioTrials:
+def run_trials(script: Script, stories: LabelledStories, encoder: StoryEncoder) -> ScenarioTrials:
     """Tries each story with the script alone, and once after learning from some other stories."""
     trials = ScenarioTrials(
-        [trial(ScriptKnowledge(script, script.events, viewer), stories.clauses)], [], []
+        [trial(ScriptKnowledge(script, script.events, encoder), stories.clauses)], [], []
     )
     for training, tried in _splits(stories):
-        given = ScriptKnowledge(script, event_inventory(script, training.clauses), viewer)
+        given = ScriptKnowledge(script, event_inventory(script, training.clauses), encoder)
         trials.with_stories.append(trial(StoryKnowledge(given, training.clauses), tried.clauses))
-        trials.participants.append(_role_rankings(RoleKnowledge(training.phrases, viewer), tried))
+        trials.participants.append(_role_rankings(RoleKnowledge(training.phrases, encoder), tried))
     return trials
 
 

@@ -26,7 +26,7 @@ from textmapping.mapping.resemblance import (
     WordVotes,
     joined,
 )
-from textmapping.mapping.views import Labelled, ViewedStory, Viewer
+from textmapping.mapping.story_encoder import EncodedStory, Labelled, StoryEncoder
 from textmapping.stories.mentions import MentionKind
 
 STEP_WEIGHTS = {"verb": 0.7, "clause": 1.0, "gist": 1.0}
@@ -49,20 +49,20 @@ def by_kind(name: str, table: Floats) -> Features:
 class ScriptKnowledge:
     """Gives a story's clauses their features from a script alone."""
 
-    def __init__(self, script: Script, events: Sequence[Event], viewer: Viewer) -> None:
+    def __init__(self, script: Script, events: Sequence[Event], encoder: StoryEncoder) -> None:
         self.types = [event.id for event in events]
-        self.steps = step_examples(events, viewer)
+        self.steps = step_examples(events, encoder)
         self.placed = placed_events(script, self.types)
         self.paths = paths_between(script, self.types)
         self.order = event_order(self.placed, self.paths)
         self._resemblance = Resemblance(self.steps, STEP_WEIGHTS)
         self._votes = WordVotes(self.steps, len(events))
-        names = viewer.word_encoder.encode([spoken(event.label) for event in events])
+        names = encoder.word_encoder.encode([spoken(event.label) for event in events])
         self._names = names - names.mean(axis=0) / 2
-        self._title = viewer.word_encoder.encode([script.scenario])[0]
-        self._title_as_gist = viewer.encode([script.scenario])[0]
+        self._title = encoder.word_encoder.encode([script.scenario])[0]
+        self._title_as_gist = encoder.encode([script.scenario])[0]
 
-    def features(self, story: ViewedStory) -> ClauseFeatures:
+    def features(self, story: EncodedStory) -> ClauseFeatures:
         of_types = {
             **self._resemblance.features(story),
             **self._votes.votes(story),
@@ -94,7 +94,7 @@ class StoryKnowledge:
         self._votes = WordVotes(script.steps + examples, size + len(KINDS))
         self._counts = floats(np.bincount(typed.labels, minlength=size))
 
-    def features(self, story: ViewedStory) -> ClauseFeatures:
+    def features(self, story: EncodedStory) -> ClauseFeatures:
         given, size = self._script.features(story), len(self.types)
         scores = self._classifier.scores(joined(story.views, STORY_WEIGHTS))
         votes, amount = self._votes.votes(story), np.log1p(self._counts.sum())

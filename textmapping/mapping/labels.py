@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from alignment.script.structure import Script
-from textmapping.mapping.views import Labelled, ViewedStory, Viewer
+from textmapping.mapping.story_encoder import EncodedStory, Labelled, StoryEncoder
 from textmapping.stories.mentions import MappedStory, Mention, MentionKind, first_word, last_word
 from textmapping.stories.story import StoryRecord, Token
 
@@ -33,21 +33,21 @@ class LabelledStories:
         )
 
 
-def view_labelled(labelled: Sequence[MappedStory], viewer: Viewer) -> LabelledStories:
+def encode_labelled(labelled: Sequence[MappedStory], encoder: StoryEncoder) -> LabelledStories:
     useful = [one for one in labelled if one.is_labelled]
-    pairs = list(zip(viewer.view_all(one.story for one in useful), useful, strict=True))
+    pairs = list(zip(encoder.encode_stories(one.story for one in useful), useful, strict=True))
     return LabelledStories(
         [(story, clause_labels(story, one)) for story, one in pairs],
         [(story, phrase_labels(story, one)) for story, one in pairs],
     )
 
 
-def clause_labels(story: ViewedStory, labelled: MappedStory) -> dict[int, Mention]:
+def clause_labels(story: EncodedStory, labelled: MappedStory) -> dict[int, Mention]:
     spans = [(first_word(labelled.story.text, one), one) for one in labelled.events]
     return _labels(story, [clause.verb for clause in story.clauses], spans)
 
 
-def phrase_labels(story: ViewedStory, labelled: MappedStory) -> dict[int, Mention]:
+def phrase_labels(story: EncodedStory, labelled: MappedStory) -> dict[int, Mention]:
     spans = [(last_word(labelled.story.text, one), one) for one in labelled.participants]
     return _labels(story, [phrase.head for phrase in story.phrases], spans)
 
@@ -61,8 +61,8 @@ def has_own_names(labelled: Sequence[Labelled], known: Collection[str]) -> bool:
 
 def with_guesses(
     labelled: Sequence[Labelled],
-    heads: Callable[[ViewedStory], Sequence[object]],
-    guess: Callable[[ViewedStory], Sequence[Mention]],
+    heads: Callable[[EncodedStory], Sequence[object]],
+    guess: Callable[[EncodedStory], Sequence[Mention]],
 ) -> list[Labelled]:
     """Gives the guess to each unlabelled head of a story that has some labels.
 
@@ -76,10 +76,10 @@ def with_guesses(
     ]
 
 
-def noun_examples(script: Script, viewer: Viewer) -> list[Labelled]:
+def noun_examples(script: Script, encoder: StoryEncoder) -> list[Labelled]:
     """A sentence for each of the script's nouns, so that no participant is forgotten."""
     nouns = [(noun, one.id) for one in script.participants for noun in one.nouns]
-    stories = viewer.view_steps(StoryRecord("", f"I see the {noun}.") for noun, _ in nouns)
+    stories = encoder.encode_steps(StoryRecord("", f"I see the {noun}.") for noun, _ in nouns)
     return [
         (story, {len(story.phrases) - 1: Mention(0, 0, name, MentionKind.SCRIPT)})
         for story, (_, name) in zip(stories, nouns, strict=True)
@@ -88,7 +88,7 @@ def noun_examples(script: Script, viewer: Viewer) -> list[Labelled]:
 
 
 def _labels(
-    story: ViewedStory, heads: Sequence[Token], spans: Sequence[tuple[tuple[int, int], Mention]]
+    story: EncodedStory, heads: Sequence[Token], spans: Sequence[tuple[tuple[int, int], Mention]]
 ) -> dict[int, Mention]:
     """The labels by head's index. Where all mentions are confirmed, other heads are unrelated."""
     indices = {head.number: index for index, head in enumerate(heads)}

@@ -19,14 +19,14 @@ from textmapping.mapping.knowledge import (
 )
 from textmapping.mapping.labels import (
     LabelledStories,
+    encode_labelled,
     has_own_names,
     noun_examples,
-    view_labelled,
     with_guesses,
 )
 from textmapping.mapping.parameters import Parameters, shipped_parameters
 from textmapping.mapping.participants import NounMatcher, RoleRanker, Typer, participant_mentions
-from textmapping.mapping.views import ViewedStory, Viewer
+from textmapping.mapping.story_encoder import EncodedStory, StoryEncoder
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
@@ -40,7 +40,7 @@ class Mapper:
     def __init__(
         self,
         script: Script,
-        encoder: Encoder | Viewer,
+        encoder: Encoder,
         labelled: Sequence[MappedStory] | LabelledStories = (),
         *,
         entailment: bool = True,
@@ -49,12 +49,12 @@ class Mapper:
         if not script.events:
             raise Refusal(f'The script of "{script.scenario}" has no event to map stories to.')
         self.script = script
-        self._viewer = encoder if isinstance(encoder, Viewer) else Viewer(encoder)
+        self._encoder = encoder if isinstance(encoder, StoryEncoder) else StoryEncoder(encoder)
         self._with_entailment = entailment
         training = (
             labelled
             if isinstance(labelled, LabelledStories)
-            else view_labelled(labelled, self._viewer)
+            else encode_labelled(labelled, self._encoder)
         )
         parameters = parameters or shipped_parameters()
         with one_thread():
@@ -64,16 +64,16 @@ class Mapper:
 
     @cached_property
     def annotator(self) -> Annotator:
-        return Annotator(self.script, self._viewer)
+        return Annotator(self.script, self._encoder)
 
     def map(self, story: StoryRecord) -> MappedStory:
         return next(self.map_all([story]))
 
     def map_all(self, stories: Iterable[StoryRecord]) -> Iterator[MappedStory]:
         """Maps the stories in the order given. No story's result depends on the others."""
-        return map(self.map_viewed, self._viewer.view_all(stories))
+        return map(self.map_encoded, self._encoder.encode_stories(stories))
 
-    def map_viewed(self, story: ViewedStory) -> MappedStory:
+    def map_encoded(self, story: EncodedStory) -> MappedStory:
         with one_thread():
             events = event_mentions(story, self._knowledge, self._stages)
             participants = participant_mentions(story, self._typer)
@@ -91,7 +91,7 @@ class Mapper:
         self, training: LabelledStories, parameters: Parameters
     ) -> tuple[Knowledge, Stages]:
         events = event_inventory(self.script, training.clauses)
-        given = ScriptKnowledge(self.script, events, self._viewer)
+        given = ScriptKnowledge(self.script, events, self._encoder)
         if not training.teaches_events:
             return given, parameters.with_script
         guess = partial(event_mentions, knowledge=given, stages=parameters.with_script)
@@ -99,11 +99,11 @@ class Mapper:
         return StoryKnowledge(given, labelled), parameters.with_stories
 
     def _learn_participants(self, training: LabelledStories, parameters: Parameters) -> Typer:
-        matcher, labelled = NounMatcher(self.script, self._viewer), training.phrases
+        matcher, labelled = NounMatcher(self.script, self._encoder), training.phrases
         if not training.teaches_participants:
             return matcher
         if not has_own_names(labelled, list(filter(None, matcher.choices))):
             guess = partial(participant_mentions, typer=matcher)
             completed = with_guesses(labelled, attrgetter("phrases"), guess)
-            labelled = [*completed, *noun_examples(self.script, self._viewer)]
-        return RoleRanker(labelled, self._viewer, parameters.participants)
+            labelled = [*completed, *noun_examples(self.script, self._encoder)]
+        return RoleRanker(labelled, self._encoder, parameters.participants)

@@ -9,7 +9,7 @@ from scipy.linalg import solve
 from loomcore.language.arrays import Floats, Indices, floats, shares, unit
 from textmapping.mapping.examples import Examples
 from textmapping.mapping.ranker import Features, prefixed, shortfall, with_shortfall
-from textmapping.mapping.views import CONTENT, ViewedStory
+from textmapping.mapping.story_encoder import CONTENT, EncodedStory
 
 COMPARED_VIEWS = ("gist", "verb", "clause", "sentence", "subject", "objects")
 SHARPNESS = 2.0
@@ -72,7 +72,7 @@ class Resemblance:
         for lemma, label in zip(examples.lemmas, examples.labels, strict=True):
             self._verbs[lemma][label] += 1
 
-    def features(self, story: ViewedStory) -> Features:
+    def features(self, story: EncodedStory) -> Features:
         scores = self._classifier.scores(joined(story.views, self._weights))
         none = np.zeros_like(self._counts)
         uses = floats([self._verbs.get(clause.verb.lemma, none) for clause in story.clauses])
@@ -92,7 +92,7 @@ class Resemblance:
             "tightness": self._tightness,
         }
 
-    def _in_view(self, name: str, story: ViewedStory) -> Features:
+    def _in_view(self, name: str, story: EncodedStory) -> Features:
         """Each clause's likeness to a type's nearest example, to its centre and to its label."""
         likeness = story.views[name] @ self._views[name].T
         central = (story.views[name] - self._usual[name]) @ self._centres[name].T
@@ -115,7 +115,7 @@ class WordVotes:
         votes = np.eye(label_count, dtype=np.float32)[labels]
         self._votes = votes / (votes.sum(axis=0) + 3) ** EVENNESS
 
-    def votes(self, story: ViewedStory) -> dict[str, Floats]:
+    def votes(self, story: EncodedStory) -> dict[str, Floats]:
         """The votes of each clause's verb, of the words after it, before it, and all around."""
         verbs = [clause.verb for clause in story.clauses]
         triggers = {verb.number for verb in verbs}

@@ -8,7 +8,7 @@ import numpy as np
 from loomcore.language.arrays import Floats, floats, shares, unit
 from textmapping.mapping.ranker import Features, with_shortfall
 from textmapping.mapping.resemblance import KernelClassifier, joined
-from textmapping.mapping.views import Labelled, ViewedStory, Viewer
+from textmapping.mapping.story_encoder import EncodedStory, Labelled, StoryEncoder
 from textmapping.stories.coreference import PRONOUN_GROUPS
 from textmapping.stories.story import ParsedStory, Token
 
@@ -24,8 +24,8 @@ FADINGS = (0.5, 0.85)
 class RoleKnowledge:
     """Gives a story's phrases their features. The choices are the participant types, then None."""
 
-    def __init__(self, labelled: Sequence[Labelled], viewer: Viewer) -> None:
-        self._viewer = viewer
+    def __init__(self, labelled: Sequence[Labelled], encoder: StoryEncoder) -> None:
+        self._encoder = encoder
         named = {one.type for _, labels in labelled for one in labels.values() if one.type}
         self.choices: list[str | None] = [*sorted(named), None]
         self._uses = defaultdict[str, Floats](lambda: np.zeros(len(self.choices), np.float32))
@@ -39,7 +39,7 @@ class RoleKnowledge:
         self._classifier = KernelClassifier(*examples, len(self.choices), SHARPNESS, RIDGE)
         self._totals = floats(sum(self._uses.values()))
 
-    def features(self, story: ViewedStory) -> Features:
+    def features(self, story: EncodedStory) -> Features:
         scores = self._classifier.scores(self._vectors(story))
         heads = [phrase.head for phrase in story.phrases]
         uses = floats([self._uses.get(head.word, 0 * self._totals) for head in heads])
@@ -66,7 +66,7 @@ class RoleKnowledge:
         uses[choice] += 1
         return bool(uses[choice] <= MAX_LIKE_EXAMPLES)
 
-    def _vectors(self, story: ViewedStory) -> Floats:
+    def _vectors(self, story: EncodedStory) -> Floats:
         if not story.phrases:
             return floats([])
         parse, words = story.parse, unit(story.words)
@@ -74,7 +74,7 @@ class RoleKnowledge:
         governors = [parse.head(head).head if head.dep == "pobj" else head.head for head in heads]
         views: Mapping[str, Floats] = {
             "head": words[[head.number for head in heads]],
-            "lemma": self._viewer.encode([head.lemma for head in heads]),
+            "lemma": self._encoder.encode([head.lemma for head in heads]),
             "governor": words[governors],
             "modifiers": unit([words[_with_modifiers(parse, head)].sum(axis=0) for head in heads]),
         }
@@ -86,7 +86,7 @@ def _with_modifiers(story: ParsedStory, head: Token) -> list[int]:
     return [word.number for word in (head, *story.children(head), *objects)]
 
 
-def _from_other_phrases(story: ViewedStory, scores: Floats) -> Features:
+def _from_other_phrases(story: EncodedStory, scores: Floats) -> Features:
     """The mean scores of each phrase's chain, of the nouns near it, and of the whole story."""
     chains = story.chain_numbers
     heads = [phrase.head for phrase in story.phrases]

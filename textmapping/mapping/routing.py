@@ -8,10 +8,10 @@ from acquisition.corpus.names import name_key
 from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder
 from loomcore.messages.refusal import Refusal
-from textmapping.mapping.labels import view_labelled
+from textmapping.mapping.labels import encode_labelled
 from textmapping.mapping.mapper import Mapper
 from textmapping.mapping.script_choice import ScriptChooser
-from textmapping.mapping.views import ViewedStory, Viewer
+from textmapping.mapping.story_encoder import EncodedStory, StoryEncoder
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
@@ -34,8 +34,8 @@ class Router:
         for name, count in Counter(name_key(script.scenario) for script in scripts).items():
             if count > 1:
                 raise Refusal(f'{count} scripts are of the scenario "{name}". Give only one.')
-        self._viewer, self._with_entailment = Viewer(encoder), entailment
-        self._labelled = view_labelled(labelled, self._viewer)
+        self._encoder, self._with_entailment = StoryEncoder(encoder), entailment
+        self._labelled = encode_labelled(labelled, self._encoder)
         self._scripts_of_labelled = [self.script_of(story) for story, _ in self._labelled.clauses]
         self._mappers: dict[str, Mapper] = {}
 
@@ -44,25 +44,25 @@ class Router:
 
     def map_all(self, stories: Iterable[StoryRecord]) -> Iterator[MappedStory]:
         """Maps the stories in the order given. One that fits no script gets no mentions."""
-        for story in self._viewer.view_all(stories):
+        for story in self._encoder.encode_stories(stories):
             if script := self.script_of(story):
-                yield self._mapper(script).map_viewed(story)
+                yield self._mapper(script).map_encoded(story)
             else:
                 yield MappedStory(story.parse.story, None, parse=story.parse)
 
-    def script_of(self, story: ViewedStory) -> Script | None:
+    def script_of(self, story: EncodedStory) -> Script | None:
         named = self._scripts.get(name_key(story.parse.story.scenario))
         return named or self._chooser.choose(story)
 
     @cached_property
     def _chooser(self) -> ScriptChooser:
-        return ScriptChooser(list(self._scripts.values()), self._viewer)
+        return ScriptChooser(list(self._scripts.values()), self._encoder)
 
     def _mapper(self, script: Script) -> Mapper:
         if script.scenario not in self._mappers:
             own = self._labelled.only(
                 [n for n, other in enumerate(self._scripts_of_labelled) if other is script]
             )
-            mapper = Mapper(script, self._viewer, own, entailment=self._with_entailment)
+            mapper = Mapper(script, self._encoder, own, entailment=self._with_entailment)
             self._mappers[script.scenario] = mapper
         return self._mappers[script.scenario]

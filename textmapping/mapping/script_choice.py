@@ -7,7 +7,7 @@ import numpy as np
 
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, floats, unit
-from textmapping.mapping.views import ViewedStory, Viewer
+from textmapping.mapping.story_encoder import EncodedStory, StoryEncoder
 
 GOOD_FIT = 0.5
 MIN_FIT = 0.4
@@ -23,18 +23,18 @@ class ScriptFit(NamedTuple):
 
 
 class ScriptChooser:
-    def __init__(self, scripts: Sequence[Script], viewer: Viewer) -> None:
+    def __init__(self, scripts: Sequence[Script], encoder: StoryEncoder) -> None:
         self._scripts = scripts
-        self._profiles = floats([_profile(script, viewer) for script in scripts])
+        self._profiles = floats([_profile(script, encoder) for script in scripts])
 
-    def ranked(self, story: ViewedStory) -> list[ScriptFit]:
+    def ranked(self, story: EncodedStory) -> list[ScriptFit]:
         """Each script's fit, best first. A story without a verb fits no script."""
         if not story.clauses:
             return []
         scores = self._profiles @ unit(story.views["sentence"].mean(axis=0))
         return sorted(map(ScriptFit, self._scripts, scores.tolist()), key=lambda fit: -fit.score)
 
-    def choose(self, story: ViewedStory) -> Script | None:
+    def choose(self, story: EncodedStory) -> Script | None:
         return convincing(self.ranked(story))
 
 
@@ -44,7 +44,7 @@ def convincing(ranked: Sequence[ScriptFit]) -> Script | None:
     return ranked[0].script if best >= min(GOOD_FIT, max(MIN_FIT, second + MIN_LEAD)) else None
 
 
-def _profile(script: Script, viewer: Viewer) -> Floats:
+def _profile(script: Script, encoder: StoryEncoder) -> Floats:
     steps = sorted(step.text.lower() for step, _ in script.placements()) or [script.scenario]
-    vectors = viewer.word_encoder.encode([script.scenario, *steps[:: len(steps) // MAX_STEPS + 1]])
+    vectors = encoder.word_encoder.encode([script.scenario, *steps[:: len(steps) // MAX_STEPS + 1]])
     return floats(np.add(vectors[0], unit(vectors[1:].mean(axis=0))) / 2)

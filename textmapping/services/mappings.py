@@ -37,7 +37,7 @@ from textmapping.services.stories import (
 from textmapping.stories.mentions import MappedStory
 
 if TYPE_CHECKING:
-    from textmapping.mapping.views import ViewedStory
+    from textmapping.mapping.story_encoder import EncodedStory
 
 MAP, PLACE = "map-stories", "place-stories"
 UNASSIGNED = "unassigned"
@@ -128,10 +128,10 @@ class MappingRun:
         for start in range(0, len(ids), BATCH_SIZE):
             self._report(0.1 + 0.9 * start / len(ids), f"Mapping story {start + 1} of {len(ids)}")
             batch, remapped, suggestions = self._load(ids[start : start + BATCH_SIZE]), [], {}
-            for stored, (viewed, mapped) in zip(batch, mappers.map_all(batch), strict=True):
+            for stored, (encoded, mapped) in zip(batch, mappers.map_all(batch), strict=True):
                 remapped.append(self._remapped(stored, mapped, linker))
                 if stored.row.pk not in has_unaided:
-                    suggestions[stored.row.pk] = mappers.unaided(viewed, mapped)
+                    suggestions[stored.row.pk] = mappers.unaided(encoded, mapped)
             done += self._store(remapped, suggestions)
             newcomers = {stored.row.pk for stored in batch if not stored.mapping.version_id}
             reopen_items(self._version.scenario, newcomers)
@@ -210,18 +210,19 @@ class MapperPair:
     def __init__(self, script: Script, types: MentionTypes, taught: list[MappedStory]) -> None:
         from loomcore.language.encoder import load_encoder
         from textmapping.mapping.mapper import Mapper
-        from textmapping.mapping.views import Viewer
+        from textmapping.mapping.story_encoder import StoryEncoder
 
         assert types.script
-        self._viewer, collected = Viewer(load_encoder()), scripts.collected_script(types.script)
-        self._taught = Mapper(script, self._viewer, taught, entailment=False)
+        self._encoder = StoryEncoder(load_encoder())
+        collected = scripts.collected_script(types.script)
+        self._taught = Mapper(script, self._encoder, taught, entailment=False)
         self._is_unaided = not taught and script == collected
-        self._unaided = cache(lambda: Mapper(collected, self._viewer, entailment=False))
-        self._ahead: dict[int, tuple[ViewedStory, MappedStory]] = {}
+        self._unaided = cache(lambda: Mapper(collected, self._encoder, entailment=False))
+        self._ahead: dict[int, tuple[EncodedStory, MappedStory]] = {}
 
-    def map_all(self, batch: list[StoredStory]) -> Iterator[tuple["ViewedStory", MappedStory]]:
-        views = self._viewer.view_all(x.base.story for x in batch if x.row.pk not in self._ahead)
-        fresh = ((viewed, self._taught.map_viewed(viewed)) for viewed in views)
+    def map_all(self, batch: list[StoredStory]) -> Iterator[tuple["EncodedStory", MappedStory]]:
+        new = (x.base.story for x in batch if x.row.pk not in self._ahead)
+        fresh = ((x, self._taught.map_encoded(x)) for x in self._encoder.encode_stories(new))
         return (self._ahead.get(stored.row.pk) or next(fresh) for stored in batch)
 
     def map_ahead(self, sample: list[StoredStory]) -> list[MappedStory]:
@@ -230,5 +231,5 @@ class MapperPair:
         self._ahead = {stored.row.pk: one for stored, one in zip(sample, results, strict=True)}
         return [mapped for _, mapped in results]
 
-    def unaided(self, viewed: "ViewedStory", mapped: MappedStory) -> MappedStory:
-        return mapped if self._is_unaided else self._unaided().map_viewed(viewed)
+    def unaided(self, encoded: "EncodedStory", mapped: MappedStory) -> MappedStory:
+        return mapped if self._is_unaided else self._unaided().map_encoded(encoded)

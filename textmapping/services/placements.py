@@ -51,7 +51,7 @@ def move_story(story: Story, scenario: Scenario | None) -> None:
 def place_stories(job: Job, report: Progress) -> Store:
     from loomcore.language.encoder import load_encoder
     from textmapping.mapping.script_choice import ScriptChooser
-    from textmapping.mapping.views import Viewer
+    from textmapping.mapping.story_encoder import StoryEncoder
 
     unassigned = included_stories().filter(scenario=None)
     if not (ids := list(unassigned.order_by("id").values_list("id", flat=True))):
@@ -60,15 +60,16 @@ def place_stories(job: Job, report: Progress) -> Store:
     if not (scripts := [x for x in map(current_script, scenarios.values()) if x and x.events]):
         raise Refusal("No scenario has a script to compare the stories with. Align one first.")
     report(0.02, "Reading the scripts")
-    viewer = Viewer(load_encoder())
-    chooser, placed = ScriptChooser(scripts, viewer), Counter[bool]()
+    encoder = StoryEncoder(load_encoder())
+    chooser, placed = ScriptChooser(scripts, encoder), Counter[bool]()
     for start in range(0, len(ids), BATCH_SIZE):
         report(0.1 + 0.9 * start / len(ids), f"Reading story {start + 1} of {len(ids)}")
         batch = list(stored_stories(unassigned.filter(pk__in=ids[start : start + BATCH_SIZE])))
         choices: list[Choice] = []
-        for stored, viewed in zip(batch, viewer.view_all(x.base.story for x in batch), strict=True):
-            script = chooser.choose(viewed)
-            choices.append((stored, viewed.parse, scenarios[script.scenario] if script else None))
+        stories = encoder.encode_stories(x.base.story for x in batch)
+        for stored, encoded in zip(batch, stories, strict=True):
+            script = chooser.choose(encoded)
+            choices.append((stored, encoded.parse, scenarios[script.scenario] if script else None))
         _store(choices)
         placed.update(scenario is not None for *_, scenario in choices)
     rest = f", and none fits {placed[False]:,}" if placed[False] else ""

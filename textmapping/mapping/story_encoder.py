@@ -34,7 +34,7 @@ Views = Mapping[str, Floats]
 
 
 @dataclass(frozen=True)
-class ViewedStory:
+class EncodedStory:
     parse: ParsedStory
     clauses: Sequence[Clause]
     phrases: Sequence[Phrase]
@@ -60,11 +60,11 @@ class ViewedStory:
         return floats([clause.verb.number / len(self.parse.tokens) for clause in self.clauses])
 
 
-Labelled = tuple[ViewedStory, Mapping[int, Mention]]
+Labelled = tuple[EncodedStory, Mapping[int, Mention]]
 """A story, and the labels of its clauses or else of its phrases, by their index."""
 
 
-class Viewer(RememberingEncoder):
+class StoryEncoder(RememberingEncoder):
     """Parses and encodes stories. It is also an encoder that remembers short texts."""
 
     def __init__(self, encoder: Encoder) -> None:
@@ -72,7 +72,7 @@ class Viewer(RememberingEncoder):
         is_same = encoder.revision == self.word_encoder.revision
         super().__init__(self.word_encoder if is_same else encoder, MAX_REMEMBERED_TEXTS)
 
-    def view_all(self, stories: Iterable[StoryRecord]) -> Iterator[ViewedStory]:
+    def encode_stories(self, stories: Iterable[StoryRecord]) -> Iterator[EncodedStory]:
         """Encodes stories in batches, each while the caller has the one before it."""
         parses = parse_stories(map(_within_limit, stories))
         batches = iter(lambda: _grammars(islice(parses, STORIES_IN_BATCH)), [])
@@ -80,19 +80,19 @@ class Viewer(RememberingEncoder):
             started = ((batch, encoding.submit(self._words, batch)) for batch in batches)
             for earlier, _ in pairwise(chain(started, [None])):
                 if earlier:
-                    yield from self._view(earlier[0], earlier[1].result())
+                    yield from self._finish(earlier[0], earlier[1].result())
 
-    def view_parsed(self, parses: Sequence[ParsedStory]) -> list[ViewedStory]:
-        return self._view(grammars := _grammars(parses), self._words(grammars))
+    def encode_parsed(self, parses: Sequence[ParsedStory]) -> list[EncodedStory]:
+        return self._finish(grammars := _grammars(parses), self._words(grammars))
 
-    def view_steps(self, steps: Iterable[StoryRecord]) -> list[ViewedStory]:
+    def encode_steps(self, steps: Iterable[StoryRecord]) -> list[EncodedStory]:
         """Encodes steps. Each gets one clause: its first verb's, or else its second word's."""
         parses = parse_stories(steps, STEPS_IN_BATCH)
         grammars = [
             _Grammar(one, find_clauses(one)[:1] or [clause_at(one, one.tokens[1])])
             for one in parses
         ]
-        return self._view(grammars, self._words(grammars))
+        return self._finish(grammars, self._words(grammars))
 
     def _words(self, grammars: Sequence["_Grammar"]) -> list[Floats]:
         """Each story's word vectors. The gists are encoded too, and remembered."""
@@ -104,10 +104,10 @@ class Viewer(RememberingEncoder):
             floats([row for _ in one.parse.sentences for row in next(vectors)]) for one in grammars
         ]
 
-    def _view(self, grammars: Sequence["_Grammar"], words: list[Floats]) -> list[ViewedStory]:
+    def _finish(self, grammars: Sequence["_Grammar"], words: list[Floats]) -> list[EncodedStory]:
         with one_thread():
             pairs = zip(grammars, words, strict=True)
-            return [one.viewed(vectors, self.encode(one.gists)) for one, vectors in pairs]
+            return [one.encoded(vectors, self.encode(one.gists)) for one, vectors in pairs]
 
 
 def _grammars(parses: Iterable[ParsedStory]) -> list["_Grammar"]:
@@ -132,13 +132,15 @@ class _Grammar:
         self._contents = [self._content_words(clause.verb) for clause in clauses]
         self.gists = [self._gist(clause) for clause in self.clauses]
 
-    def viewed(self, words: Floats, gists: Floats) -> ViewedStory:
+    def encoded(self, words: Floats, gists: Floats) -> EncodedStory:
         if not self.clauses:
-            return ViewedStory(self.parse, [], self.phrases, self.chains, words, {}, hashed([]), [])
+            return EncodedStory(
+                self.parse, [], self.phrases, self.chains, words, {}, hashed([]), []
+            )
         views = {name: unit(weights @ words) for name, weights in self._word_weights().items()}
         views |= {"gist": gists, **self._surroundings(views["clause"])}
         cues = hashed(clause_cues(self.parse, clause) for clause in self.clauses)
-        return ViewedStory(
+        return EncodedStory(
             self.parse, self.clauses, self.phrases, self.chains, words, views, cues, self._contents
         )
 
