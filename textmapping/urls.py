@@ -1,6 +1,8 @@
+"""The addresses of the story pages."""
+
 from django.urls import include, path
 
-from textmapping.admin import scenario_pages, stories, story_page
+from textmapping.admin import scenario_pages, story_list, story_page
 
 story = [
     path("", story_page.story_page, name="story"),
@@ -11,14 +13,15 @@ story = [
     path("move/", story_page.move, name="move-story"),
 ]
 scenario = [
-    path("map/", stories.map_stories, name="map-stories"),
+    path("map/", story_list.map_stories, name="map-stories"),
     path("suggestions/", scenario_pages.suggestions_page, name="story-suggestions"),
     path("suggestions/decide/", scenario_pages.decide, name="decide-suggestion"),
+    path("pass/", scenario_pages.start_pass, name="start-story-pass"),
     path("agreement/", scenario_pages.agreement_page, name="story-agreement"),
 ]
 
 urlpatterns = [
-    path("admin/stories/place/", stories.map_stories, name="place-stories"),
+    path("admin/stories/place/", story_list.map_stories, name="place-stories"),
     path("admin/stories/<int:story_id>/", include(story)),
     path("admin/stories/of/<int:scenario_id>/", include(scenario)),
 ]

@@ -175,7 +175,7 @@ def _stories(marks: Landmarks) -> Iterator[Request]:
     yield (undo := post(f"{at}undo/", after=[edit]))
     yield post(f"{at}redo/", after=[edit, undo])
     yield from map(submit, [f"{at}move/", "/admin/stories/place/", f"{of}map/"])
-    yield from (get(f"{of}suggestions/"), get(f"{of}agreement/"))
+    yield from (get(f"{of}suggestions/"), get(f"{of}agreement/"), get(f"{of}pass/", 302))
     wording = next((one.wording for one in suggestions(marks.scenario)), "")
     verdict = {"verdict": "dismiss" if wording else "reopen", "wording": wording}
     yield submit(f"{of}suggestions/decide/", verdict)

@@ -1,1 +1,3 @@
-from textmapping.admin import stories  # noqa: F401
+"""The admin's pages for stories."""
+
+from textmapping.admin import story_list  # noqa: F401

@@ -1,10 +1,12 @@
-"""A story as the page's JavaScript gets it. Offsets count code points."""
+"""The JSON documents from which the story page draws itself. Offsets count code points."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from alignment.script.thinning import readable_count, strong_edges
 from loomcore.services.history import Kind
 from textmapping.corrections.entailments import OUTDATED
 from textmapping.corrections.statements import span_of
@@ -12,7 +14,7 @@ from textmapping.entailment.evidence import Entailment
 from textmapping.models import Correction
 from textmapping.services.permissions import MAY_CORRECT
 from textmapping.services.stories import StoredStory
-from textmapping.stories.mentions import LAYERS, Layer, Mention
+from textmapping.stories.mentions import LAYERS, EventMention, Layer, Mention, ParticipantMention
 
 Document = dict[str, Any]
 LINES_SHOWN = 30
@@ -38,23 +40,35 @@ def story_document(stored: StoredStory, user: User) -> Document:
     }
 
 
+def graph_document(stored: StoredStory) -> Document | None:
+    """Describe the script that the story is mapped to. An edge names its events by their rows."""
+    if not (script := stored.types.script):
+        return None
+    rows = {event.id: row for row, event in enumerate(script.events)}
+    edges = strong_edges(script, readable_count(script))
+    return {
+        "events": [[event.id, event.label, event.support] for event in script.events],
+        "edges": [[rows[edge.before], rows[edge.after], edge.count] for edge in edges],
+        "sequences": script.sequence_count,
+    }
+
+
 def _imported_names(stored: StoredStory) -> dict[tuple[Layer, tuple[int, int]], str]:
+    """Find the name that an imported InScript file gave each of its mentions."""
     if not (reference := stored.reference):
         return {}
     given = reference.mentions()
     return {
         (layer, span_of(mention)): label.name
         for layer in LAYERS
-        for label, mention in zip(
-            getattr(reference.story, layer), getattr(given, layer), strict=True
-        )
+        for label, mention in zip(reference.story.labels(layer), given.mentions(layer), strict=True)
     }
 
 
 def _mention(
     stored: StoredStory, mention: Mention, layer: Layer, imported: dict[Any, str]
 ) -> Document:
-    entailment = getattr(mention, "entailment", None)
+    entailment = mention.entailment if isinstance(mention, EventMention) else None
     return {
         "layer": layer,
         "span": span_of(mention),
@@ -63,14 +77,14 @@ def _mention(
         "confidence": mention.confidence,
         "candidates": mention.candidates,
         "confirmed": mention.confirmed,
-        "chain": getattr(mention, "chain", None),
+        "chain": mention.chain if isinstance(mention, ParticipantMention) else None,
         "entailment": entailment and _entailment(entailment),
         "wasLabelled": stored.outdated.get((layer, span_of(mention))),
         "imported": imported.get((layer, span_of(mention))),
     }
 
 
-def _entailment(stored: Document) -> Document:
+def _entailment(stored: Mapping[str, Any]) -> Document:
     found = Entailment.from_json(stored)
     document = found.to_json() | {OUTDATED: OUTDATED in stored}
     for index, pair in enumerate(document["words"]):

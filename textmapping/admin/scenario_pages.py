@@ -1,4 +1,4 @@
-"""What a scenario's stories tell together: wordings that its script lacks, and agreement."""
+"""The pages about all of a scenario's stories: unmatched mentions, passes and agreement."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -11,9 +11,11 @@ from alignment.services.permissions import MAY_EDIT
 from alignment.services.versions import approved_version, current_script
 from loomcore.admin.pages import refusals_as_messages, render_page, user_of
 from loomcore.messages.refusal import unknown
+from textmapping.admin.story_list import list_url, pass_url
 from textmapping.services import suggestions
 from textmapping.services.agreement import agreements
-from textmapping.services.permissions import MAY_VIEW
+from textmapping.services.passes import next_for_pass
+from textmapping.services.permissions import MAY_CORRECT, MAY_VIEW
 
 
 @scenario_page(MAY_VIEW)
@@ -23,6 +25,7 @@ def suggestions_page(request: HttpRequest, scenario: Scenario) -> HttpResponse:
     verdicts = scenario.paraphrases.order_by("-id")
     context = {
         "scenario": scenario,
+        "list_url": list_url(scenario.pk),
         "suggestions": suggestions.suggestions(scenario),
         "events": events.items(),
         "verdicts": [(one, events.get(one.event)) for one in verdicts],
@@ -40,15 +43,24 @@ def decide(request: HttpRequest, scenario: Scenario) -> HttpResponse:
     return redirect("story-suggestions", scenario.pk)
 
 
+@scenario_page(MAY_CORRECT)
+def start_pass(request: HttpRequest, scenario: Scenario) -> HttpResponse:
+    """Lead straight into the user's pass over a story, so that its shared labels stay unseen."""
+    if story := next_for_pass(scenario, user_of(request)):
+        return redirect(pass_url(story))
+    messages.info(request, "No story waits for your pass. If some aren't mapped yet, press Map.")
+    return redirect(list_url(scenario.pk))
+
+
 @scenario_page(MAY_VIEW)
 def agreement_page(request: HttpRequest, scenario: Scenario) -> HttpResponse:
-    title, found = f"Agreement on stories of {scenario.name}", agreements(scenario)
-    return render_page(
-        request, "textmapping/agreement.html", title, scenario=scenario, agreements=found
-    )
+    title = f"Agreement on stories of {scenario.name}"
+    context = {"agreements": agreements(scenario), "list_url": list_url(scenario.pk)}
+    return render_page(request, "textmapping/agreement.html", title, **context)
 
 
 def _decide(request: HttpRequest, scenario: Scenario) -> str:
+    """Store the verdict that the form gives, and return the message for it."""
     user, form = user_of(request), request.POST
     wording = form.get("wording", "").replace("\0", "")
     match verdict := form.get("verdict", ""):

@@ -1,53 +1,64 @@
-"""The page of one story, and the requests that its JavaScript makes."""
+"""The page of one story, and the requests that its JavaScript makes.
+
+With `?pass=own`, each of them is about the user's independent pass, and shows nothing shared.
+"""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial, wraps
-from typing import Any
 
+from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario, Story
-from alignment.script.thinning import readable_count, strong_edges
 from loomcore.admin.pages import View, admin_page, render_page, user_of, whole_number
 from loomcore.admin.queue import once, read_edit, seen_by
 from loomcore.messages.refusal import Conflict, Refusal
-from textmapping.admin.document import Document, story_document
+from textmapping.admin.document import Document, graph_document, story_document
+from textmapping.admin.story_list import list_url
 from textmapping.services import corrections, passes, placements
 from textmapping.services.overview import next_to_review
 from textmapping.services.permissions import MAY_CORRECT, MAY_VIEW
-from textmapping.services.stories import StoredStory, load_story
+from textmapping.services.stories import StoredStory, require_story
 
 
 def as_json(view: Callable[[HttpRequest, Story], Document]) -> View:
-    """A refusal comes with the story as it is now."""
+    """Send the view's reply as JSON. A refusal comes with the story as it is now, if it opens."""
 
     @wraps(view)
     def answer(request: HttpRequest, story_id: int) -> JsonResponse:
+        story = _find(story_id)
         try:
-            return JsonResponse(view(request, get_object_or_404(Story, pk=story_id)))
+            return JsonResponse(view(request, story))
         except Refusal as refusal:
-            document = {
-                "refusal": str(refusal),
-                "story": _document(request, _seen(request, story_id)),
-            }
-            return JsonResponse(document, status=409 if isinstance(refusal, Conflict) else 400)
+            reply: Document = {"refusal": str(refusal)}
+            with suppress(Refusal):
+                reply |= _reply(request, _open(request, story))
+            return JsonResponse(reply, status=409 if isinstance(refusal, Conflict) else 400)
 
     return answer
 
 
 @admin_page(MAY_VIEW)
 def story_page(request: HttpRequest, story_id: int) -> HttpResponse:
-    stored = _seen(request, story_id)
+    story = _find(story_id)
+    try:
+        stored = _open(request, story)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect(list_url(story.scenario_id))
     context = {
         "story": stored.row,
         "mapping": stored.mapping,
-        "independent": _is_independent(request),
-        "document": _document(request, stored),
-        "graph": _graph(stored),
+        "independent": stored.branch is not None,
+        "document": story_document(stored, user_of(request)),
+        "graph": graph_document(stored),
         "scenario_choices": Scenario.objects.all(),
-        "next_story": _next_story(request, stored),
+        "list_url": list_url(story.scenario_id),
+        "next_story": _next_story(stored, user_of(request)),
     }
     return render_page(request, "textmapping/story.html", str(stored.row), **context)
 
@@ -56,7 +67,7 @@ def story_page(request: HttpRequest, story_id: int) -> HttpResponse:
 @as_json
 def patterns(request: HttpRequest, story: Story) -> Document:
     start = whole_number(request.GET.get("start"), "start")
-    ranked = corrections.ranked_patterns(_seen(request, story.pk), start)
+    ranked = corrections.ranked_patterns(_open(request, story), start)
     return {"patterns": [entailment.to_json() for entailment in ranked]}
 
 
@@ -64,11 +75,12 @@ def patterns(request: HttpRequest, story: Story) -> Document:
 @require_POST
 @as_json
 def edit(request: HttpRequest, story: Story) -> Document:
-    seen, independent = seen_by(request), _is_independent(request)
-    user = user_of(request)
-    asked = corrections.prepare_edit(story, read_edit(request.body), user if independent else None)
-    store = partial(corrections.correct, story, user, asked, seen=seen, independent=independent)
-    return {"story": _document(request, once(request, store) or _seen(request, story.pk))}
+    seen, reviewer = seen_by(request), _pass_reviewer(request)
+    asked = corrections.prepare_edit(story, read_edit(request.body), reviewer)
+    store = partial(
+        corrections.correct, story, user_of(request), asked, seen=seen, independent=bool(reviewer)
+    )
+    return _reply(request, once(request, store) or _open(request, story))
 
 
 @admin_page(MAY_CORRECT)
@@ -92,52 +104,39 @@ def move(request: HttpRequest, story_id: int) -> HttpResponse:
     scenario = next((one for one in Scenario.objects.all() if str(one.pk) == chosen), None)
     if chosen and not scenario:
         raise Http404
-    placements.move_story(_stored(story_id).row, scenario)
+    placements.move_story(_find(story_id), scenario)
     return redirect("story", story_id)
 
 
 def _reverse(
     request: HttpRequest, story: Story, reverse: Callable[..., tuple[StoredStory, str]]
 ) -> Document:
-    corrections.warm_up(story, user_of(request) if _is_independent(request) else None)
-    store = partial(reverse, story, user_of(request), independent=_is_independent(request))
-    stored, note = once(request, store) or (_seen(request, story.pk), "")
-    return {"story": _document(request, stored), "note": note}
+    corrections.warm_up(story, reviewer := _pass_reviewer(request))
+    store = partial(reverse, story, user_of(request), independent=bool(reviewer))
+    stored, note = once(request, store) or (_open(request, story), "")
+    return _reply(request, stored) | {"note": note}
 
 
-def _stored(story_id: int) -> StoredStory:
-    if not (stored := load_story(story_id)):
-        raise Http404
-    return stored
+def _find(story_id: int) -> Story:
+    return get_object_or_404(Story.objects.exclude(text=""), pk=story_id)
 
 
-def _seen(request: HttpRequest, story_id: int) -> StoredStory:
-    """Gives the shared story, or the story as the user's independent pass sees it."""
-    stored = _stored(story_id)
-    return passes.open_pass(stored.row, user_of(request)) if _is_independent(request) else stored
+def _open(request: HttpRequest, story: Story) -> StoredStory:
+    """Load the shared story, or the story as the user's independent pass sees it."""
+    reviewer = _pass_reviewer(request)
+    return passes.open_pass(story, reviewer) if reviewer else require_story(story)
 
 
-def _is_independent(request: HttpRequest) -> bool:
-    return request.GET.get("pass") == "own"
+def _pass_reviewer(request: HttpRequest) -> User | None:
+    """Return the user if the request is about their independent pass."""
+    return user_of(request) if request.GET.get("pass") == "own" else None
 
 
-def _document(request: HttpRequest, stored: StoredStory) -> Document:
-    return story_document(stored, user_of(request))
+def _reply(request: HttpRequest, stored: StoredStory) -> Document:
+    return {"story": story_document(stored, user_of(request))}
 
 
-def _next_story(request: HttpRequest, stored: StoredStory) -> Story | None:
+def _next_story(stored: StoredStory, user: User) -> Story | None:
     if stored.branch and stored.row.scenario:
-        return passes.next_for_pass(stored.row.scenario, user_of(request), after=stored.row)
+        return passes.next_for_pass(stored.row.scenario, user, after=stored.row)
     return next_to_review(stored.row, stored.mapping.certainty)
-
-
-def _graph(stored: StoredStory) -> dict[str, Any] | None:
-    if not (script := stored.types.script):
-        return None
-    rows = {event.id: row for row, event in enumerate(script.events)}
-    edges = strong_edges(script, readable_count(script))
-    return {
-        "events": [[event.id, event.label, event.support] for event in script.events],
-        "edges": [[rows[edge.before], rows[edge.after], edge.count] for edge in edges],
-        "sequences": script.sequence_count,
-    }

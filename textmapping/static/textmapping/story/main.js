@@ -32,6 +32,7 @@ function progress() {
 }
 
 function showReply({ story, refusal }) {
+  if (!story) return;
   // The graph on the page is that of one version.
   if (story.version !== state.story.version) {
     dropWaitingCommands();

@@ -1,9 +1,9 @@
-"""The list of stories, least certain first, under each scenario's progress and Map button."""
+"""The list of stories, least certain first, with each scenario's progress above it."""
 
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import F, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -18,11 +18,31 @@ from acquisition.services.inclusion import set_included
 from loomcore.admin.pages import ReadOnlyAdmin, admin_page, go_back
 from loomcore.messages.wording import counted
 from textmapping.services.mappings import request_mapping
-from textmapping.services.overview import LEAST_CERTAIN_FIRST, REVIEWED, progress_by_scenario
-from textmapping.services.permissions import MAY_MAP
+from textmapping.services.overview import (
+    LEAST_CERTAIN_FIRST,
+    OUTDATED,
+    REVIEWED,
+    TO_REVIEW,
+    progress_by_scenario,
+)
+from textmapping.services.permissions import MAY_CORRECT, MAY_MAP
 
-LIST = "admin:acquisition_story_changelist"
 LARGE_FIELDS = ("parse", "mentions", "crowd", "entailments", "unmatched")
+STATES = {
+    "open": ("To review", TO_REVIEW),
+    "outdated": ("Look again", OUTDATED),
+    "reviewed": ("Reviewed", REVIEWED),
+    "unmapped": ("Not mapped", Q(mapping__version=None)),
+}
+
+
+def list_url(scenario_id: int | None = None) -> str:
+    url = reverse("admin:acquisition_story_changelist")
+    return f"{url}?scenario__id__exact={scenario_id}" if scenario_id else url
+
+
+def pass_url(story: Story) -> str:
+    return f"{reverse('story', args=[story.pk])}?pass=own"
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -30,14 +50,11 @@ class StateFilter(admin.SimpleListFilter):
     parameter_name = "state"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("open", "To review"), ("reviewed", "Reviewed"), ("unmapped", "Not mapped")]
+        return [(name, title) for name, (title, _) in STATES.items()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Story]) -> QuerySet[Story]:
-        return {
-            "open": queryset.filter(mapping__mention_count__gt=F("mapping__confirmed_count")),
-            "reviewed": queryset.filter(REVIEWED),
-            "unmapped": queryset.filter(mapping__version=None),
-        }.get(self.value() or "", queryset)
+        _, condition = STATES.get(self.value() or "", ("All", Q()))
+        return queryset.filter(condition)
 
 
 @admin.register(Story)
@@ -56,6 +73,10 @@ class StoryAdmin(ReadOnlyAdmin):
         stories = Story.objects.exclude(text="").select_related("scenario", "mapping")
         return stories.defer(*(f"mapping__{name}" for name in LARGE_FIELDS))
 
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        may_correct = request.user.has_perm(MAY_CORRECT)
+        return [*self.list_display, "independent_pass"] if may_correct else [*self.list_display]
+
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         chosen = request.GET.get("scenario__id__exact")
         rows = [
@@ -67,7 +88,7 @@ class StoryAdmin(ReadOnlyAdmin):
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         story = self.get_object(request, object_id)
-        return redirect("story", story.pk) if story else redirect(LIST)
+        return redirect("story", story.pk) if story else redirect(list_url())
 
     @admin.display(ordering="key")
     def story(self, story: Story) -> str:
@@ -87,6 +108,12 @@ class StoryAdmin(ReadOnlyAdmin):
 
     def state(self, story: Story) -> str:
         return format_html('<span class="badge {}">{}</span>', *_state(story))
+
+    @admin.display(description="")
+    def independent_pass(self, story: Story) -> str:
+        if not (hasattr(story, "mapping") and story.mapping.version_id and story.included):
+            return ""
+        return format_html('<a class="link" href="{}">Independent pass</a>', pass_url(story))
 
     def has_curate_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("acquisition.change_story")
@@ -108,7 +135,7 @@ class StoryAdmin(ReadOnlyAdmin):
 @require_POST
 def map_stories(request: HttpRequest, scenario_id: int | None = None) -> HttpResponse:
     request_mapping(get_object_or_404(Scenario, pk=scenario_id) if scenario_id else None)
-    return go_back(request, reverse(LIST))
+    return go_back(request, list_url())
 
 
 def _has_mentions(story: Story) -> bool:
@@ -116,11 +143,14 @@ def _has_mentions(story: Story) -> bool:
 
 
 def _state(story: Story) -> tuple[str, str]:
+    """Choose the class and the text of the story's badge."""
     mapping = story.mapping if hasattr(story, "mapping") else None
     if not story.included:
         return "", "Excluded"
     if mapping and mapping.fits_none and not story.scenario:
         return "warning", "No scenario fits"
+    if mapping and mapping.outdated_count:
+        return "warning", f"Look again at {mapping.outdated_count}"
     if mapping and mapping.is_reviewed:
         return "good", "Reviewed"
     if mapping and mapping.confirmed_count:
