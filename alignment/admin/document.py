@@ -1,6 +1,7 @@
 """The JSON from which the script page draws its views."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -45,7 +46,7 @@ def review_document(review: Review, user: User) -> dict[str, Any]:
             for key, (s, event) in working.places.items()
         ],
         "edges": [[edge.before, edge.after, edge.count] for edge in script.edges],
-        "decidedOrders": script.fixed_orders,
+        "fixedOrders": script.fixed_orders,
         "alternatives": script.alternatives,
         "participants": [
             {"id": role.id, "label": role.label, "nouns": role.nouns, "events": role.events}
@@ -55,10 +56,10 @@ def review_document(review: Review, user: User) -> dict[str, Any]:
 
 
 def graph_document(working: WorkingScript, query: Mapping[str, Any]) -> dict[str, Any]:
-    """`rare` and `weak` are the least support of an event and the least count of an edge."""
+    """Draw the graph, given the sliders `rare` and `weak` and the selected `event`."""
     script = working.script
     rare = _slider(query.get("rare"), thinning.readable_support(script))
-    shown = thinning.without_rare_events(script, rare)
+    shown = thinning.without_rare_events(script, rare, _always_shown(working, query))
     weak = _slider(query.get("weak"), thinning.readable_count(shown))
     edges = thinning.strong_edges(shown, weak)
     return {
@@ -68,6 +69,19 @@ def graph_document(working: WorkingScript, query: Mapping[str, Any]) -> dict[str
         "events": [event.id for event in shown.events],
         "edges": [[edge.before, edge.after, edge.count] for edge in edges],
     }
+
+
+def _always_shown(working: WorkingScript, query: Mapping[str, Any]) -> set[str]:
+    """Return the ids of the events that the graph shows however rare they are."""
+    script, decided = working.script, working.decisions.group_of
+    ids = {query.get("event", ""), *chain.from_iterable(script.fixed_orders)}
+    if not query.get("rare"):
+        # Decisions hold most steps of an event that a reviewer has made or confirmed.
+        for event in script.events:
+            steps = event.descriptions
+            if 2 * sum(step.key in decided for step in steps) >= len(steps):
+                ids.add(event.id)
+    return ids
 
 
 def _slider(given: str | None, default: int) -> int:

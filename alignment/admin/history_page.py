@@ -37,7 +37,8 @@ def history(request: HttpRequest, scenario: Scenario) -> HttpResponse:
     ]
     stored = scenario.versions.defer("body")
     page = Paginator(stored, VERSIONS_A_PAGE).get_page(request.GET.get("versions"))
-    by_others = [line for line in review.history.in_force if line.author_id != request.user.pk]
+    authors = review.lines.exclude(author=user_of(request)).values_list("number", "author_name")
+    by_others = {number: name for number, name in authors if number in in_force}
     return render_tab(
         request,
         scenario,
@@ -84,11 +85,12 @@ def withdraw(request: HttpRequest, scenario: Scenario) -> None:
     versions.withdraw_approval(scenario, user_of(request))
 
 
-def _question(version: ScriptVersion, by_others: list[Decision]) -> str:
+def _question(version: ScriptVersion, by_others: dict[int, str]) -> str:
     """Word what to ask before restoring the version, if that sets colleagues' edits aside."""
-    if not (later := [line for line in by_others if line.number > version.decision_number]):
+    later = [name for number, name in by_others.items() if number > version.decision_number]
+    if not later:
         return ""
-    names = ", ".join(sorted({line.author_name for line in later}))
+    names = ", ".join(sorted(set(later)))
     return (
         f"Restoring version {version.number} sets aside {counted(len(later), 'edit')} by {names}. "
         "The script as it is now stays under Versions. Restore it?"

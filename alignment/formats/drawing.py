@@ -37,7 +37,8 @@ def draw(script: Script, format: Literal["svg", "png", "pdf", "dot"]) -> bytes:
     if by_model := {x.sequence for x, _ in script.placements() if is_model_written(x.sequence)}:
         key += f"\\nModel-written: {len(by_model)} of the {script.sequence_count} sequences."
     if min_count:
-        key += f"\\nOf the edges below {min_count}, only each event's best are shown."
+        key += f"\\nOf the edges below {min_count}, only each event's best are shown"
+        key += ", and those that a reviewer fixed." if script.fixed_orders else "."
     # The space matters: an empty line in a label crashes Graphviz.
     return _picture(script, strong_edges(script, min_count), format, f" \\n{key}")
 

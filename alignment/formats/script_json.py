@@ -23,6 +23,7 @@ def script_document(script: Script) -> dict[str, Any]:
         ],
         "edges": [{"from": e.before, "to": e.after, "count": e.count} for e in script.edges],
         "alternatives": script.alternatives,
+        **({"fixed_orders": script.fixed_orders} if script.fixed_orders else {}),
     }
 
 

@@ -59,6 +59,7 @@ class ScriptJson(JsonObject):
     edges: list[EdgeJson] | None = None
     participants: list[ParticipantJson] | None = None
     alternatives: tuple[tuple[str, ...], ...] = ()
+    fixed_orders: tuple[tuple[str, str], ...] = ()
     provenance: dict[str, str | int | float] = {}
 
 
@@ -127,4 +128,10 @@ def _with_given_order(script: Script, given: ScriptJson, source: Source) -> Scri
         raise source.place().refusal(f"The edges have a cycle: {cycle}. Remove one of them.")
     events = {event.id: event for event in script.events}
     ordered = tuple(events[name] for name in nx.lexicographical_topological_sort(graph, listed.get))
-    return replace(script, events=ordered, edges=edges, alternatives=given.alternatives)
+    # Someone may have changed the file's edges, and those have the last word.
+    fixed = tuple(
+        (a, b) for a, b in given.fixed_orders if a in graph and b in nx.descendants(graph, a)
+    )
+    return replace(
+        script, events=ordered, edges=edges, alternatives=given.alternatives, fixed_orders=fixed
+    )

@@ -205,6 +205,11 @@ def test_the_graph_shows_the_steps_behind_it_and_its_order_can_be_edited(bench, 
     it.page.get_by_label("Edges from").click()
     it.press("l")
     expect(it.event("e1")).to_have_class(SELECTED)
+    it.step("fill kettle").click()
+    it.press("n")
+    expect(it.event("e7")).to_have_class(SELECTED)
+    it.press("z")
+    expect(it.event("e7")).to_have_count(0)
 
     before = it.event("e2").bounding_box()
     it.click("Zoom in")

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from alignment.formats import drawing
+from alignment.formats.script_reading import read_script
+from alignment.script import thinning
 from alignment.script.structure import Description
 from alignment.services.passes import finish_pass, start_pass
 from alignment.services.reviews import load_review
@@ -194,6 +198,8 @@ def test_a_stored_version_opens_read_only_and_downloads(admin_client, url, edit)
 def test_restoring_asks_before_it_sets_a_colleagues_edits_aside(admin_client, url, edit):
     edit("rename", event="e1", label="theirs")
     assert "version 1 sets aside 1 edit by first" in admin_client.get(f"{url}history/").text
+    unseen = admin_client.post(f"{url}restore/1/", {"seen": 1}, follow=True)
+    assert "Nothing was restored" in unseen.text and "theirs" in unseen.text
 
 
 def test_an_edit_that_is_sent_again_is_stored_once(admin_client, tea, url, edit):
@@ -218,3 +224,29 @@ def test_only_those_who_may_edit_a_scenario_see_its_edit_link(client, admin_clie
     client.force_login(person("visitor", Role.READ_ONLY))
     pages = (one.get("/admin/acquisition/scenario/").text for one in (client, admin_client))
     assert [">Edit<" in page for page in pages] == [False, True]
+
+
+def test_the_graph_opens_with_the_rare_events_that_a_reviewer_made(
+    admin_client, url, edit, monkeypatch
+):
+    def shown(query=""):
+        return admin_client.get(f"{url}graph/?seen=9{query}").json()["events"]
+
+    monkeypatch.setattr(thinning, "readable_support", lambda script: 4)
+    edit("move", steps=keys("enjoy"))
+    edit("split", event="e3", steps=keys("find a tea bag"))
+    assert {"e6", "e7"} <= set(shown()) and "e5" not in shown()
+    assert "e6" not in shown("&rare=2") and "e6" in shown("&rare=2&event=e6")
+
+
+def test_a_downloaded_picture_keeps_a_fixed_order(admin_client, url, edit, monkeypatch, tmp_path):
+    monkeypatch.setattr(drawing, "readable_count", lambda script: 3)
+    edit("move", steps=keys("enjoy"))
+    edit("move", steps=keys("find a tea bag"))
+    script = edit("order", first="e7", second="e6")
+    (path := tmp_path / "tea.json").write_bytes(admin_client.get(f"{url}script.json").content)
+    assert read_script(path).fixed_orders == (("e7", "e6"),)
+    first, second = ([event.id for event in script.events].index(id) for id in ("e7", "e6"))
+    dot = drawing.draw(read_script(path), "dot").decode()
+    assert re.search(rf'"event-{first}" -> "event-{second}"\s+\[[^]]*id="edge-', dot)
+    assert "a reviewer fixed" in admin_client.get(f"{url}script.svg").text

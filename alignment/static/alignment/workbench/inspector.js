@@ -103,7 +103,7 @@ function edgeCard(first, second) {
   const pairs = [...state.script.sequences.values()]
     .map((steps) => [first, second].map((event) => steps.find((step) => step.event === event)))
     .filter((pair) => pair.every(Boolean));
-  const isDecided = state.script.decidedOrders.some(([a, b]) => a === first.id && b === second.id);
+  const isDecided = state.script.fixedOrders.some(([a, b]) => a === first.id && b === second.id);
   const part = (title, own) =>
     own.length > 0 && [
       h("h4", {}, `${counted(own.length, "sequence")} ${title}`),
