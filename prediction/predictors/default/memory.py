@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loomcore.language.arrays import Floats, Indices
 from prediction.chains.events import Frame, Narrative
@@ -21,7 +22,7 @@ class StoryMemory:
     frames: Sequence[Frame]
     dependencies: Sequence[str]
     """The main character's dependencies. The first is empty, for events without them."""
-    events: Indices
+    events: NDArray[Any]
     """The numbers of each clause's verb, frame and dependency."""
 
     @classmethod
