@@ -67,7 +67,7 @@ class Project:
         everything: bool = False,
         wait: float = WAIT_SECONDS,
     ) -> "Erasure":
-        """What `scriptloom erase` does, with `everything` for `--all`. It can't be undone."""
+        """Erase a person for good, as `scriptloom erase` does. `everything` is its `--all`."""
         from acquisition.services.erasure.people import erase
         from acquisition.services.erasure.traces import find_person, list_traces
         from loomcore.storage.copies import copies_out_of_reach
