@@ -1,17 +1,21 @@
-"""`evaluate script` and `evaluate review`: scripts and the question queue against gold labels."""
+"""`evaluate`: the group of scoring commands, and those that score scripts against gold labels."""
 
 import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
 from loomcore.messages.wording import counted
+from scriptloom.cli import evaluate_cloze, evaluate_generation, evaluate_stories
 from scriptloom.cli.options import AsJson, Out, ScenarioName
 from scriptloom.cli.terminal import note, progress_bar, say, show_table
 
+app = Typer(help="Score results against gold labels.", no_args_is_help=True)
 
+
+@app.command()
 def script(
     gold: Annotated[Path, Argument(help="A steps table with an event column, or DeScript.")],
     script: Annotated[Path, Argument(help="A script's JSON file.")],
@@ -41,6 +45,7 @@ def script(
     return None
 
 
+@app.command()
 def review(
     gold: Annotated[Path, Argument(help="A steps table with an event column, or DeScript.")],
     out: Out,
@@ -67,3 +72,10 @@ def review(
         path, *_ = write_script_files(result.script, out, slug)
         change = f"from {result.before.bcubed_f1:.3f} to {result.after.bcubed_f1:.3f}"
         say(f"{path}: {counted(result.answers, 'answer')} took B-cubed F1 {change}")
+
+
+app.command()(evaluate_stories.mapping)
+app.command()(evaluate_stories.entailment)
+app.command()(evaluate_cloze.cloze)
+app.command()(evaluate_generation.generation)
+app.command()(evaluate_generation.cleanup)
