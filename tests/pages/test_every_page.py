@@ -8,12 +8,15 @@ from django.db import transaction
 from django.test import Client
 from lxml import html
 
+from alignment.formats.script_json import script_json
 from loomcore.services.roles import Role
+from prediction.models import StoredDraft
 from scriptloom.services.access import issue_token
 from scriptloom.services.releases import request_release
 from tests.campaigns.crowd import Person, campaign_of
 from tests.prediction.tea_stories import train
 from tests.review.conftest import colleague, edit, person, reviewer, tea  # noqa: F401
+from tests.review.small import small_script
 from tests.stories.conftest import fix, story  # noqa: F401
 from tests.stories.tales import TEXT, put_mapping, span, store_stories
 from tests.support.data import TEA, collect
@@ -36,6 +39,14 @@ def study(tea, story, fix, edit, colleague, admin_user):  # noqa: F811
     """A project with something on nearly every page."""
     request_release("1.0")
     train()
+    StoredDraft.objects.create(
+        scenario=tea.name,
+        name_key=tea.name_key,
+        script=script_json(small_script()).decode(),
+        event_count=5,
+        sequences=[["boil water", LONG_WORD]],
+        knew_scenario=False,
+    )
     edit("rename", event="e1", label=LONG_WORD)
     for one in (story, *store_stories({LONG_WORD: TEXT})):
         put_mapping(one)

@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
 from acquisition.services.scenarios import ensure_scenario
-from tests.stories.tales import TEA_STORIES, chains, labels, store_stories
+from alignment.services.versions import store_version
+from tests.review.small import small_script
+from tests.stories.tales import TEA_STORIES, chains, labels, put_mapping, store_stories
 from tests.support.data import run_jobs
 from textmapping.models import Mapping
 
@@ -128,3 +132,26 @@ def test_on_a_phone_the_text_is_wide_and_in_view_with_the_buttons(story, owner_p
     assert page.locator("#story").bounding_box()["width"] > 340
     for part in ("#story", "#toolbar", "#inspector [aria-pressed=true]"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.95)
+
+
+def test_a_label_whose_event_has_changed_is_found_and_settled(story, fix, owner_page, live_server):
+    fix("retype", "drank", type="e3")
+    page, script = owner_page, small_script()
+    events = [
+        replace(one, label="get a tea bag", label_source=one.descriptions[2].key)
+        if one.id == "e3"
+        else one
+        for one in script.events
+    ]
+    store_version(story.scenario, replace(script, events=tuple(events)))
+    for one in (story, *store_stories({"other": story.text})):
+        put_mapping(one)
+    page.goto(f"{live_server.url}/admin/acquisition/story/")
+    page.get_by_role("link", name="Look again at 1 story").click()
+    expect(page.locator("#result_list .badge")).to_have_text(["Look again at 1"])
+    page.get_by_role("link", name=story.key).click()
+    expect(page.locator("#story .selected.outdated")).to_have_text("drank")
+    expect(page.locator("#inspector")).to_contain_text("Confirmed as “get a mug”")
+    press(page, "Enter")
+    expect(page.locator("#story .outdated")).to_have_count(0)
+    assert labels(story)["drank"] == "e3!"

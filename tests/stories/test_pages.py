@@ -1,4 +1,4 @@
-import json
+import re
 
 import pytest
 from django.db import connection
@@ -9,6 +9,7 @@ from acquisition.services.scenarios import ensure_scenario
 from loomcore.models import Job
 from loomcore.services.roles import Role
 from tests.stories.tales import TEXT, event, labels, put_mapping, span, store_stories
+from textmapping.models import UnaidedMapping
 from textmapping.services.corrections import correct
 from textmapping.services.exports import mentions
 
@@ -84,12 +85,49 @@ def test_a_reviewer_corrects_and_a_refusal_brings_the_story_as_it_is(story, clie
     assert send(client, story, "undo").json()["story"]["history"][1]["deed"] == "retyped “boiled”"
 
 
-def test_an_independent_pass_shows_nobody_elses_corrections(story, fix, client, colleague):
-    fix("retype", "boiled", type="e2")
+def test_the_way_into_a_pass_and_its_page_show_nothing_of_the_shared_labels(
+    story, fix, client, colleague
+):
+    def enter():
+        (link,) = html.fromstring(client.get(LIST).text).xpath(
+            "//*[@id='story-progress']//a[@title]"
+        )
+        response = client.get(link.get("href"), follow=True)
+        assert response.redirect_chain == [(f"/admin/stories/{story.pk}/?pass=own", 302)]
+        return re.sub(r'name="csrfmiddlewaretoken" value="\w+"', "", response.text)
+
+    other = put_mapping(*store_stories({"other": TEXT}))
     client.force_login(colleague)
-    page = html.fromstring(client.get(f"/admin/stories/{story.pk}/?pass=own").text)
-    document = json.loads(page.get_element_by_id("document").text)
-    assert (document["mentions"]["events"][1]["type"], document["history"]) == ("e1", [])
+    before = enter()
+    fix("retype", "boiled", type="e4")
+    fix("remove", "fed")
+    assert enter() == before
+    onward = html.fromstring(before).xpath("//a/@href[starts-with(., '/admin/stories/')]")
+    assert onward == [f"/admin/stories/{other.pk}/?pass=own"]
+
+
+def test_a_pass_that_cannot_open_leads_back_to_the_list(story, admin_client):
+    UnaidedMapping.objects.all().delete()
+    for url in (f"{story.pk}/?pass=own", f"of/{story.scenario_id}/pass/"):
+        response = admin_client.get(f"/admin/stories/{url}", follow=True)
+        (message,) = response.context["messages"]
+        assert (response.request["PATH_INFO"], "Map" in str(message)) == (LIST, True)
+    refused = admin_client.post(f"/admin/stories/{story.pk}/undo/?pass=own")
+    assert (refused.status_code, list(refused.json())) == (400, ["refusal"])
+
+
+def test_each_agreement_has_its_own_heading_and_says_if_it_was_not_blind(
+    story, reviewer, colleague, admin_client
+):
+    for one in (story, put_mapping(*store_stories({"other": TEXT}))):
+        retyping = {"action": "retype", "span": span("boiled"), "type": "e2"}
+        correct(one, colleague, retyping, independent=True)
+        correct(one, reviewer, retyping)
+    story.branches.update(is_blind=False)
+    page = html.fromstring(admin_client.get(pages(story)[-1]).text)
+    cards = page.xpath("//section[h2/bdi]")
+    assert len({card.find("h2").text_content() for card in cards}) == 2
+    assert ["may be too high" in card.text_content() for card in cards] == [False, True]
 
 
 def test_peoples_text_is_never_markup(story, admin_client, edit):

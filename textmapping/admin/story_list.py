@@ -96,7 +96,7 @@ class StoryAdmin(ReadOnlyAdmin):
         return format_html('<a class="link" dir="auto" href="{}">{}</a>', url, story.key)
 
     def opening(self, story: Story) -> str:
-        return format_html("<bdi>{}</bdi>", Truncator(story.text).chars(60))
+        return format_html("<bdi>{}</bdi>", Truncator(story.text).chars(50))
 
     @admin.display(ordering="mapping__event_count")
     def events(self, story: Story) -> int | None:
@@ -109,11 +109,12 @@ class StoryAdmin(ReadOnlyAdmin):
     def state(self, story: Story) -> str:
         return format_html('<span class="badge {}">{}</span>', *_state(story))
 
-    @admin.display(description="")
+    @admin.display(description="Pass")
     def independent_pass(self, story: Story) -> str:
         if not (hasattr(story, "mapping") and story.mapping.version_id and story.included):
             return ""
-        return format_html('<a class="link" href="{}">Independent pass</a>', pass_url(story))
+        link = '<a class="link" href="{}" title="Label it in your independent pass">Open</a>'
+        return format_html(link, pass_url(story))
 
     def has_curate_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("acquisition.change_story")
