@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from acquisition.contributors.entries import pasted_steps
+from acquisition.contributors.entries import LIST_MARK
 from acquisition.quality.chatbots import flag_chatbot
 from acquisition.quality.flags import flag_keys
 from benchmarks.corpora import DESCRIPT_GOLD, corpora_folder, descript, gold_cases
@@ -87,6 +87,12 @@ def _marked(name: str, answers: Sequence[Written]) -> list[Cell]:
     by_text = sum(one.reads_as_a_chatbots for one in answers)
     swiped = sum(one.is_flagged_with(len(" ".join(one.lines).split())) for one in answers)
     return [name, len(answers), by_text / len(answers), swiped / len(answers)]
+
+
+def pasted_steps(text: str) -> list[str]:
+    """The steps that the page's script makes of a paste. A browser test compares the two."""
+    lines = (re.sub(LIST_MARK, "", line).strip() for line in re.split(r"[\r\n]+", text))
+    return [line for line in lines if line]
 
 
 def main() -> None:

@@ -71,10 +71,7 @@ def _import(request: HttpRequest, *, dry_run: bool) -> dict[str, Any]:
 
 
 def _choices(options: ReadOptions) -> dict[str, Any]:
-    """The preview's choices of column roles and consent answers.
-
-    They would apply to every table, so they are offered only when there is one.
-    """
+    """The preview's choices of roles and consent, for one table only, as they would go to all."""
     if len(tables := [file for file in options.files if file.columns]) != 1:
         return {"has_several_tables": bool(tables)}
     columns = [column for column in tables[0].columns if column.heading or column.values]
@@ -90,10 +87,7 @@ def _choices(options: ReadOptions) -> dict[str, Any]:
 
 
 def _chosen_roles(request: HttpRequest) -> dict[str, str]:
-    """The roles that the user chose, by column number, as titles may repeat.
-
-    A guess that nobody changed is no choice.
-    """
+    """The chosen roles by column number, as titles may repeat. An unchanged guess is no choice."""
     fields = request.POST.dict().items()
     sent = {
         f"#{x.removeprefix(ROLE_FIELD)}": role for x, role in fields if x.startswith(ROLE_FIELD)

@@ -19,8 +19,6 @@ from acquisition.models import Assignment, Item, Scenario, Wording
 
 
 class Passage(NamedTuple):
-    """A text that a contributor reads before choosing."""
-
     title: str
     text: str
     mark: tuple[int, int] = (0, 0)
@@ -42,8 +40,6 @@ class Passage(NamedTuple):
 
 
 class Option(NamedTuple):
-    """One answer that a contributor can choose."""
-
     value: str
     text: str
     minor: bool = False
@@ -85,8 +81,6 @@ class Judgement(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """Whether a judgement has been applied, and why or why not."""
-
     is_applied: bool
     reason: str
 

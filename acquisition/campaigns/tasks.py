@@ -29,8 +29,6 @@ class Mistake(ValueError):
 
 
 class Task(ABC):
-    """A kind of work that a campaign can ask for."""
-
     name: str
     title: str
     summary: str

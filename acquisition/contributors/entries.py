@@ -1,6 +1,5 @@
 """What a contributor has entered on a page: steps or a story, and counts of keys and pastes."""
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -45,12 +44,6 @@ def entered_steps(entered: Entered) -> list[str]:
 
 def entered_story(entered: Entered) -> str:
     return "\n".join(entered.get("story", ()))
-
-
-def pasted_steps(text: str) -> list[str]:
-    """The steps that the page's script makes of a paste. A browser test compares the two."""
-    lines = (re.sub(LIST_MARK, "", line).strip() for line in re.split(r"[\r\n]+", text))
-    return [line for line in lines if line]
 
 
 def _count(entered: Entered, name: str) -> int | None:

@@ -50,8 +50,6 @@ class SequenceDraft:
 
 @dataclass(frozen=True)
 class FileContent:
-    """The sequences, links and labels that were read from one file."""
-
     file: str
     sequences: list[SequenceRecord] = field(default_factory=list)
     links: list[LinkRecord] = field(default_factory=list)
@@ -62,8 +60,6 @@ class FileContent:
 
 @dataclass
 class ScenarioCorpus:
-    """All that the files hold for one scenario."""
-
     name: str
     place: Place
     """The first file that speaks of this scenario."""
@@ -116,10 +112,7 @@ class Corpus:
 
 
 def gather(contents: Iterable[FileContent]) -> Corpus:
-    """Join the files' contents by scenario.
-
-    A sequence that several files hold counts once. Ids are unique within each scenario.
-    """
+    """Join the contents by scenario, with unique ids. A sequence in several files counts once."""
     scenarios: dict[str, ScenarioCorpus] = {}
     notes: list[str] = []
 

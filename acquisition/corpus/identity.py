@@ -77,10 +77,7 @@ def as_hidden(source_id: str) -> str:
 
 
 def ids_in_file(record: SequenceRecord) -> list[str]:
-    """All ids that the file gave the sequence, with the source id first.
-
-    Another export, or an earlier version, may go by one of the others.
-    """
+    """The sequence's source id, and then the other ids by which another export may call it."""
     return [name for name in dict.fromkeys([record.source_id, *record.writer_ids]) if name]
 
 

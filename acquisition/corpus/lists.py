@@ -116,18 +116,12 @@ def _without_frame(lines: list[str]) -> list[str]:
 
 
 def _is_closing(last: str, before: str) -> bool:
-    """Whether the last line only signs off.
-
-    Thanking is a step too, unless it stands below a marked list.
-    """
+    """Whether the last line only signs off. Thanking is a step, except below a marked list."""
     return bool(CLOSING.match(last) or (THANKS.match(last) and has_list_mark(before)))
 
 
 def _without_counts(lines: list[str]) -> list[str]:
-    """The lines without bare numbers.
-
-    A number with no full stop is a list's only if it counts every line, or stands alone.
-    """
+    """Drop the numbers with no full stop, if they count every line or stand alone."""
     lines = [line for line in lines if not ONLY_A_NUMBER.fullmatch(line.strip())]
     counts = [BARE_NUMBER.match(line) for line in lines]
     if len(lines) < 3 or any(not x or int(x[1]) != n for n, x in enumerate(counts, start=1)):

@@ -22,10 +22,7 @@ MOST_NAMESAKES = 20
 
 
 def marks_of_stored(source_id: str, texts: Iterable[str]) -> set[str]:
-    """Digests of a stored sequence's id and steps, with and without opening and closing lines.
-
-    The order of the steps makes no difference.
-    """
+    """Digests of a stored sequence's id and sorted steps, with and without its outer lines."""
     steps = _steps(texts)
     parts = (
         steps[start : len(steps) - end]
@@ -63,10 +60,7 @@ def namesakes(
 
 
 def is_same_answer(record: SequenceRecord, source_id: str, texts: Sequence[str]) -> bool:
-    """Whether the record is the same answer as a stored sequence that has one of its ids.
-
-    With a long id, fewer steps need to agree.
-    """
+    """Whether a stored namesake is the same answer. With a long id, fewer steps need to agree."""
     if not marks_of_read(record).isdisjoint(marks_of_stored(source_id, texts)):
         return True
     stored, read = set(_steps(texts)), set(_steps(step.text for step in record.steps))

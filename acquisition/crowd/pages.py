@@ -80,10 +80,7 @@ def out_of_turn() -> Iterator[None]:
 
 
 def _read_form(request: HttpRequest) -> bool:
-    """Read the form, and say whether it is within the limits.
-
-    This comes first, as a slow upload must not hold the turn.
-    """
+    """Read the form before taking the turn, as it may be slow. Return False if it is too large."""
     length = request.headers.get("Content-Length", "")
     if length.isdecimal() and int(length) > MAX_REQUEST_BYTES:
         return False
@@ -103,10 +100,7 @@ def _wording_of(token: str) -> Wording:
 
 
 def turned_away(token: str, kind: str, status: int) -> HttpResponse:
-    """The notice for a request past the server's limits.
-
-    A flood of them asks the database once a minute.
-    """
+    """The notice for a request past the limits. A flood of them asks the database once a minute."""
     return notice(_recent_wording(token, int(time.time()) // 60), kind, status)
 
 

@@ -126,10 +126,7 @@ def _assignment(token: str, visit_token: str, number: int) -> Assignment | None:
 
 
 def _answer(assignment: Assignment, entered: Entered, here: str, onward: str) -> str:
-    """Store the answer, and return the address to go to.
-
-    A page shown straight from a POST would break the back button.
-    """
+    """Store the answer, and return where to redirect, so that the back button keeps working."""
     try:
         return onward if answers.store_answer(assignment, entered) else here
     except Mistake:

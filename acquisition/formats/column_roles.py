@@ -160,10 +160,7 @@ def parse_roles(options: Iterable[str] | None) -> dict[str, str]:
 
 
 def is_meant(pattern: str, column: Column) -> bool:
-    """Whether the pattern names the column.
-
-    It is a title or question, in which `*` matches anything, or numbers such as "#2" or "#2-5".
-    """
+    """Whether the pattern names the column: by title or question with `*`, or as "#2" or "#2-5"."""
     if numbers := COLUMN_NUMBERS.fullmatch(pattern):
         return int(numbers[1]) <= column.index + 1 <= int(numbers[2] or numbers[1])
     only_stars = re.sub(r"([\[?])", r"[\1]", column_name(pattern))

@@ -87,8 +87,6 @@ class Column:
 
 
 class Columns(list[Column]):
-    """A table's columns, from left to right."""
-
     def with_role(self, *roles: ColumnRole) -> list[Column]:
         return [column for column in self if column.role in roles]
 

@@ -79,10 +79,7 @@ class AsksConsent(Enum):
 
 
 def asks_for_consent(columns: list[Column], first_step: int) -> dict[int, AsksConsent]:
-    """Whether each column asks for consent, by its index.
-
-    Consent is usually asked before `first_step`, and opinions after it.
-    """
+    """Whether each column asks for consent, which comes before `first_step` and opinions after."""
     found = {column.index: _asks(column, is_early=column.index < first_step) for column in columns}
     # Beside a column for "Yes", the one for "No" says nothing new.
     refusals = [x.index for x in columns if found[x.index] == AsksConsent.YES and _stands_for_no(x)]
@@ -111,10 +108,7 @@ def is_consent_question(text: str) -> bool:
 
 
 def gives_consent(answer: str, yes: Collection[str] = ()) -> bool | None:
-    """Whether the answer is a yes, or None if it is neither a yes nor a no.
-
-    `yes` takes the place of the usual wordings.
-    """
+    """Whether the answer is a yes, or None if it is unclear. `yes` replaces the usual wordings."""
     if yes:
         named = [yes] if isinstance(yes, str) else yes
         return answer.casefold() in {one.strip().casefold() for one in named}

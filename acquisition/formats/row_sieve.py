@@ -14,8 +14,6 @@ MAX_VALUES_LISTED = 12
 
 
 class RowSieve:
-    """Leaves out unfinished rows and those without consent, and counts them for the report."""
-
     def __init__(self, header: Place, columns: Columns, yes: Collection[str]) -> None:
         self._header, self._filters = header, row_filters(columns)
         for one in self._filters:

@@ -70,10 +70,7 @@ def is_written(text: str) -> bool:
 
 
 def cell_evidence(answers: list[list[str]]) -> Evidence:
-    """How clearly these answers, each one person's texts, are steps.
-
-    Only English verbs give clear evidence.
-    """
+    """How clearly each person's texts are steps. Only English verbs give clear evidence."""
     texts = [text for answer in answers for text in answer]
     repeats = sum(len(answer) - len(set(answer)) for answer in answers)
     if not most(map(is_written, texts)):

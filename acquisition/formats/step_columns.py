@@ -95,10 +95,7 @@ def _own_number(column: Column) -> StepNumber | None:
 
 
 def _was_moved(columns: list[Column]) -> bool:
-    """Whether the survey's author has reordered these fields.
-
-    A field's code stays when the field is moved. Mechanical Turk only sorts 10 before 2.
-    """
+    """Whether the fields' codes show a reordering. Mechanical Turk only sorts 10 before 2."""
     fields = [FIELD_CODE.fullmatch(x.title) for x in columns if not step_number(x.question)]
     codes = [field[2] for field in fields if field]
     return codes not in (sorted(codes), sorted(codes, key=int))

@@ -109,10 +109,7 @@ class StepsReader:
         return list(map(_finished, drafts))
 
     def _whole_drafts(self) -> Iterator[SequenceDraft]:
-        """The sequences to keep.
-
-        With a step in each row, one row that is left out takes its whole sequence along.
-        """
+        """The sequences to keep. A step's row that is left out takes its whole sequence along."""
         for scenario, drafts in self._drafts.items():
             for key, draft in drafts.items():
                 if not self._is_step_a_row or self._left_out.isdisjoint(
@@ -247,11 +244,7 @@ class StepsReader:
         return drafts[key]
 
     def _scenario(self, cell: str, place: Place) -> str:
-        """The row's scenario.
-
-        Below another scenario's name an empty cell is refused, as it may mean that one or the
-        default.
-        """
+        """The row's scenario. Below another scenario's name, an empty cell is ambiguous."""
         self._latest_scenario, default = cell or self._latest_scenario, self._default_scenario or ""
         if not cell and self._key_of(self._latest_scenario) == self._key_of(default):
             cell = default

@@ -42,10 +42,7 @@ class RowFilter(NamedTuple):
 
 
 def row_filters(columns: Columns) -> list[RowFilter]:
-    """The columns that mark unfinished rows, previews and spam.
-
-    A column that the user gave a role filters nothing.
-    """
+    """The columns with no role that mark unfinished rows, previews and spam."""
     free = columns.free()
     found = [RowFilter(x, y) for x in free for name, y in REASONS.items() if x.is_called(name)]
     if any(x.is_called("response_?id") for x in columns):

@@ -117,10 +117,7 @@ def _lines(source: Source) -> Iterator[tuple[int, str]]:
 
 
 def _blocks(source: Source) -> Iterator[Block]:
-    """The lines of each sequence.
-
-    A sequence ends at an empty line, unless its numbers go on, and where they start again.
-    """
+    """Split at empty lines, unless the numbers go on, and where the numbers start again."""
     block: Block = []
     latest, after_gap = None, False
     for line_number, line in _lines(source):
@@ -170,10 +167,7 @@ def _is_unmarked(line: str) -> bool:
 
 
 def _steps(block: Block) -> list[str]:
-    """The steps of one block.
-
-    A step may hold a ";", so a lone line is a list only with numbers, arrows or several.
-    """
+    """A block's steps. A step may hold a ";", so a lone line needs several, numbers or arrows."""
     text = "\n".join(line for _, line in block)
     if len(block) == 1 and list_number(text) != 1 and not (ARROW.search(text) or _is_chain(text)):
         return [step for step in [without_list_mark(text)] if step and not is_no_step(step)]

@@ -57,10 +57,7 @@ class ProlificClient:
     def create_draft(
         self, terms: StudyTerms, name: str, description: str, internal_name: str, project: str
     ) -> StudyRecord:
-        """Create an unpublished study.
-
-        The description is HTML. Without a project, Prolific takes the account's first.
-        """
+        """Create a draft with an HTML description, in `project` or else the account's first."""
         body = {"name": name, "description": description, "internal_name": internal_name}
         body |= _fields(terms) | ({"project": project} if project else {})
         return _read(StudyRecord, self._caller.once("POST", "studies/", json=body))

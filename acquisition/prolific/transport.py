@@ -38,10 +38,7 @@ class ResultUnknown(ProlificFailure):
 
 
 class Caller:
-    """Sends calls with the token.
-
-    It follows no redirect or link, so that reaches one address only.
-    """
+    """Sends calls, and follows no redirect or link, so that the token reaches one address only."""
 
     def __init__(self, address: str, token: SecretStr) -> None:
         if not re.fullmatch(r"[!-~]+", token.get_secret_value()):

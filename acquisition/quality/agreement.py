@@ -8,10 +8,7 @@ from collections.abc import Iterable
 
 
 def krippendorff_alpha(tallies: Iterable[Counter[str]]) -> float | None:
-    """The agreement, from each item's count of labels.
-
-    It is None if no two labels can be compared, or all are the same.
-    """
+    """Alpha from each item's count of labels, or None if none can be compared or all are one."""
     totals: Counter[str] = Counter()
     observed = 0.0
     for tally in tallies:

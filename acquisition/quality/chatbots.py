@@ -107,10 +107,7 @@ def flag_chatbot(lines: Sequence[str], *, is_story: bool) -> list[Flag]:
 
 
 def is_polished_list(steps: Sequence[str]) -> bool:
-    """Whether the steps are as even as a chatbot's.
-
-    People who punctuate every step still drop articles, or vary more in length.
-    """
+    """Whether the steps are even and full, where people would drop articles or vary in length."""
     if not all(step[0].isupper() and step.endswith(".") for step in steps):
         return False
     lengths = [len(step.split()) for step in steps]

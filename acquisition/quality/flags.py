@@ -16,8 +16,6 @@ MIN_SKILL = 0.3
 
 
 class Flag(NamedTuple):
-    """A reason to look at an answer."""
-
     kind: str
     reason: str
     """This never quotes anyone, so that erasure has nothing to find here."""
@@ -33,8 +31,6 @@ Judge = Callable[[Sequence[str]], Flag | None]
 
 
 class Writing(NamedTuple):
-    """A sequence or a story, as the flags see it."""
-
     name: str
     parts: tuple[str, ...]
     """The steps of a sequence, or the sentences of a story."""
@@ -62,10 +58,7 @@ def flag_keys(length: int, presses: int | None) -> list[Flag]:
 def flag_choosing(
     seconds: Sequence[float], usual_seconds: float, known: Sequence[bool], skill: float | None
 ) -> list[Flag]:
-    """The flags for all of one person's choices.
-
-    `known` says which known-answer items they got right.
-    """
+    """Flag one person's choices. `known` says which known-answer items they got right."""
     flags = []
     if (own := median(seconds)) < max(FASTEST_CHOICE_SECONDS, usual_seconds * SHARE_OF_USUAL_TIME):
         reason = f"This person takes {own:.1f} s a choice. The median is {usual_seconds:.1f} s."

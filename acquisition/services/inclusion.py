@@ -21,10 +21,7 @@ BATCH_SIZE = 500
 
 @transaction.atomic
 def set_included(rows: QuerySet[Any], included: bool) -> int:
-    """Include or exclude sequences or stories, and return how many changed.
-
-    An answer to a campaign frees or takes its place too. What was erased stays out.
-    """
+    """Include or exclude sequences or stories, with their places. What was erased stays out."""
     changing = rows.exclude(included=included)
     answered = review_answers(
         Assignment.objects.filter(pk__in=changing.values("assignment")), included

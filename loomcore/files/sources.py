@@ -28,8 +28,6 @@ BROKEN_ARCHIVE = (
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """A file's name and bytes."""
-
     name: str
     data: bytes
     encoding: str | None = None

@@ -140,10 +140,7 @@ def header_candidates(file: str, rows: Rows, preview: Iterable[Row]) -> list[Hea
 
 
 def likeliest_header(candidates: list[Header], known: set[str]) -> Header:
-    """The candidate that is most likely the header.
-
-    Below a row that is as wide, one known name is an answer such as "order", and no title.
-    """
+    """The best header. Below a row as wide, one known name is an answer such as "order"."""
     widest, headers = 1.0, []
     for one in candidates:
         if _known_titles(known, one) != 1 or not 1 < one.width <= widest:

@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from acquisition.contributors.entries import pasted_steps
 from acquisition.models import Assignment, Step
 from acquisition.quality.flags import flag_keys
+from benchmarks.campaign_chatbots import pasted_steps
 from tests.campaigns.crowd import STEPS, Person, campaign_of, choice_campaign
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]

@@ -1,7 +1,5 @@
 """The Prolific tab: the study, its submissions, and the confirmation of whatever spends."""
 
-from collections.abc import Callable
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
@@ -9,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from acquisition.admin.campaigns.tabs import MAY_PAY, campaign_with, render_tab
-from acquisition.models import Campaign, ProlificStudy, SpendingState
+from acquisition.models import Campaign, ProlificStudy, SpendingKind, SpendingState
 from acquisition.prolific.rules import REJECTION_CATEGORIES, SHORTEST_REJECTION
 from acquisition.services.studies import bonuses, drafts, recruitment, reviews, terms
 from acquisition.services.studies.access import find_study, has_token, study_of
@@ -48,11 +46,9 @@ def notices(request: HttpRequest, campaign_id: int) -> HttpResponse:
 @admin_page(MAY_PAY)
 @require_POST
 def act(request: HttpRequest, campaign_id: int, action: str) -> HttpResponse:
-    if action not in ACTIONS:
-        raise Http404
     campaign = campaign_with(campaign_id)
     with refusals_as_messages(request):
-        messages.success(request, ACTIONS[action](campaign, request.POST))
+        messages.success(request, _carry_out(action, campaign, request.POST))
         return redirect("campaign-prolific", campaign_id)
     # Shown at once, so that the form keeps what was typed.
     return _render(request, campaign_with(campaign_id))
@@ -62,11 +58,9 @@ def act(request: HttpRequest, campaign_id: int, action: str) -> HttpResponse:
 @require_POST
 def confirm(request: HttpRequest, campaign_id: int, kind: str) -> HttpResponse:
     """Show what an action will cost. Spend it if the form carries the seal of that very quote."""
-    if kind not in QUOTES:
-        raise Http404
     campaign = campaign_with(campaign_id)
     with refusals_as_messages(request):
-        quote, seal = QUOTES[kind](campaign, request.POST), request.POST.get("seal")
+        quote, seal = _quote(kind, campaign, request.POST), request.POST.get("seal")
         if seal != quote.seal:
             asked = [(x, request.POST[x]) for x in ("places", "submission") if x in request.POST]
             context = {"quote": quote, "asked": asked, "has_changed": bool(seal)}
@@ -144,50 +138,46 @@ def _places(form: QueryDict) -> int | None:
     return whole_number(given, "Places") if (given := form.get("places", "").strip()) else None
 
 
-def _create(campaign: Campaign, form: QueryDict) -> str:
-    drafts.create_draft(
-        campaign,
-        title=form.get("title", ""),
-        places=_places(form),
-        project=form.get("project", ""),
-        signed_link="signed_link" in form,
-    )
-    return "The draft is on Prolific. Nobody sees it until you publish it."
+def _carry_out(action: str, campaign: Campaign, form: QueryDict) -> str:
+    match action:
+        case "create":
+            drafts.create_draft(
+                campaign,
+                title=form.get("title", ""),
+                places=_places(form),
+                project=form.get("project", ""),
+                signed_link="signed_link" in form,
+            )
+            return "The draft is on Prolific. Nobody sees it until you publish it."
+        case "update":
+            drafts.update_draft(campaign, _places(form))
+            return "The draft now has the campaign's link, codes, time and reward."
+        case "follow":
+            drafts.follow(campaign, form.get("study", ""))
+            return "The campaign follows the study, and has taken its reward, time and codes."
+        case "unfollow":
+            drafts.unfollow(campaign)
+            return "The study is no longer followed. Nothing was changed on Prolific."
+        case "check":
+            check(study_of(campaign))
+            return "The campaign is in step with Prolific."
+        case "pause":
+            return recruitment.pause_study(campaign)
+        case "resume":
+            return recruitment.resume_study(campaign)
+        case "stop":
+            return recruitment.stop_study(campaign)
+    raise Http404
 
 
-def _update(campaign: Campaign, form: QueryDict) -> str:
-    drafts.update_draft(campaign, _places(form))
-    return "The draft now has the campaign's link, codes, time and reward."
-
-
-def _follow(campaign: Campaign, form: QueryDict) -> str:
-    drafts.follow(campaign, form.get("study", ""))
-    return "The campaign follows the study, and has taken its reward, time and codes."
-
-
-def _unfollow(campaign: Campaign, form: QueryDict) -> str:
-    drafts.unfollow(campaign)
-    return "The study is no longer followed. Nothing was changed on Prolific."
-
-
-def _check(campaign: Campaign, form: QueryDict) -> str:
-    check(study_of(campaign))
-    return "The campaign is in step with Prolific."
-
-
-ACTIONS: dict[str, Callable[[Campaign, QueryDict], str]] = {
-    "create": _create,
-    "update": _update,
-    "follow": _follow,
-    "unfollow": _unfollow,
-    "check": _check,
-    "pause": lambda campaign, _: recruitment.pause_study(campaign),
-    "resume": lambda campaign, _: recruitment.resume_study(campaign),
-    "stop": lambda campaign, _: recruitment.stop_study(campaign),
-}
-QUOTES: dict[str, Callable[[Campaign, QueryDict], Quote]] = {
-    "publishing": lambda campaign, _: recruitment.quote_publishing(campaign),
-    "places": lambda campaign, form: recruitment.quote_places(campaign, _places(form)),
-    "approval": lambda campaign, form: reviews.quote_approval(campaign, form.getlist("submission")),
-    "bonuses": lambda campaign, _: bonuses.quote_bonuses(campaign),
-}
+def _quote(kind: str, campaign: Campaign, form: QueryDict) -> Quote:
+    match kind:
+        case SpendingKind.PUBLISHING:
+            return recruitment.quote_publishing(campaign)
+        case SpendingKind.PLACES:
+            return recruitment.quote_places(campaign, _places(form))
+        case SpendingKind.APPROVAL:
+            return reviews.quote_approval(campaign, form.getlist("submission"))
+        case SpendingKind.BONUSES:
+            return bonuses.quote_bonuses(campaign)
+    raise Http404

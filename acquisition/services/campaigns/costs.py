@@ -52,8 +52,6 @@ def hourly_pay(reward: Decimal, seconds: float) -> Decimal:
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """What a campaign will cost once its quota is filled."""
-
     answers: int
     people: int
     rewards: Decimal

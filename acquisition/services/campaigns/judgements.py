@@ -8,7 +8,6 @@ from typing import NamedTuple
 from acquisition.campaigns.choice_task import ChoiceTask, Judgement, Outcome, Prompt
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Campaign, Item
-from acquisition.quality.agreement import krippendorff_alpha
 from acquisition.services.campaigns.wordings import present_wording
 
 MIN_CONFIDENCE = 0.8
@@ -39,6 +38,7 @@ class JudgedItem(NamedTuple):
 
 def judge(campaign: Campaign) -> Judgements:
     """Aggregate the campaign's included answers. An owner's answer stands above any votes."""
+    from acquisition.quality.agreement import krippendorff_alpha
     from acquisition.quality.mace import Vote, mace
 
     answers = campaign.assignments.filter(included=True).exclude(label="").order_by("id")

@@ -37,10 +37,7 @@ def has_room(campaign: Campaign) -> bool:
 
 
 def fills_one_by_one(campaign: Campaign) -> bool:
-    """Whether the fullest items go first, as a judgement is of little use alone.
-
-    Otherwise the scenarios fill evenly.
-    """
+    """Whether items fill one by one and not evenly, as a judgement is of little use alone."""
     return isinstance(task_named(campaign.task), ChoiceTask)
 
 

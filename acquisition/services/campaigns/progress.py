@@ -75,10 +75,7 @@ def progress(campaign: Campaign) -> CampaignProgress:
 
 
 def progress_of(campaigns: Sequence[Campaign]) -> list[CampaignProgress]:
-    """Each campaign's progress, in a fixed number of queries.
-
-    Tests and erased people don't count.
-    """
+    """Each campaign's progress, without tests and erased people, in a fixed number of queries."""
     visits = PEOPLE.filter(campaign__in=campaigns)
     times, unfinished = defaultdict(list), defaultdict(list)
     ended = visits.exclude(state=VisitState.WORKING)

@@ -58,10 +58,7 @@ def create_campaign(name: str, task: str, scenarios: Iterable[str], **settings: 
 def save_campaign(
     campaign: Campaign, scenarios: Iterable[str] | None = None, **settings: Any
 ) -> Campaign:
-    """Check and store the settings.
-
-    People who have already started keep the wording, limits and reward that they saw.
-    """
+    """Store the settings. Those who have started keep the wording, limits and reward they saw."""
     if campaign.pk:
         lock_campaign(campaign.pk)
         campaign.refresh_from_db()

@@ -22,10 +22,7 @@ SECONDS_BETWEEN_LOOKS = 2
 
 
 def request_finishing(erased_at: int) -> None:
-    """Ask for a job that tries again, and less often the older the erasure is.
-
-    `erased_at` is in nanoseconds.
-    """
+    """Ask for another try, less often as `erased_at`, which is in nanoseconds, grows older."""
     age = timedelta(microseconds=(time.time_ns() - erased_at) / 1_000)
     pause = min(max(age / 3, SHORTEST_PAUSE), LONGEST_PAUSE)
     submit(FINISH, erased_at, "Remove erased text from the project's files", delay=pause)

@@ -41,8 +41,6 @@ SECONDS_BETWEEN_TRIES = 1
 
 @dataclass(slots=True)
 class Erasure:
-    """What an erasure took, and what it has yet to reach."""
-
     counts: Counter[str] = field(default_factory=Counter)
     id_kept_for_pay: bool = False
     notes: list[str] = field(default_factory=list)

@@ -223,10 +223,7 @@ class ScenarioImport:
         return {StepKey(key, at): StoredStep._make(step) for key, at, *step in columns}
 
     def _labelled_ids(self, steps: dict[StepKey, StoredStep]) -> dict[str, str]:
-        """The project's id of each labelled sequence.
-
-        A gold set that comes alone may go by a release's numbers, or by a later file's ids.
-        """
+        """Resolve a gold set's ids, which may be a release's numbers or a later file's ids."""
         ids = {name: self._stored_id(name) for name, _ in self._content.labels}
         given = self._content.sequences_by_id
         if not (quoted := {k: x for k, x in self._content.quoted.items() if k[0] not in given}):

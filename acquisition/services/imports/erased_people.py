@@ -42,10 +42,7 @@ class ErasedPeople:
         self._places = [(campaigns[pk], platform) for pk, platform in places]
 
     def sequences_among(self, scenario: Scenario, admissions: list[Admission]) -> set[str]:
-        """The ids of the file's sequences that were erased before, or whose writers were.
-
-        Those that are still stored as blanks are not among them.
-        """
+        """The ids of the sequences that, or whose writers, were erased, except stored blanks."""
         if not (self._digests or self._visitors or self._by_steps):
             return set()
         file_ids = (name for one in admissions for name in long_ids(one.record))

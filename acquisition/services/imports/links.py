@@ -52,19 +52,13 @@ def import_links(
 
 
 def _is_own_release(scenario: Scenario, given: list[LinkRecord], numbers: dict[str, str]) -> bool:
-    """Whether the links are the project's own, under a release's numbers.
-
-    Without its steps, a release's numbers would be taken for the project's ids.
-    """
+    """Whether these are the project's own links, under a release's numbers instead of its ids."""
     stored = link_records(given[0].scenario, Link.objects.filter(other_sequence__scenario=scenario))
     return {renamed_link(link, numbers.__getitem__) for link in stored}.issuperset(given)
 
 
 def _contributor_ids(names: set[str]) -> dict[str, int]:
-    """The contributor of each name, who is added if new.
-
-    Our own exports call people by their pseudonyms. Any other name is kept as a digest.
-    """
+    """Find people by our own pseudonyms, or else by a digest of their name, adding new ones."""
     known = Contributor.objects.in_bulk(names, field_name="pseudonym")
     ids = {name: contributor.pk for name, contributor in known.items()}
     hidden = {name: hidden_contributor_id(name) for name in sorted(names - known.keys())}

@@ -66,10 +66,7 @@ class Earnings:
 
 
 def earnings(campaign: Campaign, seconds: float | None) -> Earnings:
-    """The campaign's earnings, where `seconds` is the median time.
-
-    A bonus counts only in the currency of the person's reward.
-    """
+    """The earnings at the median time of `seconds`. Bonuses count only in the reward's currency."""
     if seconds is None:
         return Earnings([], 0)
     finished = payments_of(campaign).exclude(visit__state=VisitState.WORKING)

@@ -57,10 +57,7 @@ def check(study: ProlificStudy) -> StudySnapshot:
 
 
 def check_before_filing(campaign: Campaign) -> list[str]:
-    """Learn of returns and payments before a pay file is made.
-
-    Files work without Prolific, so a failure only gives a warning.
-    """
+    """Learn of returns and payments first. Files work without Prolific, so a failure only warns."""
     try:
         if study := find_study(campaign):
             check(study)
@@ -106,10 +103,7 @@ def lacks_poll(study: ProlificStudy) -> bool:
 
 
 def poll(job: Job, report: Progress) -> Store:
-    """Run one scheduled check.
-
-    Only the latest of a study's jobs stays in the list. A failure is shown with the study.
-    """
+    """Run a scheduled check, and drop its finished forerunners. The study shows any failure."""
     _jobs(job.subject).exclude(state__in=Job.ACTIVE).delete()
     if not (study := ProlificStudy.objects.filter(pk=int(job.subject)).first()):
         return lambda: "The study is no longer followed."

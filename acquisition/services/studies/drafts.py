@@ -39,10 +39,7 @@ def create_draft(
     project: str = "",
     signed_link: bool = False,
 ) -> ProlificStudy:
-    """Create the study on Prolific.
-
-    A draft costs nothing. Participants see the title, and the campaign's instructions.
-    """
+    """Create a free draft, whose participants see the title and the campaign's instructions."""
     if study := find_study(campaign):
         raise Refusal(f"{campaign} already has the study {study.prolific_id} on Prolific.")
     terms, wording = terms_of(campaign, places, signed_link), present_wording(campaign)

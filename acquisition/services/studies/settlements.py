@@ -32,10 +32,7 @@ def settle_from_record(study: ProlificStudy, listed: Listed, read_at: datetime) 
 
 @transaction.atomic
 def settle(spending: Spending, *, done: bool, by: str = "") -> bool:
-    """Record an attempt's result, and say whether it was still unsettled.
-
-    What wasn't paid is due again.
-    """
+    """Record the result, or return False if it is settled. What wasn't paid is due again."""
     campaign = spending.study.campaign
     lock_campaign(campaign.pk)
     unsettled = Spending.objects.filter(pk=spending.pk, state__in=Spending.UNSETTLED)

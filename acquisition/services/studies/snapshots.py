@@ -34,7 +34,7 @@ class StudySnapshot:
     study: StudyRecord
     cost: StudyCost
     submissions: dict[str, SubmissionRecord]
-    """The study's submissions, by their keys."""
+    """The submissions, by their keys."""
 
 
 def read_snapshot(study: ProlificStudy, client: ProlificClient) -> StudySnapshot:

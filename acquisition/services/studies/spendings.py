@@ -81,10 +81,7 @@ def name_people(ids: Sequence[str]) -> str:
 
 
 def next_turn(study: ProlificStudy, kind: SpendingKind) -> int:
-    """The number of attempts of this kind so far.
-
-    This refuses while the last attempt's result could be confused with a new one's.
-    """
+    """Count the attempts of this kind, or refuse while one's result could pass for a new one's."""
     earlier = list(study.spendings.filter(kind=kind))
     for spending in earlier:
         if not spending.is_settled and kind != SpendingKind.APPROVAL:

@@ -44,10 +44,7 @@ def mistake_in(task: Task, assignment: Assignment, entered: Entered) -> str:
 
 
 def can_change(assignment: Assignment) -> bool:
-    """Whether the task takes an answer.
-
-    A choice can be changed until the visit ends, but what someone wrote is final once sent.
-    """
+    """Whether the task takes an answer. Choices can change until the visit ends, but no writing."""
     is_choice = task_named(assignment.campaign.task).can_change
     is_working = assignment.visit.state == VisitState.WORKING and not assignment.visit.erased
     return is_working and (not assignment.answered_at or (is_choice and assignment.included))

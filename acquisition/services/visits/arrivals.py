@@ -61,10 +61,7 @@ class Arrival(NamedTuple):
 
 
 def read_arrival(campaign: Campaign, query: Mapping[str, object], browser_id: str) -> Arrival:
-    """Read the link's ids, or raise `BadLink`.
-
-    A plain link also recognises each platform's ids. Without any, a browser is a person.
-    """
+    """Read the link's ids. A plain link takes any platform's, or else a browser is a person."""
     for platform in PLATFORMS.values():
         ids = [str(query.get(name, "")).strip() for name in platform.parameters]
         if campaign.platform in (PLAIN, platform.name) and ids and ids[0]:
