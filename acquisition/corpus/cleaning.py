@@ -1,6 +1,10 @@
 """The checks and limits that every name, position and step passes on its way in."""
 
 import re
+import unicodedata
+from collections.abc import Container, Iterable, Iterator
+from functools import cache
+from itertools import count
 
 from loomcore.messages.refusal import Place
 
@@ -54,3 +58,33 @@ def parse_position(text: str, place: Place) -> int:
             f'The position "{text[:40]}" is not a whole number. Number the steps 1, 2, 3.'
         )
     return int(match[1])
+
+
+MAX_SLUG_BYTES = 120
+
+
+def name_key(name: str) -> str:
+    """A key that is equal for names that differ only in case, spacing or style of apostrophe."""
+    plain = unicodedata.normalize("NFKC", name).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return " ".join(plain.casefold().split())
+
+
+def free_slug(name: str, taken: Container[str] = ()) -> str:
+    return next(slug for slug in _numbered(_slug(name)) if slug not in taken)
+
+
+def free_slugs(names: Iterable[str], taken: Iterable[str]) -> Iterator[str]:
+    """A slug of its own for each name, in linear time however many names are alike."""
+    used, candidates = set(taken), cache(_numbered)
+    for name in names:
+        used.add(slug := next(one for one in candidates(_slug(name)) if one not in used))
+        yield slug
+
+
+def _slug(name: str) -> str:
+    words = re.sub(r"\W+", "-", unicodedata.normalize("NFC", name).lower())
+    return words.encode()[:MAX_SLUG_BYTES].decode(errors="ignore").strip("-") or "scenario"
+
+
+def _numbered(slug: str) -> Iterator[str]:
+    return (slug if number == 1 else f"{slug}-{number}" for number in count(1))

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from acquisition.corpus.cleaning import MAX_STEPS_IN_SEQUENCE
+from acquisition.corpus.cleaning import MAX_STEPS_IN_SEQUENCE, name_key
 from acquisition.corpus.identity import Register
 from acquisition.corpus.lists import is_json
-from acquisition.corpus.names import name_key
 from acquisition.corpus.records import LabelRecord, LinkRecord, SequenceRecord, StepKey, StepRecord
 from loomcore.messages.refusal import Place
 

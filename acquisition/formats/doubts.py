@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.lists import is_no_step
-from acquisition.corpus.names import name_key
 from acquisition.formats.columns import Column, ColumnRole, Columns, shortened
 from acquisition.formats.consent import AsksConsent, gives_consent
 from acquisition.formats.step_cells import is_activity, is_written, most, overlap, things_in

@@ -7,19 +7,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from acquisition.corpus.cleaning import check_step_count
+from acquisition.corpus.cleaning import check_step_count, name_key
 from acquisition.corpus.contents import Corpus, FileContent, gather
 from acquisition.corpus.lists import JSON_START, split_list
-from acquisition.corpus.names import name_key
 from acquisition.formats import descript_links, links_table, survey_platforms
 from acquisition.formats.column_roles import COLUMN_NUMBERS, NAMES, STEP_ROLES, Roles, is_meant
 from acquisition.formats.columns import Column, ColumnRole, read_columns
 from acquisition.formats.consent import gives_consent, is_consent_question
 from acquisition.formats.descript import read_descript
 from acquisition.formats.report import FileReport
-from acquisition.formats.row_sieve import RowSieve
 from acquisition.formats.step_titles import words_of
 from acquisition.formats.steps_table import StepsReader
+from acquisition.formats.survey_platforms import RowSieve
 from acquisition.formats.typed_text import has_columns, read_typed_text
 from loomcore.files import workbooks
 from loomcore.files.objects import objects_as_table, read_json_values

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from acquisition.corpus.records import SequenceRecord
 from acquisition.formats.columns import ROLE_TITLES, Column, ColumnRole, shortened, span_of
-from acquisition.formats.row_sieve import RowSieve
+from acquisition.formats.survey_platforms import RowSieve
 from loomcore.messages.wording import counted
 
 FILES_SHOWN = 5

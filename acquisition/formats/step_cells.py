@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from acquisition.corpus.contacts import names_a_person
+from acquisition.corpus.ids import names_a_person
 from acquisition.formats.step_titles import Evidence, words_of
 
 # Everyday verbs, without those that are more often things, such as "water", "milk" and "oil".

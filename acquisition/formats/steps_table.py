@@ -9,7 +9,13 @@ from functools import cache
 from itertools import chain
 from typing import TextIO
 
-from acquisition.corpus.cleaning import check_step_count, clean_name, clean_step, parse_position
+from acquisition.corpus.cleaning import (
+    check_step_count,
+    clean_name,
+    clean_step,
+    name_key,
+    parse_position,
+)
 from acquisition.corpus.contents import SequenceDraft
 from acquisition.corpus.identity import hidden_source_id
 from acquisition.corpus.lists import (
@@ -20,13 +26,12 @@ from acquisition.corpus.lists import (
     without_list_mark,
     without_numbering,
 )
-from acquisition.corpus.names import name_key
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from acquisition.formats.column_roles import in_order_of_preference
 from acquisition.formats.columns import Column, ColumnRole
 from acquisition.formats.list_cells import listed_steps
-from acquisition.formats.row_sieve import RowSieve
 from acquisition.formats.step_columns import in_step_order
+from acquisition.formats.survey_platforms import RowSieve
 from loomcore.files.tables import Table, write_table
 from loomcore.messages.refusal import Place
 

@@ -10,6 +10,7 @@ from acquisition.corpus.cleaning import (
     MAX_STEPS_IN_SEQUENCE,
     clean_name,
     clean_step,
+    name_key,
 )
 from acquisition.corpus.contents import FileContent, SequenceDraft
 from acquisition.corpus.lists import (
@@ -20,7 +21,6 @@ from acquisition.corpus.lists import (
     split_list,
     without_list_mark,
 )
-from acquisition.corpus.names import name_key
 from acquisition.corpus.records import StepRecord
 from acquisition.formats.step_cells import is_activity
 from acquisition.formats.step_titles import names_scenario, words_of

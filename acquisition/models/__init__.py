@@ -1,11 +1,17 @@
 """The tables of scenarios, sequences, stories, campaigns, pay and studies."""
 
-from acquisition.models.assignments import Assignment, PlaceState
 from acquisition.models.campaigns import Campaign, CampaignState, Item, Wording
 from acquisition.models.contributors import Contributor
 from acquisition.models.payments import Payment, PaymentState, Payout
-from acquisition.models.sequences import Link, Scenario, Sequence, SequenceOrigin, Step
-from acquisition.models.stories import Story, StoryOrigin
+from acquisition.models.sequences import (
+    Link,
+    Scenario,
+    Sequence,
+    SequenceOrigin,
+    Step,
+    Story,
+    StoryOrigin,
+)
 from acquisition.models.studies import (
     ProlificStudy,
     ProlificSubmission,
@@ -13,7 +19,7 @@ from acquisition.models.studies import (
     SpendingKind,
     SpendingState,
 )
-from acquisition.models.visits import Visit, VisitState
+from acquisition.models.visits import Assignment, PlaceState, Visit, VisitState
 
 __all__ = [
     "Assignment",

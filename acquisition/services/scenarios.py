@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from acquisition.corpus.cleaning import clean_name
-from acquisition.corpus.names import free_slug, free_slugs, name_key
+from acquisition.corpus.cleaning import clean_name, free_slug, free_slugs, name_key
 from acquisition.models import Assignment, Campaign, Scenario
 from acquisition.signals import scenario_renamed
 from loomcore.messages.refusal import Place, Refusal, unknown

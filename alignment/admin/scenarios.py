@@ -12,8 +12,7 @@ from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
 
-from acquisition.corpus.cleaning import one_line
-from acquisition.corpus.names import name_key
+from acquisition.corpus.cleaning import name_key, one_line
 from acquisition.models import Campaign, Link, Scenario, Step
 from acquisition.services.scenarios import (
     campaigns_with_work_in,

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.contents import Corpus, ScenarioCorpus
-from acquisition.corpus.names import name_key
 from acquisition.corpus.records import is_model_written
 from acquisition.formats.reading import ReadOptions, read_corpus
 from alignment.induction.grouping import usable_links

@@ -8,7 +8,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from acquisition.corpus.names import free_slug
+from acquisition.corpus.cleaning import free_slug
 from loomcore.admin.pages import admin_page, render_page
 from loomcore.messages.wording import counted
 from prediction.generator.draft_files import FORMATS, file_name

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.identity import text_digest
-from acquisition.corpus.names import name_key
 from acquisition.models import Scenario, Sequence, SequenceOrigin, Step
 from loomcore.files.sources import Source
 from loomcore.jobs.kinds import Store

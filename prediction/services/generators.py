@@ -9,8 +9,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.identity import text_digest
-from acquisition.corpus.names import name_key
 from acquisition.models import Contributor, Scenario, Sequence, SequenceOrigin, Story
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit

@@ -53,7 +53,7 @@ def review(
     scenario: ScenarioName = None,
 ) -> None:
     """Induce a script, and answer the queue's questions about it from the gold labels."""
-    from acquisition.corpus.names import free_slug
+    from acquisition.corpus.cleaning import free_slug
     from acquisition.formats.reading import ReadOptions
     from alignment.formats.script_files import write_script_files
     from alignment.induction.batch import read_inputs

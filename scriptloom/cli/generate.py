@@ -64,7 +64,7 @@ def generate(
     check_amounts(count, samples)
     if system not in SYSTEMS:
         raise unknown("system", system, SYSTEMS)
-    from acquisition.corpus.names import free_slug
+    from acquisition.corpus.cleaning import free_slug
     from loomcore.files.writing import write_file
     from prediction.formats.step_lists import scenario_name
     from prediction.generator.draft_files import file_name, steps_table, write_draft
@@ -106,7 +106,7 @@ def probe(
 
 
 def _examples(files: list[Path], leave_out: list[str]) -> "Examples":
-    from acquisition.corpus.names import name_key
+    from acquisition.corpus.cleaning import name_key
     from acquisition.formats.reading import read_corpus
     from prediction.formats.step_lists import by_scenario
 

@@ -24,7 +24,7 @@ def schemas(
     size: Annotated[int, Option(min=2, max=20, help="The most verbs in a schema.")] = 6,
 ) -> None:
     """Learn narrative schemas from stories and draw them, with no project."""
-    from acquisition.corpus.names import free_slug
+    from acquisition.corpus.cleaning import free_slug
     from loomcore.files.writing import write_file
     from loomcore.messages.progress import part_of
     from prediction.schemas.induction import induce_schemas

@@ -38,7 +38,7 @@ def induce(
     ] = False,
 ) -> None:
     """Induce each scenario's script from files, with no project."""
-    from acquisition.corpus.names import free_slug
+    from acquisition.corpus.cleaning import free_slug
     from acquisition.formats.report import describe_files
     from alignment.formats.script_files import write_script_files
     from alignment.induction.batch import induce_each, read_inputs

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from acquisition.formats.descript import PILOT_SOURCE, split_id
-from acquisition.formats.descript_writer import (
+from acquisition.formats.descript import (
+    PILOT_SOURCE,
     PlacedLink,
     SetItem,
+    split_id,
     write_later_links,
     write_paraphrase_sets,
     write_pilot_links,

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from acquisition.corpus.cleaning import clean_step
+from acquisition.corpus.cleaning import clean_step, name_key
 from acquisition.corpus.contents import SequenceDraft
-from acquisition.corpus.names import name_key
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepRecord
 from acquisition.formats.reading import ReadOptions, read_corpus
 from alignment.induction.pipeline import induce_script

@@ -4,7 +4,7 @@ from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from acquisition.corpus.names import free_slug
+from acquisition.corpus.cleaning import free_slug
 from acquisition.models import Contributor, Scenario, Step, Story
 from loomcore.messages.wording import counted
 

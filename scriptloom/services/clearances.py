@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from acquisition.corpus.contacts import find_contacts
+from acquisition.corpus.ids import find_contacts
 from acquisition.models import Scenario, Sequence, Step, Story
 from acquisition.services.inclusion import set_included
 from loomcore.messages.refusal import unknown

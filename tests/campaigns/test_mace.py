@@ -8,7 +8,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from acquisition.quality.mace import PRIOR_GUESSED, PRIOR_HABIT, PRIOR_KNOWN, ROUNDS, Vote, mace
+from acquisition.quality.votes import PRIOR_GUESSED, PRIOR_HABIT, PRIOR_KNOWN, ROUNDS, Vote, mace
 
 VOTES = st.lists(
     st.builds(Vote, st.integers(0, 5), st.integers(0, 4), st.sampled_from("abc")),

@@ -4,9 +4,8 @@ from collections import Counter
 import pytest
 
 from acquisition.models import Assignment, Payment, Sequence
-from acquisition.quality.agreement import krippendorff_alpha
 from acquisition.quality.flags import flag_choosing, flag_typing
-from acquisition.quality.mace import Vote, mace
+from acquisition.quality.votes import Vote, krippendorff_alpha, mace
 from acquisition.services.sequences import load_sequences
 from alignment.services.versions import current_script
 from tests.campaigns.crowd import Person, campaign_of, choice_campaign

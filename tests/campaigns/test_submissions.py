@@ -16,8 +16,7 @@ from hypothesis import strategies as st
 
 from acquisition.models import Assignment, Item, Payment, Payout, Sequence, Visit
 from acquisition.services.campaigns.judgements import judge
-from acquisition.services.campaigns.progress import progress
-from acquisition.services.campaigns.provenance import provenance
+from acquisition.services.campaigns.progress import progress, provenance
 from acquisition.services.inclusion import review_answers, set_included
 from acquisition.services.payments import ledger
 from acquisition.services.visits import submissions

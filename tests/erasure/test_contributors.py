@@ -6,7 +6,7 @@ from django.db import connection
 from django.utils import timezone
 
 from acquisition.models import Contributor, Payment, Scenario, Sequence, Step, Story
-from acquisition.services.campaigns.provenance import provenance
+from acquisition.services.campaigns.progress import provenance
 from acquisition.services.inclusion import set_included
 from acquisition.services.payments import ledger
 from acquisition.signals import contributor_erased

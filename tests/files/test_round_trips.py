@@ -3,7 +3,7 @@ import io
 
 from hypothesis import given
 
-from acquisition.formats.descript_writer import write_sequences
+from acquisition.formats.descript import write_sequences
 from acquisition.formats.steps_table import write_steps
 from tests.support.data import parse
 from tests.support.strategies import sequence_lists

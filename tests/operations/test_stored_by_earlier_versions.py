@@ -150,7 +150,7 @@ def test_reviews_and_campaigns_go_on_under_the_new_ids(project):
         """
         import json
         from acquisition.services.erasure.traces import find_imported_work
-        from acquisition.services.campaigns.items import propose_items
+        from acquisition.services.campaigns.places import propose_items
         from alignment.formats.script_json import script_document
         from alignment.services.decisions import undo
 

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acquisition.corpus.contacts import find_contacts
+from acquisition.corpus.ids import find_contacts
 from acquisition.formats.reading import read_corpus
 from acquisition.models import Scenario
 from acquisition.services.erasure.people import erase

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from acquisition.corpus.names import name_key
+from acquisition.corpus.cleaning import name_key
 from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder
 from loomcore.messages.refusal import Refusal

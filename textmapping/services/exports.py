@@ -13,7 +13,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from acquisition.corpus.names import free_slug
+from acquisition.corpus.cleaning import free_slug
 from acquisition.models import Scenario
 from loomcore.files.tables import write_table
 from loomcore.files.writing import write_file, writing_text

@@ -7,11 +7,10 @@ from itertools import chain, count
 
 from django.db import IntegrityError
 
-from acquisition.corpus.cleaning import MAX_NAME_LENGTH
+from acquisition.corpus.cleaning import MAX_NAME_LENGTH, name_key
 from acquisition.corpus.identity import as_hidden, kept_of, text_digest
 from acquisition.corpus.ids import FreshIds
 from acquisition.corpus.import_notes import erased_note, replaced_ids_note
-from acquisition.corpus.names import name_key
 from acquisition.formats.reading import ReadOptions
 from acquisition.formats.report import ImportReport
 from acquisition.models import Scenario, Story, StoryOrigin

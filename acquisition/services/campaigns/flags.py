@@ -22,9 +22,13 @@ from acquisition.quality.flags import (
     flag_keys,
     flag_typing,
 )
-from acquisition.services.campaigns.items import Proposals, propose_items, stock_items
 from acquisition.services.campaigns.judgements import judge
-from acquisition.services.campaigns.places import lock_campaign
+from acquisition.services.campaigns.places import (
+    Proposals,
+    lock_campaign,
+    propose_items,
+    stock_items,
+)
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
 from loomcore.messages.progress import Progress

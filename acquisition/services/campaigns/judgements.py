@@ -38,8 +38,7 @@ class JudgedItem(NamedTuple):
 
 def judge(campaign: Campaign) -> Judgements:
     """Aggregate the campaign's included answers. An owner's answer stands above any votes."""
-    from acquisition.quality.agreement import krippendorff_alpha
-    from acquisition.quality.mace import Vote, mace
+    from acquisition.quality.votes import Vote, krippendorff_alpha, mace
 
     answers = campaign.assignments.filter(included=True).exclude(label="").order_by("id")
     votes = list(map(Vote._make, answers.values_list("item", "visit__contributor", "label")))

@@ -10,8 +10,18 @@ from typing import Any, NamedTuple
 from django.db.models import Count, F, Max, Q
 from django.utils import timezone
 
-from acquisition.models import Assignment, Campaign, Item, PlaceState, Scenario, Visit, VisitState
+from acquisition.models import (
+    Assignment,
+    Campaign,
+    Item,
+    PlaceState,
+    Scenario,
+    Visit,
+    VisitState,
+    Wording,
+)
 from acquisition.prolific.statuses import GONE
+from acquisition.services.campaigns.judgements import judge
 
 PEOPLE = Visit.objects.filter(erased=False).exclude(left_out=Visit.LeftOut.TEST)
 
@@ -164,3 +174,31 @@ def _scenarios(campaigns: Sequence[Campaign]) -> dict[int, list[ScenarioProgress
         places = items.get(key, campaign.items_each) * campaign.quota
         found[campaign.pk].append(ScenarioProgress(scenario, places, *counts.get(key, ())))
     return found
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    name: str
+    task: str
+    wordings: list[Wording]
+    """The wordings behind the included answers, oldest first.
+
+    `texts` has "instructions", "example" and "consent", and `terms` has "reward" and "minutes".
+    """
+    contributors: int
+    answers: int
+    median_seconds: float | None
+    alpha: float | None
+
+
+def provenance(campaign: Campaign) -> Provenance:
+    answers = campaign.assignments.filter(answered_at__isnull=False, included=True)
+    return Provenance(
+        campaign.name,
+        campaign.task,
+        list(campaign.wordings.filter(pk__in=answers.values("visit__wording")).order_by("id")),
+        contributors=answers.values("visit__contributor").distinct().count(),
+        answers=answers.count(),
+        median_seconds=progress(campaign).median_seconds,
+        alpha=judge(campaign).alpha,
+    )

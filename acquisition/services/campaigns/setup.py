@@ -16,9 +16,13 @@ from acquisition.corpus.cleaning import printable
 from acquisition.models import Campaign, CampaignState, ProlificStudy
 from acquisition.prolific.rules import LOOPBACK
 from acquisition.services.campaigns.costs import DERIVED, hourly_pay, item_count, money
-from acquisition.services.campaigns.items import propose_items, stock_items
 from acquisition.services.campaigns.judgements import follow_quota
-from acquisition.services.campaigns.places import fill_from_surplus, lock_campaign
+from acquisition.services.campaigns.places import (
+    fill_from_surplus,
+    lock_campaign,
+    propose_items,
+    stock_items,
+)
 from acquisition.services.campaigns.wordings import (
     LONG_TEXTS,
     checked_phrases,

@@ -17,9 +17,10 @@ from acquisition.services.studies.payments import (
     awaiting_bonuses,
     payments_in,
     read_bonuses,
+    settle,
+    settle_from_record,
     unexplained,
 )
-from acquisition.services.studies.settlements import settle, settle_from_record
 from acquisition.services.studies.snapshots import StudySnapshot
 from acquisition.services.studies.spendings import (
     Charge,

@@ -28,8 +28,7 @@ from acquisition.services.studies.access import (
     find_study,
     has_token,
 )
-from acquisition.services.studies.payments import follow_bonuses
-from acquisition.services.studies.settlements import settle_from_record
+from acquisition.services.studies.payments import follow_bonuses, settle_from_record
 from acquisition.services.studies.snapshots import StudySnapshot, read_snapshot, store_snapshot
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit

@@ -16,7 +16,7 @@ from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.payments.ledger import take_for_sending
 from acquisition.services.studies.access import connect
 from acquisition.services.studies.checks import catch_up, schedule_poll
-from acquisition.services.studies.settlements import settle
+from acquisition.services.studies.payments import settle
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 

@@ -12,8 +12,7 @@ from acquisition.prolific import statuses
 from acquisition.prolific.client import StudyTerms
 from acquisition.prolific.rules import LOOPBACK, CodeType
 from acquisition.services.campaigns.costs import money, people_needed
-from acquisition.services.campaigns.items import propose_items
-from acquisition.services.campaigns.places import OPEN_ITEMS
+from acquisition.services.campaigns.places import OPEN_ITEMS, propose_items
 from loomcore.messages.refusal import Refusal
 
 MOST_PLACES = 100_000

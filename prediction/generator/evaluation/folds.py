@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from acquisition.corpus.names import free_slug, name_key
+from acquisition.corpus.cleaning import free_slug, name_key
 from loomcore.files.objects import read_json
 from loomcore.files.sources import read_source
 from loomcore.messages.refusal import Place, unknown

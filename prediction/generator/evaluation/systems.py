@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from acquisition.corpus.names import name_key
+from acquisition.corpus.cleaning import name_key
 from alignment.induction.grouping import plain
 from loomcore.language.encoder import Encoder
 from loomcore.messages.progress import Progress, part_of

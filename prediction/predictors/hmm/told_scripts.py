@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
-from acquisition.corpus.names import name_key
+from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.records import SequenceRecord, StepKey, StepRecord
 from alignment.induction.grouping import plain
 from alignment.induction.methods import MIN_SEQUENCES

@@ -16,8 +16,7 @@ from acquisition.corpus.identity import steps_digest
 from acquisition.corpus.records import MODEL_WRITTEN
 from acquisition.formats.reading import read_corpus
 from acquisition.models import Campaign, Scenario, SequenceOrigin, StoryOrigin
-from acquisition.services.campaigns.progress import duration
-from acquisition.services.campaigns.provenance import provenance
+from acquisition.services.campaigns.progress import duration, provenance
 from alignment.models import ScriptVersion
 from alignment.services.history import load_history
 from alignment.services.versions import approved_version
