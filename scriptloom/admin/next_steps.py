@@ -34,7 +34,7 @@ from prediction.services.predictors import MAY_PREDICT, MAY_TRAIN, TRAIN
 from scriptloom.models import Release, ReleaseState
 from scriptloom.services.releases import BUILD_RELEASE, MAY_RELEASE
 from textmapping.models import Correction
-from textmapping.services import overview as story_overview
+from textmapping.services.overview import StoryProgress, progress_by_scenario
 from textmapping.services.permissions import MAY_CORRECT, MAY_MAP
 
 MAY_RUN_CAMPAIGNS = "acquisition.change_campaign"
@@ -67,7 +67,7 @@ def next_steps(aligned: list[Any]) -> Steps:
         yield _adding("A script needs sequences: people's steps for an everyday activity.")
     if aligned:
         using = list(_using([job for job in jobs if is_long(job.kind)]))
-        stories = story_overview.progress_by_scenario()
+        stories = progress_by_scenario()
         reviewing = [*_reviewing(aligned), *_mapping(stories)]
         if releasing := _releasing():
             yield from (*reviewing, releasing, *using)
@@ -169,7 +169,7 @@ def _reviewing(aligned: list[Any]) -> Steps:
         yield NextStep(scripts.MAY_EDIT, f'Nobody has reviewed the script of "{fresh}".', actions)
 
 
-def _mapping(stories: list[story_overview.Progress]) -> Steps:
+def _mapping(stories: list[StoryProgress]) -> Steps:
     underway = [row for row in stories if row.job and row.job.is_active and not row.is_job_delayed]
     idle = [row for row in stories if row.has_script and row not in underway]
     behind = (row.stories - (0 if row.is_stale else row.mapped + row.fit_none) for row in idle)
@@ -210,7 +210,7 @@ def _using(long_jobs: list[Job]) -> Steps:
     yield NextStep(MAY_DRAFT, advice, {"Draft a script": reverse("drafts")})
 
 
-def _going_further(stories: list[story_overview.Progress]) -> Steps:
+def _going_further(stories: list[StoryProgress]) -> Steps:
     if not stories:
         yield _adding("Add stories, to link their events to the scripts.")
     if left := sum(row.mapped - row.reviewed for row in stories if 0 < row.reviewed < row.mapped):
@@ -220,6 +220,6 @@ def _going_further(stories: list[story_overview.Progress]) -> Steps:
     yield NextStep(scripts.MAY_VIEW, "Browse the scripts, or download them.", actions)
 
 
-def _stories_page(row: story_overview.Progress | None = None) -> str:
+def _stories_page(row: StoryProgress | None = None) -> str:
     query = {"scenario__id__exact": row.scenario.pk} if row and row.scenario else None
     return reverse("admin:acquisition_story_changelist", query=query)
