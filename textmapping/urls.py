@@ -8,8 +8,8 @@ story = [
     path("", story_page.story_page, name="story"),
     path("patterns/", story_page.patterns),
     path("edit/", story_page.edit),
-    path("undo/", story_page.undo),
-    path("redo/", story_page.redo),
+    path("undo/", story_page.undo_or_redo, {"is_redo": False}),
+    path("redo/", story_page.undo_or_redo, {"is_redo": True}),
     path("move/", story_page.move, name="move-story"),
 ]
 scenario = [

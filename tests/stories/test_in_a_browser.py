@@ -152,6 +152,8 @@ def test_a_label_whose_event_has_changed_is_found_and_settled(story, fix, owner_
     page.get_by_role("link", name=story.key).click()
     expect(page.locator("#story .selected.outdated")).to_have_text("drank")
     expect(page.locator("#inspector")).to_contain_text("Confirmed as “get a mug”")
+    press(page, "Shift+Enter")
+    assert (labels(story)["boiled"], labels(story)["drank"]) == ("e1!", "e3")
     press(page, "Enter")
     expect(page.locator("#story .outdated")).to_have_count(0)
     assert labels(story)["drank"] == "e3!"

@@ -25,14 +25,14 @@ from textmapping.services.permissions import MAY_CORRECT, MAY_VIEW
 from textmapping.services.stories import StoredStory, require_story
 
 
-def as_json(view: Callable[[HttpRequest, Story], Document]) -> View:
+def as_json(view: Callable[..., Document]) -> View:
     """Send the view's reply as JSON. A refusal comes with the story as it is now, if it opens."""
 
     @wraps(view)
-    def answer(request: HttpRequest, story_id: int) -> JsonResponse:
+    def answer(request: HttpRequest, story_id: int, **more: bool) -> JsonResponse:
         story = _find(story_id)
         try:
-            return JsonResponse(view(request, story))
+            return JsonResponse(view(request, story, **more))
         except Refusal as refusal:
             reply: Document = {"refusal": str(refusal)}
             with suppress(Refusal):
@@ -86,15 +86,12 @@ def edit(request: HttpRequest, story: Story) -> Document:
 @admin_page(MAY_CORRECT)
 @require_POST
 @as_json
-def undo(request: HttpRequest, story: Story) -> Document:
-    return _reverse(request, story, corrections.undo)
-
-
-@admin_page(MAY_CORRECT)
-@require_POST
-@as_json
-def redo(request: HttpRequest, story: Story) -> Document:
-    return _reverse(request, story, corrections.redo)
+def undo_or_redo(request: HttpRequest, story: Story, *, is_redo: bool) -> Document:
+    corrections.warm_up(story, reviewer := _pass_reviewer(request))
+    reverse = corrections.redo if is_redo else corrections.undo
+    store = partial(reverse, story, user_of(request), independent=bool(reviewer))
+    stored, note = once(request, store) or (_open(request, story), "")
+    return _reply(request, stored) | {"note": note}
 
 
 @admin_page(MAY_CORRECT)
@@ -106,15 +103,6 @@ def move(request: HttpRequest, story_id: int) -> HttpResponse:
         raise Http404
     placements.move_story(_find(story_id), scenario)
     return redirect("story", story_id)
-
-
-def _reverse(
-    request: HttpRequest, story: Story, reverse: Callable[..., tuple[StoredStory, str]]
-) -> Document:
-    corrections.warm_up(story, reviewer := _pass_reviewer(request))
-    store = partial(reverse, story, user_of(request), independent=bool(reviewer))
-    stored, note = once(request, store) or (_open(request, story), "")
-    return _reply(request, stored) | {"note": note}
 
 
 def _find(story_id: int) -> Story:

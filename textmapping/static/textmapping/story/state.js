@@ -52,7 +52,9 @@ export const hasLabel = (mention, { type, kind }) =>
 export const isOutdated = (mention) => Boolean(mention.wasLabelled || mention.entailment?.outdated);
 
 export const needsCheck = (mention) => !mention.confirmed || isOutdated(mention);
-export const unconfirmed = () => mentions().filter((one) => !one.confirmed);
+
+/** Lists what “Accept the rest” takes. An outdated label has to be looked at on its own. */
+export const unconfirmed = () => mentions().filter((one) => !one.confirmed && !one.wasLabelled);
 
 /** Lists the mentions to check: the outdated ones, and then the least certain first. */
 export const doubts = (layer = state.layer) =>
