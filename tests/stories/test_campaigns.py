@@ -7,14 +7,18 @@ from django.apps import apps
 from acquisition.models import Assignment, Story
 from acquisition.services.campaigns.owner_answers import set_owner_answer
 from acquisition.services.campaigns.setup import save_campaign
+from acquisition.services.scenarios import ensure_scenario
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 from tests.campaigns.crowd import Person, campaign_of, outcomes
 from tests.stories.tales import TEA_STORIES, labels, span, store_stories
 from tests.stories.test_mapping_jobs import entailment, map_stories
 from tests.support.data import erase_by_id, run_jobs
-from textmapping.models import Correction, Mapping, Paraphrase
+from textmapping.models import Correction, Mapping, Paraphrase, StoryBranch, UnaidedMapping
 from textmapping.services.corrections import correct, redo, undo
+from textmapping.services.exports import story_json
+from textmapping.services.placements import move_story
+from textmapping.services.stories import load_story
 from textmapping.services.suggestions import accept_paraphrase
 
 ONE_ITEM = {"quota": 2, "tasks_each": 1, "items_each": 1, "attention_checks": 0, "known_answers": 0}
@@ -109,6 +113,24 @@ def test_a_label_outlives_a_raised_quota_and_comes_back_after_an_owners_answer(s
 
 @with_jobs
 @pytest.mark.english
+def test_a_story_that_is_moved_away_and_back_has_all_that_it_had(tea, story, fix):
+    campaign, item = voted("e2")
+    map_stories(tea)
+    fix("entailment", "filled")
+    fix("retype", "fed", type="e4")
+    before = story_json(load_story(story.pk))
+    move_story(story, ensure_scenario("cooking"))
+    assert load_story(story.pk).mapping.parse
+    Person(campaign, "late").start()
+    assert campaign.items.get(pk=item.pk).retired
+    move_story(story, tea)
+    run_jobs()
+    assert story_json(load_story(story.pk)) == before
+    assert not campaign.items.get(pk=item.pk).retired
+
+
+@with_jobs
+@pytest.mark.english
 def test_a_lowered_quota_applies_what_now_has_enough_votes(story):
     campaign, _ = voted("e2")
     run_jobs()
@@ -176,6 +198,7 @@ def test_a_contributors_story_is_mapped_later_and_erasing_leaves_nothing_of_it(t
     assert labels(story)["poured"] == "e4"
 
     correct(story, reviewer, {"action": "retype", "span": span("tickled", text), "kind": "related"})
+    correct(story, reviewer, {"action": "remove", "span": span("tickled", text)}, independent=True)
     accept_paraphrase(tea, reviewer, "tickle aardvark", "e5")
     run_jobs()
     correct(
@@ -187,7 +210,8 @@ def test_a_contributors_story_is_mapped_later_and_erasing_leaves_nothing_of_it(t
     erase_by_id("ann")
     assert [word for word in ("tickle", "aardvark") if word in everything()] == []
     assert entailment(other, "drank") is None
-    assert not Mapping.objects.filter(story=story).exists()
+    for model in (Mapping, UnaidedMapping, StoryBranch):
+        assert not model.objects.filter(story=story).exists()
     Job.objects.filter(kind="align").delete()
     run_jobs()
     assert entailment(other, "drank")["pattern"] == "drink"

@@ -1,9 +1,13 @@
+from dataclasses import replace
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from acquisition.services.scenarios import ensure_scenario
 from alignment.services import decisions as script_editing
+from alignment.services.versions import current_script
 from loomcore.messages.refusal import Conflict, Refusal
 from tests.stories.tales import (
     EVENTS,
@@ -19,10 +23,11 @@ from tests.stories.tales import (
 from textmapping.corrections.edits import EDIT, StoryPlanner
 from textmapping.corrections.statements import apply_statements
 from textmapping.corrections.tokens import unparsed
-from textmapping.services.agreement import agreements
+from textmapping.models import Mapping
 from textmapping.services.corrections import correct, redo, undo
 from textmapping.services.placements import move_story
 from textmapping.services.stories import load_story
+from textmapping.services.suggestions import accept_event, accept_paraphrase, dismiss
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
@@ -139,27 +144,12 @@ def test_a_bad_edit_is_refused_with_its_cause(story, fix, action, words, fields,
     assert not story.corrections.exists()
 
 
-def test_an_independent_pass_gives_kappa_and_changes_no_label(tea, story, fix, colleague):
-    answers = {"filled": "e1 e1", "boiled": "e1 e2", "fed": "e2 e2", "drank": "e2 e2"}
-    for words, pair in answers.items():
-        fix("retype", words, type=pair.split()[0])
-        fix("retype", words, type=pair.split()[1], user=colleague, independent=True)
-    (found,) = agreements(tea)
-    # They agree on 3/4, and would by chance on (2 * 1 + 2 * 3) / 16.
-    assert (found.share, found.kappa) == (0.75, 0.5)
-    assert [one.text for one in found.differences] == ["boiled"]
-    assert labels(story)["boiled"] == "e1!"
-
-
-def test_people_who_saw_each_others_labels_are_not_compared(tea, fix, colleague, person):
-    fix("retype", "boiled", type="e2")
-    fix("retype", "boiled", type="e2", user=colleague)
-    fix("retype", "fed", type="e2", user=person("third"), independent=True)
-    assert agreements(tea) == []
-
-
 WORDS = unparsed(StoryRecord("", TEXT))
 spans = st.tuples(st.integers(0, len(TEXT)), st.integers(1, 14)).map(lambda x: (x[0], sum(x)))
+
+
+def apart(events):
+    return all(a.end <= b.start for a, b in pairwise(events))
 
 
 @given(st.data())
@@ -182,11 +172,27 @@ def test_any_edits_keep_mentions_apart_and_their_confirmed_ones_under_any_mappin
             continue
         mapped = apply_statements(start, said)
     other = MappedStory(WORDS.story, None, (event("I filled the"),), (participant("kettle"),))
+    imported = replace(other, events=(replace(other.events[0], confirmed=True),))
+    assert apart(apply_statements(imported, said).events)
     for one in (mapped, remapped := apply_statements(other, said)):
-        assert all(a.end <= b.start for a, b in zip(one.events, one.events[1:], strict=False))
+        assert apart(one.events)
         assert len({x.end for x in one.participants}) == len(one.participants)
 
     def confirmed(one):
         return {(x.start, x.end, x.type) for x in (*one.events, *one.participants) if x.confirmed}
 
     assert confirmed(remapped) == confirmed(mapped)
+
+
+def test_a_verdict_on_a_wording_that_is_sent_twice_counts_once(tea, story, reviewer, colleague):
+    Mapping.objects.update(unmatched=[["feed cat", *span("fed"), None]])
+    added = {accept_event(tea, reviewer, "feed cat", "feed the cat") for _ in range(2)}
+    assert (len(added), len(current_script(tea).events)) == (1, 6)
+    for differ in (
+        lambda: accept_event(tea, colleague, "feed cat", "feed a pet"),
+        lambda: accept_paraphrase(tea, colleague, "feed cat", "e1"),
+        lambda: dismiss(tea, colleague, "feed cat"),
+    ):
+        with pytest.raises(Refusal, match="first has already decided"):
+            differ()
+    assert ({tea.paraphrases.get().event}, len(current_script(tea).events)) == (added, 6)

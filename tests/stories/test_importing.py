@@ -9,9 +9,13 @@ from acquisition.models import Scenario, Sequence, Story
 from acquisition.services.imports.files import import_sources
 from acquisition.services.scenarios import ensure_scenario
 from loomcore.messages.refusal import Refusal
-from tests.stories.tales import INSCRIPT, labels, lines, store_stories
+from tests.stories.tales import INSCRIPT, labels, lines, put_mapping, span, store_stories
 from tests.support.data import TEA, source, store
-from textmapping.services.stories import load_stories
+from textmapping.formats.inscript import read_inscript
+from textmapping.models import Mapping
+from textmapping.services.corrections import correct
+from textmapping.services.exports import inscript_file
+from textmapping.services.stories import load_stories, load_story
 
 pytestmark = pytest.mark.django_db
 
@@ -123,3 +127,19 @@ def test_the_upload_page_previews_and_takes_a_zip(admin_client):
     assert stored() == []
     admin_client.post("/admin/import/", archive())
     assert len(stored()) == 1
+
+
+def test_inscript_imported_over_a_corrected_story_goes_under_its_corrections(tea, reviewer):
+    text = read_inscript(source(INSCRIPT, "cake_007.xml")).text
+    story = put_mapping(*store_stories({"cake_007": text}), (), ())
+    for layer, words, type in (("events", "ate it", "e5"), ("participants", "a pound cake", "p1")):
+        edit = {"action": "add", "layer": layer, "span": span(words, text), "type": type}
+        correct(story, reviewer, edit)
+    store(INSCRIPT, "cake_007.xml", scenario=tea.name)
+    assert labels(story) == {"baked": "evoking!", "ate it": "e5!"}
+    assert list(labels(story, "participants")) == ["I", "a pound cake", "it"]
+    assert Mapping.objects.get().confirmed_count == 6
+    assert [label.text for label in inscript_file(load_story(story.pk)).story.events] == [
+        "baked",
+        "ate it",
+    ]
