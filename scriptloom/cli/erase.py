@@ -36,7 +36,6 @@ def erase(
     wait: Wait = WAIT_SECONDS,
 ) -> None:
     """Erase what a person wrote, in campaigns or imported, and all that was derived from it."""
-
     open_project()
     from acquisition.services.erasure.traces import find_person
 
@@ -60,7 +59,6 @@ def erase_contributor(
     wait: Wait = WAIT_SECONDS,
 ) -> None:
     """Erase a contributor's answers from every campaign and all that was derived from them."""
-
     open_project()
     from acquisition.models import Contributor
     from acquisition.services.erasure.traces import find_person
@@ -79,10 +77,10 @@ def _listed(traces: "list[Trace]", *, with_text: bool = True) -> str:
 
 
 def _erase_and_tell(traces: "list[Trace]", wait: int) -> None:
-    from acquisition.services.erasure import people as erasing
+    from acquisition.services.erasure import people
     from loomcore.storage.copies import copies_out_of_reach
 
-    erasure = erasing.erase(*traces)
+    erasure = people.erase(*traces)
     if erasure.pending and wait:
         note(*erasure.pending, "Waiting. Contributors can go on meanwhile.")
     erasure.wait(wait)

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from loomcore.messages.wording import counted
-from scriptloom.cli import evaluate_cloze, evaluate_generation, evaluate_stories
+from scriptloom.cli import evaluate_prediction, evaluate_stories
 from scriptloom.cli.options import AsJson, Out, ScenarioName
 from scriptloom.cli.terminal import note, progress_bar, say, show_table
 
@@ -76,6 +76,6 @@ def review(
 
 app.command()(evaluate_stories.mapping)
 app.command()(evaluate_stories.entailment)
-app.command()(evaluate_cloze.cloze)
-app.command()(evaluate_generation.generation)
-app.command()(evaluate_generation.cleanup)
+app.command()(evaluate_prediction.cloze)
+app.command()(evaluate_prediction.generation)
+app.command()(evaluate_prediction.cleanup)

@@ -31,7 +31,6 @@ def import_files(
     ] = False,
 ) -> None:
     """Add sequences, gold sets, links and stories. Only what is new is added."""
-
     open_project()
     from acquisition.formats.reading import SUFFIXES
     from acquisition.services.imports.files import import_sources
@@ -55,7 +54,6 @@ def export(
     ] = None,
 ) -> None:
     """Write the project's data to a folder."""
-
     open_project()
     from acquisition.services.scenarios import find_scenarios
     from scriptloom import exports

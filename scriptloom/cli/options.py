@@ -89,7 +89,6 @@ def check_out_file(out: Path, inputs: Iterable[Path], example: str) -> None:
 
 def campaign_named(name: str) -> "Campaign":
     """Open the project, and find the campaign."""
-
     open_project()
     from acquisition.services.campaigns.setup import find_campaign
 

@@ -62,7 +62,6 @@ def align(
     granularity: Annotated[float | None, Option(help=GRANULARITY_HELP)] = None,
 ) -> None:
     """Align scenarios and wait for their scripts. Each keeps the settings that it last had."""
-
     open_project()
     align_and_wait(scenarios or [], method, granularity)
 

@@ -41,7 +41,6 @@ def worker(
     long: Annotated[bool, Option("--long", help="Take only long jobs, such as training.")] = False,
 ) -> None:
     """Run a Celery worker. It takes one job at a time, so start one for each core."""
-
     open_project()
     from scriptloom.operations.worker import run_worker
 

@@ -60,7 +60,6 @@ def map_stories(
     ] = None,
 ) -> None:
     """Map the project's stories to their scripts, and wait. Corrections are kept."""
-
     open_project()
     map_and_wait(scenarios or [])
 

@@ -31,7 +31,6 @@ def backup(
     ] = False,
 ) -> None:
     """Save the whole project in one file. It is safe while serving."""
-
     open_project()
     from scriptloom.services.backups.save import back_up
 
@@ -48,7 +47,6 @@ def restore(
     ] = False,
 ) -> None:
     """Fill an empty project from a backup, on SQLite or PostgreSQL."""
-
     open_project()
     from scriptloom.services.backups.restore import restore_backup
 

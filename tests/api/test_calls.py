@@ -61,3 +61,10 @@ def test_a_token_works_until_it_is_revoked_or_its_person_is_locked_out(admin_cli
     assert (first(), second()) == (401, 200)
     User.objects.update(is_active=False)
     assert second() == 401
+
+
+def test_the_schema_gives_each_thing_its_own_states(client):
+    schemas = client.get("/api/openapi.json").json()["components"]["schemas"]
+    for name, state in {"JobOut": "queued", "CampaignOut": "paused", "ReleaseOut": "built"}.items():
+        states = schemas[name]["properties"]["state"]["$ref"].rpartition("/")[2]
+        assert state in schemas[states]["enum"]
