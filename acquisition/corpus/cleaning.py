@@ -1,4 +1,4 @@
-"""The checks and limits that every name, position and step passes on its way in."""
+"""The checks and limits of names, positions and steps, and scenarios' keys and slugs."""
 
 import re
 import unicodedata
@@ -14,12 +14,12 @@ MAX_STEP_LENGTH = 2_000
 MAX_STORY_LENGTH = 20_000
 """The limit in characters. Mapping compares each clause of a story with each of its words."""
 MAX_NAME_LENGTH = 200
-
 # Neither XML nor PostgreSQL can hold all of these, and terminals obey some. The last is the
 # no-break space, which comes with pasted text.
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\xa0]")
 # Spreadsheets write whole numbers as "3.0" or "3,00".
 WHOLE_NUMBER = re.compile(r"(?:[Ss]tep ?)?([0-9]{1,9})(?:[.,]0{0,2})?")
+MAX_SLUG_BYTES = 120
 
 
 def printable(text: str) -> str:
@@ -58,9 +58,6 @@ def parse_position(text: str, place: Place) -> int:
             f'The position "{text[:40]}" is not a whole number. Number the steps 1, 2, 3.'
         )
     return int(match[1])
-
-
-MAX_SLUG_BYTES = 120
 
 
 def name_key(name: str) -> str:

@@ -1,6 +1,6 @@
-"""Which of a file's ids a project may keep, and what a release calls each sequence.
+"""Which ids and contact details can name a person, and what a release calls each sequence.
 
-No list of personal ids can be complete, so this lists the shapes that name nobody.
+No list of personal ids can be complete, so a project keeps only the shapes that name nobody.
 """
 
 import re
@@ -37,6 +37,17 @@ RANDOM_ID = re.compile(r"R_[a-z0-9]{15}|(?:[0-9a-f]{4}-?){8}|c[0-9a-f]{12}", re.
 NUMBERED = re.compile(r"[A-Za-z]+\d+")
 MOST_IN_A_SCENARIO = 5
 """An id with more texts than this in one scenario is rather a study's than a person's."""
+AT = r" ?[@\N{FULLWIDTH COMMERCIAL AT}] ?| ?[\[(]at[\])] ?"
+DOT = r"\.| ?[\[(]dot[\])] ?| dot "
+EMAIL = re.compile(
+    rf"(?<![\w.+-])[\w.+-]+(?:(?:{AT}| at (?=[\w-]+ dot ))[\w-]+(?:(?:{DOT})[^\W\d][\w-]*)+"
+    r"|@[^\W\d][\w-]{2,})",
+    re.IGNORECASE,
+)
+PHONE = re.compile(r"[+(]{0,2}\d(?:[ ()./\u2010-\u2015\u2009\u202f-]{0,3}\d){6,}")
+DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
+# Prolific's and Mechanical Turk's, which people paste in to be sure of their pay.
+PLATFORM_ID = re.compile(r"\b(?:[0-9a-f]{24}|A(?=[A-Z]{0,12}\d)[0-9A-Z]{11,20})\b")
 
 
 def is_harmless(file_id: str, scenario: str) -> bool:
@@ -105,28 +116,16 @@ def renamed_link(link: LinkRecord, new_id: Callable[[str], str]) -> LinkRecord:
     return replace(link, step=step, other_sequence=new_id(link.other_sequence))
 
 
-@lru_cache(maxsize=64)
-def _words_of(scenario: str) -> set[str]:
-    return COUNTING_WORDS.union(PART.findall(scenario.lower()))
-
-
-AT = r" ?[@\N{FULLWIDTH COMMERCIAL AT}] ?| ?[\[(]at[\])] ?"
-DOT = r"\.| ?[\[(]dot[\])] ?| dot "
-EMAIL = re.compile(
-    rf"(?<![\w.+-])[\w.+-]+(?:(?:{AT}| at (?=[\w-]+ dot ))[\w-]+(?:(?:{DOT})[^\W\d][\w-]*)+"
-    r"|@[^\W\d][\w-]{2,})",
-    re.IGNORECASE,
-)
-PHONE = re.compile(r"[+(]{0,2}\d(?:[ ()./\u2010-\u2015\u2009\u202f-]{0,3}\d){6,}")
-DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}")
-# Prolific's and Mechanical Turk's, which people paste in to be sure of their pay.
-PLATFORM_ID = re.compile(r"\b(?:[0-9a-f]{24}|A(?=[A-Z]{0,12}\d)[0-9A-Z]{11,20})\b")
-
-
 def find_contacts(text: str) -> list[str]:
+    """The contact details and platform ids in a text. A person checks each, so this errs widely."""
     numbers = [found for found in PHONE.findall(text) if not DATE.fullmatch(found)]
     return EMAIL.findall(text) + PLATFORM_ID.findall(text) + numbers
 
 
 def names_a_person(text: str) -> bool:
     return bool(EMAIL.fullmatch(text) or PLATFORM_ID.fullmatch(text))
+
+
+@lru_cache(maxsize=64)
+def _words_of(scenario: str) -> set[str]:
+    return COUNTING_WORDS.union(PART.findall(scenario.lower()))

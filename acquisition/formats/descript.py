@@ -1,4 +1,4 @@
-"""Reading DeScript's XML (Wanzare et al. 2016): sequences and paraphrase sets."""
+"""Reading and writing DeScript's XML (Wanzare et al. 2016), and writing its link files."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -17,12 +17,20 @@ from loomcore.files.tables import write_table
 PILOT_SOURCE, SECOND_SOURCE = "1", "2"
 NO_SOURCE = "0"
 """The source of an id that isn't of the form `<source>-<id>`, so that it comes back unchanged."""
-
 MISSPELLINGS = {
     "fyling in an airplane": "flying in an airplane",
     "washing ones hair": "washing one's hair",
 }
 RELEASE_FILE_NAME = re.compile(r"(.+)\.(?:pilot|new)\.xml", re.IGNORECASE)
+PILOT_HEADER = (
+    "Scenario,WorkerId,lhs_script,rhs_script,lhs_item,"
+    "rhs_item,before_item,after_item,noLinkingPossible,goldenStandard"
+)
+# The last two are ours. In DeScript, every link in this file is between second-phase sequences.
+LATER_HEADER = (
+    "Scenario,workerId,lhs_script,rhs_script,lhs_item,"
+    "result,goldStandard,outlier/stable,lhs_source,rhs_source"
+)
 
 
 def read_descript(source: Source, default_scenario: str | None) -> FileContent:
@@ -51,6 +59,41 @@ def split_id(sequence_id: str) -> tuple[str, str]:
 
 def join_id(source: str, number: str) -> str:
     return number if source == NO_SOURCE else f"{source}-{number}"
+
+
+PlacedLink = tuple[LinkRecord, SequenceRecord]
+"""A link, and the sequence that it leads into."""
+
+
+class SetItem(NamedTuple):
+    sequence: str
+    position: int
+    steps_in_sequence: int
+    text: str
+
+
+def write_sequences(path: Path, scenario: str, sequences: Iterable[SequenceRecord]) -> None:
+    _write_xml(path, map(_script, sequences), scenario=scenario)
+
+
+def write_paraphrase_sets(
+    path: Path, scenario: str, sets: Mapping[str, list[SetItem]], origin: str
+) -> None:
+    _write_xml(path, (_label(*one) for one in sets.items()), scenario=scenario, origin=origin)
+
+
+def write_pilot_links(file: TextIO, links: Iterable[PlacedLink]) -> None:
+    rows = ([*_link_cells(link), *_pilot_answer(link, other), ""] for link, other in links)
+    write_table(file, PILOT_HEADER.split(","), rows)
+
+
+def write_later_links(file: TextIO, links: Iterable[PlacedLink]) -> None:
+    rows = (
+        [*_link_cells(link), _result(link, other), "", ""]
+        + [split_id(name)[0] for name in (link.step.sequence, other.id)]
+        for link, other in links
+    )
+    write_table(file, LATER_HEADER.split(","), rows)
 
 
 def _name_in_release(source: Source) -> str:
@@ -96,51 +139,6 @@ def _sequence_id(source: Source, element: Element, name: str, phase: str | None 
     phase = phase or element.get("source", NO_SOURCE)
     joined = join_id(phase, attribute(source, element, name))
     return clean_name(joined, "sequence id", place_of(source, element))
-
-
-PILOT_HEADER = (
-    "Scenario,WorkerId,lhs_script,rhs_script,lhs_item,"
-    "rhs_item,before_item,after_item,noLinkingPossible,goldenStandard"
-)
-# The last two are ours. In DeScript, every link in this file is between second-phase sequences.
-LATER_HEADER = (
-    "Scenario,workerId,lhs_script,rhs_script,lhs_item,"
-    "result,goldStandard,outlier/stable,lhs_source,rhs_source"
-)
-
-PlacedLink = tuple[LinkRecord, SequenceRecord]
-"""A link, and the sequence that it leads into."""
-
-
-class SetItem(NamedTuple):
-    sequence: str
-    position: int
-    steps_in_sequence: int
-    text: str
-
-
-def write_sequences(path: Path, scenario: str, sequences: Iterable[SequenceRecord]) -> None:
-    _write_xml(path, map(_script, sequences), scenario=scenario)
-
-
-def write_paraphrase_sets(
-    path: Path, scenario: str, sets: Mapping[str, list[SetItem]], origin: str
-) -> None:
-    _write_xml(path, (_label(*one) for one in sets.items()), scenario=scenario, origin=origin)
-
-
-def write_pilot_links(file: TextIO, links: Iterable[PlacedLink]) -> None:
-    rows = ([*_link_cells(link), *_pilot_answer(link, other), ""] for link, other in links)
-    write_table(file, PILOT_HEADER.split(","), rows)
-
-
-def write_later_links(file: TextIO, links: Iterable[PlacedLink]) -> None:
-    rows = (
-        [*_link_cells(link), _result(link, other), "", ""]
-        + [split_id(name)[0] for name in (link.step.sequence, other.id)]
-        for link, other in links
-    )
-    write_table(file, LATER_HEADER.split(","), rows)
 
 
 def _write_xml(path: Path, elements: Iterable[Element], **attributes: str) -> None:

@@ -1,4 +1,4 @@
-"""How survey tools mark the rows that are no finished answers, and where they put a form."""
+"""Leaving out a survey's unfinished rows and those without consent, and finding its form."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -14,7 +14,6 @@ from loomcore.messages.wording import counted
 
 COLUMNS = ("hitid", "assignmentstatus", "startdate", "enddate", "status", "finished", "timestamp")
 TASK_ANSWERS = "answer_taskanswers"
-
 UNFINISHED = dict.fromkeys(["false", "falsch", "faux", "no", "n", "0", "0.0"], "unfinished")
 UNFINISHED |= {"incomplete": "unfinished", "partial": "unfinished"}
 STATUSES = {
@@ -36,6 +35,7 @@ REASONS = {
 }
 REDCAP_FORM_STATUS = r".+_complete|complete\?"
 REDCAP_WORDS = {"2", "Complete", "Incomplete"}
+MAX_VALUES_LISTED = 12
 
 
 class RowFilter(NamedTuple):
@@ -73,16 +73,6 @@ def with_task_answers(table: Table) -> Table:
             yield place.line or 0, row | {f"Answer.{k}": v for k, v in _fields(form, place).items()}
 
     return objects_as_table(table.file, objects()) if any(table.cells([index])) else table
-
-
-def _fields(cell: str, place: Place) -> dict[str, Any]:
-    match parse_json(cell or "{}", place):
-        case dict(fields) | [dict(fields)]:
-            return fields
-    raise place.refusal("Answer.taskAnswers holds no form. Download the results again.")
-
-
-MAX_VALUES_LISTED = 12
 
 
 class RowSieve:
@@ -146,3 +136,10 @@ class RowSieve:
                 )
         if not any_left:
             raise self._header.refusal(" ".join(["No row is left to import.", *self.notes]))
+
+
+def _fields(cell: str, place: Place) -> dict[str, Any]:
+    match parse_json(cell or "{}", place):
+        case dict(fields) | [dict(fields)]:
+            return fields
+    raise place.refusal("Answer.taskAnswers holds no form. Download the results again.")

@@ -1,4 +1,4 @@
-"""Scenarios, their sequences and steps, and the links that people made between those."""
+"""Scenarios, with their sequences, steps and stories, and the links that people made."""
 
 from django.db import models
 from django.utils import timezone

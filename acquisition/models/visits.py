@@ -1,4 +1,4 @@
-"""A contributor's way through a campaign."""
+"""A contributor's way through a campaign: their visit, and each of its tasks with its answer."""
 
 from django.db import models
 from django.db.models import Q

@@ -1,6 +1,10 @@
-"""Krippendorff's alpha for nominal labels.
+"""Each item's answer and each contributor's skill from the votes, and how far the votes agree.
 
-Krippendorff (2011), Computing Krippendorff's Alpha-Reliability.
+Hovy, Berg-Kirkpatrick, Vaswani and Hovy (2013), Learning Whom to Trust with MACE. On each item a
+person either knows the answer, or picks a label by a habit of their own. It is fitted by smoothed
+expectation-maximisation from equal skills, so the same votes give the same result.
+
+Krippendorff (2011), Computing Krippendorff's Alpha-Reliability, for nominal labels.
 """
 
 from collections import Counter
@@ -9,24 +13,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-
-
-def krippendorff_alpha(tallies: Iterable[Counter[str]]) -> float | None:
-    """Alpha from each item's count of labels, or None if none can be compared or all are one."""
-    totals: Counter[str] = Counter()
-    observed = 0.0
-    for tally in tallies:
-        if tally.total() > 1:
-            totals.update(tally)
-            observed += _differing_pairs(tally)
-    expected = _differing_pairs(totals) if len(totals) > 1 else 0
-    return 1 - observed / expected if expected else None
-
-
-def _differing_pairs(tally: Counter[str]) -> float:
-    size = tally.total()
-    return (size**2 - sum(count**2 for count in tally.values())) / (size - 1)
-
 
 ROUNDS = 50
 # As if each person had known two items and guessed one before.
@@ -79,3 +65,20 @@ def mace(votes: Sequence[Vote], known: Mapping[int, str]) -> Aggregate:
         dict(zip(items.tolist(), answers, strict=True)),
         dict(zip(people.tolist(), skill.tolist(), strict=True)),
     )
+
+
+def krippendorff_alpha(tallies: Iterable[Counter[str]]) -> float | None:
+    """Alpha from each item's count of labels, or None if none can be compared or all are one."""
+    totals: Counter[str] = Counter()
+    observed = 0.0
+    for tally in tallies:
+        if tally.total() > 1:
+            totals.update(tally)
+            observed += _differing_pairs(tally)
+    expected = _differing_pairs(totals) if len(totals) > 1 else 0
+    return 1 - observed / expected if expected else None
+
+
+def _differing_pairs(tally: Counter[str]) -> float:
+    size = tally.total()
+    return (size**2 - sum(count**2 for count in tally.values())) / (size - 1)

@@ -1,4 +1,4 @@
-"""Holding, filling and freeing places, so that quotas are exact.
+"""Stocking a campaign with items, and holding, filling and freeing their places exactly.
 
 An item's `taken` counts its held and filled places. Whoever changes a place first takes the
 campaign's lock, and keeps it until the transaction ends.
@@ -20,6 +20,9 @@ from acquisition.models import Assignment, Campaign, Item, PlaceState, Scenario
 LOCK = f"SELECT 1 FROM {Campaign._meta.db_table} WHERE id = %s FOR NO KEY UPDATE"
 ITEMS = Item.objects.select_related("scenario").only("known_answer", "scenario__name")
 OPEN_ITEMS = ITEMS.filter(known_answer="", retired=False)
+KNOWN_ITEMS_IN_SCENARIO = 10
+
+Proposals = dict[Scenario, list[Proposal]]
 
 
 def lock_campaign(campaign_id: int) -> None:
@@ -27,6 +30,31 @@ def lock_campaign(campaign_id: int) -> None:
     if connection.features.has_select_for_update:
         with connection.cursor() as cursor:
             cursor.execute(LOCK, [campaign_id])
+
+
+def propose_items(campaign: Campaign) -> Proposals:
+    task = task_named(campaign.task)
+    return {one: list(task.propose(one, campaign.items_each)) for one in campaign.scenarios.all()}
+
+
+@transaction.atomic
+def stock_items(campaign: Campaign, proposals: Proposals) -> None:
+    """Replace the items that nobody has been given with the best proposals."""
+    lock_campaign(campaign.pk)
+    campaign.refresh_from_db(fields=["items_each"])
+    scenarios = list(campaign.scenarios.all())
+    campaign.items.exclude(scenario__in=scenarios).update(retired=True)
+    stocked = {one.pk: one for one in scenarios if one in proposals}
+    items = campaign.items.filter(scenario__in=stocked)
+    items.filter(assignments=None, known_answer="", owner_answer="").delete()
+    proposed = {(pk, one.key) for pk, scenario in stocked.items() for one in proposals[scenario]}
+    retired = items.filter(retired=True).values_list("id", "scenario", "key")
+    items.filter(pk__in=[row[0] for row in retired if row[1:] in proposed]).update(retired=False)
+    kept: dict[int, list[Item]] = {pk: [] for pk in stocked}
+    for item in items:
+        kept[item.scenario_id].append(item)
+    additions = (_additions(campaign, x, kept[pk], proposals[x]) for pk, x in stocked.items())
+    Item.objects.bulk_create(chain.from_iterable(additions))
 
 
 def hold_end(campaign: Campaign) -> datetime:
@@ -95,36 +123,6 @@ def _with_room(campaign: Campaign) -> QuerySet[Item]:
 
 def _expired(campaign: Campaign) -> QuerySet[Assignment]:
     return Assignment.objects.filter(campaign=campaign.pk, held_until__lt=timezone.now())
-
-
-KNOWN_ITEMS_IN_SCENARIO = 10
-
-Proposals = dict[Scenario, list[Proposal]]
-
-
-def propose_items(campaign: Campaign) -> Proposals:
-    task = task_named(campaign.task)
-    return {one: list(task.propose(one, campaign.items_each)) for one in campaign.scenarios.all()}
-
-
-@transaction.atomic
-def stock_items(campaign: Campaign, proposals: Proposals) -> None:
-    """Replace the items that nobody has been given with the best proposals."""
-    lock_campaign(campaign.pk)
-    campaign.refresh_from_db(fields=["items_each"])
-    scenarios = list(campaign.scenarios.all())
-    campaign.items.exclude(scenario__in=scenarios).update(retired=True)
-    stocked = {one.pk: one for one in scenarios if one in proposals}
-    items = campaign.items.filter(scenario__in=stocked)
-    items.filter(assignments=None, known_answer="", owner_answer="").delete()
-    proposed = {(pk, one.key) for pk, scenario in stocked.items() for one in proposals[scenario]}
-    retired = items.filter(retired=True).values_list("id", "scenario", "key")
-    items.filter(pk__in=[row[0] for row in retired if row[1:] in proposed]).update(retired=False)
-    kept: dict[int, list[Item]] = {pk: [] for pk in stocked}
-    for item in items:
-        kept[item.scenario_id].append(item)
-    additions = (_additions(campaign, x, kept[pk], proposals[x]) for pk, x in stocked.items())
-    Item.objects.bulk_create(chain.from_iterable(additions))
 
 
 def _additions(

@@ -1,4 +1,4 @@
-"""What a dashboard shows: how far campaigns have come, and the panels that other apps add."""
+"""A campaign's figures for its dashboard and for a release, and the panels that other apps add."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -128,6 +128,36 @@ def panels_for(campaign: Campaign) -> list[Panel]:
     return [panel for maker in _makers if (panel := maker(campaign))]
 
 
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """What a release says about a campaign. Nothing here leads to a platform's id."""
+
+    name: str
+    task: str
+    wordings: list[Wording]
+    """The wordings behind the included answers, oldest first.
+
+    `texts` has "instructions", "example" and "consent", and `terms` has "reward" and "minutes".
+    """
+    contributors: int
+    answers: int
+    median_seconds: float | None
+    alpha: float | None
+
+
+def provenance(campaign: Campaign) -> Provenance:
+    answers = campaign.assignments.filter(answered_at__isnull=False, included=True)
+    return Provenance(
+        campaign.name,
+        campaign.task,
+        list(campaign.wordings.filter(pk__in=answers.values("visit__wording")).order_by("id")),
+        contributors=answers.values("visit__contributor").distinct().count(),
+        answers=answers.count(),
+        median_seconds=progress(campaign).median_seconds,
+        alpha=judge(campaign).alpha,
+    )
+
+
 def _progress(
     campaign: Campaign,
     scenarios: list[ScenarioProgress],
@@ -174,31 +204,3 @@ def _scenarios(campaigns: Sequence[Campaign]) -> dict[int, list[ScenarioProgress
         places = items.get(key, campaign.items_each) * campaign.quota
         found[campaign.pk].append(ScenarioProgress(scenario, places, *counts.get(key, ())))
     return found
-
-
-@dataclass(frozen=True, slots=True)
-class Provenance:
-    name: str
-    task: str
-    wordings: list[Wording]
-    """The wordings behind the included answers, oldest first.
-
-    `texts` has "instructions", "example" and "consent", and `terms` has "reward" and "minutes".
-    """
-    contributors: int
-    answers: int
-    median_seconds: float | None
-    alpha: float | None
-
-
-def provenance(campaign: Campaign) -> Provenance:
-    answers = campaign.assignments.filter(answered_at__isnull=False, included=True)
-    return Provenance(
-        campaign.name,
-        campaign.task,
-        list(campaign.wordings.filter(pk__in=answers.values("visit__wording")).order_by("id")),
-        contributors=answers.values("visit__contributor").distinct().count(),
-        answers=answers.count(),
-        median_seconds=progress(campaign).median_seconds,
-        alpha=judge(campaign).alpha,
-    )

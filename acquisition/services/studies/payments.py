@@ -1,4 +1,4 @@
-"""Bringing the ledger into line with what Prolific has paid, whoever asked it to."""
+"""Bringing the ledger and the attempts to spend into line with what Prolific shows as paid."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -32,10 +32,11 @@ from acquisition.services.payments.earnings import REST_OF_REWARD
 from acquisition.services.payments.ledger import settle_sent
 from acquisition.services.visits.arrivals import person_digest
 
-Listed = Mapping[str, SubmissionRecord]
-"""A study's submissions, by their keys."""
 PAID_ELSEWHERE = "paid on Prolific"
 """The name of bonuses that the ledger didn't ask for. An owner's names have no capitals."""
+
+Listed = Mapping[str, SubmissionRecord]
+"""A study's submissions, by their keys."""
 
 
 def payments_in(study: ProlificStudy) -> QuerySet[Payment]:
@@ -113,6 +114,34 @@ def read_bonuses(
     _record_bonuses(study, {one_each[x]: paid for x, paid in shown.items() if paid})
 
 
+def settle_from_record(study: ProlificStudy, listed: Listed, read_at: datetime) -> None:
+    """Settle the attempts whose result Prolific now shows.
+
+    A bonus that doesn't show is left to an owner, as only a bonus could be paid twice.
+    """
+    for spending in study.spendings.filter(state__in=Spending.UNSETTLED):
+        if _shows(spending, study, listed):
+            settle(spending, done=True)
+        elif spending.kind != SpendingKind.BONUSES and read_at > spending.shows_by:
+            settle(spending, done=False)
+
+
+@transaction.atomic
+def settle(spending: Spending, *, done: bool, by: str = "") -> bool:
+    """Record the result, or return False if it is settled. What wasn't paid is due again."""
+    campaign = spending.study.campaign
+    lock_campaign(campaign.pk)
+    unsettled = Spending.objects.filter(pk=spending.pk, state__in=Spending.UNSETTLED)
+    is_partly = spending.payments.filter(state=PaymentState.PAID).exists()
+    not_done = SpendingState.PARTLY if is_partly else SpendingState.FAILED
+    if not unsettled.update(state=SpendingState.DONE if done else not_done, settled_by=by):
+        return False
+    # A reward becomes paid by its submission's status alone.
+    paid = done and spending.kind == SpendingKind.BONUSES
+    settle_sent(campaign, list(spending.payments.values_list("id", flat=True)), paid=paid)
+    return True
+
+
 def _sum_of_bonuses(study: ProlificStudy, *states: str) -> Decimal:
     bonuses = payments_in(study).exclude(bonus="").filter(state__in=states)
     return round(bonuses.aggregate(sum=Sum("amount"))["sum"] or Decimal(0), 2)
@@ -165,34 +194,6 @@ def _enter_paid_elsewhere(visit: Visit, amount: Decimal, currency: str) -> None:
 
 def _person(campaign: Campaign, record: SubmissionRecord) -> str:
     return person_digest(campaign, PROLIFIC, record.participant_id)
-
-
-def settle_from_record(study: ProlificStudy, listed: Listed, read_at: datetime) -> None:
-    """Settle the attempts whose result Prolific now shows.
-
-    A bonus that doesn't show is left to an owner, as only a bonus could be paid twice.
-    """
-    for spending in study.spendings.filter(state__in=Spending.UNSETTLED):
-        if _shows(spending, study, listed):
-            settle(spending, done=True)
-        elif spending.kind != SpendingKind.BONUSES and read_at > spending.shows_by:
-            settle(spending, done=False)
-
-
-@transaction.atomic
-def settle(spending: Spending, *, done: bool, by: str = "") -> bool:
-    """Record the result, or return False if it is settled. What wasn't paid is due again."""
-    campaign = spending.study.campaign
-    lock_campaign(campaign.pk)
-    unsettled = Spending.objects.filter(pk=spending.pk, state__in=Spending.UNSETTLED)
-    is_partly = spending.payments.filter(state=PaymentState.PAID).exists()
-    not_done = SpendingState.PARTLY if is_partly else SpendingState.FAILED
-    if not unsettled.update(state=SpendingState.DONE if done else not_done, settled_by=by):
-        return False
-    # A reward becomes paid by its submission's status alone.
-    paid = done and spending.kind == SpendingKind.BONUSES
-    settle_sent(campaign, list(spending.payments.values_list("id", flat=True)), paid=paid)
-    return True
 
 
 def _shows(spending: Spending, study: ProlificStudy, listed: Listed) -> bool:

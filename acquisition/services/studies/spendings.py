@@ -33,7 +33,7 @@ class Charge:
     people: int
     total: Decimal
     goal: Any
-    """What Prolific's record shows once the call is done. `settlements.py` checks each kind."""
+    """What Prolific's record shows once the call is done. `payments.py` checks each kind."""
     send: Callable[[ProlificClient], None]
     payments: Sequence[int] = ()
 
