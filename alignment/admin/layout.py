@@ -30,11 +30,11 @@ from loomcore.models import Job
 
 VIEWS = ("Graph", "Events", "Table", "Participants")
 DOWNLOADS = {
-    "json": "Script as JSON",
-    "graphml": "Script as GraphML",
-    "svg": "Graph as SVG",
-    "png": "Graph as PNG",
-    "pdf": "Graph as PDF",
+    "json": ("Script as JSON", "application/json"),
+    "graphml": ("Script as GraphML", "application/graphml+xml"),
+    "svg": ("Graph as SVG", "image/svg+xml"),
+    "png": ("Graph as PNG", "image/png"),
+    "pdf": ("Graph as PDF", "application/pdf"),
 }
 
 
@@ -60,7 +60,7 @@ def render_tab(
         "scenario": state,
         "tab": tab,
         "scope": urlencode(scope),
-        "downloads": DOWNLOADS.items(),
+        "downloads": [(format, title) for format, (title, _) in DOWNLOADS.items()],
         "open_pass": open_passes.first(),
         "tabs": tabs if state.event_count is not None else [],
         "job": Job.objects.filter(pk=state.job_id).first(),

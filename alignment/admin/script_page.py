@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from acquisition.models import Scenario
 from alignment.admin.document import graph_document, review_document
 from alignment.admin.layout import (
+    DOWNLOADS,
     chosen_pass,
     chosen_review,
     chosen_version,
@@ -32,23 +33,16 @@ from loomcore.admin.queue import once, read_edit, seen_by
 from loomcore.messages.refusal import Conflict, Refusal
 
 Document = dict[str, Any]
-MEDIA_TYPES = {
-    "json": "application/json",
-    "graphml": "application/graphml+xml",
-    "svg": "image/svg+xml",
-    "png": "image/png",
-    "pdf": "application/pdf",
-}
 
 
 def as_json(view: Callable[..., Document]) -> View:
     """Give the view the chosen pass, and answer a conflict with the script as it is now."""
 
     @wraps(view)
-    def answer(request: HttpRequest, scenario: Scenario) -> JsonResponse:
+    def answer(request: HttpRequest, scenario: Scenario, **more: Any) -> JsonResponse:
         branch = chosen_pass(request, scenario)
         try:
-            document = view(request, scenario, branch)
+            document = view(request, scenario, branch, **more)
         except Conflict as conflict:
             now = _document(request, require_review(scenario, branch))
             return JsonResponse(now | {"refusal": str(conflict)}, status=409)
@@ -114,22 +108,18 @@ def edit(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Doc
 @scenario_page(MAY_EDIT)
 @require_POST
 @as_json
-def undo(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Document:
-    store = partial(decisions.undo, scenario, user_of(request), branch=branch)
-    return _stored(request, scenario, branch, store)
-
-
-@scenario_page(MAY_EDIT)
-@require_POST
-@as_json
-def redo(request: HttpRequest, scenario: Scenario, branch: Branch | None) -> Document:
-    store = partial(decisions.redo, scenario, user_of(request), branch=branch)
-    return _stored(request, scenario, branch, store)
+def undo_or_redo(
+    request: HttpRequest, scenario: Scenario, branch: Branch | None, is_undo: bool
+) -> Document:
+    reverse = decisions.undo if is_undo else decisions.redo
+    return _stored(
+        request, scenario, branch, partial(reverse, scenario, user_of(request), branch=branch)
+    )
 
 
 @scenario_page(MAY_VIEW)
 def script_file(request: HttpRequest, scenario: Scenario, format: str) -> HttpResponse:
-    if format not in MEDIA_TYPES or not (review := chosen_review(request, scenario)):
+    if format not in DOWNLOADS or not (review := chosen_review(request, scenario)):
         raise Http404
     name = scenario.slug
     if version := chosen_version(request, scenario):
@@ -137,7 +127,7 @@ def script_file(request: HttpRequest, scenario: Scenario, format: str) -> HttpRe
     elif branch := review.history.branch:
         name += f"-pass-{branch.pk}"
     disposition = content_disposition_header(True, f"{name}.{format}")
-    headers = {"Content-Type": MEDIA_TYPES[format], "Content-Disposition": disposition}
+    headers = {"Content-Type": DOWNLOADS[format][1], "Content-Disposition": disposition}
     return HttpResponse(WRITERS[f".{format}"](review.script), headers=headers)
 
 

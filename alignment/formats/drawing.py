@@ -40,7 +40,8 @@ def draw(script: Script, format: Literal["svg", "png", "pdf", "dot"]) -> bytes:
         key += f"\\nOf the edges below {min_count}, only each event's best are shown"
         key += ", and those that a reviewer fixed." if script.fixed_orders else "."
     # The space matters: an empty line in a label crashes Graphviz.
-    return _picture(script, strong_edges(script, min_count), format, f" \\n{key}")
+    edges = strong_edges(script, min_count)
+    return render(lambda: _graph(script, edges, f" \\n{key}"), format)
 
 
 def draw_bare(script: Script, edges: Sequence[Edge]) -> str:
@@ -48,11 +49,7 @@ def draw_bare(script: Script, edges: Sequence[Edge]) -> str:
 
     The nth event's group has the id `event-n` and the nth edge's `edge-n`.
     """
-    return _picture(script, edges, "svg", key="").decode()
-
-
-def _picture(script: Script, edges: Sequence[Edge], format: str, key: str) -> bytes:
-    return render(lambda: _graph(script, edges, key), format)
+    return render(lambda: _graph(script, edges, key=""), "svg").decode()
 
 
 def render(build: Callable[[], pygraphviz.AGraph], format: str, layout: str = "dot") -> bytes:

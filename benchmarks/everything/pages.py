@@ -16,8 +16,7 @@ from acquisition.campaigns.tasks import TASKS
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.crowd.entrance import Ticket
 from acquisition.services.visits.arrivals import Arrival
-from alignment.admin.layout import VIEWS
-from alignment.admin.script_page import MEDIA_TYPES
+from alignment.admin.layout import DOWNLOADS, VIEWS
 from benchmarks.everything.api import HOLD, NEW_CAMPAIGN
 from benchmarks.everything.inputs import STORY_WITH_A_GAP
 from benchmarks.everything.landmarks import Landmarks
@@ -147,7 +146,7 @@ def _workbench(marks: Landmarks) -> Iterator[Request]:
     yield from (get(f"{at}{x}/") for x in ("controls", "state", "coverage", "history", "start"))
     yield from (get(at + x) for x in ("graph/?seen={seen}", "split/?event={event}"))
     yield get(f"{at}changes/?from=1")
-    yield from (get(f"{at}script.{format}") for format in MEDIA_TYPES)
+    yield from (get(f"{at}script.{format}") for format in DOWNLOADS)
     yield from (get(f"{at}{x}?version=1") for x in ("", "script.json"))
     yield (edit := post(f"{at}edit/?seen={{seen}}", marks.merge))
     yield (undo := post(f"{at}undo/", after=[edit]))

@@ -2,13 +2,11 @@
 
 import { counted, h, words } from "../../loomcore/review/dom.js";
 import { eventCard, eventHandle, isOpen, open, progress, trayCard } from "./cards.js";
-import { matches, state } from "./state.js";
+import { eventMatches, state } from "./state.js";
 
 export function draw() {
   const { events } = state.script;
-  const found = events.filter(
-    (event) => matches(event.label) || event.steps.some((step) => matches(step.text)),
-  );
+  const found = events.filter(eventMatches);
   if (state.events.length === 1) open(state.events[0]);
   return h(
     ".events-view",

@@ -5,7 +5,7 @@ import { notify } from "../../loomcore/review/notice.js";
 import { ask } from "../../loomcore/review/queue.js";
 import { cameraOn } from "./camera.js";
 import { inspector } from "./inspector.js";
-import { eventsInFocus, matches, pick, requestQuery, select, set, state } from "./state.js";
+import { eventMatches, eventsInFocus, pick, requestQuery, select, set, state } from "./state.js";
 
 const canvas = h(".canvas");
 const camera = cameraOn(canvas, {
@@ -55,10 +55,7 @@ export function draw() {
   if (!graph || lacksFocus()) fetchGraph();
   for (const node of canvas.querySelectorAll("[data-event]")) {
     const event = state.script.byId.get(node.dataset.event);
-    node.classList.toggle(
-      "faded",
-      !event || !(matches(event.label) || event.steps.some((step) => matches(step.text))),
-    );
+    node.classList.toggle("faded", !(event && eventMatches(event)));
   }
   fill(side, inspector());
   return frame;

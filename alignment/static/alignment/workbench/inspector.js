@@ -1,6 +1,6 @@
-// What stands behind the selected events or edge. With no selection, the script in brief.
+// The pane beside the graph: the steps behind the selection, or else the script in brief.
 
-import { counted, h, words } from "../../loomcore/review/dom.js";
+import { counted, h, joined, words } from "../../loomcore/review/dom.js";
 import { eventCard, progress, trayCard } from "./cards.js";
 import { eventsInFocus, select, selectedSteps, state } from "./state.js";
 import { stepElement } from "./wordings.js";
@@ -17,7 +17,7 @@ export function inspector() {
 }
 
 function overview() {
-  const { sequences, steps, unassigned, alternatives, participants, byId, mayEdit } = state.script;
+  const { sequences, steps, unassigned, alternatives, participants, mayEdit } = state.script;
   const start = `${document.getElementById("editor").dataset.url}start/`;
   const key = (kind, meaning) => h("li", {}, h(`span.sample.${kind}`), meaning);
   return [
@@ -34,23 +34,10 @@ function overview() {
     alternatives.length > 0 &&
       card(
         "Alternatives",
-        alternatives.map((group) =>
-          h(
-            "p",
-            {},
-            group.map((id, index) => [index > 0 && " or ", eventLink(byId.get(id))]),
-          ),
-        ),
+        alternatives.map((group) => h("p", {}, joined(group.map(eventLink), " or "))),
       ),
     participants.length > 0 &&
-      card(
-        "Participants",
-        h(
-          "p",
-          {},
-          participants.map((role, index) => [index > 0 && ", ", words(role.label)]),
-        ),
-      ),
+      card("Participants", h("p", {}, joined(participants.map((role) => words(role.label))))),
     card(
       "Key",
       h(
@@ -67,35 +54,24 @@ function overview() {
 }
 
 function orderCard(event) {
-  const { events, edges, byId } = state.script;
-  const edgeLink = (edge, id) =>
-    h(
-      "button.link",
-      { onclick: () => select({ edge: edge.slice(0, 2) }) },
-      words(byId.get(id).label),
-    );
+  const { events, edges } = state.script;
+  const edgeLinks = (own, other) =>
+    edges
+      .filter((edge) => edge[own] === event.id)
+      .map((edge) => link(edge[other], { edge: edge.slice(0, 2) }));
   const free = events.filter(
     (other) => other !== event && !event.later.has(other) && !other.later.has(event),
   );
   const line = (name, links) =>
-    links.length > 0 &&
-    h(
-      "p",
-      {},
-      h("b", {}, `${name} `),
-      links.map((link, index) => [index > 0 && ", ", link]),
-    );
+    links.length > 0 && h("p", {}, h("b", {}, `${name} `), joined(links));
   return card(
     "Order",
+    line("After", edgeLinks(1, 0)),
+    line("Before", edgeLinks(0, 1)),
     line(
-      "After",
-      edges.filter((edge) => edge[1] === event.id).map((edge) => edgeLink(edge, edge[0])),
+      "In either order with",
+      free.map(({ id }) => eventLink(id)),
     ),
-    line(
-      "Before",
-      edges.filter((edge) => edge[0] === event.id).map((edge) => edgeLink(edge, edge[1])),
-    ),
-    line("In either order with", free.map(eventLink)),
   );
 }
 
@@ -132,7 +108,8 @@ function edgeCard(first, second) {
 
 const stepChip = (step) =>
   stepElement("span.wording", [step], { title: `Sequence ${step.sequence}` }, words(step.text));
-const eventLink = (event) =>
-  h("button.link", { onclick: () => select({ events: [event.id] }) }, words(event.label));
+const link = (id, chosen) =>
+  h("button.link", { onclick: () => select(chosen) }, words(state.script.byId.get(id).label));
+const eventLink = (id) => link(id, { events: [id] });
 const card = (title, ...content) =>
   h("article.event-card", {}, h("header", {}, h("h3", {}, title)), content);

@@ -1,6 +1,6 @@
 // The edits of participants.
 
-import { askText, choose, keptIfTyped } from "../../loomcore/review/dialogs.js";
+import { askText, chooseOrName } from "../../loomcore/review/dialogs.js";
 import { edit } from "./requests.js";
 import { state } from "./state.js";
 
@@ -14,27 +14,21 @@ export const selectedNouns = () => [
 export function moveNouns(nouns, participant, label) {
   const holder = (script) => script.participants.find((role) => role.nouns.includes(nouns[0]));
   return edit({ kind: "move_nouns", nouns, participant, label }, (script) => ({
-    roles: [holder(script).id],
+    roles: [holder(script)?.id],
   }));
 }
 
-export async function askAndMoveNouns(nouns) {
+export function askAndMoveNouns(nouns) {
   const others = state.script.participants.filter(
     (role) => !role.nouns.every((noun) => nouns.includes(noun)),
   );
   const options = others.map((role) => ({
     label: role.label,
     hint: role.nouns.join(", "),
-    value: [role.id],
+    value: role.id,
   }));
-  const fresh = (typed) => [
-    {
-      label: typed ? `New participant "${typed}"` : "New participant",
-      value: [null, typed || null],
-    },
-  ];
-  const store = ([role, label]) => keptIfTyped(moveNouns(nouns, role, label), label);
-  await choose(`Move ${nouns.join(", ")} to`, options, fresh, store);
+  const move = (role, label) => moveNouns(nouns, role, label);
+  return chooseOrName(`Move ${nouns.join(", ")} to`, options, "participant", move);
 }
 
 export const leaveOutNouns = (nouns) => edit({ kind: "leave_out_nouns", nouns }, () => ({}));

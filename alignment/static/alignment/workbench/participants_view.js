@@ -1,6 +1,6 @@
 // The participants, each with its nouns and the events that it takes part in.
 
-import { h, words } from "../../loomcore/review/dom.js";
+import { h, joined, words } from "../../loomcore/review/dom.js";
 import { matches, pick, selection, set, state } from "./state.js";
 
 export function draw() {
@@ -48,11 +48,6 @@ function card(role) {
     ),
     h(".chips", {}, role.nouns.map(noun)),
     role.events.length > 0 &&
-      h(
-        "p.muted.takes-part",
-        {},
-        "In ",
-        role.events.map((id, index) => [index > 0 && ", ", eventLink(id)]),
-      ),
+      h("p.muted.takes-part", {}, "In ", joined(role.events.map(eventLink))),
   );
 }

@@ -1,4 +1,4 @@
-// The script's edits on the request queue, and the edits of other people as they come in.
+// The script page's requests: sending its edits, and fetching those of other people.
 
 import { h, words } from "../../loomcore/review/dom.js";
 import { notify } from "../../loomcore/review/notice.js";

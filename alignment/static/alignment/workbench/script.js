@@ -41,10 +41,10 @@ export function readScript(document) {
 
 export const stepKey = ([sequence, position]) => `${position}:${sequence}`;
 
-/** As the server names steps. */
+/** Names steps as the server does. */
 export const stepNames = (steps) => steps.map((step) => [step.sequence, step.position]);
 
-/** Steps with the same words as one, the doubtful first and then the most common. */
+/** Folds steps with the same words into one, the doubtful first and then the most common. */
 export function fold(steps) {
   const plain = (step) =>
     step.text

@@ -1,6 +1,6 @@
 // The edits of steps, events and order. Each asks what it needs, and says what to select next.
 
-import { askText, choose, dialog, form, keptIfTyped } from "../../loomcore/review/dialogs.js";
+import { askText, choose, chooseOrName, dialog, form } from "../../loomcore/review/dialogs.js";
 import { counted, h, words } from "../../loomcore/review/dom.js";
 import { edit } from "./requests.js";
 import { fold, likelyEvents, similarEvents, stepNames } from "./script.js";
@@ -14,7 +14,7 @@ const SIMILAR_EVENTS = 4;
 const ids = (events) => events.map((event) => event.id);
 const named = (steps) =>
   fold(steps).length === 1 ? `"${steps[0].text}"` : counted(steps.length, "step");
-const holderOf = (steps) => (script) => ({ events: [script.steps.get(steps[0].key).event.id] });
+const holderOf = (steps) => (script) => ({ events: [script.steps.get(steps[0].key)?.event?.id] });
 
 export const moveSteps = (steps, event, label) =>
   edit(
@@ -43,13 +43,10 @@ export const order = (kind, first, second) =>
     kind === "order" ? { edge: ids([first, second]) } : { events: ids([first, second]) },
   );
 
-export async function askAndMove(steps) {
-  const fresh = (typed) => [
-    { label: typed ? `New event "${typed}"` : "New event", value: [null, typed || null] },
-  ];
-  const options = eventOptions(steps).map((option) => ({ ...option, value: [option.value.id] }));
-  const store = ([event, label]) => keptIfTyped(moveSteps(steps, event, label), label);
-  await choose(`Move ${named(steps)} to`, options, fresh, store);
+export function askAndMove(steps) {
+  const options = eventOptions(steps).map((option) => ({ ...option, value: option.value.id }));
+  const move = (event, label) => moveSteps(steps, event, label);
+  return chooseOrName(`Move ${named(steps)} to`, options, "event", move);
 }
 
 export async function askAndMerge(event) {

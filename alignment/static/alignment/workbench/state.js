@@ -19,7 +19,7 @@ export const state = { script: null };
 for (const name of SETTINGS) state[name] = query.get(name) ?? "";
 for (const [name, key] of Object.entries(SELECTIONS)) state[name] = query.getAll(key);
 
-/** "script": the script or a setting changed. "selection": only the selection did. */
+/** Listens to "script", when the script or a setting changes, or to "selection". */
 export const on = (change, listener) =>
   listeners.addEventListener(change, (e) => listener(e.detail));
 
@@ -42,7 +42,7 @@ export const selection = (chosen) => ({
   ...chosen,
 });
 
-/** With `reveal`, the views scroll to it. */
+/** Replaces the selection. With `reveal`, the view scrolls to it. */
 export function select(chosen, { reveal = false } = {}) {
   Object.assign(state, selection(chosen));
   announce("selection", { reveal });
@@ -77,6 +77,9 @@ export function matches(text) {
       .some((before) => !CASED_LETTER_AT_END.test(before));
   return !state.q || state.q.toLowerCase().split(/\s+/).filter(Boolean).every(begins);
 }
+
+export const eventMatches = (event) =>
+  matches(event.label) || event.steps.some((step) => matches(step.text));
 
 /** The parameters of every request: the settings, and the event that the graph must show. */
 export const requestQuery = () => ({

@@ -10,7 +10,7 @@ const ROWS_AT_ONCE = 25;
 const RARE_SHARE = 0.1;
 let rowCount = ROWS_AT_ONCE;
 
-/** Its column stays narrow until it is selected. */
+/** A rare event's column stays narrow until it is selected. */
 const isRare = (event) => !state.q && event.support < RARE_SHARE * state.script.sequences.size;
 
 export function draw(onMoreRows) {

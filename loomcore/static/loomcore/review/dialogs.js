@@ -46,9 +46,6 @@ function ignoreSecondClick(click) {
   click.stopPropagation();
 }
 
-/** For a list's `store`: a plain choice closes the list at once, and a typed label waits. */
-export const keptIfTyped = (sending, typed) => (typed ? sending : true);
-
 export const textField = (properties) =>
   h("input.field", {
     autofocus: true,
@@ -140,4 +137,17 @@ export function choose(title, options, more = () => [], store) {
     return [field, list];
   };
   return dialog(title, build, store);
+}
+
+/** Calls `move(id, label)` with an option's value, or with null and the label of a new `noun`. */
+export function chooseOrName(title, options, noun, move) {
+  const fresh = (label) => [
+    { label: label ? `New ${noun} "${label}"` : `New ${noun}`, value: { label } },
+  ];
+  const store = (value) => {
+    const sending = value.label === undefined ? move(value) : move(null, value.label || null);
+    // Only a typed label is work that a refusal would lose.
+    return value.label ? sending : true;
+  };
+  return choose(title, options, fresh, store);
 }

@@ -20,6 +20,9 @@ export function fill(element, ...children) {
 
 export const words = (text) => h("bdi", {}, text);
 
+export const joined = (items, separator = ", ") =>
+  items.map((item, index) => [index > 0 && separator, item]);
+
 export const counted = (number, noun) =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 

@@ -18,7 +18,7 @@ let page;
 let [lastEdit, lastCommand] = [Promise.resolve(), Promise.resolve()];
 let [unsent, unfinished] = [0, 0];
 
-/** Trying again later can help. */
+/** A failure after which trying again can help. */
 class Interruption extends Error {}
 const cutOff = () => new Interruption("The server can't be reached.");
 const loggedOut = () =>
@@ -68,7 +68,7 @@ export function inTurn(command) {
   return lastCommand;
 }
 
-/** Keys that were pressed ahead were meant for something else, such as a dialog's field. */
+/** Drops the keys that were pressed ahead, since they were meant for another situation. */
 export const dropWaitingCommands = () => waitingCommands.clear();
 
 export const isIdle = () => unsent + unfinished === 0;
