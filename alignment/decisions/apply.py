@@ -29,7 +29,7 @@ def apply(script: Script, decisions: Decisions) -> Script:
     events = [_event(id, steps, arrangement) for id, steps in members.items() if id]
     obeying = assemble(script.scenario, events, unassigned, decisions.ordered(arrangement.event_of))
     obeying = replace(obeying, provenance=script.provenance)
-    return with_participants(obeying, _participants(arrangement))
+    return with_participants(obeying, _participants(arrangement), script.noun_uses)
 
 
 def _members(

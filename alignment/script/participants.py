@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from alignment.script.nouns import NounUse, find_nouns
+from alignment.script.nouns import NounUse
 from alignment.script.participation import Noun, count_nouns, events_with
 from alignment.script.structure import Participant, Script
 from loomcore.language.encoder import Encoder
@@ -25,7 +25,7 @@ SAME_ROLE = 0.75
 
 def find_participants(script: Script, encoder: Encoder) -> tuple[Participant, ...]:
     """Finds the participants and numbers them p1, p2, ..., those of the most sequences first."""
-    mentions = find_nouns({step.text for step, _ in script.placements()})
+    mentions = script.noun_uses
     nouns = _common_nouns(script, mentions)
     steps = [mentions[step.text] for step, _ in script.placements()]
     roles = _group(list(nouns.values()), _evidence(nouns, steps, script, encoder))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from alignment.script.nouns import NounUse, find_nouns
+from alignment.script.nouns import NounUse
 from alignment.script.structure import Participant, Script
 
 MIN_SEQUENCES = 2
@@ -58,11 +58,16 @@ def events_with(nouns: Sequence[Noun], script: Script) -> tuple[str, ...]:
     )
 
 
-def with_participants(script: Script, participants: Iterable[Participant]) -> Script:
-    """The script with these participants, each in the events that its nouns take part in."""
+def with_participants(
+    script: Script, participants: Iterable[Participant], mentions: Mapping[str, list[NounUse]]
+) -> Script:
+    """The script with these participants, each in the events that its nouns take part in.
+
+    `mentions` are the `noun_uses` of any script with the same steps, which saves finding them.
+    """
     if not (participants := list(participants)):
         return replace(script, participants=())
-    nouns = count_nouns(script, find_nouns({step.text for step, _ in script.placements()}))
+    nouns = count_nouns(script, mentions)
     by_word = {word: noun for noun in nouns.values() for _, word in noun.forms} | nouns
 
     def look_up(name: str) -> Noun:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 from acquisition.corpus.records import StepKey
+from alignment.script.nouns import NounUse, find_nouns
 
 
 class Candidate(NamedTuple):
@@ -102,6 +104,11 @@ class Script:
     @property
     def sequence_count(self) -> int:
         return len({description.sequence for description, _ in self.placements()})
+
+    @cached_property
+    def noun_uses(self) -> dict[str, list[NounUse]]:
+        """The nouns in each step's text."""
+        return find_nouns({step.text for step, _ in self.placements()})
 
     def _repr_svg_(self) -> str:
         """Notebooks call this to draw the script."""

@@ -149,7 +149,7 @@ def _unpack(version: ScriptVersion, texts: Texts) -> tuple[Script, NounFilter | 
     script = unpack(body, version.scenario.name, texts.included)
     if _lacks_fixed_orders(version):
         # The same releases put participants in events by the start of a word: "car" in "cart".
-        script = with_participants(script, script.participants)
+        script = with_participants(script, script.participants, script.noun_uses)
     return replace(script, provenance=version.provenance), nouns
 
 
