@@ -72,7 +72,7 @@ def main(counts: list[int]) -> None:
     with tempfile.TemporaryDirectory() as home:
         project = scriptloom.Project(home)
         project.import_files(corpora_folder() / "bench/cake/steps.csv")
-        project.align()
+        project.align("baking a cake")
         reviewer, made, rows = RandomReviewer(), 0, []
         for count in sorted(counts):
             for _ in range(count - made):
