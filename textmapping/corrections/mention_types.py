@@ -27,7 +27,7 @@ class MentionTypes:
     reviewers_merges: Mapping[str, str] = field(default_factory=dict)
     """The part of `heirs` that reviewers chose, as opposed to a realignment."""
     number: int | None = None
-    script_at: Callable[[int], Script | None] = {}.get
+    script_at: Callable[[int], Script | None] = lambda number: None
     """Loads the version with this number."""
 
     @cached_property

@@ -46,7 +46,7 @@ class Labelled(NamesType):
     kind: MentionKind
     was: Span | None = None
     """The span that it had before it was resized."""
-    former_label: str | None = Field(None, exclude=True)
+    former_label: str | None = Field(default=None, exclude=True)
     """What the type was called then, if it now says something else. This is never stored."""
 
 

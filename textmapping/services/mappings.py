@@ -109,9 +109,8 @@ class MappingRun:
         if not self._script.events:
             raise Refusal(f'The script of "{self._script.scenario}" has no events. Align it again.')
         self._apply_crowd()
-        current = self._stories.filter(
-            mapping__version=self._version, unaided__version=self._version
-        )
+        mapped = self._stories.filter(mapping__version=self._version)
+        current = mapped.filter(unaided__version=self._version)
         due = self._stories if again else self._stories.exclude(pk__in=current)
         if not (ids := list(due.order_by("id").values_list("id", flat=True))):
             return "No story is new"
@@ -145,10 +144,8 @@ class MappingRun:
         best = reviewed.order_by("-mapping__confirmed_count", "id").values_list("id", flat=True)
         types, stories = self._types, []
         for stored in self._load(list(best[:MAX_LESSONS])):
-            changed = types.changed_since(stored.types.number)
-            stories.append(
-                as_reviewed(stored.base, changed, replace(stored, types=types).statements)
-            )
+            said = replace(stored, types=types).statements
+            stories.append(as_reviewed(stored.base, types.changed_since(stored.types.number), said))
         return lessons(stories, types)
 
     def _linker(self, mappers: "MapperPair") -> Linker:

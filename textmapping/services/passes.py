@@ -63,7 +63,8 @@ def next_for_pass(scenario: Scenario, user: User, after: Story | None = None) ->
 def _suggest(branch: StoryBranch, shared: StoredStory) -> None:
     """The pass gets a copy, which no later mapping changes."""
     row, version = shared.row, shared.mapping.version_id
-    if not (unaided := UnaidedMapping.objects.filter(story=row, version__pk=version).first()):
+    unaided = UnaidedMapping.objects.filter(story=row).first()
+    if not unaided or unaided.version_id != version:
         raise Refusal("This story has no suggestions for a pass yet. Map the stories first.")
     branch.version_id, branch.suggestions = unaided.version_id, unaided.mentions
     others = included_stories().filter(scenario=row.scenario, reference__isnull=False)

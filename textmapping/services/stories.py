@@ -131,7 +131,7 @@ class StoredStory:
 
     @cached_property
     def history(self) -> History[Correction]:
-        return History(self.lines_of(self.branch and self.branch.pk), self.branch)
+        return History(self.lines_of(self.branch.pk if self.branch else None), self.branch)
 
     @property
     def log(self) -> Log[Correction]:
