@@ -102,6 +102,7 @@ def status_of_trial(client, address, fields):
     return status
 
 
+@pytest.mark.once
 def test_no_role_is_offered_a_link_or_a_button_that_it_may_not_use(study, person):  # noqa: F811
     for role in Role:
         (client := Client()).force_login(person(role.value, role))
