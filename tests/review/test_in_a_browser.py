@@ -398,3 +398,20 @@ def test_two_reviewers_work_independently_and_settle_their_differences(bench, re
     expect(it.page.get_by_text("In the shared script")).to_be_visible()
     script = current_script(it.scenario)
     assert (holder(script, "boil water").id, holder(script, "enjoy").id) == ("e1", "e3")
+
+
+def test_an_undo_on_the_questions_tab_is_not_repeated_when_its_reply_was_lost(bench, edit):
+    edit("rename", event="e1", label="kept")
+    edit("rename", event="e2", label="undone")
+    it = bench("questions/")
+    it.page.route("**/reply/", lambda route: (route.fetch(), route.abort()), times=1)
+    with it.page.expect_event("requestfailed"):
+        it.press("z")
+    expect(it.page.get_by_role("alert")).to_contain_text("can't be reached")
+    with it.page.expect_response("**/reply/"):
+        it.press("z")
+    expect(it.page.get_by_role("alert")).to_be_hidden()
+    assert [event.label for event in current_script(it.scenario).events[:2]] == [
+        "kept",
+        "boil the water",
+    ]
