@@ -1,4 +1,4 @@
-"""What differs between two scripts of one scenario, whose ids mean the same."""
+"""Comparing two scripts of one scenario, whose ids mean the same."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass

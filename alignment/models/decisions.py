@@ -1,4 +1,4 @@
-"""A script's log: what reviewers have decided, and the passes that they decided it in."""
+"""A script's log: what reviewers have decided, their passes, and checkpoints of the sum."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -52,3 +52,21 @@ class Decision(LogLine):
     @property
     def inherited_fields(self) -> dict[str, Any]:
         return {"steps": self.steps, "ids": self.ids}
+
+
+class Checkpoint(models.Model):
+    """What the first decisions in force add up to. It can be deleted at any time, with no loss."""
+
+    scenario = models.ForeignKey(Scenario, models.CASCADE, related_name="checkpoints")
+    branch = models.ForeignKey(Branch, models.CASCADE, null=True, blank=True, related_name="+")
+    key = models.CharField(max_length=64, help_text="A digest of which decisions it sums up.")
+    script_key = models.CharField(
+        max_length=64, blank=True, help_text="A digest of the script that its moves apply to."
+    )
+    body = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Checkpoint {self.key}"

@@ -7,7 +7,7 @@ from acquisition.models import Scenario
 
 
 class ScriptVersion(models.Model):
-    """Never changed once stored. It names its steps and holds none of their text."""
+    """A stored script, which never changes. It names its steps and holds none of their text."""
 
     scenario = models.ForeignKey(Scenario, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()

@@ -1,1 +1,1 @@
-"""A script as a plain value, and what follows from it without an encoder."""
+"""A script as a plain value, and what follows from its events: order, labels and participants."""

@@ -1,4 +1,4 @@
-"""Events of which people do one or another, such as paying by cash or by card."""
+"""Finding events of which people do one or another, such as paying by cash or by card."""
 
 from itertools import combinations
 from math import prod
@@ -8,9 +8,9 @@ from alignment.script.precedence import Precedence
 
 MIN_SHARE = 0.1
 MAX_DISTANCE = 0.15
-"""Between the events' mean positions."""
+"""Alternatives' mean positions differ by this much at most."""
 MAX_CHANCE = 0.002
-"""Low, because a script has hundreds of pairs of events."""
+"""This significance level is low, as a script has hundreds of pairs of events."""
 MAX_SHARE_OF_EXPECTED_OVERLAP = 0.1
 
 

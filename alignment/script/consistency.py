@@ -1,4 +1,4 @@
-"""Whether constraints can all hold, and which ones contradict each other if not."""
+"""Checking whether constraints can all hold, and naming those that contradict each other."""
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
@@ -48,7 +48,7 @@ def contradiction(
 def about_known_steps(
     constraints: Iterable[Constraint], known: Container[StepKey]
 ) -> list[Constraint]:
-    """Decisions outlive their steps, as when a sequence is excluded."""
+    """Cuts the constraints down to the known steps, as decisions outlive excluded sequences."""
 
     def present(steps: Iterable[StepKey]) -> frozenset[StepKey]:
         return frozenset(step for step in steps if step in known)
@@ -85,7 +85,7 @@ def steps_needing_events(constraints: Iterable[Constraint]) -> set[StepKey]:
 
 
 def blocks(constraints: Sequence[Constraint]) -> dict[StepKey, frozenset[StepKey]]:
-    """For each constrained step that may stand in an event, the steps that must stand with it."""
+    """Gives each constrained step that may stand in an event the steps that must stand with it."""
     members = {step: {step} for constraint in constraints for step in steps_of(constraint)}
     for together in (one for one in constraints if isinstance(one, Together) and one.steps):
         largest = max((members[step] for step in together.steps), key=len)
@@ -124,7 +124,7 @@ def order_can_hold(constraints: Iterable[Constraint], event_of: Mapping[StepKey,
 
 
 def _can_hold(constraints: Sequence[Constraint]) -> bool:
-    """Joining events never mends a breach, so it is enough to try each block as its own event."""
+    """Tries each block as its own event, which is enough, as joining events mends no breach."""
     if steps_left_out(constraints) & steps_needing_events(constraints):
         return False
     block_of = blocks(constraints)

@@ -1,7 +1,7 @@
-"""What reviewers' decisions require of every later script.
+"""The constraints that `induce` takes. Reviewers' decisions reach a method in this form too.
 
-They speak of steps, never of event ids, so they outlive realignment. The `name` tells the user
-which decision is meant when two contradict each other.
+They speak of steps, never of event ids, so they hold for any script. The `name` tells the user
+which constraint is meant when two contradict each other.
 """
 
 from dataclasses import dataclass
@@ -30,6 +30,8 @@ class Apart:
 
 @dataclass(frozen=True, slots=True)
 class NotInScript:
+    """These steps are unassigned."""
+
     name: str
     steps: Steps
 

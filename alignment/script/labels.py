@@ -1,4 +1,4 @@
-"""An event's label is one of its steps, shortened."""
+"""Making an event's label by shortening one of its steps."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -20,7 +20,7 @@ def shorten(text: str) -> str:
 
 
 def choose_label_sources(ranked: Iterable[Sequence[Description]]) -> list[Description]:
-    """For each event's steps, best first, the first whose label no earlier event has taken."""
+    """Picks from each event's steps, best first, one whose label no earlier event has taken."""
     taken: set[str] = set()
     sources = []
     for steps in ranked:

@@ -54,7 +54,7 @@ def tally(events: Sequence[Event], unassigned: Iterable[Description]) -> Tally:
 def derive_order(
     events: Sequence[Event], counts: Tally, constraints: Sequence[Constraint]
 ) -> Precedence:
-    """Reviewers' orders first, then what the sequences show, best attested first, while it fits.
+    """Takes the reviewers' orders, then what the sequences show, best attested first, if it fits.
 
     A pair that people write in either order is itself a finding, which weaker orders may not
     override by way of a third event.
@@ -69,7 +69,7 @@ def derive_order(
 
 
 def _findings(counts: Tally) -> Iterator[tuple[int, bool, int, int]]:
-    """Minus the weight of evidence, whether the pair is free, and the pair by mean position."""
+    """Yields each pair's negated weight of evidence, whether it is free, and its events in turn."""
     pairs = {
         (a, b) if (counts.place[a], a) < (counts.place[b], b) else (b, a) for a, b in counts.before
     }
@@ -86,7 +86,7 @@ def _findings(counts: Tally) -> Iterator[tuple[int, bool, int, int]]:
 
 
 def in_script_order(direct_pairs: Iterable[tuple[int, int]], place: Sequence[float]) -> list[int]:
-    """The events by their mean position, as far as the order allows."""
+    """Sorts the events by their mean position, as far as the order allows."""
     sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(range(len(place)), ()))
     for first, second in direct_pairs:
         sorter.add(second, first)

@@ -34,7 +34,7 @@ def pack(script: Script) -> Packed:
 
 
 def unpack(packed: Packed, scenario: str, texts: Texts) -> Script:
-    """Steps that `texts` lacks are left out, and the rest keep their order."""
+    """Puts the texts back. Steps that `texts` lacks are left out, and the rest keep their order."""
     events = [event for row in packed["events"] if (event := _unpack_event(row, texts))]
     script = Script(
         scenario,

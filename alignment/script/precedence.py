@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 
 class Precedence:
-    """Over the numbers below `size`. Sets of them are the bits of an integer, for speed."""
+    """A partial order of the numbers below `size`. For speed, a set is the bits of an integer."""
 
     def __init__(self, size: int) -> None:
         self._later = [0] * size
@@ -37,7 +37,7 @@ class Precedence:
         return True
 
     def direct_pairs(self) -> Iterator[tuple[int, int]]:
-        """The transitive reduction."""
+        """Yields the pairs of the transitive reduction."""
         for first, later in enumerate(self._later):
             for second in _members(later):
                 if not later & self._earlier[second]:

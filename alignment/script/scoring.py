@@ -26,7 +26,7 @@ Relation = NDArray[np.bool_]
 
 @dataclass(frozen=True, slots=True)
 class ScriptScores:
-    """Shares from 0 to 1, over the steps that have a gold event.
+    """A script's scores, as shares from 0 to 1 over the steps that have a gold event.
 
     A step that the script leaves unassigned, or lacks, counts as a set of its own.
     """
@@ -35,17 +35,17 @@ class ScriptScores:
     bcubed_recall: float
     bcubed_f1: float
     paraphrase_precision: float
-    """Of the pairs of steps that share an event, those that share a gold event too."""
+    """The share of the pairs of steps in one event that share a gold event too."""
     paraphrase_recall: float
     paraphrase_f1: float
     order_precision: float
-    """Of the pairs of steps that the script orders, those that the gold orders the same way."""
+    """The share of the pairs of steps that the script orders which the gold orders alike."""
     order_recall: float
     order_f1: float
     free_order_kept: float | None
-    """Of the pairs whose gold events come in either order, those in two unordered events."""
+    """The share of the pairs in freely ordered gold events that stand in two unordered events."""
     unrelated_left_out: float | None
-    """Of the steps that the gold calls unrelated, those in no event."""
+    """The share of the steps that the gold calls unrelated which stand in no event."""
     events: int
     scored_steps: int
     missing_steps: int

@@ -1,4 +1,4 @@
-"""Where each scenario stands, in a fixed number of queries."""
+"""Listing the scenarios with the state of their scripts, in a fixed number of queries."""
 
 from typing import Any
 
@@ -34,7 +34,7 @@ def scenarios_with_state() -> QuerySet[Any]:
 
 
 def scenarios_to_align() -> QuerySet[Any]:
-    """Those with enough sequences and no script, or with one that is out of date."""
+    """The scenarios with enough sequences and no script, or with one that is out of date."""
     is_behind = Q(aligned_revision=None) | Q(aligned_revision__lt=F("revision"))
     return scenarios_with_state().filter(is_behind, sequence_count__gte=MIN_SEQUENCES)
 

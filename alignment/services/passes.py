@@ -27,7 +27,7 @@ def finish_pass(scenario: Scenario, user: User) -> None:
 
 
 def visible_passes(scenario: Scenario, user: User) -> list[Branch]:
-    """The user's own, and the finished ones of others unless the user is still at work."""
+    """The finished passes or, while the user has an open one, only the user's own."""
     passes = list(scenario.branches.select_related("base"))
     own = [branch for branch in passes if branch.reviewer_id == user.pk]
     if any(not branch.finished_at for branch in own):

@@ -28,7 +28,7 @@ def gold_steps(scenario: Scenario) -> QuerySet[Step]:
 
 @transaction.atomic
 def start_from_template(scenario: Scenario, user: User, text: str) -> Applied:
-    """`text` has one event's name a line."""
+    """Names the script's events after the lines of `text`, and realigns."""
     if not (labels := template_labels(text)):
         raise Refusal("The template names no events. Give one name a line.")
     _ensure_script(scenario)

@@ -15,8 +15,13 @@ from alignment.script.packing import pack
 from alignment.script.structure import Script
 from alignment.services.checkpoints import store_checkpoint
 from alignment.services.history import NextLine, shared_histories
-from alignment.services.reviews import Review, load_review, load_reviews, require_review
-from alignment.services.reviews import load_script as load_script
+from alignment.services.reviews import (
+    Review,
+    load_review,
+    load_reviews,
+    load_script,
+    require_review,
+)
 from alignment.signals import script_changed
 from loomcore.services.history import Kind
 

@@ -15,7 +15,7 @@ from alignment.models import Decision, ScriptVersion
 from alignment.services import decisions, versions
 from alignment.services.alignments import request_alignment
 from alignment.services.permissions import MAY_ALIGN, MAY_APPROVE, MAY_EDIT, MAY_VIEW
-from alignment.services.reviews import require_review
+from alignment.services.reviews import load_script, require_review
 from loomcore.models import Job
 from scriptloom.api.access import Given, Id, Needs, caller, paged
 from scriptloom.api.jobs import JobOut
@@ -86,7 +86,7 @@ def list_versions(request: HttpRequest, scenario_id: Id) -> QuerySet[ScriptVersi
 @router.get(f"{SCENARIO}/versions/{{number}}")
 def get_version(request: HttpRequest, scenario_id: Id, number: Id) -> dict[str, Any]:
     version = get_object_or_404(ScriptVersion, scenario=scenario_id, number=number)
-    return script_document(versions.load_script(version))
+    return script_document(load_script(version))
 
 
 @router.post(f"{SCENARIO}/approve", response=VersionOut, auth=Needs(MAY_APPROVE))

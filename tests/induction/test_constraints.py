@@ -66,6 +66,7 @@ def test_every_consistent_constraint_holds(method, constraints):
     script = induce(constraints, method=method)
     assert sorted(step.key for step, _ in script.placements()) == KEYS
     assert [one for one in constraints if not holds(one, script)] == []
+    assert [event.id for event in script.events] == [f"e{n + 1}" for n in range(len(script.events))]
 
 
 @pytest.mark.parametrize(
@@ -103,6 +104,13 @@ def test_a_decision_spreads_to_steps_with_the_same_wording():
     assert [event.support for event in script.events] == [12, 6, 6, 12]
     undecided = [step for step in script.events[1].descriptions if step.key not in cash | card]
     assert [step.runners_up[0].event for step in undecided] == [script.events[2].id] * 4
+
+
+def test_an_order_splits_no_event_that_it_need_not():
+    orders = [Before("1", A, D), Before("2", KEYS[4], KEYS[6]), Unordered("3", KEYS[8], KEYS[9])]
+    script = induce(orders, method="levenshtein")
+    assert wordings(script) == wordings(induce([], method="levenshtein"))
+    assert len(script.fixed_orders) == 2
 
 
 def test_a_placed_step_is_certain():

@@ -2,6 +2,7 @@
 
 import random
 import zlib
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -17,6 +18,7 @@ from acquisition.services.sequences import load_sequences, load_texts
 from alignment.induction.pipeline import induce_script
 from alignment.script.consistency import about_known_steps, check_consistent
 from alignment.script.constraints import Apart, Before, NotInScript, Together, Unordered
+from alignment.services import checkpoints
 from alignment.services.decisions import apply_edit, redo, undo
 from alignment.services.reviews import load_review
 from alignment.services.versions import restore_version, store_version
@@ -64,6 +66,7 @@ def any_edit(script, chance):
             {"kind": "different", "left": steps, "right": others},
             {"kind": "template", "labels": [label, "get a tea bag"]},
             {"kind": "add_event", "label": label},
+            {"kind": "move_nouns", "nouns": chance.sample(["cup", "water", "spoon"], 2)},
             {"kind": "adopt_sets", "sets": {label: steps, "other": others}},
         ]
     )
@@ -86,8 +89,12 @@ def check_sound(scenario):
         assert set(placed) == known.keys()
     assert nx.is_directed_acyclic_graph(order)
     assert len(order) == len(script.events)
+    assert all(nx.has_path(order, *pair) for pair in script.fixed_orders)
 
-    constraints = load_review(scenario).working.constraints
+    with patch.object(checkpoints, "KEPT", 0):
+        replayed = load_review(scenario)
+    constraints = review.working.constraints
+    assert (script, set(constraints)) == (replayed.script, set(replayed.working.constraints))
     check_consistent(constraints)
     for constraint in about_known_steps(constraints, event_of):
         match constraint:
@@ -176,7 +183,9 @@ def play(scenario, seed):
 @pytest.mark.parametrize(
     "examples", [8, pytest.param(50, marks=[pytest.mark.slow, pytest.mark.once])]
 )
-def test_every_step_stands_once_the_order_is_acyclic_and_decisions_hold(tea, examples):
+def test_every_step_stands_once_the_order_is_acyclic_and_decisions_hold(tea, examples, monkeypatch):
+    monkeypatch.setattr(checkpoints, "INTERVAL", 3)
+
     @settings(max_examples=examples)
     @given(st.integers(0, 2**32))
     def check(seed):

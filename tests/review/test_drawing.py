@@ -26,6 +26,13 @@ def test_weak_edges_go_but_no_event_is_cut_off():
     assert {e.before + e.after for e in strong_edges(script, 3)} == {"ac", "bc", "bx", "xc"}
 
 
+def test_a_fixed_order_stays_however_weak_and_whatever_it_runs_through():
+    script = script_of("ab bc ax yc", a="123", b="1", y="456", c="1456", x="123")
+    assert Edge("a", "c", 1) not in strong_edges(without_rare_events(script, 2), 3)
+    fixed = replace(script, fixed_orders=(("a", "b"), ("b", "c")))
+    assert Edge("a", "c", 1) in strong_edges(without_rare_events(fixed, 2), 3)
+
+
 def test_a_long_script_opens_with_a_screenful_of_events():
     script = script_of("", **{f"e{n}": [str(i) for i in range(n)] for n in range(1, 51)})
     assert len(without_rare_events(script, readable_support(script)).events) == 32

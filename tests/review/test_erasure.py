@@ -2,8 +2,8 @@ from acquisition.services.erasure.people import erase
 from acquisition.services.inclusion import set_included
 from alignment.services.decisions import undo
 from alignment.services.questions import latest_effect
-from alignment.services.reviews import require_review
-from alignment.services.versions import approve, load_script
+from alignment.services.reviews import load_script, require_review
+from alignment.services.versions import approve
 from tests.review.small import nouns_by_label
 from tests.support.data import collect
 

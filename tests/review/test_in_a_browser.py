@@ -7,8 +7,8 @@ import pytest
 from django.test import Client
 from playwright.sync_api import expect
 
-from alignment.services.reviews import load_review
-from alignment.services.versions import current_script, load_script, release_version
+from alignment.services.reviews import load_review, load_script
+from alignment.services.versions import current_script, release_version
 from loomcore.services.roles import Role
 from tests.review.small import HOSTILE, holder, is_before, keys, nouns_by_label
 from tests.support.data import run_jobs

@@ -89,7 +89,7 @@ def test_two_passes_get_their_agreement_and_each_difference_can_be_settled(
     passes = start_pass(tea, reviewer), start_pass(tea, colleague)
 
     def agreement():
-        return Agreement(*(load_review(tea, branch).working for branch in (*passes, None)))
+        return compared(tea, passes)
 
     for branch in passes:
         edit("merge", events=["e1", "e2"], branch=branch, user=branch.reviewer)
@@ -118,6 +118,46 @@ def test_two_passes_get_their_agreement_and_each_difference_can_be_settled(
     assert is_before(script, "e5", "e4")
 
 
+def compared(tea, passes):
+    return Agreement(*(load_review(tea, branch).working for branch in (*passes, None)))
+
+
+def test_labels_and_orders_of_events_that_both_made_are_compared(tea, edit, reviewer, colleague):
+    passes = start_pass(tea, reviewer), start_pass(tea, colleague)
+    for branch, label in zip(passes, ("get tea", "fetch a bag"), strict=True):
+        own = {"branch": branch, "user": branch.reviewer}
+        script = edit("move", steps=keys("get a tea bag", "find a tea bag"), label=label, **own)
+        new = holder(script, "get a tea bag").id
+        edit("order", first="e5", second=new, **own)
+    edit("order", first=keys("get a tea bag")[0], second="e1", branch=passes[0])
+
+    topics = [point.topic for point in compared(tea, passes).differences]
+    assert topics == ['The label of "get tea"', 'The order of "get tea" and "fill the kettle"']
+    script = edit("batch", edits=[one.model_dump() for one in compared(tea, passes).common_edits])
+    made = holder(script, "get a tea bag")
+    assert (made.label, script.fixed_orders) == ("get a tea bag", (("e5", made.id),))
+    assert compared(tea, passes).common_edits == []
+
+    # Each difference can also be settled while the shared script lacks the event.
+    undo(tea, reviewer)
+    script = edit(**compared(tea, passes).differences[1].choices[0].edit.model_dump())
+    assert is_before(script, holder(script, "get a tea bag").id, "e1")
+    undo(tea, reviewer)
+    script = edit(**compared(tea, passes).differences[0].choices[1].edit.model_dump())
+    assert holder(script, "find a tea bag").label == "fetch a bag"
+    assert compared(tea, passes).differences[0].choices[1].is_followed
+
+
+def test_a_split_of_most_of_an_event_that_both_made_is_adopted(tea, edit, reviewer, colleague):
+    passes = start_pass(tea, reviewer), start_pass(tea, colleague)
+    most = keys("Drink", "drink it", "drink the tea")
+    for branch in passes:
+        edit("split", event="e5", steps=most, label="sip", branch=branch, user=branch.reviewer)
+    script = edit("batch", edits=[one.model_dump() for one in compared(tea, passes).common_edits])
+    assert (holder(script, "Drink").label, holder(script, "enjoy").label) == ("sip", "enjoy")
+    assert compared(tea, passes).differences == []
+
+
 def test_what_neither_pass_touched_never_undoes_shared_work(tea, edit, reviewer, colleague):
     edit("rename", event="e5", label="sip")
     edit("order", first="e4", second="e3")
@@ -127,7 +167,7 @@ def test_what_neither_pass_touched_never_undoes_shared_work(tea, edit, reviewer,
     edit("move", steps=keys("sing a song"), event="e5")
     edit("rename", event="e5", label="taste")
     edit("order", first="e3", second="e4")
-    agreement = Agreement(*(load_review(tea, branch).working for branch in (*passes, None)))
+    agreement = compared(tea, passes)
     assert (agreement.common_edits, agreement.differences) == ([], [])
 
 

@@ -7,14 +7,13 @@ from acquisition.services.sequences import load_sequences
 from alignment.induction import pipeline
 from alignment.script.assembly import assemble
 from alignment.services.alignments import request_alignment
-from alignment.services.decisions import apply_edit
+from alignment.services.decisions import apply_edit, undo
 from alignment.services.overview import scenarios_with_state
-from alignment.services.reviews import load_review
+from alignment.services.reviews import load_review, load_script
 from alignment.services.starting_points import start_from_gold, start_from_template
 from alignment.services.versions import (
     approve,
     current_script,
-    load_script,
     release_version,
     restore_version,
     store_version,
@@ -100,6 +99,25 @@ def test_realigning_with_new_sequences_obeys_decisions_made_before_and_during_it
     assert is_before(script, late.id, early.id)
     assert script.sequence_count == len(load_sequences(scenario)) == first.sequence_count + 1
     assert (role.id, "the thing") in {(one.id, one.label) for one in script.participants}
+
+
+def test_a_decision_that_is_undone_during_a_realignment_leaves_no_trace(tea, edit, reviewer):
+    edit("merge", events=["e1", "e2"])
+    found = edit("move", steps=keys("enjoy"), event="e4")
+    start = load_review(tea)
+    for _ in range(2):
+        undo(tea, reviewer)
+    store_version(tea, found, start)
+    assert texts_by_event(current_script(tea)) == texts_by_event(small_script())
+
+
+def test_events_that_a_method_runs_together_keep_their_ids_once_confirmed(tea, edit, reviewer):
+    found = edit("merge", events=["e1", "e2"])
+    undo(tea, reviewer)
+    for id in ("e1", "e2"):
+        edit("confirm", events=[id])
+    store_version(tea, found)
+    assert texts_by_event(current_script(tea)) == texts_by_event(small_script())
 
 
 def test_restoring_brings_back_a_version_with_its_decisions_and_loses_nothing(tea, edit, reviewer):

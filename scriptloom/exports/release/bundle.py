@@ -10,7 +10,7 @@ from pathlib import Path
 from acquisition.models import Scenario
 from alignment.models import ScriptVersion
 from alignment.script.structure import Script
-from alignment.services.versions import load_script
+from alignment.services.reviews import load_script
 from loomcore.files.writing import write_file
 from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal
