@@ -23,12 +23,19 @@ from benchmarks.markdown import section
 from loomcore.files.writing import write_file
 from loomcore.language.encoder import load_encoder
 from loomcore.messages.refusal import Refusal, unknown
-from textmapping.entailment.analysis import Analysis, LabelledMention, analyse, with_parses
+from textmapping.entailment.analysis import (
+    TITLES,
+    Analysis,
+    LabelledMention,
+    analyse,
+    draw_shares,
+    panels,
+    with_parses,
+)
 from textmapping.entailment.annotator import Annotator
-from textmapping.entailment.chart import TITLES, draw_shares, panels
 from textmapping.entailment.evidence import Entailment
 from textmapping.entailment.labels import CLASS_OF, ClauseLabel, display_name
-from textmapping.entailment.steps import read_steps
+from textmapping.entailment.patterns import read_steps
 from textmapping.formats.reading import read_labelled_stories
 from textmapping.mapping.fitting import fit_stages, trial
 from textmapping.mapping.knowledge import ScriptKnowledge

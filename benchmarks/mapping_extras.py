@@ -13,7 +13,7 @@ from benchmarks.mapping_setup import StoryCase
 from benchmarks.markdown import Cell, section
 from textmapping.mapping.implied import ImpliedEventFinder
 from textmapping.mapping.order import event_order, paths_between, placed_events
-from textmapping.mapping.script_choice import ScriptChooser, convincing
+from textmapping.mapping.routing import ScriptChooser, convincing
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 

@@ -18,8 +18,7 @@ from alignment.decisions.working import WorkingScript
 from alignment.induction.pipeline import induce_script
 from alignment.questions.candidates import Weights
 from alignment.questions.evaluation import QuestionOrder, simulate
-from alignment.questions.question import Question
-from alignment.questions.queue import Queue
+from alignment.questions.queue import Question, Queue
 from alignment.script.scoring import score_script
 from alignment.script.structure import Script
 from benchmarks.corpora import DESCRIPT_GOLD, corpora_folder, gold_cases

@@ -16,7 +16,7 @@ from alignment.admin.layout import chosen_pass, render_tab, scenario_page, scrip
 from alignment.decisions.statements import Keys
 from alignment.decisions.working import WorkingScript
 from alignment.models import Branch
-from alignment.questions.question import Question
+from alignment.questions.queue import Question
 from alignment.script.structure import Event
 from alignment.services import decisions
 from alignment.services.permissions import MAY_EDIT, MAY_VIEW

@@ -2,7 +2,6 @@
 
 
 def register() -> None:
-    """Gives the tasks and panels to the campaigns. It is called once, when the app is ready."""
     from acquisition.campaigns import tasks
     from acquisition.services.campaigns import progress
     from alignment.crowd import dashboard

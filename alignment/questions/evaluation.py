@@ -12,8 +12,7 @@ from alignment.decisions.decision import decide
 from alignment.decisions.working import WorkingScript
 from alignment.induction.pipeline import induce_script
 from alignment.questions.candidates import Weights
-from alignment.questions.question import Question
-from alignment.questions.queue import Queue
+from alignment.questions.queue import Question, Queue
 from alignment.questions.space import StepSpace, wordings_of
 from alignment.script.scoring import ScriptScores, names_an_event, score_script
 from alignment.script.structure import Script

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from acquisition.corpus.records import StepKey
 from alignment.decisions.working import WorkingScript
 from alignment.induction.grouping import UNASSIGNED
-from alignment.questions.dendrogram import Dendrogram, concatenate
-from alignment.questions.space import StepSpace
+from alignment.questions.space import Dendrogram, StepSpace, concatenate
 from alignment.script.constraints import Apart
 from alignment.script.structure import Event
 from loomcore.language.arrays import Floats, Indices

@@ -1,7 +1,8 @@
-"""Ranking the questions by what they are expected to gain, and choosing their examples."""
+"""Ranking the questions by their expected gain, choosing their examples, and their edits."""
 
 import zlib
 from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -9,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from acquisition.corpus.records import StepKey
+from alignment.decisions.edits import Answer, Batch, Edit, Suggest
 from alignment.decisions.statements import Keys
 from alignment.decisions.working import WorkingScript
 from alignment.induction.grouping import UNASSIGNED
 from alignment.questions.candidates import Candidates, Change, Weights, forecast, shipped_weights
 from alignment.questions.membership import Membership
-from alignment.questions.question import Question
 from alignment.questions.space import StepSpace
 from loomcore.language.arrays import Indices
 
@@ -27,6 +28,49 @@ MIN_CHANCE_OF_REFUGE = 0.5
 DECISIONS_IN_A_ROUND = 10
 OUTLOOK_ANSWERS = 10
 LITTLE_GAIN = 0.003
+
+
+@dataclass(frozen=True)
+class Question:
+    """Asks if `left` and `right` are one event. They are examples of `group` and of `target`."""
+
+    kind: Change
+    left: Keys
+    right: Keys
+    group: Keys
+    """Similar steps that share an event, or are all unassigned."""
+    target: Keys
+    """The steps of an event, less the group."""
+    refuge: StepKey | None
+    """A group that leaves its event goes beside this step, or with None to a new event."""
+    gain: float
+    """What the answer is expected to add to B-cubed F1."""
+    marks: tuple[str, ...]
+    """The marks by which the queue knows a skipped question and its near repeats."""
+
+    @property
+    def id(self) -> str:
+        return " ".join(self.marks)
+
+    def edit(self, *, same: bool) -> Edit:
+        """The edit for an answer. It binds the examples, and suggests that their group follow."""
+        answer = Answer(
+            kind="same" if same else "different", left=list(self.left), right=list(self.right)
+        )
+        spread = self._joining() if same else self._leaving()
+        return Batch(edits=[answer, spread]) if spread else answer
+
+    def _joining(self) -> Suggest | None:
+        if self.kind != Change.MERGE and len(self.group) == len(self.left):
+            return None
+        # The examples of two events meet in the one that earlier decisions bind more steps to.
+        steps = self.group + (self.target if self.kind == Change.MERGE else ())
+        return Suggest(steps=list(steps), beside=self.right[0])
+
+    def _leaving(self) -> Suggest | None:
+        if self.kind != Change.SPLIT:
+            return None
+        return Suggest(steps=list(self.group), beside=self.refuge or self.left[0])
 
 
 class Outlook(NamedTuple):

@@ -1,21 +1,26 @@
-"""Vectors for a scenario's steps, by what they say and where they stand. No edit changes them."""
+"""Vectors for a scenario's steps, and their nested groups. No edit changes these."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.spatial.distance import squareform
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions.wording import STEM_LENGTH, stems
 from alignment.induction.default.meaning import TfIdf
 from alignment.induction.grouping import plain
-from alignment.questions.dendrogram import Dendrogram, build_dendrogram
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, Indices, unit
 from loomcore.language.encoder import Encoder
 from loomcore.language.words import CONJUNCTIONS, DETERMINERS, VERB_OPENERS, split_words
+
+MAX_STEPS_AT_ONCE = 1500
+"""More steps than this are halved first, as clustering takes quadratic time and memory."""
 
 DIMENSIONS = 96
 NEIGHBOUR_DIMENSIONS = 24
@@ -31,8 +36,66 @@ SUBJECT_SHARE = 0.3
 """A word that opens a larger share of the steps than this is the name of their actor."""
 BEFORE_A_VERB = VERB_OPENERS | DETERMINERS | CONJUNCTIONS | {"to", "if", "when", "once", "after"}
 DENDROGRAMS_KEPT = 512
-
 Wordings = tuple[tuple[StepKey, str], ...]
+
+
+class Dendrogram(NamedTuple):
+    """Nested groups of steps, lined up so that group `i` is `rows[starts[i]:stops[i]]`."""
+
+    rows: Indices
+    starts: Indices
+    stops: Indices
+
+    @property
+    def sizes(self) -> Indices:
+        return self.stops - self.starts
+
+    def members(self, group: int) -> Indices:
+        return self.rows[self.starts[group] : self.stops[group]]
+
+    def totals(self, values: Floats) -> Floats:
+        """Each group's sum of its steps' rows."""
+        running = self._running(values)
+        totals: Floats = running[self.stops] - running[self.starts]
+        return totals
+
+    def means(self, values: Floats, groups: Indices, columns: Indices) -> Floats:
+        """For each of these groups, its steps' mean in one column."""
+        running = self._running(values)
+        totals = running[self.stops[groups], columns] - running[self.starts[groups], columns]
+        return np.asarray(totals / self.sizes[groups], np.float32)
+
+    def _running(self, values: Floats) -> Floats:
+        running = np.zeros((len(self.rows) + 1, values.shape[1]), np.float32)
+        np.cumsum(values[self.rows], axis=0, out=running[1:])
+        return running
+
+
+def build_dendrogram(rows: Indices, vectors: Floats) -> Dendrogram:
+    """Clusters these rows by average linkage, and keeps every cluster that forms on the way."""
+    count = len(rows)
+    if count < 2:
+        return Dendrogram(rows, np.arange(count), np.arange(count) + 1)
+    own = vectors[rows]
+    if count > MAX_STEPS_AT_ONCE:
+        halves = np.array_split(rows[np.argsort(own[:, own.var(axis=0).argmax()])], 2)
+        return concatenate([build_dendrogram(half, vectors) for half in halves])
+    merges = linkage(squareform((1 - own @ own.T).clip(0), checks=False), "average")
+    order = leaves_list(merges)
+    firsts = np.argsort(order).tolist()
+    for one, other in merges[:, :2].astype(int).tolist():
+        firsts.append(min(firsts[one], firsts[other]))
+    starts, sizes = np.array(firsts), np.r_[np.ones(count), merges[:, 3]].astype(np.intp)
+    return Dendrogram(rows[order], starts, starts + sizes)
+
+
+def concatenate(parts: Sequence[Dendrogram]) -> Dendrogram:
+    offsets = np.cumsum([0, *(len(part.rows) for part in parts)])
+    return Dendrogram(
+        np.concatenate([part.rows for part in parts]),
+        np.concatenate([part.starts + offsets[index] for index, part in enumerate(parts)]),
+        np.concatenate([part.stops + offsets[index] for index, part in enumerate(parts)]),
+    )
 
 
 def wordings_of(script: Script) -> Wordings:

@@ -49,8 +49,6 @@ FOREIGN_ARTICLES = word_set(
 
 
 class NounUse(NamedTuple):
-    """One use of a noun in a step."""
-
     noun: str
     """The word in the singular, where the scenario's steps have that form."""
     word: str

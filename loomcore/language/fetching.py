@@ -29,8 +29,6 @@ class SourceFailed(Exception):
 
 @dataclass(frozen=True)
 class Resource:
-    """A folder of language data that is fetched on first need."""
-
     title: str
     folder_name: str
     sources: Mapping[str, Source]

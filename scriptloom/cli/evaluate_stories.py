@@ -54,9 +54,8 @@ def entailment(
         raise Refusal(f'The chart is drawn as SVG. Give "{chart}" the ending .svg.')
     from alignment.formats.script_reading import read_script
     from loomcore.files.writing import write_file
-    from textmapping.entailment.analysis import analyse
+    from textmapping.entailment.analysis import analyse, draw_shares
     from textmapping.entailment.annotator import Annotator
-    from textmapping.entailment.chart import draw_shares
     from textmapping.formats.reading import read_labelled_stories
 
     labelled, found = read_labelled_stories(stories), read_script(script)

@@ -8,7 +8,7 @@ from loomcore.messages.refusal import Refusal
 from tests.entailment import garden
 from textmapping.entailment.annotator import Annotator
 from textmapping.entailment.evidence import Entailment
-from textmapping.entailment.steps import read_steps
+from textmapping.entailment.patterns import read_steps
 from textmapping.stories.mentions import MentionKind, ParticipantMention
 
 pytestmark = pytest.mark.english

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from alignment.induction.grouping import UNASSIGNED, Problem
 from alignment.induction.methods import load_method
-from alignment.induction.regneri.graph import merge, prune
 from alignment.induction.regneri.levenshtein import spelling_similarity
-from alignment.induction.regneri.msa import align
+from alignment.induction.regneri.msa import align, merge, prune
 from alignment.induction.regneri.similarity import (
     MAX_STEPS,
     StepParts,

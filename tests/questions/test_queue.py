@@ -12,10 +12,9 @@ from alignment.decisions.edits import Confirm, LeaveOut
 from alignment.decisions.realignment import realign
 from alignment.decisions.working import WorkingScript
 from alignment.induction.pipeline import induce_script
-from alignment.questions import dendrogram
 from alignment.questions.candidates import BIAS, Change, shipped_weights
 from alignment.questions.queue import Queue
-from alignment.questions.space import StepSpace, wordings_of
+from alignment.questions.space import StepSpace, build_dendrogram, wordings_of
 from alignment.script.assembly import assemble
 from alignment.script.consistency import steps_of
 from alignment.script.constraints import Apart, Together
@@ -178,9 +177,9 @@ def test_the_weights_name_the_cues(induced):
 
 
 def test_a_very_large_event_is_nested_in_parts(monkeypatch):
-    monkeypatch.setattr(dendrogram, "MAX_STEPS_AT_ONCE", 8)
+    monkeypatch.setattr("alignment.questions.space.MAX_STEPS_AT_ONCE", 8)
     vectors = np.random.default_rng(0).standard_normal((30, 4), np.float32) / 4
-    nested = dendrogram.build_dendrogram(np.arange(30), vectors)
+    nested = build_dendrogram(np.arange(30), vectors)
     assert sorted(nested.rows) == list(range(30))
     assert nested.sizes.max() == 8
     for group, total in enumerate(nested.totals(vectors)):

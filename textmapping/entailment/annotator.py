@@ -14,9 +14,8 @@ from textmapping.entailment.frames import Frame, FrameReader, frame_of, frame_re
 from textmapping.entailment.labels import DISTANCE, WordLabel
 from textmapping.entailment.lexicon import WordLikeness, wordnet_lock
 from textmapping.entailment.nouns import align, noun_pairs
-from textmapping.entailment.patterns import Pattern, fold
+from textmapping.entailment.patterns import Pattern, fold, read_steps
 from textmapping.entailment.script_nouns import ScriptNouns
-from textmapping.entailment.steps import read_steps
 from textmapping.entailment.verbs import is_incorporated, same_verb, verb_relation
 from textmapping.stories.mentions import EventMention, MappedStory
 

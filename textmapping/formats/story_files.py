@@ -1,11 +1,12 @@
-"""Telling files of stories from files of steps, and reading them for a project."""
+"""Story files for a project: telling them from files of steps, reading them, and their ids."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from acquisition.corpus.cleaning import clean_name
+from acquisition.corpus.ids import is_harmless, mark_of
 from acquisition.formats.column_roles import NAMES
 from acquisition.formats.columns import ColumnRole
 from acquisition.formats.reading import ReadOptions
@@ -13,7 +14,7 @@ from loomcore.files.objects import read_json_values
 from loomcore.files.sources import Source
 from loomcore.files.tables import column_name
 from loomcore.messages.refusal import Place
-from textmapping.formats.inscript_file import InScriptFile
+from textmapping.formats.inscript_file import FULL_NAMES, InScriptFile
 from textmapping.formats.reading import JSON_SUFFIXES, check_story, stories_in
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
@@ -25,6 +26,10 @@ STEP_KEYS = {
     for name in NAMES[role]
 }
 HEAD_BYTES = 4_096
+
+FRESH_ID = "story_{:03}"
+INSCRIPT_ID = re.compile(rf"(?:{'|'.join(FULL_NAMES)})_(?P<number>[0-9]{{3}})")
+RELEASED_ID = re.compile(r".+_story_[0-9]{3,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,3 +87,26 @@ def _checked(story: StoryRecord, place: Place) -> StoryRecord:
     return replace(
         story, id=clean_name(story.id, "story's id", place), text=text, scenario=scenario
     )
+
+
+def naming_words(scenario: str) -> str:
+    """The words that a story's id may hold: its scenario's, and InScript's names."""
+    return " ".join([scenario, *FULL_NAMES])
+
+
+def is_harmless_story_id(story_id: str, scenario: str) -> bool:
+    return is_harmless(story_id, naming_words(scenario))
+
+
+def release_story_ids(slug: str, ids: Iterable[str]) -> dict[str, str]:
+    """Numbers a scenario's stories, which come in the order in which they were added."""
+    return {
+        name: name if INSCRIPT_ID.fullmatch(name) else f"{mark_of(name)}{slug}_story_{number:03}"
+        for number, name in enumerate(ids, start=1)
+    }
+
+
+def id_attribute(story_id: str) -> str:
+    """The id that a release puts in the XML. For InScript's stories that is only the number."""
+    found = INSCRIPT_ID.fullmatch(story_id)
+    return found["number"] if found else story_id

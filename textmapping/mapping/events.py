@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 
 from loomcore.language.arrays import Floats, floats, softmax
 from textmapping.mapping.context import context_features
-from textmapping.mapping.examples import KINDS
 from textmapping.mapping.knowledge import ClauseFeatures, Knowledge, by_kind
 from textmapping.mapping.order import EventOrder
 from textmapping.mapping.ranker import Candidates, FeatureRanker, Names, best_types, stacked
+from textmapping.mapping.resemblance import KINDS
 from textmapping.mapping.story_encoder import EncodedStory
 from textmapping.mapping.triggers import event_span
 from textmapping.stories.mentions import EventMention, MentionKind

@@ -11,9 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from alignment.script.structure import Script
 from loomcore.language.arrays import floats
-from textmapping.mapping.cues import SLOTS
 from textmapping.mapping.events import KindClassifier, Stage, Stages, in_context, rank_types
-from textmapping.mapping.examples import KINDS
 from textmapping.mapping.knowledge import (
     ClauseFeatures,
     Knowledge,
@@ -23,9 +21,11 @@ from textmapping.mapping.knowledge import (
 )
 from textmapping.mapping.labels import LabelledStories
 from textmapping.mapping.parameters import Parameters
+from textmapping.mapping.participants import RoleKnowledge
 from textmapping.mapping.ranker import FeatureRanker, Rankings, fit_ranker, rankings_of
-from textmapping.mapping.roles import RoleKnowledge
+from textmapping.mapping.resemblance import KINDS
 from textmapping.mapping.story_encoder import Labelled, StoryEncoder
+from textmapping.mapping.triggers import SLOTS
 from textmapping.stories.mentions import Mention
 
 TRAINING_SIZES = (2, 5, 5, 20, 20, 100, 100, 100)
@@ -64,8 +64,6 @@ def trial(knowledge: Knowledge, stories: Sequence[Labelled]) -> Trial:
 
 
 class ScenarioTrials(NamedTuple):
-    """One scenario's trials, for each of the three sets of weights."""
-
     with_script: list[Trial]
     with_stories: list[Trial]
     participants: list[Rankings]

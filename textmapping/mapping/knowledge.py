@@ -8,23 +8,21 @@ import numpy as np
 from alignment.script.structure import Event, Script
 from loomcore.language.arrays import Floats, floats
 from textmapping.mapping.context import place_features
-from textmapping.mapping.examples import (
-    KINDS,
-    Examples,
-    spoken,
-    step_examples,
-    story_examples,
-)
 from textmapping.mapping.labels import has_own_names
 from textmapping.mapping.order import PlacedEvents, event_order, paths_between, placed_events
 from textmapping.mapping.ranker import Features, prefixed, with_shortfall
 from textmapping.mapping.resemblance import (
+    KINDS,
     RIDGE,
     SHARPNESS,
+    Examples,
     KernelClassifier,
     Resemblance,
     WordVotes,
     joined,
+    spoken,
+    step_examples,
+    story_examples,
 )
 from textmapping.mapping.story_encoder import EncodedStory, Labelled, StoryEncoder
 from textmapping.stories.mentions import MentionKind

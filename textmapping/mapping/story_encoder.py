@@ -12,8 +12,7 @@ from acquisition.corpus.cleaning import MAX_STORY_LENGTH
 from loomcore.language.arrays import Floats, floats, one_thread, unit
 from loomcore.language.encoder import Encoder, RememberingEncoder, load_encoder
 from loomcore.messages.refusal import Refusal
-from textmapping.mapping.cues import clause_cues, hashed
-from textmapping.mapping.triggers import find_triggers
+from textmapping.mapping.triggers import clause_cues, find_triggers, hashed
 from textmapping.stories.clauses import ArgumentRole, Clause, clause_at, find_clauses, is_main_verb
 from textmapping.stories.coreference import Chain, find_chains, referents
 from textmapping.stories.mentions import Mention

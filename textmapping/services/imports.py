@@ -23,8 +23,15 @@ from loomcore.messages.wording import counted
 from textmapping.corrections.references import Linker
 from textmapping.corrections.stored_form import pack_mentions
 from textmapping.formats.inscript_file import FULL_NAMES, InScriptFile
-from textmapping.formats.story_files import FoundStory, holds_stories, read_story_file
-from textmapping.formats.story_ids import FRESH_ID, RELEASED_ID, is_harmless_story_id, naming_words
+from textmapping.formats.story_files import (
+    FRESH_ID,
+    RELEASED_ID,
+    FoundStory,
+    holds_stories,
+    is_harmless_story_id,
+    naming_words,
+    read_story_file,
+)
 from textmapping.models import Mapping, Reference
 from textmapping.services.mappings import map_again
 from textmapping.services.stories import derive, stored_stories, summarise

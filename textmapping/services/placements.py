@@ -50,7 +50,7 @@ def move_story(story: Story, scenario: Scenario | None) -> None:
 
 def place_stories(job: Job, report: Progress) -> Store:
     from loomcore.language.encoder import load_encoder
-    from textmapping.mapping.script_choice import ScriptChooser
+    from textmapping.mapping.routing import ScriptChooser
     from textmapping.mapping.story_encoder import StoryEncoder
 
     unassigned = included_stories().filter(scenario=None)

@@ -34,8 +34,6 @@ class TypeScore(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A span of a story with its label."""
-
     start: int
     end: int
     type: str | None = None

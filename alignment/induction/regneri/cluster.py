@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from alignment.induction.grouping import Grouping, Problem
-from alignment.induction.regneri.graph import prune
+from alignment.induction.regneri.msa import prune
 from alignment.induction.regneri.similarity import compare_steps, semantic_similarity
 from loomcore.language.arrays import Floats, Indices
 
