@@ -86,10 +86,10 @@ def _mention(
 
 def _entailment(stored: Mapping[str, Any]) -> Document:
     found = Entailment.from_json(stored)
-    document = found.to_json() | {OUTDATED: OUTDATED in stored}
+    document = found.to_json()
     for index, pair in enumerate(document["words"]):
         pair["choices"] = found.choices(index)
-    return document
+    return document | {OUTDATED: OUTDATED in stored}
 
 
 def _line(line: Correction) -> Document:
