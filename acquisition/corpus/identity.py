@@ -76,11 +76,6 @@ def as_hidden(source_id: str) -> str:
     return source_id if HIDDEN_ID.fullmatch(source_id) else hidden_source_id(source_id)
 
 
-def ids_in_file(record: SequenceRecord) -> list[str]:
-    """The sequence's source id, and then the other ids by which another export may call it."""
-    return [name for name in dict.fromkeys([record.source_id, *record.writer_ids]) if name]
-
-
 def are_two(source_id: str, other: str) -> bool:
     """Whether a platform's ids tell the two answers apart, whatever their steps and numbers."""
     return source_id != other and source_id.startswith(HIDDEN) and other.startswith(HIDDEN)
@@ -103,10 +98,9 @@ class Register:
         """Match one file's sequences to known ones, one to one, and give the rest free ids."""
         fresh = FreshIds(self._ids.keys() | {record.id for record in records})
         digests = [steps_digest(record.steps) for record in records]
+        matches = self._matches(records, digests)
         admissions = []
-        for record, digest, known in zip(
-            records, digests, self._matches(records, digests), strict=True
-        ):
+        for record, digest, known in zip(records, digests, matches, strict=True):
             if known:
                 admissions.append(Admission(record, known, is_new=False))
             else:

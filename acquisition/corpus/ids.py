@@ -16,7 +16,7 @@ MAX_DIGITS = 5
 """The most digits of a harmless id. Phone and student numbers have more."""
 MAX_NUMBERS = 2
 """The most separate numbers in a harmless id. A date of birth has more."""
-# Unlike words, the parts of an id end where letters and digits meet.
+# Unlike words, the parts of an id or a title end where letters and digits meet, as in "step1".
 PART = re.compile(r"\d+|[^\W\d_]+")
 SHAPE = re.compile(r"[^\W_]+(?:[-_. ][^\W_]+)*")
 # One letter is an initial at most. With five digits it is a student number.

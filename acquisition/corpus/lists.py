@@ -1,6 +1,7 @@
 """Splitting a list, as people type it, into its steps."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from acquisition.corpus.records import StepRecord
@@ -56,6 +57,11 @@ def list_number(line: str) -> int | None:
 def without_list_mark(line: str) -> str:
     match = LIST_MARK.match(line)
     return line[match.end() if match else 0 :].strip()
+
+
+def bare_steps(texts: Iterable[str]) -> list[str]:
+    """The texts without their list marks, and without those that stand for no step."""
+    return [without_list_mark(text) for text in texts if not is_no_step(text)]
 
 
 def is_marked_list(steps: tuple[StepRecord, ...]) -> bool:

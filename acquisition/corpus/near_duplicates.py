@@ -3,16 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from acquisition.corpus.identity import (
-    HIDDEN_ID,
-    Admission,
-    Identity,
-    as_hidden,
-    ids_in_file,
-    text_digest,
-)
+from acquisition.corpus.identity import HIDDEN_ID, Admission, Identity, as_hidden, text_digest
 from acquisition.corpus.ids import is_harmless
-from acquisition.corpus.lists import is_no_step, without_list_mark
+from acquisition.corpus.lists import bare_steps
 from acquisition.corpus.records import SequenceRecord
 
 MOST_OPENING_LINES, MOST_CLOSING_LINES = 2, 1
@@ -23,7 +16,7 @@ MOST_NAMESAKES = 20
 
 def marks_of_stored(source_id: str, texts: Iterable[str]) -> set[str]:
     """Digests of a stored sequence's id and sorted steps, with and without its outer lines."""
-    steps = _steps(texts)
+    steps = bare_steps(texts)
     parts = (
         steps[start : len(steps) - end]
         for start in range(MOST_OPENING_LINES + 1)
@@ -35,8 +28,8 @@ def marks_of_stored(source_id: str, texts: Iterable[str]) -> set[str]:
 
 def marks_of_read(record: SequenceRecord) -> set[str]:
     """Digests of a file's sequence. If it is a stored answer, one is in `marks_of_stored`."""
-    steps = _steps(step.text for step in record.steps)
-    return {_mark(as_hidden(name), steps) for name in ("", *ids_in_file(record))}
+    steps = bare_steps(step.text for step in record.steps)
+    return {_mark(as_hidden(name), steps) for name in ("", *_ids_in_file(record))}
 
 
 def namesakes(
@@ -63,7 +56,7 @@ def is_same_answer(record: SequenceRecord, source_id: str, texts: Sequence[str])
     """Whether a stored namesake is the same answer. With a long id, fewer steps need to agree."""
     if not marks_of_read(record).isdisjoint(marks_of_stored(source_id, texts)):
         return True
-    stored, read = set(_steps(texts)), set(_steps(step.text for step in record.steps))
+    stored, read = set(bare_steps(texts)), set(bare_steps(step.text for step in record.steps))
     return has_long_id(record, source_id) and 2 * len(stored & read) > max(len(stored), len(read))
 
 
@@ -73,18 +66,19 @@ def has_long_id(record: SequenceRecord, source_id: str) -> bool:
 
 def long_ids(record: SequenceRecord) -> list[str]:
     """The record's ids that are more than a count, which every file would start anew."""
-    given = (name for name in ids_in_file(record) if not HIDDEN_ID.fullmatch(name))
+    given = (name for name in _ids_in_file(record) if not HIDDEN_ID.fullmatch(name))
     return [name for name in given if not is_harmless(name, record.scenario)]
 
 
+def _ids_in_file(record: SequenceRecord) -> list[str]:
+    """The sequence's source id, and then the other ids by which another export may call it."""
+    return [name for name in dict.fromkeys([record.source_id, *record.writer_ids]) if name]
+
+
 def _names(new: Admission) -> list[str]:
-    names = [new.record.id, *map(as_hidden, ids_in_file(new.record))]
+    names = [new.record.id, *map(as_hidden, _ids_in_file(new.record))]
     # An earlier version may have missed the column of a platform's ids.
     return [*dict.fromkeys(names), *[new.identity.digest] * bool(new.record.writer_ids)]
-
-
-def _steps(texts: Iterable[str]) -> list[str]:
-    return [without_list_mark(text) for text in texts if not is_no_step(text)]
 
 
 def _mark(hidden_id: str, steps: list[str]) -> str:

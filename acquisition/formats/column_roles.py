@@ -1,12 +1,11 @@
 """Giving each column its role. A column with none is never stored."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
 from acquisition.corpus.cleaning import WHOLE_NUMBER
-from acquisition.formats.columns import Column, ColumnRole, Columns, span_of
+from acquisition.formats.columns import STEP_ROLES, Column, ColumnRole, Columns, span_of
 from acquisition.formats.consent import AsksConsent, asks_for_consent
 from acquisition.formats.doubts import TASK, Doubts
 from acquisition.formats.step_cells import is_written, most
@@ -36,109 +35,43 @@ NAMES = {
     ColumnRole.LIST: ("steps", "answer_steps"),
     ColumnRole.EVENT: ("event",),
 }
-STEP_ROLES = (ColumnRole.TEXT, ColumnRole.LIST)
 COLUMN_NUMBERS = re.compile(r"#(\d{1,4})(?:-(\d{1,4}))?")
 
 
-class Roles:
-    """The roles of one table's columns: those that the user chose, and then the evident ones."""
+def choose_roles(columns: Columns, chosen: Mapping[str, str]) -> None:
+    """Give the columns the roles that the user chose."""
+    for pattern, role in chosen.items():
+        if role not in tuple(ColumnRole):
+            raise unknown("column role", role, ColumnRole)
+        for column in (x for x in columns if is_meant(pattern, x)):
+            column.role, column.is_chosen = ColumnRole(role), True
 
-    def __init__(
-        self, table: Table, columns: Columns, chosen: Mapping[str, str], scenario: str | None
-    ) -> None:
-        self._table, self._columns, self._scenario = table, columns, scenario
-        for pattern, role in chosen.items():
-            if role not in tuple(ColumnRole):
-                raise unknown("column role", role, ColumnRole)
-            for column in (x for x in columns if is_meant(pattern, x)):
-                column.role, column.is_chosen = ColumnRole(role), True
 
-    def assign(self) -> None:
-        """Give each evident column its role, and refuse where one is in doubt."""
-        candidates = self.step_candidates()
-        if len(candidates) == 1 and candidates[0].is_clear:
-            for column in candidates[0].columns:
-                column.role = candidates[0].role
-        is_step_a_row = len(self._columns.with_role(ColumnRole.TEXT)) == 1
-        self._assign_by_names(is_step_a_row)
-        first_step = min(
-            (column.index for column in self._columns.with_role(*STEP_ROLES)), default=0
-        )
-        asks = asks_for_consent(self._columns.free(), first_step)
-        for column in (
-            column for column in self._columns.free() if asks[column.index] == AsksConsent.YES
-        ):
+def guess_roles(table: Table, columns: Columns, scenario: str | None) -> None:
+    """Give each other column its evident role, and refuse where one is in doubt."""
+    candidates = step_candidates(columns, scenario)
+    if len(candidates) == 1 and candidates[0].is_clear:
+        for column in candidates[0].columns:
+            column.role = candidates[0].role
+    _assign_by_names(columns)
+    steps = columns.with_role(*STEP_ROLES)
+    asks = asks_for_consent(columns.free(), first_step=steps[0].index if steps else 0)
+    for column in columns.free():
+        if asks[column.index] == AsksConsent.YES:
             column.role = ColumnRole.CONSENT
-        if not self._columns.with_role(*STEP_ROLES):
-            raise self._unclear_steps(candidates)
-        is_named = any(column.is_chosen for column in self._columns.with_role(ColumnRole.CONSENT))
-        Doubts(self._table, self._columns, self._scenario).settle({} if is_named else asks)
+    if not steps:
+        raise _unclear_steps(table, columns, candidates)
+    is_named = any(column.is_chosen for column in columns.with_role(ColumnRole.CONSENT))
+    Doubts(table, columns, scenario).settle({} if is_named else asks)
 
-    def step_candidates(self) -> list[StepColumns]:
-        if self._columns.with_role(*STEP_ROLES):
-            return []
-        has_positions = bool(
-            self._columns.with_role(ColumnRole.POSITION) or self._position_columns()
-        )
-        names = {name for role in NAMES if role not in STEP_ROLES for name in NAMES[role]}
-        free = [
-            column
-            for column in self._columns.free()
-            if names.isdisjoint(column.names) and not column.is_called(TASK)
-        ]
-        return find_candidates(free, self._scenario, has_positions=has_positions)
 
-    def _named(self, role: ColumnRole) -> list[Column]:
-        by_name = defaultdict(list)
-        for column in self._columns.free():
-            for name in set(column.names):
-                by_name[name].append(column)
-        found = [by_name[name] for name in NAMES[role] if name in by_name]
-        if role == ColumnRole.RESPONSE:
-            return [column for same in found for column in same]
-        return found[0] if found else []
-
-    def _position_columns(self) -> list[Column]:
-        by_cells = [
-            column
-            for column in self._columns.free()
-            if most(map(WHOLE_NUMBER.fullmatch, column.values))
-            and (column.is_called("step") or most(x[0] in "Ss" for x in column.values))
-        ]
-        return self._named(ColumnRole.POSITION) or by_cells
-
-    def _assign_by_names(self, is_step_a_row: bool) -> None:
-        found = {
-            role: self._named(role)
-            for role in (ColumnRole.SCENARIO, ColumnRole.SEQUENCE, ColumnRole.RESPONSE)
-        }
-        if is_step_a_row:
-            found |= {
-                ColumnRole.POSITION: self._position_columns(),
-                ColumnRole.EVENT: self._named(ColumnRole.EVENT),
-            }
-        else:
-            found[ColumnRole.RESPONSE] += [
-                column for column in self._columns.free() if column.is_called("id")
-            ]
-        for role, columns in found.items():
-            for column in (
-                columns if role == ColumnRole.RESPONSE or not self._columns.with_role(role) else ()
-            ):
-                column.role = role
-
-    def _unclear_steps(self, candidates: list[StepColumns]) -> Refusal:
-        for column in (column for one in candidates for column in one.columns):
-            column.is_in_doubt = True
-        written = [x for x in self._columns.free() if most(map(is_written, x.values))]
-        written.sort(key=lambda column: -sum(len(value.split()) for value in column.values))
-        runs = [one.columns for one in candidates] or [[x] for x in written or self._columns]
-        listed = ", ".join(map(span_of, runs[:12]))
-        return self._table.header_place.refusal(
-            f'The column "text" is missing, and no other clearly holds the steps. They may be in: '
-            f"{listed}. Say which columns hold one step each, or which holds a list.",
-            option='--column TITLE=text, --column TITLE=list, or by number --column "#2-5=text"',
-        )
+def step_candidates(columns: Columns, scenario: str | None) -> list[StepColumns]:
+    if columns.with_role(*STEP_ROLES):
+        return []
+    has_positions = bool(columns.with_role(ColumnRole.POSITION) or _position_columns(columns))
+    names = {name for role in NAMES if role not in STEP_ROLES for name in NAMES[role]}
+    free = [x for x in columns.free() if names.isdisjoint(x.names) and not x.is_called(TASK)]
+    return find_candidates(free, scenario, has_positions=has_positions)
 
 
 def in_order_of_preference(ids: list[Column]) -> list[Column]:
@@ -165,3 +98,48 @@ def is_meant(pattern: str, column: Column) -> bool:
         return int(numbers[1]) <= column.index + 1 <= int(numbers[2] or numbers[1])
     only_stars = re.sub(r"([\[?])", r"[\1]", column_name(pattern))
     return any(fnmatchcase(name, only_stars) for name in column.names)
+
+
+def _named(columns: Columns, role: ColumnRole) -> list[Column]:
+    free = columns.free()
+    found = ([column for column in free if name in column.names] for name in NAMES[role])
+    if role == ColumnRole.RESPONSE:
+        return [column for same in found for column in same]
+    return next(filter(None, found), [])
+
+
+def _position_columns(columns: Columns) -> list[Column]:
+    return _named(columns, ColumnRole.POSITION) or [
+        column
+        for column in columns.free()
+        if most(map(WHOLE_NUMBER.fullmatch, column.values))
+        and (column.is_called("step") or most(x[0] in "Ss" for x in column.values))
+    ]
+
+
+def _assign_by_names(columns: Columns) -> None:
+    id_roles = ColumnRole.SCENARIO, ColumnRole.SEQUENCE, ColumnRole.RESPONSE
+    found = {role: _named(columns, role) for role in id_roles}
+    if columns.is_step_a_row:
+        found[ColumnRole.POSITION] = _position_columns(columns)
+        found[ColumnRole.EVENT] = _named(columns, ColumnRole.EVENT)
+    else:
+        found[ColumnRole.RESPONSE] += [x for x in columns.free() if x.is_called("id")]
+    for role, named in found.items():
+        if role == ColumnRole.RESPONSE or not columns.with_role(role):
+            for column in named:
+                column.role = role
+
+
+def _unclear_steps(table: Table, columns: Columns, candidates: list[StepColumns]) -> Refusal:
+    for column in (column for one in candidates for column in one.columns):
+        column.is_in_doubt = True
+    written = [x for x in columns.free() if most(map(is_written, x.values))]
+    written.sort(key=lambda column: -sum(len(value.split()) for value in column.values))
+    runs = [one.columns for one in candidates] or [[x] for x in written or columns]
+    listed = ", ".join(map(span_of, runs[:12]))
+    return table.header_place.refusal(
+        f'The column "text" is missing, and no other clearly holds the steps. They may be in: '
+        f"{listed}. Say which columns hold one step each, or which holds a list.",
+        option='--column TITLE=text, --column TITLE=list, or by number --column "#2-5=text"',
+    )

@@ -36,6 +36,7 @@ class ColumnRole(StrEnum):
     CONSENT = "consent"
 
 
+STEP_ROLES = (ColumnRole.TEXT, ColumnRole.LIST)
 ROLE_TITLES = {
     ColumnRole.IGNORE: "Not imported",
     ColumnRole.SCENARIO: "Scenario",
@@ -93,6 +94,10 @@ class Columns(list[Column]):
     def free(self) -> list[Column]:
         """The columns to which neither the user nor a guess has given a role."""
         return [column for column in self.with_role(ColumnRole.IGNORE) if not column.is_chosen]
+
+    @property
+    def is_step_a_row(self) -> bool:
+        return len(self.with_role(ColumnRole.TEXT)) == 1
 
 
 def shortened(text: str, length: int = 60) -> str:

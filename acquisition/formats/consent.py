@@ -86,9 +86,7 @@ def asks_for_consent(columns: list[Column], first_step: int) -> dict[int, AsksCo
     is_asked = sum(asks == AsksConsent.YES for asks in found.values()) > len(refusals)
     found |= dict.fromkeys(refusals, AsksConsent.NO if is_asked else AsksConsent.UNCLEARLY)
     if is_asked:
-        found |= {
-            index: AsksConsent.NO for index, asks in found.items() if asks == AsksConsent.PERHAPS
-        }
+        found |= {x: AsksConsent.NO for x, asks in found.items() if asks == AsksConsent.PERHAPS}
     # A second consent, such as to being quoted, may or may not be a condition.
     asking = [column for column in columns if found[column.index] == AsksConsent.YES]
     is_asked_first = any(column.index < first_step for column in asking)
@@ -98,9 +96,9 @@ def asks_for_consent(columns: list[Column], first_step: int) -> dict[int, AsksCo
         if _is_particular(words_of(column.heading))
         or (is_asked_first and column.index > first_step)
     ]
-    return found | dict.fromkeys(
-        particular if len(particular) < len(asking) else [], AsksConsent.PERHAPS
-    )
+    if len(particular) < len(asking):
+        found |= dict.fromkeys(particular, AsksConsent.PERHAPS)
+    return found
 
 
 def is_consent_question(text: str) -> bool:

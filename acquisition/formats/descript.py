@@ -1,4 +1,4 @@
-"""Reading and writing DeScript's XML (Wanzare et al. 2016), and writing its link files."""
+"""Reading and writing DeScript's XML and its link files (Wanzare et al. 2016)."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,8 @@ from acquisition.corpus.contents import FileContent, SequenceDraft
 from acquisition.corpus.records import LabelRecord, LinkRecord, SequenceRecord, StepKey, StepRecord
 from loomcore.files.markup import Element, attribute, parse_xml, place_of
 from loomcore.files.sources import Source
-from loomcore.files.tables import write_table
+from loomcore.files.tables import Table, write_table
+from loomcore.messages.refusal import Place
 
 PILOT_SOURCE, SECOND_SOURCE = "1", "2"
 NO_SOURCE = "0"
@@ -31,6 +32,22 @@ LATER_HEADER = (
     "Scenario,workerId,lhs_script,rhs_script,lhs_item,"
     "result,goldStandard,outlier/stable,lhs_source,rhs_source"
 )
+LINK_COLUMNS = ("workerid", "lhs_script", "lhs_item", "rhs_script")
+SOURCE_COLUMNS = ("lhs_source", "rhs_source")
+PILOT_ANSWER_COLUMNS = ("rhs_item", "before_item", "after_item")
+RESULT = re.compile(r"(\d+)|before_\d+|(?:after|between)_(\d+)(?:_\d+)?|(noLinkingPossible)")
+
+Answer = tuple[int | None, int | None]
+"""The matching position, and the position that the step would follow."""
+PlacedLink = tuple[LinkRecord, SequenceRecord]
+"""A link, and the sequence that it leads into."""
+
+
+class SetItem(NamedTuple):
+    sequence: str
+    position: int
+    steps_in_sequence: int
+    text: str
 
 
 def read_descript(source: Source, default_scenario: str | None) -> FileContent:
@@ -51,6 +68,31 @@ def read_descript(source: Source, default_scenario: str | None) -> FileContent:
     return FileContent(source.name, sequences, labels=labels)
 
 
+def read_descript_links(table: Table) -> FileContent:
+    """Read one of DeScript's link files. Its gold column is never read."""
+    is_pilot = "result" not in table.columns
+    answer_columns = PILOT_ANSWER_COLUMNS if is_pilot else ("result",)
+    table.require(*LINK_COLUMNS, *answer_columns)
+    source = PILOT_SOURCE if is_pilot else SECOND_SOURCE
+    read_answer = _read_pilot_answer if is_pilot else _read_result
+    links = []
+    # The scenario is the first column, which one file heads with a scenario's name.
+    columns = table.columns[0], *LINK_COLUMNS, *SOURCE_COLUMNS, *answer_columns
+    for place, cells in table.rows(*columns):
+        scenario, contributor, sequence, position, other, own_source, other_source, *answer = cells
+        scenario = clean_name(scenario.removesuffix(".csv.xml"), "scenario", place)
+        links.append(
+            LinkRecord(
+                scenario if own_source else MISSPELLINGS.get(scenario, scenario),
+                clean_name(contributor, "worker id", place),
+                StepKey(join_id(own_source or source, sequence), parse_position(position, place)),
+                join_id(other_source or source, other),
+                *read_answer(answer, place),
+            )
+        )
+    return FileContent(table.file, links=links)
+
+
 def split_id(sequence_id: str) -> tuple[str, str]:
     """A sequence's source and id, in DeScript's terms."""
     match = re.fullmatch(r"([1-9][0-9]*)-(\S+)", sequence_id)
@@ -59,17 +101,6 @@ def split_id(sequence_id: str) -> tuple[str, str]:
 
 def join_id(source: str, number: str) -> str:
     return number if source == NO_SOURCE else f"{source}-{number}"
-
-
-PlacedLink = tuple[LinkRecord, SequenceRecord]
-"""A link, and the sequence that it leads into."""
-
-
-class SetItem(NamedTuple):
-    sequence: str
-    position: int
-    steps_in_sequence: int
-    text: str
 
 
 def write_sequences(path: Path, scenario: str, sequences: Iterable[SequenceRecord]) -> None:
@@ -139,6 +170,28 @@ def _sequence_id(source: Source, element: Element, name: str, phase: str | None 
     phase = phase or element.get("source", NO_SOURCE)
     joined = join_id(phase, attribute(source, element, name))
     return clean_name(joined, "sequence id", place_of(source, element))
+
+
+def _read_pilot_answer(cells: list[str], place: Place) -> Answer:
+    match, goes_before, goes_after = cells
+    if match:
+        return parse_position(match, place), None
+    if goes_after:
+        return None, parse_position(goes_after, place)
+    return None, 0 if goes_before else None
+
+
+def _read_result(cells: list[str], place: Place) -> Answer:
+    (result,) = cells
+    if not (found := RESULT.fullmatch(result)):
+        raise place.refusal(
+            f'The result "{result[:40]}" is unknown. Write a position, before_1, between_1_2, '
+            "after_9 or noLinkingPossible."
+        )
+    match, goes_after, nowhere = found.groups()
+    if match:
+        return parse_position(match, place), None
+    return None, None if nowhere else parse_position(goes_after or "0", place)
 
 
 def _write_xml(path: Path, elements: Iterable[Element], **attributes: str) -> None:

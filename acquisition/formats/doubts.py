@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.lists import is_no_step
-from acquisition.formats.columns import Column, ColumnRole, Columns, shortened
+from acquisition.formats.columns import STEP_ROLES, Column, ColumnRole, Columns, shortened
 from acquisition.formats.consent import AsksConsent, gives_consent
 from acquisition.formats.step_cells import is_activity, is_written, most, overlap, things_in
 from acquisition.formats.step_titles import names_scenario, words_of
@@ -38,17 +38,17 @@ class Doubts:
 
     def __init__(self, table: Table, columns: Columns, scenario: str | None) -> None:
         self._table, self._columns, self._scenario = table, columns, scenario
+        self._is_step_a_row = columns.is_step_a_row
 
     def settle(self, consent: dict[int, AsksConsent]) -> None:
         self._check_consent(consent)
-        is_step_a_row = len(self._columns.with_role(ColumnRole.TEXT)) == 1
         if not self._columns.with_role(ColumnRole.SCENARIO):
-            self._check_scenarios(is_step_a_row)
-        if is_step_a_row and not self._columns.with_role(ColumnRole.POSITION):
+            self._check_scenarios()
+        if self._is_step_a_row and not self._columns.with_role(ColumnRole.POSITION):
             self._check_positions()
 
     def _rows(self, columns: list[Column]) -> Iterator[list[str]]:
-        steps = self._columns.with_role(ColumnRole.TEXT, ColumnRole.LIST)
+        steps = self._columns.with_role(*STEP_ROLES)
         for _, cells in self._table.cells([x.index for x in columns + steps]) if columns else ():
             if any(len(text) > 1 and not is_no_step(text) for text in cells[len(columns) :]):
                 yield cells[: len(columns)]
@@ -71,26 +71,20 @@ class Doubts:
         )
 
     def _check_consent(self, asks: dict[int, AsksConsent]) -> None:
-        for column in (
-            x for x in self._columns.free() if asks.get(x.index) == AsksConsent.UNCLEARLY
-        ):
+        free = self._columns.free()
+        if unclear := [x for x in free if asks.get(x.index) == AsksConsent.UNCLEARLY]:
             finding = "is about consent, but it is unclear which of its answers give it"
             otherwise = "only people who consented are in the file"
-            raise self._refusal(column, finding, ColumnRole.CONSENT, otherwise)
-        perhaps = [
-            column
-            for column in self._columns.free()
-            if asks.get(column.index) == AsksConsent.PERHAPS
-        ]
+            raise self._refusal(unclear[0], finding, ColumnRole.CONSENT, otherwise)
+        perhaps = [x for x in free if asks.get(x.index) == AsksConsent.PERHAPS]
         for column, values in self._values(perhaps):
             if not all(map(gives_consent, values)):
                 finding = "may ask for consent to take part, and not everyone said yes"
-                raise self._refusal(
-                    column, finding, ColumnRole.CONSENT, "it asks for something else"
-                )
+                otherwise = "it asks for something else"
+                raise self._refusal(column, finding, ColumnRole.CONSENT, otherwise)
 
-    def _check_scenarios(self, is_step_a_row: bool) -> None:
-        suspects = [x for x in self._columns.free() if self._may_name_scenarios(x, is_step_a_row)]
+    def _check_scenarios(self) -> None:
+        suspects = [x for x in self._columns.free() if self._may_name_scenarios(x)]
         for column, cells in self._values(suspects):
             values = [cell for cell in cells if cell and not is_no_step(cell)]
             if len(values) < 2 or self._are_one_activity(column, values):
@@ -101,33 +95,31 @@ class Doubts:
                 return
             listed = ", ".join(f'"{shortened(value)}"' for value in values[:4])
             finding = f"varies like a scenario: {listed}"
-            raise self._refusal(
-                column, finding, ColumnRole.SCENARIO, "all rows tell of one activity"
-            )
+            otherwise = "all rows tell of one activity"
+            raise self._refusal(column, finding, ColumnRole.SCENARIO, otherwise)
 
     def _are_one_activity(self, column: Column, values: list[str]) -> bool:
         """Whether the rows name the same things, whatever code or vague title the column has."""
-        is_plain = column.is_called(LIKE_A_SCENARIO) and most(
-            len(x) > 2 and is_written(x) for x in values
-        )
+        are_words = (len(x) > 2 and is_written(x) for x in values)
+        is_plain = column.is_called(LIKE_A_SCENARIO) and most(are_words)
         if is_plain or any(names_scenario(value, self._scenario) for value in values):
             return False
         things: dict[str, Counter[str]] = defaultdict(Counter)
-        steps = (one.cells for one in self._columns.with_role(ColumnRole.TEXT, ColumnRole.LIST))
+        steps = (one.cells for one in self._columns.with_role(*STEP_ROLES))
         for value, *texts in zip(column.cells, *steps, strict=True):
             things[value].update(things_in(" ".join(texts)))
         everything = sum(things.values(), Counter[str]())
         shares = (overlap(things[value], everything - things[value]) for value in values)
         return all(share >= LEAST_OVERLAP for share in shares)
 
-    def _may_name_scenarios(self, column: Column, is_step_a_row: bool) -> bool:
+    def _may_name_scenarios(self, column: Column) -> bool:
         are_words = most(map(is_written, column.values))
         if column.is_called(LIKE_A_SCENARIO):
             return are_words or not column.is_called(".+_(?:task|activity)")  # "time_on_task"
         if column.is_called(LIKE_A_CONDITION):
             return True
-        if column.is_called("block" if is_step_a_row and not are_words else "input_.+"):
-            return are_words or is_step_a_row
+        if column.is_called("block" if self._is_step_a_row and not are_words else "input_.+"):
+            return are_words or self._is_step_a_row
         values = {words_of(value) for value in column.values}
         scenario = set(words_of(self._scenario or "").split())
         if any(len(value) > 2 and set(value.split()) <= scenario for value in values):

@@ -10,15 +10,12 @@ from typing import Any
 from acquisition.corpus.cleaning import check_step_count, name_key
 from acquisition.corpus.contents import Corpus, FileContent, gather
 from acquisition.corpus.lists import JSON_START, split_list
-from acquisition.formats import descript_links, links_table, survey_platforms
-from acquisition.formats.column_roles import COLUMN_NUMBERS, NAMES, STEP_ROLES, Roles, is_meant
-from acquisition.formats.columns import Column, ColumnRole, read_columns
+from acquisition.formats import column_roles, descript, links_table, survey_platforms
+from acquisition.formats.columns import STEP_ROLES, ColumnRole, Columns, read_columns
 from acquisition.formats.consent import gives_consent, is_consent_question
-from acquisition.formats.descript import read_descript
 from acquisition.formats.report import FileReport
 from acquisition.formats.step_titles import words_of
 from acquisition.formats.steps_table import StepsReader
-from acquisition.formats.survey_platforms import RowSieve
 from acquisition.formats.typed_text import has_columns, read_typed_text
 from loomcore.files import workbooks
 from loomcore.files.objects import objects_as_table, read_json_values
@@ -34,9 +31,9 @@ ABOUT_THE_DATA = re.compile(
 )
 WRAPPERS = {"data", "responses", "results", "answers", "rows", "items", "sequences"}
 KNOWN_COLUMNS = {
-    *(name for names in NAMES.values() for name in names),
+    *(name for names in column_roles.NAMES.values() for name in names),
     *links_table.COLUMNS,
-    *descript_links.COLUMNS,
+    *descript.LINK_COLUMNS,
     *survey_platforms.COLUMNS,
     *("step1", "step_1", "step2", "step_2"),
 }
@@ -99,14 +96,14 @@ def _within_limit(contents: Iterable[FileContent]) -> Iterator[FileContent]:
 
 def _parse(source: Source, options: ReadOptions) -> Iterator[FileContent]:
     if source.suffix == ".xml":
-        yield read_descript(source, options.scenario)
+        yield descript.read_descript(source, options.scenario)
     elif source.suffix in workbooks.SUFFIXES:
         yield from _parse_sheets(workbooks.read_workbook(source, KNOWN_COLUMNS), options)
     elif source.suffix in (".json", ".jsonl", ".ndjson") or _is_json(source):
         yield _parse_table(_json_table(source), options)
     elif _is_typed(source, options):
         yield (content := read_typed_text(source, options.scenario))
-        options.files.append(FileReport(source.name, sequences=content.sequences[:1]))
+        options.files.append(FileReport(source.name, first=content.sequences[0]))
     else:
         yield _parse_table(read_table(source, KNOWN_COLUMNS), options)
 
@@ -187,9 +184,8 @@ def _of_the_scenario(sheets: list[Table], scenario: str | None) -> list[Table]:
 
 def _holds_consent(sheet: Table) -> bool:
     asks = any(map(is_consent_question, [sheet.file.rpartition(", sheet ")[2], *sheet.titles]))
-    return asks and any(
-        x and gives_consent(x) is False for _, row in sheet.read_rows() for x in row
-    )
+    answers = (cell for _, row in sheet.read_rows() for cell in row if cell)
+    return asks and False in map(gives_consent, answers)
 
 
 def _holds_data(sheet: Table, options: ReadOptions) -> bool:
@@ -197,37 +193,40 @@ def _holds_data(sheet: Table, options: ReadOptions) -> bool:
         return False
     if len(KNOWN_COLUMNS.intersection(sheet.columns)) > 1:
         return True
-    by_title = {x: role for x, role in options.roles.items() if not COLUMN_NUMBERS.fullmatch(x)}
+    is_by_number = column_roles.COLUMN_NUMBERS.fullmatch
+    by_title = {x: role for x, role in options.roles.items() if not is_by_number(x)}
     try:
-        sheet, columns = read_columns(sheet)
-        roles = Roles(sheet, columns, by_title, options.scenario)
+        _, columns = read_columns(sheet)
+        column_roles.choose_roles(columns, by_title)
     except Refusal:  # A sheet of notes need not be a table at all.
         return False
-    return bool(roles.step_candidates()) or any(x.role in STEP_ROLES for x in columns)
+    return bool(
+        columns.with_role(*STEP_ROLES) or column_roles.step_candidates(columns, options.scenario)
+    )
 
 
 def _parse_table(table: Table, options: ReadOptions) -> FileContent:
     if "lhs_script" in table.columns:
-        return descript_links.read_descript_links(table)
+        return descript.read_descript_links(table)
     if "other_sequence" in table.columns:
         return links_table.read_links(table, options.scenario)
     table, columns = read_columns(survey_platforms.with_task_answers(table))
     header_end = table.header_line if any(column.question for column in columns) else 0
     options.files.append(report := FileReport(table.file, columns, header_end))
-    Roles(table, columns, options.roles, options.scenario).assign()
+    column_roles.choose_roles(columns, options.roles)
+    column_roles.guess_roles(table, columns, options.scenario)
     if table.header_line and not options.roles and KNOWN_COLUMNS.isdisjoint(table.columns):
         _check_header(table, columns)
-    report.sieve = RowSieve(table.header_place, columns, options.consent_values)
+    report.sieve = survey_platforms.RowSieve(table.header_place, columns, options.consent_values)
     sequences = StepsReader(table, columns, report.sieve, options.scenario).read()
     wanted = name_key(options.scenario or sequences[0].scenario)
-    first = next((one for one in sequences if name_key(one.scenario) == wanted), None)
-    report.sequences = [first] if first else []
+    report.first = next((one for one in sequences if name_key(one.scenario) == wanted), None)
     return FileContent(table.file, sequences, notes=report.sieve.notes)
 
 
-def _check_header(table: Table, columns: list[Column]) -> None:
+def _check_header(table: Table, columns: Columns) -> None:
     """Refuse a header with no known title that may be an answer, or a title above the real one."""
-    for column in (column for column in columns if column.role == ColumnRole.LIST):
+    for column in columns.with_role(ColumnRole.LIST):
         is_only_column = len(columns) == 1 and len(split_list(column.cells[0])) == 1
         if len(split_list(column.title)) > 2 or is_only_column:
             raise table.header_place.refusal(
@@ -238,7 +237,7 @@ def _check_header(table: Table, columns: list[Column]) -> None:
 def _check_titles(options: ReadOptions) -> None:
     columns = [column for file in options.files for column in file.columns]
     for pattern in options.roles:
-        if not any(is_meant(pattern, column) for column in columns):
+        if not any(column_roles.is_meant(pattern, column) for column in columns):
             raise unknown("column", pattern, {column.title for column in columns})
 
 

@@ -22,26 +22,21 @@ class FileReport:
     header_end: int = 0
     """The last line of a header that has several."""
     sieve: RowSieve | None = None
-    sequences: list[SequenceRecord] = field(default_factory=list)
-    """The file's first imported sequence, if there is one."""
+    first: SequenceRecord | None = None
+    """The file's first imported sequence."""
 
     def columns_with(self, role: ColumnRole) -> list[Column]:
-        return [
-            x
-            for x in self.columns
-            if x.role == role and (x.heading or x.values) and not x.is_filter
-        ]
+        shown = (x for x in self.columns if (x.heading or x.values) and not x.is_filter)
+        return [column for column in shown if column.role == role]
 
     def lines(self) -> list[str]:
-        roles = [
-            role for role in (*list(ColumnRole)[1:], ColumnRole.IGNORE) if self.columns_with(role)
-        ]
+        roles = filter(self.columns_with, [*list(ColumnRole)[1:], ColumnRole.IGNORE])
         lines = [f"{ROLE_TITLES[role]}: {_listed(self.columns_with(role))}" for role in roles]
         if self.header_end:
             lines.insert(0, f"The header has several rows, down to line {self.header_end}")
         if filters := [column for column in self.columns if column.is_filter]:
             lines.append(f"Read only to leave out rows: {_listed(filters)}")
-        for one in self.sequences:
+        if one := self.first:
             steps = [shortened(step.text, 80) for step in one.steps[:STEPS_SHOWN]]
             steps += ["…"] * (len(one.steps) > STEPS_SHOWN)
             lines.append(f"First sequence, of {one.scenario}: {' > '.join(steps)}")
@@ -51,7 +46,8 @@ class FileReport:
 def describe_files(files: list[FileReport]) -> list[str]:
     """A few lines for each of the first files."""
     lines = [x for one in files[:FILES_SHOWN] for x in (one.file, *map("- {}".format, one.lines()))]
-    return lines + [f"And {counted(n, 'more file')}." for n in [len(files) - FILES_SHOWN] if n > 0]
+    rest = files[FILES_SHOWN:]
+    return [*lines, f"And {counted(len(rest), 'more file')}."] if rest else lines
 
 
 def _listed(columns: list[Column]) -> str:

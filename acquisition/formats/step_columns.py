@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-from acquisition.corpus.lists import is_no_step, split_list, without_list_mark
+from acquisition.corpus.lists import bare_steps, split_list
 from acquisition.formats import step_titles
 from acquisition.formats.columns import Column, ColumnRole
 from acquisition.formats.list_cells import listed_texts
@@ -39,9 +39,8 @@ def find_candidates(
     own = [column for column in columns if column.is_called(OWN_NAMES)]
     if own and has_positions:
         is_list = most(value.count("\n") > 1 and _is_list(value) for value in own[0].values)
-        return [
-            StepColumns([x], ColumnRole.LIST if is_list else ColumnRole.TEXT, True) for x in own
-        ]
+        role = ColumnRole.LIST if is_list else ColumnRole.TEXT
+        return [StepColumns([column], role, True) for column in own]
     found = list(_groups(columns, scenario))
     grouped = {column.index for one in found for column in one.columns}
     for column in (x for x in columns if x.values and x.index not in grouped):
@@ -89,9 +88,8 @@ def _own_number(column: Column) -> StepNumber | None:
         return asked if is_code else asked._replace(before=f"{column.title} {asked.before}")
     if field := FIELD_CODE.fullmatch(column.title):
         return StepNumber(field[1], int(field[2]), "", names_a_step=False)
-    return (
-        None if BARE_CODE.fullmatch(column.title) and column.question else step_number(column.title)
-    )
+    is_bare_code = column.question and BARE_CODE.fullmatch(column.title)
+    return None if is_bare_code else step_number(column.title)
 
 
 def _was_moved(columns: list[Column]) -> bool:
@@ -104,13 +102,13 @@ def _was_moved(columns: list[Column]) -> bool:
 def _groups(columns: list[Column], scenario: str | None) -> Iterator[StepColumns]:
     numbers = _numbers(columns)
     by_wording: dict[str, list[Column]] = defaultdict(list)
-    for column in (x for x in columns if x.index in numbers):
-        is_whole_answer = not numbers[column.index].names_a_step and most(
-            map(_is_list, column.values)
-        )
+    for column in columns:
+        if not (number := numbers.get(column.index)):
+            continue
+        is_whole_answer = not number.names_a_step and most(map(_is_list, column.values))
         # "step2_seconds" stands beside "step2".
         if not is_whole_answer and not _holds_figures(column):
-            by_wording[numbers[column.index].before].append(column)
+            by_wording[number.before].append(column)
     for group in by_wording.values():
         # "Step 3 (optional)" follows "Step 2", while "Step 2 (bus)" stands beside "Step 2 (tea)".
         is_one_run = len({numbers[x.index].number for x in group}) == len(group)
@@ -128,7 +126,7 @@ def _group(
     if all(FIELD_CODE.fullmatch(x.title) and len(x.question.split()) < 3 for x in run):
         title = max(title, Evidence.SOME)
     rows = zip(*(column.cells for column in run), strict=True)
-    answers = [_texts(row) for row in rows]
+    answers = [bare_steps(filter(None, row)) for row in rows]
     cells, are_named = cell_evidence(answers), all(number.names_a_step for number in numbers)
     are_labels = all(set(x.values) == {x.question.rpartition(" - ")[2]} for x in run if x.values)
     are_counted = are_named or bool(re.search(r"(?:event|action)$", numbers[0].before))
@@ -138,22 +136,14 @@ def _group(
         return None
     counted = sorted(number.number for number in numbers)
     # Microsoft Forms calls a second "Step 1" "Step 12". Only a field's code may skip freely.
-    gaps = (
-        sum(b > a + 1 for a, b in pairwise(counted))
-        if not FIELD_CODE.fullmatch(run[0].title)
-        else 0
-    )
-    is_whole = (
-        counted[0] <= 1 and len(set(counted)) == len(run) and gaps < 2 and not _was_moved(run)
-    )
+    gaps = sum(b > a + 1 for a, b in pairwise(counted))
+    is_unbroken = gaps < 2 or FIELD_CODE.fullmatch(run[0].title) is not None
+    is_whole = counted[0] <= 1 and len(set(counted)) == len(run) and is_unbroken
     # A form's last field may ask for a name, and so may "Step 1: your name".
     is_a_form = cells < Evidence.CLEAR and len({number.after for number in numbers}) > 2
     has_other_field = not are_named and cells == Evidence.CLEAR and any(map(_lacks_actions, run))
-    return StepColumns(
-        run,
-        ColumnRole.TEXT,
-        _is_clear(title, cells) and is_whole and not (has_other_field or is_a_form),
-    )
+    is_in_doubt = not is_whole or _was_moved(run) or has_other_field or is_a_form
+    return StepColumns(run, ColumnRole.TEXT, _is_clear(title, cells) and not is_in_doubt)
 
 
 def _are_rounds(run: list[Column]) -> bool:
@@ -179,7 +169,7 @@ def _single(
         if is_ticked or not _could_be_steps(title, cells):
             return None
         return StepColumns([column], ColumnRole.LIST, _is_clear(title, cells))
-    cells = cell_evidence([[text] for text in _texts(column.values)])
+    cells = cell_evidence([[text] for text in bare_steps(column.values)])
     if not _could_be_steps(title, cells):
         return None
     if is_plain or (has_positions and _is_clear(title, cells)):
@@ -187,11 +177,8 @@ def _single(
         return StepColumns([column], ColumnRole.LIST if is_list else ColumnRole.TEXT, True)
     words = words_of(column.heading)
     is_beside = is_amid and cells == Evidence.CLEAR and not step_titles.ABOUT_STEPS.search(words)
-    is_rival = (
-        is_beside
-        or step_titles.FURTHER_STEP.search(words)
-        or most(map(_is_running_text, column.values))
-    )
+    is_further = step_titles.FURTHER_STEP.search(words)
+    is_rival = is_beside or is_further or most(map(_is_running_text, column.values))
     return StepColumns([column], ColumnRole.LIST, False) if is_rival else None
 
 
@@ -203,10 +190,6 @@ def _is_clear(title: Evidence, cells: Evidence) -> bool:
     return min(title, cells) >= Evidence.SOME and max(title, cells) == Evidence.CLEAR
 
 
-def _texts(cells: tuple[str, ...] | list[str]) -> list[str]:
-    return [without_list_mark(cell) for cell in cells if cell and not is_no_step(cell)]
-
-
 def _is_list(value: str) -> bool:
     return len(split_list(value) if value[0] not in "[{" else listed_texts(value)) > 2
 
@@ -216,9 +199,9 @@ def _is_running_text(value: str) -> bool:
 
 
 def _holds_figures(column: Column) -> bool:
-    return most(not any(map(str.isalpha, text)) for text in _texts(column.values))
+    return most(not any(map(str.isalpha, text)) for text in bare_steps(column.values))
 
 
 def _lacks_actions(column: Column) -> bool:
-    texts = _texts(column.values)
+    texts = bare_steps(column.values)
     return len(texts) > 1 and not any(map(is_action, texts))

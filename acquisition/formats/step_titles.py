@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
+from acquisition.corpus.ids import PART
+
 STEP = (
     "steps?|schritte?|[ée]tapes?|etapas?|pass?os?|pas(?= [0-9])|passaggio?|stap(?:pen)?|steg|trinn?"
     "|vaihe|ko?r[oa]k[iy]?|lépés|žingsnis|adım|langkah|βήμα|шаги?|крок|步骤|ステップ|手順|단계"  # noqa: RUF001
@@ -39,8 +41,6 @@ FURTHER_STEP = re.compile(
     rf"\b(?:first|last|next|final|other|further|more|additional) (?:{STEP})\b"
 )
 MAX_TITLE_LENGTH = 2_000
-# A number is a word of its own here, as in "step1".
-WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
 class Evidence(IntEnum):
@@ -59,7 +59,7 @@ class StepNumber(NamedTuple):
 
 def words_of(title: str) -> str:
     """The title's words and numbers in lower case: "Answer.myStep1" gives "answer my step 1"."""
-    return " ".join(WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).casefold()))
+    return " ".join(PART.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).casefold()))
 
 
 def step_number(title: str) -> StepNumber | None:
@@ -76,9 +76,8 @@ def step_number(title: str) -> StepNumber | None:
 
 
 def asks_for_steps(text: str) -> bool:
-    return bool(REQUEST.search(words_of(text[:MAX_TITLE_LENGTH]))) and not re.search(
-        r":\s*\w|[;|]", text
-    )
+    is_request = REQUEST.search(words_of(text[:MAX_TITLE_LENGTH]))
+    return bool(is_request) and not re.search(r":\s*\w|[;|]", text)
 
 
 def names_scenario(title: str, scenario: str | None) -> bool:

@@ -9,26 +9,12 @@ from functools import cache
 from itertools import chain
 from typing import TextIO
 
-from acquisition.corpus.cleaning import (
-    check_step_count,
-    clean_name,
-    clean_step,
-    name_key,
-    parse_position,
-)
+from acquisition.corpus import cleaning, lists
 from acquisition.corpus.contents import SequenceDraft
 from acquisition.corpus.identity import hidden_source_id
-from acquisition.corpus.lists import (
-    is_framed,
-    is_json,
-    is_no_step,
-    needs_keeping,
-    without_list_mark,
-    without_numbering,
-)
 from acquisition.corpus.records import SequenceRecord, StepRecord
 from acquisition.formats.column_roles import in_order_of_preference
-from acquisition.formats.columns import Column, ColumnRole
+from acquisition.formats.columns import ColumnRole, Columns
 from acquisition.formats.list_cells import listed_steps
 from acquisition.formats.step_columns import in_step_order
 from acquisition.formats.survey_platforms import RowSieve
@@ -60,7 +46,7 @@ def write_steps(
     """Write a step in each row. `with_marks` adds the column that keeps an import from tidying."""
 
     def rows(sequence: SequenceRecord) -> Iterator[list[object]]:
-        marks = ["yes" if needs_keeping(sequence.steps) else ""] if with_marks else []
+        marks = ["yes" if lists.needs_keeping(sequence.steps) else ""] if with_marks else []
         for step in sequence.steps:
             event = [step.event] * with_events
             yield [sequence.scenario, sequence.id, step.position, step.text, *event, *marks]
@@ -73,20 +59,17 @@ class StepsReader:
     """Reads one table. Its layout follows from the roles of its columns."""
 
     def __init__(
-        self, table: Table, columns: list[Column], sieve: RowSieve, default_scenario: str | None
+        self, table: Table, columns: Columns, sieve: RowSieve, default_scenario: str | None
     ) -> None:
         self._table, self._sieve, self._default_scenario = table, sieve, default_scenario
-        self._has: dict[ColumnRole, list[Column]] = defaultdict(list)
-        for column in columns:
-            self._has[column.role].append(column)
+        self._has = {role: columns.with_role(role) for role in ColumnRole}
         self._drafts: dict[str, dict[str, SequenceDraft]] = defaultdict(dict)
-        self._key_of = cache(name_key)
-        self._is_step_a_row = len(self._has[ColumnRole.TEXT]) == 1
+        self._key_of = cache(cleaning.name_key)
+        self._is_step_a_row = columns.is_step_a_row
         self._latest_scenario = default_scenario or ""
         self._writers: dict[tuple[str, str], str] = {}
-        self._holds_json = any(
-            is_json(x) for column in self._has[ColumnRole.LIST] for x in column.values
-        )
+        listed = (cell for column in self._has[ColumnRole.LIST] for cell in column.values)
+        self._holds_json = any(map(lists.is_json, listed))
         self._step_count = 0
         self._left_out: set[tuple[str, str]] = set()
 
@@ -103,9 +86,8 @@ class StepsReader:
         for place, cells in self._table.cells(single + ids + texts + sieved):
             own, people = cells[: len(single)], cells[len(single) : after_ids]
             if sieved and not self._sieve.passes(cells[after_texts:], place):
-                self._left_out.add(
-                    (self._key_of(own[0]), own[1].removesuffix(".0") or "".join(people[:1]))
-                )
+                key = own[1].removesuffix(".0") or "".join(people[:1])
+                self._left_out.add((self._key_of(own[0]), key))
             elif not add_row(place, own, people, cells[after_ids:after_texts]):
                 self._sieve.count("Left out {} with no step", place)
         drafts = list(self._whole_drafts())
@@ -117,9 +99,8 @@ class StepsReader:
         """The sequences to keep. A step's row that is left out takes its whole sequence along."""
         for scenario, drafts in self._drafts.items():
             for key, draft in drafts.items():
-                if not self._is_step_a_row or self._left_out.isdisjoint(
-                    [(scenario, key), ("", key)]
-                ):
+                is_whole = self._left_out.isdisjoint([(scenario, key), ("", key)])
+                if is_whole or not self._is_step_a_row:
                     yield draft
 
     def _check_drafts(self, drafts: list[SequenceDraft]) -> None:
@@ -161,9 +142,8 @@ class StepsReader:
                 "run of them at a time.",
                 option='--column "#2-5=text"',
             )
-        if self._is_step_a_row and not (
-            has[ColumnRole.SEQUENCE] + has[ColumnRole.RESPONSE] + has[ColumnRole.POSITION]
-        ):
+        dividers = has[ColumnRole.SEQUENCE] + has[ColumnRole.RESPONSE] + has[ColumnRole.POSITION]
+        if self._is_step_a_row and not dividers:
             raise place.refusal(
                 f'The column "sequence" is missing. The header has: {self._table.listed_titles}. '
                 "Add it or say which it is, or else choose the other columns that hold a step.",
@@ -176,14 +156,15 @@ class StepsReader:
     def _add_step(self, place: Place, own: list[str], people: list[str], texts: list[str]) -> bool:
         scenario, sequence, position, event, _, keep_marks = own
         is_verbatim = keep_marks.casefold() == "yes"
-        text = clean_step(texts[0], place)
-        if not text or (is_no_step(text) and not is_verbatim):
+        text = cleaning.clean_step(texts[0], place)
+        if not text or (lists.is_no_step(text) and not is_verbatim):
             return False
-        number = parse_position(position, place) if self._has[ColumnRole.POSITION] else None
+        has_positions = self._has[ColumnRole.POSITION]
+        number = cleaning.parse_position(position, place) if has_positions else None
         draft = self._draft(place, scenario, sequence, people, number)
         draft.is_verbatim |= is_verbatim
         number = draft.last_position + 1 if number is None else number
-        event = "" if event in ("", "NA", "nan") else clean_name(event, "event", place)
+        event = "" if event in ("", "NA", "nan") else cleaning.clean_name(event, "event", place)
         draft.add(StepRecord(number, text, event), place)
         return True
 
@@ -191,21 +172,22 @@ class StepsReader:
         self, place: Place, own: list[str], people: list[str], texts: list[str]
     ) -> bool:
         scenario, sequence, _, _, listed, _ = own
-        filled = (without_list_mark(text) for text in texts if text and not is_no_step(text))
-        found = listed_steps(listed, place) if listed else list(enumerate(filter(None, filled), 1))
+        filled = filter(None, lists.bare_steps(filter(None, texts)))
+        found = listed_steps(listed, place) if listed else list(enumerate(filled, start=1))
         if listed and len(found) > 2 and self._is_scenario(found[0][1], scenario):
             found = [(position - 1, text) for position, text in found[1:]]
             self._sieve.count("Left out an opening or closing line in {}", place)
-        elif listed and not is_json(listed) and is_framed(listed):
+        elif listed and not lists.is_json(listed) and lists.is_framed(listed):
             self._sieve.count("Left out an opening or closing line in {}", place)
-        steps = [StepRecord(position, clean_step(text, place)) for position, text in found]
+        steps = [StepRecord(position, cleaning.clean_step(text, place)) for position, text in found]
         steps = [step for step in steps if step.text]
         if all(step.text.isdecimal() for step in steps):  # Also a row of totals.
             return False
-        if len(steps) == 1 and self._is_no_answer(steps[0].text):
+        # A lone text may be a footer, or a key press among an experiment's JSON answers.
+        if len(steps) == 1 and (self._holds_json or FOOTER.match(steps[0].text)):
             return False
         self._step_count += len(steps)
-        check_step_count(self._step_count, place)
+        cleaning.check_step_count(self._step_count, place)
         if listed and len(steps) == 1:
             self._sieve.count("Read the whole answer as one step in {}", place)
         draft = self._draft(place, scenario, sequence, people, None)
@@ -216,11 +198,7 @@ class StepsReader:
         return True
 
     def _is_scenario(self, text: str, cell: str) -> bool:
-        return name_key(text) == self._key_of(cell or self._latest_scenario)
-
-    def _is_no_answer(self, text: str) -> bool:
-        """Whether a lone text is a footer, or a key press among an experiment's JSON answers."""
-        return self._holds_json or FOOTER.match(text) is not None
+        return cleaning.name_key(text) == self._key_of(cell or self._latest_scenario)
 
     def _draft(
         self, place: Place, scenario: str, sequence: str, people: list[str], position: int | None
@@ -239,13 +217,13 @@ class StepsReader:
         elif not self._is_step_a_row:
             key = str(len(drafts) + 1)
         elif people:
-            key = clean_name(response, "id", place)
+            key = cleaning.clean_name(response, "id", place)
         else:
             key = _number_by_position(drafts, position or 0, place)
         if key not in drafts:
             ids = str(len(drafts) + 1), response and hidden_source_id(response)
             draft = drafts[key] = SequenceDraft(scenario, *((key, key) if sequence else ids))
-            draft.writer_ids = tuple(x for x in people if x and not is_no_step(x))
+            draft.writer_ids = tuple(x for x in people if x and not lists.is_no_step(x))
         return drafts[key]
 
     def _scenario(self, cell: str, place: Place) -> str:
@@ -253,7 +231,7 @@ class StepsReader:
         self._latest_scenario, default = cell or self._latest_scenario, self._default_scenario or ""
         if not cell and self._key_of(self._latest_scenario) == self._key_of(default):
             cell = default
-        return clean_name(cell, "scenario", place)
+        return cleaning.clean_name(cell, "scenario", place)
 
 
 def _sequence_id(cell: str, place: Place) -> str:
@@ -262,12 +240,14 @@ def _sequence_id(cell: str, place: Place) -> str:
         cell = unicodedata.normalize("NFKC", number)
     if NO_ID.fullmatch(cell):
         raise place.refusal(f'The sequence id "{cell}" is a missing value. Fill it in.')
-    return clean_name(cell, "sequence id", place)
+    return cleaning.clean_name(cell, "sequence id", place)
 
 
 def _finished(draft: SequenceDraft) -> SequenceRecord:
     record = draft.finish()
-    return record if draft.is_verbatim else replace(record, steps=without_numbering(record.steps))
+    if draft.is_verbatim:
+        return record
+    return replace(record, steps=lists.without_numbering(record.steps))
 
 
 def _number_by_position(drafts: dict[str, SequenceDraft], position: int, place: Place) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from acquisition.formats.columns import Column, ColumnRole, Columns, shortened
+from acquisition.formats.columns import STEP_ROLES, Column, ColumnRole, Columns, shortened
 from acquisition.formats.consent import gives_consent
 from loomcore.files.objects import objects_as_table, parse_json
 from loomcore.files.tables import Table
@@ -45,7 +45,7 @@ class RowFilter(NamedTuple):
     otherwise: str = ""
 
 
-def row_filters(columns: Columns) -> list[RowFilter]:
+def _row_filters(columns: Columns) -> list[RowFilter]:
     """The columns with no role that mark unfinished rows, previews and spam."""
     free = columns.free()
     found = [RowFilter(x, y) for x in free for name, y in REASONS.items() if x.is_called(name)]
@@ -54,7 +54,7 @@ def row_filters(columns: Columns) -> list[RowFilter]:
     if any(x.is_called("hitid") for x in columns):
         found += [RowFilter(x, {"": ""}, "rejected") for x in free if x.is_called("reject")]
     # REDCap ends each form with its status. Only the one with the steps counts.
-    end = max((x.index for x in columns.with_role(ColumnRole.TEXT, ColumnRole.LIST)), default=0)
+    end = max((x.index for x in columns.with_role(*STEP_ROLES)), default=0)
     is_redcap = any(x.is_called("record_id|redcap_.+") for x in columns)
     forms = [x for x in free if x.index > end and x.is_called(REDCAP_FORM_STATUS)]
     forms = [x for x in forms if is_redcap or REDCAP_WORDS.intersection(x.values)]
@@ -76,8 +76,10 @@ def with_task_answers(table: Table) -> Table:
 
 
 class RowSieve:
+    """Decides which rows count, and keeps notes on those that were left out or tidied."""
+
     def __init__(self, header: Place, columns: Columns, yes: Collection[str]) -> None:
-        self._header, self._filters = header, row_filters(columns)
+        self._header, self._filters = header, _row_filters(columns)
         for one in self._filters:
             one.column.is_filter = True
         self._consents = columns.with_role(ColumnRole.CONSENT)

@@ -59,7 +59,7 @@ def save_link(
     other_position: int | None,
     after_position: int | None,
 ) -> None:
-    """Stores a contributor's link, in place of any that this assignment gave before."""
+    """Store a contributor's link, in place of any that this assignment gave before."""
     scenario = assignment.item.scenario
     mark_changed(scenario)
     link = Link(

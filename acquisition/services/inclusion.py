@@ -6,12 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from acquisition.models import Assignment, Campaign, Link, PlaceState, Scenario, Sequence, Story
-from acquisition.services.campaigns.places import (
-    expire_holds,
-    fill_from_surplus,
-    lock_campaign,
-    release,
-)
+from acquisition.services.campaigns import places
 from acquisition.services.erased_texts import erased_sequences, erased_stories
 from acquisition.services.scenarios import mark_changed
 from acquisition.signals import inclusion_changed
@@ -23,9 +18,8 @@ BATCH_SIZE = 500
 def set_included(rows: QuerySet[Any], included: bool) -> int:
     """Include or exclude sequences or stories, with their places. What was erased stays out."""
     changing = rows.exclude(included=included)
-    answered = review_answers(
-        Assignment.objects.filter(pk__in=changing.values("assignment")), included
-    )
+    answers = Assignment.objects.filter(pk__in=changing.values("assignment"))
+    answered = review_answers(answers, included)
     erased = erased_sequences() if rows.model is Sequence else erased_stories()
     imported = changing.filter(assignment=None).exclude(pk__in=erased)
     scenarios = set(Scenario.objects.filter(pk__in=imported.values("scenario")))
@@ -49,7 +43,7 @@ def include(answers: QuerySet[Assignment], included: bool, *, reviewed: bool) ->
     answers = answers.filter(answered_at__isnull=False, visit__erased=False)
     campaigns = list(Campaign.objects.filter(pk__in=answers.values("campaign")).order_by("id"))
     for campaign in campaigns:
-        lock_campaign(campaign.pk)
+        places.lock_campaign(campaign.pk)
     # Ids, because the caller may have chosen by the very fields that change here.
     ids = list(answers.values_list("id", flat=True)) if campaigns else []
     scenarios: set[Scenario] = set()
@@ -78,8 +72,8 @@ def _change(answers: QuerySet[Assignment], included: bool, campaigns: list[Campa
     for campaign in campaigns:
         own = answers.filter(campaign=campaign)
         if included:
-            expire_holds(campaign)
+            places.expire_holds(campaign)
             own.filter(item__known_answer="").update(place=PlaceState.SURPLUS)
-            fill_from_surplus(campaign)
+            places.fill_from_surplus(campaign)
         else:
-            release(campaign, own)
+            places.release(campaign, own)

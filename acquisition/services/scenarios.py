@@ -63,7 +63,11 @@ def rename_scenario(scenario: Scenario, name: str) -> None:
 @transaction.atomic
 def delete_scenario(scenario: Scenario) -> None:
     lock_scenario(scenario)
-    refuse_if_worked_on(scenario)
+    if campaign := campaigns_with_work_in([scenario]).first():
+        raise Refusal(
+            f'"{scenario}" can\'t be deleted: it holds answers from the campaign "{campaign}", '
+            "which are the record of consent and pay. Exclude those that you don't want."
+        )
     drop_vectors(scenario.pk)
     scenario.delete()
 
@@ -85,9 +89,8 @@ def lock_scenarios(scenarios: Iterable[Scenario]) -> None:
 
 def mark_changed(*scenarios: Scenario) -> None:
     """Mark the scripts as out of date. Call this with each change to sequences or links."""
-    Scenario.objects.filter(pk__in=[scenario.pk for scenario in scenarios]).update(
-        revision=F("revision") + 1
-    )
+    rows = Scenario.objects.filter(pk__in=[scenario.pk for scenario in scenarios])
+    rows.update(revision=F("revision") + 1)
 
 
 def campaigns_with_work_in(scenarios: Iterable[Scenario]) -> QuerySet[Campaign]:
@@ -95,18 +98,8 @@ def campaigns_with_work_in(scenarios: Iterable[Scenario]) -> QuerySet[Campaign]:
 
     A campaign counts after the scenario was taken out of it, or its story was moved there.
     """
-    work = Assignment.objects.filter(
-        Q(item__scenario__in=scenarios) | Q(story__scenario__in=scenarios)
-    )
-    return Campaign.objects.filter(pk__in=work.values("campaign"))
-
-
-def refuse_if_worked_on(scenario: Scenario) -> None:
-    if campaign := campaigns_with_work_in([scenario]).first():
-        raise Refusal(
-            f'"{scenario}" can\'t be deleted: it holds answers from the campaign "{campaign}", '
-            "which are the record of consent and pay. Exclude those that you don't want."
-        )
+    within = Q(item__scenario__in=scenarios) | Q(story__scenario__in=scenarios)
+    return Campaign.objects.filter(pk__in=Assignment.objects.filter(within).values("campaign"))
 
 
 def _free_slug(name: str, but: int = 0) -> str:

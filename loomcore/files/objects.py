@@ -22,9 +22,8 @@ def parse_json(text: str, place: Place) -> Any:
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "too deep or too long a value")
         place = replace(place, line=place.line or getattr(error, "lineno", 1))
-        raise place.refusal(
-            f"The JSON is broken ({cause}). Mend it, or export it again."
-        ) from error
+        message = f"The JSON is broken ({cause}). Mend it, or export it again."
+        raise place.refusal(message) from error
 
 
 def read_json(source: Source) -> Any:

@@ -60,9 +60,8 @@ def read_sources(paths: Iterable[Path], suffixes: Collection[str]) -> Iterator[S
         if not path.is_dir():
             yield from unpack(read_source(path), suffixes)
             continue
-        files = [file for file in sorted(path.rglob("*")) if file.is_file()]
-        chosen = _wanted([file.relative_to(path) for file in files], suffixes)
-        wanted = [file for file in files if file.relative_to(path) in chosen]
+        files = [file.relative_to(path) for file in path.rglob("*") if file.is_file()]
+        wanted = sorted(path / file for file in _wanted(files, suffixes))
         _require_some(wanted, str(path), suffixes)
         yield from map(read_source, wanted)
 

@@ -94,6 +94,8 @@ class Header(NamedTuple):
     """A row that may be a file's header, and the table that it would head."""
 
     table: Table
+    known: int
+    """The number of known columns that it names."""
     width: float
     """The number of its titles, as far as the rows below it have as many cells."""
 
@@ -110,50 +112,42 @@ def read_table(source: Source, known_columns: Collection[str]) -> Table:
     `csv.Sniffer` took a wrong separator for 2 and found none for 123, and CleverCSV split 2 tables
     of lists at the "|" or ";" in their cells. Neither finds a header below a title.
     """
-    read, known = partial(_read_rows, source, encoding_of(source)), set(known_columns)
-    by_separator = [
-        header_candidates(
-            source.name,
-            partial(read, separator, strict=True),
-            _preview(read(separator, strict=False)),
-        )
-        for separator in SEPARATORS
-    ]
-    best = [likeliest_header(found, known) for found in by_separator if found]
-    if not best:  # It is empty, or else this raises the cause.
-        all(read(",", strict=True))
+    read = partial(_read_rows, source, encoding_of(source))
+    headers = []
+    for separator in SEPARATORS:
+        rows, preview = partial(read, separator, strict=True), read(separator, strict=False)
+        if header := likeliest_header(source.name, rows, _readable(preview), known_columns):
+            headers.append(header)
+    if not headers:
+        all(read(",", strict=True))  # This raises the cause, unless the file is empty.
+        raise source.place(1).empty_file()
     # A separator within the answers can make a wider table, but its header then stands lower.
-    top = min((table.header_line for table, width in best if width > 1), default=0)
-    fitting = [one for one in best if _known_titles(known, one) or one.table.header_line <= top]
-    return best_table(fitting or best, known, source.place(1))
+    top = min((one.table.header_line for one in headers if one.width > 1), default=0)
+    fitting = [one for one in headers if one.known or one.table.header_line <= top]
+    return within_limit(max(fitting or headers, key=_merit).table)
 
 
-def header_candidates(file: str, rows: Rows, preview: Iterable[Row]) -> list[Header]:
-    """Each of the first rows that holds anything, as a possible header."""
+def likeliest_header(
+    file: str, rows: Rows, preview: Iterable[Row], known_columns: Collection[str]
+) -> Header | None:
+    """The first of the early rows that names the most known columns, and of those the widest."""
     filled = ((line, cells[: MAX_COLUMNS + 1]) for line, cells in preview if any(cells))
-    early = list(islice(filled, MAX_ROWS_ABOVE_HEADER))
-    usual_width = median(len(cells) for _, cells in early) if early else 0
-    return [
-        Header(Table(file, line, tuple(cells), rows), min(usual_width, sum(map(bool, cells))))
-        for line, cells in early
-    ]
-
-
-def likeliest_header(candidates: list[Header], known: set[str]) -> Header:
-    """The best header. Below a row as wide, one known name is an answer such as "order"."""
+    if not (early := list(islice(filled, MAX_ROWS_ABOVE_HEADER))):
+        return None
+    usual_width = median(len(cells) for _, cells in early)
     widest, headers = 1.0, []
-    for one in candidates:
-        if _known_titles(known, one) != 1 or not 1 < one.width <= widest:
-            headers.append(one)
-        widest = max(widest, one.width)
-    return max(headers, key=partial(_merit, known))
+    for line, cells in early:
+        table = Table(file, line, tuple(cells), rows)
+        known = len(set(table.columns).intersection(known_columns))
+        width = min(usual_width, sum(map(bool, cells)))
+        # Below a row as wide, one known name is an answer such as "order".
+        if known != 1 or not 1 < width <= widest:
+            headers.append(Header(table, known, width))
+        widest = max(widest, width)
+    return max(headers, key=_merit)
 
 
-def best_table(candidates: list[Header], known_columns: Collection[str], place: Place) -> Table:
-    """The first candidate that names the most known columns, and among those the widest."""
-    if not candidates:
-        raise place.empty_file()
-    table = max(candidates, key=partial(_merit, set(known_columns))).table
+def within_limit(table: Table) -> Table:
     if len(table.titles) > MAX_COLUMNS:
         message = f"The table is over the limit of {MAX_COLUMNS:,} columns. Remove unused ones."
         raise table.header_place.refusal(message)
@@ -172,12 +166,8 @@ def guard(text: str) -> str:
     return BEFORE_FORMULA.sub("'", text)
 
 
-def _merit(known: set[str], header: Header) -> tuple[int, float]:
-    return _known_titles(known, header), header.width
-
-
-def _known_titles(known: set[str], header: Header) -> int:
-    return len(known.intersection(header.table.columns))
+def _merit(header: Header) -> tuple[int, float]:
+    return header.known, header.width
 
 
 def _read_rows(source: Source, encoding: str, separator: str, *, strict: bool) -> Iterator[Row]:
@@ -200,7 +190,7 @@ def _read_rows(source: Source, encoding: str, separator: str, *, strict: bool) -
         raise source.place(line).refusal(message) from error
 
 
-def _preview(rows: Iterator[Row]) -> Iterator[Row]:
+def _readable(rows: Iterator[Row]) -> Iterator[Row]:
     """The rows up to the first unreadable one, which may only mean that the separator is wrong."""
     with suppress(Refusal):
         yield from rows

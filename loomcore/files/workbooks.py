@@ -8,7 +8,7 @@ from collections.abc import Collection
 from typing import Any
 
 from loomcore.files.sources import Source, unpack_archive
-from loomcore.files.tables import Row, Table, best_table, header_candidates, likeliest_header
+from loomcore.files.tables import Row, Table, likeliest_header, within_limit
 from loomcore.messages.refusal import Refusal
 
 SUFFIXES = (".xlsx", ".xls")
@@ -38,9 +38,10 @@ def read_workbook(source: Source, known_columns: Collection[str]) -> list[Table]
     except CalamineError as error:
         message = f"The workbook can't be opened ({error}). Save it again, with no password."
         raise source.place().refusal(message) from error
-    found = [header_candidates(name, rows.__iter__, rows) for name, rows in sheets.items()]
-    filled = [[likeliest_header(x, set(known_columns))] for x in found if x] or [[]]
-    return [best_table(candidates, known_columns, source.place(1)) for candidates in filled]
+    found = [likeliest_header(x, rows.__iter__, rows, known_columns) for x, rows in sheets.items()]
+    if not any(found):
+        raise source.place(1).empty_file()
+    return [within_limit(header.table) for header in found if header]
 
 
 def _check_size(source: Source) -> None:
@@ -80,7 +81,8 @@ def _column_number(letters: bytes) -> int:
 def _cost(sheet: Any) -> int:
     """The number of cells up to the sheet's last one, or in its merged ranges if those are more."""
     bottom, right = sheet.end or (0, 0)
-    merged = sum(min(end[0], bottom) - min(x[0], bottom) for x, end in _merged_ranges(sheet))
+    ranges = sheet.merged_cell_ranges or ()
+    merged = sum(min(end[0], bottom) - min(start[0], bottom) for start, end in ranges)
     return int(max((bottom + 1) * (right + 1), merged))
 
 
@@ -91,14 +93,10 @@ def _too_large(source: Source) -> Refusal:
     )
 
 
-def _merged_ranges(sheet: Any) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    return sheet.merged_cell_ranges or []
-
-
 def _filled_rows(sheet: Any) -> list[Row]:
     """The rows that hold anything. A cell that is merged down several rows counts for each."""
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for (top, column), (bottom, _) in _merged_ranges(sheet):
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in cells[top + 1 : bottom + 1]:
             row[column : column + 1] = cells[top][column : column + 1]
     filled = ((line, row) for line, row in enumerate(cells, start=1) if row.count("") < len(row))

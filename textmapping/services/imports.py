@@ -10,7 +10,7 @@ from django.db import IntegrityError
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH, name_key
 from acquisition.corpus.identity import as_hidden, kept_of, text_digest
 from acquisition.corpus.ids import FreshIds
-from acquisition.corpus.import_notes import erased_note, replaced_ids_note
+from acquisition.corpus.import_notes import ERASED_STORY, REPLACED_STORY
 from acquisition.formats.reading import ReadOptions
 from acquisition.formats.report import ImportReport
 from acquisition.models import Scenario, Story, StoryOrigin
@@ -136,7 +136,7 @@ class StoryImport:
         erased = {name for names in by_scenario.values() for name in people.among(names)}
         kept = [one for one in self._found if erased.isdisjoint(_ids_of(one))]
         if left_out := len(self._found) - len(kept):
-            self._notes.append(erased_note(left_out, "story"))
+            self._notes.append(ERASED_STORY.about(left_out))
         return kept
 
     def _placed(self, found: list[FoundStory], scenario: str | None) -> list[FoundStory]:
@@ -230,7 +230,7 @@ class StoryImport:
 
     def _remarks(self) -> Iterator[str]:
         if self._replaced:
-            yield replaced_ids_note(self._replaced, "story")
+            yield REPLACED_STORY.about(self._replaced)
         if self._renamed:
             wanted, key = self._renamed[0]
             yield (

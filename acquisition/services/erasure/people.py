@@ -23,11 +23,7 @@ from acquisition.models import (
 )
 from acquisition.services.campaigns.places import lock_campaign, release
 from acquisition.services.erased_texts import erased_sequences, erased_stories, lock_erasure
-from acquisition.services.erasure.cleanup import (
-    drop_now_and_later,
-    request_finishing,
-    try_to_finish,
-)
+from acquisition.services.erasure import cleanup
 from acquisition.services.erasure.traces import Trace
 from acquisition.services.inclusion import announce_change, review_answers
 from acquisition.signals import contributor_erased
@@ -54,7 +50,7 @@ class Erasure:
         deadline = time.monotonic() + seconds
         while self.pending and time.monotonic() < deadline:
             time.sleep(SECONDS_BETWEEN_TRIES)
-            self.pending = try_to_finish(self.erased_at)
+            self.pending = cleanup.try_to_finish(self.erased_at)
 
     def require_finished(self, *lead: str) -> None:
         """Refuse if the text is still somewhere. The `lead` sentences open the message."""
@@ -88,8 +84,8 @@ def erase(*traces: Trace) -> Erasure:
             _erase_contributor(contributor, erasure)
         _erase_imported(traces, erasure)
         ask_for_wipe()
-        request_finishing(erased_at := time.time_ns())
-    erasure.erased_at, erasure.pending = erased_at, try_to_finish(erased_at)
+        cleanup.request_finishing(erased_at := time.time_ns())
+    erasure.erased_at, erasure.pending = erased_at, cleanup.try_to_finish(erased_at)
     return erasure
 
 
@@ -159,7 +155,7 @@ def _blank(
         told = Assignment.objects.exclude(story=None)
         with_vectors.update(told.values_list("item__scenario", flat=True).distinct())
     for scenario_id in sorted(with_vectors):
-        drop_now_and_later(scenario_id)
+        cleanup.drop_now_and_later(scenario_id)
     replies = contributor_erased.send(
         Contributor,
         contributor=contributor,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from acquisition.corpus import import_notes
 from acquisition.corpus.contents import Corpus, ScenarioCorpus
 from acquisition.corpus.identity import (
     Admission,
@@ -19,16 +20,6 @@ from acquisition.corpus.identity import (
     writer_digest,
 )
 from acquisition.corpus.ids import is_harmless_among, release_ids
-from acquisition.corpus.import_notes import (
-    BY_MODEL,
-    ERASED,
-    ERASED_LINK,
-    MISSED,
-    NEAR_DUPLICATE,
-    REPLACED,
-    SAME_ID,
-    import_note,
-)
 from acquisition.corpus.near_duplicates import has_long_id, is_same_answer, namesakes
 from acquisition.corpus.records import StepKey, StepRecord, is_model_written
 from acquisition.formats.report import ImportReport
@@ -40,12 +31,6 @@ from acquisition.services.scenarios import ensure_scenarios, lock_scenarios, mar
 BATCH_SIZE = 2_000
 SCENARIOS_AT_ONCE = 200
 EXAMPLES = 3
-IDENTITY = ("key", "source_id", "digest")
-
-
-class NewSequence(NamedTuple):
-    row: Sequence
-    steps: tuple[StepRecord, ...]
 
 
 class StoredStep(NamedTuple):
@@ -57,7 +42,7 @@ class StoredStep(NamedTuple):
 @transaction.atomic
 def import_corpus(corpus: Corpus) -> ImportReport:
     added = Counter(dict.fromkeys(["sequence", "step", "reference label", "link"], 0))
-    noted: Counter[str] = Counter()
+    noted: Counter[import_notes.ImportNote] = Counter()
     scenarios = ensure_scenarios(content.name for content in corpus.scenarios)
     erased = ErasedPeople()
     imports = (
@@ -66,7 +51,7 @@ def import_corpus(corpus: Corpus) -> ImportReport:
     )
     while some := list(islice(imports, SCENARIOS_AT_ONCE)):
         _store_together(some)
-    notes = [import_note(noun, number) for noun, number in (+noted).items()]
+    notes = [note.about(number) for note, number in (+noted).items()]
     sequences = (one for found in corpus.scenarios for one in found.sequences_by_id.values())
     return ImportReport(added, (*corpus.notes, *notes), tuple(islice(sequences, EXAMPLES)))
 
@@ -76,15 +61,15 @@ def _store_together(imports: list["ScenarioImport"]) -> None:
     lock_scenarios(scenarios := [one.scenario for one in imports])
     known: dict[int, list[Identity]] = defaultdict(list)
     rows = Sequence.objects.filter(scenario__in=scenarios).order_by("id")
-    for scenario_id, *identity in rows.values_list("scenario", *IDENTITY):
+    for scenario_id, *identity in rows.values_list("scenario", "key", "source_id", "digest"):
         known[scenario_id].append(Identity._make(identity))
     new = (x for one in imports for x in one.admit(known[one.scenario.pk]))
     while batch := list(islice(new, BATCH_SIZE)):
-        Sequence.objects.bulk_create(one.row for one in batch)
+        Sequence.objects.bulk_create(row for row, _ in batch)
         steps = (
-            Step(sequence_id=one.row.pk, position=step.position, text=step.text)
-            for one in batch
-            for step in one.steps
+            Step(sequence_id=row.pk, position=step.position, text=step.text)
+            for row, own in batch
+            for step in own
         )
         Step.objects.bulk_create(steps, BATCH_SIZE)
     for one in imports:
@@ -101,7 +86,7 @@ class ScenarioImport:
         content: ScenarioCorpus,
         erased: ErasedPeople,
         added: Counter[str],
-        noted: Counter[str],
+        noted: Counter[import_notes.ImportNote],
     ) -> None:
         self.scenario, self._content, self._added, self._noted = scenario, content, added, noted
         self._erased = erased
@@ -109,7 +94,8 @@ class ScenarioImport:
         self._known: list[Identity] = []
         self._admissions: list[Admission] = []
 
-    def admit(self, known: list[Identity]) -> Iterator[NewSequence]:
+    def admit(self, known: list[Identity]) -> Iterator[tuple[Sequence, tuple[StepRecord, ...]]]:
+        """Yield the unsaved row and the steps of each new sequence."""
         records = list(self._content.sequences_by_id.values())
         self._known = known
         self._admissions = Register(known).admit(records, self._is_harmless)
@@ -122,25 +108,24 @@ class ScenarioImport:
             writers[key] = writers[earlier] = (*writers[key], f"{self.scenario.pk}/{earlier}")
         self._add_writers({one.id: writers[one.id] for one in known if writers.get(one.id)})
         missed = {near_duplicates.get(key, key) for key in erased}
-        self._noted[MISSED] += sum(one.id in missed for one in known)
+        self._noted[import_notes.MISSED] += sum(one.id in missed for one in known)
         for one in new:
             if (key := one.identity.id) in erased:
-                self._noted[ERASED] += 1
+                self._noted[import_notes.ERASED] += 1
             else:
-                yield self._new_sequence(
-                    one, writers[key], is_near_duplicate=key in near_duplicates
-                )
+                row = self._new_row(one, writers[key], is_near_duplicate=key in near_duplicates)
+                yield row, one.record.steps
 
     def store_labels_and_links(self) -> None:
         if self._content.labels or self._content.links:
             self._store_labels(self._stored_steps())
         erased = self._erased.among({link.contributor for link in self._content.links})
         links = [link for link in self._content.links if link.contributor not in erased]
-        self._noted[ERASED_LINK] += len(self._content.links) - len(links)
+        self._noted[import_notes.ERASED_LINK] += len(self._content.links) - len(links)
         if links:
             added, skipped = import_links(self.scenario, links, self._stored_id)
             self._added["link"] += added
-            self._noted["link"] += skipped
+            self._noted[import_notes.SKIPPED_LINK] += skipped
             self.has_new_inputs |= bool(added)
 
     def _is_harmless(self, file_id: str) -> bool:
@@ -161,22 +146,22 @@ class ScenarioImport:
                 same[one.identity.id] = known.id
             elif has_long_id(one.record, known.source_id):
                 doubtful.add(one.identity.id)
-        self._noted[SAME_ID] += len(doubtful - same.keys())
+        self._noted[import_notes.SAME_ID] += len(doubtful - same.keys())
         return same
 
-    def _new_sequence(
+    def _new_row(
         self, admission: Admission, writer_ids: tuple[str, ...], *, is_near_duplicate: bool
-    ) -> NewSequence:
+    ) -> Sequence:
         record, (key, source_id, digest), _ = admission
         source_id, writers = kept_of(source_id, self.scenario.name)
         by_model = is_model_written(key)
         is_included = not (by_model or is_near_duplicate)
         self.has_new_inputs |= is_included
         self._added.update(sequence=1, step=len(record.steps))
-        self._noted[BY_MODEL] += by_model
-        self._noted[NEAR_DUPLICATE] += is_near_duplicate
-        self._noted[REPLACED] += key != record.id and not self._is_harmless(record.id)
-        row = Sequence(
+        self._noted[import_notes.BY_MODEL] += by_model
+        self._noted[import_notes.NEAR_DUPLICATE] += is_near_duplicate
+        self._noted[import_notes.REPLACED] += key != record.id and not self._is_harmless(record.id)
+        return Sequence(
             scenario=self.scenario,
             key=key,
             source_id=source_id,
@@ -185,7 +170,6 @@ class ScenarioImport:
             origin=SequenceOrigin.MODEL if by_model else SequenceOrigin.IMPORT,
             included=is_included,
         )
-        return NewSequence(row, record.steps)
 
     def _add_writers(self, given: dict[str, tuple[str, ...]]) -> None:
         """Add writers' digests to stored sequences, as a later export may have more id columns."""
@@ -239,7 +223,7 @@ class ScenarioImport:
         keys = self._labelled_ids(steps)
         for (file_id, position), event in self._content.labels.items():
             if not (step := steps.get(StepKey(keys[file_id], position))):
-                self._noted["reference label"] += 1
+                self._noted[import_notes.SKIPPED_LABEL] += 1
             elif event != step.event:
                 changes[event].append(step.id)
                 self._added["reference label"] += 1

@@ -7,14 +7,7 @@ from itertools import chain
 
 from django.db.models import QuerySet
 
-from acquisition.corpus.identity import (
-    LONG_PART,
-    Admission,
-    are_two,
-    hidden_source_id,
-    kept_of,
-    writer_digest,
-)
+from acquisition.corpus import identity
 from acquisition.corpus.ids import MOST_IN_A_SCENARIO, is_unique_id
 from acquisition.corpus.near_duplicates import long_ids, marks_of_read
 from acquisition.models import Campaign, Contributor, Scenario, Sequence, Story, Visit
@@ -41,7 +34,7 @@ class ErasedPeople:
         campaigns = Campaign.objects.in_bulk({pk for pk, _ in places})
         self._places = [(campaigns[pk], platform) for pk, platform in places]
 
-    def sequences_among(self, scenario: Scenario, admissions: list[Admission]) -> set[str]:
+    def sequences_among(self, scenario: Scenario, admissions: list[identity.Admission]) -> set[str]:
         """The ids of the sequences that, or whose writers, were erased, except stored blanks."""
         if not (self._digests or self._visitors or self._by_steps):
             return set()
@@ -66,22 +59,22 @@ class ErasedPeople:
         if not (self._digests or self._visitors):
             return set()
         file_ids = list(file_ids)
-        parts = {name: {name, *LONG_PART.findall(name)} for name in file_ids}
+        parts = {name: {name, *identity.LONG_PART.findall(name)} for name in file_ids}
         uses = Counter(part for name in file_ids for part in parts[name])
         few = (part for part, number in uses.items() if number <= MOST_IN_A_SCENARIO)
         erased = {part for part in few if self._was_erased(part, erased_here)}
         return {name for name, own in parts.items() if not erased.isdisjoint(own)}
 
-    def _has_erased_steps(self, new: Admission, scenario: Scenario) -> bool:
+    def _has_erased_steps(self, new: identity.Admission, scenario: Scenario) -> bool:
         if not self._digests.isdisjoint(marks_of_read(new.record)):
             return True
         # It may have been erased from another scenario, such as one that has been renamed.
         alike = [x for pk, x in self._by_steps.get(new.identity.digest, ()) if pk != scenario.pk]
-        source_id = kept_of(new.record.source_id, scenario.name)[0] if alike else ""
-        return not all(are_two(other, source_id) for other in alike)
+        source_id = identity.kept_of(new.record.source_id, scenario.name)[0] if alike else ""
+        return not all(identity.are_two(other, source_id) for other in alike)
 
     def _was_erased(self, name: str, erased_here: Collection[str]) -> bool:
-        digests = {exact := hidden_source_id(name), writer_digest(name)}
+        digests = {exact := identity.hidden_source_id(name), identity.writer_digest(name)}
         if not (exact in erased_here or is_unique_id(name)):
             return False
         # An id that texts in the project still have may be a study's, or a whole class's.
