@@ -30,7 +30,8 @@ class RandomReviewer:
         from django.test import Client
 
         self._client, self._chance = Client(SERVER_NAME="localhost"), random.Random(0)
-        self._client.force_login(User.objects.get_or_create(username="a", is_superuser=True)[0])
+        user, _ = User.objects.get_or_create(username="owner", is_staff=True, is_superuser=True)
+        self._client.force_login(user)
         self._shown = self._client.get(f"{PAGE}state/?view=events").json()
 
     def edit(self) -> None:
