@@ -19,6 +19,7 @@ import typer
 from alignment.formats.script_reading import read_script
 from alignment.script.structure import Participant, Script
 from benchmarks.corpora import DESCRIPT_GOLD, corpora_folder
+from benchmarks.mapping_fitting import fit_stages, trial
 from benchmarks.markdown import section
 from loomcore.files.writing import write_file
 from loomcore.language.encoder import load_encoder
@@ -37,7 +38,6 @@ from textmapping.entailment.evidence import Entailment
 from textmapping.entailment.labels import CLASS_OF, ClauseLabel, display_name
 from textmapping.entailment.patterns import read_steps
 from textmapping.formats.reading import read_labelled_stories
-from textmapping.mapping.fitting import fit_stages, trial
 from textmapping.mapping.knowledge import ScriptKnowledge
 from textmapping.mapping.labels import clause_labels
 from textmapping.mapping.mapper import Mapper
@@ -190,7 +190,7 @@ def _mapped_leaving_out() -> dict[str, dict[str, MappedStory]]:
     for name in DESCRIPT_GOLD:
         script, train = script_of(name), stories_in(name, "train")
         stories = stories_of(name) if name in STUDIED else train
-        encoded[name] = encoder.encode_parsed([one.parse for one in stories if one.parse])
+        encoded[name] = list(encoder.encode_stories(one.story for one in stories))
         pairs = zip(encoded[name][: len(train)], train, strict=True)
         labelled = [(story, clause_labels(story, gold)) for story, gold in pairs]
         trials[name] = trial(ScriptKnowledge(script, script.events, encoder), labelled)

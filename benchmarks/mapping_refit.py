@@ -6,9 +6,9 @@ python -m benchmarks.mapping_refit
 import sys
 
 from benchmarks.corpora import corpora_folder
+from benchmarks.mapping_fitting import fit_parameters
 from benchmarks.mapping_setup import scenarios
 from loomcore.messages.refusal import Refusal
-from textmapping.mapping.fitting import fit_parameters
 from textmapping.mapping.parameters import SHIPPED, write_parameters
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ from pathlib import Path
 from alignment.formats.script_reading import read_script
 from alignment.script.structure import Script
 from benchmarks.corpora import DESCRIPT_GOLD
+from benchmarks.mapping_fitting import ScenarioTrials, fit_parameters, run_trials
 from loomcore.language.encoder import load_encoder
 from textmapping.formats.reading import read_labelled_stories
-from textmapping.mapping.fitting import ScenarioTrials, fit_parameters, run_trials
 from textmapping.mapping.labels import LabelledStories, encode_labelled
 from textmapping.mapping.mapper import Mapper
 from textmapping.mapping.parameters import Parameters

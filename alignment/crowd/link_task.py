@@ -19,7 +19,7 @@ from acquisition.corpus.records import StepKey
 from acquisition.models import Assignment, Item, Link, Scenario, Wording
 from acquisition.services.contributions import save_link
 from alignment.crowd.step_task import prefetch_steps, script_to_ask_about
-from alignment.questions.crowd_items import LinkQuestion, doubtful_links, obvious_links
+from alignment.questions.crowd_items import LinkQuestion, doubtful_links, identical_steps
 from alignment.services.versions import current_scripts
 
 MATCH, GAP, NOWHERE = "match", "gap", "nowhere"
@@ -52,8 +52,9 @@ class LinkTask(ChoiceTask):
         script = script_to_ask_about(scenario)
         links = Link.objects.filter(step__sequence__scenario=scenario, included=True)
         linked = set(map(StepKey._make, links.values_list("step__sequence__key", "step__position")))
-        questions = chain(islice(doubtful_links(script, linked), 2 * count), obvious_links(script))
-        return map(_proposal, questions)
+        # Links whose answer is known test the contributors.
+        known = (LinkQuestion(one, *other) for one, other in identical_steps(script))
+        return map(_proposal, chain(islice(doubtful_links(script, linked), 2 * count), known))
 
     def prefetch(self, items: Collection[Item]) -> None:
         prefetch_steps(items, lambda item: (item.content["step"][0], item.content["other"]))

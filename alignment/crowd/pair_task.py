@@ -56,9 +56,8 @@ class PairTask(ChoiceTask):
             yield _proposal(a, b)
         for a, b in islice(identical_steps(script), KNOWN_OF_EACH_KIND):
             yield _proposal(a, b, SAME)
-        for number, (first, last) in enumerate(
-            islice(first_and_last_steps(script), KNOWN_OF_EACH_KIND)
-        ):
+        ends = islice(first_and_last_steps(script), KNOWN_OF_EACH_KIND)
+        for number, (first, last) in enumerate(ends):
             yield _proposal(last, first, B_FIRST) if number % 2 else _proposal(first, last, A_FIRST)
 
     def prefetch(self, items: Collection[Item]) -> None:
@@ -74,9 +73,8 @@ class PairTask(ChoiceTask):
             Passage(wording.say("step_b"), with_b[b.position]),
         ]
         values = (SAME, A_FIRST, B_FIRST, EITHER, UNRELATED)
-        return Prompt(
-            passages, wording.say("relation"), [Option(v, wording.say(v)) for v in values]
-        )
+        options = [Option(value, wording.say(value)) for value in values]
+        return Prompt(passages, wording.say("relation"), options)
 
     def outcomes(self, judged: Collection[Judgement]) -> list[Outcome]:
         return [

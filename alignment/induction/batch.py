@@ -41,10 +41,8 @@ def read_inputs(
     given = sum(len(found.links) for found in corpus.scenarios)
     by_name = {name_key(found.name): found for found in scenarios}
     for path in link_files:
-        corpus_of_links = read_corpus(
-            [path], ReadOptions(reading.scenario, encoding=reading.encoding)
-        )
-        linked = [found for found in corpus_of_links.scenarios if found.links]
+        options = ReadOptions(reading.scenario, encoding=reading.encoding)
+        linked = [found for found in read_corpus([path], options).scenarios if found.links]
         if not linked:
             raise Refusal(f"{path}: It holds no links. Check its columns against the docs.")
         for found in linked:

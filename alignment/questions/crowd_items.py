@@ -53,12 +53,6 @@ def doubtful_links(script: Script, linked: Container[StepKey]) -> Iterator[LinkQ
             yield LinkQuestion(step.key, other)
 
 
-def obvious_links(script: Script) -> Iterator[LinkQuestion]:
-    """Yields links whose answer is known, for testing contributors."""
-    for one, other in identical_steps(script):
-        yield LinkQuestion(one, other.sequence, other.position)
-
-
 def identical_steps(script: Script) -> Iterator[tuple[StepKey, StepKey]]:
     """Yields pairs of steps with the same words, each its sequence's only one in their event."""
     for event in script.events:

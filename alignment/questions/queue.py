@@ -107,10 +107,8 @@ class Queue:
         round_number = self.membership.working.decisions.count // DECISIONS_IN_A_ROUND
         for candidate in candidates:
             left = self._examples(self._space.typical_first(self._group(candidate)))
-            event, steps = (
-                self.membership.events[self.candidates.event[candidate]].id,
-                self._keys(left),
-            )
+            event = self.membership.events[self.candidates.event[candidate]].id
+            steps = self._keys(left)
             exact = _mark(event, sorted(steps))
             near = [_mark(event, step, round_number) for step in steps]
             if exact not in skipped and 2 * sum(mark in skipped for mark in near) <= len(near):

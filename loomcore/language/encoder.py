@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from loomcore.language.arrays import unit
+from loomcore.language.arrays import shares, unit
 from loomcore.messages.refusal import Refusal
 from loomcore.runtime.tuning import usable_cores
 
@@ -102,9 +102,8 @@ class OnnxEncoder:
     def _word_vectors(self, words: Sequence[str]) -> Vectors:
         pieces = self._tokenizer.encode(list(words), is_pretokenized=True)
         owners = [-1 if word is None else word for word in pieces.word_ids]
-        shares = np.equal.outer(np.arange(len(words)), owners).astype(np.float32)
-        shares /= shares.sum(axis=1, keepdims=True).clip(min=1)
-        return shares @ self._token_vectors(pieces.ids)
+        pieces_of_word = np.equal.outer(np.arange(len(words)), owners)
+        return shares(pieces_of_word) @ self._token_vectors(pieces.ids)
 
     def _token_vectors(self, token_ids: Sequence[int]) -> Vectors:
         # 8-bit models scale each batch as a whole, so only a batch of one is repeatable.

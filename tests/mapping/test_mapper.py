@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alignment.script.structure import Event
+from benchmarks.mapping_fitting import fit_parameters, run_trials
 from loomcore.messages.refusal import Refusal
-from textmapping.mapping.fitting import fit_parameters, run_trials
 from textmapping.mapping.labels import encode_labelled
 from textmapping.mapping.mapper import Mapper
 from textmapping.mapping.parameters import shipped_parameters

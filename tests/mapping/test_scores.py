@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from benchmarks.mapping_fitting import Rankings, fit_ranker
 from textmapping.mapping.parameters import read_parameters, shipped_parameters, write_parameters
-from textmapping.mapping.ranker import Rankings, fit_ranker, stacked
+from textmapping.mapping.ranker import stacked
 from textmapping.mapping.scoring import score_chains, score_mapping
 from textmapping.stories.mentions import EventMention, MappedStory, ParticipantMention, TypeScore
 from textmapping.stories.story import StoryRecord

@@ -9,17 +9,11 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from loomcore.messages.refusal import Refusal
+from textmapping.entailment import labels
 from textmapping.entailment.annotator import Annotator
 from textmapping.entailment.evidence import Entailment
 from textmapping.entailment.frames import frame_reader
-from textmapping.entailment.labels import (
-    ALIGNED_LABELS,
-    PARTICIPANT_LABELS,
-    VERB_LABELS,
-    ClauseLabel,
-    WordLabel,
-    display_name,
-)
+from textmapping.entailment.labels import ClauseLabel, WordLabel, display_name
 from textmapping.stories.mentions import EventMention, MappedStory
 from textmapping.stories.parsing import parse_stories
 
@@ -48,16 +42,16 @@ class Analysis:
 
     @property
     def verb(self) -> Shares:
-        return _shares((one.entailment.verb.label for one in self.labelled), VERB_LABELS)
+        return _shares((one.entailment.verb.label for one in self.labelled), labels.VERB_LABELS)
 
     @property
     def participant(self) -> Shares:
         """The shares among the aligned participants alone, as in the paper's Table 1."""
-        return _shares(self._participant_labels(), ALIGNED_LABELS)
+        return _shares(self._participant_labels(), labels.ALIGNED_LABELS)
 
     @property
     def participant_with_unaligned(self) -> Shares:
-        return _shares(self._participant_labels(), PARTICIPANT_LABELS)
+        return _shares(self._participant_labels(), labels.PARTICIPANT_LABELS)
 
     @property
     def clause(self) -> Shares:
@@ -112,8 +106,8 @@ def _labelled(annotator: Annotator, story: MappedStory) -> Iterator[LabelledMent
             yield LabelledMention(story, mention, Entailment.from_json(mention.entailment), chance)
 
 
-def _shares(labels: Iterable[str], shown: Sequence[str]) -> Shares:
-    counts = Counter(label for label in labels if label in shown)
+def _shares(given: Iterable[str], shown: Sequence[str]) -> Shares:
+    counts = Counter(label for label in given if label in shown)
     return {str(label): counts[label] / max(counts.total(), 1) for label in shown}
 
 

@@ -128,7 +128,7 @@ class Annotator:
         )
 
     def _compare(self, frame: Frame, event: str, pattern: Pattern) -> Entailment:
-        links = align(frame, pattern, self._script_nouns, self._likeness)
+        links = align(frame, pattern, self._script_nouns)
         label, path, reason = verb_relation(frame, pattern, links, self._likeness)
         verb = WordPair(label, frame.predicate, pattern.predicate, _span(frame), None, path, reason)
         nouns = list(noun_pairs(frame, pattern, links, self._script_nouns))

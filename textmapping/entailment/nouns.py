@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textmapping.entailment.evidence import WordPair
 from textmapping.entailment.frames import Filler, Frame
 from textmapping.entailment.labels import WordLabel
-from textmapping.entailment.lexicon import Relation, WordLikeness
+from textmapping.entailment.lexicon import Relation
 from textmapping.entailment.patterns import Pattern, PatternSlot
 from textmapping.entailment.script_nouns import NounMatch, ScriptNouns
 from textmapping.stories.clauses import ArgumentRole
@@ -28,9 +28,7 @@ class NounLink(NamedTuple):
     relation: Relation
 
 
-def align(
-    frame: Frame, pattern: Pattern, nouns: ScriptNouns, likeness: WordLikeness
-) -> list[NounLink]:
+def align(frame: Frame, pattern: Pattern, nouns: ScriptNouns) -> list[NounLink]:
     """Links fillers to slots by participant. Those left over take a free slot in their position."""
     links = [link for one in frame.fillers if (link := _by_participant(one, pattern, nouns))]
     linked, taken = {link.filler for link in links}, {link.slot for link in links}
@@ -38,7 +36,7 @@ def align(
     for filler in frame.fillers:
         free = [s for s in pattern.slots if s not in taken and filler.position in s.positions]
         if free and filler not in linked and filler.position not in held:
-            links += filter(None, [_by_position(filler, free, nouns, likeness)])
+            links += filter(None, [_by_position(filler, free, nouns)])
     return links
 
 
@@ -52,9 +50,8 @@ def noun_pairs(
             word, (label, path, reason) = filler.noun or filler.token.word, link.relation
             yield WordPair(label, word, link.noun, span, link.slot.group.id, path, reason)
         elif filler.noun and not _acts_as_protagonist(filler, nouns):
-            yield WordPair(
-                WordLabel.ADDITIONAL, filler.noun, None, span, _participant(filler, nouns)
-            )
+            participant = _participant(filler, nouns)
+            yield WordPair(WordLabel.ADDITIONAL, filler.noun, None, span, participant)
     filled = {link.slot for link in links}
     for slot in pattern.slots:
         if not slot.optional and slot not in filled:
@@ -82,9 +79,9 @@ def _by_participant(filler: Filler, pattern: Pattern, nouns: ScriptNouns) -> Nou
 
 
 def _by_position(
-    filler: Filler, free: Sequence[PatternSlot], nouns: ScriptNouns, likeness: WordLikeness
+    filler: Filler, free: Sequence[PatternSlot], nouns: ScriptNouns
 ) -> NounLink | None:
-    if filler.noun and (link := _by_meaning(filler, filler.noun, free, nouns, likeness)):
+    if filler.noun and (link := _by_meaning(filler, filler.noun, free, nouns)):
         return link
     slot = next((slot for slot in free if not slot.optional), None)
     if slot is None:
@@ -100,11 +97,7 @@ def _by_position(
 
 
 def _by_meaning(
-    filler: Filler,
-    word: str,
-    free: Sequence[PatternSlot],
-    nouns: ScriptNouns,
-    likeness: WordLikeness,
+    filler: Filler, word: str, free: Sequence[PatternSlot], nouns: ScriptNouns
 ) -> NounLink | None:
     slots = {slot.group: slot for slot in free}
     for group, match in nouns.matches(word).items():
@@ -117,13 +110,13 @@ def _by_meaning(
     def score(pair: tuple[PatternSlot, str]) -> float:
         field = nouns.field_of(word)
         is_same_field = field is not None and field == nouns.field_of(pair[1])
-        return likeness(word, pair[1]) + WEIGHT_OF_FIELD * is_same_field
+        return nouns.likeness(word, pair[1]) + WEIGHT_OF_FIELD * is_same_field
 
     pairs = ((slot, noun) for slot in free for noun in nouns.nouns_of(slot.group))
     slot, noun = best = max(pairs, key=score)
     if score(best) < _least_likeness(filler, slot, nouns):
         return None
-    reason = f"the same position, likeness {likeness(word, noun):.2f}"
+    reason = f"the same position, likeness {nouns.likeness(word, noun):.2f}"
     return NounLink(filler, slot, noun, Relation(WordLabel.INFERENCE, reason=reason))
 
 

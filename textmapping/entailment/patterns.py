@@ -22,6 +22,8 @@ VERBS_AMONG_FUNCTION_WORDS = word_set("get have do be say going got back")
 CONDITIONS = word_set("when once if after before while as with using")
 # In "let the cake cool" and "start digging", the second verb tells the event as much as the first.
 HELPING_VERBS = word_set("let allow start begin continue keep try finish proceed forget remember")
+# Where each role stands in an outline. The verb's place is 1, and that of a preposition is 4.
+PLACES: dict[str, int] = {ArgumentRole.SUBJECT: 0, ArgumentRole.INDIRECT: 2, ArgumentRole.OBJECT: 3}
 Pair = tuple[str, ...]
 
 
@@ -67,12 +69,7 @@ class Pattern:
     @property
     def outline(self) -> str:
         """The pattern in words. It shows only participants, so that it repeats nobody's step."""
-        places = {
-            ArgumentRole.SUBJECT.value: 0,
-            ArgumentRole.INDIRECT.value: 2,
-            ArgumentRole.OBJECT.value: 3,
-        }
-        words = [(places.get(s.positions[0], 4), str(s)) for s in self.slots if s.group.id]
+        words = [(PLACES.get(s.positions[0], 4), str(s)) for s in self.slots if s.group.id]
         return " ".join(word for _, word in sorted([(1, self.key), *words], key=lambda w: w[0]))
 
 
@@ -86,10 +83,8 @@ def fold(frames: Iterable[Frame], nouns: ScriptNouns) -> tuple[Pattern, ...]:
 
 
 def _pattern(frames: Sequence[Frame], nouns: ScriptNouns) -> Pattern:
-    fillers, steps = (
-        defaultdict[NounGroup, list[Filler]](list),
-        defaultdict[NounGroup, set[int]](set),
-    )
+    fillers = defaultdict[NounGroup, list[Filler]](list)
+    steps = defaultdict[NounGroup, set[int]](set)
     for number, frame in enumerate(frames):
         for filler in frame.fillers:
             if filler.noun and (group := nouns.group_of(filler.noun)):

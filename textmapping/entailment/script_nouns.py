@@ -10,17 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from alignment.script.structure import Script
 from loomcore.language.words import FUNCTION_WORDS, word_set
+from textmapping.entailment import lexicon
 from textmapping.entailment.frames import Frame
 from textmapping.entailment.labels import DISTANCE, WordLabel
-from textmapping.entailment.lexicon import (
-    WORDS_REMEMBERED,
-    Relation,
-    WordLikeness,
-    base_form,
-    neighbourhood,
-    noun_relation,
-    senses,
-)
+from textmapping.entailment.lexicon import WORDS_REMEMBERED, Relation, WordLikeness
 
 if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import Synset
@@ -75,7 +68,7 @@ class SenseChooser:
             + WEIGHT_OF_SHARED_WORD * len(_gloss_words(sense) & telling)
             + WEIGHT_OF_TANGIBLE * (sense.lexname() in TANGIBLE)
             + WEIGHT_OF_KINSHIP * is_kin(sense)
-            for rank, sense in enumerate(senses(noun, "n")[:MAX_SENSES], start=1)
+            for rank, sense in enumerate(lexicon.senses(noun, "n")[:MAX_SENSES], start=1)
         }
 
 
@@ -101,6 +94,7 @@ class ScriptNouns:
         uses = Counter(filler.noun for filler in fillers if filler.noun and not filler.is_name)
         common = (uses + Counter(frame.verb for frame in frames)).most_common(TELLING_WORDS)
         self._chooser = SenseChooser(script.scenario, (word for word, _ in common), likeness)
+        self.likeness = likeness
         self._groups: dict[str, NounGroup] = {}
         self._senses: dict[str, Synset] = {}
         self._near = defaultdict[str, list[str]](list)
@@ -110,8 +104,8 @@ class ScriptNouns:
         for participant in script.participants:
             for name in (noun.lower() for noun in participant.nouns if noun.strip()):
                 word = name.split()[-1]
-                noun = lemmas.get(word) or base_form(word, "n") or word
-                compound = name if " " in name and senses(name, "n") else noun
+                noun = lemmas.get(word) or lexicon.base_form(word, "n") or word
+                compound = name if " " in name and lexicon.senses(name, "n") else noun
                 sense = self._chooser.choose_closely(compound, self._is_kin)
                 self._add(noun, self.by_id[participant.id], sense)
         for noun, _ in uses.most_common():
@@ -166,13 +160,13 @@ class ScriptNouns:
         self._nouns[group].append(noun)
         if sense:
             self._senses[noun] = sense
-            for name in neighbourhood(sense):
+            for name in lexicon.neighbourhood(sense):
                 self._near[name].append(noun)
 
     def _related(self, sense: "Synset | None") -> Iterable[NounMatch]:
-        names = neighbourhood(sense) if sense else ()
+        names = lexicon.neighbourhood(sense) if sense else ()
         for noun in sorted({noun for name in names for noun in self._near.get(name, ())}):
-            if relation := noun_relation(sense, self._senses[noun]):
+            if relation := lexicon.noun_relation(sense, self._senses[noun]):
                 yield NounMatch(self._groups[noun], noun, relation)
 
 

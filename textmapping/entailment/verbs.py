@@ -5,17 +5,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from loomcore.language.words import word_set
+from textmapping.entailment import lexicon
 from textmapping.entailment.evidence import WordPair
 from textmapping.entailment.frames import Frame
 from textmapping.entailment.labels import WordLabel
-from textmapping.entailment.lexicon import (
-    WORDS_REMEMBERED,
-    Relation,
-    WordLikeness,
-    kind_relation,
-    senses,
-    verbs_of,
-)
+from textmapping.entailment.lexicon import Relation, WordLikeness
 from textmapping.entailment.nouns import NounLink
 from textmapping.entailment.patterns import Pattern
 from textmapping.stories.clauses import ArgumentRole
@@ -53,8 +47,8 @@ def verb_relation(
 def is_incorporated(pair: WordPair, frame: Frame, pattern: Pattern) -> bool:
     """Whether the other side's verb holds this noun, so that it is not additional or missing."""
     if pair.label == WordLabel.ADDITIONAL:
-        return pattern.verb in verbs_of(pair.word)
-    return pair.label == WordLabel.MISSING and frame.verb in verbs_of(pair.pattern_word)
+        return pattern.verb in lexicon.verbs_of(pair.word)
+    return pair.label == WordLabel.MISSING and frame.verb in lexicon.verbs_of(pair.pattern_word)
 
 
 def _contradiction(frame: Frame, pattern: Pattern) -> Relation | None:
@@ -98,7 +92,7 @@ def _by_wordnet(predicate: str, other: str, likeness: WordLikeness) -> Relation 
     return None
 
 
-@lru_cache(WORDS_REMEMBERED)
+@lru_cache(lexicon.WORDS_REMEMBERED)
 def _relations(predicate: str, other: str) -> list[tuple[int, Relation]]:
     """The WordNet relations between two verbs, synonyms first and then the least remote.
 
@@ -108,14 +102,14 @@ def _relations(predicate: str, other: str) -> list[tuple[int, Relation]]:
         (rank * other_rank * max(len(relation.path) - 1, 1), relation)
         for rank, sense in enumerate(_senses(predicate)[:MAX_REMOTENESS], start=1)
         for other_rank, other_sense in enumerate(_senses(other)[: MAX_REMOTENESS // rank], 1)
-        if (relation := kind_relation(sense, other_sense))
+        if (relation := lexicon.kind_relation(sense, other_sense))
     ]
     near = (one for one in found if one[0] <= MAX_REMOTENESS)
     return sorted(near, key=lambda one: (one[1].label != WordLabel.SYNONYMY, one[0]))
 
 
 def _senses(predicate: str) -> tuple["Synset", ...]:
-    return senses(predicate, "v") or senses(predicate.split()[0], "v")
+    return lexicon.senses(predicate, "v") or lexicon.senses(predicate.split()[0], "v")
 
 
 def _other_perspective(
@@ -141,7 +135,7 @@ def _incorporation(frame: Frame, pattern: Pattern, links: Sequence[NounLink]) ->
         if slot.positions[0] in INCORPORATED and all(link.slot != slot for link in links)
     ]
     for verb, noun in ours + theirs:
-        if verb in verbs_of(noun):
+        if verb in lexicon.verbs_of(noun):
             return Relation(WordLabel.INCORPORATION, reason=f'"{verb}" holds "{noun}"')
     return None
 

@@ -7,7 +7,13 @@ from typing import Any
 
 from loomcore.files.sources import Source
 from textmapping.formats.inscript import InScriptLabel, InScriptStory, inscript_xml, read_inscript
-from textmapping.stories.mentions import EventMention, MappedStory, MentionKind, ParticipantMention
+from textmapping.stories.mentions import (
+    EventMention,
+    Layer,
+    MappedStory,
+    MentionKind,
+    ParticipantMention,
+)
 from textmapping.stories.story import StoryRecord
 
 # InScript's ten scenarios, and DeScript's names for them.
@@ -23,14 +29,21 @@ FULL_NAMES = {
     "train": "going on a train",
     "tree": "planting a tree",
 }
-EVENT_PREFIX = "ScrEv_"
-PARTICIPANT_PREFIX = "ScrPart_"
-KINDS = {
-    "Evoking": MentionKind.EVOKING,
-    "RelNScrEv": MentionKind.RELATED,
-    f"{EVENT_PREFIX}other": MentionKind.RELATED,
-    f"{PARTICIPANT_PREFIX}other": MentionKind.RELATED,
+PREFIXES: dict[Layer, str] = {"events": "ScrEv_", "participants": "ScrPart_"}
+CLASSES: dict[Layer, dict[MentionKind, str]] = {
+    "events": {
+        MentionKind.EVOKING: "Evoking",
+        MentionKind.RELATED: "RelNScrEv",
+        MentionKind.UNRELATED: "UnrelEv",
+    },
+    "participants": {
+        MentionKind.EVOKING: "Evoking",
+        MentionKind.RELATED: "ScrPart_other",
+        MentionKind.UNRELATED: "NPart",
+    },
 }
+KINDS = {name: kind for names in CLASSES.values() for kind, name in names.items()}
+KINDS["ScrEv_other"] = MentionKind.RELATED
 # The DTD has no attribute for this, but allows any processing instruction.
 AUTOMATIC = re.compile(rb"<\?automatic-labels ([^?]*)\?>")
 UNKNOWN_CONFIDENCE = 0.5
@@ -70,9 +83,9 @@ class InScriptFile:
         story, spans = self.story, self.story.token_spans()
         chains = {id: number for number, chain in enumerate(story.chains) for id in chain.labels}
 
-        def fields(label: InScriptLabel, prefix: str) -> dict[str, Any]:
+        def fields(label: InScriptLabel, layer: Layer) -> dict[str, Any]:
             is_automatic = label.id in self.automatic
-            type, kind = _meaning(label, prefix)
+            type, kind = _meaning(label, PREFIXES[layer])
             return {
                 "start": spans[label.first][0],
                 "end": spans[label.last or label.first][1],
@@ -82,9 +95,9 @@ class InScriptFile:
                 "confirmed": not is_automatic,
             }
 
-        events = tuple(EventMention(**fields(one, EVENT_PREFIX)) for one in story.events)
+        events = tuple(EventMention(**fields(one, "events")) for one in story.events)
         participants = tuple(
-            ParticipantMention(**fields(one, PARTICIPANT_PREFIX), chain=chains.get(one.id))
+            ParticipantMention(**fields(one, "participants"), chain=chains.get(one.id))
             for one in story.participants
         )
         record = StoryRecord(story.name, story.text, story.scenario)

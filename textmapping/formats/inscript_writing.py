@@ -13,30 +13,10 @@ from textmapping.formats.inscript import (
     InScriptStory,
     InScriptToken,
 )
-from textmapping.formats.inscript_file import EVENT_PREFIX, PARTICIPANT_PREFIX, InScriptFile
-from textmapping.stories.mentions import (
-    LAYERS,
-    Layer,
-    MappedStory,
-    Mention,
-    MentionKind,
-    ParticipantMention,
-)
+from textmapping.formats.inscript_file import CLASSES, PREFIXES, InScriptFile
+from textmapping.stories.mentions import LAYERS, Layer, MappedStory, Mention, ParticipantMention
 from textmapping.stories.story import ParsedStory, Token
 
-PREFIXES: dict[Layer, str] = {"events": EVENT_PREFIX, "participants": PARTICIPANT_PREFIX}
-CLASSES: dict[Layer, dict[MentionKind, str]] = {
-    "events": {
-        MentionKind.EVOKING: "Evoking",
-        MentionKind.RELATED: "RelNScrEv",
-        MentionKind.UNRELATED: "UnrelEv",
-    },
-    "participants": {
-        MentionKind.EVOKING: "Evoking",
-        MentionKind.RELATED: f"{PARTICIPANT_PREFIX}other",
-        MentionKind.UNRELATED: "NPart",
-    },
-}
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 Names = Mapping[Layer, Mapping[str, str]]

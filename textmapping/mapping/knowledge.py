@@ -8,14 +8,11 @@ import numpy as np
 from alignment.script.structure import Event, Script
 from loomcore.language.arrays import Floats, floats
 from textmapping.mapping.context import place_features
-from textmapping.mapping.labels import has_own_names
+from textmapping.mapping.labels import has_own_names, types_used
 from textmapping.mapping.order import PlacedEvents, event_order, paths_between, placed_events
 from textmapping.mapping.ranker import Features, prefixed, with_shortfall
 from textmapping.mapping.resemblance import (
     KINDS,
-    RIDGE,
-    SHARPNESS,
-    Examples,
     KernelClassifier,
     Resemblance,
     WordVotes,
@@ -88,7 +85,8 @@ class StoryKnowledge:
         examples = story_examples(labelled, self.types)
         typed = examples.where(examples.labels < size)
         self._resemblance = Resemblance(script.steps + typed, STORY_WEIGHTS)
-        self._classifier = self._with_kinds(examples)
+        vectors = joined(examples.views, STORY_WEIGHTS)
+        self._classifier = KernelClassifier(vectors, examples.labels, size + len(KINDS))
         self._votes = WordVotes(script.steps + examples, size + len(KINDS))
         self._counts = floats(np.bincount(typed.labels, minlength=size))
 
@@ -117,12 +115,6 @@ class StoryKnowledge:
             given.of_kinds | prefixed("stories", of_kinds),
         )
 
-    def _with_kinds(self, examples: Examples) -> KernelClassifier:
-        vectors = joined(examples.views, STORY_WEIGHTS)
-        return KernelClassifier(
-            vectors, examples.labels, len(self.types) + len(KINDS), SHARPNESS, RIDGE
-        )
-
     def _placed_events(self, labelled: Labelled) -> PlacedEvents:
         story, labels = labelled
         typed = [(row, one.type) for row, one in sorted(labels.items()) if one.type in self.types]
@@ -138,7 +130,7 @@ def event_inventory(script: Script, labelled: Sequence[Labelled]) -> list[Event]
 
     Where the stories follow an inventory of their own, the script's unused events are left out.
     """
-    used = {one.type for _, labels in labelled for one in labels.values() if one.type}
+    used = set(types_used(labelled))
     known = {event.id for event in script.events}
     is_replaced = has_own_names(labelled, known)
     kept = [event for event in script.events if event.id in used or not is_replaced]

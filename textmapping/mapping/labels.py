@@ -19,14 +19,6 @@ class LabelledStories:
     clauses: Sequence[Labelled] = ()
     phrases: Sequence[Labelled] = ()
 
-    @property
-    def teaches_events(self) -> bool:
-        return any(one.type for _, labels in self.clauses for one in labels.values())
-
-    @property
-    def teaches_participants(self) -> bool:
-        return any(one.type for _, labels in self.phrases for one in labels.values())
-
     def only(self, numbers: Sequence[int]) -> "LabelledStories":
         return LabelledStories(
             [self.clauses[n] for n in numbers], [self.phrases[n] for n in numbers]
@@ -52,9 +44,14 @@ def phrase_labels(story: EncodedStory, labelled: MappedStory) -> dict[int, Menti
     return _labels(story, [phrase.head for phrase in story.phrases], spans)
 
 
+def types_used(labelled: Sequence[Labelled]) -> list[str]:
+    """The type of each label that has one, with repeats."""
+    return [one.type for _, labels in labelled for one in labels.values() if one.type]
+
+
 def has_own_names(labelled: Sequence[Labelled], known: Collection[str]) -> bool:
     """Whether the stories follow another inventory of types, as InScript's do."""
-    used = [one.type for _, labels in labelled for one in labels.values() if one.type]
+    used = types_used(labelled)
     foreign = [name for name in used if name not in known]
     return len(set(foreign)) >= MIN_TYPES_OF_OWN_INVENTORY and 2 * len(foreign) > len(used)
 

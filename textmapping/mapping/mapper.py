@@ -9,6 +9,7 @@ from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder
 from loomcore.messages.refusal import Refusal
 from textmapping.entailment.annotator import Annotator
+from textmapping.mapping import labels
 from textmapping.mapping.events import Stages, event_mentions
 from textmapping.mapping.implied import ImpliedEventFinder
 from textmapping.mapping.knowledge import (
@@ -17,13 +18,7 @@ from textmapping.mapping.knowledge import (
     StoryKnowledge,
     event_inventory,
 )
-from textmapping.mapping.labels import (
-    LabelledStories,
-    encode_labelled,
-    has_own_names,
-    noun_examples,
-    with_guesses,
-)
+from textmapping.mapping.labels import LabelledStories
 from textmapping.mapping.parameters import Parameters, shipped_parameters
 from textmapping.mapping.participants import NounMatcher, RoleRanker, Typer, participant_mentions
 from textmapping.mapping.story_encoder import EncodedStory, StoryEncoder
@@ -51,15 +46,12 @@ class Mapper:
         self.script = script
         self._encoder = encoder if isinstance(encoder, StoryEncoder) else StoryEncoder(encoder)
         self._with_entailment = entailment
-        training = (
-            labelled
-            if isinstance(labelled, LabelledStories)
-            else encode_labelled(labelled, self._encoder)
-        )
+        if not isinstance(labelled, LabelledStories):
+            labelled = labels.encode_labelled(labelled, self._encoder)
         parameters = parameters or shipped_parameters()
         with one_thread():
-            self._knowledge, self._stages = self._learn_events(training, parameters)
-            self._typer = self._learn_participants(training, parameters)
+            self._knowledge, self._stages = self._learn_events(labelled, parameters)
+            self._typer = self._learn_participants(labelled, parameters)
         self._implier = ImpliedEventFinder(script, self._knowledge.types, self._knowledge.order)
 
     @cached_property
@@ -77,14 +69,9 @@ class Mapper:
         with one_thread():
             events = event_mentions(story, self._knowledge, self._stages)
             participants = participant_mentions(story, self._typer)
-        mapped = MappedStory(
-            story.parse.story,
-            self.script.scenario,
-            events,
-            participants,
-            self._implier.implied(story.parse, events),
-            story.parse,
-        )
+        parse, scenario = story.parse, self.script.scenario
+        implied = self._implier.implied(parse, events)
+        mapped = MappedStory(parse.story, scenario, events, participants, implied, parse)
         return self.annotator.annotate(mapped) if self._with_entailment else mapped
 
     def _learn_events(
@@ -92,18 +79,18 @@ class Mapper:
     ) -> tuple[Knowledge, Stages]:
         events = event_inventory(self.script, training.clauses)
         given = ScriptKnowledge(self.script, events, self._encoder)
-        if not training.teaches_events:
+        if not labels.types_used(training.clauses):
             return given, parameters.with_script
         guess = partial(event_mentions, knowledge=given, stages=parameters.with_script)
-        labelled = with_guesses(training.clauses, attrgetter("clauses"), guess)
+        labelled = labels.with_guesses(training.clauses, attrgetter("clauses"), guess)
         return StoryKnowledge(given, labelled), parameters.with_stories
 
     def _learn_participants(self, training: LabelledStories, parameters: Parameters) -> Typer:
         matcher, labelled = NounMatcher(self.script, self._encoder), training.phrases
-        if not training.teaches_participants:
+        if not labels.types_used(labelled):
             return matcher
-        if not has_own_names(labelled, list(filter(None, matcher.choices))):
+        if not labels.has_own_names(labelled, list(filter(None, matcher.choices))):
             guess = partial(participant_mentions, typer=matcher)
-            completed = with_guesses(labelled, attrgetter("phrases"), guess)
-            labelled = [*completed, *noun_examples(self.script, self._encoder)]
+            completed = labels.with_guesses(labelled, attrgetter("phrases"), guess)
+            labelled = [*completed, *labels.noun_examples(self.script, self._encoder)]
         return RoleRanker(labelled, self._encoder, parameters.participants)

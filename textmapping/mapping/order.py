@@ -77,8 +77,5 @@ def _places(texts: Sequence[PlacedEvents], size: int) -> tuple[Floats, Floats, F
     counts = np.bincount(events, minlength=size)
     means = (np.bincount(events, places, size) + 0.1) / (counts + 0.2)
     squares = np.bincount(events, (places - means[events]) ** 2, size)
-    return (
-        floats(counts),
-        floats(means),
-        floats(((squares + 2 * USUAL_SPREAD**2) / (counts + 2)) ** 0.5),
-    )
+    spreads = ((squares + 2 * USUAL_SPREAD**2) / (counts + 2)) ** 0.5
+    return floats(counts), floats(means), floats(spreads)

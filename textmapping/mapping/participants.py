@@ -9,23 +9,15 @@ from scipy.special import expit
 
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, floats, shares, unit
-from textmapping.mapping.ranker import (
-    Candidates,
-    FeatureRanker,
-    Features,
-    best_types,
-    stacked,
-    with_shortfall,
-)
+from textmapping.mapping.labels import types_used
+from textmapping.mapping.ranker import FeatureRanker, Features, best_types, with_shortfall
 from textmapping.mapping.resemblance import KernelClassifier, joined
 from textmapping.mapping.story_encoder import EncodedStory, Labelled, StoryEncoder
 from textmapping.stories.coreference import PRONOUN_GROUPS, Chain
 from textmapping.stories.mentions import PROTAGONIST, MentionKind, ParticipantMention
-from textmapping.stories.phrases import Phrase
 from textmapping.stories.story import ParsedStory, Token
 
 WEIGHTS = {"head": 1.0, "lemma": 0.5, "governor": 0.35, "modifiers": 0.6}
-SHARPNESS = 2.0
 RIDGE = 0.3
 MAX_LIKE_EXAMPLES = 80
 MAX_EXAMPLES = 6_000
@@ -45,8 +37,7 @@ class RoleKnowledge:
 
     def __init__(self, labelled: Sequence[Labelled], encoder: StoryEncoder) -> None:
         self._encoder = encoder
-        named = {one.type for _, labels in labelled for one in labels.values() if one.type}
-        self.choices: list[str | None] = [*sorted(named), None]
+        self.choices: list[str | None] = [*sorted(set(types_used(labelled))), None]
         self._uses = defaultdict[str, Floats](lambda: np.zeros(len(self.choices), np.float32))
         vectors, kept = [], []
         for story, labels in reversed(labelled):
@@ -55,7 +46,7 @@ class RoleKnowledge:
                     vectors.append(vector)
                     kept.append(self.choices.index(labels[row].type))
         examples = floats(vectors[:MAX_EXAMPLES]), np.array(kept[:MAX_EXAMPLES])
-        self._classifier = KernelClassifier(*examples, len(self.choices), SHARPNESS, RIDGE)
+        self._classifier = KernelClassifier(*examples, len(self.choices), RIDGE)
         self._totals = floats(sum(self._uses.values()))
 
     def features(self, story: EncodedStory) -> Features:
@@ -90,11 +81,10 @@ class RoleKnowledge:
             return floats([])
         parse, words = story.parse, unit(story.words)
         heads = [phrase.head for phrase in story.phrases]
-        governors = [parse.head(head).head if head.dep == "pobj" else head.head for head in heads]
         views: Mapping[str, Floats] = {
             "head": words[[head.number for head in heads]],
             "lemma": self._encoder.encode([head.lemma for head in heads]),
-            "governor": words[governors],
+            "governor": words[[parse.governor(head).number for head in heads]],
             "modifiers": unit([words[_with_modifiers(parse, head)].sum(axis=0) for head in heads]),
         }
         return joined(views, WEIGHTS)
@@ -146,8 +136,7 @@ class RoleRanker:
         self.choices = self._knowledge.choices
 
     def probabilities(self, story: EncodedStory) -> Floats:
-        table = stacked(self._knowledge.features(story), self._ranker.names)
-        return self._ranker.network.probabilities(table)
+        return self._ranker.probabilities(self._knowledge.features(story))
 
 
 Typer = NounMatcher | RoleRanker
@@ -157,20 +146,14 @@ def participant_mentions(story: EncodedStory, typer: Typer) -> tuple[Participant
     if not story.phrases:
         return ()
     rows = typer.probabilities(story)
-    names = [typer.choices[best] for best in rows.argmax(axis=1)]
-    confidences = [round(one, 3) for one in rows.max(axis=1).tolist()]
-    candidates = best_types(shares(rows[:, :-1]), typer.choices)
-    return tuple(map(_mention, story.phrases, names, confidences, candidates, story.chain_numbers))
-
-
-def _mention(
-    phrase: Phrase, name: str | None, confidence: float, candidates: Candidates, chain: int
-) -> ParticipantMention:
-    span, kind = (
-        (phrase.first.start, phrase.head.end),
-        MentionKind.SCRIPT if name else MentionKind.UNRELATED,
-    )
-    return ParticipantMention(*span, name, kind, confidence, candidates, chain=chain)
+    candidates, chains = best_types(shares(rows[:, :-1]), typer.choices), story.chain_numbers
+    mentions = []
+    for phrase, row, likeliest, chain in zip(story.phrases, rows, candidates, chains, strict=True):
+        span, name = (phrase.first.start, phrase.head.end), typer.choices[row.argmax()]
+        kind = MentionKind.SCRIPT if name else MentionKind.UNRELATED
+        confidence = round(float(row.max()), 3)
+        mentions.append(ParticipantMention(*span, name, kind, confidence, likeliest, chain=chain))
+    return tuple(mentions)
 
 
 def _with_modifiers(story: ParsedStory, head: Token) -> list[int]:

@@ -66,12 +66,10 @@ def step_examples(events: Sequence[Event], encoder: StoryEncoder) -> Examples:
     # With a subject in front, the tagger reads "order food" as a verb and its object.
     told = [f"I {text.lower().rstrip('. ') or 'do'}." for text, _ in texts]
     distinct = list(dict.fromkeys(told))
-    encoded = dict(
-        zip(distinct, encoder.encode_steps(StoryRecord("", one) for one in distinct), strict=True)
-    )
-    return _examples(
-        [(encoded[text], 0, label) for text, (_, label) in zip(told, texts, strict=True)]
-    )
+    stories = encoder.encode_steps(StoryRecord("", one) for one in distinct)
+    encoded = dict(zip(distinct, stories, strict=True))
+    rows = [(encoded[text], 0, label) for text, (_, label) in zip(told, texts, strict=True)]
+    return _examples(rows)
 
 
 def spoken(label: str) -> str:
@@ -107,20 +105,18 @@ class KernelClassifier:
     `scriptloom map` takes 5 s for 19 stories.
     """
 
-    def __init__(
-        self, examples: Floats, labels: Indices, label_count: int, sharpness: float, ridge: float
-    ) -> None:
-        self._examples, self._sharpness = examples, sharpness
+    def __init__(self, examples: Floats, labels: Indices, size: int, ridge: float = RIDGE) -> None:
+        self._examples = examples
         likeness = self._likeness(examples)
         likeness[np.diag_indices_from(likeness)] += ridge
-        targets = np.eye(label_count, dtype=np.float32)[labels]
+        targets = np.eye(size, dtype=np.float32)[labels]
         self._weights = solve(likeness, targets, assume_a="pos", overwrite_a=True)
 
     def scores(self, rows: Floats) -> Floats:
         return floats(self._likeness(rows) @ self._weights)
 
     def _likeness(self, rows: Floats) -> Floats:
-        return floats(np.exp(self._sharpness * (rows @ self._examples.T - 1)))
+        return floats(np.exp(SHARPNESS * (rows @ self._examples.T - 1)))
 
 
 class Resemblance:
@@ -134,7 +130,7 @@ class Resemblance:
         self._counts = floats(np.bincount(examples.labels))
         size = len(self._counts)
         vectors = joined(examples.views, weights)
-        self._classifier = KernelClassifier(vectors, examples.labels, size, SHARPNESS, RIDGE)
+        self._classifier = KernelClassifier(vectors, examples.labels, size)
         by_type = np.argsort(examples.labels, kind="stable")
         self._starts = np.searchsorted(examples.labels[by_type], np.arange(size))
         self._views = {name: examples.views[name][by_type] for name in COMPARED_VIEWS}
@@ -194,9 +190,8 @@ class WordVotes:
         triggers = {verb.number for verb in verbs}
         voters = [one for one in story.parse.tokens if one.pos in CONTENT or one.number in triggers]
         numbers = [word.number for word in voters]
-        votes = (
-            np.exp(VOTE_SHARPNESS * (unit(story.words[numbers]) @ self._words.T - 1)) @ self._votes
-        )
+        likeness = unit(story.words[numbers]) @ self._words.T
+        votes = np.exp(VOTE_SHARPNESS * (likeness - 1)) @ self._votes
         votes /= votes.sum(axis=1, keepdims=True) + ABSTENTION
         ahead = numbers - np.array([[verb.number] for verb in verbs])
         together = np.equal.outer([v.sentence for v in verbs], [word.sentence for word in voters])

@@ -97,9 +97,8 @@ class Router:
 
     def _mapper(self, script: Script) -> Mapper:
         if script.scenario not in self._mappers:
-            own = self._labelled.only(
-                [n for n, other in enumerate(self._scripts_of_labelled) if other is script]
-            )
+            numbers = [n for n, other in enumerate(self._scripts_of_labelled) if other is script]
+            own = self._labelled.only(numbers)
             mapper = Mapper(script, self._encoder, own, entailment=self._with_entailment)
             self._mappers[script.scenario] = mapper
         return self._mappers[script.scenario]

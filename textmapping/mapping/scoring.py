@@ -92,14 +92,10 @@ def _count_right(gold: Iterable[TypedSpan], found: Sequence[TypedSpan]) -> int:
     """Counts the gold words that lie in a found span of the same type, using each span once."""
     free = sorted(found)
     for word in sorted(gold):
-        fitting = (s for s in free if s.type == word.type and _overlap(s, word))
-        if match := next(fitting, None):
+        overlapping = (span for span in free if span.start < word.end and word.start < span.end)
+        if match := next((span for span in overlapping if span.type == word.type), None):
             free.remove(match)
     return len(found) - len(free)
-
-
-def _overlap(one: TypedSpan, other: TypedSpan) -> bool:
-    return one.start < other.end and other.start < one.end
 
 
 def _chains(story: MappedStory) -> list[set[int]]:

@@ -74,15 +74,13 @@ class StoryEncoder(RememberingEncoder):
     def encode_stories(self, stories: Iterable[StoryRecord]) -> Iterator[EncodedStory]:
         """Encodes stories in batches, each while the caller has the one before it."""
         parses = parse_stories(map(_within_limit, stories))
-        batches = iter(lambda: _grammars(islice(parses, STORIES_IN_BATCH)), [])
+        grammars = (_Grammar(parse, find_triggers(parse)) for parse in parses)
+        batches = iter(lambda: list(islice(grammars, STORIES_IN_BATCH)), [])
         with ThreadPoolExecutor(1) as encoding:
             started = ((batch, encoding.submit(self._words, batch)) for batch in batches)
             for earlier, _ in pairwise(chain(started, [None])):
                 if earlier:
                     yield from self._finish(earlier[0], earlier[1].result())
-
-    def encode_parsed(self, parses: Sequence[ParsedStory]) -> list[EncodedStory]:
-        return self._finish(grammars := _grammars(parses), self._words(grammars))
 
     def encode_steps(self, steps: Iterable[StoryRecord]) -> list[EncodedStory]:
         """Encodes steps. Each gets one clause: its first verb's, or else its second word's."""
@@ -107,10 +105,6 @@ class StoryEncoder(RememberingEncoder):
         with one_thread():
             pairs = zip(grammars, words, strict=True)
             return [one.encoded(vectors, self.encode(one.gists)) for one, vectors in pairs]
-
-
-def _grammars(parses: Iterable[ParsedStory]) -> list["_Grammar"]:
-    return [_Grammar(parse, find_triggers(parse)) for parse in parses]
 
 
 def _within_limit(story: StoryRecord) -> StoryRecord:
@@ -146,9 +140,8 @@ class _Grammar:
     def _gist(self, clause: Clause) -> str:
         """The clause as a step would put it: "take cake out of oven"."""
         verb, children = clause.verb, self.parse.children
-        actors = [
-            head for head in clause.heads(ArgumentRole.SUBJECT) if not head.tag.startswith("PRP")
-        ]
+        subjects = clause.heads(ArgumentRole.SUBJECT)
+        actors = [head for head in subjects if not head.tag.startswith("PRP")]
         words = [*map(self._noun, actors[:1]), clause.predicate]
         others = [one for one in clause.arguments if one.role != ArgumentRole.SUBJECT]
         for argument in others[:MAX_ARGUMENTS_IN_GIST]:
@@ -201,7 +194,7 @@ class _Grammar:
     def _surroundings(self, clauses: Floats) -> Views:
         numbers = np.arange(len(clauses))
         earlier = floats(np.tril(FADING_BY_CLAUSE ** abs(numbers[:, None] - numbers), -1))
-        distinct = clauses - clauses.sum(axis=0) / max(len(clauses), 1)
+        distinct = clauses - clauses.sum(axis=0) / len(clauses)
         places = floats([clause.verb.number / len(self.parse.tokens) for clause in self.clauses])
         return {
             "before": unit(earlier @ distinct),

@@ -1,7 +1,7 @@
 """Clauses: each verb with its particle, negation and arguments."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
 from textmapping.stories.story import ParsedStory, Token
@@ -23,8 +23,6 @@ class ClauseArgument:
     """The role as in the active voice, so "the cake was baked" has an object."""
     head: Token
     preposition: str = ""
-    shared: bool = False
-    """Whether it stands with another verb, as "I" does for "sat" in "I got on and sat"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,14 +73,10 @@ def with_conjuncts(story: ParsedStory, token: Token) -> list[Token]:
 
 
 def _own_arguments(story: ParsedStory, verb: Token) -> Iterator[ClauseArgument]:
-    roles = {
-        "nsubj": ArgumentRole.SUBJECT,
-        "nsubjpass": ArgumentRole.OBJECT,
-        "dobj": ArgumentRole.OBJECT,
-    }
     for child in story.children(verb):
-        if child.dep in roles:
-            yield from _arguments(story, roles[child.dep], _antecedent(story, child, verb))
+        if child.dep in ("nsubj", "nsubjpass", "dobj"):
+            role = ArgumentRole.SUBJECT if child.dep == "nsubj" else ArgumentRole.OBJECT
+            yield from _arguments(story, role, _antecedent(story, child, verb))
         elif child.dep == "dative" and child.pos != "ADP":
             yield from _arguments(story, ArgumentRole.INDIRECT, child)
         elif child.dep in ("prep", "dative", "agent", "advmod"):
@@ -112,15 +106,15 @@ def _antecedent(story: ParsedStory, word: Token, verb: Token) -> Token:
 
 
 def _shared_subjects(story: ParsedStory, verb: Token) -> list[ClauseArgument]:
+    """The subject that stands with another verb, as "I" does for "sat" in "I got on and sat"."""
     for governor in story.ancestors(verb):
         if verb.dep == "acl":
             role = ArgumentRole.OBJECT if verb.tag == "VBN" else ArgumentRole.SUBJECT
-            return [ClauseArgument(role, governor, shared=True)]
+            return [ClauseArgument(role, governor)]
         # In "she told me to sit" it is the object who sits.
         controller = story.child(governor, "dobj") if verb.dep == "xcomp" else None
         if subject := controller or story.child(governor, "nsubj", "nsubjpass"):
-            found = _arguments(story, ArgumentRole.SUBJECT, _antecedent(story, subject, governor))
-            return [replace(argument, shared=True) for argument in found]
+            return _arguments(story, ArgumentRole.SUBJECT, _antecedent(story, subject, governor))
         verb = governor
     return []
 
@@ -131,8 +125,8 @@ def _shared_objects(story: ParsedStory, verb: Token) -> list[ClauseArgument]:
     has_gap = verb.dep == "relcl" and not story.children(verb, "advmod", "mark")
     subject = story.child(verb, "nsubj")
     if verb.dep == "amod" or (has_gap and subject and subject.word not in RELATIVE_PRONOUNS):
-        return [ClauseArgument(ArgumentRole.OBJECT, head, shared=True)]
+        return [ClauseArgument(ArgumentRole.OBJECT, head)]
     partner = story.child(verb, "conj")
     if partner and partner.number - verb.number <= 2 and (found := story.child(partner, "dobj")):
-        return [ClauseArgument(ArgumentRole.OBJECT, found, shared=True)]
+        return [ClauseArgument(ArgumentRole.OBJECT, found)]
     return []

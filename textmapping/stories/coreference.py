@@ -122,11 +122,7 @@ def _is_other_argument(story: ParsedStory, pronoun: Token, other: Token) -> bool
     """Whether both depend on one verb: in "she poured water on it", "it" is not the water."""
     if pronoun.tag == "PRP$" or pronoun.word.endswith(("self", "selves")):
         return False
-    return _governor(story, pronoun) == _governor(story, other)
-
-
-def _governor(story: ParsedStory, token: Token) -> int:
-    return story.head(token).head if token.dep == "pobj" else token.head
+    return story.governor(pronoun) is story.governor(other)
 
 
 def _salience(entity: Entity, pronoun: Token) -> float:

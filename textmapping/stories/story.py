@@ -64,6 +64,10 @@ class ParsedStory:
     def head(self, token: Token) -> Token:
         return self.tokens[token.head]
 
+    def governor(self, token: Token) -> Token:
+        """The token's head, or for a preposition's noun the head of that preposition."""
+        return self.head(self.head(token) if token.dep == "pobj" else token)
+
     def children(self, token: Token, *deps: str) -> list[Token]:
         """The token's dependents in reading order: all of them, or those with one of `deps`."""
         return [child for child in self._children[token.number] if not deps or child.dep in deps]

@@ -70,17 +70,11 @@ def reliabilities(questions: Iterable[Answers]) -> dict[str, float]:
 
 def _questions(problem: Problem) -> dict[tuple[int, str], Answers]:
     """The answers to each question, sorted and without repeats so that row order plays no part."""
-    answers = {
-        (
-            problem.rows[link.step],
-            link.other_sequence,
-            link.contributor,
-            NO_STEP
-            if link.other_position is None
-            else problem.rows[StepKey(link.other_sequence, link.other_position)],
-        )
-        for link in problem.links
-    }
+    answers = set()
+    for link in problem.links:
+        other, position = link.other_sequence, link.other_position
+        choice = NO_STEP if position is None else problem.rows[StepKey(other, position)]
+        answers.add((problem.rows[link.step], other, link.contributor, choice))
     questions: dict[tuple[int, str], Answers] = defaultdict(list)
     for row, sequence, contributor, choice in sorted(answers):
         questions[row, sequence].append((contributor, choice))

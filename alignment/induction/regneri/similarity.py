@@ -12,6 +12,9 @@ from loomcore.language.parser import load_parser
 from loomcore.language.wordnet import load_wordnet
 from loomcore.messages.refusal import Refusal
 
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
 MAX_STEPS = 5000
 MAX_CHARACTERS = 200
 """Only this much of a step is compared."""
@@ -104,10 +107,6 @@ def _word_similarity(words: Sequence[str], word_class: str) -> Floats:
             block = np.ix_(lefts[sense], rights[sense])
             scores[block] = np.maximum(scores[block], score)
     return np.maximum(scores, scores.T)
-
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc, Token
 
 
 def parse_steps(texts: Sequence[str]) -> list[StepParts]:

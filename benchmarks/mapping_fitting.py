@@ -1,8 +1,8 @@
-"""Fitting the shared stages on scenarios that have labelled stories."""
+"""Fitting the mapper's shared parameters on scenarios that have labelled stories."""
 
-import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,8 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from alignment.script.structure import Script
-from loomcore.language.arrays import floats
+from loomcore.language.arrays import Floats, Indices, floats
+from loomcore.language.networks import Adam, Ranker, score_gradients
 from textmapping.mapping.events import KindClassifier, Stage, Stages, in_context, rank_types
 from textmapping.mapping.knowledge import (
     ClauseFeatures,
@@ -22,7 +23,7 @@ from textmapping.mapping.knowledge import (
 from textmapping.mapping.labels import LabelledStories
 from textmapping.mapping.parameters import Parameters
 from textmapping.mapping.participants import RoleKnowledge
-from textmapping.mapping.ranker import FeatureRanker, Rankings, fit_ranker, rankings_of
+from textmapping.mapping.ranker import FeatureRanker, Features, Names, stacked
 from textmapping.mapping.resemblance import KINDS
 from textmapping.mapping.story_encoder import Labelled, StoryEncoder
 from textmapping.mapping.triggers import SLOTS
@@ -34,6 +35,64 @@ DECAY_FOR_EVENTS = 0.02
 DECAY_FOR_PARTICIPANTS = 0.002
 SCALE_OF_SUMMARY = 0.35
 INVERSE_REGULARISATION = 0.1
+
+HIDDEN_UNITS = 24
+EPOCHS = 8
+ROWS_IN_BATCH = 48
+LEARNING_RATE = 0.005
+
+
+class Rankings(NamedTuple):
+    """Mentions to learn from: their features by mention and choice, and their right choices."""
+
+    names: Names
+    features: Floats
+    right: Indices
+
+
+def rankings_of(stories: Sequence[tuple[Features, Mapping[int, int]]]) -> Rankings:
+    """Gathers the labelled mentions, from each story's features and its right choices by row."""
+    names = np.array(list(stories[0][0]))
+    tables = [stacked(features, names)[list(right)] for features, right in stories]
+    choices = [choice for _, right in stories for choice in right.values()]
+    return Rankings(names, np.concatenate(tables), np.array(choices, np.intp))
+
+
+def fit_ranker(groups: Sequence[Rankings], decay: float) -> FeatureRanker:
+    """Fits a ranker by Adam on standardised features. The result takes them unscaled."""
+    sample = np.vstack([one.features[::5].reshape(-1, len(one.names)) for one in groups])
+    mean, spread = sample.mean(axis=0), sample.std(axis=0) + 0.01
+    random = np.random.default_rng(0)
+    ranker = _untrained(len(mean), random)
+    batches = [batch for _ in range(EPOCHS) for batch in _batches(groups, random)]
+    optimiser = Adam(ranker, beta2=0.99)
+    for step, (group, rows) in enumerate(batches, start=1):
+        _, features, right = groups[group]
+        given = (features[rows] - mean) / spread
+        gradients = ranker.gradients(given, score_gradients(ranker.scores(given), right[rows]))
+        penalised = (x + decay * weights for x, weights in zip(gradients, ranker, strict=True))
+        optimiser.step(penalised, LEARNING_RATE * (1 - step / len(batches)))
+    hidden = ranker.hidden / spread[:, None]
+    network = Ranker(hidden, ranker.bias - mean @ hidden, ranker.output, ranker.direct / spread)
+    return FeatureRanker(groups[0].names, network)
+
+
+def _untrained(size: int, random: np.random.Generator) -> Ranker:
+    return Ranker(
+        floats(random.normal(0, size**-0.5, (size, HIDDEN_UNITS))),
+        np.zeros(HIDDEN_UNITS, np.float32),
+        floats(random.normal(0, 0.05, HIDDEN_UNITS)),
+        np.zeros(size, np.float32),
+    )
+
+
+def _batches(groups: Sequence[Rankings], random: np.random.Generator) -> list[tuple[int, Indices]]:
+    batches = [
+        (group, rows)
+        for group, (_, _, right) in enumerate(groups)
+        for rows in np.array_split(random.permutation(len(right)), len(right) // ROWS_IN_BATCH + 1)
+    ]
+    return [batches[index] for index in random.permutation(len(batches))]
 
 
 @dataclass(frozen=True)
@@ -106,7 +165,7 @@ def _splits(stories: LabelledStories) -> Iterator[tuple[LabelledStories, Labelle
     numbers, folds = range(len(stories.clauses)), len(TRAINING_SIZES)
     for fold, size in enumerate(TRAINING_SIZES):
         others = [number for number in numbers if number % folds != fold]
-        chosen = random.Random(fold).sample(others, min(size, len(others)))
+        chosen = Random(fold).sample(others, min(size, len(others)))
         yield stories.only(chosen), stories.only(numbers[fold::folds])
 
 
