@@ -9,8 +9,8 @@ from statistics import fmean
 
 from alignment.induction.default.method import DEFAULT_SETTINGS, group_steps
 from alignment.induction.default.settings import Settings
-from alignment.induction.events import build_script
 from alignment.induction.grouping import Problem, in_canonical_order, usable_links
+from alignment.induction.pipeline import build_script
 from alignment.script.scoring import ScriptScores, score_script
 from benchmarks.corpora import DESCRIPT_GOLD, OTHER_GOLD, Case, gold_cases
 from benchmarks.induction_setup import InductionSetup

@@ -13,7 +13,7 @@ from acquisition.formats.links_table import write_links
 from acquisition.formats.reading import read_corpus
 from acquisition.formats.steps_table import write_steps
 from benchmarks.corpora import DESCRIPT_GOLD, Case, corpora_folder
-from textmapping.formats.inscript_file import FULL_NAMES
+from textmapping.formats.inscript import FULL_NAMES
 
 FOCUS = FULL_NAMES["cake"]
 """The scenario of every case that is about one."""

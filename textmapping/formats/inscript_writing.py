@@ -7,13 +7,15 @@ from dataclasses import replace
 from itertools import count
 
 from textmapping.formats.inscript import (
+    CLASSES,
+    PREFIXES,
     InScriptChain,
+    InScriptFile,
     InScriptLabel,
     InScriptSentence,
     InScriptStory,
     InScriptToken,
 )
-from textmapping.formats.inscript_file import CLASSES, PREFIXES, InScriptFile
 from textmapping.stories.mentions import LAYERS, Layer, MappedStory, Mention, ParticipantMention
 from textmapping.stories.story import ParsedStory, Token
 

@@ -9,7 +9,7 @@ from acquisition.corpus.cleaning import MAX_STORY_LENGTH, clean_name
 from loomcore.files.sources import Source, read_sources
 from loomcore.files.text import decode
 from loomcore.messages.refusal import Place
-from textmapping.formats.inscript_file import InScriptFile
+from textmapping.formats.inscript import InScriptFile
 from textmapping.formats.mentions_jsonl import read_lines
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord

@@ -14,7 +14,7 @@ from loomcore.files.objects import read_json_values
 from loomcore.files.sources import Source
 from loomcore.files.tables import column_name
 from loomcore.messages.refusal import Place
-from textmapping.formats.inscript_file import FULL_NAMES, InScriptFile
+from textmapping.formats.inscript import FULL_NAMES, InScriptFile
 from textmapping.formats.reading import JSON_SUFFIXES, check_story, stories_in
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord

@@ -23,7 +23,7 @@ from textmapping.corrections.statements import Labelled, Statement, apply_statem
 from textmapping.entailment.evidence import Entailment
 from textmapping.formats.conllu import conllu_lines
 from textmapping.formats.entailment_table import HEADER, entailment_rows
-from textmapping.formats.inscript_file import FULL_NAMES, PREFIXES, InScriptFile
+from textmapping.formats.inscript import FULL_NAMES, PREFIXES, InScriptFile
 from textmapping.formats.inscript_writing import corrected_inscript, parse_as_inscript
 from textmapping.formats.mentions_jsonl import mentions_json
 from textmapping.services.stories import StoredStory, load_stories

@@ -22,7 +22,7 @@ from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from textmapping.corrections.references import Linker
 from textmapping.corrections.stored_form import pack_mentions
-from textmapping.formats.inscript_file import FULL_NAMES, InScriptFile
+from textmapping.formats.inscript import FULL_NAMES, InScriptFile
 from textmapping.formats.story_files import (
     FRESH_ID,
     RELEASED_ID,

@@ -26,7 +26,7 @@ from textmapping.corrections.statements import (
 from textmapping.corrections.stored_form import unpack_mentions, unpack_parse
 from textmapping.corrections.tokens import unparsed
 from textmapping.corrections.wordings import unmatched
-from textmapping.formats.inscript_file import InScriptFile
+from textmapping.formats.inscript import InScriptFile
 from textmapping.models import Correction, Mapping, StoryBranch
 from textmapping.services.scripts import VERSIONS, annotating, enriched_script, types_by_version
 from textmapping.stories.mentions import LAYERS, Layer, MappedStory, MentionKind, Span

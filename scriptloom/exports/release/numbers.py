@@ -9,7 +9,7 @@ from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from acquisition.models import Scenario
 from alignment.script.structure import Description, Event, Script
 from scriptloom.exports.selection import Selection
-from textmapping.formats.inscript_file import InScriptFile
+from textmapping.formats.inscript import InScriptFile
 from textmapping.formats.story_files import id_attribute, release_story_ids
 from textmapping.services.stories import StoredStory
 
