@@ -1,4 +1,4 @@
-"""Inducing one scenario's script from its sequences."""
+"""Inducing a scenario's script: a method groups the steps, and the groups become its events."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -29,6 +29,10 @@ from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Refusal
 
 MIN_GRANULARITY, MAX_GRANULARITY = 0.1, 10.0
+MAX_RUNNERS_UP = 3
+MIN_RUNNER_UP_PROBABILITY = 0.02
+COST_OF_A_CHARACTER = 0.003
+"""The cosine similarity that each character costs a step that could label an event."""
 
 
 def induce_script(
@@ -103,14 +107,8 @@ def _check_sequences(given: Sequence[SequenceRecord], problem: Problem) -> None:
         raise Refusal(f"There is more than one {keys.most_common(1)[0][0]}. Make the ids differ.")
 
 
-MAX_RUNNERS_UP = 3
-MIN_RUNNER_UP_PROBABILITY = 0.02
-COST_OF_A_CHARACTER = 0.003
-"""The cosine similarity that each character costs a step that could label an event."""
-
-
 def build_script(problem: Problem, grouping: Grouping) -> Script:
-    """Events are e1, e2, ... in script order, and list their steps in the problem's order."""
+    """Makes the groups events e1, e2, ... in script order, with steps in the problem's order."""
     steps = [Description(*key, text) for key, text in zip(problem.rows, problem.texts, strict=True)]
     unassigned = [steps[row] for row in np.flatnonzero(grouping.groups == UNASSIGNED)]
     events = _labelled_events(problem, grouping.groups, steps)
