@@ -67,7 +67,7 @@ def read_typed_text(source: Source, scenario: str | None) -> FileContent:
             continue
         if _is_title(block, uses_marks, scenario):
             titles.append((*block.pop(0), scenario))
-        if not (steps := _steps(block)):
+        if not (steps := [text for step in _steps(block) if (text := clean_step(step, place))]):
             continue
         if not scenario:
             message = 'It names no scenario. Name one, or write a line "Scenario: its name".'
@@ -76,7 +76,7 @@ def read_typed_text(source: Source, scenario: str | None) -> FileContent:
         name = clean_name(scenario, "scenario", place)
         draft = SequenceDraft(name, str(counts[name_key(scenario)]), "")
         for position, step in enumerate(steps, start=1):
-            draft.add(StepRecord(position, clean_step(step, place)), place)
+            draft.add(StepRecord(position, step), place)
         sequences.append(draft.finish())
     if not sequences:
         raise source.place(1).refusal("It holds no list. Write a step on each line.")

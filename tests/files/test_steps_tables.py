@@ -94,6 +94,11 @@ def test_typed_text_can_name_its_scenarios_and_wrap_its_lines():
     assert lists(corpus) == [["wait"], ["boil water", "pour"]]
 
 
+@pytest.mark.parametrize("end", ["\n\x1a", "\n\n\x1a"])
+def test_an_end_of_file_mark_in_typed_text_is_no_step(end):
+    assert lists(parse(f"boil\npour{end}", "a.txt", scenario="tea")) == [["boil", "pour"]]
+
+
 def test_numbers_that_belong_to_a_step_stay():
     steps = ["1.5 cups of water", "2 eggs", "3:00 is tea time", "-5 degrees", "2 - 3 minutes"]
     assert lists(parse("\n".join(steps), "a.txt", scenario="tea")) == [steps]
