@@ -9,15 +9,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from acquisition.models import Sequence, Story
+from acquisition.services.erasure import traces
 from acquisition.services.erasure.cleanup import is_finishing
 from acquisition.services.erasure.people import MAY_ERASE, erase
-from acquisition.services.erasure.traces import (
-    Traces,
-    find_by_id,
-    find_writers,
-    summary_of,
-    trace_id,
-)
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page, whole_number
 from loomcore.messages.refusal import Refusal
 from loomcore.storage.copies import copies_out_of_reach
@@ -29,9 +23,9 @@ MOST_AT_ONCE = 200
 @admin_page(MAY_ERASE)
 def erase_page(request: HttpRequest) -> HttpResponse:
     # By POST, so that no proxy's log holds the id.
-    name, found = request.POST.get("contributor", "").replace("\0", ""), Traces([], [])
+    name, found = request.POST.get("contributor", "").replace("\0", ""), traces.Traces([], [])
     with refusals_as_messages(request):
-        found = find_by_id(name) if name else find_writers(_chosen_texts(request))
+        found = traces.find_by_id(name) if name else traces.find_writers(_chosen_texts(request))
         if "confirmed" in request.POST:
             return _erase(request, found)
     return render_page(
@@ -39,8 +33,8 @@ def erase_page(request: HttpRequest) -> HttpResponse:
         "acquisition/erase.html",
         "Erase a person",
         name=name,
-        certain=list(map(summary_of, found.certain)),
-        possible=list(map(summary_of, found.possible[:MOST_AT_ONCE])),
+        certain=list(map(traces.summary_of, found.certain)),
+        possible=list(map(traces.summary_of, found.possible[:MOST_AT_ONCE])),
         possible_count=len(found.possible),
         is_finishing=is_finishing(),
         copies=copies_out_of_reach(),
@@ -66,11 +60,11 @@ def _chosen_texts(request: HttpRequest) -> list[Sequence | Story]:
     return [*Sequence.objects.filter(pk__in=sequences), *Story.objects.filter(pk__in=stories)]
 
 
-def _erase(request: HttpRequest, found: Traces) -> HttpResponse:
+def _erase(request: HttpRequest, found: traces.Traces) -> HttpResponse:
     ticked = request.POST.getlist("also")
-    if not (traces := found.certain + [x for x in found.possible if trace_id(x) in ticked]):
+    if not (theirs := found.certain + [x for x in found.possible if traces.trace_id(x) in ticked]):
         raise Refusal("Nothing was erased. Tick what is theirs.")
-    erasure = erase(*traces)
+    erasure = erase(*theirs)
     tell = messages.warning if erasure.pending else messages.success
     tell(request, " ".join([str(erasure), *erasure.pending]))
     return redirect(PAGE)

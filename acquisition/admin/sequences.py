@@ -1,4 +1,6 @@
-"""The admin's list of sequences, with its actions to exclude, include and erase."""
+"""The admin's list of sequences, and the actions that it shares with the list of stories."""
+
+from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
@@ -15,6 +17,28 @@ from loomcore.admin.pages import ReadOnlyAdmin
 from loomcore.messages.wording import counted
 
 
+class TextAdmin(ReadOnlyAdmin):
+    """A list of sequences or stories, which can be excluded, included again and erased."""
+
+    actions = ["leave_out", "take_back", erase_writers]
+
+    def has_curate_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(f"acquisition.change_{self.opts.model_name}")
+
+    def has_erase_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(MAY_ERASE)
+
+    @admin.action(description="Exclude from scripts and exports", permissions=["curate"])
+    def leave_out(self, request: HttpRequest, texts: QuerySet[Any]) -> None:
+        changed = counted(set_included(texts, False), str(self.opts.verbose_name))
+        self.message_user(request, f"Excluded {changed}.")
+
+    @admin.action(description="Include again", permissions=["curate"])
+    def take_back(self, request: HttpRequest, texts: QuerySet[Any]) -> None:
+        changed = counted(set_included(texts, True), str(self.opts.verbose_name))
+        self.message_user(request, f"Included {changed} again.")
+
+
 class StepInline(TabularInline):
     model = Step
     fields = ["position", "text", "reference_event"]
@@ -22,7 +46,7 @@ class StepInline(TabularInline):
 
 
 @admin.register(Sequence)
-class SequenceAdmin(ReadOnlyAdmin):
+class SequenceAdmin(TextAdmin):
     list_display = ["key", "scenario", "steps", "origin", "included"]
     list_filter = ["scenario", "origin", "included"]
     list_per_page = 50
@@ -32,26 +56,9 @@ class SequenceAdmin(ReadOnlyAdmin):
     ordering = ["id"]
     fields = [("scenario", "origin", "created_at", "included")]
     inlines = [StepInline]
-    actions = ["leave_out", "take_back", erase_writers]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Sequence]:
         return Sequence.objects.prefetch_related("steps")
 
     def steps(self, sequence: Sequence) -> str:
         return Truncator(joined_steps(sequence)).chars(220)
-
-    def has_curate_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("acquisition.change_sequence")
-
-    def has_erase_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm(MAY_ERASE)
-
-    @admin.action(description="Exclude from scripts and exports", permissions=["curate"])
-    def leave_out(self, request: HttpRequest, sequences: QuerySet[Sequence]) -> None:
-        changed = set_included(sequences, False)
-        self.message_user(request, f"Excluded {counted(changed, 'sequence')}.")
-
-    @admin.action(description="Include again", permissions=["curate"])
-    def take_back(self, request: HttpRequest, sequences: QuerySet[Sequence]) -> None:
-        changed = set_included(sequences, True)
-        self.message_user(request, f"Included {counted(changed, 'sequence')} again.")

@@ -46,9 +46,8 @@ def upload(request: HttpRequest) -> HttpResponse:
     if report := outcome.get("report"):
         messages.success(request, render_to_string("acquisition/upload_report.html", outcome))
         is_only_stories = report.has_stories and not report.examples
-        return redirect(
-            f"admin:acquisition_{'story' if is_only_stories else 'scenario'}_changelist"
-        )
+        listed = "story" if is_only_stories else "scenario"
+        return redirect(f"admin:acquisition_{listed}_changelist")
     return render_page(request, "acquisition/upload.html", "Import", encodings=ENCODINGS, **outcome)
 
 
@@ -88,17 +87,15 @@ def _choices(options: ReadOptions) -> dict[str, Any]:
 
 def _chosen_roles(request: HttpRequest) -> dict[str, str]:
     """The chosen roles by column number, as titles may repeat. An unchanged guess is no choice."""
-    fields = request.POST.dict().items()
     sent = {
-        f"#{x.removeprefix(ROLE_FIELD)}": role for x, role in fields if x.startswith(ROLE_FIELD)
+        f"#{name.removeprefix(ROLE_FIELD)}": role
+        for name, role in request.POST.dict().items()
+        if name.startswith(ROLE_FIELD)
     }
     chosen = {column: role for column, role in sent.items() if not role.startswith(GUESSED)}
+    roles = set(chosen.values())
     # Adding or removing one step column keeps the others.
-    is_mending = {*chosen.values()} & {
-        ColumnRole.TEXT,
-        ColumnRole.IGNORE,
-    } and ColumnRole.LIST not in chosen.values()
-    kept = [
-        column for column, role in sent.items() if is_mending and role == GUESSED + ColumnRole.TEXT
-    ]
-    return chosen | dict.fromkeys(kept, ColumnRole.TEXT)
+    if roles & {ColumnRole.TEXT, ColumnRole.IGNORE} and ColumnRole.LIST not in roles:
+        kept = [column for column, role in sent.items() if role == GUESSED + ColumnRole.TEXT]
+        chosen |= dict.fromkeys(kept, ColumnRole.TEXT)
+    return chosen

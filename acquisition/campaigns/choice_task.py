@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 
-from acquisition.campaigns.tasks import Mistake, Task
+from acquisition.campaigns.tasks import Mistake, Task, task_named
 from acquisition.contributors.entries import Entered
-from acquisition.models import Assignment, Item, Scenario, Wording
+from acquisition.models import Assignment, Campaign, Item, Scenario, Wording
 
 
 class Passage(NamedTuple):
@@ -151,3 +151,7 @@ class ChoiceTask(Task):
 
     def follow(self, scenarios: Iterable[Scenario]) -> None:
         """React to these scenarios' judgements, which may have changed without a new vote."""
+
+
+def choice_task_of(campaign: Campaign) -> ChoiceTask | None:
+    return task if isinstance(task := task_named(campaign.task), ChoiceTask) else None

@@ -10,20 +10,15 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 
 from acquisition.contributors.platforms import PLAIN, PLATFORMS
-from acquisition.crowd.pages import crowd_page, hand_off, not_found, notice, out_of_turn, page
+from acquisition.crowd import pages
+from acquisition.crowd.pages import crowd_page, not_found, notice
 from acquisition.crowd.work import end_page, visit_url
 from acquisition.models import Campaign, CampaignState, Visit, VisitState
 from acquisition.services.campaigns.places import has_room
 from acquisition.services.campaigns.wordings import present_wording, stored_wording
 from acquisition.services.studies.checks import has_room_after_check
-from acquisition.services.visits.arrivals import (
-    Arrival,
-    BadLink,
-    find_visit,
-    join,
-    read_arrival,
-    take_over,
-)
+from acquisition.services.visits import arrivals
+from acquisition.services.visits.arrivals import Arrival, BadLink
 
 COOKIE = "contributor"
 COOKIE_LIFE = timedelta(days=90)
@@ -66,7 +61,7 @@ def declined(request: HttpRequest, token: str, platform: str) -> HttpResponse:
     wording = present_wording(campaign)
     if not PLATFORMS[platform].return_url:
         return notice(wording, "declined")
-    back = hand_off(campaign, wording, platform, campaign.no_consent_code)
+    back = pages.hand_off(campaign, wording, platform, campaign.no_consent_code)
     return notice(wording, "declined", 200, **back)
 
 
@@ -75,8 +70,8 @@ def _campaign(token: str) -> Campaign | None:
 
 
 def _arrive(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    arrival = read_arrival(campaign, request.GET, request.COOKIES.get(COOKIE, ""))
-    visit = find_visit(campaign, arrival)
+    arrival = arrivals.read_arrival(campaign, request.GET, request.COOKIES.get(COOKIE, ""))
+    visit = arrivals.find_visit(campaign, arrival)
     wording = present_wording(campaign)
     if not visit and not _admits_newcomers(campaign):
         return notice(wording, WHY_NOT_OPEN.get(campaign.state, "full"))
@@ -85,14 +80,9 @@ def _arrive(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     if visit:
         return _come_back(campaign, visit, arrival)
     ticket = Ticket(arrival, wording.pk, timezone.now().timestamp())
-    return page(
-        "crowd/consent.html",
-        wording,
-        title=wording.texts["study"],
-        ticket=signing.dumps(ticket, salt=campaign.token),
-        is_paid=arrival.platform != PLAIN,  # Without an id, no reward can be promised.
-        decline_url=f"declined/{arrival.platform}/",
-    )
+    signed = signing.dumps(ticket, salt=campaign.token)
+    decline_url = f"declined/{arrival.platform}/"
+    return pages.consent_page(wording, arrival.platform, ticket=signed, decline_url=decline_url)
 
 
 def _admits_newcomers(campaign: Campaign) -> bool:
@@ -100,16 +90,16 @@ def _admits_newcomers(campaign: Campaign) -> bool:
         return False
     if has_room(campaign):
         return True
-    with out_of_turn():
+    with pages.out_of_turn():
         return has_room_after_check(campaign)
 
 
 def _consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     arrival, wording_id, arrived_at = _ticket(request, campaign)
     wording = stored_wording(campaign.token, wording_id)
-    visit = join(campaign, arrival, wording, datetime.fromtimestamp(arrived_at, UTC))
+    visit = arrivals.join(campaign, arrival, wording, datetime.fromtimestamp(arrived_at, UTC))
     if visit and visit.state == VisitState.WORKING and visit.session_id == arrival.session_id:
-        response = HttpResponseRedirect(f"{visit_url(campaign, visit)}1/")
+        response = HttpResponseRedirect(f"{visit_url(campaign.token, visit.token)}1/")
     else:
         response = HttpResponseRedirect(request.get_full_path())  # The link says why not.
     if visit and arrival.platform == PLAIN:
@@ -131,7 +121,7 @@ def _ticket(request: HttpRequest, campaign: Campaign) -> Ticket:
     ticket = Ticket(Arrival(*arrival), *rest)
     # Two tabs of one browser hold two tickets, and are still one person.
     if ticket.arrival.platform == PLAIN and COOKIE in request.COOKIES:
-        return ticket._replace(arrival=read_arrival(campaign, {}, request.COOKIES[COOKIE]))
+        return ticket._replace(arrival=arrivals.read_arrival(campaign, {}, request.COOKIES[COOKIE]))
     return ticket
 
 
@@ -139,16 +129,16 @@ def _check_signature(request: HttpRequest, campaign: Campaign, arrival: Arrival)
     if campaign.signed_link:
         from acquisition.services.visits.signed_links import check_token  # Loads cryptography.
 
-        with out_of_turn():
+        with pages.out_of_turn():
             check_token(request.GET.get("prolific_token", ""), arrival)
 
 
 def _come_back(campaign: Campaign, visit: Visit, arrival: Arrival) -> HttpResponse:
     is_same_session = visit.session_id == arrival.session_id
-    if visit.state == VisitState.WORKING and not visit.erased:
+    if visit.is_working:
         if not is_same_session:
-            take_over(visit, arrival)
-        return HttpResponseRedirect(visit_url(campaign, visit))
+            arrivals.take_over(visit, arrival)
+        return HttpResponseRedirect(visit_url(campaign.token, visit.token))
     # A code for another session would let them claim a second reward.
     if is_same_session:
         return end_page(campaign, visit, "done")

@@ -20,7 +20,7 @@ from django.views.decorators.http import require_http_methods
 from acquisition.campaigns.tasks import Task
 from acquisition.contributors.entries import Entered, written_text
 from acquisition.contributors.phrases import PHRASES, WORDS
-from acquisition.contributors.platforms import PLATFORMS
+from acquisition.contributors.platforms import PLAIN, PLATFORMS
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Assignment, Campaign, Wording
 from acquisition.services.campaigns.wordings import present_wording
@@ -124,6 +124,12 @@ def page(template: str, wording: Wording, status: int = 200, /, **context: Any) 
 def notice(wording: Wording, kind: str, status: int = 200, **context: Any) -> HttpResponse:
     title, text = wording.texts[f"{kind}_title"], wording.texts[kind]
     return page("crowd/notice.html", wording, status, kind=kind, title=title, text=text, **context)
+
+
+def consent_page(wording: Wording, platform: str, **context: Any) -> HttpResponse:
+    is_paid = platform != PLAIN  # Without an id, no reward can be promised.
+    title = wording.texts["study"]
+    return page("crowd/consent.html", wording, title=title, is_paid=is_paid, **context)
 
 
 def setback(

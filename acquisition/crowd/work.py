@@ -4,20 +4,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from acquisition.campaigns.tasks import Mistake, Task, task_named
 from acquisition.contributors.entries import Entered
-from acquisition.crowd.pages import (
-    crowd_page,
-    entered_in,
-    hand_off,
-    is_autosave,
-    not_found,
-    notice,
-    setback,
-    task_page,
-)
+from acquisition.crowd import pages
+from acquisition.crowd.pages import crowd_page, notice
 from acquisition.models import Assignment, Campaign, Visit, VisitState
 from acquisition.services.campaigns.wordings import stored_wording
 from acquisition.services.visits import answers
-from acquisition.services.visits.answers import save_replaced_draft
 
 VISITS = Visit.objects.select_related("campaign", "contributor").only(
     *("state", "erased", "wording", "contributor__platform", "contributor__pseudonym"),
@@ -33,8 +24,8 @@ ASSIGNMENTS = Assignment.objects.select_related("campaign", "visit", "item__scen
 )
 
 
-def visit_url(campaign: Campaign, visit: Visit) -> str:
-    return f"/c/{campaign.token}/{visit.token}/"
+def visit_url(token: str, visit_token: str) -> str:
+    return f"/c/{token}/{visit_token}/"
 
 
 def end_page(campaign: Campaign, visit: Visit, kind: str = "finished") -> HttpResponse:
@@ -48,7 +39,7 @@ def end_page(campaign: Campaign, visit: Visit, kind: str = "finished") -> HttpRe
         "failed" if failed else kind,
         200,
         reference=wording.say("reference", reference=contributor.pseudonym),
-        **hand_off(campaign, wording, contributor.platform, code),
+        **pages.hand_off(campaign, wording, contributor.platform, code),
     )
 
 
@@ -58,50 +49,44 @@ def resume(request: HttpRequest, token: str, visit_token: str) -> HttpResponse:
     visit = next(iter(VISITS.filter(token=visit_token)), None)
     if not visit or visit.campaign.token != token:
         return _unknown_visit(request, token, visit_token, 0)
-    is_working = visit.state == VisitState.WORKING and not visit.erased
-    if is_working and (number := answers.next_number(visit)):
+    if visit.is_working and (number := answers.next_number(visit)):
         return HttpResponseRedirect(f"{request.path}{number}/")
     return end_page(visit.campaign, visit)
 
 
 @crowd_page
 def work(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
-    onward = f"/c/{token}/{visit_token}/"
+    onward = visit_url(token, visit_token)
     if not (assignment := _assignment(token, visit_token, number)):
         return _no_task(request, token, visit_token, number)
     if assignment.visit.erased:
         return HttpResponseRedirect(onward)
     task = task_named(assignment.campaign.task)
     if request.method == "POST":
-        return HttpResponseRedirect(
-            _answer(assignment, entered_in(request, task), request.path, onward)
-        )
+        return _answer(request, assignment, pages.entered_in(request, task), onward)
     if not answers.can_change(assignment):
         return notice(assignment.visit.wording, "stored", onward=onward)
-    entered = {"choice": [assignment.label]} if assignment.answered_at else assignment.draft
-    mistake = answers.mistake_in(task, assignment, entered) if "mistake" in request.GET else ""
-    saved = "saved" in request.GET and bool(assignment.draft)
-    return _form(task, assignment, entered, onward, mistake=mistake, draft_saved=saved)
+    return _form(request, task, assignment, onward)
 
 
 @crowd_page
 def draft(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
     if not (assignment := _assignment(token, visit_token, number)):
         return _no_task(request, token, visit_token, number)
-    entered = entered_in(request, task_named(assignment.campaign.task))
+    entered = pages.entered_in(request, task_named(assignment.campaign.task))
     is_saved = request.method == "POST" and answers.save_draft(assignment, entered)
-    if not is_autosave(request):
+    if not pages.is_autosave(request):
         # The page opens at its note, which would else be out of sight below a long form.
         note = "?saved#saved" if is_saved else ""
-        return HttpResponseRedirect(f"/c/{token}/{visit_token}/{number}/{note}")
+        return HttpResponseRedirect(f"{visit_url(token, visit_token)}{number}/{note}")
     if is_saved:
         return HttpResponse(status=204)
-    return setback(request, assignment.visit.wording, _why_no_draft(assignment), 409)
+    return pages.setback(request, assignment.visit.wording, _why_no_draft(assignment), 409)
 
 
 @crowd_page
 def nowhere(request: HttpRequest, token: str, rest: str) -> HttpResponse:
-    return not_found(request, token)
+    return pages.not_found(request, token)
 
 
 def _why_no_draft(assignment: Assignment) -> str:
@@ -113,7 +98,7 @@ def _why_no_draft(assignment: Assignment) -> str:
 def _no_task(request: HttpRequest, token: str, visit_token: str, number: int) -> HttpResponse:
     """Go on with the visit if only the task has gone, and otherwise explain."""
     if Visit.objects.filter(token=visit_token, campaign__token=token).exists():
-        return HttpResponseRedirect(f"/c/{token}/{visit_token}/")
+        return HttpResponseRedirect(visit_url(token, visit_token))
     return _unknown_visit(request, token, visit_token, number)
 
 
@@ -125,23 +110,31 @@ def _assignment(token: str, visit_token: str, number: int) -> Assignment | None:
     return found
 
 
-def _answer(assignment: Assignment, entered: Entered, here: str, onward: str) -> str:
-    """Store the answer, and return where to redirect, so that the back button keeps working."""
+def _answer(
+    request: HttpRequest, assignment: Assignment, entered: Entered, onward: str
+) -> HttpResponse:
+    """Store the answer, and redirect, so that the back button keeps working."""
     try:
-        return onward if answers.store_answer(assignment, entered) else here
+        is_stored = answers.store_answer(assignment, entered)
     except Mistake:
         answers.save_draft(assignment, entered)
-        return f"{here}?mistake"
+        return HttpResponseRedirect(f"{request.path}?mistake")
+    return HttpResponseRedirect(onward if is_stored else request.path)
 
 
-def _form(
-    task: Task, assignment: Assignment, entered: Entered, onward: str, **context: object
-) -> HttpResponse:
+def _form(request: HttpRequest, task: Task, assignment: Assignment, onward: str) -> HttpResponse:
+    entered = {"choice": [assignment.label]} if assignment.answered_at else assignment.draft
     can_go_back = assignment.number > 1 and task.can_change
-    previous = f"{onward}{assignment.number - 1}/" if can_go_back else ""
-    draft_url = f"{onward}{assignment.number}/draft/"
-    context["is_change"] = bool(assignment.answered_at)
-    shown = task_page(task, assignment, entered, previous=previous, draft_url=draft_url, **context)
+    shown = pages.task_page(
+        task,
+        assignment,
+        entered,
+        mistake=answers.mistake_in(task, assignment, entered) if "mistake" in request.GET else "",
+        previous=f"{onward}{assignment.number - 1}/" if can_go_back else "",
+        draft_url=f"{onward}{assignment.number}/draft/",
+        draft_saved="saved" in request.GET and bool(assignment.draft),
+        is_change=bool(assignment.answered_at),
+    )
     if shown is None:
         answers.skip(assignment)
     return shown or HttpResponseRedirect(onward)
@@ -154,11 +147,11 @@ def _unknown_visit(request: HttpRequest, token: str, visit_token: str, number: i
     ).select_related("campaign", "visit")
     own = replaced.filter(number=number).first()
     if not (assignment := own or replaced.exclude(replaced_draft={}).first() or replaced.first()):
-        return not_found(request, token)
+        return pages.not_found(request, token)
     entered = assignment.replaced_draft
     if request.method == "POST":
-        entered = entered_in(request, task_named(assignment.campaign.task))
+        entered = pages.entered_in(request, task_named(assignment.campaign.task))
         if own:
-            save_replaced_draft(own, entered)
+            answers.save_replaced_draft(own, entered)
     wording = stored_wording(token, assignment.visit.wording_id)
-    return setback(request, wording, "replaced", 409, entered)
+    return pages.setback(request, wording, "replaced", 409, entered)

@@ -5,11 +5,7 @@ from typing import Any
 from acquisition.campaigns.tasks import Mistake, Task
 from acquisition.contributors.entries import LIST_MARK, Entered, entered_steps, entered_story
 from acquisition.corpus.cleaning import MAX_STORY_LENGTH
-from acquisition.models import (
-    Assignment,
-    Item,
-    Wording,
-)
+from acquisition.models import Assignment, Item, Wording
 from acquisition.services.contributions import add_sequence, add_story
 
 MAX_STEP_LENGTH = 300

@@ -36,3 +36,7 @@ class Contributor(models.Model):
         if self.platform == PLAIN:
             return self.pseudonym
         return "" if self.platform_id.startswith(self.ERASED) else self.platform_id
+
+    @property
+    def shown_name(self) -> str:
+        return self.payee or self.pseudonym

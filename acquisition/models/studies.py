@@ -62,6 +62,10 @@ class ProlificStudy(models.Model):
         return self.status in self.LIVE
 
     @property
+    def unsettled(self) -> models.QuerySet["Spending"]:
+        return self.spendings.filter(state__in=Spending.UNSETTLED)
+
+    @property
     def shown_status(self) -> str:
         return "Draft" if self.is_draft else self.status.capitalize()
 
@@ -94,7 +98,7 @@ class ProlificSubmission(models.Model):
 
     def __str__(self) -> str:
         if self.visit:
-            return self.visit.contributor.payee or self.visit.contributor.pseudonym
+            return self.visit.contributor.shown_name
         return self.reference or "Someone who never started here"
 
     @property
@@ -110,7 +114,6 @@ class ProlificSubmission(models.Model):
 
     @property
     def days_left(self) -> int:
-        """The number of whole days until the deadline."""
         return max((self.deadline - timezone.now()).days, 0) if self.deadline else 0
 
 
@@ -164,8 +167,7 @@ class Spending(models.Model):
         """A few of the people whose payment doesn't show yet, to look up on Prolific."""
         waiting = self.payments.filter(state=PaymentState.SENT)
         payments = waiting.select_related("visit__contributor").order_by("id")[:3]
-        people = (one.visit.contributor for one in payments)
-        return ", ".join(dict.fromkeys(one.payee or one.pseudonym for one in people))
+        return ", ".join(dict.fromkeys(one.visit.contributor.shown_name for one in payments))
 
     @property
     def is_settled(self) -> bool:

@@ -66,8 +66,12 @@ class Visit(models.Model):
         return f"Visit {self.pk}"
 
     @property
+    def is_working(self) -> bool:
+        return self.state == VisitState.WORKING and not self.erased
+
+    @property
     def shown_status(self) -> str:
-        """ "Counts" if the person's work counts, and otherwise the reason why not."""
+        """Whether the person's work counts, or else the reason why not."""
         if self.erased:
             return "Erased" if self.task_count else "Never started"
         return self.get_left_out_display() or "Counts"

@@ -193,7 +193,7 @@ def _show_people(visits: Iterable[Any]) -> None:
         ["Contributor", "Started", "Answers", "Work", "On Prolific"],
         (
             (
-                visit.contributor.payee or visit.contributor.pseudonym,
+                visit.contributor.shown_name,
                 f"{visit.started_at:%Y-%m-%d %H:%M}",
                 f"{visit.answered} of {visit.task_count}",
                 visit.shown_status,

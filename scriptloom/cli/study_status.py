@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from acquisition.models import Campaign, Spending, SpendingKind
 from acquisition.services.studies.access import study_of
-from acquisition.services.studies.overview import StudyOverview, overview_of
-from loomcore.messages.wording import counted
+from acquisition.services.studies.overview import StudyOverview
+from loomcore.messages.wording import applicable, counted
 from scriptloom.cli.terminal import note, say, show_columns
 
 
 def show_study(campaign: Campaign) -> None:
-    overview = overview_of(study := study_of(campaign))
+    overview = StudyOverview(study := study_of(campaign))
     say(f"{study.name}: {study.shown_status.lower()}, as of {_moment(study.checked_at)}")
     say(study.address)
     say(
@@ -61,7 +61,7 @@ def _next_steps(overview: StudyOverview, name: str) -> list[str]:
             overview.places_missing
         ),
     }
-    return steps + [offer for offer, applies in offers.items() if applies]
+    return steps + applicable(offers)
 
 
 def _unsettled(spending: Spending, name: str) -> str:

@@ -12,7 +12,7 @@ from acquisition.services.payments.ledger import add_bonus, hand_out, make_payou
 from acquisition.services.studies import bonuses
 from acquisition.services.studies.bonuses import quote_bonuses, settle_by_hand
 from acquisition.services.studies.drafts import unfollow
-from acquisition.services.studies.overview import overview_of
+from acquisition.services.studies.overview import StudyOverview
 from acquisition.services.studies.reviews import quote_approval
 from acquisition.services.studies.spendings import spend
 from loomcore.messages.refusal import Refusal
@@ -178,7 +178,7 @@ def test_after_a_restore_a_paid_bonus_goes_by_neither_way_again(prolific, approv
     confirm(quote_bonuses(approved))
     Spending.objects.filter(kind="bonuses").delete()
     Payment.objects.filter(bonus="thanks").update(state="due")
-    assert "theirs here are withheld" in " ".join(overview_of(checked(approved)).cautions)
+    assert "theirs here are withheld" in " ".join(StudyOverview(checked(approved)).cautions)
     assert not make_payouts(approved, bonus=True)
     with pytest.raises(Refusal, match="No bonus is due"):
         quote_bonuses(approved)

@@ -16,7 +16,7 @@ from acquisition.services.campaigns.setup import save_campaign
 from acquisition.services.studies import checks
 from acquisition.services.studies.access import study_of
 from acquisition.services.studies.drafts import unfollow
-from acquisition.services.studies.overview import overview_of
+from acquisition.services.studies.overview import StudyOverview
 from acquisition.services.studies.reviews import quote_approval
 from loomcore.jobs.attempts import run_job
 from loomcore.jobs.queue import cancel
@@ -75,7 +75,7 @@ def test_a_failed_check_changes_nothing_is_shown_and_is_followed_by_another(
     finish(prolific, live, "ann")
     prolific.fail(call, how, times=3)
     run_poll()
-    assert "The last check failed. " in overview_of(study_of(live)).cautions[0]
+    assert "The last check failed. " in StudyOverview(study_of(live)).cautions[0]
     assert Visit.objects.get().platform_status == ""
     assert TOKEN not in everything_stored()
     prolific.recover()
@@ -144,7 +144,7 @@ def test_a_worker_without_the_token_says_so_and_keeps_trying(prolific, live, mon
 
 def test_cancelled_checks_are_shown_and_start_again_and_end_with_unfollowing(prolific, live):
     cancel(next_poll())
-    assert "checks have stopped" in overview_of(study_of(live)).cautions[0]
+    assert "checks have stopped" in StudyOverview(study_of(live)).cautions[0]
     checked(live)
     unfollow(live)
     assert (run_poll().message, next_poll()) == ("The study is no longer followed.", None)

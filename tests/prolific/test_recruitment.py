@@ -8,7 +8,7 @@ from acquisition.models import Campaign, Spending
 from acquisition.services.campaigns.setup import delete_campaign, pause_campaign, save_campaign
 from acquisition.services.inclusion import review_answers
 from acquisition.services.studies.drafts import create_draft, update_draft
-from acquisition.services.studies.overview import overview_of
+from acquisition.services.studies.overview import StudyOverview
 from acquisition.services.studies.recruitment import (
     change_campaign,
     pause_study,
@@ -153,7 +153,7 @@ def test_a_small_start_is_topped_up_but_never_beyond_the_campaigns_room(prolific
     prolific.fail("update_study", 504, takes_effect=True)
     assert confirm(quote_places(campaign)) == "Add 3 places, for £2.52: done."
     save_campaign(campaign, quota=2)
-    assert "2 places more than" in " ".join(overview_of(checked(campaign)).cautions)
+    assert "2 places more than" in " ".join(StudyOverview(checked(campaign)).cautions)
 
 
 def test_places_after_a_stop_cost_those_that_were_left_too(prolific, live):

@@ -14,7 +14,7 @@ from acquisition.services.payments.ledger import add_bonus, make_payouts, set_wi
 from acquisition.services.studies import reviews as reviewing
 from acquisition.services.studies.bonuses import quote_bonuses
 from acquisition.services.studies.drafts import unfollow
-from acquisition.services.studies.overview import overview_of
+from acquisition.services.studies.overview import StudyOverview
 from acquisition.services.studies.recruitment import stop_study
 from acquisition.services.studies.reviews import ask_to_return, quote_approval, reject
 from acquisition.services.studies.spendings import spend
@@ -87,10 +87,10 @@ def test_someone_who_finished_but_timed_out_is_named_and_followed_up(prolific, l
     prolific.leave("ann", "TIMED-OUT")
     stop_study(live)
     Job.objects.all().delete()
-    assert "A reward is due to ann" in " ".join(overview_of(checked(live)).cautions)
+    assert "A reward is due to ann" in " ".join(StudyOverview(checked(live)).cautions)
     assert Job.objects.filter(kind=POLL).exists()
     prolific.approve(prolific.of("ann"))
-    assert not overview_of(checked(live)).cautions
+    assert not StudyOverview(checked(live)).cautions
     assert ledger() == prolific.paid() == {("ann", "reward"): 60}
 
 

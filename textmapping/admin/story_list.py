@@ -11,12 +11,9 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
-from acquisition.admin.erasure import erase_writers
+from acquisition.admin.sequences import TextAdmin
 from acquisition.models import Scenario, Story
-from acquisition.services.erasure.people import MAY_ERASE
-from acquisition.services.inclusion import set_included
-from loomcore.admin.pages import ReadOnlyAdmin, admin_page, go_back
-from loomcore.messages.wording import counted
+from loomcore.admin.pages import admin_page, go_back
 from textmapping.services.mappings import request_mapping
 from textmapping.services.overview import (
     LEAST_CERTAIN_FIRST,
@@ -58,7 +55,7 @@ class StateFilter(admin.SimpleListFilter):
 
 
 @admin.register(Story)
-class StoryAdmin(ReadOnlyAdmin):
+class StoryAdmin(TextAdmin):
     list_display = ["story", "opening", "scenario", "events", "certainty", "state"]
     list_display_links = None
     list_filter = ["scenario", StateFilter, "origin", "included"]
@@ -67,7 +64,6 @@ class StoryAdmin(ReadOnlyAdmin):
     when_empty = "A story tells of one time that someone did the activity."
     search_fields = ["text", "key"]
     ordering = LEAST_CERTAIN_FIRST
-    actions = ["leave_out", "take_back", erase_writers]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Story]:
         stories = Story.objects.exclude(text="").select_related("scenario", "mapping")
@@ -116,20 +112,9 @@ class StoryAdmin(ReadOnlyAdmin):
         link = '<a class="link" href="{}" title="Label it in your independent pass">Open</a>'
         return format_html(link, pass_url(story))
 
-    def has_curate_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("acquisition.change_story")
-
-    def has_erase_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm(MAY_ERASE)
-
     @admin.action(description="Exclude from mapping and exports", permissions=["curate"])
     def leave_out(self, request: HttpRequest, stories: QuerySet[Story]) -> None:
-        self.message_user(request, f"Excluded {counted(set_included(stories, False), 'story')}.")
-
-    @admin.action(description="Include again", permissions=["curate"])
-    def take_back(self, request: HttpRequest, stories: QuerySet[Story]) -> None:
-        changed = set_included(stories, True)
-        self.message_user(request, f"Included {counted(changed, 'story')} again.")
+        super().leave_out(request, stories)
 
 
 @admin_page(MAY_MAP)

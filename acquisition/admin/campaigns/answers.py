@@ -1,21 +1,19 @@
 """The review queue: a campaign's answers, the most suspect first."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.tabs import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
+from acquisition.admin.campaigns import tabs
+from acquisition.admin.campaigns.tabs import MAY_CHANGE, MAY_VIEW, campaign_page, render_tab
 from acquisition.campaigns.tasks import task_named
 from acquisition.models import Assignment, Campaign, PlaceState
 from acquisition.services.campaigns.progress import duration
 from acquisition.services.inclusion import review_answers
-from loomcore.admin.pages import admin_page, go_back
+from loomcore.admin.pages import go_back
 from loomcore.messages.wording import counted
 
-PAGE_SIZE = 50
 COUNTING = Q(visit__left_out="")
 UNFLAGGED = COUNTING & Q(reviewed=False, suspicion=0)
 VIEWS = {
@@ -29,16 +27,15 @@ VIEWS = {
 }
 
 
-@admin_page(MAY_VIEW)
-def answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
-    view = request.GET.get("view", "") if request.GET.get("view") in VIEWS else "To review"
+@campaign_page(MAY_VIEW)
+def answers(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    view = tabs.chosen_view(request, VIEWS)
     counts = _counts(_answers(campaign))
     listed = _answers(campaign).filter(VIEWS[view])
     listed = listed.select_related("item__scenario", "visit__contributor", "visit__wording")
     listed = listed.prefetch_related("sequence__steps", "story")
     ordered = listed.order_by(F("suspicion").desc(nulls_last=True), "visit", "number")
-    page = Paginator(ordered, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = tabs.page_of(request, ordered)
     task = task_named(campaign.task)
     task.prefetch([one.item for one in page])
     return render_tab(
@@ -53,15 +50,14 @@ def answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
     )
 
 
-@admin_page(MAY_CHANGE)
-@require_POST
-def decide_answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
+@campaign_page(MAY_CHANGE, post_only=True)
+def decide_answers(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Keep or exclude answers.
 
     The form's `verdict` is "keep" or "exclude", a colon, and an answer's id, "unflagged" or
     "people".
     """
-    own = _answers(campaign_with(campaign_id))
+    own = _answers(campaign)
     verdict, _, whom = request.POST.get("verdict", "").partition(":")
     given = [whom] if whom.isdecimal() else request.POST.getlist("answer")
     chosen = own.filter(pk__in=[one for one in given if one.isdecimal()])
@@ -76,15 +72,12 @@ def decide_answers(request: HttpRequest, campaign_id: int) -> HttpResponse:
         return JsonResponse({"answers": ids, "counts": _counts(own)})
     done = "Kept" if verdict == "keep" else "Excluded"
     messages.success(request, f"{done} {counted(decided, 'answer')}. Pay is not affected.")
-    return go_back(request, reverse("campaign-answers", args=[campaign_id]))
+    return go_back(request, reverse("campaign-answers", args=[campaign.pk]))
 
 
 def _counts(answers: QuerySet[Assignment]) -> dict[str, int]:
-    counters = VIEWS | {"unflagged": UNFLAGGED, "unchecked": COUNTING & Q(suspicion=None)}
-    totals = answers.aggregate(
-        **{f"n{n}": Count("id", filter=one) for n, one in enumerate(counters.values())}
-    )
-    return dict(zip(counters, totals.values(), strict=True))
+    unchecked = COUNTING & Q(suspicion=None)
+    return tabs.count_views(answers, VIEWS | {"unflagged": UNFLAGGED, "unchecked": unchecked})
 
 
 def _answers(campaign: Campaign) -> QuerySet[Assignment]:

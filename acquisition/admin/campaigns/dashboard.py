@@ -5,15 +5,13 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.tabs import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
+from acquisition.admin.campaigns.tabs import MAY_CHANGE, MAY_VIEW, campaign_page, render_tab
 from acquisition.campaigns.tasks import TASKS
 from acquisition.models import Campaign
 from acquisition.services.campaigns import setup
 from acquisition.services.campaigns.costs import estimate, money
 from acquisition.services.campaigns.progress import panels_for, progress, progress_of
-from acquisition.services.campaigns.setup import warnings_for
 from acquisition.services.payments.earnings import earnings
 from acquisition.services.studies.recruitment import change_campaign
 from loomcore.admin.pages import admin_page, go_back, refusals_as_messages, render_page
@@ -28,9 +26,8 @@ def campaign_list(request: HttpRequest) -> HttpResponse:
     return render_page(request, "campaigns/list.html", "Campaigns", rows=rows, tasks=tasks)
 
 
-@admin_page(MAY_VIEW)
-def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
+@campaign_page(MAY_VIEW)
+def dashboard(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     return render_tab(
         request,
         campaign,
@@ -38,7 +35,7 @@ def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
         **_figures(campaign),
         estimate=estimate(campaign),
         reward=money(campaign.reward, campaign.currency),
-        warnings=warnings_for(campaign),
+        warnings=setup.warnings_for(campaign),
         codes={
             "Completed": campaign.completion_code,
             "No consent": campaign.no_consent_code,
@@ -47,35 +44,30 @@ def dashboard(request: HttpRequest, campaign_id: int) -> HttpResponse:
     )
 
 
-@admin_page(MAY_VIEW)
-def live_progress(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
-    context = {"campaign": campaign, **_figures(campaign)}
-    return render(request, "campaigns/progress.html", context)
+@campaign_page(MAY_VIEW)
+def live_progress(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    return render(request, "campaigns/progress.html", {"campaign": campaign, **_figures(campaign)})
 
 
-@admin_page(MAY_VIEW)
-def panels(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    context = {"panels": panels_for(campaign_with(campaign_id))}
-    return render(request, "campaigns/panels.html", context)
+@campaign_page(MAY_VIEW)
+def panels(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    return render(request, "campaigns/panels.html", {"panels": panels_for(campaign)})
 
 
-@admin_page(MAY_CHANGE)
-@require_POST
-def change_state(request: HttpRequest, campaign_id: int, change: str) -> HttpResponse:
+@campaign_page(MAY_CHANGE, post_only=True)
+def change_state(request: HttpRequest, campaign: Campaign, change: str) -> HttpResponse:
     if change not in setup.STATE_CHANGES:
         raise Http404
     with refusals_as_messages(request):
-        if about_study := change_campaign(campaign_with(campaign_id), change):
+        if about_study := change_campaign(campaign, change):
             messages.info(request, about_study)
-    return go_back(request, reverse("campaign-dashboard", args=[campaign_id]))
+    return go_back(request, reverse("campaign-dashboard", args=[campaign.pk]))
 
 
-@admin_page("acquisition.delete_campaign")
-@require_POST
-def delete(request: HttpRequest, campaign_id: int) -> HttpResponse:
+@campaign_page("acquisition.delete_campaign", post_only=True)
+def delete(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     with refusals_as_messages(request):
-        setup.delete_campaign(campaign_with(campaign_id))
+        setup.delete_campaign(campaign)
     return redirect("campaigns")
 
 

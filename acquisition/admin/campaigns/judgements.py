@@ -3,46 +3,34 @@
 import codecs
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.tabs import MAY_CHANGE, MAY_VIEW, campaign_with, render_tab
-from acquisition.models import Contributor
+from acquisition.admin.campaigns import tabs
+from acquisition.admin.campaigns.tabs import MAY_CHANGE, MAY_VIEW, campaign_page, render_tab
+from acquisition.models import Campaign, Contributor
 from acquisition.services.campaigns.judgements import JudgedItem, judge, with_outcomes
 from acquisition.services.campaigns.owner_answers import set_owner_answer
-from loomcore.admin.pages import admin_page, go_back, refusals_as_messages, user_of
+from loomcore.admin.pages import go_back, refusals_as_messages, user_of
 from loomcore.files.tables import write_table
 
-PAGE_SIZE = 50
-SET = "Set by an owner"
 COLUMNS = (
     *("scenario", "item", "shown", "label", "answer", "confidence", "votes", "known_answer"),
     *("owner_answer", "applied", "reason"),
 )
 
 
-@admin_page(MAY_VIEW)
-def judgements(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
+@campaign_page(MAY_VIEW)
+def judgements(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     result = judge(campaign)
     # An item that is set moves to the end of a long list, so these have a list of their own.
-    views = {"All": result.items, SET: [one for one in result.items if one.item.owner_answer]}
-    view = SET if request.GET.get("view") == SET else "All"
-    ordered = sorted(views[view], key=lambda one: one.confidence)
-    page = Paginator(ordered, PAGE_SIZE).get_page(request.GET.get("page"))
+    by_owner = [one for one in result.items if one.item.owner_answer]
+    views = {"All": result.items, "Set by an owner": by_owner}
+    view = tabs.chosen_view(request, views)
+    page = tabs.page_of(request, sorted(views[view], key=lambda one: one.confidence))
     people = Contributor.objects.filter(visits__campaign=campaign)
     skills = sorted((result.skills[p.pk], p.pseudonym) for p in people if p.pk in result.skills)
-    rows = [
-        (
-            one,
-            one.summary_of(one.judgement.label),
-            [(one.summary_of(label), count) for label, count in one.judgement.votes.most_common()],
-        )
-        for one in with_outcomes(campaign, list(page))
-    ]
     return render_tab(
         request,
         campaign,
@@ -50,16 +38,15 @@ def judgements(request: HttpRequest, campaign_id: int) -> HttpResponse:
         alpha=result.alpha,
         skills=skills,
         page=page,
-        rows=rows,
+        rows=with_outcomes(campaign, list(page)),
         judged=len(result.items),
         view=view,
         views=[(name, len(items)) for name, items in views.items()],
     )
 
 
-@admin_page(MAY_VIEW)
-def download(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
+@campaign_page(MAY_VIEW)
+def download(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     response = HttpResponse(codecs.BOM_UTF8, content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = f'attachment; filename="judgements-{campaign.pk}.csv"'
     rows = map(_row, with_outcomes(campaign, judge(campaign).items))
@@ -67,16 +54,15 @@ def download(request: HttpRequest, campaign_id: int) -> HttpResponse:
     return response
 
 
-@admin_page(MAY_CHANGE)
-@require_POST
-def set_answer(request: HttpRequest, campaign_id: int, item_id: int) -> HttpResponse:
-    item = get_object_or_404(campaign_with(campaign_id).items, pk=item_id)
+@campaign_page(MAY_CHANGE, post_only=True)
+def set_answer(request: HttpRequest, campaign: Campaign, item_id: int) -> HttpResponse:
+    item = get_object_or_404(campaign.items, pk=item_id)
     label = request.POST.get("label", "")
     with refusals_as_messages(request):
         set_owner_answer(item, label, user_of(request), request.POST.get("seen"))
         done = "Your answer stands above the votes." if label else "The votes decide."
         messages.success(request, f"Saved. {done}")
-    return go_back(request, reverse("campaign-judgements", args=[campaign_id]))
+    return go_back(request, reverse("campaign-judgements", args=[campaign.pk]))
 
 
 def _row(judged: JudgedItem) -> tuple[object, ...]:
@@ -84,7 +70,7 @@ def _row(judged: JudgedItem) -> tuple[object, ...]:
     return (
         *(one.item.scenario.name, one.item.pk),
         "\n".join(map(str, prompt.for_review)) if prompt else "",
-        *(one.label, judged.summary_of(one.label), round(one.confidence, 3)),
+        *(one.label, judged.answer, round(one.confidence, 3)),
         " ".join(f"{label}={count}" for label, count in one.votes.most_common()),
         *(one.item.fixed_answer, one.item.owner_answer),
         *("yes" if outcome.is_applied else "no", outcome.reason),

@@ -3,20 +3,13 @@
 from decimal import Decimal, InvalidOperation
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.tabs import (
-    MAY_PAY,
-    MAY_SEE_PAY,
-    campaign_with,
-    is_on_prolific,
-    render_tab,
-)
+from acquisition.admin.campaigns import tabs
+from acquisition.admin.campaigns.tabs import MAY_PAY, MAY_SEE_PAY, campaign_page, render_tab
 from acquisition.corpus.cleaning import one_line
 from acquisition.models import Campaign, PaymentState
 from acquisition.services.campaigns.costs import money
@@ -24,46 +17,40 @@ from acquisition.services.campaigns.progress import progress
 from acquisition.services.payments import earnings, ledger
 from acquisition.services.studies.checks import check_before_filing
 from acquisition.services.visits.submissions import reconcile
-from loomcore.admin.pages import admin_page, go_back, refusals_as_messages
+from loomcore.admin.pages import go_back, refusals_as_messages
 from loomcore.files.sources import Source, check_size
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 
-PAGE_SIZE = 50
 RARE_STATES = (PaymentState.SENT, PaymentState.CANCELLED)
 
 
-@admin_page(MAY_SEE_PAY)
-def pay(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    return _render(request, campaign_with(campaign_id))
+@campaign_page(MAY_SEE_PAY)
+def pay(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    return _render(request, campaign)
 
 
-@admin_page(MAY_PAY)
-@require_POST
-def make_file(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
+@campaign_page(MAY_PAY, post_only=True)
+def make_file(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     for warning in check_before_filing(campaign):
         messages.warning(request, warning)
-    made = ledger.make_payouts(campaign, bonus="bonus" in request.POST)
-    if made:
+    if made := ledger.make_payouts(campaign, bonus="bonus" in request.POST):
         messages.success(request, f"Made {counted(len(made), 'file')} to download below.")
     else:
         messages.info(request, "Nothing is due.")
-    return redirect("campaign-pay", campaign_id)
+    return redirect("campaign-pay", campaign.pk)
 
 
-@admin_page(MAY_PAY)
-@require_POST
-def download(request: HttpRequest, campaign_id: int, payout_id: int) -> HttpResponse:
-    payout = get_object_or_404(campaign_with(campaign_id).payouts, pk=payout_id)
+@campaign_page(MAY_PAY, post_only=True)
+def download(request: HttpRequest, campaign: Campaign, payout_id: int) -> HttpResponse:
+    payout = get_object_or_404(campaign.payouts, pk=payout_id)
     response = HttpResponse(ledger.hand_out(payout), content_type="text/plain; charset=utf-8")
     response["Content-Disposition"] = f'attachment; filename="{payout.file_name}"'
     return response
 
 
-@admin_page(MAY_PAY)
-def add_bonus(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
+@campaign_page(MAY_PAY)
+def add_bonus(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     if request.method == "POST":
         name, ids = request.POST.get("name", ""), request.POST.get("ids", "").replace(",", " ")
         try:
@@ -72,49 +59,44 @@ def add_bonus(request: HttpRequest, campaign_id: int) -> HttpResponse:
             messages.error(request, str(refusal))
             return _render(request, campaign, refused_bonus=request.POST)
         messages.success(request, f"Added {counted(added, 'payment')}.")
-    return redirect("campaign-pay", campaign_id)
+    return redirect("campaign-pay", campaign.pk)
 
 
-@admin_page(MAY_PAY)
-@require_POST
-def top_up(request: HttpRequest, campaign_id: int) -> HttpResponse:
+@campaign_page(MAY_PAY, post_only=True)
+def top_up(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     with refusals_as_messages(request):
-        added = earnings.top_up(campaign_with(campaign_id))
+        added = earnings.top_up(campaign)
         messages.success(request, f"Added {counted(added, 'top-up')} to the bonuses that are due.")
-    return redirect("campaign-pay", campaign_id)
+    return redirect("campaign-pay", campaign.pk)
 
 
-@admin_page(MAY_PAY)
-@require_POST
-def record_adjustment(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
+@campaign_page(MAY_PAY, post_only=True)
+def record_adjustment(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     with refusals_as_messages(request):
         currency = one_line(request.POST.get("currency", campaign.currency))
         changed = earnings.record_adjustment(campaign, _amount(request), currency)
         later = "For people who come later, raise the reward under Settings."
         messages.success(request, f"Changed {counted(changed, 'reward')}. {later}")
-    return redirect("campaign-pay", campaign_id)
+    return redirect("campaign-pay", campaign.pk)
 
 
-@admin_page(MAY_PAY)
-@require_POST
-def withhold(request: HttpRequest, campaign_id: int, payment_id: int) -> HttpResponse:
+@campaign_page(MAY_PAY, post_only=True)
+def withhold(request: HttpRequest, campaign: Campaign, payment_id: int) -> HttpResponse:
     if "anyway" in request.POST:
-        ledger.pay_anyway(campaign_with(campaign_id), payment_id)
+        ledger.pay_anyway(campaign, payment_id)
     else:
-        ledger.set_withheld(campaign_with(campaign_id), payment_id, "withhold" in request.POST)
-    return go_back(request, reverse("campaign-pay", args=[campaign_id]))
+        ledger.set_withheld(campaign, payment_id, "withhold" in request.POST)
+    return go_back(request, reverse("campaign-pay", args=[campaign.pk]))
 
 
-@admin_page(MAY_PAY)
-def reconcile_export(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
+@campaign_page(MAY_PAY)
+def reconcile_export(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     if file := request.FILES.get("export"):
         with refusals_as_messages(request):
             check_size(str(file.name), file.size or 0)
             result = reconcile(campaign, Source(str(file.name), file.read()))
             return _render(request, campaign, result=result)
-    return redirect("campaign-pay", campaign_id)
+    return redirect("campaign-pay", campaign.pk)
 
 
 def _amount(request: HttpRequest) -> Decimal:
@@ -125,9 +107,8 @@ def _amount(request: HttpRequest) -> Decimal:
 
 
 def _render(request: HttpRequest, campaign: Campaign, **context: object) -> HttpResponse:
-    payments = ledger.payments_of(campaign).exclude(ledger.OF_A_TEST, state=PaymentState.CANCELLED)
+    payments = ledger.shown_payments(campaign).select_related("visit__contributor")
     withheld_first = Case(When(state=PaymentState.WITHHELD, then=0), default=1)
-    listed = payments.select_related("visit__contributor").order_by(withheld_first, "-id")
     return render_tab(
         request,
         campaign,
@@ -140,8 +121,8 @@ def _render(request: HttpRequest, campaign: Campaign, **context: object) -> Http
         rewards_due=ledger.payable(campaign, bonus=False).count(),
         bonuses_due=ledger.payable(campaign, bonus=True).count(),
         files=ledger.pay_files(campaign),
-        page=Paginator(listed, PAGE_SIZE).get_page(request.GET.get("page")),
-        on_prolific=is_on_prolific(campaign),
+        page=tabs.page_of(request, payments.order_by(withheld_first, "-id")),
+        on_prolific=tabs.is_on_prolific(campaign),
         **_fairness(campaign),
         **context,
     )

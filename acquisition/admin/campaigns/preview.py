@@ -5,15 +5,14 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 
-from acquisition.admin.campaigns.tabs import MAY_VIEW, campaign_with
+from acquisition.admin.campaigns.tabs import MAY_VIEW, campaign_page
 from acquisition.campaigns.tasks import task_named
 from acquisition.contributors.phrases import WORDS
-from acquisition.contributors.platforms import PLAIN
-from acquisition.crowd.pages import entered_in, hand_off, notice, page, task_page
+from acquisition.crowd.pages import consent_page, entered_in, hand_off, notice, task_page
 from acquisition.models import Assignment, Campaign, Item, Visit
 from acquisition.services.campaigns.wordings import present_wording
 from acquisition.services.visits.answers import mistake_in
-from loomcore.admin.pages import admin_page, refusals_as_messages
+from loomcore.admin.pages import refusals_as_messages
 from loomcore.messages.refusal import Refusal
 
 PAGES = {
@@ -35,17 +34,17 @@ PAGES = {
     "busy": "Too many requests",
     "fault": "Server fault",
 }
+NOTHING_TO_ASK = "There is nothing to ask about yet."
 
 Links = list[tuple[str, str, bool]]
 
 
-@admin_page(MAY_VIEW)
+@campaign_page(MAY_VIEW)
 @csrf_exempt
-def preview(request: HttpRequest, campaign_id: int, name: str) -> HttpResponse:
+def preview(request: HttpRequest, campaign: Campaign, name: str) -> HttpResponse:
     if name not in PAGES:
         raise Http404
-    campaign = campaign_with(campaign_id)
-    wording, back = present_wording(campaign), reverse("campaign-dashboard", args=[campaign_id])
+    wording, back = present_wording(campaign), reverse("campaign-dashboard", args=[campaign.pk])
     links = [(title, f"../{key}/", key == name) for key, title in PAGES.items()]
     links.append(("Leave the preview", back, False))
     if name == "task":
@@ -55,14 +54,7 @@ def preview(request: HttpRequest, campaign_id: int, name: str) -> HttpResponse:
     if request.method == "POST":
         return redirect("../task/")
     if name == "consent":
-        return page(
-            "crowd/consent.html",
-            wording,
-            title=wording.say("study"),
-            is_paid=campaign.platform != PLAIN,
-            decline_url="../declined/",
-            preview=links,
-        )
+        return consent_page(wording, campaign.platform, decline_url="../declined/", preview=links)
     return notice(wording, name, 200, preview=links, **_particulars(campaign, name))
 
 
@@ -84,21 +76,20 @@ def _task(request: HttpRequest, campaign: Campaign, links: Links) -> HttpRespons
     if request.method == "POST" and not (mistake := mistake_in(task, assignment, entered)):
         return redirect("../finished/")
     if not (shown := task_page(task, assignment, entered, preview=links, mistake=mistake)):
-        raise Refusal("There is nothing to ask about yet.")
+        raise Refusal(NOTHING_TO_ASK)
     return shown
 
 
 def _sample(campaign: Campaign) -> Assignment:
     wording, task = present_wording(campaign), task_named(campaign.task)
+    visit = Visit(wording=wording, task_count=campaign.tasks_each + campaign.known_answers)
     for scenario in campaign.scenarios.all():
         for proposal in task.propose(scenario, 1):
             return Assignment(
-                visit=Visit(
-                    wording=wording, task_count=campaign.tasks_each + campaign.known_answers
-                ),
+                visit=visit,
                 number=1,
                 item=Item(campaign=campaign, scenario=scenario, **proposal._asdict()),
                 question=wording.say("question", scenario=scenario.name),
                 attention_word=WORDS[1] if campaign.attention_checks else "",
             )
-    raise Refusal("There is nothing to ask about yet.")
+    raise Refusal(NOTHING_TO_ASK)

@@ -1,38 +1,33 @@
 """The Prolific tab: the study, its submissions, and the confirmation of whatever spends."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
-from acquisition.admin.campaigns.tabs import MAY_PAY, campaign_with, render_tab
+from acquisition.admin.campaigns import tabs
+from acquisition.admin.campaigns.tabs import MAY_PAY, campaign_page, render_tab
 from acquisition.models import Campaign, ProlificStudy, SpendingKind, SpendingState
 from acquisition.prolific.rules import REJECTION_CATEGORIES, SHORTEST_REJECTION
 from acquisition.services.studies import bonuses, drafts, recruitment, reviews, terms
 from acquisition.services.studies.access import find_study, has_token, study_of
 from acquisition.services.studies.checks import check
-from acquisition.services.studies.overview import overview_of
+from acquisition.services.studies.overview import StudyOverview
 from acquisition.services.studies.spendings import Quote, spend
-from loomcore.admin.pages import admin_page, refusals_as_messages, user_of, whole_number
+from loomcore.admin.pages import refusals_as_messages, user_of, whole_number
 from loomcore.messages.refusal import Refusal
 
-PAGE_SIZE = 50
 
-
-@admin_page(MAY_PAY)
-def study_tab(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
-    study = find_study(campaign)
-    if request.GET.get("seen") == _stamp(study):
+@campaign_page(MAY_PAY)
+def study_tab(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    if request.GET.get("seen") == _stamp(find_study(campaign)):
         return HttpResponse(status=204)
     return _render(request, campaign)
 
 
-@admin_page(MAY_PAY)
-def notices(request: HttpRequest, campaign_id: int) -> HttpResponse:
+@campaign_page(MAY_PAY)
+def notices(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     """Render the warnings about the study that the campaign's other tabs show."""
-    if not (study := find_study(campaign_with(campaign_id))):
+    if not (study := find_study(campaign)):
         return HttpResponse()
     context = {
         "campaign": study.campaign,
@@ -43,22 +38,18 @@ def notices(request: HttpRequest, campaign_id: int) -> HttpResponse:
     return render(request, "campaigns/prolific/notices.html", context)
 
 
-@admin_page(MAY_PAY)
-@require_POST
-def act(request: HttpRequest, campaign_id: int, action: str) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
+@campaign_page(MAY_PAY, post_only=True)
+def act(request: HttpRequest, campaign: Campaign, action: str) -> HttpResponse:
     with refusals_as_messages(request):
         messages.success(request, _carry_out(action, campaign, request.POST))
-        return redirect("campaign-prolific", campaign_id)
+        return redirect("campaign-prolific", campaign.pk)
     # Shown at once, so that the form keeps what was typed.
-    return _render(request, campaign_with(campaign_id))
+    return _render(request, tabs.campaign_with(campaign.pk))
 
 
-@admin_page(MAY_PAY)
-@require_POST
-def confirm(request: HttpRequest, campaign_id: int, kind: str) -> HttpResponse:
+@campaign_page(MAY_PAY, post_only=True)
+def confirm(request: HttpRequest, campaign: Campaign, kind: str) -> HttpResponse:
     """Show what an action will cost. Spend it if the form carries the seal of that very quote."""
-    campaign = campaign_with(campaign_id)
     with refusals_as_messages(request):
         quote, seal = _quote(kind, campaign, request.POST), request.POST.get("seal")
         if seal != quote.seal:
@@ -66,25 +57,24 @@ def confirm(request: HttpRequest, campaign_id: int, kind: str) -> HttpResponse:
             context = {"quote": quote, "asked": asked, "has_changed": bool(seal)}
             return render_tab(request, campaign, "prolific", part="confirm", **context)
         messages.success(request, spend(quote, seal, user_of(request).username))
-    return redirect("campaign-prolific", campaign_id)
+    return redirect("campaign-prolific", campaign.pk)
 
 
-@admin_page(MAY_PAY)
-@require_POST
-def settle(request: HttpRequest, campaign_id: int, attempt: int) -> HttpResponse:
-    campaign, owner = campaign_with(campaign_id), user_of(request).username
+@campaign_page(MAY_PAY, post_only=True)
+def settle(request: HttpRequest, campaign: Campaign, attempt: int) -> HttpResponse:
+    owner = user_of(request).username
     with refusals_as_messages(request):
         if (shown := request.POST.get("shown")) not in ("paid", "unpaid"):
             raise Refusal("Say whether Prolific shows the bonuses as paid.")
         outcome = bonuses.settle_by_hand(campaign, attempt, paid=shown == "paid", by=owner)
         messages.success(request, outcome)
-    return redirect("campaign-prolific", campaign_id)
+    return redirect("campaign-prolific", campaign.pk)
 
 
-@admin_page(MAY_PAY)
-def decline(request: HttpRequest, campaign_id: int, key: str) -> HttpResponse:
+@campaign_page(MAY_PAY)
+def decline(request: HttpRequest, campaign: Campaign, key: str) -> HttpResponse:
     """Show the form that rejects a submission or asks for its return, and carry it out."""
-    campaign, form = campaign_with(campaign_id), request.POST
+    form = request.POST
     study = get_object_or_404(ProlificStudy, campaign=campaign)
     submission = get_object_or_404(study.submissions, key=key)
     if request.method == "POST":
@@ -95,7 +85,7 @@ def decline(request: HttpRequest, campaign_id: int, key: str) -> HttpResponse:
                 category, message = form.get("category", ""), form.get("message", "")
                 outcome = reviews.reject(campaign, key, category, message)
             messages.success(request, outcome)
-            return redirect("campaign-prolific", campaign_id)
+            return redirect("campaign-prolific", campaign.pk)
     return render_tab(
         request,
         campaign,
@@ -108,24 +98,20 @@ def decline(request: HttpRequest, campaign_id: int, key: str) -> HttpResponse:
 
 
 def _render(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    if not (study := find_study(campaign)):
-        title = drafts.default_title(campaign)
-        return render_tab(
-            request, campaign, "prolific", part="start", has_token=has_token(), default_title=title
-        )
-    overview = overview_of(study)
-    return render_tab(
-        request,
-        campaign,
-        "prolific",
-        part="study",
-        has_token=has_token(),
-        study=study,
-        overview=overview,
-        page=Paginator(overview.waiting, PAGE_SIZE).get_page(request.GET.get("page")),
-        stamp=_stamp(study),
-        adjustment=bonuses.ADJUSTMENT,
-    )
+    context: dict[str, object]
+    if study := find_study(campaign):
+        overview = StudyOverview(study)
+        context = {
+            "part": "study",
+            "study": study,
+            "overview": overview,
+            "page": tabs.page_of(request, overview.waiting),
+            "stamp": _stamp(study),
+            "adjustment": bonuses.ADJUSTMENT,
+        }
+    else:
+        context = {"part": "start", "default_title": drafts.default_title(campaign)}
+    return render_tab(request, campaign, "prolific", has_token=has_token(), **context)
 
 
 def _stamp(study: ProlificStudy | None) -> str:

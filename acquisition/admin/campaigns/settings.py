@@ -7,17 +7,12 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from acquisition.admin.campaigns.tabs import MAY_CHANGE, campaign_with, render_tab
+from acquisition.admin.campaigns.tabs import MAY_CHANGE, campaign_page, campaign_with, render_tab
 from acquisition.campaigns.tasks import TASKS
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Campaign, CampaignState, Scenario
+from acquisition.services.campaigns import setup
 from acquisition.services.campaigns.costs import DERIVED
-from acquisition.services.campaigns.setup import (
-    BadSettings,
-    blank_campaign,
-    reword,
-    save_campaign,
-)
 from acquisition.services.campaigns.wordings import LONG_TEXTS, original_phrases, untranslated
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
 from loomcore.messages.refusal import Refusal
@@ -101,8 +96,8 @@ class CampaignForm(forms.Form):
         settings = dict(self.cleaned_data)
         scenarios = filter(str.strip, settings.pop("scenarios").splitlines())
         try:
-            save_campaign(self.campaign, scenarios, **settings)
-        except BadSettings as bad:
+            setup.save_campaign(self.campaign, scenarios, **settings)
+        except setup.BadSettings as bad:
             for name, problems in bad.problems.items():
                 self.add_error(name if name in self.fields else None, " ".join(problems))
         except Refusal as refusal:
@@ -114,7 +109,7 @@ class CampaignForm(forms.Form):
 def new(request: HttpRequest, task: str) -> HttpResponse:
     if task not in TASKS:
         raise Http404
-    campaign = blank_campaign(task)
+    campaign = setup.blank_campaign(task)
     campaign.platform = PROLIFIC
     form = CampaignForm(campaign, request.POST or None)
     if form.save():
@@ -125,19 +120,18 @@ def new(request: HttpRequest, task: str) -> HttpResponse:
     )
 
 
-@admin_page(MAY_CHANGE)
-def settings(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    form = CampaignForm(campaign_with(campaign_id), request.POST or None)
+@campaign_page(MAY_CHANGE)
+def settings(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    form = CampaignForm(campaign, request.POST or None)
     if form.save():
         messages.success(request, "Saved. Those who have started keep the wording that they saw.")
-        return redirect("campaign-dashboard", campaign_id)
-    campaign = campaign_with(campaign_id)
-    return render_tab(request, campaign, "settings", form=form, known=Scenario.objects.all())
+        return redirect("campaign-dashboard", campaign.pk)
+    stored = campaign_with(campaign.pk)  # A refused form has left its values in `campaign`.
+    return render_tab(request, stored, "settings", form=form, known=Scenario.objects.all())
 
 
-@admin_page(MAY_CHANGE)
-def translation(request: HttpRequest, campaign_id: int) -> HttpResponse:
-    campaign = campaign_with(campaign_id)
+@campaign_page(MAY_CHANGE)
+def translation(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     originals = original_phrases(campaign)
     shown = {
         key: request.POST.get(f"phrase-{key}", campaign.phrases.get(key, "")) for key in originals
@@ -145,9 +139,9 @@ def translation(request: HttpRequest, campaign_id: int) -> HttpResponse:
     language = request.POST.get("language", campaign.language)
     if request.method == "POST":
         with refusals_as_messages(request):
-            reword(campaign, shown, language=language)
+            setup.reword(campaign, shown, language=language)
             messages.success(request, "Saved.")
-            return redirect("campaign-translation", campaign_id)
+            return redirect("campaign-translation", campaign.pk)
     lacking = untranslated(campaign)
     return render_tab(
         request,

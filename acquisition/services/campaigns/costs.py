@@ -52,24 +52,18 @@ def hourly_pay(reward: Decimal, seconds: float) -> Decimal:
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    answers: int
     people: int
     rewards: Decimal
     fee: Decimal
     hourly: Decimal
     currency: str
 
-    @property
-    def total(self) -> str:
-        return money(self.rewards + self.fee, self.currency)
-
     def __str__(self) -> str:
-        rewards, fee, hourly = (
-            money(amount, self.currency) for amount in (self.rewards, self.fee, self.hourly)
-        )
+        amounts = (self.rewards + self.fee, self.rewards, self.fee, self.hourly)
+        total, rewards, fee, hourly = (money(amount, self.currency) for amount in amounts)
         people = counted(self.people, "person")
         return (
-            f"About {self.total} for {people}: {rewards} in rewards, at {hourly} an hour, "
+            f"About {total} for {people}: {rewards} in rewards, at {hourly} an hour, "
             f"and {fee} in fees, before tax."
         )
 
@@ -92,9 +86,8 @@ def people_needed(campaign: Campaign, free_places: Iterable[int]) -> int:
 
 
 def estimate(campaign: Campaign) -> Estimate:
-    items = item_count(campaign)
-    answers, people = items * campaign.quota, people_needed(campaign, [campaign.quota] * items)
+    people = people_needed(campaign, [campaign.quota] * item_count(campaign))
     rewards = people * campaign.reward
     fee = (rewards * campaign.fee_percent / 100).quantize(CENT)
     hourly = hourly_pay(campaign.reward, campaign.minutes * 60)
-    return Estimate(answers, people, rewards, fee, hourly, campaign.currency)
+    return Estimate(people, rewards, fee, hourly, campaign.currency)

@@ -1,6 +1,7 @@
 """The job that flags a campaign's answers, and picks its items anew as the scripts change."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
@@ -10,8 +11,7 @@ from typing import TYPE_CHECKING
 from django.db.models import QuerySet
 from django.utils.module_loading import import_string
 
-from acquisition.campaigns.choice_task import ChoiceTask
-from acquisition.campaigns.tasks import task_named
+from acquisition.campaigns.choice_task import choice_task_of
 from acquisition.models import Assignment, Campaign, Scenario, Sequence, SequenceOrigin, Story
 from acquisition.quality.flags import (
     FAILED_CHECK,
@@ -22,13 +22,8 @@ from acquisition.quality.flags import (
     flag_keys,
     flag_typing,
 )
+from acquisition.services.campaigns import places
 from acquisition.services.campaigns.judgements import judge
-from acquisition.services.campaigns.places import (
-    Proposals,
-    lock_campaign,
-    propose_items,
-    stock_items,
-)
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
 from loomcore.messages.progress import Progress
@@ -68,20 +63,20 @@ def check(job: Job, report: Progress) -> Store:
         answered_at__isnull=False, visit__erased=False, visit__left_out=""
     )
     usual_seconds = median(list(answers.values_list("seconds", flat=True)) or [0])
-    proposals: Proposals = {}
-    if isinstance(task_named(campaign.task), ChoiceTask):
+    proposals: places.Proposals = {}
+    if choice_task_of(campaign):
         found = _flag_choices(campaign, answers, usual_seconds)
         with suppress(Refusal):  # Then the present items stay.
-            proposals = propose_items(campaign)
+            proposals = places.propose_items(campaign)
     else:
         found = dict(_flag_writing(answers, usual_seconds, report))
 
     def store() -> str:
-        lock_campaign(campaign.pk)
+        places.lock_campaign(campaign.pk)
         for answer, flags in found.items():
             _store_flags(answers, answer, flags)
         if proposals:
-            stock_items(campaign, proposals)
+            places.stock_items(campaign, proposals)
         return f"Flagged {sum(map(bool, found.values())):,} of {counted(len(found), 'answer')}"
 
     return store
@@ -98,9 +93,9 @@ def _store_flags(answers: QuerySet[Assignment], answer: Assignment, flags: list[
 def _flag_choices(campaign: Campaign, answers: QuerySet[Assignment], usual: float) -> Found:
     """Flag each person's choices together, as one choice says little."""
     skills = judge(campaign).skills
-    by_person: dict[int, list[Assignment]] = {}
+    by_person: dict[int, list[Assignment]] = defaultdict(list)
     for answer in answers.select_related("visit", "item"):
-        by_person.setdefault(answer.visit.contributor_id, []).append(answer)
+        by_person[answer.visit.contributor_id].append(answer)
     found: Found = {}
     for person, own in by_person.items():
         known = [one.label == one.item.fixed_answer for one in own if one.item.known_answer]

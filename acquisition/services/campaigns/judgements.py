@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from acquisition.campaigns.choice_task import ChoiceTask, Judgement, Outcome, Prompt
-from acquisition.campaigns.tasks import task_named
+from acquisition.campaigns.choice_task import Judgement, Outcome, Prompt, choice_task_of
 from acquisition.models import Campaign, Item
 from acquisition.services.campaigns.wordings import present_wording
 
@@ -32,7 +31,15 @@ class JudgedItem(NamedTuple):
     prompt: Prompt | None
     outcome: Outcome
 
-    def summary_of(self, label: str) -> str:
+    @property
+    def answer(self) -> str:
+        return self._summary_of(self.judgement.label)
+
+    @property
+    def votes(self) -> list[tuple[str, int]]:
+        return [(self._summary_of(label), n) for label, n in self.judgement.votes.most_common()]
+
+    def _summary_of(self, label: str) -> str:
         return self.prompt.summary_of(label) if self.prompt else label
 
 
@@ -78,7 +85,7 @@ def _judgement(
 
 def with_outcomes(campaign: Campaign, judged: Sequence[Judgement]) -> list[JudgedItem]:
     """Each item's prompt, and whether its answer has been applied."""
-    if not isinstance(task := task_named(campaign.task), ChoiceTask):
+    if not (task := choice_task_of(campaign)):
         return []
     task.prefetch([one.item for one in judged])
     prompts = {one.item: prompt_of(campaign, one.item) for one in judged}
@@ -89,13 +96,13 @@ def with_outcomes(campaign: Campaign, judged: Sequence[Judgement]) -> list[Judge
 
 
 def prompt_of(campaign: Campaign, item: Item) -> Prompt | None:
-    task = task_named(campaign.task)
-    return task.prompt(item, present_wording(campaign)) if isinstance(task, ChoiceTask) else None
+    task = choice_task_of(campaign)
+    return task.prompt(item, present_wording(campaign)) if task else None
 
 
 def follow_quota(before: Campaign, quota: int) -> None:
     """Note which items are settled before the quota changes, so that they need no further votes."""
-    if quota == before.quota or not isinstance(task := task_named(before.task), ChoiceTask):
+    if quota == before.quota or not (task := choice_task_of(before)):
         return
     judged = judge(before).items
     settled = [one.item for one in judged if not one.doubt and one.votes.total() >= before.quota]

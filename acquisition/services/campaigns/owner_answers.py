@@ -3,8 +3,7 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from acquisition.campaigns.choice_task import ChoiceTask
-from acquisition.campaigns.tasks import task_named
+from acquisition.campaigns.choice_task import choice_task_of
 from acquisition.models import Item
 from acquisition.services.campaigns.flags import request_check
 from acquisition.services.campaigns.judgements import GONE, prompt_of
@@ -17,8 +16,8 @@ def set_owner_answer(item: Item, label: str, owner: User, seen: str | None = Non
 
     `seen` is the answer that the owner's page showed, so that no colleague's is undone unseen.
     """
-    task, prompt = task_named(item.campaign.task), prompt_of(item.campaign, item)
-    if not (prompt and isinstance(task, ChoiceTask)):
+    task, prompt = choice_task_of(item.campaign), prompt_of(item.campaign, item)
+    if not (task and prompt):
         raise Refusal(f"This item takes no answer. {GONE.reason}")
     if label and label not in (values := [option.value for option in prompt.options]):
         raise unknown("answer", label, values)

@@ -12,7 +12,7 @@ from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from acquisition.campaigns.choice_task import ChoiceTask
+from acquisition.campaigns.choice_task import choice_task_of
 from acquisition.campaigns.tasks import Proposal, task_named
 from acquisition.models import Assignment, Campaign, Item, PlaceState, Scenario
 
@@ -67,7 +67,7 @@ def has_room(campaign: Campaign) -> bool:
 
 def fills_one_by_one(campaign: Campaign) -> bool:
     """Whether items fill one by one and not evenly, as a judgement is of little use alone."""
-    return isinstance(task_named(campaign.task), ChoiceTask)
+    return bool(choice_task_of(campaign))
 
 
 def next_items(campaign: Campaign) -> list[Item]:

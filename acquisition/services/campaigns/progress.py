@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cached_property
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Count, F, Max, Q
 from django.utils import timezone
@@ -38,16 +39,24 @@ class ScenarioProgress:
     """The number of answers that are flagged and not yet reviewed."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class CampaignProgress:
     campaign: Campaign
     scenarios: list[ScenarioProgress]
-    finished: int
-    working: int
-    dropped: int
-    left_out: int
+    times: list[float] = field(default_factory=list)
+    """The seconds that each person took whose work is finished and counts."""
+    working: int = 0
+    dropped: int = 0
+    left_out: int = 0
     """The number of people who finished, but whose work is withdrawn or rejected."""
-    median_seconds: float | None
+
+    @property
+    def finished(self) -> int:
+        return len(self.times)
+
+    @cached_property
+    def median_seconds(self) -> float | None:
+        return median(self.times) if self.times else None
 
     @property
     def filled(self) -> int:
@@ -86,18 +95,25 @@ def progress(campaign: Campaign) -> CampaignProgress:
 
 def progress_of(campaigns: Sequence[Campaign]) -> list[CampaignProgress]:
     """Each campaign's progress, without tests and erased people, in a fixed number of queries."""
-    visits = PEOPLE.filter(campaign__in=campaigns)
-    times, unfinished = defaultdict(list), defaultdict(list)
-    ended = visits.exclude(state=VisitState.WORKING)
-    for pk, out, start, end in ended.values_list(
-        "campaign", "left_out", "started_at", "answered_at"
-    ):
-        times[pk].append(None if out else (end - start).total_seconds())
-    holding = visits.filter(state=VisitState.WORKING).annotate(end=Max("assignments__held_until"))
-    for pk, *signs in holding.values_list("campaign", "platform_status", "answered_at", "end"):
-        unfinished[pk].append(signs)
     scenarios = _scenarios(campaigns)
-    return [_progress(x, scenarios[x.pk], times[x.pk], unfinished[x.pk]) for x in campaigns]
+    reports = {one.pk: CampaignProgress(one, scenarios[one.pk]) for one in campaigns}
+    visits, now = PEOPLE.filter(campaign__in=campaigns), timezone.now()
+    ended = visits.exclude(state=VisitState.WORKING)
+    times = ended.values_list("campaign", "left_out", "started_at", "answered_at")
+    for pk, left_out, start, end in times:
+        if left_out:
+            reports[pk].left_out += 1
+        else:
+            reports[pk].times.append((end - start).total_seconds())
+    holding = visits.filter(state=VisitState.WORKING).annotate(held=Max("assignments__held_until"))
+    signs = holding.values_list("campaign", "platform_status", "answered_at", "held")
+    for pk, status, answered, held in signs:
+        hold = timedelta(minutes=reports[pk].campaign.hold_minutes)
+        if status not in GONE and (answered + hold > now or (held or now) > now):
+            reports[pk].working += 1
+        else:
+            reports[pk].dropped += 1
+    return list(reports.values())
 
 
 class Cell(NamedTuple):
@@ -155,29 +171,6 @@ def provenance(campaign: Campaign) -> Provenance:
         answers=answers.count(),
         median_seconds=progress(campaign).median_seconds,
         alpha=judge(campaign).alpha,
-    )
-
-
-def _progress(
-    campaign: Campaign,
-    scenarios: list[ScenarioProgress],
-    times: list[float | None],
-    unfinished: list[list[Any]],
-) -> CampaignProgress:
-    now, hold = timezone.now(), timedelta(minutes=campaign.hold_minutes)
-    working = sum(
-        status not in GONE and (answered + hold > now or (held or now) > now)
-        for status, answered, held in unfinished
-    )
-    counted = [time for time in times if time is not None]
-    return CampaignProgress(
-        campaign,
-        scenarios,
-        finished=len(counted),
-        working=working,
-        dropped=len(unfinished) - working,
-        left_out=len(times) - len(counted),
-        median_seconds=median(counted) if counted else None,
     )
 
 

@@ -15,22 +15,12 @@ from acquisition.contributors.platforms import CONNECT, PLAIN, PLATFORMS, PROLIF
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Campaign, CampaignState, ProlificStudy
 from acquisition.prolific.rules import LOOPBACK
+from acquisition.services.campaigns import places, wordings
 from acquisition.services.campaigns.costs import DERIVED, hourly_pay, item_count, money
 from acquisition.services.campaigns.judgements import follow_quota
-from acquisition.services.campaigns.places import (
-    fill_from_surplus,
-    lock_campaign,
-    propose_items,
-    stock_items,
-)
-from acquisition.services.campaigns.wordings import (
-    LONG_TEXTS,
-    checked_phrases,
-    freeze_wording,
-    translation_warning,
-)
 from acquisition.services.scenarios import ensure_scenarios
 from loomcore.messages.refusal import Refusal, unknown
+from loomcore.messages.wording import applicable
 
 
 class BadSettings(Refusal):
@@ -64,7 +54,7 @@ def save_campaign(
 ) -> Campaign:
     """Store the settings. Those who have started keep the wording, limits and reward they saw."""
     if campaign.pk:
-        lock_campaign(campaign.pk)
+        places.lock_campaign(campaign.pk)
         campaign.refresh_from_db()
     before = copy(campaign)
     for name, value in settings.items():
@@ -77,26 +67,25 @@ def save_campaign(
         campaign.scenarios.set(ensure_scenarios(scenarios))
     if not campaign.scenarios.exists():
         raise BadSettings({"scenarios": ["Name at least one scenario."]})
-    freeze_wording(campaign)
+    wordings.freeze_wording(campaign)
     if campaign.state != CampaignState.DRAFT:
-        stock_items(campaign, propose_items(campaign))
-        fill_from_surplus(campaign)
+        places.stock_items(campaign, places.propose_items(campaign))
+        places.fill_from_surplus(campaign)
     return campaign
 
 
 def reword(campaign: Campaign, texts: Mapping[str, str], **settings: Any) -> None:
     """Change any of `editable_texts`. An empty phrase goes back to the original."""
-    settings |= {key: texts[key] for key in LONG_TEXTS if key in texts}
-    phrases = {key: text for key, text in texts.items() if key not in LONG_TEXTS}
-    save_campaign(
-        campaign, phrases=checked_phrases(campaign, campaign.phrases | phrases), **settings
-    )
+    settings |= {key: texts[key] for key in wordings.LONG_TEXTS if key in texts}
+    phrases = {key: text for key, text in texts.items() if key not in wordings.LONG_TEXTS}
+    checked = wordings.checked_phrases(campaign, campaign.phrases | phrases)
+    save_campaign(campaign, phrases=checked, **settings)
 
 
 def open_campaign(campaign: Campaign) -> None:
-    proposals = propose_items(campaign)
+    proposals = places.propose_items(campaign)
     with transaction.atomic():
-        stock_items(campaign, proposals)
+        places.stock_items(campaign, proposals)
         _set_state(campaign, CampaignState.OPEN)
 
 
@@ -114,7 +103,7 @@ STATE_CHANGES = {"open": open_campaign, "pause": pause_campaign, "close": close_
 
 @transaction.atomic
 def delete_campaign(campaign: Campaign) -> None:
-    lock_campaign(campaign.pk)
+    places.lock_campaign(campaign.pk)
     if campaign.visits.exists():
         raise Refusal("People have taken part, and their consent and pay are on record. Close it.")
     if ProlificStudy.objects.filter(campaign=campaign, status__in=ProlificStudy.LIVE).exists():
@@ -139,9 +128,7 @@ def warnings_for(campaign: Campaign) -> list[str]:
             items < campaign.tasks_each
         ),
     }
-    return [warning for warning, applies in checks.items() if applies] + translation_warning(
-        campaign
-    )
+    return applicable(checks) + wordings.translation_warning(campaign)
 
 
 def _set_state(campaign: Campaign, state: CampaignState) -> None:

@@ -4,14 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from acquisition.campaigns.tasks import task_named
-from acquisition.contributors.phrases import (
-    CONSENT,
-    PHRASES,
-    PLACEHOLDER,
-    completed,
-    fill,
-    is_english,
-)
+from acquisition.contributors import phrases
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Campaign, Wording
 from acquisition.services.campaigns.costs import money
@@ -23,7 +16,7 @@ KEYS_NAMED = 4
 
 
 def original_phrases(campaign: Campaign) -> dict[str, str]:
-    return {**task_named(campaign.task).phrases, **PHRASES}
+    return {**task_named(campaign.task).phrases, **phrases.PHRASES}
 
 
 def editable_texts(campaign: Campaign) -> dict[str, str]:
@@ -34,9 +27,9 @@ def editable_texts(campaign: Campaign) -> dict[str, str]:
 
 def untranslated(campaign: Campaign) -> list[str]:
     """The keys of the texts that are still the English ones, in a campaign that isn't English."""
-    if is_english(campaign.language):
+    if phrases.is_english(campaign.language):
         return []
-    english = {**task_named(campaign.task).defaults, "consent": CONSENT}
+    english = {**task_named(campaign.task).defaults, "consent": phrases.CONSENT}
     english |= original_phrases(campaign)
     texts = editable_texts(campaign)
     return [key for key, text in texts.items() if text and text == english.get(key)]
@@ -75,7 +68,7 @@ def freeze_wording(campaign: Campaign) -> None:
         "currency": campaign.currency,
         "reward": money(campaign.reward, campaign.currency),
     }
-    texts = {key: fill(text, terms) for key, text in editable_texts(campaign).items()}
+    texts = {key: phrases.fill(text, terms) for key, text in editable_texts(campaign).items()}
     old = campaign.wording
     if not old or (old.language, old.texts, old.terms) != (campaign.language, texts, terms):
         campaign.wording = campaign.wordings.create(
@@ -93,9 +86,9 @@ def present_wording(campaign: Campaign) -> Wording:
 def stored_wording(campaign_token: str, wording_id: int) -> Wording:
     """A wording with all its phrases. It never changes, so each process reads it once."""
     wording = Wording.objects.get(pk=wording_id, campaign__token=campaign_token)
-    wording.texts = completed(wording.texts, wording.language)
+    wording.texts = phrases.completed(wording.texts, wording.language)
     return wording
 
 
 def _placeholders(text: str) -> set[str]:
-    return set(PLACEHOLDER.findall(text))
+    return set(phrases.PLACEHOLDER.findall(text))

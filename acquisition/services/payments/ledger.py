@@ -57,6 +57,10 @@ def payments_of(campaign: Campaign) -> QuerySet[Payment]:
     return Payment.objects.filter(visit__campaign=campaign)
 
 
+def shown_payments(campaign: Campaign) -> QuerySet[Payment]:
+    return payments_of(campaign).exclude(OF_A_TEST, state=PaymentState.CANCELLED)
+
+
 def payable(campaign: Campaign, *, bonus: bool) -> QuerySet[Payment]:
     due = payments_of(campaign).filter(HAS_PAYEE, state=PaymentState.DUE)
     return due.exclude(bonus="") if bonus else due.filter(bonus="")
@@ -167,8 +171,7 @@ def hand_out(payout: Payout) -> str:
 
 def totals(campaign: Campaign) -> dict[str, str]:
     """The money in each state. What can no longer be paid, for want of an id, isn't owed."""
-    payments = payments_of(campaign).filter(HAS_PAYEE | ~Q(state__in=UNDECIDED))
-    payments = payments.exclude(OF_A_TEST, state=PaymentState.CANCELLED)
+    payments = shown_payments(campaign).filter(HAS_PAYEE | ~Q(state__in=UNDECIDED))
     sums = payments.values_list("state", "currency").annotate(Sum("amount"))
     return {
         state: money_sum((total, unit) for found, unit, total in sums if found == state)

@@ -10,26 +10,14 @@ from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.rules import MOST_BONUSES
 from acquisition.services.campaigns.costs import money
 from acquisition.services.payments.ledger import payable
+from acquisition.services.studies import payments
 from acquisition.services.studies.access import connect, study_of
 from acquisition.services.studies.checks import sync
-from acquisition.services.studies.payments import (
-    PAID_ELSEWHERE,
-    awaiting_bonuses,
-    payments_in,
-    read_bonuses,
-    settle,
-    settle_from_record,
-    unexplained,
-)
+from acquisition.services.studies.payments import PAID_ELSEWHERE, payments_in
 from acquisition.services.studies.snapshots import StudySnapshot
-from acquisition.services.studies.spendings import (
-    Charge,
-    Quote,
-    name_people,
-    next_turn,
-)
+from acquisition.services.studies.spendings import Charge, Quote, name_people, next_turn
 from loomcore.messages.refusal import Refusal
-from loomcore.messages.wording import counted
+from loomcore.messages.wording import applicable, counted
 
 ADJUSTMENT = (
     "If the study underpays, Prolific wants an adjustment on the study's own page, not a bonus."
@@ -44,15 +32,15 @@ def quote_bonuses(campaign: Campaign) -> Quote:
     with connect() as client:
         snapshot = sync(study := study_of(campaign), client)
         turn = next_turn(study, SpendingKind.BONUSES)
-        if unexplained(study, snapshot.cost.bonuses):
+        if payments.unexplained(study, snapshot.cost.bonuses):
             # The last reading may have come before Prolific showed whose they are.
-            read_bonuses(study, client, snapshot.submissions, snapshot.submissions)
+            payments.read_bonuses(study, client, snapshot.submissions, snapshot.submissions)
         owed, left_out = _owed(study, snapshot)
         if not owed:
             raise Refusal(" ".join(["No bonus is due that this study can pay.", *left_out]))
         starts = range(0, len(owed), MOST_BONUSES)
         charges = [_charge(study, owed[x : x + MOST_BONUSES], snapshot, client) for x in starts]
-    repeats = _possible_repeats(study, owed, unexplained(study, snapshot.cost.bonuses))
+    repeats = _possible_repeats(study, owed, payments.unexplained(study, snapshot.cost.bonuses))
     notes = ["A bonus can't be taken back.", *repeats, *left_out, ADJUSTMENT]
     action = f"Pay bonuses to {counted(len(owed), 'person')}"
     return Quote(
@@ -68,7 +56,7 @@ def settle_by_hand(campaign: Campaign, attempt: int, *, paid: bool, by: str) -> 
         raise Refusal(f"Attempt {attempt} is no payment of bonuses in this study.")
     if not paid and not spending.is_settled:
         _look_once_more(spending)
-    if not settle(spending, done=paid, by=by):
+    if not payments.settle(spending, done=paid, by=by):
         spending.refresh_from_db()
         raise Refusal(f"{spending} is already settled: {spending.get_state_display().lower()}.")
     if paid:
@@ -80,8 +68,8 @@ def _look_once_more(spending: Spending) -> None:
     """Read each waiting person's bonuses, so that none that Prolific has paid becomes due again."""
     with connect() as client:
         snapshot = sync(study := spending.study, client)
-        read_bonuses(study, client, snapshot.submissions, awaiting_bonuses(study))
-    settle_from_record(study, snapshot.submissions, snapshot.begun_at)
+        payments.read_bonuses(study, client, snapshot.submissions, payments.awaiting_bonuses(study))
+    payments.settle_from_record(study, snapshot.submissions, snapshot.begun_at)
     spending.refresh_from_db()
     if spending.is_settled:
         return
@@ -110,7 +98,7 @@ def _owed(study: ProlificStudy, snapshot: StudySnapshot) -> tuple[Owed, list[str
         f"Left out: {strangers:,} for people who didn't come from this study.": strangers,
         f"Left out: {foreign:,} in another currency than Prolific's {study.currency}.": foreign,
     }
-    return list(owed.items()), [note for note, number in left_out.items() if number]
+    return list(owed.items()), applicable(left_out)
 
 
 def _charge(
@@ -119,18 +107,17 @@ def _charge(
     amounts = {key: sum((one.amount for one in own), Decimal(0)) for key, own in batch}
     ids = {key: snapshot.submissions[key].id for key in amounts}
     set_up = client.set_up_bonuses(study.prolific_id, {ids[key]: amounts[key] for key in ids})
-    payments = [one.pk for _, own in batch for one in own]
+    due = [one.pk for _, own in batch for one in own]
     return Charge(
-        len(batch), set_up.total_amount, list(ids), lambda to: to.pay_bonuses(set_up), payments
+        len(batch), set_up.total_amount, list(ids), lambda to: to.pay_bonuses(set_up), due
     )
 
 
 def _lines(owed: Owed) -> list[tuple[str, Decimal]]:
     alike = defaultdict(list)
     for payment in (payment for _, own in owed for payment in own):
-        alike[payment.bonus, payment.amount, payment.currency].append(
-            payment.visit.contributor.payee
-        )
+        payee = payment.visit.contributor.payee
+        alike[payment.bonus, payment.amount, payment.currency].append(payee)
     lines = []
     for (name, amount, currency), ids in sorted(alike.items()):
         label = f'"{name}", {money(amount, currency)} each for {name_people(ids)}'
@@ -151,8 +138,5 @@ def _possible_repeats(study: ProlificStudy, owed: Owed, unknown: Decimal) -> lis
         f"to {name_people(people)} that weren't sent from this ledger": people,
         f"of {money(unknown, study.currency)} that the ledger lacks": unknown,
     }
-    return [
-        f"Prolific has paid bonuses {which}. Make sure that these aren't the same."
-        for which, applies in found.items()
-        if applies
-    ]
+    warning = "Prolific has paid bonuses {}. Make sure that these aren't the same."
+    return [warning.format(which) for which in applicable(found)]

@@ -10,24 +10,13 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from acquisition.models import (
-    Campaign,
-    Payment,
-    PaymentState,
-    ProlificStudy,
-    Spending,
-)
+from acquisition.models import Campaign, Payment, PaymentState, ProlificStudy
 from acquisition.models.studies import POLL
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.statuses import AT_WORK, ENDED
 from acquisition.prolific.transport import ProlificFailure
 from acquisition.services.campaigns.places import has_room
-from acquisition.services.studies.access import (
-    TOKEN_VARIABLE,
-    connect,
-    find_study,
-    has_token,
-)
+from acquisition.services.studies.access import TOKEN_VARIABLE, connect, find_study, has_token
 from acquisition.services.studies.payments import follow_bonuses, settle_from_record
 from acquisition.services.studies.snapshots import StudySnapshot, read_snapshot, store_snapshot
 from loomcore.jobs.kinds import Store
@@ -97,7 +86,7 @@ def schedule_poll(study: ProlificStudy) -> None:
 
 def lacks_poll(study: ProlificStudy) -> bool:
     """Whether a check is needed and none is coming, as after its job was cancelled."""
-    coming = Job.objects.filter(kind=POLL, subject=str(study.pk), state__in=Job.ACTIVE)
+    coming = _jobs(str(study.pk)).filter(state__in=Job.ACTIVE)
     return _interval(study) is not None and not coming.exists()
 
 
@@ -145,7 +134,7 @@ def _interval(study: ProlificStudy) -> timedelta | None:
         return WHILE_BUSY
     undecided = study.submissions.exclude(status__in=ENDED)
     about_to_change = undecided.filter(Q(status__in=AT_WORK) | Q(return_requested=True))
-    if about_to_change.exists() or study.spendings.filter(state__in=Spending.UNSETTLED).exists():
+    if about_to_change.exists() or study.unsettled.exists():
         return WHILE_BUSY
     # A draft may be published on Prolific's own pages.
     if study.is_draft or study.is_live or undecided.exists():

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.corpus.cleaning import one_line
-from acquisition.models import Campaign, ProlificStudy, Spending
+from acquisition.models import Campaign, ProlificStudy
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.records import StudyRecord
 from acquisition.prolific.rules import ID_PATTERN
@@ -102,7 +102,7 @@ def unfollow(campaign: Campaign) -> None:
     """Detach the study, so that the campaign can get another. Prolific and the ledger stay."""
     lock_campaign(campaign.pk)
     study = study_of(campaign)
-    if spending := study.spendings.filter(state__in=Spending.UNSETTLED).first():
+    if spending := study.unsettled.first():
         raise Refusal(f"{spending} isn't settled yet, and only this study can show its result.")
     study.delete()
 

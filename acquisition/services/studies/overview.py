@@ -1,17 +1,10 @@
 """The figures and warnings of a study, from what is stored. Nothing here calls Prolific."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from acquisition.models import (
-    CampaignState,
-    Payment,
-    PaymentState,
-    ProlificStudy,
-    Spending,
-)
+from acquisition.models import CampaignState, Payment, PaymentState, ProlificStudy
 from acquisition.models.studies import POLL
 from acquisition.prolific import statuses
 from acquisition.prolific.rules import StudyStatus
@@ -20,23 +13,23 @@ from acquisition.services.payments.ledger import HAS_PAYEE, payable
 from acquisition.services.studies import terms
 from acquisition.services.studies.checks import lacks_poll
 from acquisition.services.studies.payments import PAID_ELSEWHERE, payments_in
-from acquisition.services.studies.reviews import SubmissionUnderReview, under_review
+from acquisition.services.studies.reviews import under_review
 from acquisition.services.studies.spendings import name_people
 from loomcore.jobs.workers import any_worker_alive
-from loomcore.messages.wording import counted
+from loomcore.messages.wording import applicable, counted
 
 
-@dataclass(frozen=True, slots=True)
 class StudyOverview:
-    study: ProlificStudy
-    counts: Counter[str]
-    """The number of submissions with each status."""
-    waiting: list[SubmissionUnderReview]
-    bonuses_due: int
-    places_missing: int
-    disagreements: list[str]
-    cautions: list[str]
-    spendings: list[Spending]
+    def __init__(self, study: ProlificStudy) -> None:
+        self.study = study
+        self.counts = Counter(study.submissions.values_list("status", flat=True))
+        self.waiting = under_review(study)
+        self.bonuses_due = payable(study.campaign, bonus=True).count()
+        self.places_missing = terms.places_missing(study)
+        self.disagreements = terms.disagreements(study)
+        self.cautions = _cautions(study)
+        self.spendings = list(study.spendings.all())
+        self._currency = study.currency or study.campaign.currency
 
     @property
     def submitted(self) -> int:
@@ -58,23 +51,6 @@ class StudyOverview:
     @property
     def cost(self) -> str:
         return money(self.study.cost, self._currency) if self.study.checked_at else "-"
-
-    @property
-    def _currency(self) -> str:
-        return self.study.currency or self.study.campaign.currency
-
-
-def overview_of(study: ProlificStudy) -> StudyOverview:
-    return StudyOverview(
-        study,
-        Counter(study.submissions.values_list("status", flat=True)),
-        under_review(study),
-        payable(study.campaign, bonus=True).count(),
-        terms.places_missing(study),
-        terms.disagreements(study),
-        _cautions(study),
-        list(study.spendings.all()),
-    )
 
 
 def _cautions(study: ProlificStudy) -> list[str]:
@@ -109,7 +85,7 @@ def _cautions(study: ProlificStudy) -> list[str]:
         f"Prolific has paid bonuses to {name_people(withheld)} that weren't sent from this ledger, "
         "so theirs here are withheld. If those are others, make them due under Pay.": withheld,
     }
-    return [caution for caution, applies in found.items() if applies]
+    return applicable(found)
 
 
 def _payees(payments: QuerySet[Payment]) -> list[str]:

@@ -25,7 +25,6 @@ from acquisition.models.contributors import new_pseudonym
 from acquisition.prolific import statuses
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.records import SubmissionRecord
-from acquisition.prolific.statuses import ENDED
 from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.campaigns.wordings import present_wording
 from acquisition.services.payments.earnings import REST_OF_REWARD
@@ -119,7 +118,7 @@ def settle_from_record(study: ProlificStudy, listed: Listed, read_at: datetime) 
 
     A bonus that doesn't show is left to an owner, as only a bonus could be paid twice.
     """
-    for spending in study.spendings.filter(state__in=Spending.UNSETTLED):
+    for spending in study.unsettled:
         if _shows(spending, study, listed):
             settle(spending, done=True)
         elif spending.kind != SpendingKind.BONUSES and read_at > spending.shows_by:
@@ -167,10 +166,8 @@ def _record_bonuses(study: ProlificStudy, shown: dict[SubmissionRecord, Decimal]
 def _covered(bonuses: list[Payment], shown: Decimal) -> tuple[list[int], Decimal]:
     """Which of a person's sent or filed bonuses the sum on Prolific covers, and what is left."""
     rest = shown - sum(one.amount for one in bonuses if one.state == PaymentState.PAID)
-    gone, covered = (
-        [one for one in bonuses if one.state in (PaymentState.SENT, PaymentState.FILED)],
-        [],
-    )
+    gone = [one for one in bonuses if one.state in (PaymentState.SENT, PaymentState.FILED)]
+    covered = []
     for payment in sorted(gone, key=lambda one: (one.state != PaymentState.SENT, one.pk)):
         if payment.amount <= rest:
             rest -= payment.amount
@@ -187,9 +184,8 @@ def _enter_paid_elsewhere(visit: Visit, amount: Decimal, currency: str) -> None:
     entry, _ = visit.payments.get_or_create(bonus=PAID_ELSEWHERE, defaults=empty)
     entry.amount += amount
     entry.save(update_fields=["amount"])
-    visit.payments.exclude(bonus="").filter(state=PaymentState.DUE).update(
-        state=PaymentState.WITHHELD
-    )
+    due = visit.payments.exclude(bonus="").filter(state=PaymentState.DUE)
+    due.update(state=PaymentState.WITHHELD)
 
 
 def _person(campaign: Campaign, record: SubmissionRecord) -> str:
@@ -204,6 +200,6 @@ def _shows(spending: Spending, study: ProlificStudy, listed: Listed) -> bool:
             return bool(study.places >= spending.goal)
         case SpendingKind.APPROVAL:
             own = (listed[key] for key in spending.goal if key in listed)
-            return all(statuses.read_status(one.status) in ENDED for one in own)
+            return all(statuses.read_status(one.status) in statuses.ENDED for one in own)
         case _:
             return not spending.payments.filter(state=PaymentState.SENT).exists()

@@ -11,17 +11,12 @@ from acquisition.models import (
     PaymentState,
     ProlificStudy,
     ProlificSubmission,
-    Spending,
     SpendingKind,
     VisitState,
 )
+from acquisition.prolific import rules
 from acquisition.prolific.client import ProlificClient
-from acquisition.prolific.rules import (
-    MOST_APPROVALS,
-    REJECTION_CATEGORIES,
-    SHORTEST_REJECTION,
-    CodeType,
-)
+from acquisition.prolific.rules import MOST_APPROVALS, CodeType
 from acquisition.prolific.statuses import AWAITING
 from acquisition.prolific.transport import NotDone, ResultUnknown
 from acquisition.services.campaigns.costs import money
@@ -54,7 +49,7 @@ def under_review(study: ProlificStudy) -> list[SubmissionUnderReview]:
     rows = study.submissions.filter(status=AWAITING).select_related("visit__contributor")
     unpaid = payments_of(study.campaign).filter(bonus="").exclude(state=PaymentState.PAID)
     rewards = {reward.visit_id: reward for reward in unpaid}
-    approvals = study.spendings.filter(kind=SpendingKind.APPROVAL, state__in=Spending.UNSETTLED)
+    approvals = study.unsettled.filter(kind=SpendingKind.APPROVAL)
     sent = {key for spending in approvals for key in spending.goal}
     found = []
     for row in rows.order_by("completed_at", "id"):
@@ -112,12 +107,12 @@ def ask_to_return(campaign: Campaign, name: str, reason: str) -> str:
 
 
 def check_rejection(category: str, message: str) -> None:
-    if category not in REJECTION_CATEGORIES:
-        raise unknown("category", category, REJECTION_CATEGORIES)
-    if (length := len(one_line(message))) < SHORTEST_REJECTION:
+    if category not in rules.REJECTION_CATEGORIES:
+        raise unknown("category", category, rules.REJECTION_CATEGORIES)
+    if (length := len(one_line(message))) < rules.SHORTEST_REJECTION:
         raise Refusal(
             f"The message has {counted(length, 'character')}. Prolific wants at least "
-            f"{SHORTEST_REJECTION}, so that the person learns why."
+            f"{rules.SHORTEST_REJECTION}, so that the person learns why."
         )
 
 
@@ -137,11 +132,8 @@ def _doubt(campaign: Campaign, row: ProlificSubmission, reward: Payment | None) 
     if not row.visit:
         return "Did not consent" if row.code_type == CodeType.NO_CONSENT else "Never started here"
     if not reward:
-        return (
-            "Has no unpaid reward here"
-            if row.visit.state != VisitState.WORKING
-            else "Did not finish here"
-        )
+        is_finished = row.visit.state != VisitState.WORKING
+        return "Has no unpaid reward here" if is_finished else "Did not finish here"
     if row.visit.session_id and submission_key(campaign, row.visit.session_id) != row.key:
         return "Finished here under another submission"
     if reward.state == PaymentState.WITHHELD and row.visit.state == VisitState.FAILED:

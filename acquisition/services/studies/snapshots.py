@@ -13,7 +13,6 @@ from acquisition.prolific import statuses
 from acquisition.prolific.client import ProlificClient
 from acquisition.prolific.records import StudyCost, StudyRecord, SubmissionRecord
 from acquisition.prolific.rules import StudyStatus
-from acquisition.prolific.statuses import AT_WORK
 from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.campaigns.setup import close_campaign
 from acquisition.services.payments.earnings import record_adjustment
@@ -70,7 +69,7 @@ def store_snapshot(study: ProlificStudy, snapshot: StudySnapshot) -> None:
         study.campaign, listed, complete_at=snapshot.begun_at, study_id=study.prolific_id
     )
     record_rewards(study)
-    at_work = study.submissions.filter(status__in=AT_WORK)
+    at_work = study.submissions.filter(status__in=statuses.AT_WORK)
     if study.closes_campaign and not study.is_live and not at_work.exists():
         close_campaign(study.campaign)
         study.closes_campaign = False

@@ -110,9 +110,7 @@ def spend(quote: Quote, seal: str, by: str) -> str:
             done, people = (sum(one.people for one in some) for some in (sent, quote.charges))
             raise Refusal(f"It was sent for the first {done:,} of {people:,}. {refusal}") from None
         catch_up(quote.study, client)
-    pending = quote.study.spendings.filter(
-        pk__in=[x.pk for x in sent], state__in=Spending.UNSETTLED
-    )
+    pending = quote.study.unsettled.filter(pk__in=[one.pk for one in sent])
     outcome = "Prolific has accepted it, and needs a few minutes" if pending.exists() else "done"
     return f"{quote.action}, for {quote.total}: {outcome}."
 

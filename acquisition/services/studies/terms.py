@@ -14,6 +14,7 @@ from acquisition.prolific.rules import LOOPBACK, CodeType
 from acquisition.services.campaigns.costs import money, people_needed
 from acquisition.services.campaigns.places import OPEN_ITEMS, propose_items
 from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import applicable
 
 MOST_PLACES = 100_000
 CODE_FIELDS = {
@@ -106,7 +107,7 @@ def barriers(study: ProlificStudy) -> list[str]:
             campaign.signed_link and not study.signed_link
         ),
     }
-    return [barrier for barrier, applies in found.items() if applies]
+    return applicable(found)
 
 
 def disagreements(study: ProlificStudy) -> list[str]:
@@ -122,4 +123,4 @@ def disagreements(study: ProlificStudy) -> list[str]:
         ),
         f"Prolific doesn't know the code {lacking}.": bool(lacking),
     }
-    return barriers(study) + [one for one, applies in found.items() if applies]
+    return barriers(study) + applicable(found)

@@ -20,12 +20,7 @@ from acquisition.models import (
     VisitState,
 )
 from acquisition.services.campaigns.flags import request_check
-from acquisition.services.campaigns.places import (
-    claim_place,
-    hold_end,
-    lock_campaign,
-    release,
-)
+from acquisition.services.campaigns.places import claim_place, hold_end, lock_campaign, release
 from acquisition.services.visits.exclusions import follow_visits
 from acquisition.signals import answer_stored
 
@@ -46,8 +41,8 @@ def mistake_in(task: Task, assignment: Assignment, entered: Entered) -> str:
 def can_change(assignment: Assignment) -> bool:
     """Whether the task takes an answer. Choices can change until the visit ends, but no writing."""
     is_choice = task_named(assignment.campaign.task).can_change
-    is_working = assignment.visit.state == VisitState.WORKING and not assignment.visit.erased
-    return is_working and (not assignment.answered_at or (is_choice and assignment.included))
+    is_open = not assignment.answered_at or (is_choice and assignment.included)
+    return assignment.visit.is_working and is_open
 
 
 @transaction.atomic

@@ -54,7 +54,7 @@ def keep_work(campaign: Campaign, visit_ids: list[int], is_kept: bool) -> None:
     visits = campaign.visits.filter(pk__in=visit_ids)
     others = visits.exclude(platform_status__in=statuses.UNPAID).select_related("contributor")
     if is_kept and (other := others.first()):
-        name = other.contributor.payee or other.contributor.pseudonym
+        name = other.contributor.shown_name
         raise Refusal(f"The submission of {name} is not returned, rejected or screened out.")
     visits.update(work_kept=is_kept)
     follow_visits(campaign, visit_ids)

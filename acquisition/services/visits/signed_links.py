@@ -14,11 +14,8 @@ CLOCK_SKEW_SECONDS = 30
 KEY_LIFE_SECONDS = 3600
 
 
-class KeysUnreachable(ConnectionError):
-    """Prolific's public keys can't be fetched, so no link can be checked."""
-
-
 def check_token(token: str, arrival: Arrival) -> None:
+    """Raise `BadLink`, or `ConnectionError` if Prolific's public keys can't be fetched."""
     try:
         claims = jwt.decode(
             token,
@@ -29,7 +26,7 @@ def check_token(token: str, arrival: Arrival) -> None:
             options={"require": ["exp", "aud", "prolific"], "verify_aud": False},
         )
     except jwt.PyJWKClientConnectionError as error:
-        raise KeysUnreachable(str(error)) from error
+        raise ConnectionError(str(error)) from error
     except jwt.PyJWTError as error:
         raise BadLink from error
     vouched = [claims["prolific"].get(name) for name in PLATFORMS[PROLIFIC].parameters]

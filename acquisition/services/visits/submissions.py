@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from django.db import transaction
@@ -10,14 +10,8 @@ from django.db import transaction
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Campaign, PaymentState, Visit, VisitState
-from acquisition.prolific.statuses import (
-    APPROVED,
-    AWAITING,
-    NO_SUBMISSION,
-    STAGES,
-    SUBMITTED,
-    read_status,
-)
+from acquisition.prolific import statuses
+from acquisition.prolific.statuses import APPROVED, AWAITING, NO_SUBMISSION, STAGES, SUBMITTED
 from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.payments.ledger import payments_of
 from acquisition.services.visits.arrivals import PROLIFIC_ID, person_digest
@@ -82,7 +76,7 @@ def apply_submissions(
     `complete_at` says that these are all submissions of `study_id`, fetched from that moment on.
     Without it, the list may be old or cut short, so it never takes a status back a stage.
     """
-    submissions = list(submissions)
+    submissions = [replace(one, status=statuses.read_status(one.status)) for one in submissions]
     lock_campaign(campaign.pk)
     on_prolific = campaign.visits.filter(contributor__platform=PROLIFIC).order_by("id")
     visits = {visit.person: visit for visit in on_prolific.select_related("contributor")}
@@ -93,7 +87,7 @@ def apply_submissions(
     }
     chosen = {person: _chosen(own, visits.get(person)) for person, own in listed.items()}
     news = {
-        visits[person]: read_status(one.status)
+        visits[person]: one.status
         for person, one in chosen.items()
         if person in visits and _is_news(visits[person], one, listed[person], bool(complete_at))
     }
@@ -137,7 +131,7 @@ def _worked_elsewhere(visit: Visit, own: list[Submission], study_id: str) -> boo
 
     Whoever takes a campaign's second study too is turned away, and returns that submission.
     """
-    if any(read_status(one.status) == APPROVED for one in own):
+    if any(one.status == APPROVED for one in own):
         return False
     if study_id and visit.study_id:
         return visit.study_id != study_id
@@ -149,7 +143,7 @@ def _chosen(own: list[Submission], visit: Visit | None) -> Submission:
     """The one of a person's submissions that counts: a submitted one, the visit's, or the last."""
 
     def weight(submission: Submission) -> tuple[bool, bool, bool, float]:
-        status, start = read_status(submission.status), submission.started_at
+        status, start = submission.status, submission.started_at
         is_own = visit is not None and visit.session_id == submission.submission_id
         return status == APPROVED, status in SUBMITTED, is_own, start.timestamp() if start else 0
 
@@ -157,13 +151,13 @@ def _chosen(own: list[Submission], visit: Visit | None) -> Submission:
 
 
 def _is_news(visit: Visit, chosen: Submission, own: list[Submission], is_current: bool) -> bool:
-    known, status = visit.platform_status, read_status(chosen.status)
+    known, status = visit.platform_status, chosen.status
     if status == known:
         return False
     if STAGES.get(status, 0) >= STAGES.get(known, 0):
         return True
     # Prolific passes through words such as PROCESSING, which must not undo a return.
-    knows_as_much = is_current or known in (read_status(one.status) for one in own)
+    knows_as_much = is_current or known in (one.status for one in own)
     return status in STAGES and knows_as_much
 
 
@@ -197,7 +191,7 @@ def _store(campaign: Campaign, news: dict[Visit, str]) -> dict[str, list[str]]:
 
 
 def _difference(submission: Submission, visit: Visit | None, reward: str) -> str:
-    status, session = read_status(submission.status), submission.submission_id
+    status, session = submission.status, submission.submission_id
     if visit and status != visit.platform_status:
         return OUTDATED.format(status=visit.platform_status.lower()) if status in STAGES else ""
     if not visit or visit.state == VisitState.WORKING:
