@@ -21,6 +21,7 @@ from benchmarks.markdown import Cell, section
 from loomcore.language.encoder import Encoder, RememberingEncoder, load_encoder
 from prediction.cleanup.classifiers import Classifiers
 from prediction.cleanup.judging import judge_steps, mean_relevance, order_evidence
+from prediction.cleanup.stages import Cleaner
 from prediction.generator.comparison import CrowdEvents
 
 FLAGS = {"other scenario": ("off topic", mean_relevance), "shuffled": ("odd order", order_evidence)}
@@ -52,7 +53,7 @@ def flag_rows(
             answers = [x for x in plant(sample, foreign, 1, name + str(seed)) if x.kind != "copied"]
             writings = {key: Writing(str(key), one.steps) for key, one in enumerate(answers)}
             for key, flags in flag_writings(name, writings, writings, [], encoder).items():
-                given = fitted, name, encoder, answers[key].steps
+                given = Cleaner(name, fitted, encoder), answers[key].steps
                 seen[answers[key].kind].append(({flag.kind for flag in flags}, given))
     for kind, (flag, fit) in FLAGS.items():
         compared = [fmean(flag in kinds for kinds, _ in seen[x]) for x in (REAL, kind)]

@@ -56,7 +56,7 @@ def peer_training(name: str, examples: Examples, scratch: Path) -> Callable[[], 
 
 def our_sampling(name: str) -> Callable[[], object]:
     model = LanguageModel(name)
-    return lambda: model.sample(PROMPT, DEFAULT_SAMPLES, FORM.max_tokens, 0, lambda _: None)
+    return lambda: model.sample(PROMPT, DEFAULT_SAMPLES, FORM.max_tokens, 0)
 
 
 def peer_sampling(name: str) -> Callable[[], object]:

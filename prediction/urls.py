@@ -2,7 +2,7 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
-from prediction.admin import draft_page, drafts_page, models_page, predict_page, schemas_page
+from prediction.admin import draft_page, drafts_page, models_page, predict_page
 
 predictor = [
     path("train/", models_page.train, name="train-predictor"),
@@ -23,6 +23,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("admin/drafts/<int:draft_id>/", include(draft)),
     path("admin/predict/", predict_page.predict_page, name="predict"),
     path("admin/models/", models_page.models_page, name="predictors"),
-    path("admin/models/schemas/", schemas_page.schemas_page, name="schemas"),
+    path("admin/models/schemas/", models_page.schemas_page, name="schemas"),
     path("admin/models/<slug:model>/", include(predictor)),
 ]

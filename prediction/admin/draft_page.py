@@ -13,23 +13,14 @@ from loomcore.admin.pages import admin_page, render_page
 from loomcore.messages.wording import counted
 from prediction.generator.draft_files import FORMATS, file_name
 from prediction.models import StoredDraft
-from prediction.services.drafts import (
-    MAY_DELETE,
-    MAY_INCLUDE,
-    MAY_VIEW,
-    compare_with_crowd,
-    copies_of,
-    delete_draft,
-    include_draft,
-    load_draft,
-    scenario_of,
-)
+from prediction.services import drafts
+from prediction.services.drafts import MAY_DELETE, MAY_INCLUDE, MAY_VIEW
 
 
 @admin_page(MAY_VIEW)
 def draft_page(request: HttpRequest, draft_id: int) -> HttpResponse:
     stored = get_object_or_404(StoredDraft, pk=draft_id)
-    draft, scenario = load_draft(stored), scenario_of(stored)
+    draft, scenario = drafts.load_draft(stored), drafts.scenario_of(stored)
     return render_page(
         request,
         "prediction/draft.html",
@@ -38,8 +29,8 @@ def draft_page(request: HttpRequest, draft_id: int) -> HttpResponse:
         draft=draft,
         scenario=scenario,
         picture=base64.b64encode(FORMATS["svg"](draft)).decode(),
-        comparison=compare_with_crowd(draft, scenario),
-        included=copies_of(stored).filter(included=True).count(),
+        comparison=drafts.compare_with_crowd(draft, scenario),
+        included=drafts.copies_of(stored).filter(included=True).count(),
         formats=list(FORMATS),
     )
 
@@ -49,7 +40,7 @@ def download(request: HttpRequest, draft_id: int, format: str) -> FileResponse:
     stored = get_object_or_404(StoredDraft, pk=draft_id)
     if format not in FORMATS:
         raise Http404
-    content = io.BytesIO(FORMATS[format](load_draft(stored)))
+    content = io.BytesIO(FORMATS[format](drafts.load_draft(stored)))
     name = file_name(free_slug(stored.scenario), format)
     return FileResponse(content, as_attachment=True, filename=name)
 
@@ -57,7 +48,7 @@ def download(request: HttpRequest, draft_id: int, format: str) -> FileResponse:
 @admin_page(MAY_INCLUDE)
 @require_POST
 def include(request: HttpRequest, draft_id: int) -> HttpResponse:
-    added = include_draft(get_object_or_404(StoredDraft, pk=draft_id))
+    added = drafts.include_draft(get_object_or_404(StoredDraft, pk=draft_id))
     messages.success(request, f"Included {counted(added, 'model-written sequence')}.")
     return redirect("draft", draft_id)
 
@@ -65,5 +56,5 @@ def include(request: HttpRequest, draft_id: int) -> HttpResponse:
 @admin_page(MAY_DELETE)
 @require_POST
 def delete(request: HttpRequest, draft_id: int) -> HttpResponse:
-    delete_draft(draft_id)
+    drafts.delete_draft(draft_id)
     return redirect("drafts")

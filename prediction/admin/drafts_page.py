@@ -16,13 +16,8 @@ from prediction.generator.prompts import FORMS
 from prediction.generator.settings import Training
 from prediction.models import StoredDraft, TrainedGenerator
 from prediction.predictors.extra import has_neural
+from prediction.services import generators
 from prediction.services.drafts import DRAFT, MAY_DRAFT, MAY_VIEW, request_draft
-from prediction.services.generators import (
-    FINE_TUNE,
-    MAY_FINE_TUNE,
-    peoples_sequences,
-    request_fine_tuning,
-)
 
 FEW_SCENARIOS = 10
 FAILURES_SHOWN_FOR = timedelta(days=1)
@@ -31,8 +26,8 @@ FAILURES_SHOWN_FOR = timedelta(days=1)
 @admin_page(MAY_VIEW)
 def drafts_page(request: HttpRequest) -> HttpResponse:
     trained = TrainedGenerator.objects.first()
-    tuning = Job.objects.filter(kind=FINE_TUNE).first()
-    stock = peoples_sequences().aggregate(
+    tuning = Job.objects.filter(kind=generators.FINE_TUNE).first()
+    stock = generators.peoples_sequences().aggregate(
         sequences=Count("id"), scenarios=Count("scenario", distinct=True)
     )
     return render_page(
@@ -61,13 +56,13 @@ def start_draft(request: HttpRequest) -> HttpResponse:
     return redirect("drafts")
 
 
-@admin_page(MAY_FINE_TUNE)
+@admin_page(generators.MAY_FINE_TUNE)
 @require_POST
 def fine_tune(request: HttpRequest) -> HttpResponse:
     with refusals_as_messages(request):
         how = Training(request.POST.get("base", "").strip(), request.POST.get("form", ""))
         ids = [whole_number(given, "leave_out") for given in request.POST.getlist("leave_out")]
-        request_fine_tuning(how, list(Scenario.objects.filter(pk__in=ids)))
+        generators.request_fine_tuning(how, list(Scenario.objects.filter(pk__in=ids)))
     return redirect("drafts")
 
 

@@ -1,5 +1,8 @@
-"""The Models page: train, download and delete predictors."""
+"""The Models page: train, download and delete predictors, and draw narrative schemas."""
 
+from base64 import b64encode
+
+from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -8,15 +11,10 @@ from django.views.decorators.http import require_POST
 from loomcore.admin.pages import admin_page, go_back, refusals_as_messages, render_page
 from loomcore.messages.refusal import Refusal
 from prediction.models import TrainedPredictor
+from prediction.services import predictors
+from prediction.services.forecasts import project_schemas
 from prediction.services.overview import predictor_statuses
-from prediction.services.predictors import (
-    MAY_DELETE,
-    MAY_PREDICT,
-    MAY_TRAIN,
-    delete_predictor,
-    open_file,
-    request_training,
-)
+from prediction.services.predictors import MAY_DELETE, MAY_PREDICT, MAY_TRAIN
 from prediction.services.sources import MAPPED, SEQUENCES, STORIES, take_stock
 
 SOURCES = {
@@ -46,14 +44,14 @@ def train(request: HttpRequest, model: str) -> HttpResponse:
     with refusals_as_messages(request):
         if not (sources := request.POST.getlist("source")):
             raise Refusal("Nothing was chosen to learn from. Tick at least one source.")
-        request_training(model, sources)
+        predictors.request_training(model, sources)
     return go_back(request, reverse("predictors"))
 
 
 @admin_page(MAY_DELETE)
 @require_POST
 def delete(request: HttpRequest, model: str) -> HttpResponse:
-    delete_predictor(model)
+    predictors.delete_predictor(model)
     return redirect("predictors")
 
 
@@ -61,5 +59,22 @@ def delete(request: HttpRequest, model: str) -> HttpResponse:
 def download(request: HttpRequest, model: str) -> HttpResponseBase:
     trained = get_object_or_404(TrainedPredictor, model=model)
     with refusals_as_messages(request):
-        return FileResponse(open_file(trained), as_attachment=True, filename=trained.file_name)
+        file = predictors.open_file(trained)
+        return FileResponse(file, as_attachment=True, filename=trained.file_name)
     return redirect("predictors")
+
+
+@admin_page(MAY_PREDICT)
+def schemas_page(request: HttpRequest) -> HttpResponse:
+    from prediction.schemas.schema import draw_schema, schemas_json
+
+    try:
+        schemas = project_schemas()
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("predictors")
+    if "json" in request.GET:
+        headers = {"Content-Disposition": 'attachment; filename="schemas.json"'}
+        return HttpResponse(schemas_json(schemas), "application/json", headers=headers)
+    drawn = [(schema, b64encode(draw_schema(schema)).decode()) for schema in schemas]
+    return render_page(request, "prediction/schemas.html", "Narrative schemas", drawn=drawn)

@@ -16,7 +16,6 @@ from prediction.chains.events import Narrative, Slot
 NARRATIVES_A_REPORT = 500
 
 Item = TypeVar("Item", bound=Hashable)
-Numbers = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,9 @@ class NumberedChains(Generic[Item]):
 
     vocabulary: list[Item]
     """The distinct items, the most frequent first."""
-    items: Numbers
+    items: NDArray[np.int32]
     """The numbered items of all chains, one chain after another."""
-    chain: Numbers
+    chain: NDArray[np.int32]
     """The number of each item's chain."""
 
     @property
@@ -89,8 +88,3 @@ def slot_chains(
     """Number the chains of every entity, not only the protagonist's, as Jans et al. (2012) do."""
     read = with_progress(narratives, progress)
     return number_chains(chain.slots for narrative in read for chain in narrative.chains())
-
-
-def slots_from(values: Iterable[Sequence[Any]]) -> list[Slot]:
-    """Turn a vocabulary that was stored as JSON back into slots."""
-    return [Slot(*pair) for pair in values]

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from typing import NamedTuple, Self
 
 SUBJECT = "subject"
@@ -20,6 +19,11 @@ class Slot(NamedTuple):
     """The verb with its particle and negation, such as "not take out"."""
     dependency: str
     """The protagonist's place: SUBJECT, OBJECT or a preposition."""
+
+    @property
+    def position(self) -> int:
+        """The protagonist's index among the subject, object and prepositional object."""
+        return {SUBJECT: 0, OBJECT: 1}.get(self.dependency, 2)
 
     def __str__(self) -> str:
         if self.dependency == SUBJECT:
@@ -138,12 +142,6 @@ class Narrative:
     def triples(self) -> list[Triple]:
         return [triple for event in self.events for triple in event.triples()]
 
-    def count_sentences_in(self, opening: str) -> int:
-        """Count the sentences that stand whole in `opening`, which is the start of the text."""
-        # Sentences keep every character of the text but its white space.
-        length, *lengths = (sum(map(len, text.split())) for text in (opening, *self.sentences))
-        return sum(end <= length for end in accumulate(lengths))
-
 
 def chains_of(events: Iterable[StoryEvent]) -> list[EntityChain]:
     """Return each entity's chain. The longest, or the earliest of equals, is the protagonist's.
@@ -166,12 +164,12 @@ def noun_of(entity: int | None, events: Iterable[StoryEvent]) -> str:
     return max(nouns, key=nouns.__getitem__, default="")
 
 
-def bare_event(slot: Slot, protagonist: EventArgument) -> StoryEvent:
-    """Build the event that says no more than the slot does."""
+def event_of(slot: Slot, protagonist: EventArgument, frame: Frame = ("", "", "", "")) -> StoryEvent:
+    """Build the event with the protagonist in its slot, and the frame's nouns in the others."""
+    subject, direct, preposition, other = frame
+    named = [EventArgument(noun) if noun else None for noun in (subject, direct, other)]
+    named[slot.position] = protagonist
+    if slot.dependency not in (SUBJECT, OBJECT):
+        preposition = slot.dependency
     verb = slot.verb.removeprefix("not ")
-    negated = verb != slot.verb
-    if slot.dependency == SUBJECT:
-        return StoryEvent(verb, subject=protagonist, negated=negated)
-    if slot.dependency == OBJECT:
-        return StoryEvent(verb, object=protagonist, negated=negated)
-    return StoryEvent(verb, prep_object=protagonist, preposition=slot.dependency, negated=negated)
+    return StoryEvent(verb, named[0], named[1], named[2], preposition, verb != slot.verb)

@@ -22,8 +22,8 @@ PLURALS = word_set(
 )
 
 
-def narrative_from_text(text: str, id: str = "") -> Narrative:
-    return next(narratives_from_stories([StoryRecord(id, text)]))
+def narrative_from_text(text: str) -> Narrative:
+    return next(narratives_from_stories([StoryRecord("", text)]))
 
 
 def narratives_from_stories(stories: Iterable[StoryRecord | MappedStory]) -> Iterator[Narrative]:

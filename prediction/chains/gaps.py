@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent, chains_of, noun_of
 
@@ -53,6 +54,19 @@ def query_between(narrative: Narrative, sentence: int, protagonist: int | None =
         protagonist,
         narrative.sentences[:sentence],
         narrative.sentences[sentence:],
+    )
+
+
+def query_after(narrative: Narrative, opening: str) -> Query:
+    """Put a gap after `opening`, which is the start of the narrative's text."""
+    # Sentences keep every character of the text but its white space.
+    length, *lengths = (sum(map(len, text.split())) for text in (opening, *narrative.sentences))
+    whole = sum(end <= length for end in accumulate(lengths))
+    return Query(
+        tuple(event for event in narrative.events if event.start < len(opening)),
+        tuple(event for event in narrative.events if event.start >= len(opening)),
+        sentences_before=narrative.sentences[:whole],
+        sentences_after=narrative.sentences[whole:],
     )
 
 

@@ -1,6 +1,6 @@
 """The three stages of the clean-up, which drop stray steps, drop repeats and mend the order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -31,20 +31,26 @@ class Cleaner:
     def clean(self, steps: Steps, stages: Sequence[str] = STAGES) -> Steps:
         if strange := set(stages) - set(STAGES):
             raise unknown("stage", min(strange), STAGES)
-        functions: list[Callable[[Steps], Steps]] = [self.relevant, without_repeats, self.in_order]
-        for name, stage in zip(STAGES, functions, strict=True):
-            steps = stage(steps) if name in stages else steps
-        return steps
+        if "relevance" in stages:
+            steps = self.relevant(steps)
+        if "repeats" in stages:
+            steps = without_repeats(steps)
+        return self.in_order(steps) if "order" in stages else steps
 
     def relevant(self, steps: Steps, least: float = MIN_RELEVANCE) -> Steps:
-        chances = self.classifiers.relevance.probabilities(self.scenario, steps, self.encoder)
+        chances = self.relevances(steps)
         return tuple(step for step, chance in zip(steps, chances, strict=True) if chance >= least)
 
     def in_order(self, steps: Steps) -> Steps:
-        places = np.arange(len(steps))
-        odds = self.classifiers.order.log_odds(self.scenario, steps, self.encoder)
+        places, odds = np.arange(len(steps)), self.order_odds(steps)
         order = topological_order(odds + TRUST_IN_WRITTEN_ORDER * np.sign(places - places[:, None]))
         return tuple(steps[index] for index in order)
+
+    def relevances(self, steps: Sequence[str]) -> Floats:
+        return self.classifiers.relevance.probabilities(self.scenario, steps, self.encoder)
+
+    def order_odds(self, steps: Sequence[str]) -> Floats:
+        return self.classifiers.order.log_odds(self.scenario, steps, self.encoder)
 
 
 def without_repeats(steps: Sequence[str]) -> Steps:

@@ -9,23 +9,11 @@ import numpy as np
 
 from loomcore.messages.progress import Progress, no_progress, part_of
 from loomcore.messages.refusal import Refusal
-from prediction.chains.events import Narrative, Slot, StoryEvent, bare_event
+from prediction.chains.events import Narrative, Slot, StoryEvent, event_of
 from prediction.chains.gaps import Query, query_between, without_nouns_of
-from prediction.cloze.measures import (
-    TIE,
-    DocumentSums,
-    ScoreEstimate,
-    bleu,
-    bleu_counts,
-    partial_credit,
-    rank_answer,
-)
-from prediction.cloze.questions import (
-    SEQUENCE_LENGTH,
-    ClozeQuestion,
-    Distractors,
-    questions_of,
-)
+from prediction.cloze import measures
+from prediction.cloze.measures import TIE, DocumentSums, ScoreEstimate, rank_answer
+from prediction.cloze.questions import SEQUENCE_LENGTH, ClozeQuestion, Distractors, questions_of
 from prediction.cloze.story_cloze import Ending
 from prediction.predictors.interface import Predictor, Scores
 
@@ -63,7 +51,6 @@ class Exam:
         self, model: Predictor, progress: Progress = no_progress
     ) -> dict[str, ScoreEstimate]:
         tallies: dict[str, DocumentSums] = defaultdict(DocumentSums)
-        texts = {"bleu": DocumentSums(bleu), "bleu_copy": DocumentSums(bleu)}
         examinee, stage = Examinee(self, model), f"Testing {model.name}"
         middle = 0.8 if self.endings else 1.0
         for number, questions in enumerate(self.documents):
@@ -71,7 +58,8 @@ class Exam:
             for name, mark in examinee.marks(questions):
                 tallies[name].add(number, mark)
             for name, guess, truth in examinee.sentences(questions[0]):
-                tallies.setdefault(name, texts[name]).add(number, bleu_counts(guess, truth))
+                sums = tallies.setdefault(name, DocumentSums(measures.bleu))
+                sums.add(number, measures.bleu_counts(guess, truth))
         for number, pair in enumerate(self.endings):
             part_of(progress, middle, 1)(number / len(self.endings), stage)
             tallies["story_cloze"].add(number, examinee.ending(*pair))
@@ -118,8 +106,8 @@ class Examinee:
         yield from ((f"recall_at_{places}", found.within(places)) for places in RECALL_AT)
         yield "average_rank", found.rank(self.exam.last_rank)
         truth = question.narrative.events[question.place]
-        credit = partial_credit(self._likeliest(query, scores), truth, question.protagonist)
-        yield "partial_credit", credit
+        guess = self._likeliest(query, scores)
+        yield "partial_credit", measures.partial_credit(guess, truth, question.protagonist)
         yield "adversarial", rank_answer(self._choices(scores, question.slots[:2]), 0).within(1)
 
     def _what_next(self, question: ClozeQuestion) -> Marks:
@@ -161,7 +149,7 @@ class Examinee:
             best = min(
                 x for x, y in zip(blank.slots, scores, strict=True) if y >= max(scores) - TIE
             )
-            chosen = bare_event(best, query.protagonist_argument)
+            chosen = event_of(best, query.protagonist_argument)
             query = replace(query, before=(*query.before, chosen))
 
     def _likeliest(self, query: Query, scores: Scores) -> StoryEvent:

@@ -3,10 +3,10 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import log
 
-from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent, bare_event
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent, event_of
 from prediction.chains.gaps import Query, query_without
 
 CHOICES = 5
@@ -38,7 +38,8 @@ class ClozeQuestion:
         return query_without(self.narrative, self.place, self.protagonist, with_after=with_after)
 
     def with_arguments(self, protagonist: EventArgument) -> list[StoryEvent]:
-        return [_recast(slot, event, protagonist) for slot, event in self.options]
+        """Keep only the options' nouns. Text, place and entities would give the right one away."""
+        return [event_of(slot, protagonist, event.frame) for slot, event in self.options]
 
 
 class Distractors:
@@ -75,18 +76,3 @@ def questions_of(narrative: Narrative, distractors: Distractors, seed: int) -> l
         for slot, place in zip(chain.slots, chain.places, strict=True)
         if len(chain.slots) > 1 and (right := (slot, narrative.events[place]))
     ]
-
-
-def _recast(slot: Slot, event: StoryEvent, protagonist: EventArgument) -> StoryEvent:
-    """Keep only the event's nouns. Its text, place and entities would give the right one away."""
-    bare = bare_event(slot, protagonist)
-    subject, direct, other = (
-        own or (EventArgument(found.noun) if found else None)
-        for own, found in zip(
-            (bare.subject, bare.object, bare.prep_object),
-            (event.subject, event.object, event.prep_object),
-            strict=True,
-        )
-    )
-    preposition = event.preposition
-    return replace(bare, subject=subject, object=direct, prep_object=other, preposition=preposition)

@@ -8,7 +8,7 @@ from loomcore.files.tables import read_table
 from loomcore.messages.progress import Progress, no_progress
 from prediction.chains.events import Narrative, StoryEvent, chains_of
 from prediction.chains.extraction import narratives_from_stories
-from prediction.chains.gaps import Query
+from prediction.chains.gaps import Query, query_after
 from textmapping.formats.reading import check_story
 from textmapping.stories.story import StoryRecord
 
@@ -58,8 +58,6 @@ def parse_endings(
 
 
 def _ending(narrative: Narrative, opening: str, sentence: str) -> Ending:
-    before = tuple(event for event in narrative.events if event.start < len(opening))
-    count = narrative.count_sentences_in(opening)
-    protagonist = next((chain.entity for chain in chains_of(before)), 0)
-    query = Query(before, (), protagonist, narrative.sentences[:count])
-    return Ending(query, narrative.events[len(before) :], sentence)
+    told = query_after(narrative, opening)
+    protagonist = next((chain.entity for chain in chains_of(told.before)), 0)
+    return Ending(Query(told.before, (), protagonist, told.sentences_before), told.after, sentence)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,30 @@ class SavedState:
     encoder: str = ""
     """The revision of the sentence encoder, where one is used."""
 
+    @classmethod
+    def of(cls, parts: Mapping[str, Any]) -> Self:
+        """Sort arrays, sparse matrices and values into their places."""
+        arrays, values = {}, {}
+        for name, part in parts.items():
+            match part:
+                case np.ndarray():
+                    arrays[name] = part
+                case csr_array():
+                    arrays |= sparse_arrays(name, part)
+                case _:
+                    values[name] = part
+        return cls(arrays, values)
+
+    def part(self, name: str) -> Any:
+        if name in self.values:
+            return self.values[name]
+        return self.arrays[name] if name in self.arrays else self.sparse(name)
+
+    def group(self, prefix: str) -> dict[str, NDArray[Any]]:
+        """Return the arrays that were named with `prefixed`."""
+        named = ((name.partition("."), array) for name, array in self.arrays.items())
+        return {rest: array for (first, _, rest), array in named if first == prefix}
+
     def sparse(self, name: str) -> csr_array:
         """Rebuild a matrix that was stored with `sparse_arrays`."""
         parts = tuple(self.arrays[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
@@ -43,11 +67,13 @@ class SavedState:
         return matrix
 
 
+def prefixed(prefix: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
 def sparse_arrays(name: str, matrix: csr_array) -> dict[str, NDArray[Any]]:
     parts = {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
-    return {
-        f"{name}.{x}": array for x, array in (parts | {"shape": np.array(matrix.shape)}).items()
-    }
+    return prefixed(name, parts | {"shape": np.array(matrix.shape)})
 
 
 def write_state(path: Path, model: str, state: SavedState) -> Path:

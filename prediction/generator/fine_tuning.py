@@ -1,4 +1,4 @@
-"""One update of a language model's weights, and the checkpoint that holds the updates so far."""
+"""Fine-tuning a language model on sequences, with a checkpoint to go on from."""
 
 import math
 import random

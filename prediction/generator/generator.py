@@ -52,13 +52,12 @@ class Generator:
         if self.card and not self.card.finished:
             message = "Its training hasn't finished. Run the same `scriptloom fine-tune` again."
             raise Place(str(model)).refusal(message)
+        own = Path(model, FILE_NAME)
+        self._classifiers = own if self.card and own.is_file() else SHIPPED
         if self.card:
             self._training = self.card.training
         else:
             self._training = Training(public_name(str(model)), form or Training.form)
-        self._classifiers = (
-            own if self.card and (own := Path(model, FILE_NAME)).is_file() else SHIPPED
-        )
         self._form = prompt_form(self._training.form)
         from prediction.generator.language_model import LanguageModel
 
@@ -93,9 +92,7 @@ class Generator:
     ) -> list[Steps]:
         """Sample sequences as the model writes them, with no clean-up."""
         prompt = self._form.begin(scenario_name(scenario)) + self._form.opener
-        samples = self._model.sample(
-            prompt, count, self._form.max_tokens, seed, lambda share: progress(share, "Sampling")
-        )
+        samples = self._model.sample(prompt, count, self._form.max_tokens, seed, progress)
         return [self._form.read(text, complete=complete) for text, complete in samples]
 
     def cleaner(self, scenario: str) -> Cleaner:
@@ -107,7 +104,7 @@ class Generator:
     ) -> Iterator[Probe]:
         """Show what the model makes of each of the paper's beginnings and continuations."""
         for beginning, given in probes(scenario_name(scenario), first_steps):
-            (sample,) = self._model.sample(beginning + given, 1, PROBE_TOKENS, seed, lambda _: None)
+            (sample,) = self._model.sample(beginning + given, 1, PROBE_TOKENS, seed)
             text = given + sample.text
             steps = FORMS["sequence"].read(text, complete=sample.complete)
             yield Probe(beginning + given, steps or FORMS["sequence"].read(text))

@@ -10,6 +10,7 @@ import torch
 import transformers
 from transformers.activations import NewGELUActivation
 
+from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Refusal
 from prediction.generator.settings import is_folder
 
@@ -55,13 +56,10 @@ class LanguageModel:
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def token_ids(self, text: str) -> list[int]:
+    def prompt_ids(self, text: str) -> list[int]:
         # A step that spells out a special token is still only text.
         pieces = self.tokenizer(text, add_special_tokens=False, split_special_tokens=True)
-        return list(pieces["input_ids"])
-
-    def prompt_ids(self, text: str) -> list[int]:
-        return [self._start, *self.token_ids(text)]
+        return [self._start, *pieces["input_ids"]]
 
     def room_after(self, prompt: str, wanted: int) -> int:
         """Return how many of the wanted tokens fit into the model's context after the prompt."""
@@ -75,7 +73,7 @@ class LanguageModel:
 
     @within_gpu_memory()
     def sample(
-        self, prompt: str, count: int, max_tokens: int, seed: int, report: Callable[[float], None]
+        self, prompt: str, count: int, max_tokens: int, seed: int, progress: Progress = no_progress
     ) -> list[Sample]:
         """Sample `count` continuations. A seed always gives the same ones on the same hardware."""
         draw = torch.Generator(self.device).manual_seed(seed)
@@ -83,7 +81,7 @@ class LanguageModel:
         rows: list[list[int]] = []
 
         def report_ended(ended: int) -> None:
-            report((len(rows) + ended) / count)
+            progress((len(rows) + ended) / count, "Sampling")
 
         while (left := min(count - len(rows), SAMPLES_AT_ONCE)) > 0:
             rows += self._continue(prompt, left, max_tokens, draw, report_ended)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.messages.progress import Progress, no_progress
-from prediction.chains.events import Narrative, Slot, StoryEvent, bare_event
+from prediction.chains.events import Narrative, Slot, StoryEvent, event_of
 from prediction.chains.gaps import Query
 from prediction.formats.model_file import SavedState, write_state
 
@@ -55,6 +55,7 @@ class Prediction:
         return float(np.exp(self.score))
 
 
+@dataclass
 class Predictor(ABC):
     """A model that ranks the slots which could fill a gap. `registry.load_predictor` loads one."""
 
@@ -81,12 +82,14 @@ class Predictor(ABC):
     def score_all(self, query: Query) -> Scores:
         """Score each slot of the vocabulary for the query's gap."""
 
-    @abstractmethod
-    def state(self) -> SavedState: ...
+    def state(self) -> SavedState:
+        """Return each field under its name, so renaming a field changes the file format."""
+        return SavedState.of({field.name: vars(self)[field.name] for field in fields(self)})
 
     @classmethod
-    @abstractmethod
-    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self: ...
+    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
+        _, *own_fields = fields(cls)
+        return cls(vocabulary_of(state), *(state.part(field.name) for field in own_fields))
 
     def evidence(self, query: Query, slots: Sequence[Slot]) -> list[tuple[str, ...]]:
         """Give the reasons why each slot fits the gap."""
@@ -94,7 +97,7 @@ class Predictor(ABC):
 
     def complete(self, query: Query, slots: Sequence[Slot]) -> list[StoryEvent]:
         """Make an event of each slot, with its likeliest arguments."""
-        return [bare_event(slot, query.protagonist_argument) for slot in slots]
+        return [event_of(slot, query.protagonist_argument) for slot in slots]
 
     def predict_text(self, query: Query) -> str | None:
         """Write the sentence in the gap, if this model writes text."""
@@ -121,18 +124,13 @@ class Predictor(ABC):
         if dependency:
             fitting = [slot.dependency == dependency for slot in self.vocabulary]
             scores = np.where(fitting, scores, -np.inf)
-            scores -= (
-                np.logaddexp.reduce(scores) if self.gives_probabilities and any(fitting) else 0
-            )
+            if self.gives_probabilities and any(fitting):
+                scores -= np.logaddexp.reduce(scores)
         best = [n for n in np.argsort(-scores, kind="stable")[:count] if np.isfinite(scores[n])]
         slots = [self.vocabulary[number] for number in best]
-        parts = (
-            slots,
-            scores[best].tolist(),
-            self.complete(query, slots),
-            self.evidence(query, slots),
-        )
-        return [Prediction(*one) for one in zip(*parts, strict=True)]
+        events, reasons = self.complete(query, slots), self.evidence(query, slots)
+        found = zip(slots, scores[best].tolist(), events, reasons, strict=True)
+        return [Prediction(*one) for one in found]
 
     def save(self, path: Path) -> Path:
         return write_state(path, self.name, self.state())
@@ -145,3 +143,7 @@ class Predictor(ABC):
     @cached_property
     def numbers(self) -> dict[Slot, int]:
         return {slot: number for number, slot in enumerate(self.vocabulary)}
+
+
+def vocabulary_of(state: SavedState) -> list[Slot]:
+    return [Slot(*pair) for pair in state.values["vocabulary"]]

@@ -19,7 +19,6 @@ from loomcore.messages.wording import counted
 from prediction.chains import counts
 from prediction.chains.events import OBJECT, SUBJECT, EventArgument, Narrative, Slot, StoryEvent
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import SavedState, sparse_arrays
 from prediction.predictors.bigram import REACH, gains, log_probabilities
 from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.predictors.pair_counts import REASONS
@@ -63,7 +62,6 @@ class Votes(NamedTuple):
 class MultiArgument(Predictor):
     name = "multi_argument"
 
-    vocabulary: Sequence[Slot]
     frequencies: NDArray[np.int64]
     shapes: Sequence[VerbShape]
     later: csr_array
@@ -71,6 +69,7 @@ class MultiArgument(Predictor):
     earlier: csr_array
 
     def __post_init__(self) -> None:
+        self.shapes = [VerbShape(*shape) for shape in self.shapes]  # A file holds plain lists.
         self.rows = {shape: row for row, shape in enumerate(self.shapes)}
         self.slots_of_shape = np.array([self._slots(shape) for shape in self.shapes])
 
@@ -121,8 +120,7 @@ class MultiArgument(Predictor):
             fitting = np.flatnonzero(one.slots == self.numbers[slot])
             for place in fitting[np.argsort(-one.times[fitting], kind="stable")[:REASONS]]:
                 arguments = [_plain(named[link] or OTHER) for link in one.links[place]]
-                own = {SUBJECT: 0, OBJECT: 1}.get(slot.dependency, 2)
-                arguments[own] = query.protagonist_argument
+                arguments[slot.position] = query.protagonist_argument
                 events[self.shapes[one.shapes[place]].event(arguments)] += one.times[place]
         return events
 
@@ -153,18 +151,6 @@ class MultiArgument(Predictor):
     @cached_property
     def usual(self) -> Scores:
         return np.asarray(self.frequencies / self.frequencies.sum())
-
-    def state(self) -> SavedState:
-        pairs = sparse_arrays("later", self.later) | sparse_arrays("earlier", self.earlier)
-        values = {"vocabulary": self.vocabulary, "shapes": self.shapes}
-        return SavedState({"frequencies": self.frequencies, **pairs}, values)
-
-    @classmethod
-    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
-        vocabulary = counts.slots_from(state.values["vocabulary"])
-        shapes = [VerbShape(*fields) for fields in state.values["shapes"]]
-        pairs = state.sparse("later"), state.sparse("earlier")
-        return cls(vocabulary, state.arrays["frequencies"], shapes, *pairs)
 
 
 def _shape(event: StoryEvent) -> VerbShape:

@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from loomcore.messages.wording import counted
-from prediction.chains.counts import row_of, slot_chains, slots_from
+from prediction.chains.counts import row_of, slot_chains
 from prediction.chains.events import Narrative, Slot
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import SavedState, sparse_arrays
 from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.predictors.unigram import seen_in_training
 
@@ -30,7 +29,6 @@ class PairCounts(Predictor):
     window: ClassVar[int] = sys.maxsize
     """How many slots on each side of the gap count."""
 
-    vocabulary: Sequence[Slot]
     frequencies: NDArray[np.int64]
     pairs: csr_array
     """How often the column's slot comes after the row's."""
@@ -38,12 +36,11 @@ class PairCounts(Predictor):
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
         chains = slot_chains(narratives, setup.progress)
-        return cls(chains.vocabulary, chains.frequencies, chains.pairs(cls.reach)).ready()
+        return cls(chains.vocabulary, chains.frequencies, chains.pairs(cls.reach))
 
-    def ready(self) -> Self:
+    def __post_init__(self) -> None:
         """Compute now what the first prediction would otherwise wait for."""
         self.weights, self.support, self.numbers  # noqa: B018
-        return self
 
     @property
     @abstractmethod
@@ -95,12 +92,3 @@ class PairCounts(Predictor):
     def support(self) -> tuple[tuple[str, csr_array], tuple[str, csr_array]]:
         """The counts behind `weights`, each with words for how the column stands to the row."""
         return ("after", self.pairs), ("before", self.pairs.T.tocsr())
-
-    def state(self) -> SavedState:
-        arrays = {"frequencies": self.frequencies, **sparse_arrays("pairs", self.pairs)}
-        return SavedState(arrays, {"vocabulary": self.vocabulary})
-
-    @classmethod
-    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
-        vocabulary = slots_from(state.values["vocabulary"])
-        return cls(vocabulary, state.arrays["frequencies"], state.sparse("pairs")).ready()

@@ -17,18 +17,9 @@ from scipy.sparse import csr_array
 
 from loomcore.language.arrays import Indices
 from loomcore.messages.wording import counted
-from prediction.chains.counts import (
-    NumberedChains,
-    Numbers,
-    number_chains,
-    row_of,
-    slots_from,
-    tally,
-    with_progress,
-)
+from prediction.chains.counts import NumberedChains, number_chains, row_of, tally, with_progress
 from prediction.chains.events import Narrative, Slot, noun_of
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import SavedState, sparse_arrays
 from prediction.predictors.interface import DEFAULT_SETUP, Scores, Setup
 from prediction.predictors.pmi import Pmi
 
@@ -72,7 +63,7 @@ class TypedChains(Pmi):
         typed = TypedSlots(chains, np.array(types)[chains.chain], np.array(events), len(nouns))
         counts = chains.frequencies, chains.pairs(cls.reach)
         by_type = typed.shared(cls.reach), typed.filled(), typed.lateness(), typed.beside()
-        return cls(chains.vocabulary, *counts, list(nouns), *by_type).ready()
+        return cls(chains.vocabulary, *counts, list(nouns), *by_type)
 
     def score_all(self, query: Query) -> Scores:
         _, gains = self._typed_gains(query)
@@ -115,28 +106,13 @@ class TypedChains(Pmi):
         gains = [np.bincount(others[at], logs[at], size) for at in nouns == types[:, None]]
         return types, np.array(gains) + (of_chain[types] - of_chain.max())[:, None]
 
-    def state(self) -> SavedState:
-        counts = super().state()
-        arrays = {**counts.arrays, **sparse_arrays("shared", self.shared)}
-        arrays |= {"beside": self.beside, **sparse_arrays("filled", self.filled)}
-        arrays |= sparse_arrays("lateness", self.lateness)
-        return SavedState(arrays, {**counts.values, "nouns": self.nouns})
-
-    @classmethod
-    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
-        counts = state.arrays["frequencies"], state.sparse("pairs")
-        shared, filled, lateness = map(state.sparse, ("shared", "filled", "lateness"))
-        types = state.values["nouns"], shared, filled, lateness
-        vocabulary = slots_from(state.values["vocabulary"])
-        return cls(vocabulary, *counts, *types, state.arrays["beside"]).ready()
-
 
 @dataclass(frozen=True)
 class TypedSlots:
     """Counts which nouns fill which slots. `TypedChains` says what each count means."""
 
     chains: NumberedChains[Slot]
-    nouns: Numbers
+    nouns: NDArray[np.int32]
     """The type of each item of the chains."""
     events: Indices
     """A number for each item, which only the items of the same event share."""

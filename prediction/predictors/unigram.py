@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loomcore.messages.wording import counted
-from prediction.chains.counts import slot_chains, slots_from
+from prediction.chains.counts import slot_chains
 from prediction.chains.events import Narrative, Slot
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import SavedState
 from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 
 WEIGHT_OF_OTHERS = 0.01
@@ -25,7 +24,6 @@ WEIGHT_OF_OTHERS = 0.01
 class Unigram(Predictor):
     name = "unigram"
 
-    vocabulary: Sequence[Slot]
     frequencies: NDArray[np.int64]
     weights: Scores
 
@@ -42,15 +40,6 @@ class Unigram(Predictor):
 
     def evidence(self, query: Query, slots: Sequence[Slot]) -> list[tuple[str, ...]]:
         return [seen_in_training(self.frequencies[self.numbers[slot]]) for slot in slots]
-
-    def state(self) -> SavedState:
-        arrays = {"frequencies": self.frequencies, "weights": self.weights}
-        return SavedState(arrays, {"vocabulary": self.vocabulary})
-
-    @classmethod
-    def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
-        vocabulary = slots_from(state.values["vocabulary"])
-        return cls(vocabulary, state.arrays["frequencies"], state.arrays["weights"])
 
 
 def seen_in_training(times: int) -> tuple[str]:

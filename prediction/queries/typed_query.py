@@ -8,7 +8,7 @@ from loomcore.language.words import LETTERS
 from loomcore.messages.refusal import Refusal, unknown
 from prediction.chains.events import Narrative, StoryEvent, chains_of, noun_of
 from prediction.chains.extraction import narrative_from_text, narratives_from_stories
-from prediction.chains.gaps import Query
+from prediction.chains.gaps import Query, query_after
 from prediction.chains.step_wording import OPENERS, step_as_sentence
 from prediction.queries.typed_text import GAP, SENTENCE_BREAK
 from textmapping.stories.story import StoryRecord
@@ -60,23 +60,13 @@ def _read(text: str) -> tuple[Query, StoryEvent | None]:
     ending = AT_SENTENCE_END.match(after)
     if not gap or (ending and AT_SENTENCE_START.search(before)):
         rest = after[ending.end() :] if ending else after
-        return _split(narrative_from_text(f"{before}\n\n{rest}"), before), None
+        return query_after(narrative_from_text(f"{before}\n\n{rest}"), before), None
     told = narrative_from_text(f"{before} {STAND_IN} {after}")
     if missing := next((x for x in told.events if x.start == len(before) + 1), None):
         told = replace(told, events=tuple(x for x in told.events if x is not missing))
-        query = _split(told, before)
+        query = query_after(told, before)
         return replace(query, sentences_after=query.sentences_after[1:]), missing
-    return _split(narrative_from_text(f"{before}\n\n{after}"), before), None
-
-
-def _split(narrative: Narrative, before: str) -> Query:
-    whole = narrative.count_sentences_in(before)
-    return Query(
-        tuple(event for event in narrative.events if event.start < len(before)),
-        tuple(event for event in narrative.events if event.start >= len(before)),
-        sentences_before=narrative.sentences[:whole],
-        sentences_after=narrative.sentences[whole:],
-    )
+    return query_after(narrative_from_text(f"{before}\n\n{after}"), before), None
 
 
 def as_story(text: str, verbs: Container[str]) -> str:

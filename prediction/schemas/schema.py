@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
 
 import pygraphviz
 
@@ -41,7 +40,6 @@ class Schema:
 
     def _repr_svg_(self) -> str:
         """Notebooks call this to draw the schema."""
-
         return draw_schema(self).decode()
 
 
@@ -69,9 +67,9 @@ def _as_json(document: object) -> bytes:
     return json.dumps(document, ensure_ascii=False, indent=1).encode() + b"\n"
 
 
-def draw_schema(schema: Schema, format: Literal["svg", "png", "pdf"] = "svg") -> bytes:
+def draw_schema(schema: Schema) -> bytes:
     """Draw the schema's events from top to bottom, with its participants on either side."""
-    return render(lambda: _graph(schema), format, layout="neato")
+    return render(lambda: _graph(schema), "svg", layout="neato")
 
 
 def _graph(schema: Schema) -> pygraphviz.AGraph:

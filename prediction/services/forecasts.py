@@ -92,15 +92,11 @@ def _load(trained: TrainedPredictor) -> LoadedPredictor:
 
 def example_text(*, with_gap: bool) -> str:
     """Draw the start of one of the project's stories or, where there is none, of a sequence."""
-    if (
-        stories := included_stories()
-        .order_by("-id")
-        .values_list("text", flat=True)[:EXAMPLES_TO_DRAW_FROM]
-    ):
-        parts, joint = SENTENCE_BREAK.split(" ".join(random.choice(stories).split())), " "
-    elif ids := Sequence.objects.filter(included=True).values_list("id", flat=True)[
-        :EXAMPLES_TO_DRAW_FROM
-    ]:
+    stories = included_stories().order_by("-id").values_list("text", flat=True)
+    sequences = Sequence.objects.filter(included=True).values_list("id", flat=True)
+    if texts := stories[:EXAMPLES_TO_DRAW_FROM]:
+        parts, joint = SENTENCE_BREAK.split(" ".join(random.choice(texts).split())), " "
+    elif ids := sequences[:EXAMPLES_TO_DRAW_FROM]:
         steps = Step.objects.filter(sequence=random.choice(ids))
         parts, joint = list(steps.values_list("text", flat=True)), "\n"
     else:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from time import monotonic
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -36,13 +36,12 @@ from prediction.services.sources import (
     STORIES,
     TEXT_SOURCES,
     Stocks,
+    TrainingData,
     describe,
+    load_training_data,
     refuse_if_empty,
     take_stock,
 )
-
-if TYPE_CHECKING:
-    from prediction.services.training_data import TrainingData
 
 MAY_PREDICT = "prediction.view_trainedpredictor"
 MAY_TRAIN = "prediction.add_trainedpredictor"
@@ -114,8 +113,6 @@ def request_training(
 
 def train(job: Job, report: Progress) -> Store:
     """Run a training job. It starts over if a text that it has read is erased meanwhile."""
-    from prediction.services.training_data import load_training_data
-
     while True:
         report(0, "Loading the texts")
         data = load_training_data(job.arguments["sources"])
@@ -123,7 +120,7 @@ def train(job: Job, report: Progress) -> Store:
             return _train(job, data, _stop_on_erasure(data, report))
 
 
-def _train(job: Job, data: "TrainingData", report: Progress) -> Store:
+def _train(job: Job, data: TrainingData, report: Progress) -> Store:
     from prediction.predictors.trainer import Trainer
 
     trainer = Trainer(job.subject, data.scripts, job.arguments["seed"], report)
@@ -147,7 +144,7 @@ def _train(job: Job, data: "TrainingData", report: Progress) -> Store:
     return store
 
 
-def _stop_on_erasure(data: "TrainingData", report: Progress) -> Progress:
+def _stop_on_erasure(data: TrainingData, report: Progress) -> Progress:
     last_check = monotonic()
 
     def watch(share: float, stage: str) -> None:

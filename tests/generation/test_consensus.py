@@ -19,7 +19,7 @@ from prediction.cleanup.stages import Cleaner
 from prediction.formats.step_lists import as_records
 from prediction.generator.consensus import find_consensus
 from prediction.generator.draft_files import steps_table
-from prediction.generator.evaluation.measures import CrowdReference, bleu, diversity
+from prediction.generator.evaluation.systems import CrowdReference, bleu, diversity
 from tests.support.data import SAMPLE, source
 
 TEA = "making tea"

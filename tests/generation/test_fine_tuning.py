@@ -6,8 +6,7 @@ import pytest
 
 import scriptloom
 from prediction.generator.evaluation.folds import Fold
-from prediction.generator.evaluation.measures import bleu
-from prediction.generator.evaluation.systems import evaluate_fold
+from prediction.generator.evaluation.systems import bleu, evaluate_fold
 from prediction.generator.folder import CHECKPOINT, train_generator
 from prediction.generator.prompts import FORMS
 from prediction.generator.settings import Training

@@ -48,6 +48,21 @@ def test_a_loaded_model_predicts_the_same(name, tmp_path):
     assert load_predictor(model.save(tmp_path / "model")).predict(query) == model.predict(query)
 
 
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("unigram", "weights"),
+        ("bigram", "pairs"),
+        ("multi_argument", "shapes later earlier"),
+        ("typed_chains", "pairs nouns shared filled lateness beside"),
+    ],
+)
+def test_fields_keep_the_names_that_released_files_hold(name, parts):
+    state = fit_predictor(name, everyday_stories(3)).state()
+    saved = {key.partition(".")[0] for key in (*state.arrays, *state.values)}
+    assert saved == {"vocabulary", "frequencies", *parts.split()}
+
+
 @given(st.data())
 def test_a_changed_byte_or_a_cut_is_refused(saved, data):
     whole, path = saved.read_bytes(), saved.with_name("damaged")

@@ -7,7 +7,7 @@ import scriptloom
 from loomcore.messages.refusal import Refusal
 from prediction.chains.events import EventArgument, Narrative, StoryEvent
 from prediction.predictors.registry import fit_predictor
-from prediction.queries.phrasing import in_words, names_in
+from prediction.queries.forecast import in_words, names_in
 from prediction.queries.typed_text import MAX_LENGTH, check_text
 from scriptloom.cli import app
 from tests.prediction.tea_stories import GAPPED, STORIES

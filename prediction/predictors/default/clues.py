@@ -13,9 +13,8 @@ from loomcore.messages.progress import Progress
 from prediction.chains.events import SUBJECT, Narrative, Slot, StoryEvent
 from prediction.chains.gaps import Query
 from prediction.predictors.bigram import Bigram
-from prediction.predictors.default.clauses import Gap
-from prediction.predictors.default.memory import StoryMemory
-from prediction.predictors.default.neighbours import Neighbours
+from prediction.predictors.default.clauses import Clauses, Gap
+from prediction.predictors.default.memory import Neighbours, StoryMemory
 from prediction.predictors.default.network import Network
 
 STARTING_WEIGHTS = {
@@ -55,15 +54,15 @@ class Clues:
     def fit(
         cls,
         narratives: Sequence[Narrative],
-        vectors: Floats,
+        clauses: Clauses,
         meanings: dict[str, Floats],
         random: np.random.Generator,
         progress: Progress,
     ) -> Self:
-        memory = StoryMemory.of(narratives, vectors)
+        memory = StoryMemory.of(narratives, clauses)
         known = np.stack([meanings[verb] for verb in memory.verbs])
         is_main = memory.dependency > 0
-        network = Network.fit(memory.clauses, memory.verb, is_main, known, random, progress)
+        network = Network.fit(clauses, memory.verb, is_main, known, random, progress)
         return cls(memory, Bigram.fit(narratives), network)
 
     def __call__(self, query: Query, gap: Gap, neighbours: Neighbours) -> Floats:

@@ -13,22 +13,25 @@ from loomcore.language.encoder import Encoder
 from loomcore.messages.wording import counted
 from prediction.chains.events import Narrative, Slot, StoryEvent
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import Arrays, SavedState
+from prediction.formats.model_file import SavedState, prefixed
 from prediction.predictors.bigram import Bigram
 from prediction.predictors.default.clauses import Clauses, Gap, Projection
 from prediction.predictors.default.clues import Clues
 from prediction.predictors.default.combiner import Combiner
-from prediction.predictors.default.descent import Weights
-from prediction.predictors.default.memory import StoryMemory
-from prediction.predictors.default.neighbours import Neighbours, find_neighbours
+from prediction.predictors.default.memory import (
+    Neighbours,
+    Precedents,
+    StoryMemory,
+    find_neighbours,
+)
 from prediction.predictors.default.network import Network
-from prediction.predictors.default.precedents import Precedents
 from prediction.predictors.default.training import DefaultTrainer, clause_text
 from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 
 REMEMBERED_TEXTS = 10_000
 NOUN_WEIGHT = 10.0
 USUAL_LIKENESS = 0.1
+SAVED_LISTS = "stories", "verbs", "frames", "dependencies"
 
 
 class ScoredGap(NamedTuple):
@@ -47,7 +50,6 @@ class Default(Predictor):
     combiner: Combiner
 
     def __post_init__(self) -> None:
-        self.vocabulary = self.clues.bigram.vocabulary
         self._vector = lru_cache(REMEMBERED_TEXTS)(self._encode)
         # A query is asked for its scores, its evidence and its arguments in a row.
         self._scored = lru_cache(1)(self._score_gap)
@@ -56,8 +58,9 @@ class Default(Predictor):
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
         with one_thread():
             trainer = DefaultTrainer(narratives, setup)
-            combiner = trainer.combiner()
-            return cls(setup.need_encoder(), trainer.projection, trainer.clues(), combiner)
+            combiner, clues = trainer.combiner(), trainer.clues()
+        vocabulary, encoder = clues.bigram.vocabulary, setup.need_encoder()
+        return cls(vocabulary, encoder, trainer.projection, clues, combiner)
 
     def score_all(self, query: Query) -> Scores:
         return self._scored(query).scores.copy()
@@ -120,35 +123,25 @@ class Default(Predictor):
 
     def state(self) -> SavedState:
         memory, counts = self.clues.memory, self.clues.bigram.state()
-        parts: dict[str, Arrays] = {
-            "projection": {"centre": self.projection.centre, "axes": self.projection.axes},
-            "clauses": {"vectors": memory.clauses.vectors, "bounds": memory.clauses.bounds},
-            "memory": {"events": memory.events},
-            "network": self.clues.network.weights,
-            "combiner": self.combiner.weights,
+        arrays = {
+            **counts.arrays,
+            **prefixed("projection", vars(self.projection)),
+            "clauses.vectors": memory.clauses.vectors,
+            "clauses.bounds": memory.clauses.bounds,
+            "memory.events": memory.events,
+            **prefixed("network", self.clues.network.weights),
+            **prefixed("combiner", self.combiner.weights),
         }
-        arrays = {f"{part}.{x}": array for part in parts for x, array in parts[part].items()}
-        values = {
-            "stories": memory.stories,
-            "verbs": memory.verbs,
-            "frames": memory.frames,
-            "dependencies": memory.dependencies,
-        }
-        return SavedState(
-            {**counts.arrays, **arrays}, {**counts.values, **values}, self.encoder.revision
-        )
+        lists = {name: vars(memory)[name] for name in SAVED_LISTS}
+        return SavedState(arrays, {**counts.values, **lists}, self.encoder.revision)
 
     @classmethod
     def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
-        def part(prefix: str) -> Weights:
-            named = ((name.partition("."), array) for name, array in state.arrays.items())
-            return {rest: array for (first, _, rest), array in named if first == prefix}
-
-        names = "stories", "verbs", "frames", "dependencies"
-        stories, verbs, frames, dependencies = (state.values[name] for name in names)
-        clauses = Clauses(state.arrays["clauses.vectors"], state.arrays["clauses.bounds"])
-        frames, events = list(map(tuple, frames)), state.arrays["memory.events"]
+        stories, verbs, frames, dependencies = (state.values[name] for name in SAVED_LISTS)
+        clauses, events = Clauses(**state.group("clauses")), state.arrays["memory.events"]
+        frames = list(map(tuple, frames))
         memory = StoryMemory(clauses, stories, verbs, frames, dependencies, events)
-        clues = Clues(memory, Bigram.from_state(state), Network(part("network")))
-        projection = Projection(**part("projection"))
-        return cls(setup.need_encoder(), projection, clues, Combiner(part("combiner")))
+        clues = Clues(memory, Bigram.from_state(state), Network(state.group("network")))
+        projection = Projection(**state.group("projection"))
+        combiner = Combiner(state.group("combiner"))
+        return cls(clues.bigram.vocabulary, setup.need_encoder(), projection, clues, combiner)

@@ -12,7 +12,7 @@ from prediction.chains.gaps import query_without
 from prediction.predictors.default.clauses import Clauses, Gap, Projection, embed
 from prediction.predictors.default.clues import START, Clues
 from prediction.predictors.default.combiner import Combiner, Contest, draw_contest
-from prediction.predictors.default.neighbours import find_neighbours
+from prediction.predictors.default.memory import find_neighbours
 from prediction.predictors.default.network import OPEN_SHARE
 from prediction.predictors.interface import Setup
 
@@ -61,8 +61,9 @@ class DefaultTrainer:
 
     def _clues(self, stories: Indices, progress: Progress) -> Clues:
         narratives = [self.narratives[story] for story in stories]
-        vectors = self.clauses.only(stories).vectors
-        return Clues.fit(narratives, vectors, self.meanings, self.random, progress)
+        return Clues.fit(
+            narratives, self.clauses.only(stories), self.meanings, self.random, progress
+        )
 
     def _contests(self, clues: Clues, held: Indices, progress: Progress) -> Iterator[Contest]:
         gaps = [

@@ -1,16 +1,16 @@
 """What each state told in training, and so how likely it is to tell a word or a slot."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from loomcore.language.arrays import Indices
-from prediction.chains.counts import row_of, tally
-from prediction.chains.events import SUBJECT, Slot, StoryEvent
+from prediction.chains.counts import Item, row_of, tally
+from prediction.chains.events import Slot, StoryEvent
 from prediction.predictors.hmm.lattice import Causes
 from prediction.predictors.hmm.told_scripts import ToldScript
 from prediction.predictors.interface import Scores
@@ -19,7 +19,6 @@ from textmapping.stories.coreference import PRONOUN_GROUPS
 # Each prior counts as this many observations.
 WEIGHT_OF_SCRIPT = 8.0
 WEIGHT_OF_CORPUS = 800.0
-Cells = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,13 @@ class Emissions:
     counts: csr_array
     """A row is an item, and a column is a state."""
     scripts: Indices
+
+    @classmethod
+    def of(cls, told: Iterable[tuple[Item, int]], items: Sequence[Item], scripts: Indices) -> Self:
+        """Count the pairs of an item and the state that told it."""
+        numbers = {item: number for number, item in enumerate(items)}
+        rows, states = np.array([(numbers[item], state) for item, state in told], np.int32).T
+        return cls(tally(rows, states, (len(items), len(scripts))), scripts)
 
     def lifts(self, item: int | None) -> Causes:
         """Return the item's probability under each cause, over that in the whole corpus.
@@ -71,51 +77,17 @@ class Emissions:
         return np.asarray(np.bincount(self.scripts, self.counts.sum(axis=0)) + WEIGHT_OF_CORPUS)
 
 
-class EmissionCounts:
-    """Counts the slots, words and arguments that each state told in training."""
-
-    def __init__(self, told: Sequence[ToldScript], vocabulary: Sequence[Slot]) -> None:
-        self.slots = {slot: number for number, slot in enumerate(vocabulary)}
-        self.words: dict[str, int] = {}
-        self._slot_cells: Cells = []
-        self._word_cells: Cells = []
-        self._arguments = defaultdict[str, Counter[tuple[str, ...]]](Counter)
-        for state, event in _told_events(told):
-            self._count(state, event)
-        main = (chain for one in told for x in one.tellings for chain in x.chains()[:1])
-        led = [self.slots[slot] for chain in main for slot in chain.slots]
-        self.leads = np.bincount(led, minlength=len(vocabulary)).astype(float)
-
-    def _count(self, state: int, event: StoryEvent) -> None:
-        for word in words_of(event):
-            self._word_cells.append((self.words.setdefault(word, len(self.words)), state))
-        for slot in filter(None, {event.slot(one.entity) for _, one in event.arguments()}):
-            self._slot_cells.append((self.slots[slot], state))
-            if slot.dependency == SUBJECT:
-                self._arguments[f"{state} {self.slots[slot]}"][event.frame[1:]] += 1
-
-    def of_slots(self, scripts: Indices) -> Emissions:
-        return _emissions(self._slot_cells, len(self.slots), scripts)
-
-    def of_words(self, scripts: Indices) -> Emissions:
-        return _emissions(self._word_cells, len(self.words), scripts)
-
-    def usual_arguments(self) -> dict[str, list[str]]:
-        return {cell: list(seen.most_common(1)[0][0]) for cell, seen in self._arguments.items()}
-
-
-def _emissions(cells: Cells, size: int, scripts: Indices) -> Emissions:
-    items, states = np.array(cells, np.int32).T
-    return Emissions(tally(items, states, (size, len(scripts))), scripts)
-
-
-def _told_events(told: Sequence[ToldScript]) -> Iterator[tuple[int, StoryEvent]]:
+def told_events(told: Sequence[ToldScript]) -> Iterator[tuple[int, StoryEvent]]:
     """Yield each told event with its state. That of an aside is its script's start."""
     start = 0
     for one in told:
         states = {event.id: start + n for n, event in enumerate(one.script.events, 1)}
         yield from ((states.get(x.type, start), x) for story in one.tellings for x in story.events)
         start += len(states) + 1
+
+
+def slots_of(event: StoryEvent) -> Iterator[Slot]:
+    return filter(None, {event.slot(one.entity) for _, one in event.arguments()})
 
 
 def words_of(event: StoryEvent) -> list[str]:

@@ -7,22 +7,23 @@ place in it. The paper learns the states by merging and EM. Here they are the ev
 those that are given, and those induced for each other scenario or topic.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
 from loomcore.messages.refusal import Refusal
-from prediction.chains.counts import row_of, slot_chains, slots_from
-from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent
+from prediction.chains.counts import row_of, slot_chains
+from prediction.chains.events import SUBJECT, Narrative, Slot, StoryEvent, event_of
 from prediction.chains.gaps import Query
 from prediction.formats.model_file import SavedState, sparse_arrays
-from prediction.predictors.hmm.emissions import EmissionCounts, Emissions, words_of
+from prediction.predictors.hmm.emissions import Emissions, slots_of, told_events, words_of
 from prediction.predictors.hmm.lattice import Causes, Lattice, lattice_of
-from prediction.predictors.hmm.told_scripts import ToldScript, told_scripts
-from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
+from prediction.predictors.hmm.told_scripts import told_scripts
+from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup, vocabulary_of
 
 WINDOW = 24
 TEMPER = 0.5
@@ -34,7 +35,6 @@ REASONS = 2
 class ScriptHmm(Predictor):
     name = "script_hmm"
 
-    vocabulary: Sequence[Slot]
     words: Sequence[str]
     scenarios: Sequence[str]
     labels: Sequence[str]
@@ -47,41 +47,41 @@ class ScriptHmm(Predictor):
     arguments: dict[str, list[str]]
     """The usual object, preposition and prepositional object, by state and slot."""
 
+    def __post_init__(self) -> None:
+        self._word_numbers = {word: number for number, word in enumerate(self.words)}
+        self._causes_between = lru_cache(1)(self._find_causes)  # One prediction asks three times.
+
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
         """Scripts are induced for the narratives that belong to none of `setup.scripts`."""
-        return cls.of(told_scripts(narratives, setup))
-
-    @classmethod
-    def of(cls, told: Sequence[ToldScript]) -> Self:
+        told = told_scripts(narratives, setup)
         tellings = [narrative for one in told for narrative in one.tellings]
         if not (vocabulary := slot_chains(tellings).vocabulary):
             raise Refusal("The scripts tell no event that anyone takes part in. Give English ones.")
-        lattice = lattice_of(told)
-        counts = EmissionCounts(told, vocabulary)
+        lattice, events = lattice_of(told), list(told_events(told))
+        numbers = {slot: number for number, slot in enumerate(vocabulary)}
+        told_slots = [(slot, state) for state, event in events for slot in slots_of(event)]
+        told_words = [(word, state) for state, event in events for word in words_of(event)]
+        words = list(dict.fromkeys(word for word, _ in told_words))
+        led = [numbers[x] for one in tellings for chain in one.chains()[:1] for x in chain.slots]
         return cls(
             vocabulary,
-            list(counts.words),
+            words,
             [one.script.scenario for one in told],
             [x for one in told for x in ("", *(event.label for event in one.script.events))],
             lattice,
-            counts.of_slots(lattice.scripts),
-            counts.of_words(lattice.scripts),
-            counts.leads,
-            counts.usual_arguments(),
+            Emissions.of(told_slots, vocabulary, lattice.scripts),
+            Emissions.of(told_words, words, lattice.scripts),
+            np.bincount(led, minlength=len(vocabulary)).astype(float),
+            _usual_arguments(events, numbers),
         )
 
     def causes(self, query: Query) -> Causes:
         """Find how likely each state is to tell the missing event, and each script an aside."""
-        return self._causes(query.before[-WINDOW:], query.after[:WINDOW][::-1])
+        return self._causes_between(query.before[-WINDOW:], query.after[:WINDOW][::-1])
 
-    @cached_property
-    def _causes(self) -> Callable[[Sequence[StoryEvent], Sequence[StoryEvent]], Causes]:
-        @lru_cache(1)  # One prediction asks three times.
-        def causes(*sides: Sequence[StoryEvent]) -> Causes:
-            return self.lattice.at_gap(*(map(self._lifts, map(words_of, side)) for side in sides))
-
-        return causes
+    def _find_causes(self, *sides: Sequence[StoryEvent]) -> Causes:
+        return self.lattice.at_gap(*(map(self._lifts, map(words_of, side)) for side in sides))
 
     def score_all(self, query: Query) -> Scores:
         weights = self.slot_emissions.mixture(self.causes(query)) * self._suits(query)
@@ -114,14 +114,12 @@ class ScriptHmm(Predictor):
         return [tuple(map(reason, self._tellers(slot, causes))) for slot in slots]
 
     def complete(self, query: Query, slots: Sequence[Slot]) -> list[StoryEvent]:
-        causes, events = self.causes(query), super().complete(query, slots)
-        for place, slot in enumerate(slots):
-            state = self._tellers(slot, causes)[0]
-            if usual := self.arguments.get(f"{state} {self.numbers[slot]}"):
-                direct, other = (EventArgument(noun) if noun else None for noun in usual[::2])
-                events[place] = replace(
-                    events[place], object=direct, prep_object=other, preposition=usual[1]
-                )
+        causes, events = self.causes(query), []
+        for slot in slots:
+            cell = f"{self._tellers(slot, causes)[0]} {self.numbers[slot]}"
+            direct, preposition, other = self.arguments.get(cell, ("", "", ""))
+            frame = "", direct, preposition, other
+            events.append(event_of(slot, query.protagonist_argument, frame))
         return events
 
     def _tellers(self, slot: Slot, causes: Causes) -> list[int]:
@@ -146,10 +144,6 @@ class ScriptHmm(Predictor):
         share = np.asarray((self.leads + 0.1) / (self.slot_emissions.totals + 0.2))
         return share if query.is_main else 1 - share
 
-    @cached_property
-    def _word_numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
-
     def state(self) -> SavedState:
         lattice = self.lattice
         arrays = {"scripts": lattice.scripts, "priors": lattice.priors, "leads": self.leads}
@@ -169,7 +163,7 @@ class ScriptHmm(Predictor):
     def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
         arrays, values, scripts = state.arrays, state.values, state.arrays["scripts"]
         return cls(
-            slots_from(values["vocabulary"]),
+            vocabulary_of(state),
             values["words"],
             values["scenarios"],
             values["labels"],
@@ -179,3 +173,14 @@ class ScriptHmm(Predictor):
             arrays["leads"],
             values["arguments"],
         )
+
+
+def _usual_arguments(
+    events: Sequence[tuple[int, StoryEvent]], numbers: dict[Slot, int]
+) -> dict[str, list[str]]:
+    seen = defaultdict[str, Counter[tuple[str, ...]]](Counter)
+    for state, event in events:
+        for slot in slots_of(event):
+            if slot.dependency == SUBJECT:
+                seen[f"{state} {numbers[slot]}"][event.frame[1:]] += 1
+    return {cell: list(frames.most_common(1)[0][0]) for cell, frames in seen.items()}

@@ -16,19 +16,12 @@ import torch
 from numpy.typing import NDArray
 from scipy.special import log_softmax
 
-from prediction.chains.counts import slot_chains, slots_from
-from prediction.chains.events import (
-    OBJECT,
-    SUBJECT,
-    EventArgument,
-    Narrative,
-    Slot,
-    StoryEvent,
-    bare_event,
-)
+from prediction.chains.counts import slot_chains
+from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent, event_of
 from prediction.chains.gaps import Query
 from prediction.formats.model_file import SavedState
-from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
+from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup, vocabulary_of
+from prediction.predictors.neural import training
 from prediction.predictors.neural.components import (
     BACKWARD,
     FORWARD,
@@ -40,14 +33,7 @@ from prediction.predictors.neural.components import (
     Components,
 )
 from prediction.predictors.neural.network import UNKNOWN, ReaderState, Tokens, beam_search
-from prediction.predictors.neural.training import (
-    Tensor,
-    inferring,
-    padded,
-    train,
-    weights_of,
-    with_weights,
-)
+from prediction.predictors.neural.training import Tensor, inferring, padded
 from prediction.predictors.unigram import seen_in_training
 
 EPOCHS = 16
@@ -67,7 +53,6 @@ class GapSide(NamedTuple):
 class Lstm(Predictor):
     name = "lstm"
 
-    vocabulary: Sequence[Slot]
     frequencies: NDArray[np.int64]
     components: Components
     network: ComponentReader
@@ -83,12 +68,16 @@ class Lstm(Predictor):
         told = [narrative for narrative in narratives if narrative.chains()]
         chains, components = slot_chains(told), Components.of(told)
         build = partial(ComponentReader, components)
-        trained = train(build, components.batches, told, EPOCHS, setup)
+        trained = training.train(build, components.batches, told, EPOCHS, setup)
         return cls(chains.vocabulary, chains.frequencies, components, *trained)
 
     def score_all(self, query: Query) -> Scores:
         with inferring():
-            return self._slot_scores(query)
+            scores = self._before(query).scores
+            if query.after:
+                after = self._side(query.after[:WINDOW][::-1], query.protagonist, BACKWARD).scores
+                scores = self._unigram + WEIGHT_OF_SIDE * (scores + after - 2 * self._unigram)
+        return np.asarray(log_softmax(scores))
 
     def score(self, query: Query, candidates: Sequence[StoryEvent]) -> Scores:
         """Score each candidate's slot, and add what the context adds to its arguments' odds."""
@@ -115,12 +104,9 @@ class Lstm(Predictor):
     def evidence(self, query: Query, slots: Sequence[Slot]) -> list[tuple[str, ...]]:
         numbers = [self.numbers[slot] for slot in slots]
         lifts = np.exp(self.score_all(query) - self._unigram)[numbers]
-        return [
-            (f"The network finds it {lift:.1f} times as likely here as anywhere.", *seen)
-            for lift, seen in zip(
-                lifts, map(seen_in_training, self.frequencies[numbers]), strict=True
-            )
-        ]
+        found = (f"The network finds it {x:.1f} times as likely here as anywhere." for x in lifts)
+        seen = map(seen_in_training, self.frequencies[numbers])
+        return [(first, *others) for first, others in zip(found, seen, strict=True)]
 
     def _before(self, query: Query) -> GapSide:
         return self._side(query.before[-WINDOW:], query.protagonist, FORWARD)
@@ -129,13 +115,6 @@ class Lstm(Predictor):
         run = [direction, *self.components.numbered(events, protagonist)]
         outputs, memory = self.network.read(padded([run]))
         return GapSide(memory, self._next_slots(outputs[0, -1], memory))
-
-    def _slot_scores(self, query: Query) -> Scores:
-        scores = self._before(query).scores
-        if query.after:
-            backward = self._side(query.after[:WINDOW][::-1], query.protagonist, BACKWARD).scores
-            scores = self._unigram + WEIGHT_OF_SIDE * (scores + backward - 2 * self._unigram)
-        return np.asarray(log_softmax(scores))
 
     def _next_slots(self, output: Tensor, memory: ReaderState) -> Scores:
         span = self.components.spans[RELATION]
@@ -177,29 +156,21 @@ class Lstm(Predictor):
     def state(self) -> SavedState:
         tokens = [one.known for one in self.components.tokens]
         values = {"vocabulary": self.vocabulary, "tokens": tokens, "losses": self.losses}
-        return SavedState({"frequencies": self.frequencies, **weights_of(self.network)}, values)
+        weights = training.weights_of(self.network)
+        return SavedState({"frequencies": self.frequencies, **weights}, values)
 
     @classmethod
     def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
         weights, values = dict(state.arrays), state.values
         frequencies = weights.pop("frequencies")
         components = Components(list(map(Tokens, values["tokens"])))
-        network = with_weights(ComponentReader(components), weights)
-        vocabulary = slots_from(values["vocabulary"])
-        return cls(vocabulary, frequencies, components, network, values["losses"])
+        network = training.with_weights(ComponentReader(components), weights)
+        return cls(vocabulary_of(state), frequencies, components, network, values["losses"])
 
 
 def _event(protagonist: EventArgument, slot: Slot, words: Sequence[str]) -> StoryEvent:
-    """Build the predicted event. The protagonist keeps its slot, whatever the network put there."""
+    """Build the predicted event. A preposition and its object count only together."""
     subject, direct, preposition, other = words
-    bare = bare_event(slot, protagonist)
-    if slot.dependency in (SUBJECT, OBJECT) and not (preposition and other):
+    if not (preposition and other):
         preposition = other = ""
-    return StoryEvent(
-        bare.verb,
-        bare.subject or (EventArgument(subject) if subject else None),
-        bare.object or (EventArgument(direct) if direct else None),
-        bare.prep_object or (EventArgument(other) if other else None),
-        bare.preposition or preposition,
-        bare.negated,
-    )
+    return event_of(slot, protagonist, (subject, direct, preposition, other))

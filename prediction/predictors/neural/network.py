@@ -65,7 +65,9 @@ class Reader(nn.Module):
 
     def read(self, tokens: Tensor, memory: ReaderState | None = None) -> tuple[Tensor, ReaderState]:
         """Return the output after each token, and the state after the last."""
-        memory = memory or blank_memory(len(tokens))
+        if memory is None:
+            zeros = torch.zeros(len(tokens), WIDTH, device=DEVICE)
+            memory = ReaderState(zeros, zeros, zeros, torch.zeros(len(tokens), device=DEVICE))
         vectors = self.thinned(self.embedding(tokens))
         outputs, (hidden, cell) = self.lstm(vectors, (memory.hidden[None], memory.cell[None]))
         totals = memory.total[:, None] + vectors.cumsum(1)
@@ -80,11 +82,6 @@ class Reader(nn.Module):
         """Apply dropout with one mask for a whole sequence (Gal and Ghahramani 2016)."""
         mask = vectors.new_ones(len(vectors), 1, WIDTH)
         return vectors * nn.functional.dropout(mask, DROPOUT) if self.training else vectors
-
-
-def blank_memory(rows: int) -> ReaderState:
-    zeros = torch.zeros(rows, WIDTH, device=DEVICE)
-    return ReaderState(zeros, zeros, zeros, torch.zeros(rows, device=DEVICE))
 
 
 def beam_search(

@@ -6,8 +6,8 @@ scores what the context adds to the log probability of its words.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from loomcore.messages.refusal import Refusal
 from prediction.chains.events import EventArgument, Narrative, Slot, StoryEvent
 from prediction.chains.extraction import narratives_from_stories
 from prediction.chains.gaps import Query
-from prediction.formats.model_file import SavedState
+from prediction.formats.model_file import SavedState, prefixed
 from prediction.predictors.interface import DEFAULT_SETUP, Predictor, Scores, Setup
 from prediction.predictors.neural.network import Tokens
 from prediction.predictors.neural.sentences import NO_CONTEXT, EncoderDecoder, Pairs, Sentences
@@ -28,7 +28,6 @@ from textmapping.stories.story import StoryRecord
 
 EPOCHS = 8
 BEAM = 10
-NETWORK = "network."
 SHARE_OF_BEAM = 0.3
 REMEMBERED = 64
 
@@ -44,13 +43,15 @@ class WrittenSentence(NamedTuple):
 class TextLstm(Predictor):
     name = "text_lstm"
 
-    vocabulary: Sequence[Slot]
     unigram: Unigram
     sentences: Sentences
     network: EncoderDecoder
     losses: list[float]
     """The loss on held-out training data at the start and after each epoch."""
-    _beams: dict[tuple[int, ...], list[WrittenSentence]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # One query asks for its sentences several times.
+        self._written = lru_cache(REMEMBERED)(self._write)
 
     @classmethod
     def fit(cls, narratives: Sequence[Narrative], setup: Setup = DEFAULT_SETUP) -> Self:
@@ -92,17 +93,11 @@ class TextLstm(Predictor):
         return list(map(found.get, slots, super().complete(query, slots)))
 
     def _beam(self, query: Query) -> list[WrittenSentence]:
-        """Return the written sentences. They are kept, as one query asks for them several times."""
-        context = tuple(self.sentences.context(query.sentences_before))
-        if (beam := self._beams.get(context)) is None:
-            if len(self._beams) >= REMEMBERED:
-                self._beams.clear()
-            beam = self._beams[context] = self._write(list(context))
-        return beam
+        return self._written(tuple(self.sentences.context(query.sentences_before)))
 
-    def _write(self, context: list[int]) -> list[WrittenSentence]:
+    def _write(self, context: tuple[int, ...]) -> list[WrittenSentence]:
         with inferring():
-            paths, scores = zip(*self.network.write(context, BEAM), strict=True)
+            paths, scores = zip(*self.network.write(list(context), BEAM), strict=True)
         texts = list(map(self.sentences.text, paths))
         parsed = narratives_from_stories(StoryRecord("", text) for text in texts)
         return list(map(WrittenSentence, texts, softmax(scores), parsed))
@@ -121,14 +116,12 @@ class TextLstm(Predictor):
 
     def state(self) -> SavedState:
         counts = self.unigram.state()
-        weights = {NETWORK + name: array for name, array in weights_of(self.network).items()}
+        weights = prefixed("network", weights_of(self.network))
         values = {**counts.values, "words": self.sentences.tokens.known, "losses": self.losses}
         return SavedState({**counts.arrays, **weights}, values)
 
     @classmethod
     def from_state(cls, state: SavedState, setup: Setup = DEFAULT_SETUP) -> Self:
-        arrays = state.arrays.items()
-        weights = {name.removeprefix(NETWORK): x for name, x in arrays if name.startswith(NETWORK)}
         unigram, sentences = Unigram.from_state(state), Sentences(Tokens(state.values["words"]))
-        network = with_weights(EncoderDecoder(len(sentences.tokens)), weights)
+        network = with_weights(EncoderDecoder(len(sentences.tokens)), state.group("network"))
         return cls(unigram.vocabulary, unigram, sentences, network, state.values["losses"])

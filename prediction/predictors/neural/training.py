@@ -97,9 +97,9 @@ def in_batches(
     return batches
 
 
-def padded(rows: Sequence[Sequence[int]], filler: int = PADDING) -> Tensor:
+def padded(rows: Sequence[Sequence[int]]) -> Tensor:
     width = max(map(len, rows))
-    return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows], device=DEVICE)
+    return torch.tensor([[*row, *[PADDING] * (width - len(row))] for row in rows], device=DEVICE)
 
 
 @contextmanager
