@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from acquisition.models import Scenario, Sequence, Step
+from acquisition.models import Scenario, Sequence, Step, Story
 from alignment.services.alignments import request_alignment
 from loomcore.models import Job
 from tests.support.data import TEA, collect, run_jobs, store
@@ -78,6 +78,16 @@ def test_a_sequence_that_is_left_out_leaves_every_download(admin_client):
         archive = zipfile.ZipFile(io.BytesIO(admin_client.get(f"/admin/export/{name}/").getvalue()))
         contents += [archive.read(x) for x in archive.namelist() if not x.endswith(".pdf")]
     assert all(b"water" in content and b"secret" not in content for content in contents)
+
+
+def test_a_story_is_excluded_and_included_again_from_its_list(admin_client):
+    story = Story.objects.create(key="1", text="I made tea.", origin="import")
+    for action, said in [("leave_out", "Excluded 1 story."), ("take_back", "Included 1 story")]:
+        chosen = {"action": action, "_selected_action": story.pk}
+        page = admin_client.post("/admin/acquisition/story/", chosen, follow=True).text
+        assert said in page
+        assert "Exclude from mapping and exports" in page
+        assert Story.objects.get().included == (action == "take_back")
 
 
 def test_peoples_text_stays_text(admin_client):
