@@ -1,7 +1,7 @@
 """Which event holds each step of a script, while statements and decisions move the steps."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from itertools import count
 
 from acquisition.corpus.records import StepKey
@@ -41,9 +41,8 @@ class Arrangement:
         for statement in statements:
             self._follow(statement)
 
-    def obey(self, decisions: Decisions) -> list[Put]:
-        """Makes whatever further changes the decisions need, and returns the moves among them."""
-        earlier = dict(self.event_of)
+    def obey(self, decisions: Decisions) -> None:
+        """Makes whatever further changes the decisions need."""
         self._put(decisions.left_out, None)
         self._seat(decisions)
         for step, second in decisions.second_events.items():
@@ -53,10 +52,13 @@ class Arrangement:
             self._set_second([step], event)
         self.participant_of |= decisions.participant_of
         self.participant_labels |= decisions.participant_labels
+
+    def moves_to(self, event_of: Mapping[StepKey, str | None]) -> list[Put]:
+        """The shifts that would take the steps from here to these events."""
         moved = defaultdict(list)
         for step, event in self.event_of.items():
-            if event != earlier[step]:
-                moved[event].append(step)
+            if event != event_of.get(step):
+                moved[event_of.get(step)].append(step)
         return [shift(tuple(steps), event) for event, steps in moved.items()]
 
     def holder(self, steps: Iterable[StepKey]) -> str | None:
@@ -115,14 +117,14 @@ class Arrangement:
             step: decisions.group_of[step] for order in orders for step in steps_of(order)
         }
         for group in sorted(decisions.filled_groups, key=lambda group: -len(group.steps)):
-            own = {side for step in group.steps & sides.keys() for side in sides[step]}
+            own = {side for step in group.steps for side in sides.get(step, ())}
             own |= {0, 1} if group.recognised else set()
             # A recognised group shares with no other group that has an order.
             own_ends = () if group.recognised else group.steps & ends.keys()
             event = self.holder(group.steps)
             if (
                 event is None
-                or any(side ^ 1 in seated[event] for side in own)
+                or not seated[event].isdisjoint([side ^ 1 for side in own])
                 or (own_ends and not order_can_hold(orders, ends | dict.fromkeys(own_ends, event)))
             ):
                 event = self._spare_id(event)
@@ -142,8 +144,8 @@ class Arrangement:
         Sides 0 and 1 are kept for the recognised groups, which are on both.
         """
         sides: dict[StepKey, set[int]] = defaultdict(set)
-        for number, apart in enumerate(decisions.separated(self.event_of), 1):
-            for side, steps in enumerate((apart.left, apart.right), 2 * number):
+        for number, both in enumerate(decisions.separated(self.event_of), 1):
+            for side, steps in enumerate(both, 2 * number):
                 for step in steps:
                     sides[step].add(side)
         return sides

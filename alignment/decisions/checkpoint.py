@@ -4,7 +4,6 @@ A checkpoint's size follows the script's, not the number of decisions. Like the 
 labels and nouns, but no step's text.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -14,7 +13,7 @@ from pydantic import TypeAdapter
 from acquisition.corpus.records import StepKey
 from alignment.decisions.arrangement import Arrangement
 from alignment.decisions.in_force import Decisions
-from alignment.decisions.statements import Also, AssignNouns, Name, Statement, shift
+from alignment.decisions.statements import Also, AssignNouns, Name, Statement
 from alignment.script.structure import Script
 
 FORMAT = 1
@@ -60,14 +59,9 @@ def _without_the_outdated(decisions: Decisions) -> Decisions:
 def _net_effect(base: Script, decisions: Decisions) -> Iterator[Statement]:
     """A few statements that arrange the script as all the pending ones do."""
     before, after = Arrangement(base, ()), Arrangement(base, decisions.pending)
-    moved, seconds = defaultdict(list), defaultdict(list)
-    for step, event in after.event_of.items():
-        if event != before.event_of[step]:
-            moved[event].append(step)
-        if after.second_events[step] != before.second_events[step]:
-            seconds[after.second_events[step]].append(step)
-    yield from (shift(tuple(steps), event) for event, steps in moved.items())
-    yield from (Also(tuple(steps), (), event) for event, steps in seconds.items())
+    yield from before.moves_to(after.event_of)
+    for step, event in after.second_events.items() - before.second_events.items():
+        yield Also((step,), (), event)
     for id in filter(None, {*after.label_sources, *after.event_of.values()}):
         yield Name((), id, None, after.label_sources.get(id))
     for id, label in after.labels.items():

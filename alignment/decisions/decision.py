@@ -75,9 +75,7 @@ def _further_moves(working: WorkingScript) -> list[Put]:
 
     They are stored too, so that each replay reaches the script that the author saw.
     """
-    if not working.is_edited:
-        return []
-    return Arrangement(working.base, working.decisions.pending).obey(working.decisions)
+    return Arrangement(working.base, working.decisions.pending).moves_to(working.homes)
 
 
 def _reversal(

@@ -114,7 +114,7 @@ class Decisions:
         return [
             *(Together(NAME, steps) for _, steps in present if steps),
             *([NotInScript(NAME, left_out)] if left_out else []),
-            *self.separated(known),
+            *(Apart(NAME, *map(frozenset, sides)) for sides in self.separated(known)),
             *(
                 Apart(NAME, frozenset([step]), frozenset(recognised[:index]))
                 for index, step in enumerate(recognised[1:], 1)
@@ -122,23 +122,22 @@ class Decisions:
             *self.ordered(known),
         ]
 
-    def separated(self, known: Container[StepKey]) -> Iterator[Apart]:
-        """The separations of known steps, without the steps that were joined again since."""
+    def separated(self, known: Container[StepKey]) -> Iterator[tuple[list[StepKey], ...]]:
+        """The sides of each separation of known steps, without those that were joined again."""
+        group = self.group_of.get
         for left, right in self.standing_separations():
-            rejoined = self._groups_of(left) & self._groups_of(right)
-            one, other = (
-                frozenset(s for s in side if s in known and self.group_of.get(s) not in rejoined)
-                for side in (left, right)
-            )
+            rejoined = set(map(group, left)).intersection(map(group, right)) - {None}
+            one = [step for step in left if step in known and group(step) not in rejoined]
+            other = [step for step in right if step in known and group(step) not in rejoined]
             if one and other:
-                yield Apart(NAME, one, other)
+                yield one, other
 
     def standing_separations(self) -> Iterator[tuple[Keys, Keys]]:
-        """Each separation's two sides, without the steps that were moved since."""
-        for index, sides in enumerate(self.separations):
-            left, right = (
-                tuple(s for s in side if self.freed.get(s, 0) <= index) for side in sides
-            )
+        """The sides of each separation, without the steps that were moved since."""
+        for index, (left, right) in enumerate(self.separations):
+            if not self.freed.keys().isdisjoint(left + right):
+                left = tuple(step for step in left if self.freed.get(step, 0) <= index)
+                right = tuple(step for step in right if self.freed.get(step, 0) <= index)
             yield left, right
 
     def ordered(self, known: Container[StepKey]) -> Iterator[Before | Unordered]:
@@ -201,9 +200,6 @@ class Decisions:
             ):
                 self.orders.append((self._join((one,)), self._join((other,)), False))
 
-    def _groups_of(self, steps: Iterable[StepKey]) -> set[int]:
-        return {self.group_of[step] for step in steps if step in self.group_of}
-
     def _free(self, steps: Keys) -> None:
         for step in steps:
             self.freed[step] = len(self.separations)
@@ -251,7 +247,7 @@ class Decisions:
         return number
 
     def _separate(self, left: Keys, right: Keys) -> None:
-        shared = self._groups_of(right)
+        shared = set(map(self.group_of.get, right)) - {None}
         if leaving := tuple(step for step in left if self.group_of.get(step) in shared):
             for step in leaving:
                 self._leave_group(step)

@@ -28,10 +28,11 @@ class Description:
     runners_up: tuple[Candidate, ...] = ()
     also: str | None = None
     """The second event of a step that holds two."""
+    key: StepKey = field(init=False, repr=False, compare=False)
 
-    @property
-    def key(self) -> StepKey:
-        return StepKey(self.sequence, self.position)
+    def __post_init__(self) -> None:
+        # An edit asks for each key a dozen times.
+        object.__setattr__(self, "key", StepKey(self.sequence, self.position))
 
 
 @dataclass(frozen=True, slots=True)
