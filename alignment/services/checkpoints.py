@@ -60,13 +60,13 @@ class Replay:
 
         The second is empty if the version shows them all, as the checkpoint then moves nothing.
         """
-        numbers = [line.number for line in self.history.in_force[:count]]
+        lines = self.history.in_force[:count]
         # Which nouns are hidden depends on the steps that are left out and those that aren't.
         hiding = self.nouns and (sorted(self.texts.left_out), sorted(self.texts.included))
-        key = _digest(FORMAT, self.version.scenario_id, numbers, hiding)
-        if self.in_base.keys() >= set(numbers):
+        key = _digest(FORMAT, [line.id for line in lines], hiding)
+        if all(line.number in self.in_base for line in lines):
             return key, ""
-        steps = [(step.sequence, step.position) for step, _ in self.base.placements()]
+        steps = [tuple(step.key) for step, _ in self.base.placements()]
         return key, _digest(self.version.pk, steps, [line.number for line in self.undone])
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from django.db import connection
+from lxml import html
 
 from alignment.decisions.agreement import Agreement
 from alignment.script.structure import Description
@@ -14,7 +15,7 @@ from alignment.services.passes import finish_pass, start_pass, visible_passes
 from alignment.services.reviews import load_review
 from alignment.services.versions import current_script, release_version, store_version
 from loomcore.messages.refusal import Conflict, Refusal
-from tests.review.small import holder, is_before, keys, small_script
+from tests.review.small import holder, is_before, key, keys, small_script
 from tests.support.data import store
 
 
@@ -146,6 +147,22 @@ def test_labels_and_orders_of_events_that_both_made_are_compared(tea, edit, revi
     script = edit(**compared(tea, passes).differences[0].choices[1].edit.model_dump())
     assert holder(script, "find a tea bag").label == "fetch a bag"
     assert compared(tea, passes).differences[0].choices[1].is_followed
+
+
+def test_the_reviewers_page_settles_the_order_of_an_event_that_both_made(
+    tea, edit, reviewer, colleague, admin_client
+):
+    for user, ends in ((reviewer, ("e1", key("enjoy"))), (colleague, (key("enjoy"), "e1"))):
+        own = {"branch": start_pass(tea, user), "user": user}
+        edit("move", steps=keys("enjoy"), label="savour", **own)
+        edit("order", first=ends[0], second=ends[1], **own)
+        finish_pass(tea, user)
+    url = f"/admin/scripts/{tea.pk}/reviewers/"
+    page = admin_client.get(url)
+    *_, last = html.fromstring(page.text).xpath("//*[@name='edit']/@value")
+    admin_client.post(f"{url}settle/", {"edit": last, "seen": page.context["seen"]})
+    made = holder(script := current_script(tea), "enjoy")
+    assert (made.label, script.fixed_orders) == ("savour", ((made.id, "e1"),))
 
 
 def test_a_split_of_most_of_an_event_that_both_made_is_adopted(tea, edit, reviewer, colleague):
