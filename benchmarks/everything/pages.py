@@ -62,6 +62,7 @@ def _frame() -> Iterator[Request]:
 
 def _model_pages() -> Iterator[Request]:
     """List Django's own pages. Most models can't be added or deleted there."""
+    admin.autodiscover()
     (request := RequestFactory().get("/")).user = person(OWNER)
     for model, pages in admin.site._registry.items():
         name = model._meta.model_name

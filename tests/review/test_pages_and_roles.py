@@ -59,6 +59,7 @@ def test_each_role_sees_the_pages_and_does_what_it_may(client, url, person, role
 
 
 def test_reviewers_see_nothing_of_people_campaigns_or_pay(client, reviewer):
+    admin.autodiscover()
     client.force_login(reviewer)
     lists = {
         model._meta.model_name: reverse(
