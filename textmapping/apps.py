@@ -10,7 +10,7 @@ class TextmappingConfig(AppConfig):
         from acquisition import signals
         from acquisition.campaigns import tasks
         from acquisition.services.imports.files import register_importer
-        from alignment.signals import script_changed
+        from alignment.signals import labels_in_use, script_changed
         from loomcore.jobs import kinds
         from textmapping.crowd.entailment_task import EntailmentTask
         from textmapping.crowd.typing_task import TypingTask
@@ -28,4 +28,5 @@ class TextmappingConfig(AppConfig):
         signals.inclusion_changed.connect(mappings.map_again)
         signals.contributor_erased.connect(erasure.after_erasure)
         script_changed.connect(mappings.after_script)
+        labels_in_use.connect(mappings.has_labelled_stories)
         grant_to_roles()

@@ -16,11 +16,13 @@ Member = TypeVar("Member", bound=Hashable)
 NewId = Callable[[str], str]
 
 
-def realign(start: WorkingScript, now: WorkingScript, found: Script, new_id: NewId) -> Script:
+def realign(
+    start: WorkingScript, now: WorkingScript, found: Script, new_id: NewId, in_use: bool = False
+) -> Script:
     """The `found` script, obeying the decisions of `now`, and with its ids and labels.
 
     `start` is the working script whose decisions the method had as hints. Reviewers may have
-    gone on since.
+    gone on since. `in_use` says that people have labelled other things with the events of `now`.
     """
     moved_meanwhile = {step for step, _ in start.homes.items() ^ now.homes.items()}
     followers = moved_meanwhile | (now.decisions.suggested - now.decisions.group_of.keys())
@@ -32,7 +34,7 @@ def realign(start: WorkingScript, now: WorkingScript, found: Script, new_id: New
     found = _with_earlier_ids(now, found, lambda id: f"found-{id}")
     script = apply(replace(found, events=(*found.events, *vacant)), decisions)
     script = _with_earlier_ids(now, script, lambda _: new_id("e"))
-    events = tuple(_with_earlier_look(now, event) for event in script.events)
+    events = tuple(_with_earlier_look(now, event, in_use) for event in script.events)
     return replace(script, events=events)
 
 
@@ -85,7 +87,7 @@ def _with_earlier_participants(old: Script, found: Script, new_id: NewId) -> Scr
     return replace(found, participants=tuple(participants))
 
 
-def _with_earlier_look(now: WorkingScript, event: Event) -> Event:
+def _with_earlier_look(now: WorkingScript, event: Event, in_use: bool) -> Event:
     """Keeps a reviewer's label and, once review has begun, a label from a step that is still there.
 
     Until then it doesn't, or a campaign's first contributor would name the events for good.
@@ -94,7 +96,7 @@ def _with_earlier_look(now: WorkingScript, event: Event) -> Event:
         event, descriptions=tuple(_as_sure_as_before(now, s) for s in event.descriptions)
     )
     old = next((one for one in now.script.events if one.id == event.id), None)
-    lasting = event.keys if now.decisions.group_of else ()
+    lasting = event.keys if in_use or now.decisions.group_of else ()
     if old and event.label_source and old.label_source in (None, *lasting):
         return replace(event, label=old.label, label_source=old.label_source)
     return event

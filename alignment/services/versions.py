@@ -22,7 +22,7 @@ from alignment.services.reviews import (
     load_script,
     require_review,
 )
-from alignment.signals import script_changed
+from alignment.signals import labels_in_use, script_changed
 from loomcore.services.history import Kind
 
 
@@ -93,7 +93,8 @@ def store_version(scenario: Scenario, script: Script, start: Review | None = Non
         return version
     store_checkpoint(now.replay)
     line = NextLine(scenario, now.working.base)
-    script = realign((start or now).working, now.working, script, line.new_id)
+    in_use = any(answer for _, answer in labels_in_use.send(Scenario, scenario=scenario))
+    script = realign((start or now).working, now.working, script, line.new_id, in_use)
     changes = compare(now.script, script)
     version = _store(scenario, line, script, scenario.revision, now)
     ids = sorted(changes.event_ids)
@@ -155,12 +156,16 @@ def _with_edits(scenario: Scenario, review: Review, user: User | None) -> Script
 def _store(
     scenario: Scenario, line: NextLine, script: Script, revision: int, now: Review | None
 ) -> ScriptVersion:
+    lineage = compare(now.working.base, script).lineage if now else {}
+    is_realigned_over_edits = now and now.working.is_edited and script is not now.script
+    if now and is_realigned_over_edits and (merged := compare(now.working.base, now.script).merged):
+        lineage["merged_by_reviewers"] = {old.id: new.id for old, new in merged}
     return ScriptVersion.objects.create(
         scenario=scenario,
         number=now.version.number + 1 if now else 1,
         scenario_revision=revision,
         decision_number=line.number,
-        lineage=compare(now.working.base, script).lineage if now else {},
+        lineage=lineage,
         provenance=dict(script.provenance),
         event_count=len(script.events),
         body=pack(script),

@@ -27,7 +27,8 @@ class LineHead(Protocol):
     def branch_id(self) -> int | None: ...
 
 
-Head = TypeVar("Head", bound=LineHead, covariant=True)
+# mypy checks this bound before it knows the types of a model's fields, so it names the model too.
+Head = TypeVar("Head", bound=LineHead | LogLine, covariant=True)
 
 
 @dataclass(frozen=True)

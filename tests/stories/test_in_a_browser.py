@@ -1,12 +1,9 @@
-from dataclasses import replace
-
 import pytest
 from playwright.sync_api import expect
 
 from acquisition.services.scenarios import ensure_scenario
-from alignment.services.versions import store_version
-from tests.review.small import small_script
 from tests.stories.tales import TEA_STORIES, chains, labels, put_mapping, store_stories
+from tests.stories.test_outdated_labels import realign
 from tests.support.data import run_jobs
 from textmapping.models import Mapping
 
@@ -136,14 +133,8 @@ def test_on_a_phone_the_text_is_wide_and_in_view_with_the_buttons(story, owner_p
 
 def test_a_label_whose_event_has_changed_is_found_and_settled(story, fix, owner_page, live_server):
     fix("retype", "drank", type="e3")
-    page, script = owner_page, small_script()
-    events = [
-        replace(one, label="get a tea bag", label_source=one.descriptions[2].key)
-        if one.id == "e3"
-        else one
-        for one in script.events
-    ]
-    store_version(story.scenario, replace(script, events=tuple(events)))
+    realign(story.scenario, "e3", "get a tea bag", without=["Get a mug"])
+    page = owner_page
     for one in (story, *store_stories({"other": story.text})):
         put_mapping(one)
     page.goto(f"{live_server.url}/admin/acquisition/story/")

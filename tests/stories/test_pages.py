@@ -106,12 +106,27 @@ def test_the_way_into_a_pass_and_its_page_show_nothing_of_the_shared_labels(
     assert onward == [f"/admin/stories/{other.pk}/?pass=own"]
 
 
-def test_a_pass_that_cannot_open_leads_back_to_the_list(story, admin_client):
-    UnaidedMapping.objects.all().delete()
-    for url in (f"{story.pk}/?pass=own", f"of/{story.scenario_id}/pass/"):
-        response = admin_client.get(f"/admin/stories/{url}", follow=True)
+def test_a_pass_that_cannot_open_starts_what_it_waits_for(tea, story, admin_client, client, person):
+    def enter(url, client=admin_client):
+        Job.objects.all().delete()
+        response = client.get(f"/admin/stories/{url}", follow=True)
         (message,) = response.context["messages"]
-        assert (response.request["PATH_INFO"], "Map" in str(message)) == (LIST, True)
+        assert response.request["PATH_INFO"] == LIST
+        return str(message), list(Job.objects.values_list("kind", flat=True))
+
+    UnaidedMapping.objects.all().delete()
+    own = f"{story.pk}/?pass=own"
+    for url in (own, f"of/{tea.pk}/pass/"):
+        message, jobs = enter(url)
+        assert ("being mapped" in message, jobs) == (True, ["map-stories"])
+    client.force_login(person("guest", Role.READ_ONLY))
+    assert enter(own, client) == ("Your role can look, but not make a pass.", [])
+    tea.versions.all().delete()
+    assert own in admin_client.get(LIST).text
+    assert enter(own)[1] == ["align"]
+    tea.sequences.update(included=False)
+    message, jobs = enter(own)
+    assert ("collect its sequences first" in message, jobs) == (True, [])
     refused = admin_client.post(f"/admin/stories/{story.pk}/undo/?pass=own")
     assert (refused.status_code, list(refused.json())) == (400, ["refusal"])
 

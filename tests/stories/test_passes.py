@@ -79,9 +79,8 @@ def test_a_pass_keeps_the_suggestions_that_it_began_with(tea, story, fix, edit, 
 
 def test_a_pass_never_falls_back_on_the_shared_mapping(tea, story, colleague):
     UnaidedMapping.objects.all().delete()
-    with pytest.raises(Refusal, match="Map the stories first"):
+    with pytest.raises(Refusal, match="no suggestions"):
         open_pass(story, colleague)
-    assert next_for_pass(tea, colleague) is None
 
 
 def test_a_renamed_reviewer_keeps_their_pass_and_goes_on_to_what_others_labelled(
@@ -153,8 +152,8 @@ def labelled(span, type, was=None, layer="events"):
     return Labelled(layer=layer, span=span, type=type, kind="script", was=was)
 
 
-def compared(pattern, label, checksum=1):
-    fields = {"labels": {"verb": label}, "checksums": {"verb": checksum}}
+def compared(pattern, label, word="fill"):
+    fields = {"labels": {"verb": label}, "words": {"verb": ("fill", word)}}
     return Compared(span=(5, 9), type="e1", pattern=pattern, **fields)
 
 
@@ -168,7 +167,7 @@ REMOVED = Removed(layer="events", span=(5, 9))
         ([labelled((5, 9), "e1"), labelled((10, 14), "e1", (5, 9))], []),
         ([REMOVED, labelled((0, 9), "e2")], ["e2"]),
         ([compared("fill", "synonymy")], ["synonymy"]),
-        ([compared("fill", "synonymy", checksum=2)], []),
+        ([compared("fill", "synonymy", word="top")], []),
         ([compared("fill", "synonymy"), compared("put", "hyponymy")], []),
         ([compared("fill", "synonymy"), labelled((5, 9), "e2")], ["e2"]),
         ([compared("fill", "synonymy"), REMOVED], ["no mention"]),

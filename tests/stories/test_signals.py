@@ -73,11 +73,12 @@ def test_an_accepted_paraphrase_outlives_leaving_out_a_story_that_had_it(tea, st
     assert accepted_paraphrases(tea, load_types(tea.versions.get())) == {"feed cat": "e3"}
 
 
-def test_erasure_takes_a_verb_that_nobody_else_used_out_of_what_names_patterns(tea, story):
-    contributor = collect(["Decanted the water", "Boil it"])
+def test_erasure_takes_words_that_nobody_else_used_out_of_what_quotes_patterns(tea, story):
+    contributor = collect(["Mixed the water", "Boil it in samovars"])
+    pairs = {"verb": ["heat", "boil"], "9": ["pot", "samovar"], "20": [None, "tea bag"]}
     said = [
-        {"says": "compared", "span": [2, 8], "type": "e2", "pattern": pattern}
-        for pattern in ("not decant off", "boil")
+        {"says": "compared", "span": [2, 8], "type": "e2", "pattern": pattern, "words": words}
+        for pattern, words in (("not mix off", None), ("boil", pairs))
     ]
     line = Correction.objects.create(
         number=1, kind="edit", story=story, scenario=tea, statements=said
@@ -92,3 +93,4 @@ def test_erasure_takes_a_verb_that_nobody_else_used_out_of_what_names_patterns(t
     contents = items.order_by("id").values_list("content", flat=True)
     for rows in (line.statements, Mapping.objects.get().crowd, contents):
         assert [row["pattern"] for row in rows] == [None, "boil"]
+        assert rows[1]["words"] == pairs | {"9": ["pot", ""]}

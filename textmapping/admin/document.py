@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from alignment.script.thinning import readable_count, strong_edges
 from loomcore.services.history import Kind
-from textmapping.corrections.entailments import OUTDATED
+from textmapping.corrections.entailments import OUTDATED, paired_words
 from textmapping.corrections.statements import span_of
 from textmapping.entailment.evidence import Entailment
 from textmapping.models import Correction
@@ -26,7 +26,7 @@ def story_document(stored: StoredStory, user: User) -> Document:
     return {
         "text": stored.row.text,
         "words": [(token.start, token.end) for token in stored.words.tokens],
-        "version": stored.mapping.version_id,
+        "version": stored.mapping.version_id or 0,
         "types": {layer: list(stored.choices[layer].items()) for layer in LAYERS},
         "mentions": {
             x: [_mention(stored, one, x, imported) for one in mapped.mentions(x)] for x in LAYERS
@@ -89,7 +89,7 @@ def _entailment(stored: Mapping[str, Any]) -> Document:
     document = found.to_json()
     for index, pair in enumerate(document["words"]):
         pair["choices"] = found.choices(index)
-    return document | {OUTDATED: OUTDATED in stored}
+    return document | {OUTDATED: OUTDATED in stored, "seen": (found.event, paired_words(found))}
 
 
 def _line(line: Correction) -> Document:

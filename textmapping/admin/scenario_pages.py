@@ -48,7 +48,7 @@ def start_pass(request: HttpRequest, scenario: Scenario) -> HttpResponse:
     """Lead straight into the user's pass over a story, so that its shared labels stay unseen."""
     if story := next_for_pass(scenario, user_of(request)):
         return redirect(pass_url(story))
-    messages.info(request, "No story waits for your pass. If some aren't mapped yet, press Map.")
+    messages.info(request, "No story waits for your pass.")
     return redirect(list_url(scenario.pk))
 
 

@@ -107,7 +107,7 @@ class StoryAdmin(TextAdmin):
 
     @admin.display(description="Pass")
     def independent_pass(self, story: Story) -> str:
-        if not (hasattr(story, "mapping") and story.mapping.version_id and story.included):
+        if not (story.scenario and story.included):
             return ""
         link = '<a class="link" href="{}" title="Label it in your independent pass">Open</a>'
         return format_html(link, pass_url(story))

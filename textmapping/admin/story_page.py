@@ -14,7 +14,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario, Story
-from loomcore.admin.pages import View, admin_page, render_page, user_of, whole_number
+from loomcore.admin.pages import (
+    View,
+    admin_page,
+    refusals_as_messages,
+    render_page,
+    user_of,
+    whole_number,
+)
 from loomcore.admin.queue import once, read_edit, seen_by
 from loomcore.messages.refusal import Conflict, Refusal
 from textmapping.admin.document import Document, graph_document, story_document
@@ -45,11 +52,15 @@ def as_json(view: Callable[..., Document]) -> View:
 @admin_page(MAY_VIEW)
 def story_page(request: HttpRequest, story_id: int) -> HttpResponse:
     story = _find(story_id)
-    try:
-        stored = _open(request, story)
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
-        return redirect(list_url(story.scenario_id))
+    with refusals_as_messages(request):
+        try:
+            return _page(request, _open(request, story))
+        except passes.NoSuggestions:
+            messages.info(request, passes.prepare(story, user_of(request)))
+    return redirect(list_url(story.scenario_id))
+
+
+def _page(request: HttpRequest, stored: StoredStory) -> HttpResponse:
     context = {
         "story": stored.row,
         "mapping": stored.mapping,
@@ -57,7 +68,7 @@ def story_page(request: HttpRequest, story_id: int) -> HttpResponse:
         "document": story_document(stored, user_of(request)),
         "graph": graph_document(stored),
         "scenario_choices": Scenario.objects.all(),
-        "list_url": list_url(story.scenario_id),
+        "list_url": list_url(stored.row.scenario_id),
         "next_story": _next_story(stored, user_of(request)),
     }
     return render_page(request, "textmapping/story.html", str(stored.row), **context)
@@ -76,10 +87,10 @@ def patterns(request: HttpRequest, story: Story) -> Document:
 @as_json
 def edit(request: HttpRequest, story: Story) -> Document:
     seen, reviewer = seen_by(request), _pass_reviewer(request)
+    version_id = whole_number(request.GET.get("version", "0"), "version")
     asked = corrections.prepare_edit(story, read_edit(request.body), reviewer)
-    store = partial(
-        corrections.correct, story, user_of(request), asked, seen=seen, independent=bool(reviewer)
-    )
+    correct = partial(corrections.correct, story, user_of(request), asked)
+    store = partial(correct, seen=seen, version_id=version_id, independent=bool(reviewer))
     return _reply(request, once(request, store) or _open(request, story))
 
 

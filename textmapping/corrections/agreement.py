@@ -104,6 +104,6 @@ def _same_words(one: Compared, other: Compared) -> list[str]:
     """Lists the pairs of words that `one` labels and that `other` had before it too."""
     if (one.type, one.pattern) != (other.type, other.pattern):
         return []
-    if not (one.checksums and other.checksums):
+    if not (one.words and other.words):
         return list(one.labels)
-    return [word for word in one.labels if one.checksums.get(word) == other.checksums.get(word)]
+    return [word for word in one.labels if one.words.get(word) == other.words.get(word)]

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
-from loomcore.messages.refusal import Refusal, unknown
-from textmapping.corrections.entailments import checksums, word_key
+from loomcore.messages.refusal import Conflict, Refusal, unknown
+from textmapping.corrections.entailments import paired_words, word_key
 from textmapping.corrections.statements import (
     Chained,
     ClosedShape,
@@ -18,6 +18,7 @@ from textmapping.corrections.statements import (
     Labelled,
     Removed,
     Statement,
+    Words,
     clashing,
     span_of,
 )
@@ -81,17 +82,21 @@ class PickPattern(ClosedShape):
     pattern: str
 
 
-class LabelWord(ClosedShape):
-    action: Literal["word"]
+class EntailmentSeen(ClosedShape):
     span: Span
+    seen: tuple[str, Words] | None = None
+    """The event and the words that its author saw, which a mapping job may have changed since."""
+
+
+class LabelWord(EntailmentSeen):
+    action: Literal["word"]
     index: int
     """This counts the entailment's words, of which the verb is 0."""
     label: str
 
 
-class ConfirmEntailment(ClosedShape):
+class ConfirmEntailment(EntailmentSeen):
     action: Literal["entailment"]
-    span: Span
 
 
 MentionEdit = AcceptLabels | Retype | Add | Remove | Resize | Chain
@@ -127,10 +132,10 @@ class StoryPlanner:
             case PickPattern(span=span):
                 return [_compared(span, self._with_pattern(span, edit.pattern), [])]
             case LabelWord(span=span, index=index):
-                changed = self._entailment_at(span).with_label(index, edit.label)
+                changed = self._entailment_at(span, edit.seen).with_label(index, edit.label)
                 return [_compared(span, changed, [index])]
             case ConfirmEntailment(span=span):
-                found = self._entailment_at(span)
+                found = self._entailment_at(span, edit.seen)
                 return [_compared(span, found, range(len(found.words)))]
 
     def _relabelled(self, label: Label) -> Labelled:
@@ -167,10 +172,13 @@ class StoryPlanner:
             "Check the story as it is now."
         )
 
-    def _entailment_at(self, span: Span) -> Entailment:
+    def _entailment_at(self, span: Span, seen: tuple[str, Words] | None = None) -> Entailment:
         if not (found := self._mention("events", span).entailment):
             raise Refusal("Only mapped mentions of the script's events have entailment labels.")
-        return Entailment.from_json(found)
+        entailment = Entailment.from_json(found)
+        if seen not in (None, (entailment.event, paired_words(entailment))):
+            raise Conflict("Nothing was changed: it has been mapped anew. Check how it looks now.")
+        return entailment
 
     def _with_pattern(self, span: Span, pattern: str) -> Entailment:
         self._entailment_at(span)
@@ -198,10 +206,5 @@ class StoryPlanner:
 
 def _compared(span: Span, found: Entailment, indices: Iterable[int]) -> Compared:
     labels = {word_key(found, index): found.words[index].label.value for index in indices}
-    return Compared(
-        span=span,
-        type=found.event,
-        pattern=found.pattern,
-        labels=labels,
-        checksums=checksums(found),
-    )
+    words = paired_words(found)
+    return Compared(span=span, type=found.event, pattern=found.pattern, labels=labels, words=words)

@@ -1,11 +1,10 @@
 """A story's entailment labels, with the patterns and word labels that people chose."""
 
-import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from textmapping.corrections.statements import Compared, Statement, clash, span_of
+from textmapping.corrections.statements import Compared, Statement, Words, clash, span_of
 from textmapping.entailment.evidence import Entailment
 from textmapping.stories.mentions import EventMention, MappedStory
 
@@ -18,9 +17,6 @@ Entailments = Mapping[str, Mapping[str, Any]]
 OUTDATED = "outdated"
 """This key marks an entailment whose words have changed since a person confirmed it."""
 
-# Corrections outlive the erasure of a step, so a checksum must be too short to give a word back.
-CHECKSUM_VALUES = 256
-
 
 def word_key(entailment: Entailment, index: int) -> str:
     """Names a pair of words in a way that holds after other pairs have come or gone."""
@@ -30,13 +26,9 @@ def word_key(entailment: Entailment, index: int) -> str:
     return str(pair.span[0]) if pair.span else f"missing {pair.participant}"
 
 
-def checksums(entailment: Entailment) -> dict[str, int]:
-    """Gives each pair of words a number, which nearly always changes if either word does."""
-    pairs = (f"{pair.word}\n{pair.pattern_word}".encode() for pair in entailment.words)
-    return {
-        word_key(entailment, index): zlib.crc32(words) % CHECKSUM_VALUES
-        for index, words in enumerate(pairs)
-    }
+def paired_words(entailment: Entailment) -> Words:
+    pairs = enumerate(entailment.words)
+    return {word_key(entailment, index): (pair.word, pair.pattern_word) for index, pair in pairs}
 
 
 def entail(
@@ -78,16 +70,16 @@ def _as_chosen(
         return {**automatic, OUTDATED: True}
     else:
         entailment = Entailment.from_json(automatic)
-    present = checksums(entailment)
+    present = paired_words(entailment)
     labels = {
         key: label
         for one in said
         for key, label in one.labels.items()
-        if one.pattern == last.pattern and (one.checksums or present).get(key) == present.get(key)
+        if one.pattern == last.pattern and (one.words or present).get(key) == present.get(key)
     }
     for index in range(len(entailment.words)):
         if (label := labels.get(word_key(entailment, index))) in entailment.choices(index):
             entailment = entailment.with_label(index, label)
-    if last.checksums in (None, present):
+    if last.words in (None, present):
         return replace(entailment, confirmed=True).to_json()
     return replace(entailment, confirmed=False).to_json() | {OUTDATED: True}

@@ -1,10 +1,10 @@
 """The types that mentions can have in one version of a script, and what earlier types became."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
-from alignment.script.structure import Script
+from alignment.script.structure import Event, Script
 from loomcore.language.words import DETERMINERS, folded_words, split_words
 from textmapping.corrections.statements import Compared, Labelled, Statement
 from textmapping.stories.mentions import LAYERS, PROTAGONIST, Layer
@@ -56,20 +56,20 @@ class MentionTypes:
 
     def present(self, event: str) -> str:
         """Follows an earlier version's event through its merges."""
-        return self._follow(event, self.heirs)
+        return _follow(event, self.heirs, self.labels["events"])
 
     def choices(self, layer: Layer, imported: Iterable[str]) -> dict[str, str]:
         """Lists the script's types with their labels, then the imported names that it lacks."""
         others = set(imported) - {*self.labels[layer], *self.names[layer].values()}
         return self.labels[layer] | {name: name for name in sorted(others)}
 
-    def stamped(self, statement: Statement) -> Statement:
-        """Records in a new statement that its author chose among these types."""
+    def stamped(self, statement: Statement, version: int | None = None) -> Statement:
+        """Records in a new statement which version its author saw, by default this one."""
         if not isinstance(statement, Labelled | Compared) or statement.type is None:
             return statement
         name = self.present(statement.type)
         imported = name not in self.labels[_layer_of(statement)]
-        stamp = {"type": name, "version": self.number, "imported": imported}
+        stamp = {"type": name, "version": version or self.number, "imported": imported}
         return statement.model_copy(update=stamp)
 
     def translated(self, statements: Iterable[Statement]) -> Iterator[Statement]:
@@ -79,10 +79,14 @@ class MentionTypes:
                 yield statement
                 continue
             layer, name = _layer_of(statement), self.present(statement.type)
-            if name not in self.labels[layer] and not statement.imported:
-                continue
-            same = name if name in self.labels[layer] else self.named(layer, name)
-            update = {"type": same or name}
+            if name not in self.labels[layer]:
+                if statement.imported:
+                    name = self.named(layer, name) or name
+                elif heir := self._participant_heir(name, statement.version):
+                    name = heir
+                else:
+                    continue
+            update = {"type": name}
             former = self.changed_since(statement.version).get((layer, statement.type))
             if former and isinstance(statement, Labelled):
                 update["former_label"] = former
@@ -94,8 +98,7 @@ class MentionTypes:
         return cache(self._changed_since)
 
     def _changed_since(self, number: int | None) -> FormerLabels:
-        earlier = self.script_at(number) if number and number != self.number else None
-        if not (earlier and self.script):
+        if not (self.script and (earlier := self._earlier(number))):
             return {}
         events = self._changed_events(earlier, self.script)
         return dict([*events, *_changed_participants(earlier, self.script)])
@@ -103,28 +106,43 @@ class MentionTypes:
     def _changed_events(
         self, earlier: Script, script: Script
     ) -> Iterator[tuple[tuple[Layer, str], str]]:
-        """A reviewer who merges or renames events says that they still mean the same."""
         before, now = ({event.id: event for event in one.events} for one in (earlier, script))
-        telling_nothing = {*DETERMINERS, "all", *folded_words(script.scenario)}
-        for event in earlier.events:
-            if not (heir := now.get(self.present(event.id))):
-                continue
-            chosen = self._follow(event.id, self.reviewers_merges)
-            if chosen == heir.id and (heir.label_source is None or chosen not in before):
-                continue
-            present, *known = (
-                set(folded_words(one.label)) - telling_nothing
-                for one in (heir, event, before.get(chosen, event))
-            )
-            if present not in known:
-                yield ("events", event.id), event.label
+        # An upgraded statement may name an event that was merged before its version.
+        for id in {*before, *self.heirs}:
+            event, heir = before.get(_follow(id, self.heirs, before)), now.get(self.present(id))
+            if event and heir:
+                # A reviewer who merges two events says that they mean the same.
+                chosen = _follow(event.id, self.reviewers_merges, now)
+                target = before.get(chosen) or now.get(chosen, event)
+                if all(_says_otherwise(x, heir, script.scenario) for x in (event, target)):
+                    yield ("events", id), event.label
 
-    def _follow(self, event: str, heirs: Mapping[str, str]) -> str:
-        seen = set()
-        while event not in self.labels["events"] and event in heirs and event not in seen:
-            seen.add(event)
-            event = heirs[event]
-        return event
+    def _participant_heir(self, id: str, number: int | None) -> str | None:
+        """A participant that has gone lives on in the one that took its first noun."""
+        if not (self.script and (earlier := self._earlier(number))):
+            return None
+        noun = {noun for one in earlier.participants if one.id == id for noun in one.nouns[:1]}
+        return next((one.id for one in self.script.participants if noun & {*one.nouns}), None)
+
+    def _earlier(self, number: int | None) -> Script | None:
+        return self.script_at(number) if number and number != self.number else None
+
+
+def _says_otherwise(event: Event, heir: Event, scenario: str) -> bool:
+    """A reviewer who renames an event says that it means the same, unless its label's step left."""
+    if heir.id == event.id and None in (event.label_source, heir.label_source):
+        return event.label_source not in (None, *heir.keys)
+    telling_nothing = {*DETERMINERS, "all", *folded_words(scenario)}
+    differing = set(folded_words(event.label)) ^ set(folded_words(heir.label))
+    return bool(differing - telling_nothing)
+
+
+def _follow(event: str, heirs: Mapping[str, str], until: Container[str]) -> str:
+    seen = set()
+    while event not in until and event in heirs and event not in seen:
+        seen.add(event)
+        event = heirs[event]
+    return event
 
 
 def _changed_participants(

@@ -18,6 +18,8 @@ from textmapping.stories.mentions import (
 )
 
 AnyMention = TypeVar("AnyMention", bound=Mention)
+Words = dict[str, tuple[str | None, str | None]]
+"""Each story word with its pattern's word, under their `entailments.word_key`."""
 BLANK = {"events": EventMention(0, 0), "participants": ParticipantMention(0, 0)}
 DOUBTFUL = 0.5
 """The confidence of a type that comes from a person, who has not vouched for it as it is now."""
@@ -75,8 +77,8 @@ class Compared(NamesType):
     pattern: str | None
     labels: dict[str, str] = {}
     """The keys are those of `entailments.word_key`."""
-    checksums: dict[str, int] | None = None
-    """These tell whether the pairs of words are still those that the author saw."""
+    words: Words | None = None
+    """The pairs that the author saw. Erasure blanks a pattern's word that nobody else used."""
 
 
 Statement = Annotated[Labelled | Removed | Chained | Compared, Field(discriminator="says")]

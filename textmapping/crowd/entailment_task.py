@@ -6,7 +6,7 @@ from typing import Any
 from acquisition.campaigns.choice_task import ChoiceTask, Option, Passage, Prompt
 from acquisition.campaigns.tasks import Proposal
 from acquisition.models import Item, Scenario, Wording
-from textmapping.corrections.entailments import checksums, word_key
+from textmapping.corrections.entailments import paired_words, word_key
 from textmapping.crowd.story_task import StoryChoiceTask, passage
 from textmapping.entailment.evidence import Entailment, WordPair
 from textmapping.entailment.labels import ALIGNED_LABELS, VERB_LABELS, WordLabel
@@ -89,8 +89,8 @@ def _pair_of(stored: StoredStory, item: Item) -> WordPair | None:
     asked, word = item.content, item.content["word"]
     for content, pair in _pairs(stored):
         if all(content[key] == asked[key] for key in ("span", "type", "pattern", "word")):
-            now = content["checksums"]
-            return pair if asked.get("checksums", now).get(word) == now[word] else None
+            now = content["words"]
+            return pair if tuple(asked.get("words", now).get(word, ())) == now[word] else None
     return None
 
 
@@ -100,11 +100,7 @@ def _pairs(stored: StoredStory) -> Iterator[tuple[dict[str, Any], WordPair]]:
         if mention.entailment and mention.confidence >= MIN_CONFIDENCE:
             found = Entailment.from_json(mention.entailment)
             content = {"story": stored.row.pk, "span": [mention.start, mention.end]}
-            content |= {
-                "type": found.event,
-                "pattern": found.pattern,
-                "checksums": checksums(found),
-            }
+            content |= {"type": found.event, "pattern": found.pattern, "words": paired_words(found)}
             for index, pair in enumerate(found.words):
                 if pair.span and pair.pattern_word:
                     yield content | {"word": word_key(found, index)}, pair

@@ -11,7 +11,9 @@ from django.db import transaction
 from django.db.models import Sum
 
 from acquisition.models import Scenario, Story
+from alignment.models import ScriptVersion
 from alignment.script.structure import Script
+from loomcore.messages.refusal import Conflict
 from loomcore.messages.validation import parse_tagged_edit
 from loomcore.services.history import Kind
 from textmapping.corrections.edits import ACCEPT, EDIT, Edit, StoryPlanner
@@ -44,11 +46,13 @@ def correct(
     edit: Edit | dict[str, Any],
     *,
     seen: int | None = None,
+    version_id: int | None = None,
     independent: bool = False,
 ) -> StoredStory:
     """Applies an edit to the shared story, or to the user's independent pass over it.
 
     `seen` is the number of the last line that the author saw. With None, it may be any.
+    `version_id` is the script version whose labels they saw, if that may not be the story's.
     """
     edit = prepare_edit(story, edit, reviewer := user if independent else None)
     with transaction.atomic():
@@ -59,7 +63,8 @@ def correct(
             derive(stored, stored.script if edit.action != ACCEPT else None)
         comparisons = partial(ranked_patterns, stored)
         planner = StoryPlanner(stored.mapped, stored.words, stored.choices, comparisons)
-        line = _append(stored, user, edit.action, planner.plan(edit))
+        version = _number_of(version_id, stored)
+        line = _append(stored, user, edit.action, planner.plan(edit), version)
         return _with_line(stored, line, stored.script if _needs_parser(edit, reviewer) else None)
 
 
@@ -125,6 +130,15 @@ def _seen_by(shared: StoredStory, reviewer: User | None) -> StoredStory:
     return pass_over(shared, reviewer) if reviewer else shared
 
 
+def _number_of(version_id: int | None, stored: StoredStory) -> int | None:
+    if not version_id or version_id == stored.mapping.version_id:
+        return None
+    own = ScriptVersion.objects.filter(pk=version_id, scenario=stored.row.scenario)
+    if not (number := own.values_list("number", flat=True).first()):
+        raise Conflict("Nothing was changed: the story has been moved. Check how it looks now.")
+    return number
+
+
 def _reverse(
     story: Story, user: User, kind: Kind, reviewer: User | None
 ) -> tuple[StoredStory, str]:
@@ -136,9 +150,13 @@ def _reverse(
 
 
 def _append(
-    stored: StoredStory, user: User, action: str, statements: Iterable[Statement]
+    stored: StoredStory,
+    user: User,
+    action: str,
+    statements: Iterable[Statement],
+    version: int | None = None,
 ) -> Correction:
-    rows = dump_statements(map(stored.types.stamped, statements))
+    rows = dump_statements(stored.types.stamped(one, version) for one in statements)
     words = stored.row.text[slice(*rows[0]["span"])] if len(rows) == 1 else ""
     summary = f"{DEEDS[action]} “{words}”" if words else f"{DEEDS[action]} {len(rows)} mentions"
     fields = {"scenario": stored.row.scenario, "action": action, "statements": rows}

@@ -33,7 +33,7 @@ def statement_of(item: Item, label: str) -> Labelled | Compared:
     content = item.content
     said = {"span": content["span"], "version": content.get("version")}
     if "word" in content:
-        said |= {key: content.get(key) for key in ("type", "pattern", "checksums")}
+        said |= {key: content.get(key) for key in ("type", "pattern", "words")}
         return Compared(**said, labels={content["word"]: label})
     if label.startswith(KIND_PREFIX):
         kind = MentionKind(label.removeprefix(KIND_PREFIX))

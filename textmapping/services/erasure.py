@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from acquisition.models import Item, Scenario, Sequence, Story
 from acquisition.services.sequences import load_texts
-from alignment.decisions.wording import stems
+from loomcore.language.words import folded_words
 from textmapping.models import (
     Correction,
     Mapping,
@@ -17,6 +17,8 @@ from textmapping.models import (
 )
 from textmapping.services.crowd_labels import ENTAILING
 from textmapping.services.mappings import map_again
+
+STEM_LENGTH = 3
 
 
 def after_erasure(
@@ -43,22 +45,29 @@ def after_erasure(
 
 
 def _forget_patterns(scenario: Scenario, erased: list[str]) -> None:
-    """Takes out the verbs that only the erased person used, by which patterns are known."""
+    """Takes the words that only the erased person used out of what quotes patterns."""
     left = [*load_texts(scenario).values(), *scenario.paraphrases.values_list("wording", flat=True)]
-    gone = stems(" ".join(erased)) - stems(" ".join(left))
+    others = set(folded_words(" ".join(left)))
+    # Patterns hold lemmas, so "mixed" has to take "mix" with it.
+    gone = {word[:STEM_LENGTH] for word in folded_words(" ".join(erased)) if word not in others}
 
-    def without_verb(row: dict[str, Any]) -> dict[str, Any]:
-        verb = (row.get("pattern") or "").removeprefix("not ").partition(" ")[0]
-        return row | {"pattern": None} if stems(verb) & gone else row
+    def is_erased(text: str | None) -> bool:
+        return any(x not in others and x[:STEM_LENGTH] in gone for x in folded_words(text or ""))
+
+    def cleaned(row: dict[str, Any]) -> dict[str, Any]:
+        if pairs := row.get("words"):
+            blanked = {key: [word, ""] for key, (word, other) in pairs.items() if is_erased(other)}
+            row = row | {"words": pairs | blanked}
+        return row | {"pattern": None} if is_erased(row.get("pattern")) else row
 
     for rows, field in (
         (Correction.objects.filter(scenario=scenario), "statements"),
         (Mapping.objects.filter(story__scenario=scenario), "crowd"),
     ):
         for pk, statements in rows.values_list("pk", field):
-            if (kept := list(map(without_verb, statements))) != statements:
+            if (kept := list(map(cleaned, statements))) != statements:
                 rows.filter(pk=pk).update(**{field: kept})
     items = Item.objects.filter(scenario=scenario, campaign__task=ENTAILING)
     for pk, content in items.values_list("pk", "content"):
-        if (changed := without_verb(content)) != content:
+        if (changed := cleaned(content)) != content:
             items.filter(pk=pk).update(content=changed, retired=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 
-from acquisition.models import Assignment, Scenario
+from acquisition.models import Assignment, Campaign, Scenario
 from acquisition.services.campaigns.flags import GATHERING_TIME
 from alignment.models import ScriptVersion
 from alignment.script.structure import Script
@@ -24,7 +24,7 @@ from textmapping.corrections.mention_types import MentionTypes
 from textmapping.corrections.references import Linker
 from textmapping.corrections.stored_form import pack_mentions, pack_parse
 from textmapping.corrections.wordings import with_paraphrases
-from textmapping.models import Mapping, UnaidedMapping
+from textmapping.models import Correction, Mapping, UnaidedMapping
 from textmapping.services import scripts
 from textmapping.services.crowd_labels import STORY_TASKS, crowd_statements, reopen_items
 from textmapping.services.stories import (
@@ -77,6 +77,12 @@ def map_again(scenarios: Iterable[Scenario], **_: Any) -> None:
         running = Job.objects.filter(kind=MAP, subject=str(scenario.pk), state=Job.State.RUNNING)
         if Mapping.objects.filter(version__scenario=scenario).exists() or running.exists():
             request_mapping(scenario, delay=GATHERING_TIME)
+
+
+def has_labelled_stories(scenario: Scenario, **_: Any) -> bool:
+    """People chose events by their labels, so rewording those would put their work in doubt."""
+    asked = Campaign.objects.filter(task__in=STORY_TASKS, items__scenario=scenario)
+    return Correction.objects.filter(scenario=scenario).exists() or asked.exists()
 
 
 def _map_what_is_new(scenario: Scenario) -> None:

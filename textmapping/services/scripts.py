@@ -4,7 +4,7 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from django.db.models import Exists, OuterRef
@@ -42,8 +42,8 @@ def types_by_version(versions: Collection[ScriptVersion]) -> dict[int, MentionTy
         for scenario, number, lineage, by_reviewers in lineages:
             if scenario == version.scenario_id and number <= version.number:
                 heirs |= (merges := lineage.get("merged_into", {}))
-                chosen |= merges if by_reviewers else {}
-        script_at = partial(_script_at, version.scenario_id)
+                chosen |= merges if by_reviewers else lineage.get("merged_by_reviewers", {})
+        script_at = cache(partial(_script_at, version.scenario_id))
         return MentionTypes(script, heirs, chosen, version.number, script_at)
 
     scripts = zip(versions, load_scripts(versions), strict=True)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import Any
 
 from django.db.models import QuerySet
 
@@ -131,8 +130,7 @@ class StoredStory:
         return list(self.types.translated(load_statements(rows)))
 
     @cached_property
-    def history(self) -> History[Any]:
-        # These are corrections. mypy checks the bound before it knows the types of their fields.
+    def history(self) -> History[Correction]:
         return History(self.lines_of(self.branch.pk if self.branch else None), self.branch)
 
     @property

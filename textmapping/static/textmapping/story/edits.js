@@ -130,10 +130,11 @@ export async function relabelWord(given) {
     value,
   }));
   const label = pair && (await choose(title(pair), options));
-  if (label) await edit("word", { span, index, label });
+  if (label) await edit("word", { span, index, label, seen: entailment.seen });
 }
 
-export const confirmEntailment = () => edit("entailment", { span: state.span });
+export const confirmEntailment = () =>
+  edit("entailment", { span: state.span, seen: selected().entailment.seen });
 
 function chooseLabel(title, candidates) {
   const scores = new Map(candidates);

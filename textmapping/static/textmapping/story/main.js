@@ -43,7 +43,8 @@ function showReply({ story, refusal }) {
 }
 
 const pass = new URLSearchParams(location.search).get("pass") ?? "";
-connect({ query: () => ({ pass }), seen: () => state.story.seen, show: showReply });
+const query = () => ({ pass, version: state.story.version });
+connect({ query, seen: () => state.story.seen, show: showReply });
 set({ story: JSON.parse(part("document").textContent) });
 
 const graph = JSON.parse(part("graph").textContent);
