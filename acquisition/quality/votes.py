@@ -1,4 +1,4 @@
-"""Each item's answer and each contributor's skill from the votes, and how far the votes agree.
+"""Aggregating votes into each item's answer and each contributor's skill, and their agreement.
 
 Hovy, Berg-Kirkpatrick, Vaswani and Hovy (2013), Learning Whom to Trust with MACE. On each item a
 person either knows the answer, or picks a label by a habit of their own. It is fitted by smoothed

@@ -54,7 +54,7 @@ class Dendrogram(NamedTuple):
         return self.rows[self.starts[group] : self.stops[group]]
 
     def totals(self, values: Floats) -> Floats:
-        """Each group's sum of its steps' rows."""
+        """Adds up the rows of the steps in each group."""
         running = self._running(values)
         totals: Floats = running[self.stops] - running[self.starts]
         return totals
@@ -130,7 +130,7 @@ class StepSpace:
 
 
 def _verbs(texts: Sequence[str]) -> list[str]:
-    """Each step's verb. Steps are short, so that is the first word that could be one."""
+    """Finds each step's verb. Steps are short, so it is the first word that could be one."""
     steps = [split_words(text) for text in texts]
     openings = Counter(words[0] for words in steps if words)
     passed = BEFORE_A_VERB | {

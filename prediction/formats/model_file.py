@@ -31,7 +31,7 @@ class SavedState:
 
     arrays: Arrays = field(default_factory=dict)
     values: Mapping[str, Any] = field(default_factory=dict)
-    """Its lists and other values, which must fit into JSON."""
+    """The model's lists and other values, which must fit into JSON."""
     encoder: str = ""
     """The revision of the sentence encoder, where one is used."""
 

@@ -19,7 +19,7 @@ class PredictorStatus:
     is_stale: bool
     """Whether its sources have changed since it was trained."""
     job: Job | None
-    """Its latest training job, unless that succeeded."""
+    """The model's latest training job, unless that succeeded."""
 
     @property
     def trained_on(self) -> str:

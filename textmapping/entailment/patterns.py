@@ -63,7 +63,7 @@ class Pattern:
 
     @property
     def key(self) -> str:
-        """Its name within its event, which lasts while a step has its verb: "take out"."""
+        """The pattern's name in its event. It lasts while a step has its verb: "take out"."""
         return f"not {self.predicate}" if self.negated else self.predicate
 
     @property

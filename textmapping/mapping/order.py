@@ -37,7 +37,7 @@ class EventOrder:
 
 
 def placed_events(script: Script, types: Sequence[str]) -> list[PlacedEvents]:
-    """Each sequence's events. A last one has the listed order, so that every event has a place."""
+    """Lists each sequence's events, and then the script's own order, which has every event."""
     indices = {name: index for index, name in enumerate(types)}
     sequences = defaultdict[str, list[str]](list)
     for step, event in sorted(script.placements(), key=lambda pair: pair[0].key):

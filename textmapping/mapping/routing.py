@@ -37,7 +37,7 @@ class ScriptChooser:
         self._profiles = floats([_profile(script, encoder) for script in scripts])
 
     def ranked(self, story: EncodedStory) -> list[ScriptFit]:
-        """Each script's fit, best first. A story without a verb fits no script."""
+        """Says how well each script fits the story, best first. A story with no verb fits none."""
         if not story.clauses:
             return []
         scores = self._profiles @ unit(story.views["sentence"].mean(axis=0))

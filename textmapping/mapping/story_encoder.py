@@ -92,7 +92,7 @@ class StoryEncoder(RememberingEncoder):
         return self._finish(grammars, self._words(grammars))
 
     def _words(self, grammars: Sequence["_Grammar"]) -> list[Floats]:
-        """Each story's word vectors. The gists are encoded too, and remembered."""
+        """Gives the word vectors of each story. The gists are encoded too, and remembered."""
         sentences = (sentence for grammar in grammars for sentence in grammar.parse.sentences)
         lines = [[word.text for word in sentence.tokens] for sentence in sentences]
         vectors = iter(self.word_encoder.encode_words(lines))

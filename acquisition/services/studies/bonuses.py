@@ -24,7 +24,7 @@ ADJUSTMENT = (
 )
 
 Owed = list[tuple[str, list[Payment]]]
-"""Each submission's key, with its person's bonuses."""
+"""The bonuses of each person, under the key of their submission."""
 
 
 def quote_bonuses(campaign: Campaign) -> Quote:

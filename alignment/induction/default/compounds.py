@@ -24,7 +24,7 @@ Words = frozenset[str]
 
 
 def second_events(problem: Problem, layout: Layout, groups: Indices) -> Indices:
-    """Each step's second event, or UNASSIGNED. Vectors propose one, and the words must agree."""
+    """Finds each step's second event, if any. Vectors propose one, and the words must agree."""
     seconds = np.full(len(groups), UNASSIGNED)
     if groups.max() < 1:
         return seconds

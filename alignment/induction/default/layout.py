@@ -45,7 +45,7 @@ class Layout:
         return ((self.steps_before + 0.5) / self.lengths[self.sequence]).astype(np.float32)
 
     def totals(self, values: Floats) -> Floats:
-        """Each sequence's sum of its steps' rows."""
+        """Adds up the rows of the steps in each sequence."""
         return self._reduced(np.add, values)
 
     def maxima(self, values: NDArray[Value]) -> NDArray[Value]:

@@ -31,7 +31,7 @@ NOUNS_IN_A_NAME = 3
 class ToldScript:
     script: Script
     tellings: Sequence[Narrative]
-    """The narratives. An event whose type is no id of the script's events is an aside."""
+    """The stories that tell the script. An event whose type the script lacks is an aside."""
 
 
 def told_scripts(narratives: Sequence[Narrative], setup: Setup) -> list[ToldScript]:
