@@ -137,6 +137,15 @@ def check_done(edit, before, after):
         assert {s for s in was_in if was_in[s] != event_of[s]} <= set(edit.get("steps", ()))
 
 
+def check_carried_over(before, after):
+    """An event that a reviewer has named, ordered or confirmed keeps its id and its given label."""
+    for group in filter(lambda group: group.recognised, before.decisions.groups):
+        for step in group.steps & before.homes.keys() & after.places.keys():
+            old, new = before.places[step][1], after.places[step][1]
+            assert new.id == old.id
+            assert old.label_source or new.label == old.label
+
+
 def act(action, scenario, user, chance):
     review = load_review(scenario)
     if action == "edit":
@@ -152,10 +161,13 @@ def act(action, scenario, user, chance):
     else:
         scenario.refresh_from_db()
         encoder, constraints = ArbitraryEncoder(chance.randrange(99)), review.working.constraints
-        script = induce_script(load_sequences(scenario), encoder, hints=constraints)
+        method = chance.choice(["default", "levenshtein"])
+        script = induce_script(load_sequences(scenario), encoder, method=method, hints=constraints)
         if action == "realign during an edit":
             act_or_be_refused(chance.choice(["edit", "undo"]), scenario, user, chance)
+        before = load_review(scenario).working
         store_version(scenario, script, review)
+        check_carried_over(before, load_review(scenario).working)
 
 
 def act_or_be_refused(action, *arguments):
