@@ -60,6 +60,7 @@ class Sweeper(threading.Thread):
                 logger.warning("The sweep can't reach the database (%s).", type(error).__name__)
                 connection.close()
             self._stopping.wait(SWEEP_SECONDS)
+        connection.close()
 
     def stop(self) -> None:
         self._stopping.set()

@@ -4,7 +4,7 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _is_a_command = False
@@ -27,6 +27,12 @@ def tune_for_a_command() -> None:
     collect_less_often()
     # Python's last collections would walk every imported class, for 0.1 s or more.
     atexit.register(gc.freeze)
+
+
+def close_after_a_command(close: Callable[[], None]) -> None:
+    """Close what the last garbage collection would have closed, since commands skip it."""
+    if _is_a_command:
+        atexit.register(close)
 
 
 @contextmanager

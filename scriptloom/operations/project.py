@@ -1,12 +1,12 @@
 """Opening the stored project, which sets it up on first use. Django is imported only then."""
 
-import atexit
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
 from loomcore.messages.refusal import Refusal
+from loomcore.runtime.tuning import close_after_a_command
 
 
 @cache
@@ -17,7 +17,7 @@ def start_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "scriptloom.settings"
     with _naming_a_failing_disk():
         django.setup()
-    atexit.register(connections.close_all)  # SQLite then moves its log into the database's file.
+    close_after_a_command(connections.close_all)  # SQLite then moves its log into its main file.
 
 
 @cache

@@ -96,3 +96,26 @@ def test_opening_the_project_imports_no_pages_broker_migrations_or_arrays(projec
     output = subprocess.check_output([sys.executable, "-c", code], env=project.env, text=True)
     slow = {"scriptloom.admin", "celery", "scriptloom.migrations", "numpy", "scipy", "networkx"}
     assert not slow & set(output.split())
+
+
+def test_a_stopped_worker_leaves_the_whole_database_in_its_file(project):
+    project.use_embedded_database().run("release", "list")
+    worker = project.start("worker")
+    wait_until(lambda: project.query("SELECT name FROM loomcore_worker"))
+    wait_until((project.home / "broker.sqlite3").exists)
+    worker.terminate()
+    assert worker.wait(30) == 0
+    assert [path.name for path in project.home.glob("project.*")] == ["project.sqlite3"]
+
+
+def test_a_forked_child_that_ends_leaves_the_callers_connection_open(project):
+    code = """if True:
+        import os, sys, scriptloom
+        scriptloom.Project()
+        from loomcore.models import Job
+        Job.objects.count()
+        if not os.fork():
+            sys.exit()
+        os.wait()
+        print(Job.objects.count())"""
+    assert subprocess.check_output([sys.executable, "-c", code], env=project.env) == b"0\n"

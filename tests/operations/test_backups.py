@@ -4,7 +4,9 @@ import subprocess
 import zipfile
 
 import pytest
+from django.db.migrations.loader import MigrationLoader
 
+from scriptloom.operations import upgrades
 from tests.support.data import TEA
 from tests.support.project import Project
 
@@ -152,6 +154,10 @@ def test_an_embedded_database_is_copied_before_an_upgrade(new_project):
     (copy,) = (project.home / "backups").iterdir()
     assert b"acquisition_step" in copy.read_bytes()
     assert b"scriptloom_release" not in copy.read_bytes()
+
+
+def test_the_names_of_files_give_the_migrations_that_django_finds():
+    assert upgrades._shipped_migrations() == MigrationLoader(None).disk_migrations.keys()
 
 
 def test_an_older_version_leaves_a_newer_project_alone(tea_project):
