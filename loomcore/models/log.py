@@ -58,6 +58,7 @@ class LogLine(models.Model):
         null=True, blank=True, help_text="The line that it undoes, redoes or goes back to."
     )
     statements = models.JSONField(default=list)
+    author_id: int | None
     branch_id: int | None
 
     class Meta:

@@ -28,7 +28,7 @@ class LineHead(Protocol):
 
 
 # mypy checks this bound before it knows the types of a model's fields, so it names the model too.
-Head = TypeVar("Head", bound=LineHead | LogLine, covariant=True)
+Head = TypeVar("Head", bound=LogLine | LineHead, covariant=True)
 
 
 @dataclass(frozen=True)
@@ -79,5 +79,5 @@ class History(Generic[Head]):
                 undone.remove(line.target)
         return undone[::-1]
 
-    def _is_by(self, line: LineHead, user: User) -> bool:
+    def _is_by(self, line: LogLine | LineHead, user: User) -> bool:
         return (line.author_id, line.branch_id) == (user.pk, self.branch and self.branch.pk)

@@ -76,6 +76,10 @@ def test_a_rewording_or_a_reviewers_rename_leaves_labels_confirmed(tea, story, f
     decisions.undo(tea, reviewer)
     assert labels(put_mapping(story))["filled"] == "e3!"
 
+    realign(tea, "e3", "get a tea bag", without=["Get a mug"])
+    edit("rename", event="e3", label="get the tea bag")
+    assert labels(put_mapping(story))["fed"] == "e3"
+
 
 def test_a_reviewers_merges_mark_nothing_even_if_a_realignment_stores_them(tea, story, fix, edit):
     fix("retype", "boiled", type="e2")

@@ -85,16 +85,22 @@ def take_back(story: Story, user: User, number: int | None) -> None:
         _with_line(stored, line, stored.script)
 
 
-def undo(story: Story, user: User, *, independent: bool = False) -> tuple[StoredStory, str]:
-    """Retracts the user's latest correction that no colleague has built on.
+def _reverse(
+    kind: Kind, story: Story, user: User, *, independent: bool = False
+) -> tuple[StoredStory, str]:
+    """Undoes or redoes the user's latest correction that no colleague has built on.
 
     The note that comes with the story says which correction was passed over, if any.
     """
-    return _reverse(story, user, Kind.UNDO, user if independent else None)
+    warm_up(story, reviewer := user if independent else None)
+    with transaction.atomic():
+        stored = _seen_by(lock_story(story), reviewer)
+        line, note = stored.log.reverse(kind, user)
+        return _with_line(stored, line, stored.script), note
 
 
-def redo(story: Story, user: User, *, independent: bool = False) -> tuple[StoredStory, str]:
-    return _reverse(story, user, Kind.REDO, user if independent else None)
+undo = partial(_reverse, Kind.UNDO)
+redo = partial(_reverse, Kind.REDO)
 
 
 def ranked_patterns(stored: StoredStory, start: int) -> list[Entailment]:
@@ -137,16 +143,6 @@ def _number_of(version_id: int | None, stored: StoredStory) -> int | None:
     if not (number := own.values_list("number", flat=True).first()):
         raise Conflict("Nothing was changed: the story has been moved. Check how it looks now.")
     return number
-
-
-def _reverse(
-    story: Story, user: User, kind: Kind, reviewer: User | None
-) -> tuple[StoredStory, str]:
-    warm_up(story, reviewer)
-    with transaction.atomic():
-        stored = _seen_by(lock_story(story), reviewer)
-        line, note = stored.log.reverse(kind, user)
-        return _with_line(stored, line, stored.script), note
 
 
 def _append(

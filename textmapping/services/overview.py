@@ -12,6 +12,7 @@ from alignment.services.versions import release_version_ids
 from loomcore.jobs.queue import latest_jobs
 from loomcore.models import Job
 from textmapping.services.mappings import MAP, PLACE, UNASSIGNED
+from textmapping.services.stories import included_stories
 
 OUTDATED = Q(mapping__outdated_count__gt=0)
 TO_REVIEW = Q(mapping__mention_count__gt=F("mapping__confirmed_count")) | OUTDATED
@@ -45,7 +46,7 @@ class StoryProgress:
 
 def progress_by_scenario() -> list[StoryProgress]:
     """Gives a row for each scenario with stories, and then one for the stories that have none."""
-    counts = Story.objects.filter(included=True).exclude(text="").values("scenario")
+    counts = included_stories().values("scenario")
     rows = counts.annotate(
         stories=Count("id"),
         mapped=Count("mapping__version"),
