@@ -1,6 +1,5 @@
 """The list of jobs, and the live status that other pages embed."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin
@@ -30,7 +29,10 @@ class JobAdmin(ReadOnlyAdmin):
     fields = ["title", "state", "message", "attempt", "created_at", "finished_at"]
 
     def get_list_display(self, request: HttpRequest) -> list[Any]:
-        return ["title", _status_column(request), "created_at", "finished_at"]
+        def status(job: Job) -> str:
+            return job_status(request, job)
+
+        return ["title", status, "created_at", "finished_at"]
 
 
 def job_status(request: HttpRequest, job: Job) -> str:
@@ -70,10 +72,3 @@ def retry(request: HttpRequest, job_id: int) -> HttpResponse:
     with refusals_as_messages(request):
         queue.retry(job_to_change(user_of(request), job_id))
     return go_back(request, reverse("admin:loomcore_job_changelist"))
-
-
-def _status_column(request: HttpRequest) -> Callable[[Job], str]:
-    def status(job: Job) -> str:
-        return job_status(request, job)
-
-    return status

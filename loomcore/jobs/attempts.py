@@ -5,14 +5,8 @@ import threading
 from contextlib import suppress
 from datetime import timedelta
 
-from django.db import (
-    Error,
-    IntegrityError,
-    InterfaceError,
-    OperationalError,
-    connection,
-    transaction,
-)
+from django import db
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -46,7 +40,7 @@ def run_job(job_id: int, watch: Progress | None = None) -> bool:
 
 def _claim(job_id: int) -> Job | None:
     # The constraint fails while an earlier job runs for the same subject. The sweep tries again.
-    with suppress(IntegrityError), transaction.atomic():
+    with suppress(db.IntegrityError), transaction.atomic():
         waiting = claimable().filter(pk=job_id)
         lease_end = timezone.now() + LEASE
         if waiting.update(
@@ -82,7 +76,7 @@ class Attempt:
             raise
         except Refusal as refusal:
             self._end(Job.State.FAILED, str(refusal))
-        except (InterfaceError, OperationalError):
+        except (db.InterfaceError, db.OperationalError):
             # The database is away or full. When the lease ends, the job is tried again.
             logger.exception("Job %s lost the database.", self._job.pk)
             connection.close()
@@ -125,6 +119,6 @@ class Attempt:
                 self._should_stop = not self._wanted.update(
                     due_at=timezone.now() + LEASE, progress=self._share, message=self._stage
                 )
-            except Error:
+            except db.Error:
                 connection.close()  # The next beat connects anew.
         connection.close()

@@ -14,20 +14,11 @@ from loomcore.models import Job
 from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training
 from prediction.models import StoredDraft
 from prediction.services import drafts
-from prediction.services.drafts import (
-    MAY_DELETE,
-    MAY_DRAFT,
-    MAY_VIEW,
-    compare_with_crowd,
-    load_draft,
-    request_draft,
-    scenario_of,
-)
 from prediction.services.generators import MAY_FINE_TUNE, request_fine_tuning
 from scriptloom.api.access import MAX_NUMBER, Given, Needs, paged
 from scriptloom.api.jobs import JobOut
 
-router = Router(auth=Needs(MAY_VIEW))
+router = Router(auth=Needs(drafts.MAY_VIEW))
 
 
 class FineTuningIn(Given):
@@ -64,9 +55,9 @@ def fine_tune(request: HttpRequest, body: FineTuningIn) -> Job:
     return request_fine_tuning(Training(body.base, body.form, body.epochs), leave_out)
 
 
-@router.post("/drafts", response=JobOut, auth=Needs(MAY_DRAFT))
+@router.post("/drafts", response=JobOut, auth=Needs(drafts.MAY_DRAFT))
 def start_draft(request: HttpRequest, body: DraftIn) -> Job:
-    return request_draft(**body.model_dump())
+    return drafts.request_draft(**body.model_dump())
 
 
 @router.get("/drafts", response=list[DraftOut])
@@ -78,13 +69,14 @@ def list_drafts(request: HttpRequest) -> QuerySet[StoredDraft]:
 @router.get("/drafts/{int:draft_id}", response=WholeDraftOut)
 def get_draft(request: HttpRequest, draft_id: int) -> dict[str, Any]:
     stored = get_object_or_404(StoredDraft, pk=draft_id)
-    comparison = compare_with_crowd(draft := load_draft(stored), scenario_of(stored))
+    draft = drafts.load_draft(stored)
+    comparison = drafts.compare_with_crowd(draft, drafts.scenario_of(stored))
     return vars(stored) | {
         "script": script_document(draft.script),
         "comparison": comparison and comparison.by_labels(),
     }
 
 
-@router.delete("/drafts/{int:draft_id}", response=None, auth=Needs(MAY_DELETE))
+@router.delete("/drafts/{int:draft_id}", response=None, auth=Needs(drafts.MAY_DELETE))
 def delete_draft(request: HttpRequest, draft_id: int) -> None:
     drafts.delete_draft(get_object_or_404(StoredDraft, pk=draft_id).pk)

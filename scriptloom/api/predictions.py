@@ -11,20 +11,12 @@ from prediction.models import TrainedPredictor
 from prediction.predictors.registry import DEFAULT_MODEL
 from prediction.queries.forecast import Forecast
 from prediction.queries.typed_text import DEFAULT_TOP, MAX_LENGTH, MAX_TOP
-from prediction.services import forecasts
-from prediction.services.predictors import (
-    MAY_DELETE,
-    MAY_PREDICT,
-    MAY_TRAIN,
-    delete_predictor,
-    open_file,
-    request_training,
-)
+from prediction.services import forecasts, predictors
 from prediction.services.sources import is_stale, take_stock
 from scriptloom.api.access import MAX_NUMBER, Given, Needs, paged
 from scriptloom.api.jobs import JobOut
 
-router = Router(auth=Needs(MAY_PREDICT))
+router = Router(auth=Needs(predictors.MAY_PREDICT))
 
 
 class TrainingIn(Given):
@@ -56,21 +48,22 @@ def list_predictors(request: HttpRequest) -> list[dict[str, object]]:
     return [vars(x) | {"is_stale": is_stale(x, stocks)} for x in TrainedPredictor.objects.all()]
 
 
-@router.post("/predictors", response=JobOut, auth=Needs(MAY_TRAIN))
+@router.post("/predictors", response=JobOut, auth=Needs(predictors.MAY_TRAIN))
 def train_predictor(request: HttpRequest, body: TrainingIn) -> Job:
     """Once the job is done, the result takes the place of the model's earlier one."""
-    return request_training(body.model, body.sources, seed=body.seed)
+    return predictors.request_training(body.model, body.sources, seed=body.seed)
 
 
 @router.get("/predictors/{slug:model}/file")
 def download_predictor(request: HttpRequest, model: str) -> FileResponse:
     trained = get_object_or_404(TrainedPredictor, model=model)
-    return FileResponse(open_file(trained), as_attachment=True, filename=trained.file_name)
+    file = predictors.open_file(trained)
+    return FileResponse(file, as_attachment=True, filename=trained.file_name)
 
 
-@router.delete("/predictors/{slug:model}", response=None, auth=Needs(MAY_DELETE))
+@router.delete("/predictors/{slug:model}", response=None, auth=Needs(predictors.MAY_DELETE))
 def remove_predictor(request: HttpRequest, model: str) -> None:
-    delete_predictor(get_object_or_404(TrainedPredictor, model=model).model)
+    predictors.delete_predictor(get_object_or_404(TrainedPredictor, model=model).model)
 
 
 @router.post("/predictions", response=Forecast)

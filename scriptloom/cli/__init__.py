@@ -9,7 +9,6 @@ from loomcore.messages.refusal import Refusal
 from loomcore.runtime.tuning import tune_for_a_command
 from scriptloom.cli import (
     campaign,
-    clean,
     demo,
     erase,
     evaluate,
@@ -52,7 +51,7 @@ app.command()(predict.predict)
 app.command()(generate.fine_tune)
 app.command()(generate.generate)
 app.command()(generate.probe)
-app.command()(clean.clean)
+app.command()(generate.clean)
 app.command()(scripts.induce)
 app.command("map")(stories.map_files)
 app.command()(narratives.schemas)

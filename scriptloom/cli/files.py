@@ -5,24 +5,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from scriptloom.cli.options import (
-    ColumnRoles,
-    ConsentValues,
-    Encoding,
-    Out,
-    ScenarioName,
-    reading_with,
-)
+from scriptloom.cli import options
 from scriptloom.cli.terminal import note, say
 from scriptloom.operations.project import open_project
 
 
 def import_files(
     paths: Annotated[list[Path], Argument(help="Files, folders or zip archives.")],
-    scenario: ScenarioName = None,
-    column: ColumnRoles = None,
-    encoding: Encoding = None,
-    consent_value: ConsentValues = None,
+    scenario: options.ScenarioName = None,
+    column: options.ColumnRoles = None,
+    encoding: options.Encoding = None,
+    consent_value: options.ConsentValues = None,
     stories: Annotated[
         bool, Option("--stories", help="Read text files as stories, not as lists of steps.")
     ] = False,
@@ -36,7 +29,7 @@ def import_files(
     from acquisition.services.imports.files import import_sources
     from loomcore.files.sources import read_sources
 
-    with reading_with(scenario, column, encoding, consent_value, stories) as reading:
+    with options.reading_with(scenario, column, encoding, consent_value, stories) as reading:
         report = import_sources(read_sources(paths, SUFFIXES), reading, dry_run=dry_run)
     for line in (*report.reading, *report.notes):
         (say if dry_run else note)(line)
@@ -48,7 +41,7 @@ def export(
         str,
         Argument(help="steps, links, scripts, descript, inscript, mentions, entailment or conllu."),
     ],
-    out: Out,
+    out: options.Out,
     scenario: Annotated[
         list[str] | None, Option(metavar="NAME", help="Repeat for several. By default, all.")
     ] = None,

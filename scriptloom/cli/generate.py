@@ -1,4 +1,4 @@
-"""`fine-tune`, `generate` and `probe`: on the stored project, or file to file."""
+"""`fine-tune`, `generate`, `probe` and `clean`: drafting scripts with a language model."""
 
 import json
 from pathlib import Path
@@ -6,19 +6,22 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from acquisition.corpus.cleaning import free_slug, name_key
 from loomcore.messages.refusal import Refusal, unknown
+from loomcore.messages.wording import counted
 from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
 from prediction.predictors.extra import require_neural
-from scriptloom.cli.options import AsJson, Base, Epochs, Form, LearningRate, Samples, Seed
-from scriptloom.cli.terminal import note, progress_bar, say
+from scriptloom.cli import options
+from scriptloom.cli.terminal import note, progress_bar, say, show_script
 from scriptloom.operations.project import open_project
 
 if TYPE_CHECKING:
     from alignment.script.structure import Script
     from prediction.formats.step_lists import Examples, Steps
     from prediction.generator.consensus import Draft
+    from prediction.generator.generator import Generator
 
-
+CLEANED_FILE = "cleaned.csv"
 SYSTEMS = ("default", "sif", "fine_tuned")
 FILES_HELP = "Files of steps, folders or zip archives. By default the project's sequences."
 OUT_HELP = "The folder to train into. Without it, the result is the project's model."
@@ -26,18 +29,20 @@ LEAVE_OUT_HELP = "A scenario not to learn from. Repeat for several."
 MODEL_HELP = "A folder from `fine-tune`, or any causal model. By default the project's model."
 SYSTEM_HELP = "default (the samples' consensus), sif (cleaned samples) or fine_tuned (raw ones)."
 STEP_HELP = "A first step to continue from. Repeat for a second."
+STAGE_HELP = "relevance, repeats or order. Repeat for several. By default all."
+TRAIN_HELP = "Fit the classifiers on these files of steps, instead of using the shipped ones."
 Scenario = Annotated[str, Argument(help='An activity, such as "making ginger tea".')]
 
 
 def fine_tune(
     files: Annotated[list[Path] | None, Argument(help=FILES_HELP)] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help=OUT_HELP)] = None,
-    base: Base = Training.base,
-    form: Form = Training.form,
-    epochs: Epochs = None,
-    learning_rate: LearningRate = Training.learning_rate,
+    base: options.Base = Training.base,
+    form: options.Form = Training.form,
+    epochs: options.Epochs = None,
+    learning_rate: options.LearningRate = Training.learning_rate,
     leave_out: Annotated[list[str] | None, Option(metavar="NAME", help=LEAVE_OUT_HELP)] = None,
-    seed: Seed = 0,
+    seed: options.Seed = 0,
 ) -> None:
     """Teach a language model to write sequences. Run it again to go on after a stop."""
     require_neural("Fine-tuning")
@@ -55,16 +60,15 @@ def generate(
     out: Annotated[Path | None, Option(metavar="DIR", help="Also write files here.")] = None,
     system: Annotated[str, Option(metavar="NAME", help=SYSTEM_HELP)] = "default",
     count: Annotated[int, Option(help="How many sequences to show.")] = DEFAULT_COUNT,
-    samples: Samples = DEFAULT_SAMPLES,
-    seed: Seed = 0,
-    as_json: AsJson = False,
+    samples: options.Samples = DEFAULT_SAMPLES,
+    seed: options.Seed = 0,
+    as_json: options.AsJson = False,
 ) -> None:
     """Draft a scenario's script and its most typical sequences with a language model."""
     require_neural("Generating")
     check_amounts(count, samples)
     if system not in SYSTEMS:
         raise unknown("system", system, SYSTEMS)
-    from acquisition.corpus.cleaning import free_slug
     from loomcore.files.writing import write_file
     from prediction.formats.step_lists import scenario_name
     from prediction.generator.draft_files import file_name, steps_table, write_draft
@@ -85,10 +89,10 @@ def generate(
 
 def probe(
     scenario: Scenario,
-    model: Base = Training.base,
+    model: options.Base = Training.base,
     step: Annotated[list[str] | None, Option(metavar="TEXT", help=STEP_HELP)] = None,
-    seed: Seed = 0,
-    as_json: AsJson = False,
+    seed: options.Seed = 0,
+    as_json: options.AsJson = False,
 ) -> None:
     """See what a language model writes for a scenario without any fine-tuning."""
     require_neural("Probing")
@@ -105,8 +109,55 @@ def probe(
     return None
 
 
+def clean(
+    files: Annotated[list[Path], Argument(help="Files of steps, folders or zip archives.")],
+    out: options.Out,
+    scenario: options.ScenarioName = None,
+    column: options.ColumnRoles = None,
+    encoding: options.Encoding = None,
+    consent_value: options.ConsentValues = None,
+    stage: Annotated[list[str] | None, Option(metavar="NAME", help=STAGE_HELP)] = None,
+    train: Annotated[list[Path] | None, Option(metavar="FILE", help=TRAIN_HELP)] = None,
+) -> None:
+    """Drop irrelevant and repeated steps from a model's lists, and put the rest in order."""
+    from acquisition.formats.reading import read_corpus
+    from acquisition.formats.steps_table import write_steps
+    from loomcore.files.writing import writing_text
+    from loomcore.language.encoder import RememberingEncoder, load_encoder
+    from prediction.cleanup.classifiers import SHIPPED, Classifiers
+    from prediction.cleanup.stages import STAGES, Cleaner
+    from prediction.formats.step_lists import as_record, by_scenario
+
+    options.check_out_file(path := out / CLEANED_FILE, [*files, *(train or ())], CLEANED_FILE)
+    with options.reading_with(scenario, column, encoding, consent_value) as reading:
+        corpus = read_corpus(files, reading)
+    if not corpus.sequences:
+        raise Refusal(f"{files[0]}: It holds no sequences. Name a file of steps.")
+    note(*corpus.notes)
+    if train:
+        classifiers = Classifiers.fit(by_scenario(read_corpus(train).sequences), load_encoder())
+    else:
+        classifiers = Classifiers.load(SHIPPED, load_encoder())
+    cleaned, changed = [], 0
+    with progress_bar() as progress:
+        for done, found in enumerate(corpus.scenarios):
+            progress(done / len(corpus.scenarios), found.name)
+            cleaner = Cleaner(found.name, classifiers, RememberingEncoder(load_encoder()))
+            for one in found.sequences:
+                given = tuple(step.text for step in one.steps)
+                steps = cleaner.clean(given, stage or STAGES)
+                cleaned.append(as_record(one.scenario, one.id, steps))
+                changed += steps != given
+    with writing_text(path) as file:
+        write_steps(file, cleaned, with_events=False)
+    dropped = sum(len(x.steps) for x in corpus.sequences) - sum(len(x.steps) for x in cleaned)
+    sequences = counted(len(cleaned), "sequence")
+    say(f"{path}: changed {changed:,} of {sequences}, and dropped {counted(dropped, 'step')}")
+    if emptied := sum(not one.steps for one in cleaned):
+        note(f"No step is left of {counted(emptied, 'sequence')}. Check the scenario's name.")
+
+
 def _examples(files: list[Path], leave_out: list[str]) -> "Examples":
-    from acquisition.corpus.cleaning import name_key
     from acquisition.formats.reading import read_corpus
     from prediction.formats.step_lists import by_scenario
 
@@ -136,7 +187,6 @@ def _fine_tune_into(folder: Path, examples: "Examples", how: Training) -> None:
 
 
 def _fine_tune_project(how: Training, leave_out: list[str]) -> None:
-
     open_project()
     from acquisition.services.scenarios import find_scenarios
     from loomcore.jobs.outcomes import outcome_of
@@ -149,42 +199,35 @@ def _fine_tune_project(how: Training, leave_out: list[str]) -> None:
 
 
 def _draft(scenario: str, model: str | None, count: int, samples: int, seed: int) -> "Draft":
-    from prediction.generator.generator import Generator
+    from scriptloom.library.project import Project
 
     with progress_bar() as progress:
         if model:
             progress(0, "Loading the language model")
-            generator = Generator(model)
-            _warn_if_untrained(generator.card is not None)
-            return generator.draft(
-                scenario, count=count, samples=samples, seed=seed, progress=progress
-            )
-        from scriptloom.library.project import Project
-
-        return Project().draft(scenario, count=count, samples=samples, seed=seed, progress=progress)
+        drafter = _generator(model) if model else Project()
+        return drafter.draft(scenario, count=count, samples=samples, seed=seed, progress=progress)
 
 
 def _sample(
     scenario: str, model: str | None, count: int, seed: int, *, clean: bool
 ) -> "list[Steps]":
-    from prediction.generator.generator import Generator
-    from scriptloom.library.project import Project
-
-    generator = Generator(model) if model else Project().generator()
-    _warn_if_untrained(generator.card is not None)
+    generator = _generator(model)
     with progress_bar() as progress:
         written = generator.sample(scenario, count, seed=seed, progress=progress)
     return list(map(generator.cleaner(scenario).clean, written)) if clean else written
 
 
-def _warn_if_untrained(is_fine_tuned: bool) -> None:
-    if not is_fine_tuned:
+def _generator(model: str | None) -> "Generator":
+    from prediction.generator.generator import Generator
+    from scriptloom.library.project import Project
+
+    generator = Generator(model) if model else Project().generator()
+    if generator.card is None:
         note("This model isn't fine-tuned, so expect poor steps. See `scriptloom fine-tune`.")
+    return generator
 
 
 def _show(scenario: str, script: "Script | None", sequences: "list[Steps]") -> None:
-    from scriptloom.cli.terminal import show_script
-
     if script:
         show_script(script, f"{scenario} (a model-written draft)")
     for number, steps in enumerate(sequences, start=1):

@@ -17,19 +17,16 @@ STAGES = {
 COMMAND_NAMES = [name for names in STAGES.values() for name in names]
 
 
-class WholeSummaries(TyperGroup):
-    """Lists each command with its whole first sentence, which Typer would cut to fit one line."""
+class ByStage(TyperGroup):
+    """Lists the commands under the stages of a study. Each needs its place in `STAGES`."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         commands = list(self.commands.values())
         for command in commands:
+            # The whole first sentence, which Typer would cut to fit one line.
             command.short_help = command.get_short_help_str(limit=1_000)
             commands += getattr(command, "commands", {}).values()
-
-
-class ByStage(WholeSummaries):
-    """Lists the commands under the stages of a study. Each needs its place in `STAGES`."""
 
     def list_commands(self, ctx: Any) -> list[str]:
         return sorted(self.commands, key=COMMAND_NAMES.index)

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from acquisition.corpus.cleaning import free_slugs
+from loomcore.messages.progress import Progress, part_of
 from loomcore.messages.refusal import Place, Refusal
 from loomcore.messages.wording import counted
 from scriptloom.cli.options import Out, check_out_file
 from scriptloom.cli.terminal import progress_bar, say
 
 if TYPE_CHECKING:
-    from loomcore.messages.progress import Progress
     from prediction.predictors.typed_chains import TypedChains
 
 FILES_HELP = "Files of stories or steps, folders or zip archives; or one saved typed_chains model."
@@ -24,9 +25,7 @@ def schemas(
     size: Annotated[int, Option(min=2, max=20, help="The most verbs in a schema.")] = 6,
 ) -> None:
     """Learn narrative schemas from stories and draw them, with no project."""
-    from acquisition.corpus.cleaning import free_slug
     from loomcore.files.writing import write_file
-    from loomcore.messages.progress import part_of
     from prediction.schemas.induction import induce_schemas
     from prediction.schemas.schema import chains_json, draw_schema, schemas_json
 
@@ -37,9 +36,7 @@ def schemas(
         found = induce_schemas(model, count, size, part_of(report, 0.9, 1))
     if not found:
         raise Refusal("No noun takes part in the same two events twice. Give more stories.")
-    slugs: set[str] = set()
-    for schema in found:
-        slugs.add(slug := free_slug(schema.title, slugs))
+    for schema, slug in zip(found, free_slugs((x.title for x in found), ()), strict=True):
         say(f"{write_file(out / f'{slug}.svg', draw_schema(schema))}: {', '.join(schema.verbs)}")
     path = write_file(out / "schemas.json", schemas_json(found))
     say(f"{path}: {counted(len(found), 'schema')}")
@@ -65,7 +62,7 @@ def story_events(
     say(f"{out}: {events} of {counted(len(narratives), 'document')}")
 
 
-def _typed_chains(paths: list[Path], progress: "Progress") -> "TypedChains":
+def _typed_chains(paths: list[Path], progress: Progress) -> "TypedChains":
     from prediction.formats.model_file import SUFFIX
     from prediction.formats.reading import read_narratives
     from prediction.predictors.registry import fit_predictor, load_predictor

@@ -71,7 +71,6 @@ def predict(
 
 
 def _train_on_project(model: str, sources: list[str], seed: int, out: Path | None) -> None:
-
     open_project()
     from prediction.services.predictors import copy_file, find_predictor, request_training
 
@@ -90,9 +89,8 @@ def _train_on_files(
     with progress_bar() as report:
         predictor = Trainer(model, list(map(read_script, scripts)), seed, report).fit_files(paths)
     predictor.save(out)
-    say(
-        f"{out}: the model {model}, which can predict {counted(len(predictor.vocabulary), 'event')}"
-    )
+    events = counted(len(predictor.vocabulary), "event")
+    say(f"{out}: the model {model}, which can predict {events}")
 
 
 def _standard_input() -> str:
@@ -120,7 +118,6 @@ def _predict_from_file(name: str, text: str, top: int, protagonist: str | None) 
 def _predict_from_project(
     model: str | None, text: str, top: int, protagonist: str | None
 ) -> "Forecast":
-
     open_project()
     from loomcore.jobs.outcomes import outcome_of
     from prediction.models import TrainedPredictor

@@ -16,7 +16,6 @@ Out = Annotated[Path | None, Option(metavar="DIR", help="Also put the zip archiv
 
 @app.callback()
 def _open() -> None:
-
     open_project()
 
 

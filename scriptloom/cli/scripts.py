@@ -5,31 +5,23 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from acquisition.corpus.cleaning import free_slugs
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
-from scriptloom.cli.options import (
-    GRANULARITY_HELP,
-    METHOD_HELP,
-    ColumnRoles,
-    ConsentValues,
-    Encoding,
-    Out,
-    ScenarioName,
-    reading_with,
-)
+from scriptloom.cli import options
 from scriptloom.cli.terminal import note, progress_bar, say, wait_and_tell
 from scriptloom.operations.project import open_project
 
 
 def induce(
     files: Annotated[list[Path], Argument(help="Files of steps, folders or zip archives.")],
-    out: Out,
-    scenario: ScenarioName = None,
-    column: ColumnRoles = None,
-    encoding: Encoding = None,
-    consent_value: ConsentValues = None,
-    method: Annotated[str, Option(metavar="NAME", help=METHOD_HELP)] = "default",
-    granularity: Annotated[float, Option(help=GRANULARITY_HELP)] = 1.0,
+    out: options.Out,
+    scenario: options.ScenarioName = None,
+    column: options.ColumnRoles = None,
+    encoding: options.Encoding = None,
+    consent_value: options.ConsentValues = None,
+    method: Annotated[str, Option(metavar="NAME", help=options.METHOD_HELP)] = "default",
+    granularity: Annotated[float, Option(help=options.GRANULARITY_HELP)] = 1.0,
     links: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Crowd links, as soft evidence.")
     ] = None,
@@ -38,19 +30,16 @@ def induce(
     ] = False,
 ) -> None:
     """Induce each scenario's script from files, with no project."""
-    from acquisition.corpus.cleaning import free_slug
     from acquisition.formats.report import describe_files
     from alignment.formats.script_files import write_script_files
     from alignment.induction.batch import induce_each, read_inputs
 
-    with reading_with(scenario, column, encoding, consent_value) as reading:
+    with options.reading_with(scenario, column, encoding, consent_value) as reading:
         corpus = read_inputs(files, links or [], reading, with_model_written=with_model_written)
     note(*describe_files(reading.files), *corpus.notes)
     with progress_bar() as report:
         scripts = induce_each(corpus, method, granularity, report)
-    slugs: set[str] = set()
-    for script in scripts:
-        slugs.add(slug := free_slug(script.scenario, slugs))
+    for script, slug in zip(scripts, free_slugs((x.scenario for x in scripts), ()), strict=True):
         path, _ = write_script_files(script, out, slug)
         events, sequences = len(script.events), script.sequence_count
         say(f"{path}: {counted(events, 'event')} from {counted(sequences, 'sequence')}")
@@ -58,8 +47,8 @@ def induce(
 
 def align(
     scenarios: Annotated[list[str] | None, Argument(help="By default, all.")] = None,
-    method: Annotated[str | None, Option(metavar="NAME", help=METHOD_HELP)] = None,
-    granularity: Annotated[float | None, Option(help=GRANULARITY_HELP)] = None,
+    method: Annotated[str | None, Option(metavar="NAME", help=options.METHOD_HELP)] = None,
+    granularity: Annotated[float | None, Option(help=options.GRANULARITY_HELP)] = None,
 ) -> None:
     """Align scenarios and wait for their scripts. Each keeps the settings that it last had."""
     open_project()

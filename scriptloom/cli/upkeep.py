@@ -51,7 +51,8 @@ def restore(
     from scriptloom.services.backups.restore import restore_backup
 
     restored = restore_backup(file, allow_missing_files=allow_missing_files)
-    say(f"Restored {counted(restored.rows, 'row')} and {counted(restored.files, 'file')}.")
+    rows, files = counted(restored.manifest.rows, "row"), counted(len(restored.files), "file")
+    say(f"Restored {rows} and {files}.")
     _name_missing(restored.missing_files)
 
 

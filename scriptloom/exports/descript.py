@@ -6,16 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from acquisition.formats.descript import (
-    PILOT_SOURCE,
-    PlacedLink,
-    SetItem,
-    split_id,
-    write_later_links,
-    write_paraphrase_sets,
-    write_pilot_links,
-    write_sequences,
-)
+from acquisition.formats import descript
+from acquisition.formats.descript import PlacedLink, SetItem
 from acquisition.models import Scenario
 from alignment.script.structure import Description, Script
 from loomcore.files.writing import replacing, writing_text
@@ -36,7 +28,7 @@ def write(selection: Selection, folder: Path) -> Iterator[Path]:
         ):
             if sets:
                 with replacing(path := folder / place / f"{_stem(scenario)}.new.xml") as draft:
-                    write_paraphrase_sets(draft, scenario.name, sets, origin)
+                    descript.write_paraphrase_sets(draft, scenario.name, sets, origin)
                 yield path
     yield from _link_files(selection, folder / "alignments")
 
@@ -48,7 +40,7 @@ def _stem(scenario: Scenario) -> str:
 
 
 def _is_pilot(sequence_id: str) -> bool:
-    return split_id(sequence_id)[0] == PILOT_SOURCE
+    return descript.split_id(sequence_id)[0] == descript.PILOT_SOURCE
 
 
 def _sequence_files(selection: Selection, scenario: Scenario, folder: Path) -> Iterator[Path]:
@@ -58,7 +50,7 @@ def _sequence_files(selection: Selection, scenario: Scenario, folder: Path) -> I
         )
         if first := next(sequences, None):
             with replacing(path := folder / "esds" / pattern.format(_stem(scenario))) as draft:
-                write_sequences(draft, scenario.name, chain([first], sequences))
+                descript.write_sequences(draft, scenario.name, chain([first], sequences))
             yield path
 
 
@@ -83,9 +75,8 @@ def _script_sets(script: Script) -> Sets:
     sets = {"UnrelEv": items(script.unassigned)}
     for event in script.events:
         name = "_".join(split_words(event.label))
-        sets[name if name and name not in sets else f"{name}-{event.id}"] = items(
-            event.descriptions
-        )
+        free_name = name if name and name not in sets else f"{name}-{event.id}"
+        sets[free_name] = items(event.descriptions)
     return {name: found for name, found in sets.items() if found}
 
 
@@ -101,8 +92,8 @@ def _link_files(selection: Selection, folder: Path) -> Iterator[Path]:
             is_pilot = _is_pilot(link.step.sequence) and _is_pilot(link.other_sequence)
             (pilot if is_pilot else later).append((link, others[link.other_sequence]))
     for name, found, write_links in (
-        ("linkingResult_pilot.csv", pilot, write_pilot_links),
-        ("linkingResult_phase1.csv", later, write_later_links),
+        ("linkingResult_pilot.csv", pilot, descript.write_pilot_links),
+        ("linkingResult_phase1.csv", later, descript.write_later_links),
     ):
         if found:
             with writing_text(folder / name) as file:

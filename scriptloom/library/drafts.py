@@ -1,6 +1,5 @@
 """Fine-tuning a generator, and cleaning and comparing drafts, with no stored project."""
 
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -15,12 +14,12 @@ from prediction.generator import comparison
 from prediction.generator.folder import train_generator
 from prediction.generator.generator import Generator
 from prediction.generator.settings import Training
-from scriptloom.library.scripts import as_record
+from scriptloom.library.scripts import FilePath, as_record
 
 
 def fine_tune(
     sequences: Iterable[SequenceRecord],
-    folder: str | os.PathLike[str],
+    folder: FilePath,
     *,
     base: str = Training.base,
     form: str = Training.form,

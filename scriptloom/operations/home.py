@@ -12,11 +12,8 @@ from loomcore.messages.refusal import Refusal
 
 
 def home_path() -> Path:
-    return (
-        Path(os.environ.get("SCRIPTLOOM_HOME") or user_data_path("scriptloom"))
-        .expanduser()
-        .absolute()
-    )
+    folder = os.environ.get("SCRIPTLOOM_HOME") or user_data_path("scriptloom")
+    return Path(folder).expanduser().absolute()
 
 
 def ensure_home() -> Path:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 from loomcore.messages.refusal import Refusal
@@ -57,8 +57,7 @@ class Workers(ExitStack):
         return bool(super().__exit__(*error))
 
 
-@contextmanager
-def web_process(listener: socket.socket) -> Iterator[Process]:
+def web_process(listener: socket.socket) -> AbstractContextManager[Process]:
     options = (
         f"--bind=fd://{listener.fileno()}",
         f"--workers={min(usable_cores(), MAX_WEB_PROCESSES)}",
@@ -68,8 +67,7 @@ def web_process(listener: socket.socket) -> Iterator[Process]:
         "--log-level=error",  # Its warnings name visitors' addresses.
         "--no-control-socket",
     )
-    with _child("gunicorn", *options, "scriptloom.wsgi", keep=(listener.fileno(),)) as process:
-        yield process
+    return _child("gunicorn", *options, "scriptloom.wsgi", keep=(listener.fileno(),))
 
 
 def supervise(web: Process, workers: Workers) -> None:

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,20 +17,8 @@ from pydantic import ValidationError
 from loomcore.messages.refusal import Place, Refusal
 from loomcore.messages.validation import first_fault
 from loomcore.messages.wording import counted
-from scriptloom.services.backups.manifest import (
-    CHECKSUM_COLUMN,
-    FILES,
-    FORMAT,
-    MANIFEST,
-    BackupManifest,
-    BackupOrigin,
-    Tables,
-    columns_of,
-    file_columns,
-    saved_tables,
-    some_of,
-    table_member,
-)
+from scriptloom.services.backups import layout
+from scriptloom.services.backups.layout import FILES, FORMAT, BackupManifest, some_of, table_member
 
 MAX_MANIFEST_BYTES = 10 * 2**20
 
@@ -48,7 +37,7 @@ class Measured(NamedTuple):
 class CheckedBackup:
     archive: zipfile.ZipFile
     manifest: BackupManifest
-    tables: Tables
+    tables: layout.Tables
     """The models as they were when the backup was made."""
     files: dict[str, str]
     """The checksum of each file that a row names and the archive has."""
@@ -91,19 +80,19 @@ def rows_of(
     archive: zipfile.ZipFile, manifest: BackupManifest, label: str
 ) -> Iterator[dict[str, Any]]:
     columns = manifest.tables[label].columns
-    with archive.open(table_member(label)) as lines:
+    with reading(f"The table {label}"), archive.open(table_member(label)) as lines:
         for line in lines:
             yield dict(zip(columns, json.loads(line), strict=True))
 
 
 def _manifest(archive: zipfile.ZipFile, place: Place) -> BackupManifest:
     no_backup = place.refusal("This is no backup. Name a file that `scriptloom backup` wrote.")
-    if MANIFEST not in archive.namelist():
+    if layout.MANIFEST not in archive.namelist():
         raise no_backup
-    with reading("Its manifest"), archive.open(MANIFEST) as file:
+    with reading("Its manifest"), archive.open(layout.MANIFEST) as file:
         text = file.read(MAX_MANIFEST_BYTES)
     try:
-        origin = BackupOrigin.model_validate_json(text)
+        origin = layout.BackupOrigin.model_validate_json(text)
     except ValidationError as error:
         raise no_backup from error
     if origin.format > FORMAT or {*origin.migrations} - MigrationLoader(None).graph.nodes.keys():
@@ -119,7 +108,7 @@ def _check(archive: zipfile.ZipFile, manifest: BackupManifest) -> CheckedBackup:
     for label in tables:
         _check_table(archive, manifest, label)
     present = {x.removeprefix(FILES) for x in archive.namelist() if x.startswith(FILES)}
-    named = _named_files(archive, manifest, tables)
+    named = layout.named_files(tables, partial(rows_of, archive, manifest))
     for name in [*present, *named]:
         if name.startswith("/") or ".." in name.split("/") or {"\\", "\0"} & {*name}:
             raise Damage(f'The file name "{name[:200]}" leads outside the folder of stored files.')
@@ -127,17 +116,17 @@ def _check(archive: zipfile.ZipFile, manifest: BackupManifest) -> CheckedBackup:
     return CheckedBackup(archive, manifest, tables, files, sorted(named.keys() - present))
 
 
-def _tables_of(manifest: BackupManifest) -> Tables:
+def _tables_of(manifest: BackupManifest) -> layout.Tables:
     """Return the tables of the backup's migrations, which must be exactly those that it lists."""
     if "scriptloom" not in dict(manifest.migrations):
         raise Damage("Its manifest lacks migrations.")
-    tables = saved_tables(MigrationLoader(None).project_state(manifest.migrations).apps)
+    tables = layout.saved_tables(MigrationLoader(None).project_state(manifest.migrations).apps)
     if lacking := sorted(tables.keys() - manifest.tables.keys()):
         raise Damage(f"It lacks the table {some_of(lacking)}.")
     if strange := sorted(manifest.tables.keys() - tables.keys()):
         raise Damage(f"Its migrations make no table {some_of(strange)}.")
     for label, model in tables.items():
-        if sorted(manifest.tables[label].columns) != sorted(columns_of(model)):
+        if sorted(manifest.tables[label].columns) != sorted(layout.columns_of(model)):
             raise Damage(f"The columns of {label} aren't those of its migrations.")
     return tables
 
@@ -150,19 +139,6 @@ def _check_table(archive: zipfile.ZipFile, manifest: BackupManifest, label: str)
         raise Damage(f"The table {label} has {counted(found.lines, 'row')}, not {saved.rows:,}.")
     if manifest.format > 1 and found.sha256 != saved.sha256:
         raise Damage(f"The table {label} doesn't match its checksum.")
-
-
-def _named_files(
-    archive: zipfile.ZipFile, manifest: BackupManifest, tables: Tables
-) -> dict[str, str | None]:
-    """Return the files that rows name, each with its checksum if the row has one."""
-    named = {}
-    for label, column in file_columns(tables):
-        with reading(f"The table {label}"):
-            for row in rows_of(archive, manifest, label):
-                if row[column]:
-                    named[str(row[column])] = row.get(CHECKSUM_COLUMN)
-    return named
 
 
 def _check_file(

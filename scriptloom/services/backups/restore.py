@@ -2,11 +2,9 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from django.apps import apps
 from django.conf import settings
@@ -20,19 +18,13 @@ from loomcore.storage.copies import note_copy
 from scriptloom.models import Release
 from scriptloom.operations.upgrades import upgrade
 from scriptloom.services.backups.checks import CheckedBackup, checked_backup, reading, rows_of
-from scriptloom.services.backups.manifest import FILES, saved_tables
+from scriptloom.services.backups.layout import FILES, saved_tables
 
 BATCH_SIZE = 1_000
 APPS_WITH_DATA = {"acquisition", "alignment", "textmapping", "prediction"}
 
 
-class Restored(NamedTuple):
-    rows: int
-    files: int
-    missing_files: list[str]
-
-
-def restore_backup(path: Path, *, allow_missing_files: bool = False) -> Restored:
+def restore_backup(path: Path, *, allow_missing_files: bool = False) -> CheckedBackup:
     """Restore a backup, whose logins take the place of the project's.
 
     It is loaded at its own migrations, and then upgraded like any project of that version.
@@ -41,7 +33,9 @@ def restore_backup(path: Path, *, allow_missing_files: bool = False) -> Restored
     with checked_backup(path, allow_missing_files=allow_missing_files) as backup:
         new_files = [name for name in backup.files if not _is_in_place(backup, name)]
         with ExitStack() as undoing:
-            with _all_or_nothing():
+            # The transaction takes back dropped tables too, even if this process is killed.
+            # SQLite changes its schema in one only if its checks were off before that began.
+            with connection.constraint_checks_disabled(), transaction.atomic():
                 _refuse_unless_empty()  # Checking a large backup takes a while.
                 _make_empty_tables(backup.manifest.migrations)
                 _load_tables(backup)
@@ -56,7 +50,7 @@ def restore_backup(path: Path, *, allow_missing_files: bool = False) -> Restored
             f"The backup is restored, with its logins, but upgrading it failed ({error}). Mend "
             "that, and the next command finishes the upgrade."
         ) from error
-    return Restored(backup.manifest.rows, len(backup.files), backup.missing_files)
+    return backup
 
 
 def _refuse_unless_empty() -> None:
@@ -84,14 +78,6 @@ def _is_in_place(backup: CheckedBackup, name: str) -> bool:
     except OSError as error:
         cause = f"can't be used ({error.strerror})"
     raise Refusal(f"{path} {cause}. Point SCRIPTLOOM_FILES at an empty folder.")
-
-
-@contextmanager
-def _all_or_nothing() -> Iterator[None]:
-    """Open a transaction that takes back dropped tables too, even if this process is killed."""
-    # SQLite changes its schema inside a transaction only if its checks were off before that began.
-    with connection.constraint_checks_disabled(), transaction.atomic():
-        yield
 
 
 def _make_empty_tables(migrations: list[tuple[str, str]]) -> None:

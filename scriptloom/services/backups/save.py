@@ -1,4 +1,4 @@
-"""Writing a backup. `manifest.py` describes what it holds."""
+"""Writing a backup. `layout.py` describes what it holds."""
 
 import base64
 import hashlib
@@ -20,20 +20,8 @@ from loomcore.files.writing import replacing
 from loomcore.messages.refusal import Refusal
 from loomcore.services.snapshot import snapshot
 from loomcore.storage.copies import note_copy
-from scriptloom.services.backups.manifest import (
-    CHECKSUM_COLUMN,
-    FILES,
-    FORMAT,
-    MANIFEST,
-    BackupManifest,
-    SavedFile,
-    SavedTable,
-    columns_of,
-    file_columns,
-    saved_tables,
-    some_of,
-    table_member,
-)
+from scriptloom.services.backups import layout
+from scriptloom.services.backups.layout import BackupManifest, SavedFile, SavedTable, saved_tables
 
 BATCH_SIZE = 200
 
@@ -59,7 +47,7 @@ def back_up(path: Path, *, allow_missing_files: bool = False) -> BackupManifest:
         if lost and not allow_missing_files:
             raise Refusal(
                 f"No backup was written. In {settings.MEDIA_ROOT}, these files are missing, "
-                f"unreadable or not the project's: {some_of(sorted(lost))}. Check "
+                f"unreadable or not the project's: {layout.some_of(sorted(lost))}. Check "
                 "SCRIPTLOOM_FILES. If they are truly lost, add --allow-missing-files."
             )
 
@@ -74,28 +62,22 @@ def _write(draft: Path, lost: set[str]) -> BackupManifest:
             if missing - lost:
                 raise FilesMissing(missing)
             manifest = BackupManifest(
-                format=FORMAT,
+                format=layout.FORMAT,
                 scriptloom=version("scriptloom"),
                 migrations=MigrationLoader(connection).graph.leaf_nodes(),
                 tables={x: _write_table(archive, model) for x, model in saved_tables(apps).items()},
                 files={name: saved for name, saved in files.items() if saved},
                 missing_files=sorted(missing),
             )
-            archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+            archive.writestr(layout.MANIFEST, manifest.model_dump_json(indent=1))
         file.flush()
         os.fsync(file.fileno())  # A network drive says only now that it is full.
     return manifest
 
 
 def _stored_files() -> dict[str, str | None]:
-    """Return the files that rows name, each with its checksum if the row has one."""
     tables = saved_tables(apps)
-    return {
-        row[column]: row.get(CHECKSUM_COLUMN)
-        for label, column in file_columns(tables)
-        for row in tables[label]._base_manager.order_by("pk").values()
-        if row[column]
-    }
+    return layout.named_files(tables, lambda x: tables[x]._base_manager.order_by("pk").values())
 
 
 def _write_file(archive: zipfile.ZipFile, name: str, known: str | None) -> SavedFile | None:
@@ -109,16 +91,17 @@ def _write_file(archive: zipfile.ZipFile, name: str, known: str | None) -> Saved
         if known and checksum != known:
             return None
         stored.seek(0)
-        with archive.open(FILES + name, "w", force_zip64=True) as copy:
+        with archive.open(layout.FILES + name, "w", force_zip64=True) as copy:
             shutil.copyfileobj(stored, copy)
         return SavedFile(size=stored.tell(), sha256=checksum)
 
 
 def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> SavedTable:
-    columns, count, checksum = columns_of(model), 0, hashlib.sha256()
+    columns, count, checksum = layout.columns_of(model), 0, hashlib.sha256()
     rows = model._base_manager.order_by("pk").values_list(*columns).iterator(BATCH_SIZE)
     encode = json.JSONEncoder(default=_as_text).encode
-    with archive.open(table_member(model._meta.label_lower), "w", force_zip64=True) as member:
+    name = layout.table_member(model._meta.label_lower)
+    with archive.open(name, "w", force_zip64=True) as member:
         while batch := list(islice(rows, BATCH_SIZE)):
             member.write(lines := "".join(f"{encode(row)}\n" for row in batch).encode())
             checksum.update(lines)

@@ -5,7 +5,8 @@ line for each row, and `files/` has the stored files. Format 1 gave columns and 
 format 2 adds the checksums and the lists of files.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from django.apps.registry import Apps
 from django.db import models
@@ -21,8 +22,6 @@ LEFT_OUT = {
     "loomcore.vectorbatch",
     "scriptloom.loginattempt",
 }
-CHECKSUM_COLUMN = "sha256"
-"""Where a row that names a file has this column, the file must match it."""
 
 Tables = dict[str, type[models.Model]]
 
@@ -73,12 +72,18 @@ def columns_of(model: type[models.Model]) -> list[str]:
     return [field.attname for field in model._meta.concrete_fields]
 
 
-def file_columns(tables: Tables) -> Iterator[tuple[str, str]]:
-    """Yield the table and the column of each field that names a stored file."""
-    for label, model in tables.items():
-        for field in model._meta.concrete_fields:
-            if isinstance(field, models.FileField):
-                yield label, field.attname
+def named_files(
+    tables: Tables, rows_of: Callable[[str], Iterable[dict[str, Any]]]
+) -> dict[str, str | None]:
+    """Return the files that rows name, each with the checksum it must match if its row has one."""
+    return {
+        str(row[field.attname]): row.get("sha256")
+        for label, model in tables.items()
+        for field in model._meta.concrete_fields
+        if isinstance(field, models.FileField)
+        for row in rows_of(label)
+        if row[field.attname]
+    }
 
 
 def some_of(names: list[str]) -> str:
