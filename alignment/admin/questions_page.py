@@ -65,8 +65,9 @@ def reply(request: HttpRequest, scenario: Scenario) -> HttpResponse:
     review = applied.review if applied else load_review(scenario, tab.branch)
     if not review or not review.working.places:
         raise Http404
-    outcome = {"refusal": refusal, "note": applied and applied.note}
-    context = tab.context(review) | outcome | {"scenario": scenario}
+    has_undone = "undo" in request.POST and not refusal
+    note = review.log.last_note(user_of(request)) if has_undone else ""
+    context = tab.context(review) | {"refusal": refusal, "note": note, "scenario": scenario}
     return render(request, "alignment/questions/question.html", context)
 
 

@@ -137,9 +137,10 @@ def _stored(
     branch: Branch | None,
     store: Callable[[], decisions.Applied],
 ) -> Document:
-    if not (applied := once(request, store)):
-        return _document(request, require_review(scenario, branch))
-    return _document(request, applied.review) | {"note": applied.note}
+    if applied := once(request, store):
+        return _document(request, applied.review) | {"note": applied.note}
+    review = require_review(scenario, branch)
+    return _document(request, review) | {"note": review.log.last_note(user_of(request))}
 
 
 def _document(request: HttpRequest, review: Review) -> Document:

@@ -45,14 +45,23 @@ def admin_page(permission: str) -> Callable[[View], View]:
 
         @wraps(with_login)
         def answered(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-            # htmx would follow the redirect, and draw the login page inside the present one.
-            if "HX-Request" in request.headers and not admin.site.has_permission(request):
-                return HttpResponse("Your session has ended. Log in again.", "text/plain", 401)
+            if problem := _login_problem(request):
+                return HttpResponse(problem, "text/plain", 401)
             return with_login(request, *args, **kwargs)
 
         return answered
 
     return protect
+
+
+def _login_problem(request: HttpRequest) -> str:
+    """Say why an open page must wait for a login. A redirect would give it the login page."""
+    author = request.headers.get("X-Author")
+    if (author or "HX-Request" in request.headers) and not admin.site.has_permission(request):
+        return "Your session has ended."
+    if author and author != str(request.user.pk):
+        return f"Your session has ended, and {request.user} is logged in now."
+    return ""
 
 
 def render_page(request: HttpRequest, template: str, title: str, /, **context: Any) -> HttpResponse:

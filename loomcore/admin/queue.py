@@ -5,8 +5,7 @@ from typing import Any, TypeVar
 
 from django.http import HttpRequest
 
-from loomcore.admin.pages import user_of, whole_number
-from loomcore.messages.refusal import Refusal
+from loomcore.admin.pages import whole_number
 from loomcore.messages.validation import MAX_NAME_LENGTH, parse_request
 from loomcore.services.receipts import store_once
 
@@ -15,9 +14,6 @@ Result = TypeVar("Result")
 
 def once(request: HttpRequest, store: Callable[[], Result]) -> Result | None:
     """Call `store` in a transaction, or return None if the page has sent this edit before."""
-    user = user_of(request)
-    if request.headers.get("X-Author", str(user.pk)) != str(user.pk):
-        raise Refusal(f"Nothing was changed: {user} is logged in now. Reload the page.")
     key = request.headers.get("Idempotency-Key")
     return store_once(key, store) if key else store()
 

@@ -5,7 +5,7 @@ the story from the edits that are in force.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from django.contrib.auth.models import User
@@ -55,11 +55,17 @@ class Log(Generic[Line]):
                 raise _conflict(f"Nothing was {PARTICIPLE[kind]}", reason)
             raise Refusal(f"You have nothing to {kind} here.")
         line = self._append_reversal(kind, user, edit)
-        if not passed_over:
-            return line, ""
-        return line, (
-            f'You {line.summary}. "{passed_over.summary}" was not {PARTICIPLE[kind]}: {reason}.'
-        )
+        return line, _note(line, passed_over, reason)
+
+    def last_note(self, user: User) -> str:
+        """Gives the note of the user's latest line again, for a page whose reply was lost."""
+        own = [line for line in self.history.lines if line.author_id == user.pk]
+        if not own or own[-1].kind not in PAST:
+            return ""
+        line = self.lines.get(number=own[-1].number)
+        before = replace(self, history=self.history.until(line.number - 1))
+        _, passed_over, reason = before.next_reversal(Kind(line.kind), user)
+        return _note(line, passed_over, reason)
 
     def take_back(self, user: User, number: int | None) -> Line | None:
         """Undoes this edit if it is in force, whoever made it and whatever came after."""
@@ -158,6 +164,13 @@ def open_pass(
 
 def _by_others(lines: Iterable[LineHead], user: User) -> set[int]:
     return {line.number for line in lines if line.author_id != user.pk}
+
+
+def _note(reversal: LogLine, passed_over: LogLine | None, reason: str) -> str:
+    if not passed_over:
+        return ""
+    done = PARTICIPLE[Kind(reversal.kind)]
+    return f'You {reversal.summary}. "{passed_over.summary}" was not {done}: {reason}.'
 
 
 def _conflict(outcome: str, reason: str) -> Conflict:

@@ -309,14 +309,47 @@ def test_two_people_never_overwrite_each_other_silently(bench, edit, colleague):
     edit("rename", event="e2", label="heat", user=colleague)
     it.page.context.set_offline(False)
     assert (it.home("boil water"), it.home("enjoy")) == ("e2", "e4")
-    expect(it.page.locator("#notice")).to_contain_text("An earlier edit was refused")
+    expect(it.page.locator("#notice")).to_contain_text("An earlier edit failed")
 
     edit("rename", event="e4", label="fill the mug", user=colleague)
     it.press("z")
     expect(it.page.locator("#notice")).to_contain_text('"moved 1 step" was not undone')
 
 
-def test_an_edit_outlasts_a_lost_reply_a_cut_network_and_an_ended_session(bench, reviewer):
+def test_what_is_done_while_an_edit_waits_acts_on_what_the_reviewer_saw(bench, edit, colleague):
+    it = bench()
+    notice, held = it.page.locator("#notice"), []
+
+    def hold(text):
+        it.page.route("**/edit/*", lambda route: held.append(route), times=1)
+        with it.page.expect_request("**/edit/*"):
+            it.step(text).click()
+            it.page.keyboard.down("c")
+        it.page.keyboard.down("c")  # The key repeats.
+        it.page.keyboard.up("c")
+
+    hold("Get a mug")
+    for text in ("fill kettle", "enjoy"):
+        it.step(text).click()
+        it.press("x")
+    it.event("e2").click()
+    it.press("x")
+    edit("rename", event="e2", label="unseen", user=colleague)
+    held.pop().continue_()
+    assert [it.home(text) for text in ("fill kettle", "enjoy", "get a cup")] == [None, None, "e3"]
+    expect(notice).to_contain_text('touched "unseen"')
+    assert it.scenario.decisions.filter(kind="edit").count() == 4
+
+    hold("get a cup")
+    it.step("Drink").drag_to(it.event("e4"))
+    held.pop().fulfill(status=500)
+    assert it.home("Drink") == "e4"
+    expect(notice).to_contain_text("An earlier edit failed. The server answered 500")
+
+
+def test_an_edit_outlasts_a_lost_reply_a_cut_network_and_an_ended_session(
+    bench, reviewer, colleague
+):
     it = bench()
     notice, context = it.page.locator("#notice"), it.page.context
     it.page.route("**/edit/*", lambda route: (route.fetch(), route.abort()), times=1)
@@ -336,8 +369,10 @@ def test_an_edit_outlasts_a_lost_reply_a_cut_network_and_an_ended_session(bench,
     context.clear_cookies()
     context.set_offline(False)
     expect(notice).to_contain_text("Your session has ended")
-    log_in(context, it.page.url, reviewer)
+    log_in(context, it.page.url, colleague)
     context.request.get(it.page.url)
+    expect(notice).to_contain_text("second is logged in now")
+    log_in(context, it.page.url, reviewer)
     assert holder(it.script, "enjoy").label == "savour"
     expect(notice).to_have_text("Renamed an event.")
 

@@ -211,8 +211,14 @@ def test_an_edit_that_is_sent_again_is_stored_once(admin_client, tea, url, edit)
     assert send("edit", "a", {}).status_code == 400
     assert [send("edit", key, RENAME).json()["state"] for key in "aab"] == [2, 2, 3]
     assert [send("undo", "c").json()["state"] for _ in range(2)] == [4, 4]
-    assert "is logged in now" in send("undo", "d", **{"X-Author": "0"}).json()["refusal"]
+    as_another = send("undo", "d", **{"X-Author": "0"})
+    assert (as_another.status_code, "admin is logged in now" in as_another.text) == (401, True)
     assert send("undo", "?").status_code == 400
+
+    send("edit", "d", RENAME | {"event": "e2"})
+    edit("rename", event="e2", label="theirs")
+    first, again = (send("undo", "e").json()["note"] for _ in range(2))
+    assert "was not undone" in first and again == first
 
 
 def test_a_refused_template_stays_in_its_field(admin_client, url):

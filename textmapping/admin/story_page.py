@@ -101,8 +101,8 @@ def undo_or_redo(request: HttpRequest, story: Story, *, is_redo: bool) -> Docume
     corrections.warm_up(story, reviewer := _pass_reviewer(request))
     reverse = corrections.redo if is_redo else corrections.undo
     store = partial(reverse, story, user_of(request), independent=bool(reviewer))
-    stored, note = once(request, store) or (_open(request, story), "")
-    return _reply(request, stored) | {"note": note}
+    stored, _ = once(request, store) or (_open(request, story), "")
+    return _reply(request, stored) | {"note": stored.log.last_note(user_of(request))}
 
 
 @admin_page(MAY_CORRECT)

@@ -4,7 +4,7 @@ import { h, words } from "../../loomcore/review/dom.js";
 import { notify } from "../../loomcore/review/notice.js";
 import { ask, connect, isIdle, send } from "../../loomcore/review/queue.js";
 import { readScript } from "./script.js";
-import { requestQuery, selection, set, state } from "./state.js";
+import { currentSelection, requestQuery, selection, set, state } from "./state.js";
 
 const POLL_MILLISECONDS = 4000;
 const editor = document.getElementById("editor");
@@ -19,11 +19,15 @@ export function keepUp() {
     query: requestQuery,
     seen: () => state.script.state,
     show: (reply, selectAfter) => reply.events && show(reply, !reply.refusal && selectAfter),
+    selection: currentSelection,
+    select: set,
   });
   if (state.version) return; // A stored version never changes.
   const look = () => catchUp().catch(() => {});
   document.body.addEventListener("job-ended", look);
-  setInterval(() => document.hidden || look(), POLL_MILLISECONDS);
+  const lookIfShown = () => document.hidden || look();
+  document.addEventListener("visibilitychange", lookIfShown);
+  setInterval(lookIfShown, POLL_MILLISECONDS);
 }
 
 /** Resolves to whether the edit was stored. */

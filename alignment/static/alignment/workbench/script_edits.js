@@ -89,7 +89,7 @@ export const rename = (event) =>
     action: "Rename",
     ifEmpty: "Empty: take a label from its steps",
     store: (label) =>
-      label === event.label ||
+      label === state.script.byId.get(event.id)?.label ||
       edit({ kind: "rename", event: event.id, label: label.trim() || null }),
   });
 

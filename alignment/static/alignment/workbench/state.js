@@ -42,6 +42,9 @@ export const selection = (chosen) => ({
   ...chosen,
 });
 
+export const currentSelection = () =>
+  Object.fromEntries(Object.keys(SELECTIONS).map((name) => [name, state[name]]));
+
 /** Replaces the selection. With `reveal`, the view scrolls to it. */
 export function select(chosen, { reveal = false } = {}) {
   Object.assign(state, selection(chosen));

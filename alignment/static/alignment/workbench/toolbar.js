@@ -2,7 +2,7 @@
 
 import { showKeys } from "../../loomcore/review/dialogs.js";
 import { fill, h, isTyping } from "../../loomcore/review/dom.js";
-import { inTurn } from "../../loomcore/review/queue.js";
+import { inTurn, isPilingUp } from "../../loomcore/review/queue.js";
 import { commands } from "./commands.js";
 import { redo, undo } from "./requests.js";
 import { walkEvents, walkSteps } from "./selection.js";
@@ -73,7 +73,7 @@ export function listenToKeys(views) {
     press.preventDefault();
     // The search can't wait for its turn, or the searched words would run as commands.
     if (action === search) search();
-    else inTurn(action);
+    else if (!isPilingUp(press)) inTurn(action);
   });
 }
 

@@ -3,7 +3,7 @@
 // The page needs <div id="editor" data-url data-user> and <div id="notice">. An edit that can't
 // get through is kept and sent again under the same key, which loomcore/admin/queue.py knows.
 
-import { counted, h } from "./dom.js";
+import { counted, h, joined } from "./dom.js";
 import { clearProblem, notify } from "./notice.js";
 
 const FIRST_PAUSE_MILLISECONDS = 500;
@@ -13,24 +13,44 @@ const GATEWAY_ERRORS = [502, 503, 504];
 
 const editor = document.getElementById("editor");
 const waitingCommands = new Set();
-const refusals = [];
-let page;
+const failures = [];
+let page, selectionBeforeClicks, seenAtPress;
 let [lastEdit, lastCommand] = [Promise.resolve(), Promise.resolve()];
 let [unsent, unfinished] = [0, 0];
 
 /** A failure after which trying again can help. */
 class Interruption extends Error {}
 const cutOff = () => new Interruption("The server can't be reached.");
-const loggedOut = () =>
-  Object.assign(new Interruption("Your session has ended."), { needsLogin: true });
+const loggedOut = (message = "Your session has ended.") =>
+  Object.assign(new Interruption(message), { needsLogin: true });
 
 /**
  * `query()` gives the parameters of every request, and `seen()` the state that the page shows.
  * `show(reply, detail)` gets the reply to each edit, stored or refused, and what `send` was given.
+ * `selection()` gives what is selected, and `select(selection)` selects that again.
  */
-export function connect({ query, seen, show }) {
-  page = { query, seen, show };
+export function connect({ query, seen, show, selection, select }) {
+  page = { query, seen, show, selection, select };
   addEventListener("beforeunload", (leaving) => unsent > 0 && leaving.preventDefault());
+  replayClicks();
+}
+
+/**
+ * While an edit is on its way, a click selects at once, and again in its turn.
+ * So the keys that were pressed before it and after it each act on what they were meant for.
+ */
+function replayClicks() {
+  let isAhead;
+  const before = (click) => {
+    isAhead = unsent > 0 && !click.target.closest("#toolbar, #notice");
+    if (isAhead) selectionBeforeClicks ??= page.selection();
+  };
+  const after = () => {
+    const clicked = page.selection();
+    if (isAhead) inTurn(() => page.select(clicked));
+  };
+  editor.addEventListener("click", before, { capture: true });
+  editor.addEventListener("click", after);
 }
 
 /** Reads from the server. It throws an error whose message is meant for the user. */
@@ -41,25 +61,37 @@ export async function ask(path, parameters = {}) {
 }
 
 /**
- * Sends an edit after those before it, with the state that the page shows now.
- * Resolves to the reply once the edit is stored, or to null if it was refused.
+ * Sends an edit after those before it, with the state that the page showed when it was asked for.
+ * Resolves to the reply once the edit is stored, or to null if it failed.
  */
 export function send(path, edit = {}, detail = undefined) {
-  const sending = { path, seen: page.seen(), body: JSON.stringify(edit), key: randomKey() };
-  const refusalsSeen = refusals.length;
+  const seen = seenAtPress ?? page.seen();
+  const sending = { path, seen, body: JSON.stringify(edit), key: randomKey() };
+  const failuresSeen = failures.length;
   count({ edits: 1 });
   lastEdit = lastEdit
     .then(() => deliver(sending))
     .finally(() => count({ edits: -1 })) // Before `show`, which may reload the page.
-    .then((reply) => conclude(reply, detail, refusals.slice(refusalsSeen)))
-    .catch(fail);
+    .then((reply) => conclude(reply, detail, failures.slice(failuresSeen)))
+    .catch((error) => {
+      const unread = failures.slice(failuresSeen);
+      failures.push(`An earlier edit failed. ${error.message}`);
+      return fail(error, unread);
+    });
   return lastEdit;
 }
 
 /** Runs a command once all earlier commands and edits have ended, so it acts on their result. */
 export function inTurn(command) {
-  const ticket = Symbol();
-  const run = () => waitingCommands.delete(ticket) && command();
+  const [ticket, seen] = [Symbol(), page.seen()];
+  const run = () => {
+    seenAtPress = seen;
+    try {
+      return waitingCommands.delete(ticket) && command();
+    } finally {
+      seenAtPress = null; // What a dialog sends later is about the page as it is then.
+    }
+  };
   const start = unfinished + unsent ? lastCommand.then(allSent).then(run) : null;
   waitingCommands.add(ticket);
   count({ commands: 1 });
@@ -72,6 +104,9 @@ export function inTurn(command) {
 export const dropWaitingCommands = () => waitingCommands.clear();
 
 export const isIdle = () => unsent + unfinished === 0;
+
+/** A key that is held down would go on editing long after it is let go. */
+export const isPilingUp = (press) => press.repeat && !isIdle();
 
 async function allSent() {
   do await lastEdit;
@@ -89,8 +124,7 @@ async function deliver({ path, seen, body, key }) {
     const headers = {
       "Content-Type": "application/json",
       "Idempotency-Key": key,
-      "X-Author": editor.dataset.user,
-      "X-CSRFToken": csrfToken() ?? "",
+      "X-CSRFToken": csrfToken(),
     };
     try {
       return await request(path, { seen }, { method: "POST", headers, body });
@@ -103,23 +137,22 @@ async function deliver({ path, seen, body, key }) {
   }
 }
 
-/** `unread` holds the refusals that came while this edit waited. Its notice must not hide them. */
+/** `unread` holds the failures that came while this edit waited. Its notice must not hide them. */
 function conclude(reply, detail, unread) {
   clearProblem();
+  if (selectionBeforeClicks && !reply.refusal) page.select(selectionBeforeClicks);
+  selectionBeforeClicks = null;
   page.show(reply, detail);
-  const earlier = unread.map((refusal) => `An earlier edit was refused. ${refusal}`);
-  const note = [reply.refusal, reply.note, ...earlier].filter(Boolean).join(" ");
-  if (reply.refusal) {
-    refusals.push(reply.refusal);
-    throw new Error(note);
-  }
-  if (note) notify(note, { stay: true, problem: earlier.length > 0 });
+  if (reply.refusal) throw new Error(reply.refusal);
+  const note = [reply.note, ...unread].filter(Boolean).join(" ");
+  if (note) notify(note, { stay: true, problem: unread.length > 0 });
   return { ...reply, note };
 }
 
-function fail(error) {
+function fail(error, unread = []) {
   dropWaitingCommands();
-  notify(explained(error), { problem: true });
+  selectionBeforeClicks = null;
+  notify(joined([explained(error), ...unread], " "), { problem: true });
   // These are faults of the page itself.
   if (error instanceof TypeError || error instanceof ReferenceError) reportError(error);
   return null;
@@ -133,16 +166,19 @@ function explained({ message, needsLogin }) {
 async function request(path, parameters, options = {}) {
   const query = new URLSearchParams({ ...page.query(), ...parameters });
   const signal = AbortSignal.timeout(TIMEOUT_MILLISECONDS);
+  const sent = { ...options.headers, "X-Author": editor.dataset.user };
   let response, text;
   try {
     const url = `${editor.dataset.url}${path}/?${query}`;
-    response = await fetch(url, { ...options, redirect: "manual", signal });
+    response = await fetch(url, { ...options, headers: sent, redirect: "error", signal });
     text = await response.text();
   } catch {
     throw cutOff();
   }
-  const { type, status, headers } = response;
-  if (type === "opaqueredirect" || (status === 403 && !csrfToken())) throw loggedOut();
+  const { status, headers } = response;
+  const token = sent["X-CSRFToken"];
+  if (status === 401) throw loggedOut(text);
+  if (status === 403 && options.method && !(token && token === csrfToken())) throw loggedOut();
   if (GATEWAY_ERRORS.includes(status)) throw cutOff();
   if (headers.get("Content-Type") === "application/json") return JSON.parse(text);
   if (status === 403) throw new Error("Your role doesn't allow that any more. Reload the page.");
@@ -150,7 +186,7 @@ async function request(path, parameters, options = {}) {
 }
 
 /** Logging in changes the token, so it is read anew for each request. */
-const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 
 /** `crypto.randomUUID` would need HTTPS. */
 function randomKey() {

@@ -2,7 +2,7 @@
 
 import { showKeys } from "../../loomcore/review/dialogs.js";
 import { fill, h, isTyping } from "../../loomcore/review/dom.js";
-import { inTurn, send } from "../../loomcore/review/queue.js";
+import { inTurn, isPilingUp, send } from "../../loomcore/review/queue.js";
 import * as edits from "./edits.js";
 import { otherLayer, select, showLayer, walkDoubts, walkText } from "./selection.js";
 import { selected, state, unconfirmed } from "./state.js";
@@ -85,7 +85,7 @@ export function listenToKeys() {
     const isShortcut = press.altKey || ((press.ctrlKey || press.metaKey) && !key.endsWith("z"));
     if (!isCommand || isTyping(press) || pressesButton || isShortcut) return;
     press.preventDefault();
-    run(key);
+    if (!isPilingUp(press)) run(key);
   });
 }
 

@@ -44,7 +44,8 @@ function showReply({ story, refusal }) {
 
 const pass = new URLSearchParams(location.search).get("pass") ?? "";
 const query = () => ({ pass, version: state.story.version });
-connect({ query, seen: () => state.story.seen, show: showReply });
+const selection = () => ({ layer: state.layer, span: state.span });
+connect({ query, seen: () => state.story.seen, show: showReply, selection, select: set });
 set({ story: JSON.parse(part("document").textContent) });
 
 const graph = JSON.parse(part("graph").textContent);
