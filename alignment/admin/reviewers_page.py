@@ -16,8 +16,8 @@ from alignment.admin.layout import (
     script_url,
 )
 from alignment.decisions.agreement import Agreement
+from alignment.decisions.decision import longest_batch
 from alignment.decisions.edits import Batch
-from alignment.decisions.limits import longest_batch
 from alignment.models import Branch, Decision
 from alignment.services import passes
 from alignment.services.decisions import apply_edit

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -184,15 +184,20 @@ class Agreement:
                 yield Point(f'The label of "{event.label}"', [], choices, is_agreed)
 
     def _orders(self) -> Iterator[Point]:
-        later = later_events(self._shared.script)
+        later, homes = later_events(self._shared.script), self._shared.homes
+        decided = [{homes[x.first], homes[x.second]} for x in self._shared.decisions.ordered(homes)]
         for one, other in combinations(self._common_events.values(), 2):
             if any(
                 {one.theirs[side].id, other.theirs[side].id} in each.decided_pairs
                 for side, each in enumerate(self._passes)
             ):
                 first, second = (self._order_choice(side, one, other, later) for side in (0, 1))
+                is_agreed = first.edit == second.edit
+                # An order that only the sequences give could go with the next edit or realignment.
+                if is_agreed and {x.shared and x.shared.id for x in (one, other)} not in decided:
+                    first = replace(first, is_followed=False)
                 topic = f'The order of "{one.label}" and "{other.label}"'
-                yield Point(topic, [], (first, second), first.edit == second.edit)
+                yield Point(topic, [], (first, second), is_agreed)
 
     def _order_choice(
         self, side: int, one: CommonEvent, other: CommonEvent, shared_later: dict[str, set[str]]

@@ -16,18 +16,25 @@ Heirs = dict[str, str | None]
 """For each event of the given script: itself if it lasts, or the one that has most of its steps."""
 
 
-def apply(script: Script, decisions: Decisions) -> Script:
+def apply(script: Script, decisions: Decisions, *, is_fresh: bool = False) -> Script:
     """The script with the pending statements carried out, and with every decision holding.
 
     Steps that no decision names stay where they are. The order and the participants' events are
-    derived anew. Decisions about steps that the script lacks are passed over.
+    derived anew. Decisions about steps that the script lacks are passed over. In a script that
+    `is_fresh` from a method, steps that must leave an event can take the method's second choice.
+    After an edit they can't, since the reviewer didn't ask for that.
     """
+    chances = {
+        step.key: {event.id if event else None: step.confidence or 0, **dict(step.runners_up)}
+        for step, event in (script.placements() if is_fresh else ())
+    }
     arrangement = Arrangement(script, decisions.pending)
-    arrangement.obey(decisions)
+    arrangement.obey(decisions, chances)
     members = _members(script, arrangement, decisions.checked | decisions.left_out)
     unassigned = members.pop(None, [])
     events = [_event(id, steps, arrangement) for id, steps in members.items() if id]
-    obeying = assemble(script.scenario, events, unassigned, decisions.ordered(arrangement.event_of))
+    orders = list(decisions.ordered(arrangement.event_of))
+    obeying = assemble(script.scenario, events, unassigned, orders)
     obeying = replace(obeying, provenance=script.provenance)
     return with_participants(obeying, _participants(arrangement), script.noun_uses)
 

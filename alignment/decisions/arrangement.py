@@ -1,11 +1,11 @@
 """Which event holds each step of a script, while statements and decisions move the steps."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import count
 
 from acquisition.corpus.records import StepKey
-from alignment.decisions.in_force import Decisions
+from alignment.decisions.in_force import Decisions, StepGroup
 from alignment.decisions.statements import (
     Also,
     AssignNouns,
@@ -19,9 +19,14 @@ from alignment.decisions.statements import (
 from alignment.script.consistency import order_can_hold, steps_of
 from alignment.script.structure import Script
 
+MIN_CHANCE_OF_SECOND_CHOICE = 0.1
+
+Chances = Mapping[StepKey, Mapping[str | None, float]]
+"""A method's probabilities, by step and event."""
+
 
 class Arrangement:
-    """Statements about steps that the script lacks are passed over."""
+    """The places of a script's steps after some statements. Unknown steps are passed over."""
 
     def __init__(self, script: Script, statements: Iterable[Statement]) -> None:
         self.event_of: dict[StepKey, str | None] = {}
@@ -41,10 +46,10 @@ class Arrangement:
         for statement in statements:
             self._follow(statement)
 
-    def obey(self, decisions: Decisions) -> None:
+    def obey(self, decisions: Decisions, chances: Chances) -> None:
         """Makes whatever further changes the decisions need."""
         self._put(decisions.left_out, None)
-        self._seat(decisions)
+        self._seat(decisions, chances)
         for step, second in decisions.second_events.items():
             event = (
                 self.holder(decisions.groups[second].steps) if isinstance(second, int) else second
@@ -103,11 +108,11 @@ class Arrangement:
     def _set_second(self, steps: Iterable[StepKey], event: str | None) -> None:
         self.second_events |= {step: event for step in steps if step in self.event_of}
 
-    def _seat(self, decisions: Decisions) -> None:
-        """Each group, largest first, takes the event that holds most of its steps.
+    def _seat(self, decisions: Decisions, chances: Chances) -> None:
+        """Each group, largest first, takes the first of its choices that breaks no decision.
 
-        It gets a new event if it must stay apart from a group that sits there, or if sharing
-        would break an order. A step in no group is left unassigned instead.
+        Failing that, it gets a new event. Steps that must only stay apart from others choose last,
+        the surest first, and are left unassigned instead.
         """
         sides = self._sides(decisions)
         seated: dict[str | None, set[int]] = defaultdict(set)
@@ -116,27 +121,39 @@ class Arrangement:
         ends: dict[StepKey, Hashable] = {
             step: decisions.group_of[step] for order in orders for step in steps_of(order)
         }
-        for group in sorted(decisions.filled_groups, key=lambda group: -len(group.steps)):
+        groups = sorted(decisions.filled_groups, key=lambda group: -len(group.steps))
+        loose = sorted(sides.keys() - decisions.group_of.keys())
+        loose.sort(key=lambda step: -chances.get(step, {}).get(self.event_of[step], 0))
+        for number, group in enumerate([*groups, *(StepGroup({step}) for step in loose)]):
             own = {side for step in group.steps for side in sides.get(step, ())}
             own |= {0, 1} if group.recognised else set()
             # A recognised group shares with no other group that has an order.
             own_ends = () if group.recognised else group.steps & ends.keys()
-            event = self.holder(group.steps)
-            if (
-                event is None
-                or not seated[event].isdisjoint([side ^ 1 for side in own])
-                or (own_ends and not order_can_hold(orders, ends | dict.fromkeys(own_ends, event)))
-            ):
-                event = self._spare_id(event)
+            for event in self._choices(group, chances):
+                if seated[event].isdisjoint([side ^ 1 for side in own]) and (
+                    not own_ends or order_can_hold(orders, ends | dict.fromkeys(own_ends, event))
+                ):
+                    break
+            else:
+                event = self._spare_id(self.holder(group.steps)) if number < len(groups) else None
             self._put(group.steps, event)
             seated[event] |= own
             ends |= dict.fromkeys(own_ends, event)
-            if group.label:
+            if event and group.label:
                 self.labels[event] = group.label
-        for step in sorted(sides.keys() - decisions.group_of.keys()):
-            if any(side ^ 1 in seated[self.event_of[step]] for side in sides[step]):
-                self.event_of[step] = None
-            seated[self.event_of[step]] |= sides[step]
+
+    def _choices(self, group: StepGroup, chances: Chances) -> Iterator[str | None]:
+        """The event that holds most of the group, and then those that the method finds likely.
+
+        A recognised group has no second choice, as it would give its name to other steps.
+        """
+        if holder := self.holder(group.steps):
+            yield holder
+            totals: Counter[str | None] = Counter()
+            for step in () if group.recognised else sorted(group.steps):
+                totals.update(chances.get(step))
+            needed = MIN_CHANCE_OF_SECOND_CHOICE * len(group.steps)
+            yield from (event for event, total in totals.most_common() if event and total >= needed)
 
     def _sides(self, decisions: Decisions) -> dict[StepKey, set[int]]:
         """The sides of separations that each step is on. Side 2n faces side 2n + 1.

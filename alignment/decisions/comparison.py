@@ -32,7 +32,8 @@ class Changes:
     """How many steps each event has that the old script lacks."""
     ordered: list[tuple[Event, Event]]
     unordered: list[tuple[Event, Event]]
-    recast: list[Participant]
+    participants: list[Participant]
+    """The participants that are new, or have another label or other nouns."""
 
     @property
     def lineage(self) -> dict[str, dict[str, str]]:
@@ -58,7 +59,7 @@ class Changes:
             (len(self.split), "event", "split off"),
             (len(self.renamed), "event", "renamed"),
             (len(self.ordered) + len(self.unordered), "order", "changed"),
-            (len(self.recast), "participant", "changed"),
+            (len(self.participants), "participant", "changed"),
         ]
         parts = [f"{counted(number, noun)} {verb}" for number, noun, verb in counts if number]
         return ", ".join(parts) or "nothing changed"
@@ -94,7 +95,7 @@ def compare(old: Script, new: Script) -> Changes:
         new_steps=new_steps,
         ordered=_orders_beyond(new, old),
         unordered=_orders_beyond(old, new),
-        recast=[r for r in new.participants if (r.id, r.label, set(r.nouns)) not in roles],
+        participants=[r for r in new.participants if (r.id, r.label, set(r.nouns)) not in roles],
     )
 
 

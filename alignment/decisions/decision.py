@@ -1,13 +1,13 @@
 """Turning an edit into a decision: its statements, their reversal, and what they touch."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from acquisition.corpus.records import StepKey
+from alignment.decisions import edits
 from alignment.decisions.arrangement import Arrangement
-from alignment.decisions.edits import Edit, mentioned, parts_of
-from alignment.decisions.limits import refuse_if_too_large
+from alignment.decisions.edits import MAX_PARTS, Edit, SingleEdit, mentioned, parts_of
 from alignment.decisions.planner import Planner
 from alignment.decisions.statements import (
     Also,
@@ -21,6 +21,17 @@ from alignment.decisions.statements import (
 )
 from alignment.decisions.working import WorkingScript
 from loomcore.messages.refusal import Refusal
+from loomcore.messages.validation import TooLarge
+
+# The limits of a decision are of size, not time, so they are the same on any machine.
+MAX_NAMES = 2_000
+"""Each event, label or noun that a decision names costs work in every replay of it."""
+MAX_BATCH_WORK = 2_000_000
+"""Counted in steps replayed. Each edit of a batch replays the script and the edits before it."""
+EVENT_PAIRS_A_STEP = 16
+"""Ordering this many pairs of events takes as long as replaying one step."""
+SHORTEST_BATCH = 2
+"""An answer to a question is a batch of two, on a script of any size."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,7 @@ class NewDecision:
 
 def decide(before: WorkingScript, edit: Edit, new_id: Callable[[str], str]) -> NewDecision:
     """Plans an edit. `new_id` gives an id, with the given prefix, that was never in use."""
-    refuse_if_too_large(edit, before)
+    _refuse_if_too_large(edit, before)
     statements, after = _plan(before, edit, new_id)
     moved = {step for step, _ in before.homes.items() ^ after.homes.items()}
     reversal = tuple(_reversal(before, after, moved))
@@ -119,3 +130,43 @@ def _earlier_nouns(before: WorkingScript, after: WorkingScript) -> Iterator[Assi
     if added := tuple(noun for said in new for noun in said.nouns if noun not in known):
         yield AssignNouns(added, None)
     yield from (said for said in old if said not in new)
+
+
+def _refuse_if_too_large(edit: Edit, working: WorkingScript) -> None:
+    singles = parts_of(edit)
+    if sum(map(_name_count, singles)) > MAX_NAMES:
+        raise TooLarge(
+            f"The decision names over {MAX_NAMES:,} events, labels and nouns. Make it in parts."
+        )
+    if (fitting := len(longest_batch(singles, working))) < len(singles):
+        raise TooLarge(
+            f"Nothing was changed: on a script of this size, only the first {fitting} of the "
+            f"batch's {len(singles)} edits fit in one decision. Make it in parts."
+        )
+
+
+def longest_batch(parts: Sequence[SingleEdit], working: WorkingScript) -> list[SingleEdit]:
+    """The first edits, as many as one batch can hold."""
+    steps, events = len(working.places), len(working.script.events)
+    fitting: list[SingleEdit] = []
+    for number, edit in enumerate(parts[:MAX_PARTS], start=1):
+        steps += len(mentioned(edit, ())[0])
+        events += _name_count(edit) if isinstance(edit, edits.Template | edits.AdoptSets) else 1
+        work = number * (steps + events**2 // EVENT_PAIRS_A_STEP)
+        if work > MAX_BATCH_WORK and number > SHORTEST_BATCH:
+            break
+        fitting.append(edit)
+    return fitting
+
+
+def _name_count(edit: SingleEdit) -> int:
+    match edit:
+        case edits.Merge() | edits.LeaveOut() | edits.Confirm() | edits.Accept():
+            return len(edit.events)
+        case edits.Template():
+            return len(edit.labels)
+        case edits.AdoptSets():
+            return len(edit.sets)
+        case edits.MoveNouns() | edits.LeaveOutNouns():
+            return len(edit.nouns)
+    return 0

@@ -9,6 +9,7 @@ from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.records import StepKey
 from alignment.script.structure import Participant
 from loomcore.messages.validation import parse_tagged_edit
+from loomcore.messages.wording import counted
 
 MAX_LABEL_LENGTH = 100
 MAX_PARTS = 200
@@ -228,3 +229,47 @@ def mentioned(edit: Edit, participants: Iterable[Participant]) -> tuple[set[Step
             elif name == "nouns":
                 ids.update(role_of[noun] for noun in value if noun in role_of)
     return steps, ids
+
+
+def summary(edit: Edit) -> str:
+    """Describes an edit for the history. It quotes no step or label, so it can be stored."""
+    match edit:
+        case Batch(edits=[first, *rest]):
+            return summary(first) + (f", with {counted(len(rest), 'more edit')}" if rest else "")
+        case Move() | Suggest():
+            return f"moved {counted(len(edit.steps), 'step')}"
+        case Merge():
+            return f"merged {len(edit.events)} events"
+        case Split():
+            return f"split off {counted(len(edit.steps), 'step')}"
+        case LeaveOut():
+            return f"left out {_events_and_steps(edit)}"
+        case Confirm():
+            return f"confirmed {_events_and_steps(edit)}"
+        case Accept():
+            return f"accepted {counted(len(edit.events), 'confident event')}"
+        case SecondEvent():
+            article = "a" if edit.event else "no"
+            return f"gave {counted(len(edit.steps), 'step')} {article} second event"
+        case Template():
+            return f"applied a template of {counted(len(edit.labels), 'event')}"
+        case AdoptSets():
+            return f"adopted {counted(len(edit.sets), 'gold set')}"
+        case MoveNouns():
+            return f"moved {counted(len(edit.nouns), 'noun')}"
+        case LeaveOutNouns():
+            return f"left out {counted(len(edit.nouns), 'noun')}"
+    return {
+        "add_event": "added an event",
+        "rename": "renamed an event",
+        "rename_participant": "renamed a participant",
+        "order": "fixed an order",
+        "unorder": "removed an order",
+        "same": "said that some steps are the same event",
+        "different": "said that some steps are different events",
+    }[edit.kind]
+
+
+def _events_and_steps(edit: LeaveOut | Confirm) -> str:
+    counts = (len(edit.events), "event"), (len(edit.steps), "step")
+    return " and ".join(counted(number, noun) for number, noun in counts if number)

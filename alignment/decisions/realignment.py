@@ -32,7 +32,7 @@ def realign(
     found = _with_earlier_participants(now.script, found, new_id)
     vacant = (event for event in now.script.events if not event.descriptions)
     found = _with_earlier_ids(now, found, lambda id: f"found-{id}")
-    script = apply(replace(found, events=(*found.events, *vacant)), decisions)
+    script = apply(replace(found, events=(*found.events, *vacant)), decisions, is_fresh=True)
     script = _with_earlier_ids(now, script, lambda _: new_id("e"))
     events = tuple(_with_earlier_look(now, event, in_use) for event in script.events)
     return replace(script, events=events)

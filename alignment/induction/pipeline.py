@@ -1,7 +1,7 @@
 """Inducing a scenario's script: a method groups the steps, and the groups become its events."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -62,14 +62,13 @@ def induce_script(
     )
     _check_sequences(sequences, problem)
     constraints, hints = (about_known_steps(some, problem.rows) for some in (constraints, hints))
+    check_consistent(constraints)
     problem = replace(problem, constraints=[*constraints, *hints])
-    check_consistent(problem.constraints)
 
     with one_thread():
         grouping = group_steps(problem)
         report(0.9, "Ordering events")
-        script = build_script(problem, grouping)
-        script = _constrained(script, constraints) if constraints else script
+        script = build_script(problem, grouping, constraints)
         report(0.95, "Finding participants")
         participants = find_participants(script, encoder)
     provenance: dict[str, str | float] = {
@@ -80,12 +79,6 @@ def induce_script(
         "constraints": len(problem.constraints),
     }
     return replace(script, participants=participants, provenance=provenance)
-
-
-def _constrained(script: Script, constraints: Sequence[Constraint]) -> Script:
-    assigned = {key for event in script.events for key in event.keys}
-    script = apply(script, Decisions.from_constraints(constraints, assigned))
-    return with_event_ids(script, {e.id: f"e{n}" for n, e in enumerate(script.events, 1)})
 
 
 def check_granularity(granularity: float) -> float:
@@ -107,42 +100,34 @@ def _check_sequences(given: Sequence[SequenceRecord], problem: Problem) -> None:
         raise Refusal(f"There is more than one {keys.most_common(1)[0][0]}. Make the ids differ.")
 
 
-def build_script(problem: Problem, grouping: Grouping) -> Script:
-    """Makes the groups events e1, e2, ... in script order, with steps in the problem's order."""
-    steps = [Description(*key, text) for key, text in zip(problem.rows, problem.texts, strict=True)]
-    unassigned = [steps[row] for row in np.flatnonzero(grouping.groups == UNASSIGNED)]
-    events = _labelled_events(problem, grouping.groups, steps)
-    draft = assemble(problem.sequences[0].scenario, events, unassigned)
-    ids = {event.id: f"e{number}" for number, event in enumerate(draft.events, 1)}
-    steps = _with_confidence(grouping, steps, {int(old): new for old, new in ids.items()})
+def build_script(
+    problem: Problem, grouping: Grouping, constraints: Sequence[Constraint] = ()
+) -> Script:
+    """Makes the groups events e1, e2, ... in script order, which obey the constraints."""
+    members = defaultdict(list)
+    for step, group in zip(_described(problem, grouping), grouping.groups.tolist(), strict=True):
+        members[group].append(step)
+    unassigned = members.pop(UNASSIGNED, [])
+    events = [Event(str(group), "", tuple(steps)) for group, steps in members.items()]
+    script = assemble(problem.sequences[0].scenario, events, unassigned)
+    if constraints:
+        assigned = {key for event in events for key in event.keys}
+        script = apply(script, Decisions.from_constraints(constraints, assigned), is_fresh=True)
+    script = replace(script, events=_labelled(problem, script.events))
+    return with_event_ids(script, {e.id: f"e{n}" for n, e in enumerate(script.events, 1)})
 
-    def final(drafted: tuple[Description, ...]) -> tuple[Description, ...]:
-        return tuple(steps[problem.rows[step.key]] for step in drafted)
 
-    return Script(
-        draft.scenario,
-        tuple(replace(e, id=ids[e.id], descriptions=final(e.descriptions)) for e in draft.events),
-        tuple(replace(e, before=ids[e.before], after=ids[e.after]) for e in draft.edges),
-        final(draft.unassigned),
-        alternatives=tuple(tuple(ids[old] for old in group) for group in draft.alternatives),
+def _labelled(problem: Problem, events: Sequence[Event]) -> tuple[Event, ...]:
+    """Labels each event with a typical step. The largest events choose first."""
+    steps = {problem.rows[step.key]: step for event in events for step in event.descriptions}
+    rows = {event.id: np.sort([problem.rows[key] for key in event.keys]) for event in events}
+    ids = sorted(rows, key=lambda id: (-len(rows[id]), rows[id][0]))
+    ranked = ([steps[row] for row in _typical_first(problem, rows[id])] for id in ids)
+    sources = dict(zip(ids, choose_label_sources(ranked), strict=True))
+    return tuple(
+        replace(e, label=shorten(sources[e.id].text), label_source=sources[e.id].key)
+        for e in events
     )
-
-
-def _labelled_events(problem: Problem, groups: Indices, steps: list[Description]) -> list[Event]:
-    members = [np.flatnonzero(groups == group) for group in np.unique(groups[groups != UNASSIGNED])]
-    members.sort(key=lambda rows: (-len(rows), rows[0]))
-    sources = choose_label_sources(
-        [steps[row] for row in _typical_first(problem, rows)] for rows in members
-    )
-    return [
-        Event(
-            str(groups[rows[0]]),
-            shorten(source.text),
-            tuple(steps[row] for row in rows),
-            label_source=source.key,
-        )
-        for rows, source in zip(members, sources, strict=True)
-    ]
 
 
 def _typical_first(problem: Problem, rows: Indices) -> Indices:
@@ -152,20 +137,20 @@ def _typical_first(problem: Problem, rows: Indices) -> Indices:
     return rows[np.argsort(-merit.round(4), kind="stable")]
 
 
-def _with_confidence(
-    grouping: Grouping, steps: list[Description], ids: Mapping[int, str]
-) -> list[Description]:
+def _described(problem: Problem, grouping: Grouping) -> list[Description]:
+    """The steps with the method's probabilities. A group's number is its event's id."""
+    steps = list(zip(problem.rows, problem.texts, strict=True))
     if grouping.probabilities is None:
-        return steps
-    groups = [group for group in ids if group < grouping.probabilities.shape[1]]
-    names = [ids[group] for group in groups]
+        return [Description(*key, text) for key, text in steps]
+    filled = set(grouping.groups.tolist()) - {UNASSIGNED}
+    groups = [group for group in sorted(filled) if group < grouping.probabilities.shape[1]]
     shares = grouping.probabilities[:, groups].astype(float)
     likeliest = np.argsort(-shares, axis=1, kind="stable")[:, : MAX_RUNNERS_UP + 1]
     own = np.where(grouping.groups[:, None] == groups, shares, 0).sum(axis=1)
     confidence = np.where(grouping.groups == UNASSIGNED, 1 - shares.sum(axis=1), own)
     also = np.full(len(steps), UNASSIGNED) if grouping.also is None else grouping.also
     rated = []
-    for step, group, sureness, columns, chances, second in zip(
+    for (key, text), group, sureness, columns, chances, second in zip(
         steps,
         grouping.groups.tolist(),
         confidence.clip(0, 1).round(3).tolist(),
@@ -175,13 +160,10 @@ def _with_confidence(
         strict=True,
     ):
         others = [
-            Candidate(names[column], chance)
+            Candidate(str(groups[column]), chance)
             for column, chance in zip(columns, chances, strict=True)
             if chance >= MIN_RUNNER_UP_PROBABILITY and groups[column] != group
         ]
-        second_id = ids.get(second) if group not in (UNASSIGNED, second) else None
-        runners_up = tuple(others[:MAX_RUNNERS_UP])
-        rated.append(
-            Description(step.sequence, step.position, step.text, sureness, runners_up, second_id)
-        )
+        second_id = str(second) if second in filled and group not in (UNASSIGNED, second) else None
+        rated.append(Description(*key, text, sureness, tuple(others[:MAX_RUNNERS_UP]), second_id))
     return rated

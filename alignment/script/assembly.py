@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from alignment.script.alternatives import find_alternatives
-from alignment.script.consistency import about_known_steps
 from alignment.script.constraints import Before, Constraint, Unordered
 from alignment.script.order import derive_order, in_script_order, tally
 from alignment.script.structure import Candidate, Description, Edge, Event, Script
@@ -18,17 +16,16 @@ def assemble(
     scenario: str,
     events: Sequence[Event],
     unassigned: Sequence[Description] = (),
-    constraints: Iterable[Constraint] = (),
+    constraints: Sequence[Before | Unordered] = (),
 ) -> Script:
     """Derives the edges, the order of events, optional events and alternatives.
 
     Ids, labels and descriptions stay as given, and the order of `events` plays no part. Raises
-    `Contradiction` if a Before or Unordered constraint can't hold with these events.
+    `Contradiction` if the constraints can't hold with these events.
     """
     events = sorted(events, key=_wording)
     counts = tally(events, unassigned)
-    ordering = _about_order(constraints, events, unassigned)
-    order = derive_order(events, counts, ordering)
+    order = derive_order(events, counts, constraints)
     pairs = list(order.direct_pairs())
     rank = {index: rank for rank, index in enumerate(in_script_order(pairs, counts.place))}
     pairs.sort(key=lambda pair: (rank[pair[0]], rank[pair[1]]))
@@ -40,7 +37,7 @@ def assemble(
         tuple(Edge(events[a].id, events[b].id, counts.before[a, b]) for a, b in pairs),
         tuple(unassigned),
         alternatives=tuple(tuple(events[index].id for index in group) for group in groups),
-        fixed_orders=fixed_orders(events, ordering),
+        fixed_orders=fixed_orders(events, constraints),
     )
 
 
@@ -89,11 +86,3 @@ def with_event_ids(script: Script, ids: Mapping[str, str]) -> Script:
 def _wording(event: Event) -> list[tuple[str, int, str]]:
     """Breaks ties the same way whatever the events are called."""
     return sorted((step.text, step.position, step.sequence) for step in event.descriptions)
-
-
-def _about_order(
-    constraints: Iterable[Constraint], events: Sequence[Event], unassigned: Sequence[Description]
-) -> list[Constraint]:
-    ordering = [one for one in constraints if isinstance(one, Before | Unordered)]
-    steps = chain(unassigned, *(event.descriptions for event in events))
-    return about_known_steps(ordering, {step.key for step in steps}) if ordering else []

@@ -1,9 +1,10 @@
 """A script: paraphrase sets plus a partial order."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from importlib import import_module
+from typing import NamedTuple
 
 from acquisition.corpus.records import StepKey
 from alignment.script.nouns import NounUse, find_nouns
@@ -94,9 +95,6 @@ class Script:
     fixed_orders: tuple[tuple[str, str], ...] = ()
     """The ids of each two events that a decision puts in order. A path of edges joins them."""
 
-    to_svg: ClassVar[Callable[["Script"], str]]
-    """Drawing builds on this module, so the `alignment` package fills this in."""
-
     def placements(self) -> Iterator[tuple[Description, Event | None]]:
         for event in self.events:
             yield from ((description, event) for description in event.descriptions)
@@ -112,5 +110,5 @@ class Script:
         return find_nouns({step.text for step, _ in self.placements()})
 
     def _repr_svg_(self) -> str:
-        """Notebooks call this to draw the script."""
-        return Script.to_svg(self)
+        """Notebooks call this. Drawing builds on this module, so it is loaded by name."""
+        return str(import_module("alignment.formats.drawing").draw(self, "svg"), "utf-8")

@@ -63,7 +63,6 @@ def strong_edges(script: Script, min_count: int) -> tuple[Edge, ...]:
         return script.edges
     fixed = [Edge(*pair, 0) for pair in script.fixed_orders]
     strong = edges_among(script.events, script.edges, min_count, fixed)
-    strong += tuple(e for e in script.edges if (e.before, e.after) in script.fixed_orders)
     best_last = sorted(script.edges, key=lambda edge: edge.count)
     into, out_of = {e.after: e for e in best_last}, {e.before: e for e in best_last}
     for edge in strong:

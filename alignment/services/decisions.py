@@ -9,9 +9,8 @@ from django.db import transaction
 from acquisition.models import Scenario
 from acquisition.services.scenarios import lock_scenario
 from alignment.decisions.decision import decide
-from alignment.decisions.edits import Edit, mentioned, parse_edit
+from alignment.decisions.edits import Edit, mentioned, parse_edit, summary
 from alignment.decisions.statements import dump_statements
-from alignment.decisions.summaries import summary
 from alignment.models import Branch, Decision
 from alignment.services.checkpoints import Replay, store_checkpoint
 from alignment.services.history import NextLine, ScriptHistory, ScriptLine

@@ -85,20 +85,17 @@ def store_version(scenario: Scenario, script: Script, start: Review | None = Non
     `scenario.revision` must date from before the script's sequences were loaded.
     """
     lock_scenario(scenario)
-    if not (now := load_review(scenario)):
-        line = NextLine(scenario, script)
-        version = _store(scenario, line, script, scenario.revision, None)
-        line.store(Kind.ALIGN, None, "aligned the sequences", version=version)
-        script_changed.send(Scenario, scenario=scenario)
-        return version
-    store_checkpoint(now.replay)
-    line = NextLine(scenario, now.working.base)
-    in_use = any(answer for _, answer in labels_in_use.send(Scenario, scenario=scenario))
-    script = realign((start or now).working, now.working, script, line.new_id, in_use)
-    changes = compare(now.script, script)
+    now = load_review(scenario)
+    line = NextLine(scenario, now.working.base if now else script)
+    summary, ids = "aligned the sequences", []
+    if now:
+        store_checkpoint(now.replay)
+        in_use = any(answer for _, answer in labels_in_use.send(Scenario, scenario=scenario))
+        script = realign((start or now).working, now.working, script, line.new_id, in_use)
+        changes = compare(now.script, script)
+        summary, ids = f"realigned: {changes}", sorted(changes.event_ids)
     version = _store(scenario, line, script, scenario.revision, now)
-    ids = sorted(changes.event_ids)
-    line.store(Kind.ALIGN, None, f"realigned: {changes}", version=version, ids=ids)
+    line.store(Kind.ALIGN, None, summary, version=version, ids=ids)
     script_changed.send(Scenario, scenario=scenario)
     return version
 

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from alignment.decisions.decision import longest_batch
 from alignment.decisions.edits import AddEvent
-from alignment.decisions.limits import longest_batch
 from alignment.models import Decision
 from loomcore.messages.validation import MAX_VALUES
 from tests.review.conftest import tea  # noqa: F401

@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from acquisition.corpus.records import StepKey
-from alignment.induction.pipeline import induce_script
+from alignment.induction.grouping import Grouping, Problem
+from alignment.induction.pipeline import build_script, induce_script
 from alignment.script.consistency import Contradiction, check_consistent
 from alignment.script.constraints import Apart, Before, NotInScript, Together, Unordered
 from tests.support.induced import WordEncoder, event_ids, followers, sequences_of, wordings
@@ -111,6 +113,24 @@ def test_an_order_splits_no_event_that_it_need_not():
     script = induce(orders, method="levenshtein")
     assert wordings(script) == wordings(induce([], method="levenshtein"))
     assert len(script.fixed_orders) == 2
+
+
+def test_the_less_sure_of_two_steps_that_must_part_takes_its_second_choice():
+    problem = Problem(tuple(sequences_of([["pay", "go"], ["pay up", "go"]])), WordEncoder())
+    chances = np.array([[0.9, 0.1], [0, 1], [0.6, 0.4], [0, 1]])
+    apart = Apart("1", frozenset([StepKey("1", 1)]), frozenset([StepKey("2", 1)]))
+    for shares, moved in ((chances, "pay up"), (chances[[2, 1, 0, 3]], "pay")):
+        script = build_script(problem, Grouping(np.array([0, 1, 0, 1]), shares), [apart])
+        assert {"go", moved} in wordings(script)
+
+
+def test_an_event_that_a_constraint_makes_takes_no_other_events_label():
+    sequences = sequences_of([["pay", "go"]] * 4 + [["pay now", "go"]])
+    made = frozenset([StepKey("1", 1), StepKey("5", 1)])
+    rest = frozenset(StepKey(id, 1) for id in "234")
+    split = [Together("1", made), Together("2", rest), Apart("3", made, rest)]
+    script = induce(split, sequences, method="levenshtein")
+    assert sorted(event.label for event in script.events) == ["go", "pay", "pay now"]
 
 
 def test_a_placed_step_is_certain():

@@ -175,6 +175,17 @@ def test_a_split_of_most_of_an_event_that_both_made_is_adopted(tea, edit, review
     assert compared(tea, passes).differences == []
 
 
+def test_an_order_that_both_fixed_is_adopted_though_the_sequences_give_it(
+    tea, edit, reviewer, colleague
+):
+    passes = start_pass(tea, reviewer), start_pass(tea, colleague)
+    for branch in passes:
+        edit("order", first="e1", second="e2", branch=branch, user=branch.reviewer)
+    script = edit("batch", edits=[one.model_dump() for one in compared(tea, passes).common_edits])
+    assert script.fixed_orders == (("e1", "e2"),)
+    assert compared(tea, passes).common_edits == []
+
+
 def test_what_neither_pass_touched_never_undoes_shared_work(tea, edit, reviewer, colleague):
     edit("rename", event="e5", label="sip")
     edit("order", first="e4", second="e3")
