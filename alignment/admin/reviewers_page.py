@@ -75,8 +75,8 @@ def settle(request: HttpRequest, scenario: Scenario) -> None:
 
 def _agreement(scenario: Scenario, one: Branch, other: Branch) -> dict[str, Any]:
     shared = require_review(scenario)
-    theirs = (require_review(scenario, branch).working for branch in (one, other))
-    agreement = Agreement(next(theirs), next(theirs), shared.working)
+    first, second = (require_review(scenario, branch).working for branch in (one, other))
+    agreement = Agreement(first, second, shared.working)
     common = longest_batch(agreement.common_edits, shared.working)
     return {
         "pair": [one, other],

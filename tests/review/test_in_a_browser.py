@@ -416,7 +416,9 @@ def test_aligning_realigning_comparing_restoring_and_approving(bench, tea, admin
     assert "my label" not in [event.label for event in current_script(tea).events]
 
 
-def test_two_reviewers_work_independently_and_settle_their_differences(bench, reviewer, colleague):
+def test_two_reviewers_work_independently_and_settle_their_differences(
+    bench, edit, reviewer, colleague
+):
     for user, target in ((reviewer, "e3"), (colleague, "e4")):
         it = bench("reviewers/", user)
         it.click("Start my own pass")
@@ -429,6 +431,14 @@ def test_two_reviewers_work_independently_and_settle_their_differences(bench, re
     expect(it.page.get_by_text("95.5%")).to_be_visible()
     it.click("Adopt what both agree on")
     expect(it.page.get_by_text("Adopt what both agree on")).to_have_count(0)
+    it.page.set_viewport_size({"width": 1200, "height": 250})
+    it.page.route("**/settle/", lambda route: route.abort(), times=1)
+    it.page.once("dialog", lambda alert: alert.dismiss())
+    with it.page.expect_event("dialog"):
+        it.click("Use this")
+    edit("confirm", steps=keys("enjoy"))
+    it.click("Use this")
+    expect(it.page.get_by_text("Nothing was changed")).to_be_in_viewport()
     it.click("Use this")
     expect(it.page.get_by_text("In the shared script")).to_be_visible()
     script = current_script(it.scenario)

@@ -65,12 +65,11 @@ export async function ask(path, parameters = {}) {
  * Resolves to the reply once the edit is stored, or to null if it failed.
  */
 export function send(path, edit = {}, detail = undefined) {
-  const seen = seenAtPress ?? page.seen();
-  const sending = { path, seen, body: JSON.stringify(edit), key: randomKey() };
+  const [seen, body] = [seenAtPress ?? page.seen(), JSON.stringify(edit)];
   const failuresSeen = failures.length;
   count({ edits: 1 });
   lastEdit = lastEdit
-    .then(() => deliver(sending))
+    .then(() => deliver(path, seen, body))
     .finally(() => count({ edits: -1 })) // Before `show`, which may reload the page.
     .then((reply) => conclude(reply, detail, failures.slice(failuresSeen)))
     .catch((error) => {
@@ -119,13 +118,9 @@ function count({ edits = 0, commands = 0 }) {
   editor.ariaBusy = !isIdle();
 }
 
-async function deliver({ path, seen, body, key }) {
+async function deliver(path, seen, body) {
+  const headers = { "Content-Type": "application/json", "Idempotency-Key": randomKey() };
   for (let pause = FIRST_PAUSE_MILLISECONDS; ; pause *= 2) {
-    const headers = {
-      "Content-Type": "application/json",
-      "Idempotency-Key": key,
-      "X-CSRFToken": csrfToken(),
-    };
     try {
       return await request(path, { seen }, { method: "POST", headers, body });
     } catch (error) {
@@ -166,21 +161,21 @@ function explained({ message, needsLogin }) {
 async function request(path, parameters, options = {}) {
   const query = new URLSearchParams({ ...page.query(), ...parameters });
   const signal = AbortSignal.timeout(TIMEOUT_MILLISECONDS);
-  const sent = { ...options.headers, "X-Author": editor.dataset.user };
+  const token = csrfToken();
+  const headers = { ...options.headers, "X-Author": editor.dataset.user, "X-CSRFToken": token };
   let response, text;
   try {
     const url = `${editor.dataset.url}${path}/?${query}`;
-    response = await fetch(url, { ...options, headers: sent, redirect: "error", signal });
+    response = await fetch(url, { ...options, headers, redirect: "error", signal });
     text = await response.text();
   } catch {
     throw cutOff();
   }
-  const { status, headers } = response;
-  const token = sent["X-CSRFToken"];
+  const { status } = response;
   if (status === 401) throw loggedOut(text);
-  if (status === 403 && options.method && !(token && token === csrfToken())) throw loggedOut();
+  if (status === 403 && (!token || token !== csrfToken())) throw loggedOut();
   if (GATEWAY_ERRORS.includes(status)) throw cutOff();
-  if (headers.get("Content-Type") === "application/json") return JSON.parse(text);
+  if (response.headers.get("Content-Type") === "application/json") return JSON.parse(text);
   if (status === 403) throw new Error("Your role doesn't allow that any more. Reload the page.");
   throw new Error(`The server answered ${status}. Reload the page to see what is stored.`);
 }
