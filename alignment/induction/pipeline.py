@@ -165,5 +165,6 @@ def _described(problem: Problem, grouping: Grouping) -> list[Description]:
             if chance >= MIN_RUNNER_UP_PROBABILITY and groups[column] != group
         ]
         second_id = str(second) if second in filled and group not in (UNASSIGNED, second) else None
-        rated.append(Description(*key, text, sureness, tuple(others[:MAX_RUNNERS_UP]), second_id))
+        runners_up = tuple(others[:MAX_RUNNERS_UP])
+        rated.append(Description(key.sequence, key.position, text, sureness, runners_up, second_id))
     return rated

@@ -26,7 +26,6 @@ class ScriptLine(NamedTuple):
     kind: str
     target: int | None
     author_id: int | None
-    author_name: str
     branch_id: int | None
     version_id: int | None
 

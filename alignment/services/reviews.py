@@ -112,7 +112,7 @@ def review_of(replay: Replay) -> Review:
 def load_script(version: ScriptVersion) -> Script:
     """The script of one stored version, without the sequences that are left out."""
     texts = texts_by_scenario([version.scenario_id])[version.scenario_id]
-    if not _lacks_fixed_orders(version):
+    if not _is_from_early_release(version):
         return _unpack(version, texts)[0]
     history = load_history(version.scenario).until(version.decision_number)
     return review_of(_replay(history, version, texts)).script
@@ -131,7 +131,7 @@ def _replay(history: ScriptHistory, version: ScriptVersion, texts: Texts) -> Rep
 
 def _review(replay: Replay, decisions: Decisions) -> Review:
     base = replay.base
-    if _lacks_fixed_orders(replay.version):
+    if _is_from_early_release(replay.version):
         stored = replace(replay, history=replay.history.until(replay.version.decision_number))
         obeyed = load_decisions([stored])[0] if replay.is_edited else decisions
         orders = obeyed.ordered({key for event in base.events for key in event.keys})
@@ -147,12 +147,12 @@ def _unpack(version: ScriptVersion, texts: Texts) -> tuple[Script, NounFilter | 
     nouns = NounFilter(texts.left_out, texts.included.values()) if texts.left_out else None
     body = nouns.script(version.body) if nouns else version.body
     script = unpack(body, version.scenario.name, texts.included)
-    if _lacks_fixed_orders(version):
-        # The same releases put participants in events by the start of a word: "car" in "cart".
+    if _is_from_early_release(version):
+        # Early releases put participants in events by the start of a word: "car" in "cart".
         script = with_participants(script, script.participants, script.noun_uses)
     return replace(script, provenance=version.provenance), nouns
 
 
-def _lacks_fixed_orders(version: ScriptVersion) -> bool:
-    """Whether an early release stored it after decisions could be made."""
+def _is_from_early_release(version: ScriptVersion) -> bool:
+    """Early releases stored no fixed orders. A first version has no decisions to make up for."""
     return "fixed_orders" not in version.body and version.number > 1

@@ -125,9 +125,8 @@ def test_the_less_sure_of_two_steps_that_must_part_takes_its_second_choice():
 
 
 def test_an_event_that_a_constraint_makes_takes_no_other_events_label():
-    sequences = sequences_of([["pay", "go"]] * 4 + [["pay now", "go"]])
-    made = frozenset([StepKey("1", 1), StepKey("5", 1)])
-    rest = frozenset(StepKey(id, 1) for id in "234")
+    sequences = sequences_of([["pay", "go"]] * 6 + [["pay now", "go"]])
+    made, rest = (frozenset(StepKey(id, 1) for id in ids) for ids in ("127", "3456"))
     split = [Together("1", made), Together("2", rest), Apart("3", made, rest)]
     script = induce(split, sequences, method="levenshtein")
     assert sorted(event.label for event in script.events) == ["go", "pay", "pay now"]
