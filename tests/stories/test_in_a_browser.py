@@ -82,7 +82,8 @@ def test_leaving_warns_while_corrections_wait_behind_a_slow_one(story, owner_pag
     page = owner_page
     page.goto(f"{live_server.url}/admin/stories/{story.pk}/")
     expect(page.locator("#story .selected")).to_have_text("boiled")
-    page.route("**/edit/*", lambda route: None)
+    held = []
+    page.route("**/edit/*", lambda route: held.append(route), times=1)
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")
     page.wait_for_function(
@@ -92,6 +93,12 @@ def test_leaving_warns_while_corrections_wait_behind_a_slow_one(story, owner_pag
         page.evaluate("setTimeout(() => location.reload())")
     assert asked.value.type == "beforeunload"
     asked.value.dismiss()
+
+    page.locator("#story").get_by_text("filled").click()
+    page.keyboard.press("x")
+    held.pop().continue_()
+    press(page)
+    assert labels(story) == {"boiled": "e1!", "drank": "e5!", "fed": "unrelated"}
 
 
 def test_slips_and_a_bad_network_change_nothing_twice(story, owner_page, live_server):
