@@ -94,11 +94,11 @@ def test_leaving_warns_while_corrections_wait_behind_a_slow_one(story, owner_pag
     assert asked.value.type == "beforeunload"
     asked.value.dismiss()
 
-    page.locator("#story").get_by_text("filled").click()
+    page.locator("#story").get_by_text("fed", exact=True).click()
     page.keyboard.press("x")
     held.pop().continue_()
     press(page)
-    assert labels(story) == {"boiled": "e1!", "drank": "e5!", "fed": "unrelated"}
+    assert labels(story) == {"filled": "e1", "boiled": "e1!", "drank": "e5!"}
 
 
 def test_slips_and_a_bad_network_change_nothing_twice(story, owner_page, live_server):
