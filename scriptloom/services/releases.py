@@ -174,8 +174,8 @@ def _freeze(
     if release.state == ReleaseState.BUILT:
         if checksum != release.sha256:
             raise Refusal(
-                f"The project has changed since release {release.version} was built, and that "
-                "stays as it is. Give the new release another version."
+                f"The project or Scriptloom has changed since release {release.version} was built, "
+                "and that stays as it is. Give the new release another version."
             )
         return "Built again, and the same byte for byte"
     name = release.storage_name
