@@ -9,12 +9,11 @@ from itertools import islice
 from statistics import fmean
 
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
-from alignment.induction.pipeline import induce_script
 from alignment.questions.crowd_items import LinkQuestion, doubtful_links
 from alignment.script.scoring import names_an_event, score_script
-from benchmarks.corpora import corpora_folder, gold_cases
+from benchmarks.corpora import Case, corpora_folder, gold_cases
+from benchmarks.induction_fitting.fits import Fit, Fits
 from benchmarks.markdown import section
-from loomcore.language.encoder import Encoder, RememberingEncoder, load_encoder
 
 PEOPLE, ACCURACY, SEEDS = 3, 0.8, 3
 BUDGETS = (40, 120)
@@ -43,14 +42,14 @@ def at_random(gold: Sequences, seed: int) -> Iterator[LinkQuestion]:
         yield LinkQuestion(step, draw.choice([other for other in gold if other != step.sequence]))
 
 
-def scores(sequences: list[SequenceRecord], encoder: Encoder) -> list[float]:
-    gold, script = {one.id: one for one in sequences}, induce_script(sequences, encoder)
+def scores(case: Case, fit: Fit) -> list[float]:
+    gold, script = {one.id: one for one in case.sequences}, fit.induce(case)
 
     def after(questions: Iterator[LinkQuestion], budget: int, seed: int) -> float:
         links = list(simulate(islice(questions, budget), gold, seed))
-        return score_script(induce_script(sequences, encoder, links=links), sequences).bcubed_f1
+        return score_script(fit.induce(case, links), case.sequences).bcubed_f1
 
-    found = [score_script(script, sequences).bcubed_f1]
+    found = [score_script(script, case.sequences).bcubed_f1]
     for budget in BUDGETS:
         found.append(fmean(after(at_random(gold, n), budget, n) for n in range(SEEDS)))
         found.append(fmean(after(doubtful_links(script, ()), budget, n) for n in range(SEEDS)))
@@ -58,13 +57,14 @@ def scores(sequences: list[SequenceRecord], encoder: Encoder) -> list[float]:
 
 
 def main() -> None:
-    encoder = RememberingEncoder(load_encoder())
-    rows = {case.name: scores(case.labelled(), encoder) for case in gold_cases(corpora_folder())}
+    fit, cases = Fits(corpora_folder()).without_gold, gold_cases(corpora_folder())
+    rows = {case.name: scores(Case(case.name, case.labelled()), fit) for case in cases}
     rows["mean"] = list(map(fmean, zip(*rows.values(), strict=True)))
     header = [f"{budget} {way}" for budget in BUDGETS for way in ("random", "picked")]
     method = (
         f"B-cubed F1 on the labelled sequences, after {PEOPLE} simulated people answer each "
-        f"question, from the gold labels {ACCURACY:.0%} of the time."
+        f"question, from the gold labels {ACCURACY:.0%} of the time. The weights are fitted on "
+        "no gold scenario."
     )
     table = [[name, *row] for name, row in rows.items()]
     print(section("Picking links", method, ["Scenario", "No links", *header], table))

@@ -19,6 +19,7 @@ from benchmarks.campaign_planting import REAL, plant
 from benchmarks.corpora import DESCRIPT_GOLD, Case, corpora_folder, gold_cases
 from benchmarks.markdown import Cell, section
 from loomcore.language.encoder import Encoder, RememberingEncoder, load_encoder
+from loomcore.language.steps.encoder import for_steps
 from prediction.cleanup.classifiers import Classifiers
 from prediction.cleanup.judging import judge_steps, mean_relevance, order_evidence
 from prediction.cleanup.stages import Cleaner
@@ -52,7 +53,9 @@ def flag_rows(
             sample = random.Random(seed).sample(real, min(size, len(real)))
             answers = [x for x in plant(sample, foreign, 1, name + str(seed)) if x.kind != "copied"]
             writings = {key: Writing(str(key), one.steps) for key, one in enumerate(answers)}
-            for key, flags in flag_writings(name, writings, writings, [], encoder).items():
+            steps = for_steps(encoder)
+            found = flag_writings(name, writings, writings, [], encoder, step_encoder=steps)
+            for key, flags in found.items():
                 given = Cleaner(name, fitted, encoder), answers[key].steps
                 seen[answers[key].kind].append(({flag.kind for flag in flags}, given))
     for kind, (flag, fit) in FLAGS.items():

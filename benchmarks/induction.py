@@ -4,6 +4,9 @@
 
 SCRIPTLOOM_CORPORA names the folder that holds `bench/` and `descript/`. A peer is run as
 `COMMAND NAME STEPS.csv OUT_DIR`, and writes one script file for each scenario.
+
+The default method is scored with weights fitted without the scenario. The first run fits them,
+which needs the `neural` extra and a quarter of an hour.
 """
 
 import shlex
@@ -17,21 +20,20 @@ from benchmarks import (
     induction_accuracy,
     induction_confidence,
     induction_extras,
-    induction_settings,
     induction_speed,
+    induction_summary,
 )
 from benchmarks.corpora import corpora_folder
 from benchmarks.induction_setup import PEERS, InductionSetup
 from loomcore.messages.refusal import Refusal, unknown
 
 PARTS: dict[str, Callable[[InductionSetup], str]] = {
+    "summary": induction_summary.summary,
     "accuracy": induction_accuracy.all_sequences,
-    "left-out": induction_settings.left_out,
     "confidence": induction_confidence.calibration,
     "pilots": induction_accuracy.pilots,
     "participants": induction_extras.participants,
     "saturation": induction_extras.saturation_forecasts,
-    "speed": induction_speed.beside_the_peer,
     "methods": induction_speed.each_method,
     "scale": induction_speed.growth,
     "realign": induction_speed.realigning,

@@ -64,7 +64,10 @@ def pilots(setup: InductionSetup) -> str:
 def induce_case(
     setup: InductionSetup, case: Case, method: str = "default", *, with_links: bool = False
 ) -> Script:
+    """The default method runs with weights that were fitted without this scenario."""
     links = case.links if with_links else ()
+    if method == "default":
+        return setup.fits.without(case.name).induce(case, links)
     return induce_script(case.sequences, setup.encoder, method=method, links=links)
 
 
@@ -118,7 +121,7 @@ def _corpus_table(corpus: str, systems: dict[str, Scored]) -> str:
     for name, scored in systems.items():
         if scores := [score for case, score in scored if case.name in CORPORA[corpus]]:
             events = round(fmean(score.events for score in scores))
-            rows.append([name, *(_mean(scores, field) for field in MEASURES.values()), events])
+            rows.append([name, *(mean_of(scores, field) for field in MEASURES.values()), events])
     return section(
         f"Accuracy on {corpus}",
         f"From all sequences. The mean over: {', '.join(CORPORA[corpus])}.",
@@ -130,24 +133,24 @@ def _corpus_table(corpus: str, systems: dict[str, Scored]) -> str:
 def _scenario_table(cases: Sequence[Case], systems: dict[str, Scored]) -> str:
     rows: list[list[Cell]] = []
     for name, scored in systems.items():
-        cells = {case.name: _both([score]) for case, score in scored}
+        cells = {case.name: bcubed_and_order([score]) for case, score in scored}
         rows.append([name, *(cells.get(case.name) for case in cases)])
     header = ["Method", *(case.name for case in cases)]
     return section("Accuracy by scenario", "B-cubed F1 / order F1.", header, rows)
 
 
 def _pilot_cell(scored: Scored, corpus: str, size: int) -> str:
-    return _both(
+    return bcubed_and_order(
         [s for case, s in scored if case.name in CORPORA[corpus] and len(case.sequences) == size]
     )
 
 
-def _both(scores: Sequence[ScriptScores]) -> str:
+def bcubed_and_order(scores: Sequence[ScriptScores]) -> str:
     if not scores:
         return ""
-    return f"{_mean(scores, 'bcubed_f1'):.3f} / {_mean(scores, 'order_f1'):.3f}"
+    return f"{mean_of(scores, 'bcubed_f1'):.3f} / {mean_of(scores, 'order_f1'):.3f}"
 
 
-def _mean(scores: Sequence[ScriptScores], field: str) -> float | None:
+def mean_of(scores: Sequence[ScriptScores], field: str) -> float | None:
     values = [value for score in scores if (value := getattr(score, field)) is not None]
     return fmean(values) if values else None

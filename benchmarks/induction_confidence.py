@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import NamedTuple
 
-from alignment.script.scoring import names_an_event
+from alignment.script.scoring import UNRELATED, names_an_event
 from alignment.script.structure import Script
 from benchmarks.corpora import Case, gold_cases
 from benchmarks.induction_accuracy import induce_case
+from benchmarks.induction_fitting.scenarios import silver_cases
 from benchmarks.induction_setup import InductionSetup
 from benchmarks.markdown import Cell, section
 
-LIMITS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)
+LIMITS = (0.0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
 
 
 class JudgedStep(NamedTuple):
@@ -23,17 +24,20 @@ class JudgedStep(NamedTuple):
 
 
 def calibration(setup: InductionSetup) -> str:
-    bands: dict[int, list[JudgedStep]] = defaultdict(list)
-    for case in gold_cases(setup.corpora):
-        for outcome in _outcomes(case, induce_case(setup, case)):
-            bands[bisect(LIMITS[:-1], outcome.confidence)].append(outcome)
+    corpora = {"Gold": gold_cases(setup.corpora), "Model-labelled": silver_cases(setup.corpora)}
+    rows = []
+    for name, cases in corpora.items():
+        bands: dict[int, list[JudgedStep]] = defaultdict(list)
+        for case in cases:
+            for outcome in _outcomes(case, induce_case(setup, case)):
+                bands[bisect(LIMITS[:-1], outcome.confidence)].append(outcome)
+        rows += [[name, *_row(band, bands[band])] for band in sorted(bands)]
     return section(
         "Confidence",
-        "The gold-labelled steps that stand in an event, in all six scenarios. A step is right if "
-        "it has its event's commonest gold label. The one constant that tempers confidence was "
-        "chosen on these steps.",
-        ["Confidence", "Steps", "Mean confidence", "Right", "Right, or a runner-up is"],
-        (_row(band, bands[band]) for band in sorted(bands)),
+        "The labelled steps that stand in an event, with weights fitted without their scenario. A "
+        "step is right if it has the commonest label of its event's other steps.",
+        ["Labels", "Confidence", "Steps", "Mean confidence", "Right", "Right, or a runner-up is"],
+        rows,
     )
 
 
@@ -44,15 +48,19 @@ def _row(band: int, outcomes: list[JudgedStep]) -> list[Cell]:
 
 def _outcomes(case: Case, script: Script) -> Iterator[JudgedStep]:
     steps = ((one.id, step) for one in case.sequences for step in one.steps)
-    gold = {(id, s.position): s.event for id, s in steps if names_an_event(s.event)}
-    labelled = {e.id: [s for s in e.descriptions if s.key in gold] for e in script.events}
-    commonest = {
-        event: Counter(gold[step.key] for step in members).most_common(1)[0][0]
-        for event, members in labelled.items()
-        if members
+    gold = {(id, s.position): s.event for id, s in steps if s.event}
+    counts = {
+        event.id: Counter(label for key in event.keys if names_an_event(label := gold.get(key, "")))
+        for event in script.events
     }
-    for event, members in labelled.items():
-        for step in members:
-            offered = [commonest[event], *(commonest.get(c.event) for c in step.runners_up)]
-            label = gold[step.key]
-            yield JudgedStep(step.confidence or 0.0, label == offered[0], label in offered)
+
+    def is_right(label: str, others: Counter[str]) -> bool:
+        return others[label] == max(others.values(), default=0) > 0
+
+    for step, event in script.placements():
+        label = gold.get(step.key, "")
+        is_judged = names_an_event(label) or label.lower() == UNRELATED
+        if event and is_judged and (others := counts[event.id] - Counter([label])):
+            right = is_right(label, others)
+            offered = any(is_right(label, counts[one.event]) for one in step.runners_up)
+            yield JudgedStep(step.confidence or 0.0, right, right or offered)

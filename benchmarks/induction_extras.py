@@ -26,7 +26,9 @@ def participants(setup: InductionSetup) -> str:
     for case in gold_cases(setup.corpora):
         if case.name in DESCRIPT_GOLD:
             roles = _inscript_roles(setup.corpora / "bench" / case.name / "train")
-            found = find_participants(induce_case(setup, case), setup.encoder)
+            found = find_participants(
+                induce_case(setup, case), setup.fits.without(case.name).encoder
+            )
             nouns = [(_head(noun), one.id) for one in found for noun in one.nouns]
             pairs = [(roles[head], role) for head, role in nouns if head in roles]
             precision, recall = _purity(pairs, side=1), _purity(pairs, side=0)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from benchmarks.induction_fitting.fits import Fits
 from loomcore.language.encoder import RememberingEncoder, load_encoder
 
 PEERS = ("embed", "bertopic", "biotite")
@@ -20,3 +21,7 @@ class InductionSetup:
     @cached_property
     def encoder(self) -> RememberingEncoder:
         return RememberingEncoder(load_encoder())
+
+    @cached_property
+    def fits(self) -> Fits:
+        return Fits(self.corpora)

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -20,26 +20,20 @@ LARGE = 30_000
 GROWING = (10_000, LARGE, 100_000)
 
 
-def beside_the_peer(setup: InductionSetup) -> str:
-    names = ["default", SPEED_PEER] if SPEED_PEER in setup.peers else ["default"]
+def race(setup: InductionSetup) -> Iterator[tuple[str, Cost, Cost, float]]:
+    """For each input, our cost, the peer's, and how many times as fast we are.
+
+    Each is the median of alternating runs, or one run on a large input. No vectors are stored.
+    """
     inputs = {
         "One scenario": gold_cases(setup.corpora)[0].sequences,
-        "All of DeScript": [one for case in descript(setup.corpora) for one in case.sequences],
-        "One large scenario": one_large_scenario(setup.corpora, LARGE),
+        "40 scenarios": [one for case in descript(setup.corpora) for one in case.sequences],
+        f"{LARGE:,} steps in one": one_large_scenario(setup.corpora, LARGE),
     }
-    rows: list[list[Cell]] = []
     for title, sequences in inputs.items():
-        steps = _count_steps(sequences)
-        ours, *peer = _costs(setup, names, sequences, setup.repeats if steps < LARGE else 1)
-        beside = [str(peer[0]), f"{peer[0].seconds / ours.seconds:.1f}"] if peer else ["", ""]
-        rows.append([title, steps, str(ours), *beside])
-    return section(
-        "Speed",
-        "The whole process with no stored vectors: wall time and peak memory. The median of "
-        f"{setup.repeats} alternating runs, or one run from {LARGE:,} steps.",
-        ["Input", "Steps", "`scriptloom induce`", f"Peer `{SPEED_PEER}`", "Times as fast"],
-        rows,
-    )
+        repeats = setup.repeats if _count_steps(sequences) < LARGE else 1
+        ours, peer = _costs(setup, ["default", SPEED_PEER], sequences, repeats)
+        yield title, ours, peer, peer.seconds / ours.seconds
 
 
 def each_method(setup: InductionSetup) -> str:

@@ -3,6 +3,7 @@
     python -m benchmarks.review_queue [--answers N] [--repeats N]
 
 SCRIPTLOOM_CORPORA names the folder that holds `bench/` and `descript/`.
+The first run fits weights, which needs the `neural` extra.
 """
 
 import time
@@ -15,16 +16,15 @@ import typer
 
 from alignment.decisions.realignment import realign
 from alignment.decisions.working import WorkingScript
-from alignment.induction.pipeline import induce_script
 from alignment.questions.candidates import Weights
 from alignment.questions.evaluation import QuestionOrder, simulate
 from alignment.questions.queue import Question, Queue
 from alignment.script.scoring import score_script
 from alignment.script.structure import Script
 from benchmarks.corpora import DESCRIPT_GOLD, corpora_folder, gold_cases
+from benchmarks.induction_fitting.fits import Fits
 from benchmarks.markdown import Cell, section
-from benchmarks.review_queue_fit import ReviewTrial, fit
-from loomcore.language.encoder import load_encoder
+from benchmarks.review_queue_fit import ReviewTrial, fit_forecast, review_trials
 from loomcore.messages.refusal import Refusal
 
 MARKS = (0, 10, 25, 50, 100, 200, 400)
@@ -54,9 +54,8 @@ class ReviewRun:
 
     def realigned(self) -> list[float]:
         """Score a realignment with the decisions alone, and with what they spread."""
-        sequences = self.trial.case.sequences
-        script = induce_script(sequences, load_encoder(), constraints=self._last.constraints)
-        found = induce_script(sequences, load_encoder(), hints=self._last.constraints)
+        script = self.trial.fit.induce(self.trial.case, constraints=self._last.constraints)
+        found = self.trial.fit.induce(self.trial.case, hints=self._last.constraints)
         serials = count(1)
         spread = realign(self._last, self._last, found, lambda _: f"new{next(serials)}")
         return [self._score(script), self._score(spread)]
@@ -80,7 +79,7 @@ def by_scenario(runs: Sequence[ReviewRun], marks: Sequence[int]) -> str:
     times = np.percentile([taken for run in runs for taken in run.milliseconds], [50, 95])
     return section(
         "B-cubed F1 by the number of answers",
-        "The forecast is fitted on DeScript's gold scenarios other than the one scored. Choosing "
+        "Neither the scripts' weights nor the forecast are fitted on a gold scenario. Choosing "
         f"a question and applying its answer took {times[0]:.0f} ms of CPU time at the median, "
         f"and {times[1]:.0f} ms at the 95th percentile.",
         ["Scenario", *map(str, marks), "Realigned, decisions alone", "Realigned, with the spread"],
@@ -115,14 +114,16 @@ def main(
 ) -> None:
     """Measure the question queue beside random questions."""
     try:
-        trials = [ReviewTrial(case) for case in gold_cases(corpora_folder())]
+        fits = Fits(corpora_folder())
     except Refusal as refusal:
         raise SystemExit(str(refusal)) from refusal
-    descript = [trial for trial in trials if trial.case.name in DESCRIPT_GOLD]
-    runs = [ReviewRun(one, fit(t for t in descript if t is not one), answers) for one in trials]
+    trials = review_trials(fits, gold_cases(corpora_folder()))
+    weights = fit_forecast(review_trials(fits, fits.without_gold.real))
+    runs = [ReviewRun(trial, weights, answers) for trial in trials]
     marks = [*(mark for mark in MARKS if mark < answers), answers]
     print(by_scenario(runs, marks), flush=True)
-    print(beside_random([run for run in runs if run.trial in descript], marks, repeats))
+    descript = [run for run in runs if run.trial.case.name in DESCRIPT_GOLD]
+    print(beside_random(descript, marks, repeats))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
-"""Fits the question queue's forecast on DeScript's gold sets, and writes its `weights.json`.
+"""Fits the question queue's forecast on every labelled scenario, and writes its `weights.json`.
 
     python -m benchmarks.review_queue_fit
 
-SCRIPTLOOM_CORPORA names the folder that holds `bench/`.
+SCRIPTLOOM_CORPORA names the folder that holds `bench/` and `descript/`. Each scenario's script
+comes from weights that never saw it, so this needs the `neural` extra.
 """
 
 import json
@@ -16,15 +17,14 @@ from sklearn.linear_model import LogisticRegression
 
 from alignment.decisions.working import WorkingScript
 from alignment.induction.grouping import UNASSIGNED
-from alignment.induction.pipeline import induce_script
 from alignment.questions.candidates import BIAS, WEIGHTS_FILE, Change, Weights
 from alignment.questions.evaluation import GoldReviewer, simulate
 from alignment.questions.queue import Queue
 from alignment.questions.space import StepSpace, wordings_of
 from alignment.script.structure import Script
-from benchmarks.corpora import DESCRIPT_GOLD, Case, corpora_folder, gold_cases
+from benchmarks.corpora import Case, corpora_folder
+from benchmarks.induction_fitting.fits import Fit, Fits
 from loomcore.language.arrays import Floats
-from loomcore.language.encoder import load_encoder
 from loomcore.messages.refusal import Refusal
 
 UNFITTED: Weights = {
@@ -44,14 +44,15 @@ Lesson = dict[str, np.ndarray]
 @dataclass(frozen=True)
 class ReviewTrial:
     case: Case
+    fit: Fit
 
     @cached_property
     def script(self) -> Script:
-        return induce_script(self.case.sequences, load_encoder())
+        return self.fit.induce(self.case)
 
     @cached_property
     def space(self) -> StepSpace:
-        return StepSpace(wordings_of(self.script), load_encoder())
+        return StepSpace(wordings_of(self.script), self.fit.encoder)
 
     @cached_property
     def reviewer(self) -> GoldReviewer:
@@ -66,7 +67,11 @@ class ReviewTrial:
         return [_lesson(Queue(working, self.space, UNFITTED), gold) for working in states]
 
 
-def fit(trials: Iterable[ReviewTrial]) -> Weights:
+def review_trials(fits: Fits, cases: Iterable[Case]) -> list[ReviewTrial]:
+    return [ReviewTrial(case, fits.without(case.name)) for case in cases]
+
+
+def fit_forecast(trials: Iterable[ReviewTrial]) -> Weights:
     lessons = [lesson for trial in trials for lesson in trial.lessons]
     table = {name: np.concatenate([lesson[name] for lesson in lessons]) for name in lessons[0]}
     kinds = table.pop("kind")
@@ -115,9 +120,8 @@ def _lesson(queue: Queue, gold: Floats) -> Lesson:
 
 if __name__ == "__main__":
     try:
-        cases = [case for case in gold_cases(corpora_folder()) if case.name in DESCRIPT_GOLD]
+        fits = Fits(corpora_folder())
     except Refusal as refusal:
         raise SystemExit(str(refusal)) from refusal
-    WEIGHTS_FILE.write_text(
-        json.dumps(fit(map(ReviewTrial, cases)), indent=2) + "\n", encoding="utf-8"
-    )
+    weights = fit_forecast(review_trials(fits, fits.shipped.real))
+    WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")

@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from acquisition.quality.flags import Flag, Judge, Writing
 from loomcore.language.arrays import unit
 from loomcore.language.encoder import Encoder, Vectors
-from loomcore.language.words import folded_words
+from loomcore.language.words import folded_words, plain
 
 ROWS_AT_ONCE = 200
 SHARPNESS = 8
@@ -39,11 +39,12 @@ def flag_writings(
     examples: Sequence[str],
     encoder: Encoder,
     *,
-    ordered: bool = True,
+    step_encoder: Encoder | None,
     early_judge: Judge | None = None,
 ) -> dict[int, list[Flag]]:
     """Flags for the `asked` among the `writings`, which come oldest first.
 
+    `encoder` tells the topic, and `step_encoder` the order, which stories needn't keep.
     With few others to compare with, `early_judge` decides. Without it, only the scenario's name
     tells the topic then, and order waits.
     """
@@ -51,7 +52,7 @@ def flag_writings(
         return {}
     flags: dict[int, list[Flag]] = {key: [] for key in writings}
     references = [key for key, one in writings.items() if one.trusted][-MAX_REFERENCES:]
-    vectors = _encode({key: writings[key] for key in (*references, *asked)}, encoder)
+    vectors = _encode({key: writings[key].parts for key in (*references, *asked)}, encoder)
     for key, flag in _copies(writings, examples):
         flags[key].append(flag)
     if early_judge and len(references) < MIN_REFERENCES:
@@ -61,9 +62,9 @@ def flag_writings(
     strays |= dict(_gibberish(writings, strays))
     for key, flag in strays.items():
         flags[key].append(flag)
-    if ordered:
-        on_topic = {key: rows for key, rows in vectors.items() if key not in strays}
-        for key, flag in _out_of_order(on_topic, [key for key in references if key in on_topic]):
+    if step_encoder:
+        steps = {key: [*map(plain, writings[key].parts)] for key in vectors if key not in strays}
+        for key, flag in _out_of_order(steps, [k for k in references if k in steps], step_encoder):
             flags[key].append(flag)
     return {key: flags[key] for key in asked}
 
@@ -117,10 +118,10 @@ def _gaps(length: int) -> NDArray[np.intp]:
     return np.arange(length) - np.arange(length)[:, None]
 
 
-def _encode(writings: Mapping[int, Writing], encoder: Encoder) -> dict[int, Vectors]:
-    rows = encoder.encode([part for one in writings.values() for part in one.parts])
-    ends = np.cumsum([len(one.parts) for one in writings.values()])
-    return dict(zip(writings, np.split(rows, ends[:-1]), strict=True))
+def _encode(parts: Mapping[int, Sequence[str]], encoder: Encoder) -> dict[int, Vectors]:
+    rows = encoder.encode([part for some in parts.values() for part in some])
+    ends = np.cumsum([len(some) for some in parts.values()])
+    return dict(zip(parts, np.split(rows, ends[:-1]), strict=True))
 
 
 def _copies(writings: Mapping[int, Writing], examples: Sequence[str]) -> Iterator[tuple[int, Flag]]:
@@ -168,10 +169,11 @@ def _gibberish(
 
 
 def _out_of_order(
-    vectors: Mapping[int, Vectors], references: Sequence[int]
+    steps: Mapping[int, Sequence[str]], references: Sequence[int], encoder: Encoder
 ) -> Iterator[tuple[int, Flag]]:
     if len(references) < MIN_REFERENCES:
         return
+    vectors = _encode(steps, encoder)
     usual = UsualOrder([vectors[key] for key in references])
     places = {key: place for place, key in enumerate(references)}
     least = MIN_ORDER_EVIDENCE - ORDER_SLACK / len(references)

@@ -24,7 +24,7 @@ INK, MUTED, LINE, TINT, BAND = "#1e293b", "#64748b", "#94a3b8", "#e0e7ff", "#eef
 ACCENT = "#4f46e5"
 FONT = "Helvetica,Arial,sans-serif"
 MAX_CHARACTERS_A_ROW = 72
-SCREEN_INCHES, ROW_INCHES = 8.4, 0.3
+SCREEN_INCHES, ROW_INCHES, NUMBER_INCHES = 8.4, 0.3, 0.2
 
 # Graphviz keeps global state, and the web server has threads.
 _graphviz = threading.Lock()
@@ -76,6 +76,7 @@ def _load_fonts() -> None:
 def _graph(script: Script, edges: Sequence[Edge], key: str) -> pygraphviz.AGraph:
     rows = _rows(script)
     gap = min(max(SCREEN_INCHES / len(rows) - ROW_INCHES, 0.14), 0.36)
+    gap += NUMBER_INCHES if key else 0
     graph = pygraphviz.AGraph(directed=True, strict=False, name="script", newrank=True, label=key)
     graph.graph_attr.update(ranksep=round(gap, 2), nodesep=0.12, pad=0.1)
     graph.graph_attr.update(fontname=FONT, fontsize=9, fontcolor=MUTED)
@@ -129,7 +130,8 @@ def _box(event: Event, total: int) -> dict[str, object]:
 
 def _line(count: int, total: int, *, is_numbered: bool) -> dict[str, object]:
     return {
-        "label": f" {count}" if count and is_numbered else "",
+        # A "label" would take part in the layout, and make it four times as slow.
+        "xlabel": f" {count} " if count and is_numbered else "",
         "penwidth": round(0.5 + 3 * count / total, 2),
         "weight": 1 + round(20 * count / total),
     }

@@ -1,13 +1,15 @@
 """Writing a script as JSON."""
 
-import json
 from typing import Any
+
+from pydantic_core import to_json
 
 from alignment.script.structure import Description, Event, Script
 
 
 def script_json(script: Script) -> bytes:
-    return json.dumps(script_document(script), ensure_ascii=False, indent=1).encode() + b"\n"
+    # With an indent, the standard library takes ten times as long.
+    return to_json(script_document(script), indent=1) + b"\n"
 
 
 def script_document(script: Script) -> dict[str, Any]:

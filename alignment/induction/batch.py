@@ -1,21 +1,23 @@
 """Reading files of steps and links, and inducing a script for each of their scenarios."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Generator, Sequence
 from pathlib import Path
+from statistics import fmean
 
 from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.contents import Corpus, ScenarioCorpus
 from acquisition.corpus.records import is_model_written
 from acquisition.formats.reading import ReadOptions, read_corpus
 from alignment.induction.grouping import usable_links
-from alignment.induction.methods import MIN_SEQUENCES
-from alignment.induction.pipeline import induce_script
+from alignment.induction.methods import MIN_SEQUENCES, load_method
+from alignment.induction.pipeline import for_method, induce_script
 from alignment.script.structure import Script
+from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import load_encoder
 from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
+from loomcore.runtime.threads import on_all_cores
 
 
 def read_inputs(
@@ -67,18 +69,30 @@ def _leave_out_model_written(found: ScenarioCorpus) -> int:
     return len(every) - len(found.sequences_by_id)
 
 
-def induce_each(corpus: Corpus, method: str, granularity: float, report: Progress) -> list[Script]:
-    def report_part(index: int, name: str, share: float, stage: str) -> None:
-        report((index + share) / len(corpus.scenarios), f"{name}: {stage}")
+def induce_each(
+    corpus: Corpus, method: str, granularity: float, report: Progress
+) -> Generator[Script, None, None]:
+    """Yields the scripts in the scenarios' order, while the cores work on the next ones."""
+    load_method(method)  # The limit on threads reaches only the libraries that are loaded.
+    encoder, done = for_method(method, load_encoder()), [0.0] * len(corpus.scenarios)
 
-    return [
-        induce_script(
+    def induce(index: int) -> Script:
+        found = corpus.scenarios[index]
+
+        def report_part(share: float, stage: str) -> None:
+            done[index] = share
+            report(fmean(done), f"{found.name}: {stage}")
+
+        script = induce_script(
             found.sequences,
-            load_encoder(),
+            encoder,
             method=method,
             granularity=granularity,
             links=found.links,
-            report=partial(report_part, index, found.name),
+            report=report_part,
         )
-        for index, found in enumerate(corpus.scenarios)
-    ]
+        done[index] = 1
+        return script
+
+    with one_thread():
+        yield from on_all_cores(induce, range(len(done)))

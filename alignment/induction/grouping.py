@@ -10,16 +10,12 @@ from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from alignment.script.constraints import Constraint
 from loomcore.language.arrays import Floats, Indices
 from loomcore.language.encoder import Encoder, Vectors
+from loomcore.language.words import plain
 from loomcore.messages.progress import Progress, no_progress
 
 UNASSIGNED = -1
 TEXTS_BETWEEN_REPORTS = 2000
 SHARE_SPENT_ENCODING = 0.7
-
-
-def plain(text: str) -> str:
-    """The text without capitals and full stops, which tell writers apart and not events."""
-    return " ".join(text.lower().split()).rstrip(" .!。") or text
 
 
 def in_canonical_order(sequences: Iterable[SequenceRecord]) -> tuple[SequenceRecord, ...]:

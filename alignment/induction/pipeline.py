@@ -25,6 +25,7 @@ from alignment.script.participants import find_participants
 from alignment.script.structure import Candidate, Description, Event, Script
 from loomcore.language.arrays import Indices, one_thread
 from loomcore.language.encoder import Encoder
+from loomcore.language.steps.encoder import for_steps
 from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Refusal
 
@@ -52,7 +53,7 @@ def induce_script(
     are skipped. `hints` only guide the method, for a caller that applies its decisions itself.
     The order of `sequences` plays no part. `report` may raise in order to cancel.
     """
-    group_steps = load_method(method)
+    group_steps, encoder = load_method(method), for_method(method, encoder)
     problem = Problem(
         in_canonical_order(sequences),
         encoder,
@@ -79,6 +80,11 @@ def induce_script(
         "constraints": len(problem.constraints),
     }
     return replace(script, participants=participants, provenance=provenance)
+
+
+def for_method(method: str, encoder: Encoder) -> Encoder:
+    """The default method takes the step encoder. The others stay as they were published."""
+    return for_steps(encoder) if method == "default" else encoder
 
 
 def check_granularity(granularity: float) -> float:

@@ -18,7 +18,7 @@ MIN_SEQUENCES_TO_JUDGE = 10
 MAX_NEW_SHARE_FOR_ENOUGH = 0.05
 MAX_NEW_SHARE_FOR_NEARLY = 0.1
 MIN_SEQUENCES_FOR_A_PLATEAU = 50
-HIDDEN_SEQUENCES = 1.0
+HIDDEN_SEQUENCES = 0.4
 """Induction files about this many sequences' worth of rare events' steps under other events."""
 
 

@@ -1,7 +1,7 @@
 """The changes worth asking about, their cues, and how likely each is to pay.
 
-`weights.json` was fitted on DeScript's gold sets for five scenarios (Wanzare, Zarcone, Thater and
-Pinkal, 2016). `python -m benchmarks.review_queue_fit` writes it again.
+`weights.json` was fitted on the same scenarios as the step encoder (`loomcore.language.steps`).
+`python -m benchmarks.review_queue_fit` writes it again.
 """
 
 import json

@@ -13,11 +13,11 @@ from scipy.spatial.distance import squareform
 from acquisition.corpus.records import StepKey
 from alignment.decisions.wording import STEM_LENGTH, stems
 from alignment.induction.default.meaning import TfIdf
-from alignment.induction.grouping import plain
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, Indices, unit
 from loomcore.language.encoder import Encoder
-from loomcore.language.words import CONJUNCTIONS, DETERMINERS, VERB_OPENERS, split_words
+from loomcore.language.steps.encoder import for_steps
+from loomcore.language.words import CONJUNCTIONS, DETERMINERS, VERB_OPENERS, plain, split_words
 
 MAX_STEPS_AT_ONCE = 1500
 """More steps than this are halved first, as clustering takes quadratic time and memory."""
@@ -112,7 +112,7 @@ class StepSpace:
         self.sequence: Indices = np.unique([k.sequence for k in self.keys], return_inverse=True)[1]
         texts = [plain(text) for _, text in wordings]
         self.verbs = _bags([[verb] for verb in _verbs(texts)], MAX_VERBS)
-        meanings = _meanings(texts, encoder.encode(texts), self.verbs)
+        meanings = _meanings(texts, for_steps(encoder).encode(texts), self.verbs)
         self.contexts = _contexts(meanings[:, :NEIGHBOUR_DIMENSIONS], self.sequence)
         self.vectors = unit(np.hstack([meanings, WEIGHT_OF_CONTEXT * self.contexts]))
         # An answer changes two events, so the others needn't be clustered again.

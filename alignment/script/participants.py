@@ -1,12 +1,10 @@
 """Finding a script's participants: the sets of nouns that play one role."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import fcluster, linkage
 
 from alignment.script.nouns import NounUse
 from alignment.script.participation import Noun, count_nouns, events_with
@@ -88,14 +86,19 @@ def _shares_together(keys: list[str], steps: Iterable[list[NounUse]]) -> NDArray
 
 
 def _group(nouns: list[Noun], evidence: NDArray[np.float64]) -> list[list[Noun]]:
-    if len(nouns) < 2:
-        return [[noun] for noun in nouns]
-    top = evidence.max()
-    tree = linkage(top - evidence[np.triu_indices(len(nouns), 1)], "average")
-    roles = defaultdict(list)
-    for noun, role in zip(nouns, fcluster(tree, top - SAME_ROLE, "distance"), strict=True):
-        roles[role].append(noun)
-    return list(roles.values())
+    """Average linkage. Importing SciPy's would add a quarter to the time of `scriptloom induce`."""
+    roles, totals = [[index] for index in range(len(nouns))], evidence
+    while len(roles) > 1:
+        sizes = np.array([len(role) for role in roles])
+        means = np.triu(totals / np.outer(sizes, sizes), 1)
+        kept, taken = divmod(int(means.argmax()), len(roles))
+        if means[kept, taken] < SAME_ROLE:
+            break
+        roles[kept] += roles.pop(taken)
+        joining = np.delete(np.eye(len(sizes)), taken, axis=0)
+        joining[kept, taken] = 1
+        totals = joining @ totals @ joining.T
+    return [[nouns[index] for index in sorted(role)] for role in roles]
 
 
 def _participant(id: str, role: Sequence[Noun], script: Script) -> Participant:

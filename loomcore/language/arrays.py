@@ -19,11 +19,15 @@ def floats(values: ArrayLike) -> Floats:
     return np.asarray(values, np.float32)
 
 
+def lengths(rows: Floats) -> Floats:
+    """Each row's length, but at least TINY, so that it can divide."""
+    return floats(np.maximum(np.sqrt(np.einsum("...i,...i->...", rows, rows)), TINY))
+
+
 def unit(rows: ArrayLike) -> Floats:
     """Scales each row to length 1. A row of zeros stays as it is."""
     rows = floats(rows)
-    lengths = np.sqrt(np.einsum("...i,...i->...", rows, rows))
-    return floats(rows / np.maximum(lengths, TINY)[..., None])
+    return floats(rows / lengths(rows)[..., None])
 
 
 def shares(rows: ArrayLike) -> Floats:

@@ -4,11 +4,10 @@ import hashlib
 import math
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +15,12 @@ from tokenizers import Tokenizer
 
 from loomcore.language.arrays import shares, unit
 from loomcore.messages.refusal import Refusal
-from loomcore.runtime.tuning import usable_cores
+from loomcore.runtime.threads import on_all_cores
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+PINNED_COMMITS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
 WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 MAX_TOKENS = 128
-MAX_THREADS = 8
 WORDS_AT_ONCE = 80
 TEXTS_IN_BATCH = 16
 FETCH_REMEDY = (
@@ -42,26 +41,41 @@ class Encoder(Protocol):
         """One unit vector for each text, the same whatever else is in `texts`."""
 
 
+@runtime_checkable
+class WrappingEncoder(Encoder, Protocol):
+    """An encoder that keeps the vectors of another."""
+
+    inner: Encoder
+
+    def around(self, inner: Encoder) -> Encoder:
+        """One that keeps the vectors of this other encoder in the same way."""
+
+
 class OnnxEncoder:
     """An encoder whose vector for a text is the mean of a transformer's token vectors."""
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._weights: Path = _find_model_file(name, WEIGHT_FILES)
+        self.weights_file: Path = _find_model_file(name, WEIGHT_FILES)
         self._tokenizer = Tokenizer.from_file(str(_find_model_file(name, ["tokenizer.json"])))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
 
     @cached_property
+    def digest(self) -> str:
+        return file_digest(self.weights_file)
+
+    @cached_property
     def revision(self) -> str:
-        with self._weights.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
         # A folder's path would tell readers of a script about the machine that made it.
         name = Path(self._name).name if Path(self._name).is_dir() else self._name
-        return f"{name}@{digest[:12]}"
+        return f"{name}@{self.digest[:12]}"
+
+    def tokens(self, texts: Sequence[str]) -> list[list[int]]:
+        return [self._tokenizer.encode(text).ids for text in texts]
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        tokens = [tuple(self._tokenizer.encode(text).ids) for text in texts]
+        tokens = list(map(tuple, self.tokens(texts)))
         rows = {ids: row for row, ids in enumerate(dict.fromkeys(tokens))}
         if not rows:
             return np.empty((0, 0), np.float32)
@@ -69,14 +83,11 @@ class OnnxEncoder:
         return vectors[[rows[ids] for ids in tokens]]
 
     def encode_in_batches(self, texts: Sequence[str]) -> Vectors:
-        """Encodes texts of one length together, so that nothing is padded."""
-        tokens = [self._tokenizer.encode(text).ids for text in texts]
-        order = sorted(range(len(tokens)), key=lambda row: len(tokens[row]))
-        groups = (list(group) for _, group in groupby((tokens[row] for row in order), len))
-        size = TEXTS_IN_BATCH
-        batches = [group[at : at + size] for group in groups for at in range(0, len(group), size)]
-        means = self._on_all_cores(lambda batch: self._states(batch).mean(axis=1), batches)
-        return unit(np.concatenate(means)[np.argsort(order)])
+        def means(batch: Sequence[Sequence[int]]) -> Vectors:
+            return np.asarray(self._states(batch).mean(axis=1))
+
+        self._session  # noqa: B018 (loaded once, before the threads need it)
+        return unit(in_batches(means, self.tokens(texts), TEXTS_IN_BATCH))
 
     def encode_words(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
         """A vector for each word of each sentence, in its context. Other sentences play no part."""
@@ -85,11 +96,8 @@ class OnnxEncoder:
     def _on_all_cores(
         self, encode: Callable[[Item], Vectors], items: Sequence[Item]
     ) -> list[Vectors]:
-        if len(items) == 1:
-            return [encode(items[0])]
         self._session  # noqa: B018 (loaded once, before the threads need it)
-        with ThreadPoolExecutor(min(usable_cores(), MAX_THREADS)) as pool:
-            return list(pool.map(encode, items))
+        return list(on_all_cores(encode, items))
 
     def _text_vector(self, token_ids: Sequence[int]) -> Vectors:
         mean: Vectors = self._token_vectors(token_ids).mean(axis=0)
@@ -121,13 +129,7 @@ class OnnxEncoder:
 
     @cached_property
     def _session(self) -> Any:
-        # Without this, the import starts a thread that reports usage to the library's makers.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        return onnxruntime.InferenceSession(self._weights, options, ["CPUExecutionProvider"])
+        return start_session(self.weights_file)
 
     @cached_property
     def _input_names(self) -> list[str]:
@@ -141,21 +143,25 @@ class RememberingEncoder:
     """
 
     def __init__(self, encoder: Encoder, limit: float = math.inf) -> None:
-        self._encoder, self._limit = encoder, limit
+        self.inner, self._limit = encoder, limit
         self._known: dict[str, Vectors] = {}
+        self._others: dict[Encoder, Encoder] = {}
 
     @property
     def revision(self) -> str:
-        return self._encoder.revision
+        return self.inner.revision
+
+    def around(self, inner: Encoder) -> Encoder:
+        return self._others.setdefault(inner, RememberingEncoder(inner, self._limit))
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         if not texts:
-            return self._encoder.encode(texts)
+            return self.inner.encode(texts)
         if len(self._known) > self._limit:
             self._known = {}
         known = self._known  # Another thread may start afresh meanwhile.
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(new, self._encoder.encode(new), strict=True))
+            known.update(zip(new, self.inner.encode(new), strict=True))
         return np.array([known[text] for text in texts], np.float32)
 
 
@@ -174,25 +180,64 @@ def load_encoder(name: str | None = None) -> OnnxEncoder:
 _loaded = cache(OnnxEncoder)
 
 
+def start_session(model: Path | bytes) -> Any:
+    """Loads an ONNX model to run on one thread, so that several can each run a batch."""
+    # Without this, the import starts a thread that reports usage to the library's makers.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+
+def in_batches(
+    encode: Callable[[list[list[int]]], Vectors], tokens: Sequence[list[int]], size: int
+) -> Vectors:
+    """Encodes texts of one length together, so that nothing is padded."""
+    order = sorted(range(len(tokens)), key=lambda row: len(tokens[row]))
+    groups = (list(group) for _, group in groupby((tokens[row] for row in order), len))
+    batches = [group[at : at + size] for group in groups for at in range(0, len(group), size)]
+    return np.concatenate(list(on_all_cores(encode, batches)))[np.argsort(order)]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _find_model_file(model: str, names: Sequence[str]) -> Path:
     """The first of the named files that the model has."""
     if not Path(model).is_dir():
-        return _from_hub(model, names)
+        return _pinned_in_cache(model, names[0]) or _from_hub(model, names)
     for name in names:
         if (path := Path(model, name)).is_file():
             return path
     raise Refusal(f'The encoder folder "{model}" needs the file {" or ".join(names)}.')
 
 
+def _pinned_in_cache(model: str, name: str) -> Path | None:
+    """Goes by the cache's documented layout, as importing the hub's client takes 0.1 s."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    if model not in PINNED_COMMITS:
+        return None
+    folder = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
+    path = folder / "snapshots" / PINNED_COMMITS[model] / name
+    return path if path.is_file() else None
+
+
 def _from_hub(model: str, names: Sequence[str]) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     failure: Exception | None = None
+    commit = PINNED_COMMITS.get(model)
     for name in names:
         try:
             # Asking the cache first spares a request, and keeps the weights from changing.
-            cached = try_to_load_from_cache(model, name)
-            return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))
+            if isinstance(cached := try_to_load_from_cache(model, name, revision=commit), str):
+                return Path(cached)
+            return Path(hf_hub_download(model, name, revision=commit))
         except Exception as error:  # The hub's client and its HTTP library share no base class.
             failure = error
     raise Refusal(

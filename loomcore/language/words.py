@@ -19,6 +19,11 @@ def folded_words(text: str) -> list[str]:
     return split_words(text.casefold())
 
 
+def plain(text: str) -> str:
+    """The text without capitals and full stops, which tell writers apart and not events."""
+    return " ".join(text.lower().split()).rstrip(" .!。") or text
+
+
 def letter_words(text: str) -> list[str]:
     """The runs of letters alone, so that "2cups" gives "cups"."""
     return LETTERS.findall(text)

@@ -2,18 +2,11 @@
 
 import atexit
 import gc
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _is_a_command = False
-
-
-def usable_cores() -> int:
-    """Count the cores that this process may use, which a cluster's scheduler can limit."""
-    has_affinity = hasattr(os, "sched_getaffinity")
-    return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
 
 
 def collect_less_often() -> None:

@@ -18,15 +18,18 @@ class StoringEncoder:
 
     def __init__(self, collection: str, encoder: Encoder | None = None) -> None:
         self._collection = collection
-        self._encoder = encoder or load_encoder()
+        self.inner: Encoder = encoder or load_encoder()
 
     @property
     def revision(self) -> str:
-        return self._encoder.revision
+        return self.inner.revision
+
+    def around(self, inner: Encoder) -> Encoder:
+        return StoringEncoder(self._collection, inner)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         if not texts:
-            return self._encoder.encode(texts)
+            return self.inner.encode(texts)
         digests = [hashlib.blake2b(t.encode(), digest_size=DIGEST_SIZE).digest() for t in texts]
         distinct = dict(zip(digests, texts, strict=True))
         missing = [(digest, text) for digest, text in distinct.items() if digest not in self._known]
@@ -35,7 +38,7 @@ class StoringEncoder:
         return np.stack([self._known[digest] for digest in digests])
 
     def _store(self, texts: dict[bytes, str]) -> None:
-        vectors = self._encoder.encode(list(texts.values()))
+        vectors = self.inner.encode(list(texts.values()))
         self._known.update(zip(texts, vectors, strict=True))
         VectorBatch.objects.create(
             collection=self._collection,

@@ -13,10 +13,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from alignment.induction.grouping import plain
 from loomcore.language.arrays import Floats, floats
 from loomcore.language.encoder import Encoder
-from loomcore.language.words import DETERMINERS, PREPOSITIONS, VERB_OPENERS
+from loomcore.language.words import DETERMINERS, PREPOSITIONS, VERB_OPENERS, plain
 from prediction.formats.step_lists import Examples
 
 WORD_SLOTS = 2**15

@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from alignment.induction.grouping import plain
 from loomcore.language.arrays import Floats, floats, unit
 from loomcore.language.encoder import Encoder, Vectors
+from loomcore.language.words import plain
 from prediction.formats.step_lists import Examples
 
 

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from acquisition.corpus.records import is_model_written
-from alignment.induction.grouping import plain
 from alignment.script.structure import Description, Event, Script
 from alignment.script.thinning import order_of
 from loomcore.language.encoder import Encoder
+from loomcore.language.words import plain
 
 MIN_LIKENESS = 0.7
 NEIGHBOURS = 5

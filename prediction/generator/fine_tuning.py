@@ -11,8 +11,8 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from alignment.induction.grouping import plain
 from loomcore.files.writing import replacing
+from loomcore.language.words import plain
 from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Place, Refusal
 from prediction.formats.step_lists import Examples

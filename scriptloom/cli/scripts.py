@@ -1,5 +1,6 @@
 """`induce` and `align`: sequences to scripts, from file to file or in the stored project."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -37,12 +38,15 @@ def induce(
     with options.reading_with(scenario, column, encoding, consent_value) as reading:
         corpus = read_inputs(files, links or [], reading, with_model_written=with_model_written)
     note(*describe_files(reading.files), *corpus.notes)
-    with progress_bar() as report:
-        scripts = induce_each(corpus, method, granularity, report)
-    for script, slug in zip(scripts, free_slugs((x.scenario for x in scripts), ()), strict=True):
-        path, _ = write_script_files(script, out, slug)
-        events, sequences = len(script.events), script.sequence_count
-        say(f"{path}: {counted(events, 'event')} from {counted(sequences, 'sequence')}")
+    slugs = free_slugs((found.name for found in corpus.scenarios), ())
+    with (
+        progress_bar() as report,
+        closing(induce_each(corpus, method, granularity, report)) as each,
+    ):
+        for script, slug in zip(each, slugs, strict=True):
+            path, _ = write_script_files(script, out, slug)
+            events, sequences = len(script.events), script.sequence_count
+            say(f"{path}: {counted(events, 'event')} from {counted(sequences, 'sequence')}")
 
 
 def align(

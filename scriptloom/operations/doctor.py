@@ -78,9 +78,11 @@ def _workers() -> str:
 
 def _encoder() -> str:
     from loomcore.language.encoder import load_encoder
+    from loomcore.language.steps.encoder import for_steps
 
-    load_encoder().encode(["boil the water"])
-    return load_encoder().revision
+    for encoder in (load_encoder(), for_steps(load_encoder())):
+        encoder.encode(["boil the water"])
+    return encoder.revision
 
 
 def _parser() -> str:

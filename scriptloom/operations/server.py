@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 from loomcore.messages.refusal import Refusal
-from loomcore.runtime.tuning import usable_cores
+from loomcore.runtime.threads import usable_cores
 
 SECONDS_TO_STOP = 5
 MAX_WEB_PROCESSES = 4

@@ -124,9 +124,10 @@ def test_the_job_flags_missed_known_answers_and_keeps_the_items_stocked():
 @pytest.mark.slow
 def test_the_flags_catch_planted_answers_in_held_out_scenarios(corpora):
     from benchmarks.campaign_flags import flagged_shares, halves
-    from loomcore.language.encoder import RememberingEncoder, load_encoder
+    from loomcore.language.encoder import load_encoder
+    from loomcore.language.steps.encoder import for_steps
 
     scenarios = dict(list(halves()[1].items())[::2])
-    shares = flagged_shares(scenarios, 100, 3, 2, RememberingEncoder(load_encoder()))
+    shares = flagged_shares(scenarios, 100, 3, 2, lambda _: for_steps(load_encoder()))
     assert shares["planted"] >= 0.9
     assert shares["real"] <= 0.05

@@ -14,8 +14,7 @@ from alignment.induction.pipeline import induce_script
 from alignment.script.labels import shorten
 from alignment.script.scoring import score_script
 from benchmarks.corpora import gold_cases
-from benchmarks.induction_setup import RememberingEncoder
-from loomcore.language.encoder import load_encoder
+from loomcore.language.encoder import RememberingEncoder, load_encoder
 from loomcore.messages.refusal import Refusal
 from tests.support.induced import WordEncoder, event_ids, sequences_of, wordings, write_sequences
 
@@ -175,7 +174,7 @@ def test_progress_only_rises():
 
 @pytest.fixture(scope="module")
 def encoder():
-    return RememberingEncoder()
+    return RememberingEncoder(load_encoder())
 
 
 def scores(cases, encoder, with_links=False):

@@ -32,10 +32,10 @@ def test_the_curve_is_the_mean_over_every_sample(paths):
     assert 0 <= result.new_share <= 1
 
 
-def test_new_steps_are_the_unassigned_the_barely_found_and_one_sequences_worth():
-    result = saturation(script_of(["ab"] * 15 + ["ac"] * 2 + ["a-"] * 3))
-    assert result.new_share == pytest.approx((3 + 2) / 40 + 1 / 20)
-    assert "about 18% of a further sequence's steps" in result.advice
+def test_new_steps_are_the_unassigned_the_barely_found_and_the_hidden():
+    result = saturation(script_of(["ab"] * 15 + ["ac"] * 2 + ["a-"] * 4 + ["ab"] * 4))
+    assert result.new_share == pytest.approx((4 + 2) / 50 + 0.4 / 25)
+    assert "about 14% of a further sequence's steps" in result.advice
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_new_steps_are_the_unassigned_the_barely_found_and_one_sequences_worth()
     [
         ([], Sufficiency.MORE),
         (["abc"] * 9, Sufficiency.MORE),
-        (["abc"] * 15, Sufficiency.NEARLY),
+        (["abc"] * 13 + ["ab-"] * 2, Sufficiency.NEARLY),
         (["abc"] * 30, Sufficiency.ENOUGH),
         (["abc-"] * 30, Sufficiency.MORE),
         (["abc-"] * 100, Sufficiency.ENOUGH),

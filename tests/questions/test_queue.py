@@ -91,16 +91,18 @@ def test_an_answer_binds_only_the_steps_that_were_shown(halved):
 
 
 def test_the_spread_is_carried_through_a_realignment(sample, induced):
-    working = WorkingScript(induced)
-    question = next(
-        one
-        for one in queue_of(working).questions()
-        if one.kind == Change.MERGE and len(one.group) > 15
-    )
-    working = edited(working, question.edit(same=True))
-    realigned = induce_script(sample, load_encoder(), constraints=working.constraints)
-    steps = question.group + question.target
-    assert len(WorkingScript(realigned).events_of(steps)) > 1
+    start = WorkingScript(induced)
+    for question in queue_of(start).questions():
+        if question.kind == Change.MERGE and len(question.group) > 15:
+            working, steps = (
+                edited(start, question.edit(same=True)),
+                question.group + question.target,
+            )
+            realigned = induce_script(sample, load_encoder(), constraints=working.constraints)
+            if len(WorkingScript(realigned).events_of(steps)) > 1:
+                break
+    else:
+        pytest.fail("Every realignment kept the answer's spread by itself.")
     carried = realign(working, working, realigned, new_id)
     assert len(WorkingScript(carried).events_of(steps)) == 1
     assert wordings_of(carried) == wordings_of(realigned)

@@ -8,6 +8,7 @@ from acquisition.corpus.records import StepKey
 from acquisition.formats.reading import read_corpus
 from acquisition.formats.steps_table import write_steps
 from alignment.formats.script_reading import read_script
+from alignment.induction.pipeline import induce_script
 from alignment.questions.evaluation import GoldReviewer, evaluate_review
 from alignment.script.scoring import score_script
 from loomcore.language.encoder import load_encoder
@@ -37,9 +38,10 @@ def test_the_reviewer_goes_by_the_commonest_label_shown(left, right, answer):
 
 
 @pytest.fixture
-def gold(sample, induced, tmp_path):
-    """Every other sequence is labelled, with events twice as coarse as the induced ones."""
-    labels = {s.key: f"g{n // 2}" for n, e in enumerate(induced.events) for s in e.descriptions}
+def gold(sample, tmp_path):
+    """Every other sequence is labelled, by someone who sees coarser events than the default."""
+    coarse = induce_script(sample, load_encoder(), granularity=0.1)
+    labels = {step.key: event.id for event in coarse.events for step in event.descriptions}
     labelled = [
         replace(
             one,

@@ -110,6 +110,7 @@ def _flag_writing(
     """Flag all answers of each scenario that has new ones, as each is judged by the others."""
     from acquisition.quality.chatbots import flag_chatbot
     from acquisition.quality.comparisons import flag_writings
+    from loomcore.language.steps.encoder import for_steps
     from loomcore.services.vectors import StoringEncoder
 
     unchecked = answers.filter(suspicion=None).values("item__scenario")
@@ -131,7 +132,7 @@ def _flag_writing(
             asked,
             sorted(examples),
             encoder,
-            ordered=not is_story,
+            step_encoder=None if is_story else for_steps(encoder),
             early_judge=None if is_story else _judge_for(scenario.name, encoder),
         )
         for pk, answer in asked.items():

@@ -46,7 +46,7 @@ def _proposals(vectors: Floats, layout: Layout, groups: Indices) -> Iterable[tup
     rest = (cosines - own * overlap) / np.sqrt((1 - overlap**2).clip(TINY))
     place = layout.place @ members / members.sum(axis=0).clip(1)
     rest[(np.abs(place[:, None] - place) > MAX_DISTANCE)[groups] | (overlap > MAX_OVERLAP)] = 0
-    rest[(layout.maxima(members) > 0)[layout.sequence]] = 0
+    rest[(layout.by_sequence.maxima(members) > 0)[layout.sequence]] = 0
     rows = np.flatnonzero((groups != UNASSIGNED) & (rest.max(axis=1) > MIN_SECOND_COSINE))
     return zip(rows.tolist(), rest[rows].argmax(axis=1).tolist(), strict=True)
 
@@ -64,19 +64,34 @@ class _Wordings:
             group: [(words, self._weight(words)) for words, _ in some.most_common(WORDINGS_TRIED)]
             for group, some in used.items()
         }
+        self._holding = {group: defaultdict[str, list[int]](list) for group in used}
+        """For each event and word, the numbers of the wordings that hold it."""
+        for group, wordings in self._of_event.items():
+            for number, (words, _) in enumerate(wordings):
+                for word in words:
+                    self._holding[group][word].append(number)
 
     def spell_out(self, step: Words, first: int, second: int) -> bool:
         """Whether the step contains a wording of each event, and neither accounts for the other."""
+        others = self._contained(step, second)
+        ones = self._contained(step, first) if others else []
         return any(
             self._adds(one, other, step) and self._adds(other, one, step)
-            for other in self._contained(step, second)
-            for one in self._contained(step, first)
+            for other in others
+            for one in ones
         )
 
-    def _contained(self, step: Words, event: int) -> Iterable[Words]:
-        for words, weight in self._of_event[event]:
-            if 0 < len(words) < len(step) and self._weight(words & step) >= MIN_COVER * weight:
-                yield words
+    def _contained(self, step: Words, event: int) -> list[Words]:
+        wordings, holding = self._of_event[event], self._holding[event]
+        covered: dict[int, float] = defaultdict(float)
+        for word in sorted(step):
+            for number in holding.get(word, ()):
+                covered[number] += self._weights[word]
+        return [
+            wordings[number][0]
+            for number, weight in covered.items()
+            if weight >= MIN_COVER * wordings[number][1] and len(wordings[number][0]) < len(step)
+        ]
 
     def _adds(self, wording: Words, other: Words, step: Words) -> bool:
         return self._weight((wording & step) - other) >= MIN_OWN_SHARE * self._weight(wording)

@@ -5,16 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from alignment.induction.default.groups import Groups, rows_by_value
 from alignment.induction.grouping import Problem
 from loomcore.language.arrays import Floats, Indices
 
 SAMPLE_STEPS = 2000
-Value = TypeVar("Value", bound=np.generic)
 
 
 @dataclass(frozen=True)
@@ -44,44 +43,41 @@ class Layout:
         """How far into its sequence each step stands, from 0 at the start to 1 at the end."""
         return ((self.steps_before + 0.5) / self.lengths[self.sequence]).astype(np.float32)
 
-    def totals(self, values: Floats) -> Floats:
-        """Adds up the rows of the steps in each sequence."""
-        return self._reduced(np.add, values)
+    @cached_property
+    def same_sequence(self) -> NDArray[np.bool_]:
+        return np.equal.outer(self.sequence, self.sequence)
 
-    def maxima(self, values: NDArray[Value]) -> NDArray[Value]:
-        return self._reduced(np.maximum, values)
+    @cached_property
+    def by_sequence(self) -> Groups:
+        return Groups(self.sequence)
 
-    def _reduced(self, operation: np.ufunc, values: NDArray[Value]) -> NDArray[Value]:
-        # On wide arrays this is several times as fast as `reduceat`.
-        first, *later = self.columns()
-        reduced = values[first]
-        for rows in later:
-            sequences = self.sequence[rows]
-            reduced[sequences] = operation(reduced[sequences], values[rows])
-        return reduced
-
-    def columns(self, backwards: bool = False) -> list[Indices]:
-        """The rows of all first steps, of all second steps, and so on, or from the last."""
-        depth = self.steps_after if backwards else self.steps_before
-        return np.split(np.argsort(depth, kind="stable"), np.cumsum(np.bincount(depth))[:-1])
+    @cached_property
+    def _columns(self) -> list[list[Indices]]:
+        """The rows of all first steps, all second steps, and so on. Then the same from the last."""
+        return [rows_by_value(self.steps_before), rows_by_value(self.steps_after)]
 
     def running_total(self, values: Floats, decay: float = 1, backwards: bool = False) -> Floats:
         """For each step, the decaying sum of the rows before it in its sequence, or after it."""
         totals = np.zeros_like(values)
-        for rows in self.columns(backwards)[1:]:
+        for rows in self._columns[backwards][1:]:
             previous = rows + 1 if backwards else rows - 1
             totals[rows] = values[previous] + decay * totals[previous]
         return totals
+
+    def around(self, values: Floats, decay: float = 1) -> tuple[Floats, Floats]:
+        """The running totals before each step and after it."""
+        return self.running_total(values, decay), self.running_total(values, decay, backwards=True)
 
     def subset(self, sequences: Indices) -> "Subset":
         rows = np.flatnonzero(np.isin(self.sequence, sequences))
         return Subset(rows, Layout(self.lengths[np.sort(sequences)]))
 
-    def subsets(self, size: int) -> Iterator["Subset"]:
-        """Cuts the sequences into runs of about `size` steps each."""
-        run = self.starts // size
+    def subsets(self, size: int, without: "Subset") -> Iterator["Subset"]:
+        """Cuts the other sequences into runs of about `size` steps each."""
+        others = np.setdiff1d(np.arange(len(self.lengths)), self.sequence[without.rows])
+        run = np.cumsum(self.lengths[others]) // size
         for number in np.unique(run):
-            yield self.subset(np.flatnonzero(run == number))
+            yield self.subset(others[run == number])
 
 
 @dataclass(frozen=True)

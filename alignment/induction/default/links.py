@@ -11,6 +11,7 @@ from loomcore.language.arrays import Floats, unit
 
 PRIOR_COMPARISONS = 8
 """A contributor counts as average until compared with others about this often."""
+PULL = 1.0
 HALF_PULL = 0.5
 """The total strength of ties at which they pull half as hard as they can."""
 
@@ -41,12 +42,12 @@ class CrowdTies:
         # Squared, so that one voice against two counts for little.
         self._strengths = np.tile(list(votes.values()), 2) ** 2
 
-    def pull(self, features: Floats, weight: float) -> Floats:
+    def pull(self, features: Floats) -> Floats:
         """Moves each step towards the steps that it is tied to."""
         if not len(self._rows):
             return features
         totals = np.bincount(self._rows, self._strengths)[self._rows]
-        pulls = (weight * self._strengths / (totals + HALF_PULL)).astype(np.float32)
+        pulls = (PULL * self._strengths / (totals + HALF_PULL)).astype(np.float32)
         moved = features.copy()
         np.add.at(moved, self._rows, pulls[:, None] * features[self._others])
         return unit(moved)

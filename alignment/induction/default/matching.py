@@ -1,21 +1,18 @@
 """A soft alignment of every two sequences, which pairs their steps."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from alignment.induction.default.layout import Layout, Subset
-from alignment.induction.default.settings import Settings
-from loomcore.language.arrays import Floats, unit
+from loomcore.language.arrays import Floats, lengths
 
 SHARPNESS = 24.0
 SELF_MATCH = 0.5
-NO_MATCH_RANGE = (0.3, 0.42)
-"""The bounds of the similarity that counts as a match.
-
-Unrelated sequences must not match, and many copies must not hide the real paraphrases.
-"""
+MATCH_SHARE = 0.6
+"""The share of two signatures' cosine that comes from matching the same other steps."""
+NO_MATCH = 0.42
+"""The similarity at which a match is as likely as none."""
 
 
 @dataclass(frozen=True)
@@ -27,14 +24,13 @@ class Matcher:
     """
 
     features: Floats
-    layout: Layout
     sample: Subset
-    settings: Settings
 
     def matches(self, subset: Subset) -> Floats:
         """How surely each step of `subset` and each of the sample choose one another."""
         inside = subset is self.sample
-        odds = (self._within_sample if inside else self._similarities(subset)) - self._no_match
+        odds = self._similarities(subset)
+        odds -= NO_MATCH
         odds *= SHARPNESS
         np.exp(odds, out=odds)
         among_ours = _normaliser(odds, subset.layout)
@@ -43,38 +39,24 @@ class Matcher:
         odds *= np.repeat(among_theirs.T, self.sample.layout.lengths, axis=1)
         return odds
 
-    def signatures(self, subset: Subset) -> Floats:
+    def signatures(self, subset: Subset, matches: Floats) -> Floats:
         """Unit vectors that are close for steps that are alike and match the same other steps."""
-        matches = self.matches(subset)
-        _, rows, columns = np.intersect1d(subset.rows, self.sample.rows, return_indices=True)
-        matches[rows, columns] = SELF_MATCH
-        share = self.settings.matches
-        return np.hstack(
-            [share**0.5 * unit(matches), (1 - share) ** 0.5 * self.features[subset.rows]]
-        )
+        signatures = np.hstack([matches, (1 - MATCH_SHARE) ** 0.5 * self.features[subset.rows]])
+        matched = signatures[:, : matches.shape[1]]
+        if subset is self.sample:
+            np.fill_diagonal(matched, SELF_MATCH)
+        matched *= MATCH_SHARE**0.5 / lengths(matched)[:, None]
+        return signatures
 
     def _similarities(self, subset: Subset) -> Floats:
         ours = self.features[subset.rows]
-        similarities = ours @ (ours if subset is self.sample else self.features[self.sample.rows]).T
-        sequence = self.layout.sequence
-        similarities[sequence[subset.rows, None] == sequence[self.sample.rows]] = -1
+        if subset is not self.sample:
+            return ours @ self.features[self.sample.rows].T
+        similarities = ours @ ours.T
+        similarities[subset.layout.same_sequence] = -1
         return similarities
-
-    @cached_property
-    def _within_sample(self) -> Floats:
-        return self._similarities(self.sample)
-
-    @cached_property
-    def _no_match(self) -> float:
-        """The similarity at which a match is as likely as none.
-
-        Where people agree closely, a match must be close too, and events come out finer.
-        """
-        best = self.sample.layout.maxima(self._within_sample)
-        usual = best[best > -1].sum() / max((best > -1).sum(), 1)
-        return float(np.clip(self.settings.strictness * usual, *NO_MATCH_RANGE))
 
 
 def _normaliser(odds: Floats, layout: Layout) -> Floats:
     """Scales one direction's odds, so that both directions multiply to their geometric mean."""
-    return (1 / np.sqrt(1 + layout.totals(odds))).astype(np.float32)
+    return (1 / np.sqrt(1 + layout.by_sequence.totals(odds))).astype(np.float32)

@@ -1,7 +1,7 @@
 """Vectors for what each step says and where it stands, in a space that suits its scenario.
 
 scikit-learn has a TF-IDF and a range finder too, but importing either takes 0.6 s, and the whole of
-`scriptloom induce` takes about 1.4 s.
+`scriptloom induce` takes about a second.
 """
 
 from collections import Counter
@@ -10,42 +10,57 @@ from collections.abc import Sequence
 import numpy as np
 
 from alignment.induction.default.layout import Layout, Subset
-from alignment.induction.default.settings import Settings
 from alignment.induction.grouping import Problem
-from loomcore.language.arrays import TINY, Floats, shares, unit
+from loomcore.language.arrays import TINY, Floats, Indices, unit
 from loomcore.language.words import folded_words
 
 DIMENSIONS = 128
 MAX_WORDS = 600
 ROWS_AT_ONCE = 4096
-WRITER_SHARE = 0.5
+WORD_WEIGHT, PLACE_WEIGHT, NEIGHBOUR_WEIGHT = 0.4, 0.5, 0.45
+"""The weights beside a step's sentence vector."""
 STYLE_FLOOR = 2.0
-WORDING_PRIOR_STEPS = 600
-"""With fewer steps than this, their matches say too little to change the space much."""
 PLACES = np.linspace(0, 1, 10, dtype=np.float32)
 PLACE_WIDTH = 0.3
 NEIGHBOUR_DECAY = 0.5
 
 
-def step_meanings(problem: Problem, layout: Layout, sample: Subset, word_weight: float) -> Floats:
-    """Joins each step's sentence vector with its words, and takes out its writer's style."""
-    return _without_style(_vectors_with_words(problem, sample, word_weight), layout)
+class Meanings:
+    """Each step's sentence vector and words, apart and joined."""
+
+    def __init__(self, problem: Problem, layout: Layout, sample: Subset) -> None:
+        self.words = [folded_words(text) for text in problem.texts]
+        self._vocabulary = TfIdf([self.words[row] for row in sample.rows], MAX_WORDS)
+        self._vectors, self._centre = problem.vectors, problem.vectors.mean(axis=0)
+        self.joined = _without_style(self._reduced(sample), layout)
+
+    def centred(self, rows: Indices) -> Floats:
+        return unit(self._vectors[rows] - self._centre)
+
+    def bags(self, rows: Indices) -> Floats:
+        return self._vocabulary.bags([self.words[row] for row in rows.tolist()])
+
+    def _reduced(self, sample: Subset) -> Floats:
+        def joined(rows: Indices) -> Floats:
+            return np.hstack([self.centred(rows), WORD_WEIGHT * self.bags(rows)])
+
+        sampled = joined(sample.rows)
+        mean = sampled.mean(axis=0)
+        basis = _main_directions(sampled - mean, DIMENSIONS)
+        batches = np.array_split(np.arange(len(self.words)), len(self.words) // ROWS_AT_ONCE + 1)
+        return unit(np.concatenate([(joined(batch) - mean) @ basis for batch in batches]))
 
 
-def without_wording(meanings: Floats, sample: Subset, matches: Floats) -> Floats:
-    """Damps the ways in which steps differ from the steps that they match."""
-    sampled = meanings[sample.rows]
-    return _damp(meanings, sampled - shares(matches) @ sampled, WORDING_PRIOR_STEPS / len(sampled))
+def neighbours(meanings: Floats, layout: Layout) -> list[Floats]:
+    """What the steps before each step mean, and those after it. The nearest count most."""
+    return [unit(side) for side in layout.around(meanings, NEIGHBOUR_DECAY)]
 
 
-def in_context(meanings: Floats, layout: Layout, settings: Settings) -> Floats:
+def in_context(meanings: Floats, sides: Sequence[Floats], layout: Layout) -> Floats:
     """Joins each meaning with its place and neighbours: "get in the car" opens or ends a trip."""
-    place = np.exp(-(((layout.place[:, None] - PLACES) / PLACE_WIDTH) ** 2))
-    neighbours = (
-        settings.neighbours * unit(layout.running_total(meanings, NEIGHBOUR_DECAY, backwards))
-        for backwards in (False, True)
-    )
-    return unit(np.hstack([meanings, settings.place * unit(place), *neighbours]))
+    place = unit(np.exp(-(((layout.place[:, None] - PLACES) / PLACE_WIDTH) ** 2)))
+    weighted = (NEIGHBOUR_WEIGHT * side for side in sides)
+    return unit(np.hstack([meanings, PLACE_WEIGHT * place, *weighted]))
 
 
 class TfIdf:
@@ -75,26 +90,11 @@ class TfIdf:
 def _without_style(meanings: Floats, layout: Layout) -> Floats:
     """Damps the ways in which sequences' means differ, which is by writer: "barber", "stylist"."""
     lengths = layout.lengths[:, None].astype(np.float32)
-    means = layout.totals(meanings) / lengths
-    own = WRITER_SHARE * means[layout.sequence]
-    return _damp(meanings - own, means * np.sqrt(lengths), STYLE_FLOOR)
-
-
-def _vectors_with_words(problem: Problem, sample: Subset, weight: float) -> Floats:
-    words = [folded_words(text) for text in problem.texts]
-    vocabulary = TfIdf([words[row] for row in sample.rows], MAX_WORDS)
-    centre = problem.vectors.mean(axis=0)
-
-    def joined(rows: Sequence[int]) -> Floats:
-        bags = vocabulary.bags([words[row] for row in rows])
-        return np.hstack([unit(problem.vectors[rows] - centre), weight * bags])
-
-    sampled = joined(sample.rows.tolist())
-    mean = sampled.mean(axis=0)
-    basis = _main_directions(sampled - mean, DIMENSIONS)
-    rows = list(range(len(words)))
-    batches = (rows[start : start + ROWS_AT_ONCE] for start in rows[::ROWS_AT_ONCE])
-    return unit(np.concatenate([(joined(batch) - mean) @ basis for batch in batches]))
+    means = layout.by_sequence.totals(meanings) / lengths
+    variances, directions = np.linalg.eigh((means * lengths).T @ means)
+    relative = variances.clip(0) / max(variances.mean(), TINY)
+    damping = directions / np.sqrt(relative + STYLE_FLOOR)
+    return unit(meanings @ damping)
 
 
 def _main_directions(vectors: Floats, count: int) -> Floats:
@@ -103,10 +103,3 @@ def _main_directions(vectors: Floats, count: int) -> Floats:
     scatter = vectors.T @ vectors
     basis: Floats = np.linalg.qr(scatter @ (scatter @ noise))[0]
     return basis
-
-
-def _damp(vectors: Floats, nuisance: Floats, floor: float) -> Floats:
-    """Shrinks the directions in which `nuisance` varies by more than `floor` times its mean."""
-    variances, directions = np.linalg.eigh(nuisance.T @ nuisance)
-    relative = variances.clip(0) / max(variances.mean(), TINY)
-    return unit(vectors @ (directions / np.sqrt(relative + floor)))

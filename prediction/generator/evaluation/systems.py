@@ -10,9 +10,9 @@ from typing import Any
 from nltk.translate.bleu_score import SmoothingFunction, corpus_bleu
 
 from acquisition.corpus.cleaning import name_key
-from alignment.induction.grouping import plain
 from alignment.induction.pipeline import induce_script
 from loomcore.language.encoder import Encoder
+from loomcore.language.words import plain
 from loomcore.messages.progress import Progress, part_of
 from loomcore.messages.refusal import Refusal
 from prediction.cleanup.classifiers import Classifiers

@@ -9,12 +9,12 @@ from sklearn.cluster import AgglomerativeClustering
 
 from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.records import SequenceRecord, StepKey, StepRecord
-from alignment.induction.grouping import plain
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.induction.pipeline import induce_script
 from alignment.script.structure import Script
 from loomcore.language.arrays import unit
 from loomcore.language.encoder import Encoder, RememberingEncoder
+from loomcore.language.words import plain
 from loomcore.messages.progress import Progress, part_of
 from prediction.chains.events import Narrative, StoryEvent
 from prediction.chains.extraction import narratives_from_sequences

@@ -1,0 +1,75 @@
+"""The labelled scenarios, and the folds in which they are left out."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from acquisition.corpus.cleaning import free_slug
+from acquisition.corpus.records import SequenceRecord, StepRecord
+from alignment.script.scoring import UNRELATED
+from benchmarks.corpora import Case, descript
+
+DATA = Path(__file__).with_name("data")
+FOLDS = 3
+KEPT_FOR_NETWORKS = 4
+TWIN_OF_GAS = "fueling a car"
+"""The silver scenario that is the same activity as the gold corpus `gas`."""
+
+
+@cache
+def silver_cases(corpora: Path) -> list[Case]:
+    """DeScript's scenarios that a model has labelled."""
+    by_slug = {free_slug(case.name): case for case in descript(corpora)}
+    cases = []
+    for path in sorted((DATA / "silver").glob("*.csv")):
+        with path.open(encoding="utf-8", newline="") as file:
+            labels = {(r["sequence"], int(r["position"])): r["event"] for r in csv.DictReader(file)}
+        labelled = [
+            replace(q, steps=tuple(replace(s, event=labels[q.id, s.position]) for s in q.steps))
+            for q in by_slug[path.stem].sequences
+        ]
+        cases.append(Case(by_slug[path.stem].name, labelled))
+    return cases
+
+
+@cache
+def written_cases() -> list[Case]:
+    cases = []
+    for path in sorted((DATA / "sequences").glob("*.txt")):
+        for activity in re.split("^# ", path.read_text(encoding="utf-8"), flags=re.M)[1:]:
+            name, *lines = filter(None, activity.splitlines())
+            cases.append(_case(f"{path.stem}: {name}", map(_written_steps, lines)))
+    return cases
+
+
+def written_for_networks() -> list[Case]:
+    """These stay out of the encoder's first stage, so that the networks meet them as new."""
+    return written_cases()[::KEPT_FOR_NETWORKS]
+
+
+@cache
+def paraphrase_cases() -> list[Case]:
+    """Each activity's wordings, as sequences that hold every event."""
+    lines = (DATA / "paraphrase-sets.jsonl").read_text(encoding="utf-8").splitlines()
+    cases = []
+    for activity in map(json.loads, lines):
+        events = [[(str(n), text) for text in texts] for n, texts in enumerate(activity["events"])]
+        cases.append(_case(activity["scenario"], zip(*events, strict=False)))
+    return cases
+
+
+def _written_steps(line: str) -> Iterator[tuple[str, str]]:
+    for step in re.sub(r"^\[.+?] ", "", line).split(" | "):
+        events, text = step.split("=", 1)
+        yield UNRELATED if events == "-" else events.split("+")[0], text
+
+
+def _case(name: str, sequences: Iterable[Iterable[tuple[str, str]]]) -> Case:
+    def steps(labelled: Iterable[tuple[str, str]]) -> tuple[StepRecord, ...]:
+        return tuple(StepRecord(n, text, event) for n, (event, text) in enumerate(labelled, 1))
+
+    return Case(name, [SequenceRecord(name, str(n), steps(q)) for n, q in enumerate(sequences, 1)])
