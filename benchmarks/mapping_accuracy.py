@@ -9,11 +9,12 @@ from typing import TypeVar
 import numpy as np
 
 from acquisition.formats.reading import read_corpus
-from alignment.induction.pipeline import induce_script
+from alignment.script.participants import find_participants
 from alignment.script.structure import Script
+from benchmarks.corpora import Case, corpora_folder
+from benchmarks.induction_fitting.fits import Fit, Fits
 from benchmarks.mapping_setup import StoryCase
 from benchmarks.markdown import Cell, section
-from loomcore.language.encoder import load_encoder
 from textmapping.mapping.scoring import score_chains, score_mapping
 from textmapping.stories.mentions import MappedStory, Mention, TypeScore
 
@@ -28,7 +29,7 @@ AnyMention = TypeVar("AnyMention", bound=Mention)
 def with_script(scenarios: Sequence[StoryCase]) -> str:
     scores = {one: _scores(one.mapped, one)[:2] for one in scenarios}
     method = f"The `test/` stories from raw text, given the gold paraphrase sets. {LEFT_OUT}"
-    return section("With the script alone", method, ["StoryCase", *MEASURES[:2]], _rows(scores))
+    return section("With the script alone", method, ["Scenario", *MEASURES[:2]], _rows(scores))
 
 
 def with_stories(scenarios: Sequence[StoryCase]) -> str:
@@ -40,24 +41,26 @@ def with_stories(scenarios: Sequence[StoryCase]) -> str:
     method = (
         f"Given also the scenario's `train/` stories, or {SAMPLES} samples of a few. {LEFT_OUT}"
     )
-    return section("With labelled stories", method, ["StoryCase", *MEASURES], _rows(scores) + few)
+    return section("With labelled stories", method, ["Scenario", *MEASURES], _rows(scores) + few)
 
 
 def with_induced_script(scenarios: Sequence[StoryCase]) -> str:
     method = (
-        "The script is induced from `steps.csv`. Each of its events stands for the gold event that "
-        "most of its labelled steps have, and each participant for the gold type that most of its "
-        f"mentions in `train/` have. {LEFT_OUT}"
+        "The script is induced from `steps.csv`, with weights fitted on no gold scenario. Each of "
+        "its events stands for the gold event that most of its labelled steps have, and each "
+        "participant for the gold type that most of its mentions in `train/` have. "
+        f"{LEFT_OUT}"
     )
-    scores = {one: _induced_scores(one) for one in scenarios}
-    return section("With an induced script", method, ["StoryCase", *MEASURES], _rows(scores))
+    fit = Fits(corpora_folder()).without_gold
+    scores = {one: _induced_scores(one, fit) for one in scenarios}
+    return section("With an induced script", method, ["Scenario", *MEASURES], _rows(scores))
 
 
 def coreference(scenarios: Sequence[StoryCase]) -> str:
     found = {one: score_chains(one.mapped, one.gold) for one in scenarios}
     scores = {one: [*astuple(found[one]), found[one].conll] for one in scenarios}
     method = "F1 against InScript's chains, from raw text, by head word and without singletons."
-    header = ["StoryCase", "MUC", "B-cubed", "CEAF", "Mean"]
+    header = ["Scenario", "MUC", "B-cubed", "CEAF", "Mean"]
     return section("Coreference", method, header, _rows(scores))
 
 
@@ -72,8 +75,9 @@ def _after_few(scenario: StoryCase, size: int) -> list[float]:
     return _mean(_scores(scenario.map(scenario.script, one), scenario) for one in lessons)
 
 
-def _induced_scores(scenario: StoryCase) -> list[float]:
-    script = induce_script(read_corpus([scenario.folder / "steps.csv"]).sequences, load_encoder())
+def _induced_scores(scenario: StoryCase, fit: Fit) -> list[float]:
+    script = fit.induce(Case("", read_corpus([scenario.folder / "steps.csv"]).sequences))
+    script = replace(script, participants=find_participants(script, fit.encoder))
     mapper = scenario.mapper(script)
     events = _gold_events(script, scenario.script)
     participants = _commonest(

@@ -50,7 +50,7 @@ def implied_events(scenarios: Sequence[StoryCase]) -> str:
         "The sentence with a `test/` story's only mention of an event is cut out. Is the event "
         "then listed as implied, and if so, is it placed within a sentence of the cut?"
     )
-    header = ["StoryCase", "Listed", "Well placed", "Events listed for a story"]
+    header = ["Scenario", "Listed", "Well placed", "Events listed for a story"]
     return section("Implied events", method, header, rows) + "\n" + _calibration(scenarios)
 
 

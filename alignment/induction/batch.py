@@ -1,6 +1,7 @@
 """Reading files of steps and links, and inducing a script for each of their scenarios."""
 
 from collections.abc import Generator, Sequence
+from itertools import groupby
 from pathlib import Path
 from statistics import fmean
 
@@ -10,7 +11,7 @@ from acquisition.corpus.records import is_model_written
 from acquisition.formats.reading import ReadOptions, read_corpus
 from alignment.induction.grouping import usable_links
 from alignment.induction.methods import MIN_SEQUENCES, load_method
-from alignment.induction.pipeline import for_method, induce_script
+from alignment.induction.pipeline import induce_script
 from alignment.script.structure import Script
 from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import load_encoder
@@ -18,6 +19,8 @@ from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from loomcore.runtime.threads import on_all_cores
+
+MAX_STEPS_SIDE_BY_SIDE = 3000
 
 
 def read_inputs(
@@ -74,7 +77,7 @@ def induce_each(
 ) -> Generator[Script, None, None]:
     """Yields the scripts in the scenarios' order, while the cores work on the next ones."""
     load_method(method)  # The limit on threads reaches only the libraries that are loaded.
-    encoder, done = for_method(method, load_encoder()), [0.0] * len(corpus.scenarios)
+    encoder, done = load_encoder(), [0.0] * len(corpus.scenarios)
 
     def induce(index: int) -> Script:
         found = corpus.scenarios[index]
@@ -94,5 +97,11 @@ def induce_each(
         done[index] = 1
         return script
 
+    def may_share_cores(index: int) -> bool:
+        """The other methods share one WordNet reader, and a large scenario fills the cores."""
+        steps = sum(len(one.steps) for one in corpus.scenarios[index].sequences)
+        return method == "default" and steps <= MAX_STEPS_SIDE_BY_SIDE
+
     with one_thread():
-        yield from on_all_cores(induce, range(len(done)))
+        for side_by_side, run in groupby(range(len(done)), may_share_cores):
+            yield from (on_all_cores if side_by_side else map)(induce, list(run))

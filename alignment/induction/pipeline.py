@@ -53,7 +53,9 @@ def induce_script(
     are skipped. `hints` only guide the method, for a caller that applies its decisions itself.
     The order of `sequences` plays no part. `report` may raise in order to cancel.
     """
-    group_steps, encoder = load_method(method), for_method(method, encoder)
+    group_steps = load_method(method)
+    if method == "default":  # The others stay as they were published.
+        encoder = for_steps(encoder, (step.text for one in sequences for step in one.steps))
     problem = Problem(
         in_canonical_order(sequences),
         encoder,
@@ -80,11 +82,6 @@ def induce_script(
         "constraints": len(problem.constraints),
     }
     return replace(script, participants=participants, provenance=provenance)
-
-
-def for_method(method: str, encoder: Encoder) -> Encoder:
-    """The default method takes the step encoder. The others stay as they were published."""
-    return for_steps(encoder) if method == "default" else encoder
 
 
 def check_granularity(granularity: float) -> float:

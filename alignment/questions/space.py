@@ -112,7 +112,7 @@ class StepSpace:
         self.sequence: Indices = np.unique([k.sequence for k in self.keys], return_inverse=True)[1]
         texts = [plain(text) for _, text in wordings]
         self.verbs = _bags([[verb] for verb in _verbs(texts)], MAX_VERBS)
-        meanings = _meanings(texts, for_steps(encoder).encode(texts), self.verbs)
+        meanings = _meanings(texts, for_steps(encoder, texts).encode(texts), self.verbs)
         self.contexts = _contexts(meanings[:, :NEIGHBOUR_DIMENSIONS], self.sequence)
         self.vectors = unit(np.hstack([meanings, WEIGHT_OF_CONTEXT * self.contexts]))
         # An answer changes two events, so the others needn't be clustered again.

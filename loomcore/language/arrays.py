@@ -19,7 +19,7 @@ def floats(values: ArrayLike) -> Floats:
     return np.asarray(values, np.float32)
 
 
-def lengths(rows: Floats) -> Floats:
+def norms(rows: Floats) -> Floats:
     """Each row's length, but at least TINY, so that it can divide."""
     return floats(np.maximum(np.sqrt(np.einsum("...i,...i->...", rows, rows)), TINY))
 
@@ -27,7 +27,7 @@ def lengths(rows: Floats) -> Floats:
 def unit(rows: ArrayLike) -> Floats:
     """Scales each row to length 1. A row of zeros stays as it is."""
     rows = floats(rows)
-    return floats(rows / lengths(rows)[..., None])
+    return floats(rows / norms(rows)[..., None])
 
 
 def shares(rows: ArrayLike) -> Floats:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from threading import Lock
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +30,6 @@ FETCH_REMEDY = (
 )
 
 Vectors = NDArray[np.float32]
-Item = TypeVar("Item")
 
 
 class Encoder(Protocol):
@@ -60,6 +60,8 @@ class OnnxEncoder:
         self._tokenizer = Tokenizer.from_file(str(_find_model_file(name, ["tokenizer.json"])))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._lock = Lock()
+        self._started: Any = None
 
     @cached_property
     def digest(self) -> str:
@@ -79,25 +81,18 @@ class OnnxEncoder:
         rows = {ids: row for row, ids in enumerate(dict.fromkeys(tokens))}
         if not rows:
             return np.empty((0, 0), np.float32)
-        vectors = np.stack(self._on_all_cores(self._text_vector, list(rows)))
+        vectors = np.stack(list(on_all_cores(self._text_vector, list(rows))))
         return vectors[[rows[ids] for ids in tokens]]
 
     def encode_in_batches(self, texts: Sequence[str]) -> Vectors:
         def means(batch: Sequence[Sequence[int]]) -> Vectors:
             return np.asarray(self._states(batch).mean(axis=1))
 
-        self._session  # noqa: B018 (loaded once, before the threads need it)
         return unit(in_batches(means, self.tokens(texts), TEXTS_IN_BATCH))
 
     def encode_words(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
         """A vector for each word of each sentence, in its context. Other sentences play no part."""
-        return self._on_all_cores(self._sentence_vectors, sentences)
-
-    def _on_all_cores(
-        self, encode: Callable[[Item], Vectors], items: Sequence[Item]
-    ) -> list[Vectors]:
-        self._session  # noqa: B018 (loaded once, before the threads need it)
-        return list(on_all_cores(encode, items))
+        return list(on_all_cores(self._sentence_vectors, sentences))
 
     def _text_vector(self, token_ids: Sequence[int]) -> Vectors:
         mean: Vectors = self._token_vectors(token_ids).mean(axis=0)
@@ -127,9 +122,11 @@ class OnnxEncoder:
         states = self._session.run(None, {name: inputs[name] for name in self._input_names})[0]
         return np.asarray(states)
 
-    @cached_property
+    @property
     def _session(self) -> Any:
-        return start_session(self.weights_file)
+        with self._lock:
+            self._started = self._started or start_session(self.weights_file)
+        return self._started
 
     @cached_property
     def _input_names(self) -> list[str]:

@@ -140,8 +140,8 @@ def test_any_input_places_each_step_once_whatever_its_order(texts, shuffler):
 
 
 @pytest.mark.parametrize("count", [2, 300])
-def test_copies_of_one_sequence_give_that_sequence(count):
-    steps = ["boil water", "pour it", "drink"]
+@pytest.mark.parametrize("steps", [["boil water", "pour it", "drink"], ["boil water"]])
+def test_copies_of_one_sequence_give_that_sequence(steps, count):
     assert wordings(induce([steps] * count)) == [{step} for step in steps]
 
 
@@ -185,20 +185,21 @@ def scores(cases, encoder, with_links=False):
 
 
 def test_accuracy_on_the_gold_scenarios(corpora, encoder):
+    """The shipped weights have seen these, so this guards the code and is no estimate."""
     *descript, gas = scores(gold_cases(corpora), encoder)
-    assert fmean(score.bcubed_f1 for score in descript) >= 0.78
-    assert fmean(score.order_f1 for score in descript) >= 0.94
-    assert fmean(score.free_order_kept for score in descript) >= 0.45
-    assert gas.bcubed_f1 >= 0.78
-    assert gas.order_f1 >= 0.93
+    assert fmean(score.bcubed_f1 for score in descript) >= 0.86
+    assert fmean(score.order_f1 for score in descript) >= 0.955
+    assert fmean(score.free_order_kept for score in descript) >= 0.5
+    assert gas.bcubed_f1 >= 0.86
+    assert gas.order_f1 >= 0.95
 
 
 def test_accuracy_with_crowd_links(corpora, encoder):
     linked = list(
         scores((case for case in gold_cases(corpora) if case.links), encoder, with_links=True)
     )
-    assert fmean(score.bcubed_f1 for score in linked) >= 0.81
-    assert fmean(score.order_f1 for score in linked) >= 0.95
+    assert fmean(score.bcubed_f1 for score in linked) >= 0.86
+    assert fmean(score.order_f1 for score in linked) >= 0.955
 
 
 def test_a_real_scenario_follows_the_granularity_but_not_row_order_or_gold(corpora, encoder):
@@ -208,6 +209,7 @@ def test_a_real_scenario_follows_the_granularity_but_not_row_order_or_gold(corpo
         for granularity in (0.3, 1, 3)
     )
     assert len(coarse.events) < len(usual.events) < len(fine.events)
+    assert {step.key for step in coarse.unassigned} <= {step.key for step in usual.unassigned}
     shuffled = random.Random(0).sample(case.sequences, len(case.sequences))
     blind = [replace(one, steps=tuple(replace(s, event="") for s in one.steps)) for one in shuffled]
     assert induce_script(blind, encoder, links=case.links[::-1]) == usual

@@ -71,9 +71,23 @@ def test_the_model_is_built_once_and_again_when_it_is_damaged(steps, cache):
     StepEncoder(load_encoder()).encode(WORDS)
     assert model.stat().st_mtime_ns == built.st_mtime_ns
 
-    model.write_bytes(model.read_bytes()[:1000])
-    assert np.array_equal(StepEncoder(load_encoder()).encode(WORDS), expected)
-    assert model.stat().st_size == built.st_size
+    whole = model.read_bytes()
+    for damaged in (b"", whole[:1000], whole[:5000] + bytes(10) + whole[5010:]):
+        model.write_bytes(damaged)
+        assert np.array_equal(StepEncoder(load_encoder()).encode(WORDS), expected)
+        assert model.read_bytes() == whole
+
+
+@pytest.mark.parametrize(
+    ("texts", "is_english"),
+    [
+        (["Fill the kettle.", "boil water", "steep the teabag for 3 minutes"], True),
+        (["Wasserkocher füllen", "Teebeutel in die Tasse legen", "Tee trinken"], False),
+        (["烧水", "把茶包放进杯子"], False),
+    ],
+)
+def test_it_takes_only_english(texts, is_english):
+    assert is_step_encoder(for_steps(RememberingEncoder(load_encoder()), texts)) == is_english
 
 
 def test_it_works_where_the_cache_cannot_be_written(steps, cache):

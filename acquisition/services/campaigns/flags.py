@@ -126,13 +126,14 @@ def _flag_writing(
         encoder = StoringEncoder(scenario.vector_collection)
         asked = {pk: answer for answer in own if (pk := answer.story_id or answer.sequence_id)}
         asked = {pk: answer for pk, answer in asked.items() if pk in writings}
+        texts = (part for writing in writings.values() for part in writing.parts)
         flags = flag_writings(
             scenario.name,
             writings,
             asked,
             sorted(examples),
             encoder,
-            step_encoder=None if is_story else for_steps(encoder),
+            step_encoder=None if is_story else for_steps(encoder, texts),
             early_judge=None if is_story else _judge_for(scenario.name, encoder),
         )
         for pk, answer in asked.items():

@@ -36,9 +36,8 @@ class Evidence:
     def __init__(self, problem: Problem) -> None:
         self.layout = Layout(problem.lengths)
         self.sample = draw_sample(problem, self.layout)
-        self.crowd = CrowdTies(problem)
         self._parts = Meanings(problem, self.layout, self.sample)
-        self._meanings = self.crowd.pull(self._parts.joined)
+        self._meanings = CrowdTies(problem).pull(self._parts.joined)
         self._neighbours = neighbours(self._meanings, self.layout)
         features = in_context(self._meanings, self._neighbours, self.layout)
         self._matcher = Matcher(features, self.sample)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alignment.induction.default.layout import Layout, Subset
-from loomcore.language.arrays import Floats, lengths
+from loomcore.language.arrays import Floats, norms
 
 SHARPNESS = 24.0
 SELF_MATCH = 0.5
@@ -45,7 +45,7 @@ class Matcher:
         matched = signatures[:, : matches.shape[1]]
         if subset is self.sample:
             np.fill_diagonal(matched, SELF_MATCH)
-        matched *= MATCH_SHARE**0.5 / lengths(matched)[:, None]
+        matched *= MATCH_SHARE**0.5 / norms(matched)[:, None]
         return signatures
 
     def _similarities(self, subset: Subset) -> Floats:

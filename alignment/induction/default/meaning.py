@@ -11,7 +11,7 @@ import numpy as np
 
 from alignment.induction.default.layout import Layout, Subset
 from alignment.induction.grouping import Problem
-from loomcore.language.arrays import TINY, Floats, Indices, unit
+from loomcore.language.arrays import TINY, Floats, Indices, floats, unit
 from loomcore.language.words import folded_words
 
 DIMENSIONS = 128
@@ -31,7 +31,7 @@ class Meanings:
     def __init__(self, problem: Problem, layout: Layout, sample: Subset) -> None:
         self.words = [folded_words(text) for text in problem.texts]
         self._vocabulary = TfIdf([self.words[row] for row in sample.rows], MAX_WORDS)
-        self._vectors, self._centre = problem.vectors, problem.vectors.mean(axis=0)
+        self._vectors, self._centre = problem.vectors, _centre(problem.vectors)
         self.joined = _without_style(self._reduced(sample), layout)
 
     def centred(self, rows: Indices) -> Floats:
@@ -45,7 +45,7 @@ class Meanings:
             return np.hstack([self.centred(rows), WORD_WEIGHT * self.bags(rows)])
 
         sampled = joined(sample.rows)
-        mean = sampled.mean(axis=0)
+        mean = _centre(sampled)
         basis = _main_directions(sampled - mean, DIMENSIONS)
         batches = np.array_split(np.arange(len(self.words)), len(self.words) // ROWS_AT_ONCE + 1)
         return unit(np.concatenate([(joined(batch) - mean) @ basis for batch in batches]))
@@ -85,6 +85,11 @@ class TfIdf:
         bags = np.zeros((len(steps), len(self._columns)), np.float32)
         bags.flat[cells] = 1
         return unit(bags * self._weights)
+
+
+def _centre(vectors: Floats) -> Floats:
+    """Just short of the mean, so that steps which all say the same still point the same way."""
+    return floats(vectors.sum(axis=0) / (len(vectors) + 1))
 
 
 def _without_style(meanings: Floats, layout: Layout) -> Floats:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from alignment.induction.default.clustering import cluster
 from alignment.induction.default.compounds import second_events
 from alignment.induction.default.evidence import Evidence
+from alignment.induction.default.groups import Groups
 from alignment.induction.default.guidance import Guidance
 from alignment.induction.default.layout import Subset
 from alignment.induction.default.merging import Clusters, merge_rounds
@@ -62,6 +63,8 @@ def group_steps(problem: Problem, networks: Networks | None = None) -> Grouping:
     problem.report(SHARE_SPENT_ENCODING, "Forming events")
     (clusters,) = deque(stages.merging(merging), maxlen=1)
     probabilities = stages.probabilities(clusters.of_step, placing)
+    if problem.granularity < 1:
+        probabilities = stages.coarsened(probabilities, clusters, merging)
     groups = _likeliest(probabilities)
     placed = groups != UNASSIGNED
     probabilities[placed] *= 1 - TWIN_SHARE
@@ -77,16 +80,17 @@ class Stages:
         self.evidence = Evidence(problem)
         self._sample = self.evidence.sampled
         self._guidance = Guidance(problem, self.evidence.sample)
+        self._fineness = max(problem.granularity, 1)
 
     def merging(self, network: Network) -> Iterator[Clusters]:
         """Cuts the sample into fragments that hold one event each, and merges those."""
         barred, start = self._guidance.barred(), self._guidance.starting_clusters()
-        views, granularity = self._sample.views, self._problem.granularity
+        views = self._sample.views
         joined = unit(np.hstack([views["signature"], VECTOR_WEIGHT * views["vector"]]))
         # Merging never splits a fragment, so a finer script needs finer ones.
-        fragments = cluster(joined, barred, FRAGMENT_COSINE ** min(granularity**-0.5, 1), start)
+        fragments = cluster(joined, barred, FRAGMENT_COSINE ** (self._fineness**-0.5), start)
         clusters = Clusters.of(self._sample, fragments, barred)
-        return merge_rounds(clusters, network, log(MERGE_ODDS * granularity))
+        return merge_rounds(clusters, network, log(MERGE_ODDS * self._fineness))
 
     def placing(self, clusters: Indices, network: Network) -> Iterator["Round"]:
         """Places every step of the sample afresh, several times, as the events change with it."""
@@ -113,6 +117,17 @@ class Stages:
             probabilities = probabilities[:, kept]
         return self._with_lone_events(probabilities)
 
+    def coarsened(self, probabilities: Floats, clusters: Clusters, network: Network) -> Floats:
+        """Merges on, and joins the events whose steps come together.
+
+        This follows the placing, which would take the steps of a coarse event for strays.
+        """
+        threshold = log(MERGE_ODDS * self._problem.granularity)
+        (coarse,) = deque(merge_rounds(clusters, network, threshold), maxlen=1)
+        overlap = Groups(coarse.of_step).totals(probabilities[self.evidence.sample.rows])
+        homes, joined = np.unique(overlap.argmax(axis=0), return_inverse=True)
+        return probabilities @ _members(joined, len(homes))
+
     def _place_the_rest(self, probabilities: Floats, events: Events, network: Network) -> None:
         def place(subset: Subset) -> Floats:
             placement = Placement(self.evidence.about(subset), events)
@@ -129,7 +144,7 @@ class Stages:
     def _supported(self, members: Floats) -> NDArray[np.bool_]:
         """Which events enough sequences hold, or a decision needs."""
         support = self._sample.layout.by_sequence.maxima(members).sum(axis=0)
-        least = max(2, round(MIN_SUPPORT / self._problem.granularity**0.5 * support.max()))
+        least = max(2, round(MIN_SUPPORT / self._fineness**0.5 * support.max()))
         kept = support >= least
         kept[np.argsort(-support, kind="stable")[MAX_EVENTS:]] = False
         return np.asarray(kept | members[self._guidance.placed].any(axis=0))

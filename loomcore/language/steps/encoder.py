@@ -1,6 +1,8 @@
 """Vectors for steps. The model is built once into the user's cache, from the default encoder."""
 
-from collections.abc import Sequence
+import gzip
+import zlib
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -21,6 +23,7 @@ from loomcore.language.encoder import (
     in_batches,
     start_session,
 )
+from loomcore.language.words import letter_words
 from loomcore.messages.refusal import Refusal
 
 DIFFERENCE_FILE = Path(__file__).with_name("difference.safetensors")
@@ -29,6 +32,9 @@ PUBLIC_DIGEST = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb
 GRAPH_VERSION = 1
 """Raise it when `graph.py` changes the vectors, so that no model or vector is reused."""
 TEXTS_IN_BATCH = 32
+MAX_TOKENS_A_WORD = 1.35
+"""The English scenarios that it was fitted on need up to 1.15, and German about 2."""
+TEXTS_SAMPLED, WORDS_SAMPLED = 100, 20
 
 
 class StepEncoder:
@@ -55,14 +61,15 @@ class StepEncoder:
         return np.asarray(self._session.run(None, {"ids": np.array(batch, np.int64)})[0][:, 0])
 
     def _start(self) -> Any:
-        path = user_cache_path("scriptloom") / f"{self._name}.onnx"
-        # A missing or damaged model is built again. The runtime's errors share no base class.
-        with suppress(Exception):
-            return start_session(path)
+        path = user_cache_path("scriptloom") / f"{self._name}.onnx.gz"
+        # It is stored as gzip for the checksum. A missing or damaged model is built again.
+        with suppress(OSError, EOFError, zlib.error):
+            if model := gzip.decompress(path.read_bytes()):
+                return start_session(model)
         model = self._built()
         # Where the cache can't be written, each process builds its own.
         with suppress(Refusal):
-            write_file(path, model)
+            write_file(path, gzip.compress(model, compresslevel=0, mtime=0))
         return start_session(model)
 
     def _built(self) -> bytes:
@@ -80,16 +87,26 @@ def step_tokens(public: OnnxEncoder, texts: Sequence[str]) -> list[list[int]]:
     return [ids[1:-1] or ids[:1] for ids in public.tokens(texts)]
 
 
-def for_steps(encoder: Encoder) -> Encoder:
-    """The step encoder in place of the default one, under any name. Any other stays as it is."""
+def for_steps(encoder: Encoder, texts: Iterable[str] = ()) -> Encoder:
+    """The step encoder in place of the default one, under any name. Any other stays as it is.
+
+    So does the default one if the texts aren't English, as its adaptation then does harm.
+    """
     if isinstance(encoder, OnnxEncoder) and encoder.digest == PUBLIC_DIGEST:
-        return _shipped(encoder)
+        return _shipped(encoder) if _knows_the_words(encoder, texts) else encoder
     if (
         isinstance(encoder, WrappingEncoder)
-        and (inner := for_steps(encoder.inner)) != encoder.inner
+        and (inner := for_steps(encoder.inner, texts)) != encoder.inner
     ):
         return encoder.around(inner)
     return encoder
+
+
+def _knows_the_words(public: OnnxEncoder, texts: Iterable[str]) -> bool:
+    every = sorted(texts)
+    sample = every[:: len(every) // TEXTS_SAMPLED + 1]
+    words = [word for text in sample for word in letter_words(text)[:WORDS_SAMPLED]]
+    return sum(map(len, step_tokens(public, words))) <= MAX_TOKENS_A_WORD * len(words)
 
 
 def is_step_encoder(encoder: Encoder) -> bool:
