@@ -51,6 +51,7 @@ def induce(
 
     Each sequence is a list of steps, or a record from `read_sequences`. Lists are numbered from 1,
     and `scenario` names their script. `encoder` is a hub name, a folder or your own `Encoder`.
+    The default method adapts the default encoder to steps, and takes any other as it is.
     """
     records = [as_record(one, scenario, number) for number, one in enumerate(sequences, start=1)]
     names = {name_key(record.scenario): record.scenario for record in records}
