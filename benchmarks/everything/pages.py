@@ -152,8 +152,8 @@ def _workbench(marks: Landmarks) -> Iterator[Request]:
     yield (edit := post(f"{at}edit/?seen={{seen}}", marks.merge))
     yield (undo := post(f"{at}undo/", after=[edit]))
     yield post(f"{at}redo/", after=[edit, undo])
-    yield from map(submit, ["/admin/scripts/align/", f"{at}align/", f"{at}restore/1/"])
-    yield from (submit(f"{at}approve/", {"seen": marks.review.state}), submit(f"{at}withdraw/"))
+    yield from map(submit, ["/admin/scripts/align/", f"{at}align/", f"{at}withdraw/"])
+    yield from (submit(at + x, {"seen": marks.review.state}) for x in ("restore/1/", "approve/"))
     labels = "\n".join(event.label for event in marks.review.script.events[::3])
     yield from (submit(f"{at}start/template/", {"labels": labels}), submit(f"{at}start/gold/"))
 

@@ -31,6 +31,7 @@ from prediction.models import StoredDraft
 from scriptloom.services.access import issue_token
 from scriptloom.services.clearances import decide_hold, find_holds
 from textmapping.services.corrections import correct
+from textmapping.services.passes import open_pass
 from textmapping.services.stories import StoredStory, load_stories
 
 WRITING = ("steps", "story")
@@ -69,7 +70,8 @@ def review_stories(focus: Scenario, scenarios: Sequence[Scenario], crowd: int) -
     """Correct mapped stories, and run a campaign of each task in which people choose."""
     for stored in islice(load_stories(focus), crowd // 20 + 1):
         correct(stored.row, person("ann"), acceptance(stored))
-        correct(stored.row, person("bo"), acceptance(stored), independent=True)
+        unaided = open_pass(stored.row, person("bo"))
+        correct(stored.row, person("bo"), acceptance(unaided), independent=True)
     told = [focus, *(one for one in scenarios if one != focus and one.stories.exists())]
     for task in (name for name in TASKS if name not in WRITING):
         people, checks = crowd // 20 + 1, {"attention_checks": 0, "known_answers": 0}
