@@ -99,11 +99,12 @@ def _write_file(archive: zipfile.ZipFile, name: str, known: str | None) -> Saved
 def _write_table(archive: zipfile.ZipFile, model: type[models.Model]) -> SavedTable:
     columns, count, checksum = layout.columns_of(model), 0, hashlib.sha256()
     rows = model._base_manager.order_by("pk").values_list(*columns).iterator(BATCH_SIZE)
-    encode = json.JSONEncoder(default=_as_text).encode
+    # A batch holds text, since a parsed script takes many times the memory.
+    encoded = map(json.JSONEncoder(default=_as_text).encode, rows)
     name = layout.table_member(model._meta.label_lower)
     with archive.open(name, "w", force_zip64=True) as member:
-        while batch := list(islice(rows, BATCH_SIZE)):
-            member.write(lines := "".join(f"{encode(row)}\n" for row in batch).encode())
+        while batch := list(islice(encoded, BATCH_SIZE)):
+            member.write(lines := "".join(f"{row}\n" for row in batch).encode())
             checksum.update(lines)
             count += len(batch)
     return SavedTable(columns=columns, rows=count, sha256=checksum.hexdigest())
