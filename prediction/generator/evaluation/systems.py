@@ -1,4 +1,4 @@
-"""Scoring every system on every fold. No part of one sees the fold's scenarios in training."""
+"""Scoring every system on every fold, whose scenarios the model and the classifiers never see."""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
