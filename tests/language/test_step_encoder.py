@@ -1,11 +1,13 @@
 import random
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from loomcore.language.encoder import RememberingEncoder, load_encoder
+from loomcore.language.encoder import DEFAULT_ENCODER, OnnxEncoder, RememberingEncoder, load_encoder
 from loomcore.language.steps.encoder import (
     DIFFERENCE_FILE,
     StepEncoder,
@@ -88,6 +90,17 @@ def test_the_model_is_built_once_and_again_when_it_is_damaged(steps, cache):
 )
 def test_it_takes_only_english(texts, is_english):
     assert is_step_encoder(for_steps(RememberingEncoder(load_encoder()), texts)) == is_english
+
+
+def test_threads_that_ask_at_once_share_one_model():
+    public, start = OnnxEncoder(DEFAULT_ENCODER), Barrier(8)
+
+    def ask(_):
+        start.wait()
+        return for_steps(public)
+
+    with ThreadPoolExecutor(start.parties) as pool:
+        assert len(set(pool.map(ask, range(start.parties)))) == 1
 
 
 def test_it_works_where_the_cache_cannot_be_written(steps, cache):

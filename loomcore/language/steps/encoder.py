@@ -93,7 +93,10 @@ def for_steps(encoder: Encoder, texts: Iterable[str] = ()) -> Encoder:
     So does the default one if the texts aren't English, as its adaptation then does harm.
     """
     if isinstance(encoder, OnnxEncoder) and encoder.digest == PUBLIC_DIGEST:
-        return _shipped(encoder) if _knows_the_words(encoder, texts) else encoder
+        if not _knows_the_words(encoder, texts):
+            return encoder
+        with _shipped_lock:
+            return _shipped(encoder)
     if (
         isinstance(encoder, WrappingEncoder)
         and (inner := for_steps(encoder.inner, texts)) != encoder.inner
@@ -116,3 +119,5 @@ def is_step_encoder(encoder: Encoder) -> bool:
 
 
 _shipped = cache(StepEncoder)
+_shipped_lock = Lock()
+"""`cache` alone lets each thread that comes early make its own, and load the model again."""
