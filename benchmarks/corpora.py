@@ -2,13 +2,13 @@
 
 import os
 import random
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
 from pathlib import Path
 
-from acquisition.corpus.records import LinkRecord, SequenceRecord
+from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from acquisition.formats.reading import read_corpus
 from acquisition.formats.steps_table import write_steps
 from loomcore.messages.refusal import Refusal
@@ -25,6 +25,9 @@ class Case:
     name: str
     sequences: Sequence[SequenceRecord]
     links: Sequence[LinkRecord] = ()
+    second_events: Mapping[StepKey, str] = field(default_factory=dict)
+    tracks: Mapping[str, str] = field(default_factory=dict)
+    """The track of each sequence that has one. Only a model's labels give these two."""
 
     def labelled(self) -> list[SequenceRecord]:
         return [one for one in self.sequences if any(step.event for step in one.steps)]
@@ -33,7 +36,8 @@ class Case:
         """Draw labelled sequences, and others only where there are too few."""
         shuffled = random.Random(seed).sample(self.sequences, len(self.sequences))
         labelled = {one.id for one in self.labelled()}
-        return Case(self.name, sorted(shuffled, key=lambda one: one.id not in labelled)[:size])
+        drawn = sorted(shuffled, key=lambda one: one.id not in labelled)[:size]
+        return replace(self, sequences=drawn, links=())
 
 
 def corpora_folder() -> Path:

@@ -11,7 +11,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario
-from alignment.admin.document import graph_document, review_document
+from alignment.admin.document import review_document
 from alignment.admin.layout import (
     DOWNLOADS,
     chosen_pass,
@@ -20,6 +20,7 @@ from alignment.admin.layout import (
     render_tab,
     scenario_page,
 )
+from alignment.admin.picture import graph_document
 from alignment.admin.start_page import empty_page
 from alignment.decisions.splitting import propose_split
 from alignment.formats.script_files import WRITERS

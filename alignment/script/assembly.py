@@ -6,7 +6,15 @@ from dataclasses import replace
 from alignment.script.alternatives import find_alternatives
 from alignment.script.constraints import Before, Constraint, Unordered
 from alignment.script.order import derive_order, in_script_order, tally
-from alignment.script.structure import Candidate, Description, Edge, Event, Script
+from alignment.script.structure import (
+    Candidate,
+    Description,
+    Edge,
+    Event,
+    Loop,
+    Script,
+    with_second_steps,
+)
 
 USUAL_SHARE = 0.5
 """An event is optional if a smaller share of the sequences holds it."""
@@ -23,7 +31,7 @@ def assemble(
     Ids, labels and descriptions stay as given, and the order of `events` plays no part. Raises
     `Contradiction` if the constraints can't hold with these events.
     """
-    events = sorted(events, key=_wording)
+    events = with_second_steps(sorted(events, key=_wording))
     counts = tally(events, unassigned)
     order = derive_order(events, counts, constraints)
     pairs = list(order.direct_pairs())
@@ -80,6 +88,9 @@ def with_event_ids(script: Script, ids: Mapping[str, str]) -> Script:
         tuple(map(each, script.alternatives)),
         script.provenance,
         tuple(sorted((ids[first], ids[second]) for first, second in script.fixed_orders)),
+        tuple(replace(one, events=each(one.events)) for one in script.tracks),
+        tuple(replace(one, events=each(one.events)) for one in script.scenes),
+        tuple(Loop(ids[one.first], ids[one.last], one.count) for one in script.loops),
     )
 
 

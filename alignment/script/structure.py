@@ -1,7 +1,8 @@
 """A script: paraphrase sets plus a partial order."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from typing import NamedTuple
@@ -46,15 +47,31 @@ class Event:
     optional: bool = False
     label_source: StepKey | None = None
     """The step that `label` shortens. Projects store this instead, so erasing it is complete."""
+    second_in: tuple[StepKey, ...] = ()
+    """The steps of other events that hold this one too. `with_second_steps` derives them."""
 
     @property
     def keys(self) -> tuple[StepKey, ...]:
         return tuple(description.key for description in self.descriptions)
 
     @property
+    def holders(self) -> set[str]:
+        """The sequences that hold this event, as a step's main or second one."""
+        own = {description.sequence for description in self.descriptions}
+        return own.union(key.sequence for key in self.second_in)
+
+    @property
     def support(self) -> int:
-        """How many sequences hold this event."""
-        return len({description.sequence for description in self.descriptions})
+        return len(self.holders)
+
+
+def with_second_steps(events: Iterable[Event]) -> tuple[Event, ...]:
+    """The events, each knowing the steps that name it as their second."""
+    events = tuple(events)
+    naming = defaultdict(list)
+    for step in (step for event in events for step in event.descriptions if step.also):
+        naming[step.also].append(step.key)
+    return tuple(replace(event, second_in=tuple(sorted(naming[event.id]))) for event in events)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +90,39 @@ class Participant:
     label: str
     nouns: tuple[str, ...]
     events: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """One way of doing a scenario: the sequences that take it, and the ids of its own events."""
+
+    id: str
+    label: str
+    sequences: tuple[str, ...]
+    events: tuple[str, ...] = ()
+    label_source: StepKey | None = None
+    """The step that `label` shortens, as for an event."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """A run of the script's events, by their ids."""
+
+    id: str
+    label: str
+    events: tuple[str, ...]
+    is_named: bool = False
+    """Whether the label was given. If not, it comes from an event's, and isn't stored."""
+
+
+@dataclass(frozen=True, slots=True)
+class Loop:
+    """After the event `last`, people go back to `first`, which may be the same one."""
+
+    first: str
+    last: str
+    count: int
+    """How many sequences say so."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +144,10 @@ class Script:
     """The method, its settings and the encoder's revision."""
     fixed_orders: tuple[tuple[str, str], ...] = ()
     """The ids of each two events that a decision puts in order. A path of edges joins them."""
+    tracks: tuple[Track, ...] = ()
+    """A sequence stands in one at most. There are none where people all do it one way."""
+    scenes: tuple[Scene, ...] = ()
+    loops: tuple[Loop, ...] = ()
 
     def placements(self) -> Iterator[tuple[Description, Event | None]]:
         for event in self.events:

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from alignment.script.order import tally
 from alignment.script.precedence import Precedence
-from alignment.script.structure import Description, Edge, Event, Script
+from alignment.script.scenes import with_scenes
+from alignment.script.structure import Description, Edge, Event, Script, with_second_steps
+from alignment.script.tracks import with_tracks
 
 READABLE_EVENTS = 32
 READABLE_EDGES_AN_EVENT = 1.4
@@ -37,21 +39,23 @@ def without_loose_ends(script: Script) -> Script:
             for step in steps
         )
 
-    events = [replace(event, descriptions=mend(event.descriptions)) for event in script.events]
+    events = with_second_steps(replace(e, descriptions=mend(e.descriptions)) for e in script.events)
     participants = tuple(
         replace(one, events=tuple(event for event in one.events if event in ids))
         for one in script.participants
     )
     groups = (tuple(filter(ids.__contains__, group)) for group in script.alternatives)
-    return Script(
+    mended = Script(
         script.scenario,
-        tuple(events),
+        events,
         edges_among(events, script.edges),
         mend(script.unassigned),
         participants,
         tuple(group for group in groups if len(group) > 1),
         fixed_orders=tuple(pair for pair in script.fixed_orders if ids.issuperset(pair)),
+        loops=tuple(one for one in script.loops if {one.first, one.last} <= ids),
     )
+    return with_scenes(with_tracks(mended, script.tracks), script.scenes)
 
 
 def strong_edges(script: Script, min_count: int) -> tuple[Edge, ...]:

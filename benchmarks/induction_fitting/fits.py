@@ -54,7 +54,13 @@ SAMPLE_SIZES = (40, 20, 10, 10, 6, 3)
 
 HERE = Path(__file__).parent
 ENCODER_SOURCES = (DATA, HERE / "scenarios.py", HERE / "encoder.py", HERE / "recipe.py")
-NETWORK_SOURCES = (*ENCODER_SOURCES, HERE, NETWORKS_FILE.parent, DIFFERENCE_FILE.parent)
+NETWORK_SOURCES = (
+    *ENCODER_SOURCES,
+    HERE,
+    HERE.parent / "lessons.py",
+    NETWORKS_FILE.parent,
+    DIFFERENCE_FILE.parent,
+)
 PRODUCTS = (".npz", ".safetensors", ".pyc")
 
 

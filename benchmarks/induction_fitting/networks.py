@@ -4,41 +4,29 @@ They learn from the states that the method itself passes through (Ross, Gordon a
 first as a plain rule leads it, then as their own first fit does.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from alignment.induction.default.groups import Groups
 from alignment.induction.default.merging import Clusters
 from alignment.induction.default.method import Round, Stages
-from alignment.induction.default.networks import Cues, Network, Networks
+from alignment.induction.default.networks import Networks
 from alignment.induction.default.placing import CHOICES, with_none
 from alignment.induction.grouping import Problem, in_canonical_order
 from alignment.script.scoring import UNRELATED, names_an_event
 from benchmarks.corpora import Case
+from benchmarks.lessons import Lessons, fit_network, joined, kept_lessons, yes_or_no_errors
 from loomcore.language.arrays import Floats, floats, shares
+from loomcore.language.cues import Network
 from loomcore.language.encoder import Encoder
-from loomcore.language.networks import Adam, Ranker
+from loomcore.language.networks import Ranker
 
-HIDDEN_UNITS = 32
-BATCHES, RATE, DECAY = 1500, 0.01, 0.6
 MERGES_IN_BATCH, STEPS_IN_BATCH = 512, 128
 STAKE_POWER = 0.75
 """A merge weighs this power of the steps at stake. With 1, a few large ones would be all."""
 STEPS_OF_A_ROUND = 300
-LIMIT_SHARE = 0.001
-
-
-class Lessons(NamedTuple):
-    """Decisions with their right answers. Every array has a row for each."""
-
-    cues: Cues
-    answers: Floats
-    weights: Floats
-    is_open: NDArray[np.bool_]
 
 
 class Trial:
@@ -68,7 +56,7 @@ class Trial:
         pairs = judged[small] * judged[large]
         answers = (gold[small] * gold[large]).sum(axis=1) / pairs.clip(1)
         stakes = pairs / (judged[small] + judged[large]).clip(1)
-        return _lessons(clusters.cues, answers, stakes**STAKE_POWER, pairs > 0, pairs > 0)
+        return kept_lessons(clusters.cues, answers, stakes**STAKE_POWER, pairs > 0, pairs > 0)
 
     def _places(self, placing: Round) -> Lessons:
         """An event is right if the step's label is the commonest among the event's other steps."""
@@ -80,7 +68,9 @@ class Trial:
         answers = shares(np.c_[right, ~right.any(axis=1)])
         drawn = np.random.default_rng(len(members.T)).permutation(len(gold)) < STEPS_OF_A_ROUND
         weights = np.ones(len(gold), np.float32)
-        return _lessons(choices.cues, answers, weights, choices.is_open, self._is_judged & drawn)
+        return kept_lessons(
+            choices.cues, answers, weights, choices.is_open, self._is_judged & drawn
+        )
 
 
 def fit_networks(trials: Sequence[Trial]) -> Networks:
@@ -88,8 +78,8 @@ def fit_networks(trials: Sequence[Trial]) -> Networks:
     for _ in range(2):
         merges, places = zip(*(trial.lessons(networks) for trial in trials), strict=True)
         networks = Networks(
-            _fit(_joined(merges), _merging_errors, MERGES_IN_BATCH),
-            _fit(_joined(places), _placing_errors, STEPS_IN_BATCH),
+            fit_network(joined(merges), yes_or_no_errors, MERGES_IN_BATCH),
+            fit_network(joined(places), _placing_errors, STEPS_IN_BATCH),
         )
     return networks
 
@@ -100,61 +90,5 @@ def _rule(slope: float, zero_at: float) -> Network:
     return Network(np.array(["signature"]), floats([[-1], [1]]), ranker)
 
 
-def _merging_errors(scores: Floats, answers: Floats, _: NDArray[np.bool_]) -> Floats:
-    return floats(expit(scores) - answers)
-
-
 def _placing_errors(scores: Floats, answers: Floats, is_open: NDArray[np.bool_]) -> Floats:
     return floats((with_none(np.where(is_open, scores, -np.inf)) - answers)[:, :-1])
-
-
-def _fit(lessons: Lessons, errors_of: Callable[..., Floats], batch: int) -> Network:
-    """Minimises the cross-entropy on standardised cues, and then folds that scaling in."""
-    generator, names = np.random.default_rng(0), sorted(lessons.cues)
-    low, high = np.transpose(
-        [np.quantile(lessons.cues[n], [LIMIT_SHARE, 1 - LIMIT_SHARE]) for n in names]
-    )
-    ranker = Ranker(
-        floats(generator.normal(0, len(names) ** -0.5, (len(names), HIDDEN_UNITS))),
-        np.zeros(HIDDEN_UNITS, np.float32),
-        floats(generator.normal(0, 0.1, HIDDEN_UNITS)),
-        np.zeros(len(names), np.float32),
-    )
-    network = Network(np.array(names), floats([low, high + 1e-3]), ranker)
-    inputs = network.inputs(lessons.cues)
-    mean, spread = (
-        of(inputs.reshape(-1, len(names)), axis=0, dtype=float) for of in (np.mean, np.std)
-    )
-    inputs = floats((inputs - mean) / spread)
-    optimiser, chances = Adam(ranker, DECAY), lessons.weights / lessons.weights.sum(dtype=float)
-    for step, rows in enumerate(generator.choice(len(inputs), (BATCHES, batch), p=chances)):
-        drawn = inputs[rows]
-        scores = ranker.scores(drawn.reshape(-1, len(names))).reshape(drawn.shape[:-1])
-        errors = errors_of(scores, lessons.answers[rows], lessons.is_open[rows]) / batch
-        optimiser.step(ranker.gradients(drawn, errors), RATE * (1 - step / BATCHES))
-    return network._replace(ranker=_for_unscaled(ranker, mean, spread))
-
-
-def _for_unscaled(ranker: Ranker, mean: NDArray, spread: NDArray) -> Ranker:
-    """One more hidden unit, which is always 1, takes the constant that the linear part leaves."""
-    hidden, direct = ranker.hidden / spread[:, None], ranker.direct / spread
-    return Ranker(
-        floats(np.c_[hidden, np.zeros(len(mean))]),
-        floats(np.r_[ranker.bias - mean @ hidden, 1]),
-        floats(np.r_[ranker.output, -mean @ direct]),
-        floats(direct),
-    )
-
-
-def _lessons(
-    cues: Cues, answers: Floats, weights: Floats, is_open: NDArray, kept: NDArray
-) -> Lessons:
-    table = dict(zip(cues, np.broadcast_arrays(*cues.values()), strict=True))
-    rows = {name: floats(cue[kept]) for name, cue in table.items()}
-    return Lessons(rows, answers[kept], weights[kept], is_open[kept])
-
-
-def _joined(by_trial: Iterable[Sequence[Lessons]]) -> Lessons:
-    cues, *others = zip(*(one for lessons in by_trial for one in lessons), strict=True)
-    table = {name: np.concatenate([some[name] for some in cues]) for name in cues[0]}
-    return Lessons(table, *map(np.concatenate, others))

@@ -3,13 +3,13 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from acquisition.corpus.cleaning import free_slug
-from acquisition.corpus.records import SequenceRecord, StepRecord
+from acquisition.corpus.records import SequenceRecord, StepKey, StepRecord
 from alignment.script.scoring import UNRELATED
 from benchmarks.corpora import Case, descript
 
@@ -27,12 +27,17 @@ def silver_cases(corpora: Path) -> list[Case]:
     cases = []
     for path in sorted((DATA / "silver").glob("*.csv")):
         with path.open(encoding="utf-8", newline="") as file:
-            labels = {(r["sequence"], int(r["position"])): r["event"] for r in csv.DictReader(file)}
+            rows = {StepKey(r["sequence"], int(r["position"])): r for r in csv.DictReader(file)}
+        labels = {key: row["event"] for key, row in rows.items()}
         labelled = [
-            replace(q, steps=tuple(replace(s, event=labels[q.id, s.position]) for s in q.steps))
+            replace(
+                q, steps=tuple(replace(s, event=labels[StepKey(q.id, s.position)]) for s in q.steps)
+            )
             for q in by_slug[path.stem].sequences
         ]
-        cases.append(Case(by_slug[path.stem].name, labelled))
+        seconds = {key: row["also"] for key, row in rows.items() if row["also"]}
+        tracks = {key.sequence: row["track"] for key, row in rows.items() if row["track"]}
+        cases.append(Case(by_slug[path.stem].name, labelled, (), seconds, tracks))
     return cases
 
 
@@ -42,7 +47,7 @@ def written_cases() -> list[Case]:
     for path in sorted((DATA / "sequences").glob("*.txt")):
         for activity in re.split("^# ", path.read_text(encoding="utf-8"), flags=re.M)[1:]:
             name, *lines = filter(None, activity.splitlines())
-            cases.append(_case(f"{path.stem}: {name}", map(_written_steps, lines)))
+            cases.append(_written_case(f"{path.stem}: {name}", lines))
     return cases
 
 
@@ -62,10 +67,19 @@ def paraphrase_cases() -> list[Case]:
     return cases
 
 
-def _written_steps(line: str) -> Iterator[tuple[str, str]]:
-    for step in re.sub(r"^\[.+?] ", "", line).split(" | "):
-        events, text = step.split("=", 1)
-        yield UNRELATED if events == "-" else events.split("+")[0], text
+def _written_case(name: str, lines: Iterable[str]) -> Case:
+    sequences, seconds, tracks = [], {}, {}
+    for number, line in enumerate(lines, 1):
+        if track := re.match(r"\[(.+?)] ", line):
+            tracks[str(number)], line = track[1], line[track.end() :]
+        steps = []
+        for position, step in enumerate(line.split(" | "), 1):
+            events, text = step.split("=", 1)
+            event, *others = events.split("+")
+            seconds |= {StepKey(str(number), position): other for other in others}
+            steps.append((UNRELATED if event == "-" else event, text))
+        sequences.append(steps)
+    return replace(_case(name, sequences), second_events=seconds, tracks=tracks)
 
 
 def _case(name: str, sequences: Iterable[Iterable[tuple[str, str]]]) -> Case:

@@ -11,8 +11,8 @@ from alignment.induction.default.clustering import mutual_best
 from alignment.induction.default.evidence import Steps, highest
 from alignment.induction.default.groups import Groups
 from alignment.induction.default.layout import Layout
-from alignment.induction.default.networks import Cues, Network
 from loomcore.language.arrays import Floats, Indices, floats, unit
+from loomcore.language.cues import Cues, Network
 
 RIVALS = 4
 """How many of the likest clusters each cluster is set against."""

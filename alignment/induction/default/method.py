@@ -19,13 +19,13 @@ from alignment.induction.default.merging import Clusters, merge_rounds
 from alignment.induction.default.networks import (
     OTHER_ENCODER,
     STEP_ENCODER,
-    Network,
     Networks,
     load_networks,
 )
 from alignment.induction.default.placing import Choices, Events, Placement
 from alignment.induction.grouping import SHARE_SPENT_ENCODING, UNASSIGNED, Grouping, Problem
 from loomcore.language.arrays import Floats, Indices, floats, unit
+from loomcore.language.cues import Network
 from loomcore.language.steps.encoder import is_step_encoder
 from loomcore.runtime.threads import on_all_cores
 

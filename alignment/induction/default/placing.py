@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alignment.induction.default.evidence import Steps, highest
-from alignment.induction.default.networks import Cues, Network
 from loomcore.language.arrays import Floats, Indices, floats, shares, softmax
+from loomcore.language.cues import Cues, Network
 
 CHOICES = 6
 """How many of the likest events each step is set against."""

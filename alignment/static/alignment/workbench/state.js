@@ -1,6 +1,6 @@
 // What the page shows and what is selected. The URL keeps all of it.
 
-const SETTINGS = ["view", "q", "pin", "rare", "weak", "pass", "version"];
+const SETTINGS = ["view", "q", "pin", "full", "rare", "weak", "pass", "version"];
 const SELECTIONS = {
   events: "event",
   steps: "step",

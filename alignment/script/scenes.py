@@ -1,0 +1,30 @@
+"""Scenes: named runs of a script's events. They need no encoder, so edits can afford them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
+
+from alignment.script.structure import Event, Scene, Script
+
+
+def with_scenes(script: Script, scenes: Iterable[Scene]) -> Script:
+    """The script cut into runs, each from the first of a scene's events that the script has.
+
+    The first run reaches back to the script's start. Of two scenes that start together, the later
+    stays. A scene that wasn't given a name takes one from its commonest event.
+    """
+    index = {event.id: number for number, event in enumerate(script.events)}
+    starts = {
+        start: scene
+        for scene in scenes
+        if (start := next((index[id] for id in scene.events if id in index), None)) is not None
+    }
+    firsts = sorted(starts)
+    bounds = pairwise([0, *firsts[1:], len(script.events)])
+    runs = zip(firsts, (script.events[start:end] for start, end in bounds), strict=False)
+    return replace(script, scenes=tuple(_over(starts[first], run) for first, run in runs))
+
+
+def _over(scene: Scene, events: tuple[Event, ...]) -> Scene:
+    label = scene.label if scene.is_named else max(events, key=lambda one: one.support).label
+    return Scene(scene.id, label, tuple(event.id for event in events), scene.is_named)

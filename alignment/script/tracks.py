@@ -1,0 +1,43 @@
+"""Finding the events that are a track's own. It needs no encoder, so edits can afford it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from alignment.script.structure import Event, Script, Track
+
+MIN_SEQUENCES = 2
+MIN_LIFT = 4
+"""A track's sequences hold its own events so many times as often as those of any other track."""
+
+
+def with_tracks(script: Script, tracks: Iterable[Track]) -> Script:
+    """The script with these tracks, each with its own events. One without sequences is dropped."""
+    if not (tracks := list(tracks)):
+        return replace(script, tracks=())
+    known = {step.sequence for step, _ in script.placements()}
+    members = {one: found for one in tracks if (found := known.intersection(one.sequences))}
+    groups = list(members.values())
+    # A lone track is set against all the other sequences.
+    groups += [known - groups[0]] if len(groups) == 1 else []
+    owners = [(event.id, _owner(event, groups)) for event in script.events]
+    filled = (
+        replace(
+            one,
+            sequences=tuple(filter(known.__contains__, one.sequences)),
+            events=tuple(id for id, owner in owners if owner == index),
+        )
+        for index, one in enumerate(members)
+    )
+    return replace(script, tracks=tuple(filled))
+
+
+def _owner(event: Event, groups: list[set[str]]) -> int | None:
+    counts = [len(group & event.holders) for group in groups]
+    shares = [count / max(len(group), 1) for count, group in zip(counts, groups, strict=True)]
+    if max(counts, default=0) < MIN_SEQUENCES:
+        return None
+    best = shares.index(max(shares))
+    # Absence from a small track says little, so each other track counts half a sequence more.
+    rivals = ((counts[i] + 0.5) / (len(groups[i]) + 1) for i in range(len(groups)) if i != best)
+    is_own = counts[best] >= MIN_SEQUENCES and shares[best] >= MIN_LIFT * max(rivals)
+    return best if is_own else None

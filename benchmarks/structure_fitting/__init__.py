@@ -1,0 +1,1 @@
+"""Fitting what finds a script's second events, tracks and participants."""
