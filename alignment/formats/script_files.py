@@ -29,6 +29,12 @@ def script_graphml(script: Script) -> bytes:
         graph.graph["model_written_sequences"] = len(by_model)
     for event in script.events:
         graph.add_node(event.id, label=event.label, support=event.support, optional=event.optional)
+    for kind, parts in (("track", script.tracks), ("scene", script.scenes)):
+        for part, id in ((part, id) for part in parts for id in part.events):
+            graph.nodes[id].update({kind: part.id, f"{kind}_label": part.label})
+    for loop in sorted(script.loops, key=lambda one: one.count):
+        # As an edge, it would make a cycle.
+        graph.nodes[loop.last].update(loops_to=loop.first, loop_count=loop.count)
     for edge in script.edges:
         graph.add_edge(edge.before, edge.after, count=edge.count)
     nx.write_graphml(graph, file := io.BytesIO())

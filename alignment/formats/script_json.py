@@ -25,6 +25,12 @@ def script_document(script: Script) -> dict[str, Any]:
         ],
         "edges": [{"from": e.before, "to": e.after, "count": e.count} for e in script.edges],
         "alternatives": script.alternatives,
+        "tracks": [
+            {"id": t.id, "label": t.label, "sequences": t.sequences, "events": t.events}
+            for t in script.tracks
+        ],
+        "scenes": [{"id": s.id, "label": s.label, "events": s.events} for s in script.scenes],
+        "loops": [{"from": x.last, "to": x.first, "count": x.count} for x in script.loops],
         **({"fixed_orders": script.fixed_orders} if script.fixed_orders else {}),
     }
 

@@ -1,18 +1,33 @@
 """Reading a script from JSON, ours or another tool's."""
 
 from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 import networkx as nx
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from alignment.script.assembly import assemble
-from alignment.script.structure import Candidate, Description, Edge, Event, Participant, Script
+from alignment.script.structure import (
+    Candidate,
+    Description,
+    Edge,
+    Event,
+    Loop,
+    Participant,
+    Scene,
+    Script,
+    Track,
+)
+from alignment.script.tracks import with_tracks
 from loomcore.files.objects import read_json
 from loomcore.files.sources import Source, read_source
 from loomcore.messages.validation import first_fault
+
+Item = TypeVar("Item", bound=Hashable)
 
 
 class JsonObject(BaseModel):
@@ -52,6 +67,25 @@ class ParticipantJson(JsonObject):
     events: tuple[str, ...] = ()
 
 
+class TrackJson(JsonObject):
+    id: str
+    label: str = ""
+    sequences: tuple[str, ...] = ()
+    events: tuple[str, ...] | None = None
+
+
+class SceneJson(JsonObject):
+    id: str
+    label: str = ""
+    events: tuple[str, ...]
+
+
+class LoopJson(JsonObject):
+    last: str = Field(alias="from")
+    first: str = Field(alias="to")
+    count: int = 0
+
+
 class ScriptJson(JsonObject):
     scenario: str
     events: list[EventJson]
@@ -60,6 +94,9 @@ class ScriptJson(JsonObject):
     participants: list[ParticipantJson] | None = None
     alternatives: tuple[tuple[str, ...], ...] = ()
     fixed_orders: tuple[tuple[str, str], ...] = ()
+    tracks: list[TrackJson] | None = None
+    scenes: list[SceneJson] | None = None
+    loops: list[LoopJson] | None = None
     provenance: dict[str, str | int | float] = {}
 
 
@@ -86,7 +123,24 @@ def parse_script(source: Source, *, derive: bool) -> Script:
         from loomcore.language.encoder import load_encoder
 
         participants = find_participants(script, load_encoder())
-    return replace(script, participants=participants, provenance=given.provenance)
+    if given.loops is not None or not derive:
+        loops = tuple(Loop(one.first, one.last, one.count) for one in given.loops or ())
+        script = replace(script, loops=loops)
+    return replace(
+        script,
+        participants=participants,
+        provenance=given.provenance,
+        tracks=_tracks(script, given.tracks or [], derive=derive),
+        scenes=tuple(Scene(s.id, s.label or s.id, s.events, True) for s in given.scenes or ()),
+    )
+
+
+def _tracks(script: Script, given: list[TrackJson], *, derive: bool) -> tuple[Track, ...]:
+    """The tracks as given. One that doesn't list its own events gets those of its sequences."""
+    tracks = [Track(one.id, one.label or one.id, one.sequences, one.events or ()) for one in given]
+    unlisted = {one.id for one in given if one.events is None and derive}
+    found = {one.id: one for one in with_tracks(script, tracks).tracks if one.id in unlisted}
+    return tuple(found.get(one.id, one) for one in tracks)
 
 
 def _parse(source: Source) -> ScriptJson:
@@ -97,18 +151,47 @@ def _parse(source: Source) -> ScriptJson:
 
 
 def _check_ids(given: ScriptJson, source: Source) -> None:
-    ids = Counter(event.id for event in given.events)
+    if fault := next(_faults(given), None):
+        raise source.place().refusal(fault)
+
+
+def _faults(given: ScriptJson) -> Iterator[str]:
+    ids = {event.id for event in given.events}
     steps = [*given.unassigned, *(step for event in given.events for step in event.descriptions)]
-    keys = Counter(_description(step).key for step in steps)
+    tracks, scenes = given.tracks or [], given.scenes or []
     named = [name for edge in given.edges or () for name in (edge.before, edge.after)]
     named += [step.also for step in steps if step.also]
-    faults = [
-        *(f'Two events have the id "{name}".' for name, n in ids.items() if n > 1),
-        *(f"The {key} stands twice." for key, n in keys.items() if n > 1),
-        *(f'There is no event "{name}" to refer to.' for name in named if name not in ids),
-    ]
-    if faults:
-        raise source.place().refusal(faults[0])
+    named += [name for loop in given.loops or () for name in (loop.last, loop.first)]
+    for kind, parts in (("events", given.events), ("tracks", tracks), ("scenes", scenes)):
+        yield from (f'Two {kind} have the id "{id}".' for id in _repeated(x.id for x in parts))
+    keys = (_description(step).key for step in steps)
+    yield from (f"The {key} stands twice." for key in _repeated(keys))
+    yield from (f'There is no event "{name}" to refer to.' for name in named if name not in ids)
+    sequences = {step.sequence for step in steps}
+    yield from _member_faults("track", "sequence", {t.id: t.sequences for t in tracks}, sequences)
+    yield from _member_faults("scene", "event", {s.id: s.events for s in scenes}, ids)
+    for track in tracks:
+        # Another tool's tracks may share events.
+        yield from _member_faults("track", "event", {track.id: track.events or ()}, ids)
+
+
+def _member_faults(
+    kind: str, member: str, members: dict[str, tuple[str, ...]], known: set[str]
+) -> Iterator[str]:
+    """Each member must be known, and stand in one of the tracks or scenes, once."""
+    homes: dict[str, str] = {}
+    for id, name in ((id, name) for id, names in members.items() for name in names):
+        if name not in known:
+            yield f'The {kind} "{id}" names the {member} "{name}", which the script lacks.'
+        elif homes.get(name) == id:
+            yield f'The {kind} "{id}" names the {member} "{name}" twice.'
+        elif name in homes:
+            yield f'The {member} "{name}" stands in two {kind}s: "{homes[name]}" and "{id}".'
+        homes[name] = id
+
+
+def _repeated(items: Iterable[Item]) -> list[Item]:
+    return [item for item, count in Counter(items).items() if count > 1]
 
 
 def _description(given: DescriptionJson) -> Description:

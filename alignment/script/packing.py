@@ -6,8 +6,21 @@ from typing import Any
 
 from acquisition.corpus.records import StepKey
 from alignment.script.labels import shorten
-from alignment.script.structure import Candidate, Description, Edge, Event, Participant, Script
+from alignment.script.scenes import with_scenes
+from alignment.script.structure import (
+    Candidate,
+    Description,
+    Edge,
+    Event,
+    Loop,
+    Participant,
+    Scene,
+    Script,
+    Track,
+    with_second_steps,
+)
 from alignment.script.thinning import without_loose_ends
+from alignment.script.track_labels import with_track_labels
 
 Packed = dict[str, Any]
 Texts = Mapping[StepKey, str]
@@ -30,6 +43,9 @@ def pack(script: Script) -> Packed:
         "participants": list(map(astuple, script.participants)),
         "alternatives": script.alternatives,
         "fixed_orders": script.fixed_orders,
+        "tracks": list(map(_pack_track, script.tracks)),
+        "scenes": [[s.id, s.label if s.is_named else None, s.events] for s in script.scenes],
+        "loops": list(map(astuple, script.loops)),
     }
 
 
@@ -38,19 +54,39 @@ def unpack(packed: Packed, scenario: str, texts: Texts) -> Script:
     events = [event for row in packed["events"] if (event := _unpack_event(row, texts))]
     script = Script(
         scenario,
-        tuple(events),
+        with_second_steps(events),
         tuple(Edge(*row) for row in packed["edges"]),
         _unpack_steps(packed["unassigned"], texts),
         tuple(Participant(*row[:2], *map(tuple, row[2:])) for row in packed["participants"]),
         tuple(map(tuple, packed["alternatives"])),
         fixed_orders=tuple(map(tuple, packed.get("fixed_orders", ()))),
+        tracks=tuple(map(_unpack_track, packed.get("tracks", ()))),
+        scenes=tuple(map(_unpack_scene, packed.get("scenes", ()))),
+        loops=tuple(Loop(*row) for row in packed.get("loops", ())),
     )
     stored = len(packed["unassigned"]) + sum(len(row["steps"]) for row in packed["events"])
-    return script if stored == sum(1 for _ in script.placements()) else without_loose_ends(script)
+    is_whole = stored == sum(1 for _ in script.placements())
+    script = with_scenes(script, script.scenes) if is_whole else without_loose_ends(script)
+    return with_track_labels(script)
 
 
 def _pack_step(step: Description) -> list[Any]:
     return [step.sequence, step.position, step.confidence, step.runners_up, step.also]
+
+
+def _pack_track(track: Track) -> list[Any]:
+    label = None if track.label_source else track.label
+    return [track.id, label, track.sequences, track.events, track.label_source]
+
+
+def _unpack_track(row: list[Any]) -> Track:
+    id, label, sequences, events, source = row
+    return Track(id, label or "", tuple(sequences), tuple(events), source and StepKey(*source))
+
+
+def _unpack_scene(row: list[Any]) -> Scene:
+    id, label, events = row
+    return Scene(id, label or "", tuple(events), is_named=label is not None)
 
 
 def _unpack_steps(rows: list[list[Any]], texts: Texts) -> tuple[Description, ...]:

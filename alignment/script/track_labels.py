@@ -1,0 +1,45 @@
+"""Labelling a track by one of its steps, where neither a method nor a reviewer has."""
+
+from collections import Counter
+from dataclasses import replace
+
+from alignment.script.labels import shorten
+from alignment.script.structure import Description, Script, Track
+from loomcore.language.words import folded_words
+
+
+def with_track_labels(script: Script) -> Script:
+    """The script with each track's label taken from its source.
+
+    A track that has lost its source, or has neither that nor a label, gets a new one.
+    """
+    if not script.tracks:
+        return script
+    steps = {step.key: step for step, _ in script.placements()}
+
+    def labelled(track: Track) -> Track:
+        if track.label and not track.label_source:
+            return track
+        source = track.label_source and steps.get(track.label_source)
+        if not source or source.sequence not in track.sequences:
+            source = _telling_step(script, track)
+        return replace(track, label=shorten(source.text), label_source=source.key)
+
+    return replace(script, tracks=tuple(map(labelled, script.tracks)))
+
+
+def _telling_step(script: Script, track: Track) -> Description:
+    """The step of the track whose words best tell its sequences from the others."""
+    members = set(track.sequences)
+    words = {step: set(folded_words(step.text)) for step, _ in script.placements()}
+    said = {(step.sequence, word) for step, own in words.items() for word in own}
+    inside = Counter(word for sequence, word in said if sequence in members)
+    outside = Counter(word for sequence, word in said if sequence not in members)
+    others = max(script.sequence_count - len(members), 1)
+
+    def merit(step: Description) -> float:
+        leads = (inside[word] / len(members) - outside[word] / others for word in words[step])
+        return sum(sorted(leads)) / (len(words[step]) + 2)
+
+    own = (step for step in words if step.sequence in members)
+    return min(own, key=lambda step: (-merit(step), step.key))
