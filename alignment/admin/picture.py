@@ -5,23 +5,31 @@ from itertools import chain
 from typing import Any
 
 from alignment.decisions.working import WorkingScript
-from alignment.formats.drawing import draw_bare
-from alignment.script import thinning
+from alignment.formats.drawing import Detail, Picture
+from alignment.script.thinning import readable_support
+
+QUERY = ("pass", "version", "full", "rare", "weak", "event")
+"""What a download needs to give the same picture."""
+
+
+def chosen_picture(working: WorkingScript, query: Mapping[str, Any]) -> Picture:
+    """Go by the switch `full`, the sliders `rare` and `weak`, and the selected `event`."""
+    full, rare, weak = bool(query.get("full")), _slider(query, "rare"), _slider(query, "weak")
+    if full and rare is None:
+        rare = readable_support(working.script)
+    return Picture(working.script, Detail(full, rare, weak, _always_shown(working, query)))
 
 
 def graph_document(working: WorkingScript, query: Mapping[str, Any]) -> dict[str, Any]:
-    """Draw the graph, given the sliders `rare` and `weak` and the selected `event`."""
-    script = working.script
-    rare = _slider(query.get("rare"), thinning.readable_support(script))
-    shown = thinning.without_rare_events(script, rare, _always_shown(working, query))
-    weak = _slider(query.get("weak"), thinning.readable_count(shown))
-    edges = thinning.strong_edges(shown, weak)
+    picture = chosen_picture(working, query)
     return {
-        "svg": draw_bare(shown, edges),
-        "rare": rare,
-        "weak": weak,
-        "events": [event.id for event in shown.events],
-        "edges": [[edge.before, edge.after, edge.count] for edge in edges],
+        "svg": picture.draw("svg", with_caption=False).decode(),
+        "query": {name: query[name] for name in QUERY if query.get(name)},
+        "full": bool(query.get("full")),
+        "rare": picture.min_support,
+        "weak": picture.min_count,
+        "events": [event.id for event in picture.events],
+        "edges": [[edge.before, edge.after, edge.count] for edge in picture.edges],
     }
 
 
@@ -38,5 +46,6 @@ def _always_shown(working: WorkingScript, query: Mapping[str, Any]) -> set[str]:
     return ids
 
 
-def _slider(given: str | None, default: int) -> int:
-    return int(given[:9]) if given and given.isdecimal() else default
+def _slider(query: Mapping[str, Any], name: str) -> int | None:
+    given = query.get(name, "")
+    return int(given[:9]) if given.isdecimal() else None

@@ -20,7 +20,7 @@ from alignment.admin.layout import (
     render_tab,
     scenario_page,
 )
-from alignment.admin.picture import graph_document
+from alignment.admin.picture import chosen_picture, graph_document
 from alignment.admin.start_page import empty_page
 from alignment.decisions.splitting import propose_split
 from alignment.formats.script_files import WRITERS
@@ -129,7 +129,9 @@ def script_file(request: HttpRequest, scenario: Scenario, format: str) -> HttpRe
         name += f"-pass-{branch.pk}"
     disposition = content_disposition_header(True, f"{name}.{format}")
     headers = {"Content-Type": DOWNLOADS[format][1], "Content-Disposition": disposition}
-    return HttpResponse(WRITERS[f".{format}"](review.script), headers=headers)
+    if write := WRITERS.get(format):
+        return HttpResponse(write(review.script), headers=headers)
+    return HttpResponse(chosen_picture(review.working, request.GET).draw(format), headers=headers)
 
 
 def _stored(

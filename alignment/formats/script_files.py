@@ -1,23 +1,16 @@
 """Writing a script to a file, in the format that its name asks for."""
 
 import io
-import re
 from collections.abc import Callable
-from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from acquisition.corpus.records import is_model_written
-from alignment.formats.drawing import draw
+from alignment.formats.drawing import PICTURE_FORMATS, draw
 from alignment.formats.script_json import script_json
 from alignment.script.structure import Script
 from loomcore.files.writing import write_file
 from loomcore.messages.refusal import unknown
-
-
-def _undated_pdf(script: Script) -> bytes:
-    """Blank the PDF's date, so that one script gives the same bytes. Spaces keep its offsets."""
-    return re.sub(rb"/CreationDate \(D:[^)]*\)", lambda x: b" " * len(x[0]), draw(script, "pdf"))
 
 
 def script_graphml(script: Script) -> bytes:
@@ -30,8 +23,8 @@ def script_graphml(script: Script) -> bytes:
     for event in script.events:
         graph.add_node(event.id, label=event.label, support=event.support, optional=event.optional)
     for kind, parts in (("track", script.tracks), ("scene", script.scenes)):
-        for part, id in ((part, id) for part in parts for id in part.events):
-            graph.nodes[id].update({kind: part.id, f"{kind}_label": part.label})
+        values = {id: {kind: x.id, f"{kind}_label": x.label} for x in parts for id in x.events}
+        nx.set_node_attributes(graph, values)
     for loop in sorted(script.loops, key=lambda one: one.count):
         # As an edge, it would make a cycle.
         graph.nodes[loop.last].update(loops_to=loop.first, loop_count=loop.count)
@@ -41,22 +34,20 @@ def script_graphml(script: Script) -> bytes:
     return file.getvalue()
 
 
-WRITERS: dict[str, Callable[[Script], bytes]] = {
-    ".json": script_json,
-    ".graphml": script_graphml,
-    ".dot": partial(draw, format="dot"),
-    ".svg": partial(draw, format="svg"),
-    ".png": partial(draw, format="png"),
-    ".pdf": _undated_pdf,
-}
+WRITERS: dict[str, Callable[[Script], bytes]] = {"json": script_json, "graphml": script_graphml}
 
 
-def write_script(script: Script, path: str | PathLike[str]) -> Path:
+def write_script(script: Script, path: str | PathLike[str], *, full: bool = False) -> Path:
+    """Write the format that the name ends with. A picture shows the core, unless `full`."""
     suffix = Path(path).suffix.lower()
-    if suffix not in WRITERS:
-        raise unknown("script format", suffix, WRITERS)
-    return write_file(Path(path), WRITERS[suffix](script))
+    if write := WRITERS.get(suffix[1:]):
+        return write_file(Path(path), write(script))
+    if suffix[1:] not in PICTURE_FORMATS:
+        raise unknown("script format", suffix, [f".{one}" for one in (*WRITERS, *PICTURE_FORMATS)])
+    return write_file(Path(path), draw(script, suffix[1:], full=full))
 
 
-def write_script_files(script: Script, folder: Path, slug: str) -> list[Path]:
-    return [write_script(script, folder / f"{slug}{suffix}") for suffix in (".json", ".svg")]
+def write_script_files(
+    script: Script, folder: Path, slug: str, *, full: bool = False
+) -> list[Path]:
+    return [write_script(script, folder / f"{slug}.{end}", full=full) for end in ("json", "svg")]

@@ -17,13 +17,15 @@ from alignment.induction.grouping import (
     usable_links,
 )
 from alignment.induction.methods import MIN_SEQUENCES, load_method
+from alignment.induction.scenes import find_scenes
 from alignment.script.assembly import assemble, with_event_ids
 from alignment.script.consistency import about_known_steps, check_consistent
 from alignment.script.constraints import Constraint
-from alignment.script.labels import choose_label_sources, shorten
+from alignment.script.loops import is_repetition
+from alignment.script.naming import with_labels
 from alignment.script.participants import find_participants
 from alignment.script.structure import Candidate, Description, Event, Script
-from loomcore.language.arrays import Indices, one_thread
+from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder
 from loomcore.language.steps.encoder import for_steps
 from loomcore.messages.progress import Progress, no_progress
@@ -32,8 +34,6 @@ from loomcore.messages.refusal import Refusal
 MIN_GRANULARITY, MAX_GRANULARITY = 0.1, 10.0
 MAX_RUNNERS_UP = 3
 MIN_RUNNER_UP_PROBABILITY = 0.02
-COST_OF_A_CHARACTER = 0.003
-"""The cosine similarity that each character costs a step that could label an event."""
 
 
 def induce_script(
@@ -107,7 +107,7 @@ def build_script(
     problem: Problem, grouping: Grouping, constraints: Sequence[Constraint] = ()
 ) -> Script:
     """Makes the groups events e1, e2, ... in script order, which obey the constraints."""
-    members = defaultdict(list)
+    grouping, members = _without_repetitions(problem, grouping), defaultdict(list)
     for step, group in zip(_described(problem, grouping), grouping.groups.tolist(), strict=True):
         members[group].append(step)
     unassigned = members.pop(UNASSIGNED, [])
@@ -116,28 +116,21 @@ def build_script(
     if constraints:
         assigned = {key for event in events for key in event.keys}
         script = apply(script, Decisions.from_constraints(constraints, assigned), is_fresh=True)
-    script = replace(script, events=_labelled(problem, script.events))
-    return with_event_ids(script, {e.id: f"e{n}" for n, e in enumerate(script.events, 1)})
+    unlabelled = [replace(event, label="") for event in script.events]
+    script = replace(script, events=tuple(with_labels(unlabelled)))
+    ids = {event.id: f"e{number}" for number, event in enumerate(script.events, 1)}
+    return find_scenes(with_event_ids(script, ids))
 
 
-def _labelled(problem: Problem, events: Sequence[Event]) -> tuple[Event, ...]:
-    """Labels each event with a typical step. The largest events choose first."""
-    steps = {problem.rows[step.key]: step for event in events for step in event.descriptions}
-    rows = {event.id: np.sort([problem.rows[key] for key in event.keys]) for event in events}
-    ids = sorted(rows, key=lambda id: (-len(rows[id]), rows[id][0]))
-    ranked = ([steps[row] for row in _typical_first(problem, rows[id])] for id in ids)
-    sources = dict(zip(ids, choose_label_sources(ranked), strict=True))
-    return tuple(
-        replace(e, label=shorten(sources[e.id].text), label_source=sources[e.id].key)
-        for e in events
-    )
-
-
-def _typical_first(problem: Problem, rows: Indices) -> Indices:
-    vectors = problem.vectors[rows]
-    lengths = np.array([len(problem.texts[row]) for row in rows])
-    merit = vectors @ vectors.mean(axis=0) - COST_OF_A_CHARACTER * lengths
-    return rows[np.argsort(-merit.round(4), kind="stable")]
+def _without_repetitions(problem: Problem, grouping: Grouping) -> Grouping:
+    """Leaves out the steps that make a loop, and the groups that mostly consist of them."""
+    repeats = np.array(list(map(is_repetition, problem.texts)))
+    groups = grouping.groups
+    loops = [one for one in np.unique(groups[repeats]) if repeats[groups == one].mean() >= 0.5]
+    leaving = repeats | np.isin(groups, loops)
+    if (chances := grouping.probabilities) is not None:
+        chances = np.where(leaving[:, None], np.float32(0), chances)
+    return replace(grouping, groups=np.where(leaving, UNASSIGNED, groups), probabilities=chances)
 
 
 def _described(problem: Problem, grouping: Grouping) -> list[Description]:

@@ -3,8 +3,8 @@
 from itertools import combinations
 from math import prod
 
-from alignment.script.order import Tally
 from alignment.script.precedence import Precedence
+from alignment.script.tally import Tally
 
 MIN_SHARE = 0.1
 MAX_DISTANCE = 0.15
@@ -37,7 +37,7 @@ def find_alternatives(counts: Tally, order: Precedence) -> list[list[int]]:
 
 
 def _exclude_each_other(counts: Tally, order: Precedence, one: int, other: int) -> bool:
-    overlap = counts.before[one, other] + counts.before[other, one]
+    overlap = len(counts.holders[one] & counts.holders[other])
     expected = len(counts.holders[one]) * len(counts.holders[other]) / max(counts.sequence_count, 1)
     return (
         overlap <= MAX_SHARE_OF_EXPECTED_OVERLAP * expected

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from alignment.script.alternatives import find_alternatives
 from alignment.script.constraints import Before, Constraint, Unordered
-from alignment.script.order import derive_order, in_script_order, tally
+from alignment.script.loops import find_loops
+from alignment.script.order import derive_order, in_script_order
 from alignment.script.structure import (
     Candidate,
     Description,
@@ -15,6 +16,7 @@ from alignment.script.structure import (
     Script,
     with_second_steps,
 )
+from alignment.script.tally import tally
 
 USUAL_SHARE = 0.5
 """An event is optional if a smaller share of the sequences holds it."""
@@ -26,7 +28,7 @@ def assemble(
     unassigned: Sequence[Description] = (),
     constraints: Sequence[Before | Unordered] = (),
 ) -> Script:
-    """Derives the edges, the order of events, optional events and alternatives.
+    """Derives the edges, the order of events, optional events, alternatives and loops.
 
     Ids, labels and descriptions stay as given, and the order of `events` plays no part. Raises
     `Contradiction` if the constraints can't hold with these events.
@@ -35,17 +37,19 @@ def assemble(
     counts = tally(events, unassigned)
     order = derive_order(events, counts, constraints)
     pairs = list(order.direct_pairs())
-    rank = {index: rank for rank, index in enumerate(in_script_order(pairs, counts.place))}
+    rank = {index: rank for rank, index in enumerate(in_script_order(order, counts))}
     pairs.sort(key=lambda pair: (rank[pair[0]], rank[pair[1]]))
     groups = [sorted(group, key=rank.__getitem__) for group in find_alternatives(counts, order)]
     usual = USUAL_SHARE * counts.sequence_count
+    listed = tuple(replace(events[i], optional=len(counts.holders[i]) < usual) for i in rank)
     return Script(
         scenario,
-        tuple(replace(events[i], optional=len(counts.holders[i]) < usual) for i in rank),
+        listed,
         tuple(Edge(events[a].id, events[b].id, counts.before[a, b]) for a, b in pairs),
         tuple(unassigned),
         alternatives=tuple(tuple(events[index].id for index in group) for group in groups),
         fixed_orders=fixed_orders(events, constraints),
+        loops=find_loops(listed, unassigned, counts.sequence_count),
     )
 
 

@@ -1,46 +1,94 @@
-"""Making an event's label by shortening one of its steps."""
+"""Making a label of a step's text: short, whole, and in the style of "preheat the oven"."""
 
 import re
-from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
-from alignment.script.structure import Description
+from loomcore.language.verbs import VERBS, ing_form
+from loomcore.language.words import (
+    CONJUNCTIONS,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    word_set,
+)
 
-MAX_CHARACTERS = 40
+USUAL_CHARACTERS, MAX_CHARACTERS = 40, 60
+"""A label is cut to the first at the end of a clause, and only beyond the second anywhere else."""
 LIST_MARK = re.compile(r"^(?:\d{1,2}[.):]|[-*•])\s+")
 ASIDE = re.compile(r"\s*\([^()]*\)")
-CLAUSE_END = re.compile(r"[,;:.!?]\s|\s-\s")
+ELLIPSIS = re.compile(r"\s*(?:…|\.{2,})+\s*")
+OPENING = re.compile(
+    r"(?:(?:and|then|next|first|now|finally|lastly|also|please|just|i|you|we|will|would|should|must"
+    r"|need to|have to),? )+",
+    re.IGNORECASE,
+)
+CLAUSE_END = re.compile(
+    r"[,;:.!?]\s|\s-\s|[。、\uff0c\uff1b]"
+    r"|\s(?:because|so|but|while|until|when|once|before|after|(?:and|or|then)\s(?P<verb>\w+))\b"
+)
 END_MARKS = " .,;:!?。"
+LOOSE_ENDS = DETERMINERS | CONJUNCTIONS | word_set("to of for with at from into is are has that")
+FIRST_PERSON = {"my": "your", "myself": "yourself"}
+ACRONYM = re.compile(r"[A-Z]{2,4}s?|I")
 
 
+@lru_cache(4096)
 def shorten(text: str) -> str:
-    """The text without numbering, asides and closing marks, cut to fit a box in the graph."""
+    """The text without numbering, asides, closing marks and "I" or "then" before its verb."""
     line = " ".join(text.split())
-    label = ASIDE.sub("", LIST_MARK.sub("", line)).strip(END_MARKS) or line
-    return _lower_first(_cut(label))
+    bare = ELLIPSIS.sub(", ", ASIDE.sub("", LIST_MARK.sub("", line))).strip(END_MARKS) or line
+    return _cut(_in_lower_case(_without_opening(bare)))
 
 
-def choose_label_sources(ranked: Iterable[Sequence[Description]]) -> list[Description]:
-    """Picks from each event's steps, best first, one whose label no earlier event has taken."""
-    taken: set[str] = set()
-    sources = []
-    for steps in ranked:
-        fresh = (step for step in steps if shorten(step.text).casefold() not in taken)
-        sources.append(next(fresh, steps[0]))
-        taken.add(shorten(sources[-1].text).casefold())
-    return sources
+def starts_with_verb(label: str) -> bool:
+    return label.partition(" ")[0].lower() in VERBS
+
+
+def scene_name(label: str) -> str:
+    """The name of a scene after an event: "pay for the pizza" gives "Paying for the pizza"."""
+    first, space, rest = label.partition(" ")
+    name = ing_form(first.lower()) + space + rest if starts_with_verb(label) else label
+    return name[:1].upper() + name[1:]
+
+
+def _without_opening(text: str) -> str:
+    opening = OPENING.match(text)
+    rest = text[opening.end() :] if opening else text
+    return rest if starts_with_verb(rest) else text
+
+
+def _in_lower_case(text: str) -> str:
+    """Capitals within a step may be a name's or a German noun's, so only English loses them."""
+    words = (text.lower() if text.isupper() else text).split(" ")
+    if starts_with_verb(text):
+        named = [word for word in words[1:] if word.lower() not in FUNCTION_WORDS]
+        is_title = all(word[:1].isupper() for word in named)
+        words[1:] = [w.lower() if is_title and not ACRONYM.fullmatch(w) else w for w in words[1:]]
+        words = [words[0].lower(), *(FIRST_PERSON.get(word, word) for word in words[1:])]
+    elif words[0][1:2].islower():  # "I" and "ATM" keep their capitals.
+        words[0] = words[0][0].lower() + words[0][1:]
+    return " ".join(words)
 
 
 def _cut(label: str) -> str:
-    if len(label) <= MAX_CHARACTERS:
+    if len(label) <= USUAL_CHARACTERS:
         return label
-    clause = CLAUSE_END.split(label, maxsplit=1)[0]
-    if MAX_CHARACTERS // 3 <= len(clause) <= MAX_CHARACTERS:
-        return clause
-    return label[:MAX_CHARACTERS].rsplit(" ", 1)[0][: MAX_CHARACTERS - 1].rstrip(END_MARKS) + "…"
+    ends = (end for end in CLAUSE_END.finditer(label) if not end["verb"] or end["verb"] in VERBS)
+    clauses = [
+        label[: end.start()].rstrip(END_MARKS) for end in ends if end.start() < MAX_CHARACTERS
+    ]
+    clauses = [clause for clause in clauses if len(clause) >= USUAL_CHARACTERS // 4]
+    if fitting := [clause for clause in clauses if len(clause) <= USUAL_CHARACTERS]:
+        return fitting[-1]
+    if clauses or len(label) <= MAX_CHARACTERS:
+        return clauses[0] if clauses else label
+    return _before_last_phrase(label)
 
 
-def _lower_first(label: str) -> str:
-    if label.isupper():
-        return label.lower()
-    # "I" and "ATM" keep their capitals.
-    return label[0].lower() + label[1:] if label[1:2].islower() else label
+def _before_last_phrase(label: str) -> str:
+    words = label[: MAX_CHARACTERS + 1].split(" ")[:-1]
+    starts = [i for i, word in enumerate(words) if i > 1 and word in PREPOSITIONS - {"of"}]
+    words = words[: starts[-1]] if starts else words
+    while len(words) > 1 and words[-1] in LOOSE_ENDS:
+        words.pop()
+    return " ".join(words).rstrip(END_MARKS) or label[:MAX_CHARACTERS]

@@ -1,65 +1,35 @@
 """The partial order of events, from the order in which people wrote their steps."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from graphlib import TopologicalSorter
-from heapq import heappop, heappush
-from itertools import combinations
-from math import exp, fsum
+from collections.abc import Iterator, Sequence
+from math import exp
 
 from alignment.script.consistency import contradiction, impose_order, order_can_hold
 from alignment.script.constraints import Constraint
 from alignment.script.precedence import Precedence
-from alignment.script.structure import Description, Event
+from alignment.script.structure import Event
+from alignment.script.tally import Tally
 
+CORE_SHARE = 0.2
+"""So many of the sequences hold a core event."""
+MIN_UNANIMOUS = 5
 STEADY_SHARE = 0.84
 DISSENT_WEIGHT = 2
 PLACE_SCALE = 0.1
-
-
-@dataclass(frozen=True)
-class Tally:
-    """What the sequences say about the events, which are known by their index."""
-
-    before: Counter[tuple[int, int]]
-    """How many sequences reach one event before the other."""
-    place: list[float]
-    """Each event's mean position, from 0 at the start of a sequence to 1 at its end."""
-    holders: list[set[str]]
-    """The sequences that hold each event."""
-    sequence_count: int
-
-
-def tally(events: Sequence[Event], unassigned: Iterable[Description]) -> Tally:
-    paths: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for index, event in enumerate(events):
-        for step in event.descriptions:
-            paths[step.sequence].append((step.position, index))
-    before: Counter[tuple[int, int]] = Counter()
-    places: list[list[float]] = [[] for _ in events]
-    for path in paths.values():
-        visited = dict.fromkeys(index for _, index in sorted(path))
-        before.update(combinations(visited, 2))
-        for rank, index in enumerate(visited):
-            places[index].append((rank + 0.5) / len(visited))
-    return Tally(
-        before,
-        [fsum(values) / len(values) if values else 1.0 for values in places],
-        [{step.sequence for step in event.descriptions} for event in events],
-        len(paths.keys() | {step.sequence for step in unassigned}),
-    )
+PILOT_SEQUENCES = 20
+"""Among fewer sequences, rare events seldom meet twice, so a single one may order them."""
 
 
 def derive_order(
     events: Sequence[Event], counts: Tally, constraints: Sequence[Constraint]
 ) -> Precedence:
-    """Takes the reviewers' orders, then what the sequences show, best attested first, if it fits.
+    """Takes the reviewers' orders, the unanimous ones, and then what else the sequences show.
 
-    A pair that people write in either order is itself a finding, which weaker orders may not
-    override by way of a third event.
+    Each is taken if it fits, the best attested first. A pair that people write in either order is
+    itself a finding, which weaker orders may not override by way of a third event.
     """
     order = _decided_order(events, constraints)
+    for _, first, second in sorted(_unanimous(counts)):
+        order.add(first, second)
     for _, is_free, first, second in sorted(_findings(counts)):
         if is_free:
             order.keep_unordered(first, second)
@@ -68,37 +38,46 @@ def derive_order(
     return order
 
 
+def _unanimous(counts: Tally) -> Iterator[tuple[tuple[bool, int], int, int]]:
+    """Yields each pair's rank and its events. Second events are less sure, so they yield."""
+    for is_unsure, before in enumerate((counts.before_as_main, counts.before)):
+        for (first, second), count in before.items():
+            if count >= MIN_UNANIMOUS and not before[second, first]:
+                yield (bool(is_unsure), -count), first, second
+
+
 def _findings(counts: Tally) -> Iterator[tuple[int, bool, int, int]]:
     """Yields each pair's negated weight of evidence, whether it is free, and its events in turn."""
-    pairs = {
-        (a, b) if (counts.place[a], a) < (counts.place[b], b) else (b, a) for a, b in counts.before
-    }
-    for first, second in pairs:
+    least = 1 if counts.sequence_count < PILOT_SEQUENCES else 2
+    for first, second in counts.pairs:
         forwards, backwards = counts.before[first, second], counts.before[second, first]
         # Mean positions count as one more sequence, which decides for events that seldom meet.
         hint = 1 / (1 + exp((counts.place[first] - counts.place[second]) / PLACE_SCALE))
         share = (forwards + hint) / (forwards + backwards + 1)
         always = not backwards and forwards == min(len(counts.holders[e]) for e in (first, second))
         if share >= STEADY_SHARE or always:
-            yield DISSENT_WEIGHT * backwards - forwards, False, first, second
+            if forwards >= least:
+                yield DISSENT_WEIGHT * backwards - forwards, False, first, second
         elif share > 1 - STEADY_SHARE and (dissent := min(forwards, backwards)):
             yield -DISSENT_WEIGHT * dissent, True, first, second
 
 
-def in_script_order(direct_pairs: Iterable[tuple[int, int]], place: Sequence[float]) -> list[int]:
-    """Sorts the events by their mean position, as far as the order allows."""
-    sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(range(len(place)), ()))
-    for first, second in direct_pairs:
-        sorter.add(second, first)
-    sorter.prepare()
-    ready: list[tuple[float, int]] = []
-    listed = []
-    while sorter.is_active():
-        for event in sorter.get_ready():
-            heappush(ready, (place[event], event))
-        listed.append(heappop(ready)[1])
-        sorter.done(listed[-1])
-    return listed
+def in_script_order(order: Precedence, counts: Tally) -> list[int]:
+    """Lists the events as the order demands, then as most people do, then by mean position.
+
+    Majorities can form a cycle, so the clearest are taken first (Tideman's ranked pairs), and
+    those among core events before any others.
+    """
+    listing, before = order.without_free_pairs(), counts.before
+    is_rare = [len(holders) < CORE_SHARE * counts.sequence_count for holders in counts.holders]
+    majorities = (
+        (is_rare[a] or is_rare[b], -margin, a, b)
+        for (a, b), count in before.items()
+        if (margin := count - before[b, a]) > 0
+    )
+    for _, _, first, second in sorted(majorities):
+        listing.add(first, second)
+    return listing.sorted_by(counts.place)
 
 
 def _decided_order(events: Sequence[Event], constraints: Sequence[Constraint]) -> Precedence:

@@ -1,6 +1,6 @@
 """A partial order that grows one pair at a time and refuses pairs that would break it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 
 class Precedence:
@@ -42,6 +42,21 @@ class Precedence:
             for second in _members(later):
                 if not later & self._earlier[second]:
                     yield first, second
+
+    def without_free_pairs(self) -> "Precedence":
+        """A copy in which any pair may still be put in order."""
+        copy = Precedence(len(self._later))
+        copy._later, copy._earlier = self._later.copy(), self._earlier.copy()
+        return copy
+
+    def sorted_by(self, keys: Sequence[float]) -> list[int]:
+        """The items from the least key up, as far as the order allows."""
+        waiting, listed, done = sorted(range(len(keys)), key=keys.__getitem__), [], 0
+        while waiting:
+            listed.append(next(item for item in waiting if not self._earlier[item] & ~done))
+            waiting.remove(listed[-1])
+            done |= 1 << listed[-1]
+        return listed
 
     def earlier_than(self, item: int) -> Iterator[int]:
         return _members(self._earlier[item])

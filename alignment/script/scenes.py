@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
+from alignment.script.labels import scene_name, starts_with_verb
 from alignment.script.structure import Event, Scene, Script
 
 
@@ -11,7 +12,7 @@ def with_scenes(script: Script, scenes: Iterable[Scene]) -> Script:
     """The script cut into runs, each from the first of a scene's events that the script has.
 
     The first run reaches back to the script's start. Of two scenes that start together, the later
-    stays. A scene that wasn't given a name takes one from its commonest event.
+    stays. A scene that wasn't given a name takes one from its main event.
     """
     index = {event.id: number for number, event in enumerate(script.events)}
     starts = {
@@ -26,5 +27,17 @@ def with_scenes(script: Script, scenes: Iterable[Scene]) -> Script:
 
 
 def _over(scene: Scene, events: tuple[Event, ...]) -> Scene:
-    label = scene.label if scene.is_named else max(events, key=lambda one: one.support).label
+    label = scene.label if scene.is_named else scene_name(_main(events).label)
     return Scene(scene.id, label, tuple(event.id for event in events), scene.is_named)
+
+
+def _main(events: tuple[Event, ...]) -> Event:
+    """A common event near the scene's middle. An action makes the better name, and counts twice."""
+    supports = [event.support for event in events]
+    ends, total = list(accumulate(supports)), max(sum(supports), 1)
+
+    def merit(index: int) -> float:
+        from_middle = abs((ends[index] - supports[index] / 2) / total - 0.5)
+        return supports[index] * (1 - from_middle) * (1 + starts_with_verb(events[index].label))
+
+    return events[max(range(len(events)), key=merit)]

@@ -3,10 +3,10 @@
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
-from alignment.script.order import tally
 from alignment.script.precedence import Precedence
 from alignment.script.scenes import with_scenes
 from alignment.script.structure import Description, Edge, Event, Script, with_second_steps
+from alignment.script.tally import tally
 from alignment.script.tracks import with_tracks
 
 READABLE_EVENTS = 32

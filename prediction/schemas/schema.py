@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pygraphviz
 
-from alignment.formats.drawing import FONT, INK, LINE, as_text, render
+from alignment.formats.pictures.graphviz import FONT, INK, LINE, as_text, render
 from prediction.chains.events import OBJECT, SUBJECT, Slot
 
 COLOURS = "#4f46e5", "#0f766e", "#b45309", "#be185d", "#0369a1"

@@ -45,11 +45,12 @@ def export(
     scenario: Annotated[
         list[str] | None, Option(metavar="NAME", help="Repeat for several. By default, all.")
     ] = None,
+    full: options.FullGraph = False,
 ) -> None:
     """Write the project's data to a folder."""
     open_project()
     from acquisition.services.scenarios import find_scenarios
     from scriptloom import exports
 
-    for path in exports.export(format, find_scenarios(scenario or []), out):
+    for path in exports.export(format, find_scenarios(scenario or []), out, full=full):
         say(path)

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 METHOD_HELP = f"One of: {', '.join(METHODS)}."
 GRANULARITY_HELP = "Above 1 gives more and finer events, below 1 fewer."
 
+FullGraph = Annotated[
+    bool, Option("--full", help="Draw every event and the order among them, not the core script.")
+]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
 ScenarioName = Annotated[
     str | None,

@@ -29,6 +29,7 @@ def induce(
     with_model_written: Annotated[
         bool, Option("--with-model-written", help="Count a model's sequences beside people's.")
     ] = False,
+    full: options.FullGraph = False,
 ) -> None:
     """Induce each scenario's script from files, with no project."""
     from acquisition.formats.report import describe_files
@@ -44,7 +45,7 @@ def induce(
         closing(induce_each(corpus, method, granularity, report)) as each,
     ):
         for script, slug in zip(each, slugs, strict=True):
-            path, _ = write_script_files(script, out, slug)
+            path, _ = write_script_files(script, out, slug, full=full)
             events, sequences = len(script.events), script.sequence_count
             say(f"{path}: {counted(events, 'event')} from {counted(sequences, 'sequence')}")
 

@@ -68,13 +68,13 @@ EXPORTS = {
 }
 
 
-def export(name: str, scenarios: list[Scenario], folder: Path) -> list[Path]:
+def export(name: str, scenarios: list[Scenario], folder: Path, *, full: bool = False) -> list[Path]:
     if name not in EXPORTS:
         raise unknown("export", name, EXPORTS)
     note_copy("Export", folder)
     with snapshot():
         is_all = len(scenarios) == Scenario.objects.count()
-        selection = Selection(scenarios, current_script, with_unassigned=is_all)
+        selection = Selection(scenarios, current_script, with_unassigned=is_all, full_graphs=full)
         paths = list(EXPORTS[name].write(selection, folder))
     if not paths:
         raise NothingToExport(f'There is nothing to export as "{name}". {EXPORTS[name].remedy}')

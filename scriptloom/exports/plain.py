@@ -33,7 +33,8 @@ def scripts(selection: Selection, folder: Path) -> Iterator[Path]:
     for scenario in selection.scenarios:
         if script := selection.script_of(scenario):
             for suffix in SCRIPT_SUFFIXES:
-                yield write_script(script, folder / f"{scenario.slug}{suffix}")
+                path = folder / f"{scenario.slug}{suffix}"
+                yield write_script(script, path, full=selection.full_graphs)
 
 
 def _needs_keeping(selection: Selection) -> bool:

@@ -19,6 +19,8 @@ class Selection:
     """Exports hold the script as it stands, and releases the approved one."""
     with_unassigned: bool = False
     """Whether the stories that have no scenario are exported too."""
+    full_graphs: bool = False
+    """Whether pictures show every event, or the core script."""
 
     @property
     def sequences(self) -> QuerySet[Sequence]:

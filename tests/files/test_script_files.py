@@ -50,9 +50,12 @@ def test_a_broken_script_is_refused(script, tmp_path, change, message):
         scriptloom.read_script(path)
 
 
-def test_a_notebook_draws_every_event(script):
-    drawn = "".join(etree.fromstring(script._repr_svg_().encode()).itertext())
-    assert all(event.label in drawn.replace("\xa0", " ") for event in script.events)
+def test_a_notebook_draws_the_core_and_a_file_can_hold_every_event(script, tmp_path):
+    def boxes(svg):
+        return len(etree.fromstring(svg).xpath("//*[starts-with(@id, 'event-')]"))
+
+    full = scriptloom.write_script(script, tmp_path / "tea.svg", full=True).read_bytes()
+    assert 6 <= boxes(script._repr_svg_().encode()) < boxes(full) == len(script.events)
 
 
 @given(names)

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alignment.script.labels import MAX_CHARACTERS, choose_label_sources, shorten
-from alignment.script.structure import Description
+from alignment.script.labels import MAX_CHARACTERS, scene_name, shorten
+from alignment.script.naming import with_labels
+from alignment.script.structure import Description, Event
 
 
 @pytest.mark.parametrize(
@@ -12,10 +13,29 @@ from alignment.script.structure import Description
         ("Preheat the oven.", "preheat the oven"),
         ("3. Grease  the pan (butter is best)!", "grease the pan"),
         ("MIX WELL", "mix well"),
-        ("I pay", "I pay"),
+        ("I pay", "pay"),
+        ("Then I turn off my phone", "turn off your phone"),
+        ("I was late", "I was late"),
+        ("Add Detergent", "add detergent"),
+        ("Enter PIN", "enter PIN"),
+        ("Drive to Lisbon airport", "drive to Lisbon airport"),
+        ("ins Auto steigen", "ins Auto steigen"),
+        ("Wait…", "wait"),
+        ("Wait... and pay", "wait, and pay"),
         ("ATM gives the card back", "ATM gives the card back"),
         ("Pour the batter in, taking care not to spill any of it", "pour the batter in"),
-        ("Wait until the top of the cake has turned brown", "wait until the top of the cake has…"),
+        (
+            "Wait until the top of the cake has turned brown",
+            "wait until the top of the cake has turned brown",
+        ),
+        (
+            "Take the letter to the post office and buy a stamp",
+            "take the letter to the post office",
+        ),
+        (
+            "Hang the long grey curtains carefully on the rail above the kitchen window",
+            "hang the long grey curtains carefully on the rail",
+        ),
         ("(optional)", "(optional)"),
         ("🎂", "🎂"),
     ],
@@ -30,7 +50,40 @@ def test_a_label_is_one_short_line(text):
     assert "\n" not in shorten(text)
 
 
+def labels(*texts):
+    events = [
+        Event(str(n), "", tuple(Description(str(i), n, text) for i, text in enumerate(steps)))
+        for n, steps in enumerate(texts)
+    ]
+    return [event.label for event in with_labels(events)]
+
+
 def test_a_label_that_is_taken_gives_way_to_the_next_best():
-    texts = [["Get in the car"], ["get in the car.", "Get back in the car"], ["Get in the car"]]
-    sources = choose_label_sources([Description("1", 1, text) for text in one] for one in texts)
-    assert [step.text for step in sources] == [texts[0][0], texts[1][1], texts[2][0]]
+    first, second = ["Get in the car"] * 4, ["get in car", "get in car", "Get back in the car"]
+    assert labels(first, second) == ["get in the car", "get back in the car"]
+
+
+def test_a_label_is_true_of_most_steps():
+    steps = ["take off bib", "put on a bib", "They put the bib on you", "Put on the paper bib"]
+    assert labels(steps) == ["put on a bib"]
+
+
+def test_a_label_is_an_action_in_lower_case_where_a_step_is():
+    assert labels(["Detergent", "detergent", "add Detergent", "add detergent"]) == ["add detergent"]
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        ("pay the bill", "Paying the bill"),
+        ("get in", "Getting in"),
+        ("leave", "Leaving"),
+        ("tie a knot", "Tying a knot"),
+        ("see the film", "Seeing the film"),
+        ("open the door", "Opening the door"),
+        ("waiter comes", "Waiter comes"),
+        ("付钱", "付钱"),
+    ],
+)
+def test_a_scene_is_named_as_an_activity(label, name):
+    assert scene_name(label) == name

@@ -8,19 +8,8 @@ from acquisition.corpus.records import StepKey
 from alignment.script.assembly import assemble
 from alignment.script.consistency import Contradiction
 from alignment.script.constraints import Before, Unordered
-from alignment.script.structure import Description, Event
-from tests.support.induced import followers
-
-
-def events_of(paths):
-    """Each path is a sequence, and each of its letters a step of the event with that id."""
-    steps = [
-        Description(str(number), position, letter)
-        for number, path in enumerate(paths)
-        for position, letter in enumerate(path, 1)
-    ]
-    letters = sorted({step.text for step in steps})
-    return [Event(id, id, tuple(step for step in steps if step.text == id)) for id in letters]
+from alignment.script.structure import Event
+from tests.support.induced import events_of, followers
 
 
 def edges(paths, constraints=()):
@@ -44,6 +33,37 @@ def test_a_rare_event_does_not_order_a_free_pair():
     script = assemble("test", events_of(["sabz"] * 10 + ["sbaz"] * 8 + ["saxbz"] * 2))
     assert "b" not in followers(script)["a"]
     assert "a" not in followers(script)["b"]
+
+
+def test_a_unanimous_order_is_kept_even_if_it_orders_a_free_pair():
+    paths = ["ab"] * 20 + ["ba"] * 15 + ["ax"] * 5 + ["xb"] * 5
+    assert edges(paths) == {"ax": 5, "xb": 5}
+
+
+def test_a_unanimous_order_is_kept_against_the_mean_positions():
+    assert "ab" in edges(["ab"] * 5 + ["wxya"] * 20 + ["bwxy"] * 4)
+
+
+def test_no_edge_rests_on_one_sequence_but_in_a_pilot():
+    assert "xy" in edges(["abc"] * 5 + ["axyc"])
+    assert min(edges(["abc"] * 30 + ["axyc", "axc", "ayc"]).values()) > 1
+
+
+def test_events_are_listed_as_most_people_order_them_and_not_by_mean_position():
+    script = assemble("test", events_of(["ab"] * 6 + ["ba"] * 3 + ["xya"] * 4 + ["bzw"] * 4))
+    listed = [event.id for event in script.events]
+    assert "b" not in followers(script)["a"]
+    assert listed.index("a") < listed.index("b")
+
+
+def test_a_step_that_holds_two_events_counts_for_both_but_orders_neither():
+    a, p, t, z = events_of(["apz"] * 6 + ["t"])
+    p = replace(p, descriptions=tuple(replace(step, also="t") for step in p.descriptions))
+    script = assemble("test", [a, p, t, z])
+    assert {e.id: (e.support, e.optional) for e in script.events}["t"] == (7, False)
+    assert {e.before + e.after: e.count for e in script.edges} == dict.fromkeys(
+        ["ap", "at", "pz", "tz"], 6
+    )
 
 
 def test_events_that_most_people_skip_are_optional():

@@ -1,8 +1,9 @@
 from dataclasses import replace
 
+import pytest
 from lxml import etree
 
-from alignment.formats.drawing import draw, draw_bare
+from alignment.formats.drawing import draw
 from alignment.script.structure import Description, Edge, Event, Script
 from alignment.script.thinning import readable_support, strong_edges, without_rare_events
 
@@ -40,13 +41,14 @@ def test_a_long_script_opens_with_a_screenful_of_events():
 
 def test_unordered_events_share_a_band_and_alternatives_say_so():
     script = script_of("ab ac", a="12", b="1", c="2")
-    picture = etree.fromstring(draw_bare(script, script.edges).encode())
+    picture = etree.fromstring(draw(script, "svg", full=True))
     heights = {text.text.strip(): text.get("y") for text in picture.iter("{*}text")}
     assert heights["b"] == heights["c"] != heights["a"]
     assert len(picture.findall(".//*[@class='cluster']")) == 1
-    assert b"one of" not in draw(script, "svg")
-    assert b"one of" in draw(replace(script, alternatives=(("b", "c"),)), "svg")
+    assert b"one of" not in draw(script, "svg", full=True)
+    assert b"one of" in draw(replace(script, alternatives=(("b", "c"),)), "svg", full=True)
 
 
-def test_a_script_with_no_events_can_be_drawn():
-    assert etree.fromstring(draw(script_of(""), "svg")).tag.endswith("svg")
+@pytest.mark.parametrize("full", [False, True])
+def test_a_script_with_no_events_can_be_drawn(full):
+    assert etree.fromstring(draw(script_of(""), "svg", full=full)).tag.endswith("svg")

@@ -6,6 +6,7 @@ import zlib
 import numpy as np
 
 from acquisition.corpus.records import SequenceRecord, StepRecord
+from alignment.script.structure import Description, Event
 
 
 class WordEncoder:
@@ -26,6 +27,17 @@ def sequences_of(texts):
         SequenceRecord("test", str(id), tuple(StepRecord(*step) for step in enumerate(steps, 1)))
         for id, steps in enumerate(texts, 1)
     ]
+
+
+def events_of(paths):
+    """Each path is a sequence, and each of its letters a step of the event with that id."""
+    steps = [
+        Description(str(number), position, letter)
+        for number, path in enumerate(paths)
+        for position, letter in enumerate(path, 1)
+    ]
+    letters = sorted({step.text for step in steps})
+    return [Event(id, id, tuple(step for step in steps if step.text == id)) for id in letters]
 
 
 def write_sequences(events, count, seed=0):

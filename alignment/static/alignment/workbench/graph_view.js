@@ -14,6 +14,15 @@ const camera = cameraOn(canvas, {
 });
 const side = h(".sets", { "data-pane": "inspector" });
 const sliders = { rare: slider("rare", "Events from"), weak: slider("weak", "Edges from") };
+const full = h("input", {
+  type: "checkbox",
+  onchange: () => {
+    // Each picture has limits of its own.
+    set({ full: full.checked ? "1" : "", rare: "", weak: "" });
+    full.blur();
+    fetchGraph();
+  },
+});
 const hidden = h("span.muted");
 const zoom = [
   ["−", "Zoom out", () => camera.zoom(1 / 1.3)],
@@ -30,6 +39,7 @@ const frame = h(
     h(
       ".graph-tools",
       {},
+      h("label", { title: "Every event, and the order among them" }, full, "Full graph"),
       sliders.rare.element,
       sliders.weak.element,
       hidden,
@@ -45,6 +55,15 @@ const frame = h(
   side,
 );
 let drawn;
+
+// A download holds the picture that is on screen, or that the graph view would show.
+document.addEventListener("pointerdown", aimDownload);
+document.addEventListener("focusin", aimDownload);
+
+function aimDownload({ target }) {
+  const link = target.closest?.("a[data-download]");
+  if (link) link.search = new URLSearchParams(state.script.graph?.query ?? requestQuery());
+}
 
 export function draw() {
   const { graph } = state.script;
@@ -101,7 +120,6 @@ function drawGraph(graph) {
   graph.events.forEach((id, index) => {
     const [node, event] = [svg.querySelector(`#event-${index}`), byId.get(id)];
     Object.assign(node.dataset, { event: id, handle: id });
-    node.classList.toggle("optional", event.optional);
     node.classList.toggle("confirmed", event.confirmed);
     node.querySelector("title").textContent =
       `${event.label}: ${event.support} of ${sequences.size} sequences`;
@@ -120,6 +138,8 @@ function drawGraph(graph) {
   if (nodeInFocus() && svg.isConnected) camera.reveal(nodeInFocus());
   sliders.rare.show(graph.rare, Math.max(...events.map((event) => event.support)));
   sliders.weak.show(graph.weak, Math.max(...edges.map(([, , count]) => count)));
+  full.checked = graph.full;
+  sliders.weak.element.hidden = !graph.full;
   const missing = events.length - graph.events.length;
   fill(hidden, missing > 0 && `${counted(missing, "event")} hidden`);
 }

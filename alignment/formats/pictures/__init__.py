@@ -1,0 +1,1 @@
+"""The two pictures of a script: its core, and its full graph."""

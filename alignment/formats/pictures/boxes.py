@@ -1,0 +1,49 @@
+"""The look of an event's box, in both pictures."""
+
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+from alignment.formats.pictures.graphviz import ACCENT, LINE, MUTED, TINT, as_text
+from alignment.script.structure import Event, Script
+
+TRACK_COLOURS = (
+    ("#0f766e", "#ccfbf1"),
+    ("#b45309", "#fef3c7"),
+    ("#be185d", "#fce7f3"),
+    ("#0369a1", "#e0f2fe"),
+)
+"""A line's colour and a fill's."""
+
+
+def track_letter(index: int) -> str:
+    """It tells the tracks apart on grey paper too."""
+    return ascii_uppercase[index] if index < len(ascii_uppercase) else str(index + 1)
+
+
+def track_colours(index: int) -> tuple[str, str]:
+    return TRACK_COLOURS[index % len(TRACK_COLOURS)]
+
+
+def track_class(index: int) -> str:
+    """The workbench colours the SVG by its classes, to suit its theme."""
+    return f"track-{index % len(TRACK_COLOURS)}"
+
+
+def box_look(event: Event, script: Script, lines: Sequence[str]) -> dict[str, object]:
+    """A box is filled if most sequences hold its event, or most of those in the event's track."""
+    line, fill, mark, is_usual = LINE if event.optional else ACCENT, TINT, "", not event.optional
+    classes = []
+    for index, track in enumerate(script.tracks):
+        if event.id in track.events:
+            line, fill = track_colours(index)
+            mark = f'<font color="{line}"><b>{track_letter(index)}</b></font>  '
+            is_usual = 2 * len(event.holders.intersection(track.sequences)) >= len(track.sequences)
+            classes = [track_class(index)]
+    text = "<br/>".join(map(as_text, lines))
+    return {
+        "label": f'<{mark}{text}  <font color="{MUTED}">{event.support}</font>>',
+        "style": "rounded,filled",
+        "color": line,
+        "fillcolor": fill if is_usual else "white",
+        "class": " ".join([*classes, "usual" if is_usual else "optional"]),
+    }

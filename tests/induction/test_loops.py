@@ -1,0 +1,71 @@
+import pytest
+
+from alignment.induction.pipeline import induce_script
+from alignment.script.constraints import Together
+from alignment.script.loops import is_repetition
+from tests.support.induced import WordEncoder, sequences_of
+
+STEPS = ["fetch wall paint", "dip brush", "stroke upwards", "smooth edges", "rinse tools"]
+
+
+def induced(repetitions, **options):
+    texts = [[*STEPS[:4], text, STEPS[4]] for text in repetitions] + [STEPS] * 8
+    return induce_script(sequences_of(texts), WordEncoder(), **options)
+
+
+def spans(script):
+    labels = {event.id: event.label for event in script.events}
+    return [(labels[loop.first], labels[loop.last], loop.count) for loop in script.loops]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Repeat.",
+        "(repeat steps 4-6)",
+        "If it is still dirty, repeat",
+        "Then I repeat the whole process",
+        "Continue until it is done",
+        "go back to step 2",
+        "Do this three times",
+    ],
+)
+def test_a_repetition_is_known(text):
+    assert is_repetition(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Repeat your order",
+        "They repeat the number back",
+        "Repeat after the teacher",
+        "Stir repeatedly",
+        "Continue driving",
+        "Go back to the steps",
+        "Set the song to repeat",
+    ],
+)
+def test_an_event_is_no_repetition(text):
+    assert not is_repetition(text)
+
+
+@pytest.mark.parametrize(
+    "numbers", ["steps 2-4", "2 to 4 as needed", "steps two through four", "steps 2, 3 and 4"]
+)
+def test_repeated_steps_make_a_loop_and_no_event(numbers):
+    script = induced([f"repeat {numbers}", "repeat", "repeat", "repeat 2-3 times"])
+    assert spans(script) == [("dip brush", "smooth edges", 4)]
+    assert [event.label for event in script.events] == STEPS
+    assert len(script.unassigned) == 4
+
+
+def test_with_no_numbers_the_step_before_is_repeated():
+    assert spans(induced(["repeat 3 times"] * 3)) == [("smooth edges", "smooth edges", 3)]
+
+
+def test_a_decision_can_make_an_event_of_repetitions():
+    keys = frozenset(step.key for step in induced(["repeat"] * 3).unassigned)
+    script = induced(["repeat"] * 3, constraints=[Together("an event", keys)])
+    assert "repeat" in [event.label for event in script.events]
+    assert not script.loops
