@@ -33,7 +33,7 @@ def _line(path: str) -> Points:
 
 
 def _straddles(line: Points, other: Points) -> NDArray[np.bool_]:
-    """For each part of the line and each of the other, whether the latter's ends lie either side."""
+    """For each part of the line, which parts of the other have an end on either side of it."""
     along, across = np.diff(line, axis=0)[:, None], other - line[:-1, None]
     sides = (along[..., 0] * across[..., 1] - along[..., 1] * across[..., 0]).round(6)
     return sides[:, :-1] * sides[:, 1:] < 0

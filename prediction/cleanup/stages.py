@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 
-from alignment.script.order import in_script_order
 from alignment.script.precedence import Precedence
 from loomcore.language.arrays import Floats
 from loomcore.language.encoder import Encoder
@@ -67,4 +66,4 @@ def topological_order(log_odds: Floats) -> list[int]:
     order, odds = Precedence(len(log_odds)), log_odds.tolist()
     for a, b in sorted(combinations(range(len(odds)), 2), key=lambda x: -abs(odds[x[0]][x[1]])):
         order.add(*((a, b) if odds[a][b] >= 0 else (b, a)))
-    return in_script_order(order.direct_pairs(), range(len(odds)))
+    return order.sorted_by(range(len(odds)))

@@ -76,7 +76,7 @@ class CorePicture:
             ends = names[arrow.before.id], names[arrow.after.id]
             graph.add_edge(*ends, id=f"edge-{index}", **self._line(arrow))
         for index, (first, last, loop) in enumerate(self._loops()):
-            ends = (names[self._leftmost(row).id] for row in (last, first))
+            ends = names[self._leftmost(last).id], names[self._leftmost(first).id]
             graph.add_edge(*ends, id=f"loop-{index}", **self._loop_line(first, last, index, loop))
         return graph
 
