@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from math import log
 from typing import NamedTuple
 
@@ -52,8 +53,16 @@ MAX_EVENTS = 200
 STEPS_AT_ONCE = 1000
 
 
-def group_steps(problem: Problem, networks: Networks | None = None) -> Grouping:
-    """Groups the steps into events.
+def group_steps(
+    problem: Problem, networks: Networks | None = None, second_network: Network | None = None
+) -> Grouping:
+    """Groups the steps into events, and finds those that hold a second one."""
+    grouping = main_events(problem, networks)
+    return replace(grouping, also=second_events(problem, grouping.groups, second_network))
+
+
+def main_events(problem: Problem, networks: Networks | None = None) -> Grouping:
+    """Gives each step one event, or none.
 
     Time and memory are quadratic in the sample, and linear in the steps beyond it.
     """
@@ -69,7 +78,7 @@ def group_steps(problem: Problem, networks: Networks | None = None) -> Grouping:
     placed = groups != UNASSIGNED
     probabilities[placed] *= 1 - TWIN_SHARE
     probabilities[placed, groups[placed]] += TWIN_SHARE
-    return Grouping(groups, probabilities, second_events(problem, stages.evidence.layout, groups))
+    return Grouping(groups, probabilities)
 
 
 class Stages:
