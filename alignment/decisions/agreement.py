@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -10,33 +10,15 @@ from typing import NamedTuple
 from acquisition.corpus.records import StepKey
 from alignment.decisions import edits
 from alignment.decisions.comparison import later_events
-from alignment.decisions.realignment import match
+from alignment.decisions.divisions.agreement import Passes, scene_points, track_points
+from alignment.decisions.matching import match
+from alignment.decisions.points import Point, ReviewersChoice
 from alignment.decisions.working import WorkingScript
 from alignment.script.constraints import Before
-from alignment.script.structure import Description, Event
+from alignment.script.structure import Event
 
 Cell = tuple[str | None, str | None]
 """The ids of a step's event in each of the two passes."""
-
-
-@dataclass(frozen=True, slots=True)
-class ReviewersChoice:
-    """What one reviewer did."""
-
-    words: str
-    edit: edits.Edit
-    """This makes the shared script follow it."""
-    is_followed: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Point:
-    """Something that at least one reviewer has differently from the other or the shared script."""
-
-    topic: str
-    steps: list[Description]
-    choices: tuple[ReviewersChoice, ReviewersChoice]
-    is_agreed: bool
 
 
 class CommonEvent(NamedTuple):
@@ -139,7 +121,11 @@ class Agreement:
 
     @cached_property
     def _points(self) -> list[Point]:
-        return [*self._placements(), *self._labels(), *self._orders()]
+        one, other, start = (each.working.script for each in (*self._passes, self._start))
+        scripts = Passes(one, other, start, self._shared.script)
+        # Scenes come first, as the edits after them may remove an event or change the order.
+        divisions = [*scene_points(scripts), *track_points(scripts)]
+        return [*divisions, *self._placements(), *self._labels(), *self._orders()]
 
     @cached_property
     def _common_events(self) -> dict[Cell, CommonEvent]:

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions.arrangement import Arrangement
+from alignment.decisions.divisions.apply import with_divided_events, with_divided_sequences
+from alignment.decisions.divisions.division import PART_KINDS, Division
 from alignment.decisions.in_force import Decisions
 from alignment.script.assembly import assemble
 from alignment.script.labels import shorten
@@ -19,9 +21,9 @@ Heirs = dict[str, str | None]
 def apply(script: Script, decisions: Decisions, *, is_fresh: bool = False) -> Script:
     """The script with the pending statements carried out, and with every decision holding.
 
-    Steps that no decision names stay where they are. The order and the participants' events are
-    derived anew. Decisions about steps that the script lacks are passed over. In a script that
-    `is_fresh` from a method, steps that must leave an event can take the method's second choice.
+    Steps that no decision names stay where they are. The order, and the events of participants and
+    tracks, are derived anew. Decisions about steps that the script lacks are passed over. In a
+    script that `is_fresh` from a method, steps that must leave an event can take its second choice.
     After an edit they can't, since the reviewer didn't ask for that.
     """
     chances = {
@@ -36,6 +38,8 @@ def apply(script: Script, decisions: Decisions, *, is_fresh: bool = False) -> Sc
     orders = list(decisions.ordered(arrangement.event_of))
     obeying = assemble(script.scenario, events, unassigned, orders)
     obeying = replace(obeying, provenance=script.provenance)
+    tracks, scenes = (Division.of(script, kind).then(decisions.pending) for kind in PART_KINDS)
+    obeying = with_divided_events(with_divided_sequences(obeying, tracks), scenes, script)
     return with_participants(obeying, _participants(arrangement), script.noun_uses)
 
 

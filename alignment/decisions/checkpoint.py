@@ -12,11 +12,12 @@ from pydantic import TypeAdapter
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions.arrangement import Arrangement
+from alignment.decisions.divisions.division import PART_KINDS, Division
 from alignment.decisions.in_force import Decisions
 from alignment.decisions.statements import Also, AssignNouns, Name, Statement
 from alignment.script.structure import Script
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when `Decisions` or its meaning changes. Checkpoints of another format are ignored."""
 ABSENT = (StepKey("", 0),)
 """As the witnesses of a name, this labels the event by its id and doesn't bring it into being."""
@@ -69,3 +70,5 @@ def _net_effect(base: Script, decisions: Decisions) -> Iterator[Statement]:
     yield from (AssignNouns((), id, label) for id, label in after.participant_labels.items())
     for noun, owner in after.participant_of.items():
         yield AssignNouns((noun,), owner, after.participant_labels.get(owner or "", ""))
+    for division in (Division.of(base, kind) for kind in PART_KINDS):
+        yield from division.changes_to(division.then(decisions.pending))

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from alignment.decisions.divisions.comparison import PartChange, changed_parts
 from alignment.script.structure import Description, Edge, Event, Participant, Script
 from loomcore.messages.wording import counted
 
@@ -34,6 +35,8 @@ class Changes:
     unordered: list[tuple[Event, Event]]
     participants: list[Participant]
     """The participants that are new, or have another label or other nouns."""
+    tracks: list[PartChange]
+    scenes: list[PartChange]
 
     @property
     def lineage(self) -> dict[str, dict[str, str]]:
@@ -60,6 +63,8 @@ class Changes:
             (len(self.renamed), "event", "renamed"),
             (len(self.ordered) + len(self.unordered), "order", "changed"),
             (len(self.participants), "participant", "changed"),
+            (len(self.tracks), "track", "changed"),
+            (len(self.scenes), "scene", "changed"),
         ]
         parts = [f"{counted(number, noun)} {verb}" for number, noun, verb in counts if number]
         return ", ".join(parts) or "nothing changed"
@@ -96,6 +101,8 @@ def compare(old: Script, new: Script) -> Changes:
         ordered=_orders_beyond(new, old),
         unordered=_orders_beyond(old, new),
         participants=[r for r in new.participants if (r.id, r.label, set(r.nouns)) not in roles],
+        tracks=changed_parts(old, new, "track"),
+        scenes=changed_parts(old, new, "scene"),
     )
 
 

@@ -7,12 +7,16 @@ from dataclasses import dataclass, replace
 from acquisition.corpus.records import StepKey
 from alignment.decisions import edits
 from alignment.decisions.arrangement import Arrangement
+from alignment.decisions.divisions.comparison import changed_parts
+from alignment.decisions.divisions.division import PART_KINDS, Division
+from alignment.decisions.divisions.edits import SEQUENCE
 from alignment.decisions.edits import MAX_PARTS, Edit, SingleEdit, mentioned, parts_of
 from alignment.decisions.planner import Planner
 from alignment.decisions.statements import (
     Also,
     AssignNouns,
     Name,
+    PartStatement,
     Put,
     Separate,
     Statement,
@@ -20,6 +24,7 @@ from alignment.decisions.statements import (
     shift,
 )
 from alignment.decisions.working import WorkingScript
+from alignment.script.structure import Script
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.validation import TooLarge
 
@@ -44,7 +49,7 @@ class NewDecision:
     steps: set[StepKey]
     """The steps that the edit names or moves."""
     ids: set[str]
-    """The events and participants that the edit names or changes."""
+    """Whatever else the edit names or changes: events, participants, tracks, scenes, sequences."""
     working: WorkingScript
 
 
@@ -58,7 +63,16 @@ def decide(before: WorkingScript, edit: Edit, new_id: Callable[[str], str]) -> N
     ids |= before.events_of(moved) | after.events_of(moved)
     ids |= {said.event for said in reversal if isinstance(said, Name)}
     ids |= {s.participant for s in statements if isinstance(s, AssignNouns) and s.participant}
+    if any(isinstance(said, PartStatement) for said in statements):
+        ids |= set(_changed_parts(before.script, after.script))
     return NewDecision(statements, reversal, steps | moved, ids, after)
+
+
+def _changed_parts(before: Script, after: Script) -> Iterator[str]:
+    """The tracks and scenes that differ, and the sequences that have changed track."""
+    yield from (one.id for kind in PART_KINDS for one in changed_parts(before, after, kind))
+    old, new = (Division.of(script, "track").homes for script in (before, after))
+    yield from (SEQUENCE + sequence for sequence, _ in old.items() ^ new.items())
 
 
 def _plan(
@@ -105,6 +119,8 @@ def _reversal(
         if old.get(event) != new.get(event):
             yield old[event][0] if event in old else Name((), event, None)
     yield from _earlier_nouns(before, after)
+    for kind in PART_KINDS:
+        yield from Division.of(after.script, kind).changes_to(Division.of(before.script, kind))
 
 
 def _names(working: WorkingScript) -> dict[str, tuple[Name, bool]]:

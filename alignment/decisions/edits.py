@@ -3,37 +3,20 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import Field, TypeAdapter
 
-from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.records import StepKey
+from alignment.decisions.divisions import edits as divisions
+from alignment.decisions.shapes import EditShape, Ids, Words
 from alignment.script.structure import Participant
 from loomcore.messages.validation import parse_tagged_edit
 from loomcore.messages.wording import counted
 
-MAX_LABEL_LENGTH = 100
 MAX_PARTS = 200
 
 
-def _not_empty(text: str) -> str:
-    if not (line := one_line(text)):
-        raise ValueError("it is empty")
-    return line
-
-
-def _once_each(ids: list[str]) -> list[str]:
-    return list(dict.fromkeys(ids))
-
-
-Words = Annotated[str, Field(max_length=MAX_LABEL_LENGTH), AfterValidator(_not_empty)]
-# A long list is checked only as far as its first fault.
 AnySteps = Annotated[list[StepKey], Field(fail_fast=True)]
 Steps = Annotated[AnySteps, Field(min_length=1)]
-Events = Annotated[list[str], Field(fail_fast=True), AfterValidator(_once_each)]
-
-
-class EditShape(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
 class Move(EditShape):
@@ -89,7 +72,7 @@ class LeaveOut(EditShape):
 
     kind: Literal["leave_out"] = "leave_out"
     steps: AnySteps = []
-    events: Events = []
+    events: Ids = []
 
 
 class SecondEvent(EditShape):
@@ -112,7 +95,7 @@ class Confirm(EditShape):
     """These events are right as they are, and these steps are right where they are."""
 
     kind: Literal["confirm"] = "confirm"
-    events: Events = []
+    events: Ids = []
     steps: AnySteps = []
 
 
@@ -120,7 +103,7 @@ class Accept(EditShape):
     """Confirms these events unread. It binds only the steps that the method is sure of."""
 
     kind: Literal["accept"] = "accept"
-    events: Events
+    events: Ids
 
 
 class Answer(EditShape):
@@ -184,6 +167,8 @@ SingleEdit = (
     | MoveNouns
     | LeaveOutNouns
     | RenameParticipant
+    | divisions.TrackEdit
+    | divisions.SceneEdit
 )
 
 
@@ -210,7 +195,7 @@ def parts_of(edit: Edit) -> list[SingleEdit]:
 
 
 def mentioned(edit: Edit, participants: Iterable[Participant]) -> tuple[set[StepKey], set[str]]:
-    """The steps that an edit names, and the ids of the events and participants."""
+    """The steps that an edit names, and the ids of whatever else it names."""
     steps: set[StepKey] = set()
     ids: set[str] = set()
     role_of = {noun: role.id for role in participants for noun in role.nouns}
@@ -222,10 +207,12 @@ def mentioned(edit: Edit, participants: Iterable[Participant]) -> tuple[set[Step
                 steps.add(value)
             elif name == "sets":
                 steps.update(*value.values())
-            elif name in ("event", "first", "second", "participant") and value:
+            elif name in ("event", "first", "second", "participant", "track", "scene") and value:
                 ids.add(value)
-            elif name == "events":
+            elif name in ("events", "tracks"):
                 ids.update(value)
+            elif name == "sequences":
+                ids.update(divisions.SEQUENCE + sequence for sequence in value)
             elif name == "nouns":
                 ids.update(role_of[noun] for noun in value if noun in role_of)
     return steps, ids
@@ -233,6 +220,8 @@ def mentioned(edit: Edit, participants: Iterable[Participant]) -> tuple[set[Step
 
 def summary(edit: Edit) -> str:
     """Describes an edit for the history. It quotes no step or label, so it can be stored."""
+    if isinstance(edit, divisions.TrackEdit | divisions.SceneEdit):
+        return divisions.summary(edit)
     match edit:
         case Batch(edits=[first, *rest]):
             return summary(first) + (f", with {counted(len(rest), 'more edit')}" if rest else "")

@@ -8,6 +8,7 @@ from typing import Annotated, TypeVar
 from pydantic import BeforeValidator, PlainSerializer
 
 from acquisition.corpus.records import StepKey
+from alignment.decisions.divisions.division import Division
 from alignment.decisions.statements import (
     Also,
     AssignNouns,
@@ -78,6 +79,8 @@ class Decisions:
     """How many of the first separations no longer apply to a step, as it has been moved since."""
     participant_of: dict[str, str | None] = field(default_factory=dict)
     participant_labels: dict[str, str] = field(default_factory=dict)
+    tracks: Division = field(default_factory=lambda: Division("track"))
+    scenes: Division = field(default_factory=lambda: Division("scene"))
 
     @classmethod
     def from_constraints(
@@ -97,6 +100,10 @@ class Decisions:
         after.pending += tuple(pending)
         for statements in decided:
             after.count += 1
+            after.tracks, after.scenes = (
+                after.tracks.then(statements),
+                after.scenes.then(statements),
+            )
             for statement in statements:
                 after._add(statement)
         return after

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions import edits
+from alignment.decisions.divisions.edits import SceneEdit, TrackEdit
+from alignment.decisions.divisions.scene_planner import ScenePlanner
+from alignment.decisions.divisions.track_planner import TrackPlanner
 from alignment.decisions.statements import (
     Also,
     AssignNouns,
@@ -74,6 +77,10 @@ class Planner:
                 yield AssignNouns(tuple(nouns), None)
             case edits.RenameParticipant(participant=id, label=label):
                 yield AssignNouns(self._participant(id).nouns, id, label)
+            case _ if isinstance(edit, TrackEdit):
+                yield from TrackPlanner(self.working.script, self.new_id).plan(edit)
+            case _ if isinstance(edit, SceneEdit):
+                yield from ScenePlanner(self.working, self.new_id).plan(edit)
 
     def _move(self, edit: edits.Move) -> Iterator[Statement]:
         steps = self._known(edit.steps)
@@ -255,9 +262,7 @@ class Planner:
             if holder := self.working.places[self._known([id])[0]][1]:
                 return holder
             raise Refusal(f"The {id} is in no event. Move it to one first.")
-        if event := next((one for one in self.working.script.events if one.id == id), None):
-            return event
-        raise Refusal(f'The script has no event "{id}". Reload the page to see it as it is.')
+        return self.working.event(id)
 
     def _filled(self, id: str | StepKey) -> Event:
         if not (event := self._event(id)).descriptions:

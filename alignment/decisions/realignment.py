@@ -1,19 +1,16 @@
 """Making a newly induced script the successor of the one that reviewers have worked on."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions.apply import apply
+from alignment.decisions.divisions.realignment import NewId, with_earlier_divisions
+from alignment.decisions.matching import match
 from alignment.decisions.statements import Put, shift
 from alignment.decisions.working import WorkingScript
 from alignment.script.assembly import with_event_ids
 from alignment.script.structure import Description, Event, Script
-
-Member = TypeVar("Member", bound=Hashable)
-NewId = Callable[[str], str]
 
 
 def realign(
@@ -35,24 +32,7 @@ def realign(
     script = apply(replace(found, events=(*found.events, *vacant)), decisions, is_fresh=True)
     script = _with_earlier_ids(now, script, lambda _: new_id("e"))
     events = tuple(_with_earlier_look(now, event, in_use) for event in script.events)
-    return replace(script, events=events)
-
-
-def match(
-    old: Mapping[Member, str], new: Mapping[Member, str], weights: Mapping[Member, int]
-) -> dict[str, str]:
-    """Pairs new ids with old ones, the greatest overlap first. A member usually weighs 1."""
-    overlap: Counter[tuple[str, str]] = Counter()
-    for member, id in new.items():
-        if member in old:
-            overlap[id, old[member]] += weights.get(member, 1)
-    matched: dict[str, str] = {}
-    taken = set()
-    for id, old_id in sorted(overlap, key=lambda pair: (-overlap[pair], pair)):
-        if id not in matched and old_id not in taken:
-            matched[id] = old_id
-            taken.add(old_id)
-    return matched
+    return with_earlier_divisions(now, replace(script, events=events), new_id)
 
 
 def _follow_their_events(now: WorkingScript, followers: set[StepKey]) -> Iterator[Put]:

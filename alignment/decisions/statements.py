@@ -1,7 +1,8 @@
 """The statements that a decision is stored as. They name steps and never hold their text.
 
 An event is known by some of its steps, its witnesses. An `event` id only names an event that is
-new, or that has no steps to know it by.
+new, or that has no steps to know it by. Scenes name their events by id, as they follow them
+wherever their steps go.
 """
 
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pydantic import Field, TypeAdapter
 from acquisition.corpus.records import StepKey
 
 Keys = tuple[StepKey, ...]
+PartKind = Literal["track", "scene"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +98,40 @@ class AssignNouns:
     kind: Literal["cast"] = "cast"
 
 
-Statement = Put | Separate | Exclude | Name | Check | Also | Rank | AssignNouns
+@dataclass(frozen=True, slots=True)
+class Enrol:
+    """The sequences stand in this track, or the events in this scene, or in none."""
+
+    of: PartKind
+    members: tuple[str, ...]
+    part: str | None
+    kind: Literal["enrol"] = "enrol"
+
+
+@dataclass(frozen=True, slots=True)
+class NamePart:
+    """The track or scene exists, and has this label. With none, it takes one from its members."""
+
+    of: PartKind
+    part: str
+    label: str | None
+    source: StepKey | None = None
+    """The step to take a track's label from."""
+    kind: Literal["name_part"] = "name_part"
+
+
+@dataclass(frozen=True, slots=True)
+class Dissolve:
+    """The track or scene is no more, and its heir takes whatever it still holds."""
+
+    of: PartKind
+    part: str
+    heir: str | None
+    kind: Literal["dissolve"] = "dissolve"
+
+
+PartStatement = Enrol | NamePart | Dissolve
+Statement = Put | Separate | Exclude | Name | Check | Also | Rank | AssignNouns | PartStatement
 Statements = tuple[Annotated[Statement, Field(discriminator="kind")], ...]
 
 _STATEMENTS: TypeAdapter[Statements] = TypeAdapter(Statements)

@@ -10,6 +10,7 @@ from alignment.decisions.in_force import Decisions
 from alignment.decisions.statements import Statements
 from alignment.script.constraints import Constraint
 from alignment.script.structure import Description, Event, Script
+from loomcore.messages.refusal import Refusal
 
 DOUBTFUL_BELOW = 0.6
 SURE_FROM = 0.8
@@ -46,6 +47,11 @@ class WorkingScript:
     def homes(self) -> dict[StepKey, str]:
         """The id of each assigned step's event."""
         return {key: event.id for key, (_, event) in self.places.items() if event}
+
+    def event(self, id: str) -> Event:
+        if event := next((one for one in self.script.events if one.id == id), None):
+            return event
+        raise Refusal(f'The script has no event "{id}". Reload the page to see it as it is.')
 
     def events_of(self, steps: Iterable[StepKey]) -> set[str]:
         return set(filter(None, map(self.homes.get, steps)))

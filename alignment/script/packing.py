@@ -20,7 +20,7 @@ from alignment.script.structure import (
     with_second_steps,
 )
 from alignment.script.thinning import without_loose_ends
-from alignment.script.track_labels import with_track_labels
+from alignment.script.track_upkeep import with_track_labels, without_lone_track
 
 Packed = dict[str, Any]
 Texts = Mapping[StepKey, str]
@@ -67,7 +67,7 @@ def unpack(packed: Packed, scenario: str, texts: Texts) -> Script:
     stored = len(packed["unassigned"]) + sum(len(row["steps"]) for row in packed["events"])
     is_whole = stored == sum(1 for _ in script.placements())
     script = with_scenes(script, script.scenes) if is_whole else without_loose_ends(script)
-    return with_track_labels(script)
+    return with_track_labels(without_lone_track(script))
 
 
 def _pack_step(step: Description) -> list[Any]:

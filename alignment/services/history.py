@@ -92,8 +92,9 @@ class NextLine:
         """New ids are numbered on from the highest in the log and in this script."""
         counted = scenario.decisions.filter(last_serial__gt=0)
         last = counted.values_list("last_serial", flat=True).last() or 0
-        ids = [e.id for e in script.events] + [p.id for p in script.participants] if script else []
-        serials = (int(match[1]) for id in ids if (match := re.fullmatch(r"[ep](\d{1,9})", id)))
+        kinds = (script.events, script.participants, script.tracks, script.scenes) if script else ()
+        ids = (one.id for kind in kinds for one in kind)
+        serials = (int(match[1]) for id in ids if (match := re.fullmatch(r"[epst](\d{1,9})", id)))
         self.number = next_number(scenario.decisions)
         self._scenario, self.serial = scenario, max([last, *serials])
 

@@ -49,10 +49,10 @@ class Review:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """The labels of participants and events by id, also of those that edits have removed."""
+        """The labels of all that has an id, also of what edits have removed."""
         scripts = self.working.base, self.script
-        roles = {role.id: role.label for script in scripts for role in script.participants}
-        return roles | {event.id: event.label for script in scripts for event in script.events}
+        kinds = (kind for x in scripts for kind in (x.tracks, x.scenes, x.participants, x.events))
+        return {one.id: one.label for kind in kinds for one in kind}
 
     @property
     def lines(self) -> QuerySet[Decision]:

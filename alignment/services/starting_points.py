@@ -10,7 +10,7 @@ from acquisition.corpus.records import StepKey
 from acquisition.models import Scenario, Step
 from acquisition.services.scenarios import lock_scenario
 from acquisition.services.sequences import load_texts
-from alignment.decisions.edits import MAX_LABEL_LENGTH
+from alignment.decisions.shapes import MAX_LABEL_LENGTH
 from alignment.decisions.wording import template_labels
 from alignment.script.scoring import RELATED_BUT_NO_EVENT, UNRELATED
 from alignment.script.structure import Description, Script

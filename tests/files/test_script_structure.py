@@ -50,7 +50,7 @@ def test_tracks_scenes_and_loops_come_back_from_json(document, read):
         "sequences": ["1", "2", "3", "4"],
         "events": [GRIND, PUSH],
     }
-    assert document["scenes"][2] == {"id": "s3", "label": "drink", "events": [DRINK]}
+    assert document["scenes"][2] == {"id": "s3", "label": SCRIPT.scenes[2].label, "events": [DRINK]}
     assert document["loops"] == [{"from": DRINK, "to": MILK, "count": 2}]
     assert script_json(read(document)) == script_json(SCRIPT)
 

@@ -1,27 +1,24 @@
-import csv
-import io
 import json
 
 import pytest
 from django.contrib.auth.models import User
 
-from acquisition.models import Scenario
 from alignment.services.decisions import apply_edit
-from alignment.services.versions import store_version
 from loomcore.services.roles import Role, set_role
-from tests.review.small import ROWS, small_script
-from tests.support.data import store
+from tests.review.small import ROWS, small_script, stored
+from tests.review.two_ways import rows, two_way_script
 
 
 @pytest.fixture
 def tea(db):
     """A stored scenario whose first version is the small script."""
-    table = io.StringIO()
-    csv.writer(table).writerows([("sequence", "position", "text"), *ROWS])
-    store(table.getvalue(), scenario="making tea")
-    scenario = Scenario.objects.get()
-    store_version(scenario, small_script())
-    return scenario
+    return stored(ROWS, small_script())
+
+
+@pytest.fixture
+def coffee(db):
+    """A stored scenario whose first version has tracks and scenes."""
+    return stored(rows(), two_way_script())
 
 
 @pytest.fixture

@@ -1,11 +1,14 @@
 """A small model-written script that needs no encoder."""
 
+import csv
+import io
 from dataclasses import replace
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions.comparison import later_events
 from alignment.script.assembly import assemble
 from alignment.script.structure import Description, Event, Participant
+from tests.support.data import store
 
 HOSTILE = '<script>"; x -> y'
 EVENTS = {
@@ -49,6 +52,18 @@ def small_script():
     )
     script = assemble("making tea", events, steps(EVENTS[None]))
     return replace(script, participants=participants, provenance={"method": "default"})
+
+
+def stored(rows, script):
+    """Imports the steps, and stores the script as their scenario's next version."""
+    from acquisition.models import Scenario
+    from alignment.services.versions import store_version
+
+    table = io.StringIO()
+    csv.writer(table).writerows([("sequence", "position", "text"), *rows])
+    store(table.getvalue(), scenario=script.scenario)
+    store_version(scenario := Scenario.objects.get(name=script.scenario), script)
+    return scenario
 
 
 def texts_by_event(script):

@@ -18,10 +18,13 @@ from acquisition.services.sequences import load_sequences, load_texts
 from alignment.induction.pipeline import induce_script
 from alignment.script.consistency import about_known_steps, check_consistent
 from alignment.script.constraints import Apart, Before, NotInScript, Together, Unordered
+from alignment.script.scenes import with_scenes
+from alignment.script.structure import Scene, Track
+from alignment.script.tracks import with_tracks
 from alignment.services import checkpoints
 from alignment.services.decisions import apply_edit, redo, undo
 from alignment.services.reviews import load_review
-from alignment.services.versions import restore_version, store_version
+from alignment.services.versions import release_version, restore_version, store_version
 from loomcore.messages.refusal import Refusal
 
 
@@ -37,6 +40,47 @@ class ArbitraryEncoder:
         seeds = ([self.seed, zlib.crc32(text.encode()) % 7] for text in texts)
         vectors = np.array([np.random.default_rng(seed).normal(size=8) for seed in seeds], "f4")
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def any_division_edit(script, chance):
+    def some(parts):
+        return chance.choice([part.id for part in parts] or ["none"])
+
+    sequences = chance.sample(["1", "2", "3", "4"], chance.randint(1, 2))
+    track, scene, event = map(some, (script.tracks, script.scenes, script.events))
+    label = chance.choice([None, f"label {chance.randrange(99)}"])
+    return chance.choice(
+        [
+            *[{"kind": "move_sequences", "sequences": sequences, "label": label}] * 2,
+            {"kind": "move_sequences", "sequences": sequences, "track": track},
+            {"kind": "untrack", "sequences": sequences},
+            {"kind": "rename_track", "track": track, "label": label},
+            {"kind": "merge_tracks", "tracks": [track, some(script.tracks)]},
+            {"kind": "remove_tracks", "tracks": [track]},
+            *[{"kind": "start_scene", "event": event, "label": label}] * 2,
+            *[{"kind": "move_scene", "scene": scene, "event": event}] * 2,
+            {"kind": "rename_scene", "scene": scene, "label": label},
+            {"kind": "join_scene", "scene": scene},
+        ]
+    )
+
+
+def with_any_divisions(script, chance):
+    """The script as if the method had found other tracks and scenes."""
+    sequences = chance.sample(["1", "2", "3", "4"], 4)
+    halves = {"t1": sequences[:2], "t2": sequences[2:]} if chance.random() < 0.7 else {}
+    tracks = [Track(id, id, tuple(own)) for id, own in halves.items()]
+    starts = chance.sample(script.events, min(len(script.events), 3))
+    scenes = [Scene(f"s{n}", "", (event.id,)) for n, event in enumerate(starts, 1)]
+    return with_scenes(with_tracks(script, tracks), scenes)
+
+
+def track_of(script):
+    return {sequence: track.id for track in script.tracks for sequence in track.sequences}
+
+
+def starts(script):
+    return {scene.id: scene.events[0] for scene in script.scenes}
 
 
 def any_edit(script, chance):
@@ -90,6 +134,11 @@ def check_sound(scenario):
     assert nx.is_directed_acyclic_graph(order)
     assert len(order) == len(script.events)
     assert all(nx.has_path(order, *pair) for pair in script.fixed_orders)
+    in_tracks = [sequence for track in script.tracks for sequence in track.sequences]
+    assert len(in_tracks) == len(set(in_tracks)) and set(in_tracks) <= {s.sequence for s in placed}
+    assert all(part.label for part in (*script.tracks, *script.scenes))
+    in_scenes = [id for scene in script.scenes for id in scene.events]
+    assert in_scenes in ([], [event.id for event in script.events])
 
     with patch.object(checkpoints, "KEPT", 0):
         replayed = load_review(scenario)
@@ -137,6 +186,47 @@ def check_done(edit, before, after):
         assert {s for s in was_in if was_in[s] != event_of[s]} <= set(edit.get("steps", ()))
 
 
+def check_divided(edit, before, after):
+    """The tracks and scenes are what the edit asked for, and otherwise as they were."""
+    tracks, cut = track_of(before), starts(before)
+    labels = {part.id: part.label for part in (*after.tracks, *after.scenes)}
+    new = next(iter(labels.keys() - {*tracks.values(), *cut}), None)
+    match edit:
+        case {"kind": "move_sequences" | "untrack", "sequences": sequences}:
+            tracks |= dict.fromkeys(sequences, edit.get("track", new))
+        case {"kind": "merge_tracks" | "remove_tracks", "tracks": ids}:
+            heir = ids[0] if edit["kind"] == "merge_tracks" else None
+            tracks |= {sequence: heir for sequence, id in tracks.items() if id in ids}
+        case {"kind": "start_scene", "event": event}:
+            assert [*sorted(starts(after).values())] == sorted(
+                {*cut.values(), event, before.events[0].id}
+            )
+            cut |= {id: own for id, own in starts(after).items() if id not in cut}
+        case {"kind": "move_scene", "scene": scene, "event": event}:
+            cut[scene] = event
+        case {"kind": "join_scene", "scene": scene}:
+            cut = {id: own for id, own in cut.items() if id != scene and len(cut) > 2}
+        case {"kind": "rename_track" | "rename_scene", "label": str(label)}:
+            assert labels[edit.get("track") or edit["scene"]] == label
+    tracks = {sequence: id for sequence, id in tracks.items() if id}
+    is_one_way = len(set(tracks.values())) == 1 and len(tracks) == before.sequence_count
+    assert track_of(after) == ({} if is_one_way else tracks)
+    if [event.id for event in before.events] == [event.id for event in after.events]:
+        assert starts(after) == cut
+
+
+def check_divisions_carried_over(before, after):
+    if not before.decisions.tracks.is_empty and before.places.keys() == after.places.keys():
+        assert track_of(after.script) == track_of(before.script)
+    if not before.decisions.scenes.is_empty:
+        old, new = ({scene.id: scene for scene in x.script.scenes} for x in (before, after))
+        kept = {event.id for event in after.script.events}
+        assert all(id in new for id, scene in old.items() if kept.intersection(scene.events))
+        assert all(
+            one.label == old[id].label for id, one in new.items() if id in old and one.is_named
+        )
+
+
 def check_carried_over(before, after):
     """An event that a reviewer has named, ordered or confirmed keeps its id and its given label."""
     for group in filter(lambda group: group.recognised, before.decisions.groups):
@@ -148,10 +238,21 @@ def check_carried_over(before, after):
 
 def act(action, scenario, user, chance):
     review = load_review(scenario)
-    if action == "edit":
-        edit = any_edit(review.script, chance)
+    if action in ("edit", "divide"):
+        edit = (any_edit if action == "edit" else any_division_edit)(review.script, chance)
         after = apply_edit(scenario, user, edit, seen=review.state).review.script
-        check_done(edit, review.script, after)
+        check_divided(edit, review.script, after)
+        if action == "edit":
+            check_done(edit, review.script, after)
+        elif chance.random() < 0.5:
+            # Once a version holds the edit, undoing it takes its reversal.
+            release_version(scenario)
+            undone = undo(scenario, user).review.script
+            assert (track_of(undone), starts(undone)) == (
+                track_of(review.script),
+                starts(review.script),
+            )
+            assert redo(scenario, user).review.script.scenes == after.scenes
     elif action in ("undo", "redo"):
         (undo if action == "undo" else redo)(scenario, user)
     elif action == "restore":
@@ -164,20 +265,22 @@ def act(action, scenario, user, chance):
         method = chance.choice(["default", "levenshtein"])
         script = induce_script(load_sequences(scenario), encoder, method=method, hints=constraints)
         if action == "realign during an edit":
-            act_or_be_refused(chance.choice(["edit", "undo"]), scenario, user, chance)
+            act_or_be_refused(chance.choice(["edit", "divide", "undo"]), scenario, user, chance)
         before = load_review(scenario).working
-        store_version(scenario, script, review)
-        check_carried_over(before, load_review(scenario).working)
+        store_version(scenario, with_any_divisions(script, chance), review)
+        check_carried_over(before, after := load_review(scenario).working)
+        check_divisions_carried_over(before, after)
 
 
 def act_or_be_refused(action, *arguments):
     try:
         act(action, *arguments)
     except Refusal as refusal:
-        assert type(refusal).__name__ != "Contradiction" and action in ("edit", "undo", "redo")
+        assert type(refusal).__name__ != "Contradiction"
+        assert action in ("edit", "divide", "undo", "redo")
 
 
-ACTIONS = ["edit"] * 10 + ["undo"] * 3
+ACTIONS = ["edit"] * 10 + ["divide"] * 6 + ["undo"] * 3
 ACTIONS += ["redo", "realign", "realign during an edit", "restore", "exclude"]
 
 
@@ -185,7 +288,7 @@ def play(scenario, seed):
     chance = random.Random(seed)
     with transaction.atomic():
         users = [User.objects.create(username=name) for name in ("one", "other")]
-        for _ in range(25):
+        for _ in range(32):
             act_or_be_refused(chance.choice(ACTIONS), scenario, chance.choice(users), chance)
             check_sound(scenario)
         transaction.set_rollback(True)

@@ -1,4 +1,4 @@
-"""Labelling a track by one of its steps, where neither a method nor a reviewer has."""
+"""Mending tracks whose sequences have moved or gone."""
 
 from collections import Counter
 from dataclasses import replace
@@ -6,6 +6,15 @@ from dataclasses import replace
 from alignment.script.labels import shorten
 from alignment.script.structure import Description, Script, Track
 from loomcore.language.words import folded_words
+
+MAX_SHARE_OF_LONE_TRACK = 0.9
+
+
+def without_lone_track(script: Script) -> Script:
+    """The script without its only track, if nearly everyone takes it: they all do it one way."""
+    sizes = [len(track.sequences) for track in script.tracks]
+    is_idle = len(sizes) == 1 and sizes[0] >= MAX_SHARE_OF_LONE_TRACK * script.sequence_count
+    return replace(script, tracks=()) if is_idle else script
 
 
 def with_track_labels(script: Script) -> Script:

@@ -1,0 +1,1 @@
+"""Decisions about the two divisions of a script: sequences into tracks, and events into scenes."""
