@@ -48,6 +48,14 @@ def review_document(review: Review, user: User) -> dict[str, Any]:
             {"id": role.id, "label": role.label, "nouns": role.nouns, "events": role.events}
             for role in script.participants
         ],
+        "tracks": [
+            {"id": one.id, "label": one.label, "sequences": one.sequences, "events": one.events}
+            for one in script.tracks
+        ],
+        "scenes": [
+            {"id": one.id, "label": one.label, "events": one.events} for one in script.scenes
+        ],
+        "loops": [[loop.first, loop.last, loop.count] for loop in script.loops],
     }
 
 

@@ -28,7 +28,7 @@ from loomcore.admin.pages import (
 )
 from loomcore.models import Job
 
-VIEWS = ("Graph", "Events", "Table", "Participants")
+VIEWS = ("Graph", "Events", "Table", "Participants", "Tracks", "Scenes")
 DOWNLOADS = {
     "json": ("Script as JSON", "application/json"),
     "graphml": ("Script as GraphML", "application/graphml+xml"),

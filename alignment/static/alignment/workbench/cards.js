@@ -3,7 +3,7 @@
 import { counted, h, words } from "../../loomcore/review/dom.js";
 import { inTurn } from "../../loomcore/review/queue.js";
 import { acceptConfident } from "./script_edits.js";
-import { pick, set, state } from "./state.js";
+import { pick, selection, set, state } from "./state.js";
 import { wordingList } from "./wordings.js";
 
 const FEW = 9;
@@ -24,6 +24,8 @@ export function eventCard(event, { opened = false } = {}) {
     h("h3", {}, words(event.label)),
     event.confirmed && h("span.badge.good", {}, "Confirmed"),
     event.optional && h("span.badge", {}, "Optional"),
+    event.scene && partBadge("scene", event.scene),
+    trackBadge(event),
     rivals &&
       h("span.badge", {}, "or ", words(rivals.map((id) => script.byId.get(id).label).join(", "))),
     h(
@@ -40,6 +42,36 @@ export function eventCard(event, { opened = false } = {}) {
     { "data-event": event.id, "data-set": true, "aria-label": event.label },
     header,
     body,
+  );
+}
+
+export const trackBadge = (event) => event.track && partBadge("track", event.track);
+
+/** Names an event's track or scene, and leads to it. */
+function partBadge(kind, part) {
+  const onclick = (click) => {
+    click.stopPropagation();
+    set({ view: `${kind}s`, ...selection({ [`${kind}s`]: [part.id] }) });
+  };
+  const title = `${kind === "track" ? "Only in the track" : "In the scene"} "${part.label}"`;
+  return h(`button.badge.${kind}-badge`, { onclick, title }, words(part.label));
+}
+
+/** A link that shows the event in the events view. */
+export const eventLink = ({ id, label }, properties = {}) =>
+  h(
+    "button.link",
+    { ...properties, onclick: () => set({ view: "events", ...selection({ events: [id] }) }) },
+    words(label),
+  );
+
+export function loopLine([first, last, count]) {
+  const link = (id) => eventLink(state.script.byId.get(id));
+  return h(
+    "p",
+    {},
+    ["Repeat ", link(first), first !== last && [" to ", link(last)]],
+    h("span.muted", {}, ` (${counted(count, "sequence")})`),
   );
 }
 

@@ -2,18 +2,22 @@
 
 import { counted } from "../../loomcore/review/dom.js";
 import * as participants from "./participant_edits.js";
+import { sceneCommands } from "./scene_edits.js";
 import * as edits from "./script_edits.js";
 import { matches, select, selectedEvents, selectedSteps, state } from "./state.js";
+import { trackCommands } from "./track_edits.js";
+
+const OF_VIEWS = { participants: forParticipants, tracks: trackCommands, scenes: sceneCommands };
 
 /** Gives what is selected, in words, and the commands as [key, title, action]. */
 export function commands() {
-  const [subject, list] = state.view === "participants" ? forParticipants() : forScript();
+  const [subject, list] = (OF_VIEWS[state.view] ?? forScript)();
   return { subject, list: state.script.mayEdit ? [...list, selectFound()].filter(Boolean) : [] };
 }
 
 /** The steps that the search finds, within the selected events if there are any. */
 function selectFound() {
-  if (!state.q.trim() || state.view === "participants") return null;
+  if (!state.q.trim() || state.view in OF_VIEWS) return null;
   const within = state.events.length
     ? selectedEvents().flatMap((event) => event.steps)
     : [...state.script.steps.values()];

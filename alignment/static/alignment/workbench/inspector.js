@@ -1,7 +1,7 @@
 // The pane beside the graph: the steps behind the selection, or else the script in brief.
 
 import { counted, h, joined, words } from "../../loomcore/review/dom.js";
-import { eventCard, progress, trayCard } from "./cards.js";
+import { eventCard, loopLine, progress, trayCard } from "./cards.js";
 import { eventsInFocus, select, selectedSteps, state } from "./state.js";
 import { stepElement } from "./wordings.js";
 
@@ -18,6 +18,7 @@ export function inspector() {
 
 function overview() {
   const { sequences, steps, unassigned, alternatives, participants, mayEdit } = state.script;
+  const { tracks, loops } = state.script;
   const start = `${document.getElementById("editor").dataset.url}start/`;
   const key = (kind, meaning) => h("li", {}, h(`span.sample.${kind}`), meaning);
   return [
@@ -31,6 +32,19 @@ function overview() {
       progress(),
       mayEdit && !state.pass && h("a", { href: start }, "Start from a template or gold sets"),
     ),
+    tracks.length > 0 &&
+      card(
+        "Tracks",
+        tracks.map(({ label, sequences }) =>
+          h(
+            "p",
+            {},
+            words(label),
+            h("span.muted", {}, ` (${counted(sequences.length, "sequence")})`),
+          ),
+        ),
+      ),
+    loops.length > 0 && card("Loops", loops.map(loopLine)),
     alternatives.length > 0 &&
       card(
         "Alternatives",

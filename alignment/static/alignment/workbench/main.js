@@ -6,13 +6,15 @@ import * as graph from "./graph_view.js";
 import { listenToDoubleClicks, listenToDrags } from "./mouse.js";
 import * as participants from "./participants_view.js";
 import { keepUp } from "./requests.js";
+import * as scenes from "./scenes_view.js";
 import { readScript } from "./script.js";
 import { markSelection, revealSelection } from "./selection.js";
 import { on, set, state } from "./state.js";
 import * as table from "./table_view.js";
 import { drawToolbar, listenToKeys } from "./toolbar.js";
+import * as tracks from "./tracks_view.js";
 
-const VIEWS = { graph, events, table, participants };
+const VIEWS = { graph, events, table, participants, tracks, scenes };
 const view = document.getElementById("view");
 const search = document.getElementById("search");
 const tabs = [...document.querySelectorAll("[data-tab]")].filter((tab) => tab.dataset.tab in VIEWS);
@@ -32,7 +34,7 @@ on("selection", (options) => {
   showSelection(options.reveal);
 });
 
-const whereabouts = () => JSON.stringify([state.view, state.events, state.steps]);
+const whereabouts = () => JSON.stringify([state.view, state.events, state.steps, state.sequences]);
 
 function showSelection(reveal) {
   markSelection();

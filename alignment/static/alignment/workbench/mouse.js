@@ -1,9 +1,11 @@
-// The mouse: a drag moves steps, events and nouns, and a double click on a title renames.
+// The mouse: a drag moves what it takes, and a double click on a title renames.
 
 import { inTurn } from "../../loomcore/review/queue.js";
 import { moveNouns, renameParticipant, selectedNouns } from "./participant_edits.js";
+import { moveScene, otherStarts, renameScene, sceneById } from "./scene_edits.js";
 import { leaveOutEvents, leaveOutSteps, merge, moveSteps, rename } from "./script_edits.js";
 import { state } from "./state.js";
+import * as tracks from "./track_edits.js";
 import { keysOf } from "./wordings.js";
 
 /**
@@ -25,7 +27,10 @@ export function listenToDoubleClicks(editor) {
 }
 
 function renamer(target) {
-  const { handle, roleHandle } = target.closest("[data-handle], [data-role-handle]")?.dataset ?? {};
+  const titles = "[data-handle], [data-role-handle], [data-track-handle], [data-scene-handle]";
+  const { handle, roleHandle, trackHandle, sceneHandle } = target.closest(titles)?.dataset ?? {};
+  if (trackHandle) return () => tracks.renameTrack(tracks.trackById(trackHandle));
+  if (sceneHandle) return () => renameScene(sceneById(sceneHandle));
   const role = state.script.participants.find(({ id }) => id === roleHandle);
   const event = state.script.byId.get(handle);
   return (role && (() => renameParticipant(role))) || (event && (() => rename(event)));
@@ -38,7 +43,8 @@ export function listenToDrags(view) {
     marked = target;
     marked?.classList.add("drop-target");
   };
-  const targetOf = (event) => event.target.closest?.("[data-role], [data-event], [data-tray]");
+  const targetOf = (event) =>
+    event.target.closest?.("[data-role], [data-event], [data-tray], [data-track-card]");
 
   view.addEventListener("dragstart", (drag) => {
     dropOn = drag.target.dataset ? dropper(drag.target) : null;
@@ -64,9 +70,10 @@ export function listenToDrags(view) {
 /** Gives a function from a target to the edit that a drop there makes, if any. */
 function dropper(source) {
   const { steps, byId, participants } = state.script;
-  const { handle, noun, roleHandle } = source.dataset;
-  // Dragging part of the selection takes all of it along.
-  const withSelection = (own, chosen) => (own.every((one) => chosen.includes(one)) ? chosen : own);
+  const { handle, noun, roleHandle, member, trackHandle, sceneHandle } = source.dataset;
+  if (member) return sequenceDropper(withSelection([member], state.sequences));
+  if (trackHandle) return trackDropper(withSelection([trackHandle], state.tracks));
+  if (sceneHandle) return sceneDropper(sceneById(sceneHandle));
   if (keysOf.has(source)) {
     const moving = withSelection(keysOf.get(source), state.steps).map((key) => steps.get(key));
     return ({ event }) =>
@@ -84,4 +91,23 @@ function dropper(source) {
   const holds = (role) =>
     nouns.every((one) => participants.find(({ id }) => id === role).nouns.includes(one));
   return ({ role }) => nouns && role && !holds(role) && (() => moveNouns(nouns, role));
+}
+
+/** Dragging part of the selection takes all of it along. */
+const withSelection = (own, chosen) => (own.every((one) => chosen.includes(one)) ? chosen : own);
+
+function sequenceDropper(sequences) {
+  return ({ trackCard }) =>
+    sequences.some((id) => (state.script.trackOf.get(id)?.id ?? "") !== trackCard) &&
+    (() => (trackCard ? tracks.moveSequences(sequences, trackCard) : tracks.untrack(sequences)));
+}
+
+function trackDropper(ids) {
+  return ({ trackCard }) =>
+    !ids.includes(trackCard) &&
+    (() => (trackCard ? tracks.mergeTracks([trackCard, ...ids]) : tracks.removeTracks(ids)));
+}
+
+function sceneDropper(scene) {
+  return ({ event }) => otherStarts(scene).includes(event) && (() => moveScene(scene, event));
 }

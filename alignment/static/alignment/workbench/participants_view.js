@@ -1,7 +1,8 @@
 // The participants, each with its nouns and the events that it takes part in.
 
 import { h, joined, words } from "../../loomcore/review/dom.js";
-import { matches, pick, selection, set, state } from "./state.js";
+import { eventLink } from "./cards.js";
+import { matches, pick, state } from "./state.js";
 
 export function draw() {
   const found = state.script.participants.filter((role) =>
@@ -28,12 +29,7 @@ function card(role) {
       { "data-noun": text, draggable, onclick: (click) => pick("nouns", [text], click) },
       words(text),
     );
-  const eventLink = (id) =>
-    h(
-      "button.link",
-      { "data-event": id, onclick: () => set({ view: "events", ...selection({ events: [id] }) }) },
-      words(byId.get(id).label),
-    );
+  const link = (id) => eventLink(byId.get(id), { "data-event": id });
   return h(
     "article.event-card",
     { "data-role": role.id, "aria-label": role.label },
@@ -47,7 +43,6 @@ function card(role) {
       h("h3", {}, words(role.label)),
     ),
     h(".chips", {}, role.nouns.map(noun)),
-    role.events.length > 0 &&
-      h("p.muted.takes-part", {}, "In ", joined(role.events.map(eventLink))),
+    role.events.length > 0 && h("p.muted.takes-part", {}, "In ", joined(role.events.map(link))),
   );
 }

@@ -28,6 +28,11 @@ export function readScript(document) {
     (event?.steps ?? script.unassigned).push(step);
   }
   script.sequences = sequencesOf(script.steps.values());
+  script.trackOf = new Map(script.tracks.flatMap((t) => t.sequences.map((id) => [id, t])));
+  for (const track of script.tracks)
+    for (const id of track.events) script.byId.get(id).track = track;
+  for (const scene of script.scenes)
+    for (const id of scene.events) script.byId.get(id).scene = scene;
   const following = Map.groupBy(document.edges, ([before]) => before);
   for (const event of events.toReversed()) {
     event.doubts = event.steps.filter((step) => step.doubtful).length;

@@ -3,6 +3,13 @@
 import { eventsInFocus, select, selectedSteps, state } from "./state.js";
 import { eventOf, keysOf, stepElements } from "./wordings.js";
 
+/** What the keys walk over in some views, across and down: a selection and its attribute. */
+const LISTS = {
+  participants: { across: ["roles", "data-role"], down: ["nouns", "data-noun"] },
+  tracks: { across: ["tracks", "data-track-card"], down: ["sequences", "data-member"] },
+  scenes: { across: ["scenes", "data-scene-card"], down: ["events", "data-event"] },
+};
+
 const inView = (selector) => [...document.querySelectorAll(`#view ${selector}`)];
 
 export function markSelection() {
@@ -26,8 +33,10 @@ export function markSelection() {
     "in-focus",
     ({ before, after }) => !state.edge.length && (inFocus.has(before) || inFocus.has(after)),
   );
-  mark(inView("[data-noun]"), "selected", ({ noun }) => state.nouns.includes(noun));
-  mark(inView("[data-role]"), "selected", ({ role }) => state.roles.includes(role));
+  for (const [kind, attribute] of Object.values(LISTS[state.view] ?? {})) {
+    const chosen = new Set(state[kind]);
+    mark(inView(`[${attribute}]`), "selected", (_, one) => chosen.has(one.getAttribute(attribute)));
+  }
 }
 
 export function revealSelection() {
@@ -35,7 +44,9 @@ export function revealSelection() {
   const event = eventsInFocus().at(-1);
   const holders = event
     ? inView(`:is(li, thead th, article)[data-event="${CSS.escape(event.id)}"]`)
-    : inView(".selected:is([data-role], [data-noun])").slice(-1);
+    : inView(".selected")
+        .filter(() => state.view in LISTS)
+        .slice(-1);
   for (const element of holders.filter((one) => !(step && one.contains(step)))) {
     const isLong = element.offsetHeight > 0.7 * innerHeight;
     element.scrollIntoView({ block: isLong ? "start" : "nearest", inline: "nearest" });
@@ -43,29 +54,17 @@ export function revealSelection() {
   step?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-/** Selects the next or previous event that the view shows, or participant. */
+/** Selects the next or previous event that the view shows, or its next card. */
 export function walkEvents(direction, adding) {
-  if (state.view === "participants")
-    return walkList(
-      "roles",
-      inView("[data-role]").map((one) => one.dataset.role),
-      direction,
-      adding,
-    );
+  if (state.view in LISTS) return walkView(LISTS[state.view].across, direction, adding);
   const visible = new Set(inView("[data-event]").map((one) => one.dataset.event));
   const ids = state.script.events.map((event) => event.id).filter((id) => visible.has(id));
   walkList("events", ids, direction, adding, eventsInFocus().at(-1)?.id);
 }
 
-/** Selects the next or previous wording, or noun. In the table it stays in its column. */
+/** Selects the next or previous wording, or member of a card. In the table it stays in its column. */
 export function walkSteps(direction, adding) {
-  if (state.view === "participants")
-    return walkList(
-      "nouns",
-      inView("[data-noun]").map((one) => one.dataset.noun),
-      direction,
-      adding,
-    );
+  if (state.view in LISTS) return walkView(LISTS[state.view].down, direction, adding);
   const [focus] = eventsInFocus();
   const column = state.view === "table" && (focus || selectedSteps().length);
   const elements = stepElements().filter((element) => !column || eventOf(element) === focus);
@@ -76,6 +75,14 @@ export function walkSteps(direction, adding) {
       : (elements.find((one) => eventOf(one) === focus && focus) ?? elements[0]);
   if (next)
     select({ steps: extended(adding ? state.steps : [], keysOf.get(next)) }, { reveal: true });
+}
+
+/** From a selected card, the walk over the members starts within it. */
+function walkView([kind, attribute], direction, adding) {
+  const within = inView(`article.selected [${attribute}]`);
+  const elements = within.length ? within : inView(`[${attribute}]`);
+  const items = elements.map((one) => one.getAttribute(attribute)).filter(Boolean);
+  walkList(kind, items, direction, adding);
 }
 
 function walkList(kind, items, direction, adding, current = state[kind].at(-1)) {

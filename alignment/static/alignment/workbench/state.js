@@ -7,6 +7,9 @@ const SELECTIONS = {
   edge: "edge",
   nouns: "noun",
   roles: "participant",
+  tracks: "track",
+  sequences: "sequence",
+  scenes: "scene",
 };
 const MAX_IN_URL = 100;
 // Scripts without letter case may not space their words either.
@@ -25,20 +28,18 @@ export const on = (change, listener) =>
 
 export function set(settings) {
   Object.assign(state, settings);
-  const { byId, steps, participants } = state.script;
+  const { byId, steps, sequences, participants, tracks, scenes } = state.script;
   state.events = state.events.filter((id) => byId.has(id));
   state.steps = state.steps.filter((key) => steps.has(key));
-  state.roles = state.roles.filter((id) => participants.some((role) => role.id === id));
+  state.sequences = state.sequences.filter((id) => sequences.has(id));
+  for (const [name, all] of Object.entries({ roles: participants, tracks, scenes }))
+    state[name] = state[name].filter((id) => all.some((one) => one.id === id));
   if (state.edge.length !== 2 || !state.edge.every((id) => byId.has(id))) state.edge = [];
   announce("script");
 }
 
 export const selection = (chosen) => ({
-  events: [],
-  steps: [],
-  edge: [],
-  nouns: [],
-  roles: [],
+  ...Object.fromEntries(Object.keys(SELECTIONS).map((name) => [name, []])),
   ...chosen,
 });
 
@@ -83,6 +84,9 @@ export function matches(text) {
 
 export const eventMatches = (event) =>
   matches(event.label) || event.steps.some((step) => matches(step.text));
+
+export const sequenceMatches = (id) =>
+  state.script.sequences.get(id).some((step) => matches(step.text));
 
 /** The parameters of every request: the settings, and the event that the graph must show. */
 export const requestQuery = () => ({

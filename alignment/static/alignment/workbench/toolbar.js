@@ -9,21 +9,21 @@ import { walkEvents, walkSteps } from "./selection.js";
 import { select, set, state } from "./state.js";
 
 const VIEWING_KEYS = [
-  ["1 2 3 4", "Graph, events, table, participants"],
-  ["← →  or  h l", "Previous and next event or participant"],
-  ["↑ ↓  or  k j", "Previous and next wording or noun"],
+  ["1 to 6", "Graph, events, table, participants, tracks, scenes"],
+  ["← →  or  h l", "Previous and next event, participant, track or scene"],
+  ["↑ ↓  or  k j", "Previous and next wording, noun or sequence, or event of a scene"],
   ["Shift", "With those keys or a click: select more. So does Ctrl with a click"],
   ["/", "Search. Enter leaves the field, and f then selects all that was found"],
   ["Esc", "Select nothing"],
 ];
 const EDITING_KEYS = [
-  ["m", "Move steps, or merge events. Dragging does the same"],
-  ["n", "Make a new event of the steps"],
+  ["m", "Move steps, sequences or a scene's start, or merge events or tracks. So does dragging"],
+  ["n", "Make a new event of the steps or a track of the sequences, or start a scene"],
   ["s", "Split an event, starting from a proposal"],
   ["r", "Rename. So does a double click"],
   ["a", "Give a step that holds two events its second one"],
   ["o", "Fix, reverse or remove the order of two events"],
-  ["x", "Not part of the script"],
+  ["x", "Not part of the script, or of a track. Joins a scene to the one before"],
   ["c", "Confirm, and go on to the next"],
   ["z  ⇧z", "Undo and redo, also with Ctrl"],
 ];
