@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from alignment.formats.script_reading import read_script as read_script
     from alignment.induction.saturation import saturation as saturation
     from alignment.script.scoring import score_script as score_script
+    from alignment.script.structure import Loop as Loop
+    from alignment.script.structure import Scene as Scene
     from alignment.script.structure import Script as Script
+    from alignment.script.structure import Track as Track
     from loomcore.messages.refusal import Refusal as Refusal
     from prediction.generator.generator import Generator as Generator
     from scriptloom.library.drafts import clean_steps as clean_steps
@@ -34,10 +37,13 @@ if TYPE_CHECKING:
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
     "Generator": "prediction.generator.generator",
+    "Loop": "alignment.script.structure",
     "Mapper": "textmapping.mapping.mapper",
     "Project": "scriptloom.library.project",
     "Refusal": "loomcore.messages.refusal",
+    "Scene": "alignment.script.structure",
     "Script": "alignment.script.structure",
+    "Track": "alignment.script.structure",
     "clean_steps": "scriptloom.library.drafts",
     "compare_scripts": "scriptloom.library.drafts",
     "draw": "alignment.formats.drawing",

@@ -48,6 +48,8 @@ class SetItem(NamedTuple):
     position: int
     steps_in_sequence: int
     text: str
+    marks: tuple[tuple[str, str], ...] = ()
+    """Further attributes, which DeScript's own files lack."""
 
 
 def read_descript(source: Source, default_scenario: str | None) -> FileContent:
@@ -216,9 +218,8 @@ def _label(event: str, items: list[SetItem]) -> Element:
     for item in items:
         source, number = split_id(item.sequence)
         slots = {"slot": str(item.position), "total_slots": str(item.steps_in_sequence)}
-        etree.SubElement(
-            label, "item", {"source": source, "script": number, **slots, "original": item.text}
-        )
+        attributes = {"source": source, "script": number, **slots, "original": item.text}
+        etree.SubElement(label, "item", attributes | dict(item.marks))
     return label
 
 

@@ -11,7 +11,7 @@ from benchmarks.everything.timings import PYTHON, Lap, Stopwatch, Timing, repeat
 from benchmarks.everything.tiny_model import BRIEFLY, KNOWN, fine_tune_project, tiny_model
 from loomcore.language.encoder import load_encoder
 
-NOT_CALLED = ("Refusal", "Script")
+NOT_CALLED = ("Loop", "Refusal", "Scene", "Script", "Track")
 NEURAL = ("fine_tune", "Generator", "Project.fine_tune", "Project.generator", "Project.draft")
 
 Calls = dict[str, Callable[[], object]]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from acquisition.corpus.records import is_model_written
-from alignment.script.structure import Description, Event, Script
+from alignment.script.structure import Description, Event, Script, with_second_steps
 from alignment.script.thinning import order_of
 from loomcore.language.encoder import Encoder
 from loomcore.language.words import plain
@@ -131,7 +131,7 @@ def _peoples_part(script: Script) -> Script:
         return tuple(step for step in steps if not is_model_written(step.sequence))
 
     events = (replace(event, descriptions=theirs(event.descriptions)) for event in script.events)
-    kept = tuple(event for event in events if event.descriptions)
+    kept = with_second_steps(event for event in events if event.descriptions)
     return replace(script, events=kept, unassigned=theirs(script.unassigned))
 
 

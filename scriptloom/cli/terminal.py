@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from acquisition.corpus.cleaning import printable
 
 if TYPE_CHECKING:
-    from alignment.script.structure import Script
+    from alignment.script.structure import Event, Script
     from loomcore.models import Job
 
 SECONDS_BETWEEN_LINES = 30
@@ -62,16 +62,24 @@ def progress_bar() -> Iterator[Callable[[float, str], None]]:
 def show_script(script: "Script", title: str) -> None:
     numbers = {event.id: number for number, event in enumerate(script.events, start=1)}
     total = script.sequence_count
-    rows = [
-        (
-            numbers[event.id],
-            event.label + (" (optional)" if event.optional else ""),
-            f"{event.support} of {total}",
-            ", ".join(str(numbers[e.before]) for e in script.edges if e.after == event.id),
+    tracks = {id: track.label for track in script.tracks for id in track.events}
+    scenes = {scene.events[0]: scene.label for scene in script.scenes if scene.events}
+    columns: dict[str, Callable[[Event], object]] = {
+        "": lambda event: numbers[event.id],
+        "Scene": lambda event: scenes.get(event.id, ""),
+        "Event": lambda event: event.label + (" (optional)" if event.optional else ""),
+        "Track": lambda event: tracks.get(event.id, ""),
+        "Sequences": lambda event: f"{event.support} of {total}",
+        "After": lambda x: ", ".join(
+            str(numbers[e.before]) for e in script.edges if e.after == x.id
+        ),
+    }
+    header = [name for name in columns if {"Scene": scenes, "Track": tracks}.get(name, True)]
+    show_table(header, ([columns[name](x) for name in header] for x in script.events), title=title)
+    for loop in script.loops:
+        say(
+            f"After {numbers[loop.last]}, {loop.count} of {total} go back to {numbers[loop.first]}."
         )
-        for event in script.events
-    ]
-    show_table(["", "Event", "Sequences", "After"], rows, title=title)
 
 
 def wait_and_tell(jobs: "Mapping[Any, Job]", *, stand_in: bool) -> int:

@@ -68,15 +68,21 @@ def _reference_sets(selection: Selection, scenario: Scenario) -> Sets:
 
 def _script_sets(script: Script) -> Sets:
     lengths = Counter(step.sequence for step, _ in script.placements())
+    tracks = {id: (("track", one.label),) for one in script.tracks for id in one.sequences}
+    scenes = {id: (("scene", one.label),) for one in script.scenes for id in one.events}
 
-    def items(steps: Iterable[Description]) -> list[SetItem]:
-        return [SetItem(x.sequence, x.position, lengths[x.sequence], x.text) for x in steps]
+    def items(steps: Iterable[Description], event: str = "") -> list[SetItem]:
+        scene = scenes.get(event, ())
+        return [
+            SetItem(*x.key, lengths[x.sequence], x.text, tracks.get(x.sequence, ()) + scene)
+            for x in steps
+        ]
 
     sets = {"UnrelEv": items(script.unassigned)}
     for event in script.events:
         name = "_".join(split_words(event.label))
         free_name = name if name and name not in sets else f"{name}-{event.id}"
-        sets[free_name] = items(event.descriptions)
+        sets[free_name] = items(event.descriptions, event.id)
     return {name: found for name, found in sets.items() if found}
 
 

@@ -18,6 +18,7 @@ from acquisition.formats.reading import read_corpus
 from acquisition.models import Campaign, Scenario, SequenceOrigin, StoryOrigin
 from acquisition.services.campaigns.progress import duration, provenance
 from alignment.models import ScriptVersion
+from alignment.script.structure import Script
 from alignment.services.history import load_history
 from alignment.services.versions import approved_version
 from loomcore.language.parser import MODEL, VERSION
@@ -69,7 +70,9 @@ def dataset_card(
         "imported_stories": stories.filter(origin=StoryOrigin.IMPORT).count(),
         "unmapped": stories.filter(mapping__version=None).count(),
         "reference_labels": selection.steps.exclude(reference_event="").count(),
-        "scenarios": [_scenario(scenario, stored) for scenario, stored in versions.items()],
+        "scenarios": [
+            _scenario(x, stored, selection.script_of(x)) for x, stored in versions.items()
+        ],
         "campaigns": list(_campaigns(selection)),
         "mentions": stories.aggregate(
             all=Sum("mapping__mention_count", default=0),
@@ -83,15 +86,16 @@ def dataset_card(
     return re.sub(r"\n{3,}", "\n\n", render_to_string("scriptloom/dataset_card.md", context))
 
 
-def _scenario(scenario: Scenario, stored: ScriptVersion | None) -> Row:
+def _scenario(scenario: Scenario, stored: ScriptVersion | None, script: Script | None) -> Row:
     row: Row = {
         "name": _inline(scenario.name),
         "sequences": scenario.sequences.filter(included=True).count(),
     }
-    if stored:
+    if stored and script:
         decisions = load_history(scenario, None).until(stored.decision_number).in_force
         settings = {name: _inline(str(value)) for name, value in stored.provenance.items()}
         row |= settings | {"version": stored, "decisions": len(decisions)}
+        row |= {"tracks": len(script.tracks), "scenes": len(script.scenes)}
         row["is_approved"] = stored == approved_version(scenario)
     return row
 

@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 
 from acquisition.corpus.records import StepKey
 from acquisition.models import Scenario
+from alignment.script.structure import Script
 from loomcore.files.writing import writing_text
 from scriptloom.exports.release.numbers import Ids, NumberedSelection
 from textmapping.services.stories import included_stories
@@ -31,12 +32,19 @@ MENTION = {
     "class": "string",
     "confirmed": "bool",
 }
-STEP = {"position": "int32", "text": "string", "event": "string", "reference_event": "string"}
+STEP = {
+    "position": "int32",
+    "text": "string",
+    "event": "string",
+    "scene": "string",
+    "reference_event": "string",
+}
 FEATURES: dict[str, Row] = {
     "sequences": {
         "scenario": "string",
         "sequence": "string",
         "contributor": "string",
+        "track": "string",
         "steps": STEP,
     },
     "stories": {
@@ -108,22 +116,23 @@ def _sequences(
     included = scenario.sequences.filter(included=True)
     authors = _authors(included, selection.sequence_ids(scenario))
     splits = assign_splits(authors, f"{seed} {scenario.name}")
-    script = selection.script_of(scenario)
-    events = (
-        {x.key: event.id for event in script.events for x in event.descriptions} if script else {}
-    )
+    script = selection.script_of(scenario) or Script(scenario.name, (), ())
+    events = {key: event.id for event in script.events for key in event.keys}
+    tracks = {id: track.id for track in script.tracks for id in track.sequences}
+    scenes: dict[str | None, str] = {id: one.id for one in script.scenes for id in one.events}
     for one in selection.sequences_of(scenario):
         steps = [
             {
                 "position": step.position,
                 "text": step.text,
-                "event": events.get(StepKey(one.id, step.position)),
+                "event": (event := events.get(StepKey(one.id, step.position))),
+                "scene": scenes.get(event),
                 "reference_event": step.event or None,
             }
             for step in one.steps
         ]
         row = {"scenario": one.scenario, "sequence": one.id, "contributor": authors[one.id]}
-        yield splits[one.id], row | {"steps": steps}
+        yield splits[one.id], row | {"track": tracks.get(one.id), "steps": steps}
 
 
 def _stories(

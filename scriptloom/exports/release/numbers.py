@@ -7,7 +7,7 @@ from functools import cached_property
 from acquisition.corpus.ids import release_ids, renamed_link
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from acquisition.models import Scenario
-from alignment.script.structure import Description, Event, Script
+from alignment.script.structure import Description, Event, Script, Track, with_second_steps
 from scriptloom.exports.selection import Selection
 from textmapping.formats.inscript import InScriptFile
 from textmapping.formats.story_files import id_attribute, release_story_ids
@@ -66,9 +66,20 @@ def _renamed_script(script: Script, ids: Ids) -> Script:
     def steps(descriptions: Iterable[Description]) -> tuple[Description, ...]:
         return tuple(replace(step, sequence=ids[step.sequence]) for step in descriptions)
 
-    def renamed(event: Event) -> Event:
-        source = event.label_source and StepKey(ids[event.label_source[0]], event.label_source[1])
-        return replace(event, descriptions=steps(event.descriptions), label_source=source)
+    def source(one: Event | Track) -> StepKey | None:
+        return one.label_source and StepKey(ids[one.label_source[0]], one.label_source[1])
 
-    events = tuple(map(renamed, script.events))
-    return replace(script, events=events, unassigned=steps(script.unassigned))
+    def event(one: Event) -> Event:
+        return replace(one, descriptions=steps(one.descriptions), label_source=source(one))
+
+    def track(one: Track) -> Track:
+        # Their old order would tell of the old ids.
+        sequences = sorted((ids[id] for id in one.sequences), key=lambda id: (len(id), id))
+        return replace(one, sequences=tuple(sequences), label_source=source(one))
+
+    return replace(
+        script,
+        events=with_second_steps(map(event, script.events)),
+        unassigned=steps(script.unassigned),
+        tracks=tuple(map(track, script.tracks)),
+    )
