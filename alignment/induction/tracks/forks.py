@@ -1,0 +1,98 @@
+"""Finding the mark whose holders most plainly do a scenario in another way than the rest.
+
+Many marks avoid each other: two words for one thing, two copies of one event, a summary and its
+details. Another way shows in three things at once. Its people skip a usual event where they do
+their own. More events differ than that one. And they do without a prop that the others need.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from alignment.induction.tracks.contrast import Contrast
+from alignment.induction.tracks.marks import NONE, Marks
+from loomcore.language.arrays import Floats, Indices, floats
+
+CHANCE_EVIDENCE = 1.5
+"""Each event's evidence counts beyond this, so that dozens of slight differences add up to none."""
+EVENT_LIFT, PROP_LIFT = 2.0, 3.0
+"""One side holds an event or a prop so many times as often as the other, for it to count."""
+NEAR = 0.25
+"""The standard deviation of the distance between the places of two steps that replace each other."""
+COMPANION_WEIGHT = 0.5
+MAX_SHARE_OF_SAME_STEPS = 0.3
+WITHOUT_OWN_PROP = 0.2
+
+
+class Fork(NamedTuple):
+    strength: float
+    takers: Floats
+    """For each sequence, 1 if it holds the mark and skips the usual event."""
+    others: Floats
+
+
+def strongest_fork(marks: Marks) -> Fork | None:
+    """The best of the marks that half of the sequences hold at most."""
+    seeds = np.flatnonzero(marks.holds.mean(axis=0) <= 0.5)
+    events = np.flatnonzero(marks.word == NONE)
+    if not len(seeds) or not len(events):
+        return None
+    holders = Holders(marks, seeds)
+    skipped, companions = holders.differences(events)
+    strengths = _beyond_one_event(skipped, companions) * holders.props() * marks.detail[seeds]
+    best = strengths.round(3).argmax()
+    has_seed, has_usual = marks.holds.T[[seeds[best], events[skipped[best].argmax()]]]
+    return Fork(float(strengths[best]), has_seed * (1 - has_usual), 1 - has_seed)
+
+
+def _beyond_one_event(skipped: Floats, companions: Floats) -> Floats:
+    """The geometric mean of the evidence of the most skipped event, and that of all the others."""
+    first, total = skipped.max(axis=1), skipped.sum(axis=1)
+    others = total - first + COMPANION_WEIGHT * np.minimum(companions.sum(axis=1), total)
+    return floats(np.sqrt(first * others.clip(0)))
+
+
+class Holders:
+    """The sequences that hold each seed, set against the rest. Arrays have a row for each seed."""
+
+    def __init__(self, marks: Marks, seeds: Indices) -> None:
+        self._marks, self._seeds = marks, seeds
+        self._inside = marks.holds.T[seeds]
+        self._sizes = self._inside.sum(axis=1, keepdims=True)
+        # Short answers skip events anyway, and long ones add some.
+        lengths, outside = np.log(floats(marks.steps.lengths))[:, None], 1 - self._inside
+        theirs, others = self._inside @ lengths / self._sizes, outside @ lengths
+        ratio = np.exp(theirs - others / (len(lengths) - self._sizes))
+        self._brevity, self._verbosity = np.minimum(ratio, 1), np.maximum(ratio, 1)
+
+    def differences(self, events: Indices) -> tuple[Floats, Floats]:
+        """The evidence that the holders skip each event, and that they add it."""
+        marks, contrast = self._marks, self._contrast(events)
+        is_other = marks.home[self._seeds, None] != marks.home[events]
+        skipped = (self._lack(contrast, EVENT_LIFT) - CHANCE_EVIDENCE).clip(0)
+        skipped *= is_other * contrast.outside * self._nearness(events) * marks.detail[events]
+        same_steps = marks.in_events[np.ix_(self._seeds, marks.event[events])]
+        is_added = contrast.inside > EVENT_LIFT * contrast.outside * self._verbosity
+        is_added &= same_steps < MAX_SHARE_OF_SAME_STEPS * contrast.inside * self._sizes
+        added = (contrast.evidence / self._verbosity - CHANCE_EVIDENCE).clip(0)
+        return floats(skipped), floats(added * is_added * is_other)
+
+    def props(self) -> Floats:
+        """Grows with the evidence of a prop that they lack, and with one that is theirs alone."""
+        props = np.flatnonzero(self._marks.is_prop)
+        contrast = self._contrast(props)
+        lacked = (self._lack(contrast, PROP_LIFT) * self._nearness(props)).max(axis=1, initial=0)
+        both, users = contrast.inside * self._sizes, self._marks.holds[:, props].sum(axis=0)
+        jaccard = (both / (self._sizes + users - both)).max(axis=1, initial=0)
+        return floats((1 + lacked) * (WITHOUT_OWN_PROP + jaccard))
+
+    def _contrast(self, columns: Indices) -> Contrast:
+        return Contrast.of(self._inside, 1 - self._inside, self._marks.holds[:, columns])
+
+    def _lack(self, contrast: Contrast, lift: float) -> Floats:
+        is_lacked = lift * contrast.inside < contrast.outside * self._brevity
+        return floats(contrast.evidence * self._brevity * is_lacked)
+
+    def _nearness(self, columns: Indices) -> Floats:
+        distances = self._marks.place[self._seeds, None] - self._marks.place[columns]
+        return floats(np.exp(-((distances / NEAR) ** 2) / 2))
