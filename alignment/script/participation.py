@@ -2,60 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import replace
 
 from alignment.script.nouns import NounUse
 from alignment.script.structure import Participant, Script
 
 MIN_SEQUENCES = 2
-MIN_SHARE_FOR_COMPOUND = 0.7
 MIN_SHARE_OF_EVENT = 0.1
 
-
-@dataclass
-class Noun:
-    """How a scenario uses a noun. Each set holds the sequences that use it in that way."""
-
-    sequences: set[str] = field(default_factory=set)
-    forms: defaultdict[tuple[str, str], set[str]] = field(default_factory=lambda: defaultdict(set))
-    """The sequences by modifier and word. The empty modifier counts every use of the word."""
-    events: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-
-    def add(self, mention: NounUse, sequence: str, event: str | None) -> None:
-        self.sequences.add(sequence)
-        self.forms["", mention.word].add(sequence)
-        self.forms[mention.modifier, mention.word].add(sequence)
-        if event is not None:
-            self.events[event].add(sequence)
-
-    @property
-    def name(self) -> str | None:
-        """The noun's usual form, if two sequences share one. No single writer's words are kept."""
-        uses = {form: len(users) for form, users in sorted(self.forms.items())}
-        word = max((form for form in uses if not form[0]), key=uses.__getitem__)
-        needed = max(MIN_SEQUENCES, MIN_SHARE_FOR_COMPOUND * uses[word])
-        usual = [form for form in uses if form[1] == word[1] and uses[form] >= needed]
-        return " ".join(usual[-1]).strip() if usual else None
+Words = tuple[str, ...]
+Users = defaultdict[str, set[str]]
+"""The sequences that use a noun, by the id of the event."""
 
 
-def count_nouns(script: Script, mentions: Mapping[str, list[NounUse]]) -> dict[str, Noun]:
-    """How the script uses each noun, by its singular. `mentions` has the nouns of each text."""
-    nouns = defaultdict[str, Noun](Noun)
-    for step, event in script.placements():
-        for mention in mentions[step.text]:
-            nouns[mention.noun].add(mention, step.sequence, event.id if event else None)
-    return nouns
-
-
-def events_with(nouns: Sequence[Noun], script: Script) -> tuple[str, ...]:
-    """The ids of the events in which enough sequences use one of these nouns."""
-    return tuple(
-        event.id
-        for event in script.events
-        if (users := set[str]().union(*(noun.events.get(event.id, ()) for noun in nouns)))
-        and len(users) >= max(MIN_SEQUENCES, MIN_SHARE_OF_EVENT * event.support)
-    )
+def longest_among(words: Words, nouns: Container[Words]) -> Words | None:
+    """The noun that a use counts for: "waiting room" if that is among them, or else "room"."""
+    return next((words[at:] for at in range(len(words)) if words[at:] in nouns), None)
 
 
 def with_participants(
@@ -67,27 +30,60 @@ def with_participants(
     """
     if not (participants := list(participants)):
         return replace(script, participants=())
-    nouns = count_nouns(script, mentions)
-    by_word = {word: noun for noun in nouns.values() for _, word in noun.forms} | nouns
-
-    def look_up(name: str) -> Noun:
-        *modifiers, word = name.lower().split()
-        if (noun := by_word.get(word)) and (not modifiers or noun.name == name.lower()):
-            return noun
-        return _as_whole_words(name, script)
-
+    users = _users_by_name({name for one in participants for name in one.nouns}, script, mentions)
     found = (
-        replace(one, events=events_with(list(map(look_up, one.nouns)), script))
+        replace(one, events=_events_with([users[name] for name in one.nouns], script))
         for one in participants
     )
     return replace(script, participants=tuple(found))
 
 
-def _as_whole_words(name: str, script: Script) -> Noun:
+def _users_by_name(
+    names: Iterable[str], script: Script, mentions: Mapping[str, list[NounUse]]
+) -> dict[str, Users]:
+    phrases = {(use.words, use.form) for uses in mentions.values() for use in uses}
+    singular = {form: words[-1] for words, form in phrases}
+    nouns = {}
+    for name in names:
+        *modifiers, form = name.lower().split()
+        nouns[name] = (*modifiers, singular.get(form, form))
+    listed = set(nouns.values())
+    noun_of = {words: longest_among(words, listed) for words, _ in phrases}
+    users = {noun: Users(set) for noun in noun_of.values() if noun}
+    for event in script.events:
+        for step in event.descriptions:
+            for use in mentions[step.text]:
+                if noun := noun_of[use.words]:
+                    users[noun][event.id].add(step.sequence)
+    return {
+        name: users[noun] if noun in users else _as_whole_words(name, script)
+        for name, noun in nouns.items()
+    }
+
+
+def _as_whole_words(name: str, script: Script) -> Users:
     """The uses of a noun that the method doesn't find by itself, such as a reviewer's own."""
     words = r"\s+".join(map(re.escape, name.split()))
-    pattern, noun = re.compile(rf"(?<!\w){words}s?(?!\w)", re.IGNORECASE), Noun()
+    pattern, users = re.compile(rf"(?<!\w){words}s?(?!\w)", re.IGNORECASE), Users(set)
     for step, event in script.placements():
         if event and pattern.search(step.text):
-            noun.events[event.id].add(step.sequence)
-    return noun
+            users[event.id].add(step.sequence)
+    return users
+
+
+def _events_with(nouns: Iterable[Users], script: Script) -> tuple[str, ...]:
+    """The ids of the events in which enough sequences use one of these nouns."""
+    users = Users(set)
+    for noun in nouns:
+        for id, sequences in noun.items():
+            users[id] |= sequences
+    return tuple(
+        event.id
+        for event in script.events
+        if (count := len(users.get(event.id, ()))) >= MIN_SEQUENCES
+        # Counting the support is the slow part, and it is at most the number of steps.
+        and (
+            count >= MIN_SHARE_OF_EVENT * (len(event.descriptions) + len(event.second_in))
+            or count >= MIN_SHARE_OF_EVENT * event.support
+        )
+    )
