@@ -186,7 +186,7 @@ def check_done(edit, before, after):
         assert {s for s in was_in if was_in[s] != event_of[s]} <= set(edit.get("steps", ()))
 
 
-def check_divided(edit, before, after):
+def check_divided(edit, before, after, base):
     """The tracks and scenes are what the edit asked for, and otherwise as they were."""
     tracks, cut = track_of(before), starts(before)
     labels = {part.id: part.label for part in (*after.tracks, *after.scenes)}
@@ -211,7 +211,9 @@ def check_divided(edit, before, after):
     tracks = {sequence: id for sequence, id in tracks.items() if id}
     is_one_way = len(set(tracks.values())) == 1 and len(tracks) == before.sequence_count
     assert track_of(after) == ({} if is_one_way else tracks)
-    if [event.id for event in before.events] == [event.id for event in after.events]:
+    old, now, stored = ([event.id for event in script.events] for script in (before, after, base))
+    # A new event goes by its steps, so moving those may take it to another scene.
+    if old == now and (set(now) <= set(stored) or "scene" in edit["kind"]):
         assert starts(after) == cut
 
 
@@ -241,7 +243,7 @@ def act(action, scenario, user, chance):
     if action in ("edit", "divide"):
         edit = (any_edit if action == "edit" else any_division_edit)(review.script, chance)
         after = apply_edit(scenario, user, edit, seen=review.state).review.script
-        check_divided(edit, review.script, after)
+        check_divided(edit, review.script, after, review.working.base)
         if action == "edit":
             check_done(edit, review.script, after)
         elif chance.random() < 0.5:

@@ -51,9 +51,11 @@ def _by_number(id: str) -> tuple[int, str]:
 def _wishes(script: Script, division: Division, earlier: Script) -> Iterator[Wish]:
     homes = division.homes
     was_in = {key: homes[e.id] for e in earlier.events if e.id in homes for key in e.keys}
+    # By the present support, moving one step could tip a cut.
+    supports = Counter({event.id: event.support for event in earlier.events})
     for event in script.events:
         if event.id in homes:
-            yield homes[event.id], 2 + event.support
+            yield homes[event.id], 2 + supports[event.id]
         else:
             scenes = Counter(filter(None, map(was_in.get, event.keys)))
             yield max(sorted(scenes), key=scenes.__getitem__, default=None), 1

@@ -30,14 +30,16 @@ class ScenePlanner:
         yield from self._strays()
         yield from asked
 
-    def _strays(self) -> Iterator[Enrol]:
+    def _strays(self) -> Iterator[Statement]:
         """States the scene of each event that is new, or that a change of order took to another.
 
-        Otherwise these could pull the cut away from where the reviewer puts it.
+        Otherwise these could pull the cut away from where the reviewer puts it, or bring back a
+        scene that has lost its events.
         """
-        stated = Division.of(self.working.base, "scene").then(self.working.decisions.pending).homes
+        stated = Division.of(self.working.base, "scene").then(self.working.decisions.pending)
         shown = Division.of(self.working.script, "scene")
-        return shown.enrolments(id for id, scene in shown.homes.items() if stated.get(id) != scene)
+        yield from (Dissolve("scene", id, None) for id in stated.names if id not in shown.names)
+        yield from shown.enrolments(sorted(dict(shown.homes.items() - stated.homes.items())))
 
     def _start(self, event: Event, label: str | None) -> Iterator[Statement]:
         script = self.working.script
