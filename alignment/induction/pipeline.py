@@ -18,6 +18,7 @@ from alignment.induction.grouping import (
 )
 from alignment.induction.methods import MIN_SEQUENCES, load_method
 from alignment.induction.scenes import find_scenes
+from alignment.induction.tracks import find_tracks
 from alignment.script.assembly import assemble, with_event_ids
 from alignment.script.consistency import about_known_steps, check_consistent
 from alignment.script.constraints import Constraint
@@ -119,7 +120,8 @@ def build_script(
     unlabelled = [replace(event, label="") for event in script.events]
     script = replace(script, events=tuple(with_labels(unlabelled)))
     ids = {event.id: f"e{number}" for number, event in enumerate(script.events, 1)}
-    return find_scenes(with_event_ids(script, ids))
+    script = with_event_ids(script, ids)
+    return find_scenes(replace(script, tracks=find_tracks(problem.sequences, script)))
 
 
 def _without_repetitions(problem: Problem, grouping: Grouping) -> Grouping:

@@ -5,7 +5,8 @@ if those who mention one mention the other.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -24,6 +25,8 @@ COST_OF_A_SCENE = 0.15
 COST_OF_SIZE = 0.9
 """It keeps the scenes near one size, where nothing else tells where to cut."""
 USUAL_SIZE = 3.5
+COST_OF_CUTTING_A_FORK = 3.0
+"""Tracks can stand side by side only within one scene."""
 
 
 def find_scenes(script: Script) -> Script:
@@ -31,7 +34,7 @@ def find_scenes(script: Script) -> Script:
     events = core_events(script, core_support(script))
     if len(events) < MIN_EVENTS:
         return script
-    firsts = _best_cut(_affinity(events, script.sequence_count))
+    firsts = _best_cut(_affinity(events, script.sequence_count), _within_forks(events, script))
     starts = (_start(script, events[max(n - 1, 0)], events[n]) for n in firsts)
     return with_scenes(script, (Scene(f"s{n}", "", (id,)) for n, id in enumerate(starts, 1)))
 
@@ -40,6 +43,15 @@ def _start(script: Script, last: Event, first: Event) -> str:
     """The rare events between two scenes go to the nearer one."""
     ids = [event.id for event in script.events]
     return ids[(ids.index(last.id) + ids.index(first.id) + 1) // 2]
+
+
+def _within_forks(events: Sequence[Event], script: Script) -> set[int]:
+    """The places within a run of events that are the own of several tracks."""
+    track_of = {id: track.id for track in script.tracks for id in track.events}
+    runs = groupby(range(len(events)), lambda place: events[place].id in track_of)
+    forks = (list(run) for is_own, run in runs if is_own)
+    several = (run for run in forks if len({track_of[events[place].id] for place in run}) > 1)
+    return {place for run in several for place in run[1:]}
 
 
 def _affinity(events: Sequence[Event], sequence_count: int) -> Floats:
@@ -74,7 +86,7 @@ def _word_shares(event: Event) -> dict[str, float]:
     return {word: count / len(texts) for word, count in counts.items() if count > 1}
 
 
-def _best_cut(affinity: Floats) -> tuple[int, ...]:
+def _best_cut(affinity: Floats, within_forks: Container[int]) -> tuple[int, ...]:
     """The first event of each scene, by dynamic programming over the number of scenes."""
     size = len(affinity)
     totals = np.pad(affinity.cumsum(axis=0).cumsum(axis=1), (1, 0)).tolist()
@@ -82,7 +94,8 @@ def _best_cut(affinity: Floats) -> tuple[int, ...]:
     def merit(start: int, end: int) -> float:
         within = totals[end][end] - 2 * totals[start][end] + totals[start][start]
         unevenness = (np.log((end - start) / USUAL_SIZE)) ** 2
-        return float(within / (end - start) - COST_OF_A_SCENE - COST_OF_SIZE * unevenness)
+        cost = COST_OF_A_SCENE + COST_OF_CUTTING_A_FORK * (start in within_forks)
+        return float(within / (end - start) - cost - COST_OF_SIZE * unevenness)
 
     merits = {(a, b): round(merit(a, b), 4) for b in range(size + 1) for a in range(b)}
     cuts: dict[int, tuple[float, tuple[int, ...]]] = {0: (0, ())}

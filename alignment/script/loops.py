@@ -66,7 +66,7 @@ def _repetition(step: Description, path: dict[int, int]) -> Repetition | None:
     if span := SPAN.search(step.text):
         low, high = (_value(number) for number in (span[1], span[2] or span[1]))
         if named := [event for position, event in earlier.items() if low <= position <= high]:
-            return Repetition(step.sequence, min(named), max(named))
+            return Repetition(step.sequence, named[0], max(named))
     return Repetition(step.sequence, None, [*earlier.values()][-1]) if earlier else None
 
 

@@ -28,7 +28,7 @@ def with_labels(events: Sequence[Event]) -> list[Event]:
     taken = {_gist(event.label) for event in events if event.label}
     labelled = {}
     for event in sorted((one for one in events if not one.label), key=_largest_first):
-        steps = _typical_first(event.descriptions)
+        steps = typical_first(event.descriptions)
         source = next((s for s in steps if _gist(shorten(s.text)) not in taken), steps[0])
         labelled[event.id] = replace(event, label=shorten(source.text), label_source=source.key)
         taken.add(_gist(labelled[event.id].label))
@@ -43,7 +43,7 @@ def _gist(text: str) -> tuple[str, ...]:
     return tuple(word for word in folded_words(text) if word not in DETERMINERS)
 
 
-def _typical_first(steps: Iterable[Description]) -> list[Description]:
+def typical_first(steps: Iterable[Description]) -> list[Description]:
     """A step for each wording, first those whose label has most in common with all the steps."""
     steps = sorted(steps, key=lambda step: (step.text, step.position, step.sequence))
     wordings = {step.text: step for step in reversed(steps)}

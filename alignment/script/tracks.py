@@ -8,6 +8,8 @@ from alignment.script.structure import Event, Script, Track
 MIN_SEQUENCES = 2
 MIN_LIFT = 4
 """A track's sequences hold its own events so many times as often as those of any other track."""
+MIN_SHARE_OF_TRACK = 0.12
+"""The few who mention a rare event can all stand in one track by chance."""
 
 
 def with_tracks(script: Script, tracks: Iterable[Track]) -> Script:
@@ -34,10 +36,13 @@ def with_tracks(script: Script, tracks: Iterable[Track]) -> Script:
 def _owner(event: Event, groups: list[set[str]]) -> int | None:
     counts = [len(group & event.holders) for group in groups]
     shares = [count / max(len(group), 1) for count, group in zip(counts, groups, strict=True)]
-    if max(counts, default=0) < MIN_SEQUENCES:
+    if not any(counts):
         return None
     best = shares.index(max(shares))
-    # Absence from a small track says little, so each other track counts half a sequence more.
-    rivals = ((counts[i] + 0.5) / (len(groups[i]) + 1) for i in range(len(groups)) if i != best)
-    is_own = counts[best] >= MIN_SEQUENCES and shares[best] >= MIN_LIFT * max(rivals)
-    return best if is_own else None
+    # Absence from a small track says little, so it counts as half a sequence.
+    others = (index for index in range(len(groups)) if index != best)
+    rivals = (max(counts[index], 0.5) / (len(groups[index]) + 1) for index in others)
+    is_usual = shares[best] >= max(MIN_SHARE_OF_TRACK, MIN_LIFT * max(rivals))
+    # By shares alone, a small track would own whatever a few of its sequences happen to mention.
+    is_mostly_there = counts[best] >= MIN_SEQUENCES and 2 * counts[best] > sum(counts)
+    return best if is_usual and is_mostly_there else None

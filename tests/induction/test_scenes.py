@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from alignment.induction.scenes import find_scenes
 from alignment.script.assembly import assemble
 from alignment.script.scenes import with_scenes
+from alignment.script.structure import Track
+from alignment.script.tracks import with_tracks
 from tests.support.induced import events_of
 
 WORDS = dict(
@@ -44,6 +46,13 @@ def test_no_scene_ends_between_events_that_come_in_either_order():
     script = assemble("test", events_of(["abcdefghij"] * 5 + ["badcehgfji"] * 5))
     for pair in ("ab", "cd", "fg", "gh", "ij"):
         assert any(set(pair) <= set(run) for run in runs(find_scenes(script)))
+
+
+def test_no_scene_ends_within_a_fork():
+    script = assemble("test", events_of(["abcdefghi"] * 6 + ["abcwxyzhi"] * 6))
+    ways = [Track(f"t{n}", "way", tuple(map(str, range(n, n + 6)))) for n in (0, 6)]
+    assert any(set("defgwxyz") <= set(run) for run in runs(find_scenes(with_tracks(script, ways))))
+    assert not any(set("defgwxyz") <= set(run) for run in runs(find_scenes(script)))
 
 
 def test_a_short_script_has_no_scenes():

@@ -9,6 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from alignment.admin import picture
 from alignment.formats import drawing
 from alignment.formats.script_reading import read_script
 from alignment.script import thinning
@@ -233,13 +234,15 @@ def test_only_those_who_may_edit_a_scenario_see_its_edit_link(client, admin_clie
     assert [">Edit<" in page for page in pages] == [False, True]
 
 
+@pytest.mark.parametrize("full", ["", "1"])
 def test_the_graph_opens_with_the_rare_events_that_a_reviewer_made(
-    admin_client, url, edit, monkeypatch
+    admin_client, url, edit, monkeypatch, full
 ):
     def shown(query=""):
-        return admin_client.get(f"{url}graph/?seen=9{query}").json()["events"]
+        return admin_client.get(f"{url}graph/?seen=9&full={full}{query}").json()["events"]
 
-    monkeypatch.setattr(thinning, "readable_support", lambda script: 4)
+    monkeypatch.setattr(picture, "readable_support", lambda script: 4)
+    monkeypatch.setattr(drawing, "core_support", lambda script: 4)
     edit("move", steps=keys("enjoy"))
     edit("split", event="e3", steps=keys("find a tea bag"))
     assert {"e6", "e7"} <= set(shown()) and "e5" not in shown()
@@ -247,13 +250,14 @@ def test_the_graph_opens_with_the_rare_events_that_a_reviewer_made(
 
 
 def test_a_downloaded_picture_keeps_a_fixed_order(admin_client, url, edit, monkeypatch, tmp_path):
-    monkeypatch.setattr(drawing, "readable_count", lambda script: 3)
+    monkeypatch.setattr(thinning, "readable_count", lambda script: 3)
     edit("move", steps=keys("enjoy"))
     edit("move", steps=keys("find a tea bag"))
     script = edit("order", first="e7", second="e6")
     (path := tmp_path / "tea.json").write_bytes(admin_client.get(f"{url}script.json").content)
     assert read_script(path).fixed_orders == (("e7", "e6"),)
     first, second = ([event.id for event in script.events].index(id) for id in ("e7", "e6"))
-    dot = drawing.draw(read_script(path), "dot").decode()
+    dot = drawing.draw(read_script(path), "dot", full=True).decode()
     assert re.search(rf'"event-{first}" -> "event-{second}"\s+\[[^]]*id="edge-', dot)
-    assert "a reviewer fixed" in admin_client.get(f"{url}script.svg").text
+    caption = re.findall(r">([^<]*)</text>", admin_client.get(f"{url}script.svg?full=1").text)
+    assert "a reviewer fixed" in " ".join(caption)

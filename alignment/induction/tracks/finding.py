@@ -1,52 +1,53 @@
 """A script's tracks: the strongest fork, grown into groups of sequences, which get names."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
-from acquisition.corpus.records import SequenceRecord
-from alignment.induction.grouping import Problem
+from acquisition.corpus.records import SequenceRecord, StepKey
 from alignment.induction.tracks.forks import strongest_fork
 from alignment.induction.tracks.marks import MIN_HOLDERS, Codebook, Marks, Steps
 from alignment.induction.tracks.mixture import Mixture
 from alignment.script.labels import shorten
+from alignment.script.naming import typical_first
 from alignment.script.structure import Script, Track
 from alignment.script.tracks import with_tracks
 from loomcore.language.arrays import Floats, Indices
 
-MIN_STRENGTH = 8.0
+MIN_STRENGTH, MIN_STRENGTH_WITHIN_A_TRACK = 8.0, 12.0
+MIN_SHARE_OF_TAKERS = 0.06
+"""Among hundreds of marks, a handful of people share some oddity by chance."""
 MAX_TRACKS = 4
 MAX_SAMPLE = 300
-COST_OF_A_CHARACTER = 0.005
 
 
-def find_tracks(
-    problem: Problem, script: Script, min_strength: float = MIN_STRENGTH
-) -> tuple[Track, ...]:
+def find_tracks(sequences: Sequence[SequenceRecord], script: Script) -> tuple[Track, ...]:
     """The ways to do the scenario, largest first, or none where people all do it one way.
 
     They are found in a sample. Only placing the other sequences takes time in proportion to them.
     """
     codebook = Codebook(script)
-    sample = problem.sequences[:: (len(problem.sequences) - 1) // MAX_SAMPLE + 1]
+    sample = sequences[:: (len(sequences) - 1) // MAX_SAMPLE + 1]
     steps = Steps(sample, codebook)
-    if (mixture := _mixture(sample, Marks(steps), min_strength)) is None:
+    if (mixture := _mixture(sample, Marks(steps))) is None:
         return ()
-    if len(sample) < len(problem.sequences):
-        steps = Steps(problem.sequences, codebook)
-    return with_tracks(script, _named(problem, steps, mixture)).tracks
+    if len(sample) < len(sequences):
+        steps = Steps(sequences, codebook)
+    return with_tracks(script, _named(sequences, script, steps, mixture)).tracks
 
 
-def _mixture(sample: Sequence[SequenceRecord], marks: Marks, min_strength: float) -> Mixture | None:
+def _mixture(sample: Sequence[SequenceRecord], marks: Marks) -> Mixture | None:
     """Splits the largest track for as long as it has a fork. At first, all stand in one."""
     mixture, members, within = None, np.ones((1, len(sample)), np.float32), marks
     while len(members) < MAX_TRACKS:
         largest = members.sum(axis=1).argmax()
         rows = np.flatnonzero(members[largest])
         if mixture is not None:
-            within = Marks(Steps([sample[row] for row in rows], marks.steps.codebook))
-        fork = strongest_fork(within)
-        if fork is None or fork.strength < min_strength:
+            within = Marks(Steps([sample[row] for row in rows.tolist()], marks.steps.codebook))
+        fork = strongest_fork(within, MIN_SHARE_OF_TAKERS * len(sample))
+        least = MIN_STRENGTH if mixture is None else MIN_STRENGTH_WITHIN_A_TRACK
+        if fork is None or fork.strength < least:
             break
         sides = np.zeros((2, len(sample)), np.float32)
         sides[:, rows] = fork.takers, fork.others
@@ -58,28 +59,25 @@ def _mixture(sample: Sequence[SequenceRecord], marks: Marks, min_strength: float
     return mixture
 
 
-def _named(problem: Problem, steps: Steps, mixture: Mixture) -> Iterator[Track]:
-    members, keys = mixture.members(steps), list(problem.rows)
+def _named(
+    sequences: Sequence[SequenceRecord], script: Script, steps: Steps, mixture: Mixture
+) -> Iterator[Track]:
+    members = mixture.members(steps)
+    described = {step.key: step for step, _ in script.placements()}
+    keys = [StepKey(one.id, step.position) for one in sequences for step in one.steps]
     taken: set[str] = set()
     for number, track in enumerate(np.argsort(-members.sum(axis=1), kind="stable"), 1):
-        ranked = _telling_first(
-            problem, steps, mixture.codes, mixture.evidence[track], members[track]
-        )
-        fresh = (row for row in ranked if shorten(problem.texts[row]).casefold() not in taken)
-        row = next(fresh, ranked[0])
-        label = shorten(problem.texts[row])
-        taken.add(label.casefold())
-        ids = tuple(problem.sequences[index].id for index in np.flatnonzero(members[track]))
-        yield Track(f"t{number}", label, ids, label_source=keys[row])
+        mark = mixture.codes[mixture.evidence[track].argmax()]
+        rows = _telling_steps(steps, mark, members[track])
+        ranked = typical_first(described[keys[row]] for row in rows)
+        source = next((s for s in ranked if shorten(s.text).casefold() not in taken), ranked[0])
+        taken.add((label := shorten(source.text)).casefold())
+        ids = tuple(one.id for one in compress(sequences, members[track]))
+        yield Track(f"t{number}", label, ids, label_source=source.key)
 
 
-def _telling_first(
-    problem: Problem, steps: Steps, codes: Indices, evidence: Floats, members: Floats
-) -> Indices:
-    """The track's steps with its strongest mark, the short and typical ones first."""
-    rows = np.unique(steps.uses_of(codes[[evidence.argmax()]])[0])
+def _telling_steps(steps: Steps, mark: int, members: Floats) -> Indices:
+    """The track's steps with that mark, in the event that has most of them."""
+    rows = np.unique(steps.uses_of(np.array([mark]))[0])
     rows = rows[members[steps.sequence[rows]] > 0]
-    vectors = problem.vectors[rows]
-    lengths = np.array([len(problem.texts[row]) for row in rows])
-    merit = vectors @ vectors.mean(axis=0) - COST_OF_A_CHARACTER * lengths
-    return rows[np.argsort(-merit.round(4), kind="stable")]
+    return np.extract(steps.event[rows] == np.bincount(steps.event[rows]).argmax(), rows)

@@ -18,10 +18,11 @@ CHANCE_EVIDENCE = 1.5
 EVENT_LIFT, PROP_LIFT = 2.0, 3.0
 """One side holds an event or a prop so many times as often as the other, for it to count."""
 NEAR = 0.25
-"""The standard deviation of the distance between the places of two steps that replace each other."""
+"""The standard deviation of the distance in place between two steps that replace each other."""
 COMPANION_WEIGHT = 0.5
 MAX_SHARE_OF_SAME_STEPS = 0.3
 WITHOUT_OWN_PROP = 0.2
+SHARE_WITH_WIDER_PROP, WIDER = 0.75, 1.5
 
 
 class Fork(NamedTuple):
@@ -31,7 +32,7 @@ class Fork(NamedTuple):
     others: Floats
 
 
-def strongest_fork(marks: Marks) -> Fork | None:
+def strongest_fork(marks: Marks, min_takers: float) -> Fork | None:
     """The best of the marks that half of the sequences hold at most."""
     seeds = np.flatnonzero(marks.holds.mean(axis=0) <= 0.5)
     events = np.flatnonzero(marks.word == NONE)
@@ -39,10 +40,26 @@ def strongest_fork(marks: Marks) -> Fork | None:
         return None
     holders = Holders(marks, seeds)
     skipped, companions = holders.differences(events)
+    has_seed, has_usual = marks.holds.T[seeds], marks.holds.T[events[skipped.argmax(axis=1)]]
+    takers = has_seed * (1 - has_usual)
     strengths = _beyond_one_event(skipped, companions) * holders.props() * marks.detail[seeds]
+    strengths *= takers.sum(axis=1) >= min_takers
     best = strengths.round(3).argmax()
-    has_seed, has_usual = marks.holds.T[[seeds[best], events[skipped[best].argmax()]]]
-    return Fork(float(strengths[best]), has_seed * (1 - has_usual), 1 - has_seed)
+    return _widened(Fork(float(strengths[best]), takers[best], 1 - has_seed[best]), marks)
+
+
+def _widened(fork: Fork, marks: Marks) -> Fork:
+    """A mark may show only a part of a track: those who use lighter fluid all use charcoal."""
+    inside, outside, _ = (
+        row for (row,) in Contrast.of(fork.takers[None], fork.others[None], marks.holds)
+    )
+    users = marks.holds.sum(axis=0)
+    is_theirs = marks.is_prop & (inside >= SHARE_WITH_WIDER_PROP) & (inside > EVENT_LIFT * outside)
+    is_wider = (users > WIDER * (1 - fork.others).sum()) & (2 * users <= len(marks.holds))
+    if not (widths := users * (is_theirs & is_wider)).any():
+        return fork
+    has_prop = marks.holds[:, widths.argmax()]
+    return Fork(fork.strength, has_prop, 1 - has_prop)
 
 
 def _beyond_one_event(skipped: Floats, companions: Floats) -> Floats:

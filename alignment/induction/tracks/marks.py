@@ -9,7 +9,7 @@ from itertools import chain, count
 import numpy as np
 from numpy.typing import NDArray
 
-from acquisition.corpus.records import SequenceRecord
+from acquisition.corpus.records import SequenceRecord, StepKey
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, Indices, floats
 from loomcore.language.words import FUNCTION_WORDS
@@ -61,7 +61,7 @@ class Steps:
         self.lengths = np.array([len(one.steps) for one in sequences])
         self.starts = np.cumsum(self.lengths) - self.lengths
         self.sequence = np.repeat(np.arange(len(sequences)), self.lengths)
-        keys = ((one.id, step.position) for one in sequences for step in one.steps)
+        keys = (StepKey(one.id, step.position) for one in sequences for step in one.steps)
         self.event, self.also = np.array([codebook.events_of.get(k, (NONE, NONE)) for k in keys]).T
         words = [codebook.words(step.text) or [NONE] for one in sequences for step in one.steps]
         self.first_word = np.array([some[0] for some in words])
@@ -137,7 +137,7 @@ class Marks:
         opens = self.steps.first_word[self._step_of_use] == self.word[self._mark_of_use]
         return np.asarray(
             (self.event == NONE)
-            & (self._means(opens) < MAX_SHARE_OPENING)
+            & (self._means(floats(opens)) < MAX_SHARE_OPENING)
             & (self.in_events.max(axis=1) < MAX_SHARE_IN_ONE_EVENT * self._uses)
             & ~np.isin(self.word, self.steps.codebook.title)
         )
@@ -151,11 +151,11 @@ class Marks:
         book, steps = self.steps.codebook, self.steps
         users = (steps.step_of_use[steps.code_of_use == word * book.base] for word in book.title)
         least = MIN_SHARE_WITH_TITLE_WORD * len(steps.lengths)
-        is_detail = np.ones(len(steps.event))
+        is_detail = np.ones(len(steps.event), np.float32)
         is_detail[min((rows for rows in users if len(rows) >= least), key=len, default=[])] = 0
         return self._means(is_detail[self._step_of_use])
 
-    def _means(self, of_use: NDArray) -> Floats:
+    def _means(self, of_use: Floats) -> Floats:
         return floats(np.bincount(self._mark_of_use, of_use, len(self.codes)) / self._uses)
 
 

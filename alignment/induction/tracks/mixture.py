@@ -9,7 +9,7 @@ from alignment.induction.tracks.marks import Marks, Steps
 from loomcore.language.arrays import Floats, Indices, floats, softmax
 
 ROUNDS = 3
-MIN_LIFT, MIN_EVIDENCE = 4.0, 3.0
+MIN_LIFT, MIN_EVIDENCE = 4.0, 2.0
 """A track's own mark is so many times as common in it as outside, with so much evidence."""
 MIN_PROBABILITY = 0.5
 

@@ -35,10 +35,11 @@ function overview() {
     tracks.length > 0 &&
       card(
         "Tracks",
-        tracks.map(({ label, sequences }) =>
+        tracks.map(({ label, sequences }, index) =>
           h(
             "p",
             {},
+            h("b", {}, `${trackLetter(index)} `),
             words(label),
             h("span.muted", {}, ` (${counted(sequences.length, "sequence")})`),
           ),
@@ -60,8 +61,10 @@ function overview() {
         key("usual", "An event, with the number of sequences that hold it"),
         key("optional", "Optional: fewer than half hold it"),
         key("confirmed", "Confirmed by a reviewer"),
-        key("band", "Events on one band come in any order"),
-        key("line", "Before. The thicker, the more sequences say so"),
+        tracks.length > 0 && key("track-0", "A track's own event, with the track's letter"),
+        key("band", "Events on one grey plate have no usual order"),
+        key("line", "Before. In the full graph, the thicker, the more sequences say so"),
+        key("line.loose", "The order varies, or few sequences hold both"),
       ),
     ),
   ];
@@ -120,6 +123,8 @@ function edgeCard(first, second) {
   );
 }
 
+/** The letter that the picture gives the track. */
+const trackLetter = (index) => (index < 26 ? String.fromCharCode(65 + index) : index + 1);
 const stepChip = (step) =>
   stepElement("span.wording", [step], { title: `Sequence ${step.sequence}` }, words(step.text));
 const link = (id, chosen) =>
