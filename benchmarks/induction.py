@@ -21,6 +21,7 @@ from benchmarks import (
     induction_confidence,
     induction_extras,
     induction_speed,
+    induction_structure,
     induction_summary,
 )
 from benchmarks.corpora import corpora_folder
@@ -32,6 +33,8 @@ PARTS: dict[str, Callable[[InductionSetup], str]] = {
     "accuracy": induction_accuracy.all_sequences,
     "confidence": induction_confidence.calibration,
     "pilots": induction_accuracy.pilots,
+    "structure": induction_structure.structure,
+    "pictures": induction_structure.pictures,
     "participants": induction_extras.participants,
     "saturation": induction_extras.saturation_forecasts,
     "methods": induction_speed.each_method,

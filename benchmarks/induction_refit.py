@@ -6,6 +6,7 @@ It needs the `neural` extra and a quarter of an hour. SCRIPTLOOM_CORPORA names t
 `bench/` and `descript/`. Run `benchmarks.review_queue_fit` afterwards, as the queue rests on these.
 """
 
+from alignment.induction.default.compounds import NETWORK_FILE, NETWORK_NAME
 from alignment.induction.default.networks import (
     NETWORKS_FILE,
     OTHER_ENCODER,
@@ -15,6 +16,7 @@ from alignment.induction.default.networks import (
 from benchmarks.corpora import corpora_folder
 from benchmarks.induction_fitting.fits import Fits
 from loomcore.files.writing import write_file
+from loomcore.language.cues import write_networks
 from loomcore.language.steps.encoder import DIFFERENCE_FILE
 from loomcore.messages.refusal import Refusal
 
@@ -27,6 +29,7 @@ def main() -> None:
     }
     write_file(DIFFERENCE_FILE, fits.shipped.difference_file.read_bytes())
     save_networks(NETWORKS_FILE, networks)
+    write_networks(NETWORK_FILE, {NETWORK_NAME: fits.shipped.second_network})
 
 
 if __name__ == "__main__":

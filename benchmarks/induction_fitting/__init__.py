@@ -1,1 +1,1 @@
-"""Fitting the default method's step encoder and its two networks."""
+"""Fitting the default method's step encoder and its networks."""

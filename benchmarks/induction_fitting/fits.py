@@ -7,7 +7,7 @@ encoder never saw, as a user's will be.
 
 import hashlib
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from platformdirs import user_cache_path
 from safetensors.numpy import save
 
 from acquisition.corpus.records import LinkRecord
+from alignment.induction.default.compounds import NETWORK_NAME
 from alignment.induction.default.method import group_steps
 from alignment.induction.default.networks import (
     NETWORKS_FILE,
@@ -38,8 +39,10 @@ from benchmarks.induction_fitting.scenarios import (
     silver_cases,
     written_for_networks,
 )
+from benchmarks.induction_fitting.second_events import Weights, fit_second_events
 from loomcore.files.writing import replacing, write_file
 from loomcore.language.arrays import one_thread
+from loomcore.language.cues import Network, read_network, write_networks
 from loomcore.language.encoder import (
     DEFAULT_ENCODER,
     Encoder,
@@ -72,7 +75,7 @@ class Fit:
     real: Sequence[Case]
     written: Sequence[Case]
     """Those of the activities kept for the networks that this fit may learn from."""
-    trials_of: Callable[[Sequence[Case]], list[Trial]]
+    siblings: "Fits"
 
     def induce(
         self,
@@ -89,7 +92,8 @@ class Fit:
             constraints=[*constraints, *hints],
         )
         with one_thread():
-            return build_script(problem, group_steps(problem, self.networks), constraints)
+            grouping = group_steps(problem, self.networks, self.second_network)
+            return build_script(problem, grouping, constraints)
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -101,10 +105,20 @@ class Fit:
         if not path.exists():
             print(f"Fitting the networks: {self.name} ...", file=sys.stderr)
             with one_thread():
-                networks = fit_networks(self.trials_of([*self.real, *self.written]))
+                networks = fit_networks(self.siblings.trials([*self.real, *self.written]))
             with replacing(path) as draft:
                 save_networks(draft, {STEP_ENCODER: networks})
         return load_networks(STEP_ENCODER, path)
+
+    @cached_property
+    def second_network(self) -> Network:
+        path = _folder(NETWORK_SOURCES) / f"{self.name}-second-events.npz"
+        if not path.exists():
+            print(f"Fitting the network of second events: {self.name} ...", file=sys.stderr)
+            network = fit_second_events(self.real, self.siblings.weights_without)
+            with replacing(path) as draft:
+                write_networks(draft, {NETWORK_NAME: network})
+        return read_network(path, NETWORK_NAME)
 
     @cached_property
     def difference_file(self) -> Path:
@@ -123,14 +137,14 @@ class Fits:
     def __init__(self, corpora: Path) -> None:
         silver, kept = silver_cases(corpora), written_for_networks()
         self._folds = [
-            Fit(f"without-fold-{n + 1}", _without(silver, n), _without(kept, n), self._trials)
+            Fit(f"without-fold-{n + 1}", _without(silver, n), _without(kept, n), self)
             for n in range(FOLDS)
         ]
         unlike_gold = [case for case in silver if case.name != TWIN_OF_GAS]
-        self.without_gold = Fit("without-gold", unlike_gold, kept, self._trials)
+        self.without_gold = Fit("without-gold", unlike_gold, kept, self)
         gold = gold_cases(corpora)
         self._gold_names = {n for case in gold for n in (case.name, case.sequences[0].scenario)}
-        self.shipped = Fit("everything", [*silver, *gold], kept, self._trials)
+        self.shipped = Fit("everything", [*silver, *gold], kept, self)
         self._made: dict[str, list[Trial]] = {}
 
     def without(self, name: str) -> Fit:
@@ -141,6 +155,10 @@ class Fits:
             fit for fit in self._folds if all(c.name != name for c in (*fit.real, *fit.written))
         )
 
+    def weights_without(self, case: Case) -> Weights:
+        fit = self.without(case.name)
+        return fit.encoder, fit.networks
+
     def networks_for_other_encoders(self) -> Networks:
         """These learn from the public encoder's vectors, which no fitting has changed."""
         encoder = RememberingEncoder(load_encoder(DEFAULT_ENCODER))
@@ -148,7 +166,7 @@ class Fits:
         with one_thread():
             return fit_networks([trial for case in cases for trial in _trials(case, encoder)])
 
-    def _trials(self, cases: Sequence[Case]) -> list[Trial]:
+    def trials(self, cases: Sequence[Case]) -> list[Trial]:
         for case in cases:
             if case.name not in self._made:
                 self._made[case.name] = _trials(case, self.without(case.name).encoder)

@@ -79,7 +79,7 @@ def fit_networks(trials: Sequence[Trial]) -> Networks:
         merges, places = zip(*(trial.lessons(networks) for trial in trials), strict=True)
         networks = Networks(
             fit_network(joined(merges), yes_or_no_errors, MERGES_IN_BATCH),
-            fit_network(joined(places), _placing_errors, STEPS_IN_BATCH),
+            fit_network(joined(places), choice_errors, STEPS_IN_BATCH),
         )
     return networks
 
@@ -90,5 +90,5 @@ def _rule(slope: float, zero_at: float) -> Network:
     return Network(np.array(["signature"]), floats([[-1], [1]]), ranker)
 
 
-def _placing_errors(scores: Floats, answers: Floats, is_open: NDArray[np.bool_]) -> Floats:
+def choice_errors(scores: Floats, answers: Floats, is_open: NDArray[np.bool_]) -> Floats:
     return floats((with_none(np.where(is_open, scores, -np.inf)) - answers)[:, :-1])

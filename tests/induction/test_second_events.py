@@ -11,7 +11,7 @@ from alignment.induction.default.method import group_steps, main_events
 from alignment.induction.grouping import UNASSIGNED, Problem, in_canonical_order
 from alignment.induction.pipeline import induce_script
 from benchmarks.corpora import Case
-from benchmarks.structure_fitting.second_events import pair_agreements
+from benchmarks.structure_scores import pair_agreements
 from loomcore.language.cues import read_network
 from loomcore.language.encoder import load_encoder
 from tests.support.induced import WordEncoder, event_ids, sequences_of, write_sequences
