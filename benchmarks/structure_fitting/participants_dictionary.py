@@ -13,17 +13,19 @@ from typing import NamedTuple
 
 import numpy as np
 from nltk.corpus.reader.wordnet import Synset
+from numpy.typing import NDArray
 
-from alignment.script.dictionary import DICTIONARY_FILE
+from alignment.script.english.dictionary import DICTIONARY_FILE, TENTHS
 from benchmarks.induction_fitting.scenarios import paraphrase_cases, written_cases
 from loomcore.files.writing import replacing, write_file
-from loomcore.language.arrays import Floats, floats, shares, unit
+from loomcore.language.arrays import TINY, Floats, floats, shares, unit
 from loomcore.language.encoder import DEFAULT_ENCODER, OnnxEncoder, load_encoder
 from loomcore.language.wordnet import WORDNET, load_wordnet
 from loomcore.language.words import letter_words
 
 KINDS = {
-    "person": "person.n.01 people.n.01 social_group.n.01",
+    "person": "noun.person person.n.01 people.n.01",
+    "group": "family.n.01 kin.n.02 gathering.n.01 force.n.04 team.n.01 crew.n.01",
     "place": "structure.n.01 location.n.01 facility.n.01",
     "food": "food.n.01 food.n.02",
     "substance": "substance.n.01 substance.n.07",
@@ -31,20 +33,26 @@ KINDS = {
     "container": "container.n.01",
     "device": "device.n.01 appliance.n.02 equipment.n.01 implement.n.01",
     "artifact": "artifact.n.01",
+    "body": "body_part.n.01",
+    "money": "possession.n.02 medium_of_exchange.n.01 monetary_value.n.01",
+    "message": "communication.n.02",
     "act": "event.n.01",
     "measure": "measure.n.02 attribute.n.02 relation.n.01",
     "physical": "physical_entity.n.01",
 }
+"""A sense is of a kind if it lies under one of these synsets, or in this field."""
 THINGS = ("noun.artifact", "noun.food")
 """Steps mean these senses more often than the texts that WordNet counted in."""
 CONCRETE = (*THINGS, "noun.person", "noun.substance", "noun.possession")
 WEIGHT_OF_THINGS = 2.5
-MAX_TOKENS = 3
+MAX_TOKENS, MAX_TOKENS_OF_PERSON = 3, 4
 """A word that the encoder has to cut into more pieces is rare."""
 SENSES_READ, LETTERS_READ = 3, 90
 DIMENSIONS, LEVELS = 40, 5
 SHARE_OF_IRREGULAR_FORM = 0.2
 CLASS_OF_KEY = {"1": 0, "2": 1, "3": 2, "4": 2, "5": 2}
+
+Mask = NDArray[np.bool_]
 
 
 class Sense(NamedTuple):
@@ -57,15 +65,15 @@ def write_dictionary() -> None:
     words = ["", *_vocabulary(counts, everyday, encoder)]
     senses = [_senses(word) for word in words]
     table = floats([counts.get(word, [0, 0, 0]) for word in words])
-    is_everyday = np.array([word in everyday for word in words])
+    is_everyday = np.array([word in everyday for word in words]) & list(map(bool, senses))
     with replacing(DICTIONARY_FILE) as draft, draft.open("wb") as file:
         np.savez_compressed(
             file,
             words=np.frombuffer("\n".join(words).encode(), np.uint8),
             counts=np.ceil(table).clip(max=np.iinfo(np.uint16).max).astype(np.uint16),
             kind_names=np.array(list(KINDS)),
-            kinds=np.round(10 * floats(list(map(_kinds, senses)))).astype(np.uint8),
-            meanings=_shortened(_meanings(words, senses, encoder), is_everyday),
+            kinds=np.round(TENTHS * floats(list(map(_kinds, senses)))).astype(np.uint8),
+            meanings=_shortened(_meanings(words, senses, is_everyday, encoder), is_everyday),
         )
     licence = (WORDNET.fetch() / "LICENSE").read_text("utf-8").splitlines()
     text = "".join(f"{line.rstrip()}\n" for line in licence)
@@ -98,8 +106,10 @@ def _vocabulary(
 ) -> list[str]:
     def is_wanted(word: str, tokens: int) -> bool:
         if " " in word:
-            return everyday.issuperset(word.split()) and _has_sense(word, CONCRETE[:3])
+            return everyday.issuperset(word.split()) and _has_sense(word, CONCRETE)
         if tokens == 1 or word in everyday or (tokens == 2 and counts[word][1]):
+            return True
+        if tokens <= MAX_TOKENS_OF_PERSON and _has_sense(word, ["noun.person"]):
             return True
         is_tagged = max(counts[word]) > 2
         return tokens <= MAX_TOKENS and (
@@ -135,27 +145,47 @@ def _kinds(senses: Iterable[Sense]) -> Floats:
     kinds = np.zeros(len(KINDS), np.float32)
     for synset, share in senses:
         above = {one.name() for path in synset.hypernym_paths() for one in path}
+        above.add(synset.lexname())
         kinds += [share * (not above.isdisjoint(tops.split())) for tops in KINDS.values()]
     return kinds
 
 
-def _meanings(words: Sequence[str], senses: Sequence[list[Sense]], encoder: OnnxEncoder) -> Floats:
-    """The mean vector of each noun's definitions, or zeros for other words."""
+def _meanings(
+    words: Sequence[str], senses: Sequence[list[Sense]], is_everyday: Mask, encoder: OnnxEncoder
+) -> Floats:
+    """Each noun's vector by its definitions, beside that by itself and its kin. Others have 0."""
+
+    def centred(vectors: Floats) -> Floats:
+        mean = vectors[is_everyday].mean(axis=0)
+        return unit((vectors - mean) * vectors.any(axis=1, keepdims=True))
+
+    rows = {word: row for row, word in enumerate(words) if senses[row]}
+    named = encoder.encode_in_batches([f"the {word}" for word in rows])
+    own, kin, defined = np.zeros((3, len(words), named.shape[1]), np.float32)
+    own[list(rows.values())] = named
+    own = centred(own)
+    for row, some in enumerate(senses):
+        for synset, share in some:
+            if related := [rows[word] for word in _kin(synset) if word in rows]:
+                kin[row] += share * own[related].mean(axis=0)
     read = [(row, sense) for row, some in enumerate(senses) for sense in some[:SENSES_READ]]
     texts = [f"{words[row]}: {sense.synset.definition()[:LETTERS_READ]}" for row, sense in read]
     vectors = encoder.encode_in_batches(texts) * floats([[sense.share] for _, sense in read])
-    meanings = np.zeros((len(words), vectors.shape[1]), np.float32)
-    np.add.at(meanings, [row for row, _ in read], vectors)
-    return unit(meanings)
+    np.add.at(defined, [row for row, _ in read], vectors)
+    return np.hstack([centred(unit(defined)), unit(own + unit(kin))])
 
 
-def _shortened(meanings: Floats, is_everyday: np.ndarray) -> np.ndarray:
+def _kin(synset: Synset) -> list[str]:
+    """The synonyms, and a name of each hypernym."""
+    names = [*synset.lemma_names(), *(one.lemma_names()[0] for one in synset.hypernyms())]
+    return [name.replace("_", " ") for name in names]
+
+
+def _shortened(meanings: Floats, is_everyday: Mask) -> NDArray[np.int8]:
     """The directions in which everyday nouns differ most, as small whole numbers."""
-    is_noun = meanings.any(axis=1)
-    centred = (meanings - meanings[is_everyday & is_noun].mean(axis=0)) * is_noun[:, None]
-    axes = np.linalg.svd(centred[is_everyday & is_noun], full_matrices=False)[2][:DIMENSIONS]
-    short = centred @ axes.T
-    largest = abs(short).max(axis=1, keepdims=True).clip(min=1e-6)
+    axes = np.linalg.svd(meanings[is_everyday], full_matrices=False)[2][:DIMENSIONS]
+    short = meanings @ axes.T
+    largest = abs(short).max(axis=1, keepdims=True).clip(min=TINY)
     return np.asarray(np.round(short / largest * LEVELS), np.int8)
 
 

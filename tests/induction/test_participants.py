@@ -1,8 +1,11 @@
+from math import inf
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from alignment.script.participants import find_participants
+from alignment.script.roles.linkage import link
 from alignment.script.structure import Description, Event, Script
 from loomcore.language.encoder import load_encoder
 
@@ -95,3 +98,62 @@ def test_every_noun_stands_once_and_in_two_sequences(sequences):
     assert len(nouns) == len(set(nouns))
     for noun in nouns:
         assert sum(any(noun in text for text in steps) for steps in sequences) >= 2
+
+
+def roles_of(steps):
+    """Each of six writers takes one wording of each step."""
+    sequences = [[wordings[n % len(wordings)] for wordings in steps] for n in range(6)]
+    return {frozenset(one.nouns) for one in participants_of(sequences)}
+
+
+def role_with(noun, roles):
+    return next(role for role in roles if noun in role)
+
+
+POSTING = [
+    ["Put the parcel in the car", "Put the package in the car"],
+    ["Drive to the post office"],
+    ["Go to the clerk", "Go to the counter", "Go to the cashier"],
+    ["Give the parcel to the clerk", "Put the package on the counter", "Hand cashier the parcel"],
+    ["Wait a minute until it is weighed", "Have it weighed quickly"],
+]
+
+
+def test_people_have_a_role_of_their_own_even_where_they_stand_for_a_place():
+    roles = roles_of(POSTING)
+    assert role_with("clerk", roles) == {"clerk", "cashier"}
+    assert role_with("counter", roles) == {"counter"}
+
+
+def test_synonyms_share_a_role_and_verbs_and_measures_have_none():
+    roles = roles_of(POSTING)
+    assert role_with("parcel", roles) == {"parcel", "package"}
+    nouns = {"parcel", "package", "car", "post office", "clerk", "cashier", "counter"}
+    assert set().union(*roles) == nouns
+
+
+def test_compounds_of_one_head_may_play_two_roles_each_in_its_own_events():
+    steps = ["open the tool box", "take the fuse from the tool box", "open the fuse box"]
+    found = participants_of([[*steps, "put the fuse in the fuse box"]] * 4)
+    events = {one.nouns: one.events for one in found}
+    assert events["tool box",] == ("e1", "e2")
+    assert events["fuse box",] == ("e3", "e4")
+
+
+def test_one_writers_noun_is_not_kept_however_often_it_stands():
+    assert nouns_of([["get the kettle", "get the mug", "fill the mug"], ["get the kettle"]]) == {
+        "kettle"
+    }
+
+
+def test_english_needs_no_encoder():
+    steps = tuple(Description(sequence, 1, "fill the kettle") for sequence in "12")
+    (found,) = find_participants(Script("tea", (Event("e1", "fill", steps),), ()), None)
+    assert (found.label, found.events) == ("kettle", ("e1",))
+
+
+def test_linkage_keeps_forbidden_pairs_apart_and_asks_more_of_two_demanding_sets():
+    likeness = [[1, 0.9, -inf], [0.9, 1, 0.8], [-inf, 0.8, 1]]
+    assert link(likeness, [1, 1, 1], 0.1) == [[0, 1], [2]]
+    assert link([[1, 0.3], [0.3, 1]], [1, 1], [0.5, 0.2]) == [[0, 1]]
+    assert link([[1, 0.3], [0.3, 1]], [1, 1], [0.5, 0.4]) == [[0], [1]]

@@ -26,6 +26,7 @@ ENDINGS = (
 )
 INFLECTED = tuple(ending for ending, *_ in ENDINGS)
 MIN_LETTERS_OF_PART = 3
+TENTHS = 10
 UNKNOWN = 0
 """The row of zeros."""
 
@@ -64,6 +65,9 @@ class Dictionary:
     def is_plural_of(self, word: str, singular: str) -> bool:
         """Whether a word that looks like the plural is one: "clothes" and "news" are not."""
         return self._counts(word)[0] <= self._counts(singular)[0]
+
+    def is_person(self, noun: str) -> bool:
+        return bool(self.kinds[self.noun_row(noun), self.kind_names.index("person")] > TENTHS / 2)
 
     def has_compound(self, modifier: str, word: str) -> bool:
         compound = f"{modifier} {word}"

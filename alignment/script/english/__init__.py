@@ -1,0 +1,1 @@
+"""Telling nouns from verbs in English steps, without a tagger."""
