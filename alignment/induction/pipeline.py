@@ -117,11 +117,11 @@ def build_script(
     if constraints:
         assigned = {key for event in events for key in event.keys}
         script = apply(script, Decisions.from_constraints(constraints, assigned), is_fresh=True)
-    unlabelled = [replace(event, label="") for event in script.events]
-    script = replace(script, events=tuple(with_labels(unlabelled)))
     ids = {event.id: f"e{number}" for number, event in enumerate(script.events, 1)}
     script = with_event_ids(script, ids)
-    return find_scenes(replace(script, tracks=find_tracks(problem.sequences, script)))
+    tracks = find_tracks(problem.sequences, script)
+    events = with_labels([replace(event, label="") for event in script.events], tracks)
+    return find_scenes(replace(script, events=tuple(events), tracks=tracks))
 
 
 def _without_repetitions(problem: Problem, grouping: Grouping) -> Grouping:

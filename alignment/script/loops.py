@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from statistics import median_high, median_low
 from typing import NamedTuple
 
+from alignment.script.order import CORE_SHARE
 from alignment.script.structure import Description, Event, Loop
 
 MIN_SHARE = 0.03
@@ -25,6 +26,9 @@ SPAN = re.compile(
     rf"(?:\s*(?:[-\u2013,&]|to|through|thru|and)\s*#?({NUMBER})\b)*",
     re.IGNORECASE,
 )
+
+Span = tuple[int, int, set[str]]
+"""A loop's first and last event, and the sequences that name it."""
 
 
 class Repetition(NamedTuple):
@@ -56,9 +60,21 @@ def find_loops(
         first, last = _usual_span(waiting, events)
         near = [one for one in waiting if _overlaps(one, first, last)]
         waiting = [one for one in waiting if not _overlaps(one, first, last)]
-        if (count := len({one.sequence for one in near})) >= MIN_SHARE * sequence_count:
-            loops.append((first, last, count))
-    return tuple(Loop(events[a].id, events[b].id, count) for a, b, count in sorted(loops))
+        if len(writers := {one.sequence for one in near}) >= MIN_SHARE * sequence_count:
+            loops.append((first, last, writers))
+    joined = _joined(sorted(loops), [e.support >= CORE_SHARE * sequence_count for e in events])
+    return tuple(Loop(events[a].id, events[b].id, len(writers)) for a, b, writers in joined)
+
+
+def _joined(loops: Iterable[Span], is_core: Sequence[bool]) -> list[Span]:
+    """Those who say "repeat" one event later than the others mean the same loop."""
+    joined: list[Span] = []
+    for first, last, writers in loops:
+        if joined and first == last and not any(is_core[joined[-1][1] + 1 : last]):
+            joined[-1] = joined[-1][0], max(joined[-1][1], last), joined[-1][2] | writers
+        else:
+            joined.append((first, last, writers))
+    return joined
 
 
 def _repetition(step: Description, path: dict[int, int]) -> Repetition | None:

@@ -1,55 +1,93 @@
 """Choosing the step that labels each event. It needs no encoder, so edits can afford it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
+from math import log
 
 from alignment.script.labels import shorten, starts_with_verb
-from alignment.script.structure import Description, Event
-from loomcore.language.words import DETERMINERS, folded_words, word_set
+from alignment.script.structure import Description, Event, Track
+from loomcore.language.words import DETERMINERS, FUNCTION_WORDS, folded_words, word_set
 
 WORDINGS_TRIED = 16
 WEIGHT_OF_PAIRS = 0.5
 """How much two words in a row count beside a single one."""
 WEIGHT_OF_TRUTH = 2
 """Saying what most steps don't is this much worse than leaving out what they say."""
+WEIGHT_OF_COPIES = 0.03
+"""What several people write word for word is whole and idiomatic."""
+HOME_SHARE, RARE_SHARE = 0.4, 0.3
+"""A word is at home in the event with so many of its uses, and misleads where so few have it."""
 COST_OF_NO_VERB, COST_OF_TWO_EVENTS, COST_OF_A_FLAW, COST_OF_A_WORD = 0.2, 0.2, 0.08, 0.015
 VAGUE_OR_JOINING = word_set("it them this that i me my you and or then if")
 
 Terms = dict[str, float]
 
 
-def with_labels(events: Sequence[Event]) -> list[Event]:
+def with_labels(events: Sequence[Event], tracks: Sequence[Track] = ()) -> list[Event]:
     """The events, with a label from a typical step for each that has none.
 
     The largest choose first, and none takes a label that another has, if its steps give a choice.
     """
     taken = {_gist(event.label) for event in events if event.label}
+    waiting = sorted((one for one in events if not one.label), key=_largest_first)
     labelled = {}
-    for event in sorted((one for one in events if not one.label), key=_largest_first):
-        steps = typical_first(event.descriptions)
-        source = next((s for s in steps if _gist(shorten(s.text)) not in taken), steps[0])
+    for event, borrowed in zip(waiting, _words_of_others(waiting), strict=True):
+        steps = typical_first(event.descriptions, borrowed)
+        choices = chain(_to_suit_tracks(steps, event, tracks), steps)
+        source = next((s for s in choices if _gist(shorten(s.text)) not in taken), steps[0])
         labelled[event.id] = replace(event, label=shorten(source.text), label_source=source.key)
         taken.add(_gist(labelled[event.id].label))
     return [labelled.get(event.id, event) for event in events]
+
+
+def _words_of_others(events: Sequence[Event]) -> list[set[str]]:
+    """For each event, the words that are at home in another, which its label had better avoid."""
+    uses = [Counter(w for step in one.descriptions for w in _gist(step.text)) for one in events]
+    overall, most = Counter[str](), Counter[str]()
+    for own in uses:
+        overall.update(own)
+        most.update({word: count - most[word] for word, count in own.items() if count > most[word]})
+    at_home = {w for w in most if most[w] >= HOME_SHARE * overall[w]} - FUNCTION_WORDS
+    return [{word for word in at_home & own.keys() if most[word] > 2 * own[word]} for own in uses]
+
+
+def _to_suit_tracks(
+    steps: Sequence[Description], event: Event, tracks: Sequence[Track]
+) -> Iterator[Description]:
+    """An event that names its own track is called as the track is.
+
+    Where "crack eggs into bowl" and "... into pan" name two tracks, their event is "crack eggs".
+    """
+    named = [track for track in tracks if track.label_source in event.keys]
+    if len(named) == 1 and event.id in named[0].events:
+        yield from (step for step in event.descriptions if step.key == named[0].label_source)
+    elif len(named) > 1:
+        common = set.intersection(*(set(_gist(track.label)) for track in named)) - FUNCTION_WORDS
+        yield from (s for s in steps if len(common) > 1 and set(_gist(shorten(s.text))) == common)
 
 
 def _largest_first(event: Event) -> tuple[int, str]:
     return -len(event.descriptions), min(step.text for step in event.descriptions)
 
 
+@lru_cache(4096)
 def _gist(text: str) -> tuple[str, ...]:
     return tuple(word for word in folded_words(text) if word not in DETERMINERS)
 
 
-def typical_first(steps: Iterable[Description]) -> list[Description]:
+def typical_first(
+    steps: Iterable[Description], avoided: Set[str] = frozenset()
+) -> list[Description]:
     """A step for each wording, first those whose label has most in common with all the steps."""
     steps = sorted(steps, key=lambda step: (step.text, step.position, step.sequence))
     wordings = {step.text: step for step in reversed(steps)}
     terms = {text: _terms(text) for text in wordings}
     uses = Counter(term for step in steps for term in terms[step.text])
     usual_size = sum(sum(terms[step.text].values()) for step in steps) / len(steps)
+    copies = Counter(_gist(step.text) for step in steps)
 
     def agreement(own: Terms) -> float:
         """An F-measure against the mean step."""
@@ -59,17 +97,22 @@ def typical_first(steps: Iterable[Description]) -> list[Description]:
         )
 
     def merit(step: Description) -> float:
-        label = shorten(step.text)
-        return round(agreement(_terms(label)) - _cost(label, step), 6)
+        gist = _gist(label := shorten(step.text))
+        is_misleading = any(uses[w] < RARE_SHARE * len(steps) for w in avoided & set(gist))
+        liking = WEIGHT_OF_COPIES * log(max(copies[gist], 1)) - COST_OF_A_FLAW * is_misleading
+        return round(agreement(_terms(label)) + liking - _cost(label, step), 6)
 
     ranked = sorted(wordings.values(), key=lambda step: -round(agreement(terms[step.text]), 6))
     return sorted(ranked[:WORDINGS_TRIED], key=merit, reverse=True) + ranked[WORDINGS_TRIED:]
 
 
 def _terms(text: str) -> Terms:
-    """The words without articles, and each two in a row: "put on" isn't "put ... on"."""
+    """The words without articles, and each two in a row: "put on" isn't "put ... on".
+
+    The first word counts again, as it is the verb: "shampoo hair" isn't "put shampoo in hair".
+    """
     words = _gist(text)
-    pairs = (f"{one} {other}" for one, other in pairwise(words))
+    pairs = (f"{one} {other}" for one, other in pairwise(("", *words)))
     return dict.fromkeys(words, 1.0) | dict.fromkeys(pairs, WEIGHT_OF_PAIRS)
 
 
@@ -78,6 +121,7 @@ def _cost(label: str, step: Description) -> float:
     flaws = (
         not VAGUE_OR_JOINING.isdisjoint(words),
         label != label.lower(),
+        FUNCTION_WORDS.issuperset(words[1:]),
         not label.replace(" ", "").replace("'", "").isalpha(),
     )
     return (

@@ -9,7 +9,7 @@ from alignment.script.structure import Event, Scene, Script
 from alignment.script.tally import tally
 from alignment.script.thinning import order_of
 
-CORE_SHARE_OF_TRACK, MIN_CORE_OF_TRACK = 0.3, 3
+CORE_SHARE_OF_TRACK, MIN_CORE_OF_TRACK = 0.3, 4
 """So many of a track's sequences hold one of its own, if that is to be a core event."""
 FEWEST_EVENTS, MOST_EVENTS = 6, 20
 MOST_IN_A_ROW = 3

@@ -8,6 +8,8 @@ from alignment.script.structure import Event, Script, Track
 MIN_SEQUENCES = 2
 MIN_LIFT = 4
 """A track's sequences hold its own events so many times as often as those of any other track."""
+WIDE_GAP, MIN_LIFT_WITH_WIDE_GAP = 0.35, 2
+"""Less will do where the shares differ this much, since a common event gathers stray steps."""
 MIN_SHARE_OF_TRACK = 0.12
 """The few who mention a rare event can all stand in one track by chance."""
 
@@ -41,8 +43,9 @@ def _owner(event: Event, groups: list[set[str]]) -> int | None:
     best = shares.index(max(shares))
     # Absence from a small track says little, so it counts as half a sequence.
     others = (index for index in range(len(groups)) if index != best)
-    rivals = (max(counts[index], 0.5) / (len(groups[index]) + 1) for index in others)
-    is_usual = shares[best] >= max(MIN_SHARE_OF_TRACK, MIN_LIFT * max(rivals))
+    rival = max(max(counts[index], 0.5) / (len(groups[index]) + 1) for index in others)
+    lift = MIN_LIFT_WITH_WIDE_GAP if shares[best] - rival >= WIDE_GAP else MIN_LIFT
+    is_usual = shares[best] >= max(MIN_SHARE_OF_TRACK, lift * rival)
     # By shares alone, a small track would own whatever a few of its sequences happen to mention.
     is_mostly_there = counts[best] >= MIN_SEQUENCES and 2 * counts[best] > sum(counts)
     return best if is_usual and is_mostly_there else None

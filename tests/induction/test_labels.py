@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from alignment.script.labels import MAX_CHARACTERS, scene_name, shorten
 from alignment.script.naming import with_labels
-from alignment.script.structure import Description, Event
+from alignment.script.structure import Description, Event, Track
 
 
 @pytest.mark.parametrize(
@@ -66,6 +66,32 @@ def test_a_label_that_is_taken_gives_way_to_the_next_best():
 def test_a_label_is_true_of_most_steps():
     steps = ["take off bib", "put on a bib", "They put the bib on you", "Put on the paper bib"]
     assert labels(steps) == ["put on a bib"]
+
+
+def test_a_label_has_the_usual_verb():
+    steps = [
+        "oil chain",
+        "put oil on chain",
+        "put oil on the chain",
+        "put some oil on",
+        "put on oil",
+    ]
+    assert labels(steps) == ["put oil on chain"]
+
+
+def test_a_label_avoids_a_rare_word_that_is_at_home_in_another_event():
+    things = ("books", "books", "things", "things", "papers", "toys", "shoes", "bags")
+    tidying, reading = [f"put {thing} away" for thing in things], ["read books"] * 6
+    assert labels(tidying) == ["put books away"]
+    assert labels(tidying, reading) == ["put things away", "read books"]
+
+
+def test_an_event_that_names_two_tracks_is_called_by_what_they_share():
+    texts = ["pay fare in cash"] * 5 + ["pay fare by card"] * 2 + ["pay the fare"]
+    steps = tuple(Description(str(n), 1, text) for n, text in enumerate(texts))
+    tracks = [Track(str(n), texts[n], (str(n),), label_source=steps[n].key) for n in (0, 5)]
+    found = (with_labels([Event("e", "", steps)], given)[0].label for given in ((), tracks))
+    assert list(found) == ["pay fare in cash", "pay the fare"]
 
 
 def test_a_label_is_an_action_in_lower_case_where_a_step_is():

@@ -2,8 +2,9 @@ import pytest
 
 from alignment.induction.pipeline import induce_script
 from alignment.script.constraints import Together
-from alignment.script.loops import is_repetition
-from tests.support.induced import WordEncoder, sequences_of
+from alignment.script.loops import find_loops, is_repetition
+from alignment.script.structure import Description
+from tests.support.induced import WordEncoder, events_of, sequences_of
 
 STEPS = ["fetch wall paint", "dip brush", "stroke upwards", "smooth edges", "rinse tools"]
 
@@ -69,3 +70,14 @@ def test_a_decision_can_make_an_event_of_repetitions():
     script = induced(["repeat"] * 3, constraints=[Together("an event", keys)])
     assert "repeat" in [event.label for event in script.events]
     assert not script.loops
+
+
+def test_those_who_repeat_one_event_later_mean_the_same_loop():
+    events = events_of(["abcd"] * 10)
+
+    def loops(*positions):
+        steps = [Description(str(n), at, "repeat") for n, at in enumerate(positions)]
+        return [(one.first, one.last, one.count) for one in find_loops(events, steps, 10)]
+
+    assert loops(3, 3, 3, 4) == [("b", "c", 4)]
+    assert loops(3, 3, 3, 5) == [("b", "b", 3), ("d", "d", 1)]

@@ -84,6 +84,11 @@ def test_a_small_track_does_not_own_an_event_that_more_others_hold():
     assert own_events(["ab"] * 90 + ["abx"] * 10, ["acx"] * 5) == ["b", "c"]
 
 
+def test_a_common_event_is_a_tracks_own_in_spite_of_some_strays():
+    assert own_events(["ab"] * 40, ["ac"] * 14 + ["abc"] * 6) == ["b", "c"]
+    assert own_events(["ab"] * 16 + ["a"] * 24, ["ac"] * 17 + ["abc"] * 3) == ["", "c"]
+
+
 def test_a_rare_event_is_no_tracks_own():
     assert own_events(["ab"] * 37 + ["abx"] * 3, ["ac"] * 40) == ["b", "c"]
 

@@ -82,7 +82,7 @@ def test_scenes_and_loops_are_drawn_with_their_names_as_text():
     scenes = (Scene("s1", name, ("a", "b"), True), Scene("s2", "End", ("c",), True))
     script = replace(script_of(["abc"] * 3), scenes=scenes, loops=(Loop("a", "b", 2),))
     assert name in words(script)
-    assert "repeat 2" in words(script)
+    assert "repeat (2)" in words(script)
 
 
 def test_an_unknown_format_is_refused():

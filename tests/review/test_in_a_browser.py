@@ -202,6 +202,8 @@ def test_the_graph_shows_the_steps_behind_it_and_its_order_can_be_edited(bench, 
     it.page.get_by_label("Events from").fill("2")
     expect(it.event("e6")).to_have_count(0)
     assert "rare=2" in it.page.url
+    it.page.get_by_label("Full graph").check()
+    expect(it.page.get_by_label("Edges from")).to_be_visible()
     it.page.get_by_label("Edges from").click()
     it.press("l")
     expect(it.event("e1")).to_have_class(SELECTED)

@@ -29,6 +29,14 @@ def track_class(index: int) -> str:
     return f"track-{index % len(TRACK_COLOURS)}"
 
 
+def support_of(event: Event, script: Script) -> str:
+    """A track's own event counts within the track: "14/16"."""
+    track = next((track for track in script.tracks if event.id in track.events), None)
+    if track is None:
+        return str(event.support)
+    return f"{len(event.holders.intersection(track.sequences))}/{len(track.sequences)}"
+
+
 def box_look(event: Event, script: Script, lines: Sequence[str]) -> dict[str, object]:
     """A box is filled if most sequences hold its event, or most of those in the event's track."""
     line, fill, mark, is_usual = LINE if event.optional else ACCENT, TINT, "", not event.optional
@@ -41,7 +49,7 @@ def box_look(event: Event, script: Script, lines: Sequence[str]) -> dict[str, ob
             classes = [track_class(index)]
     text = "<br/>".join(map(as_text, lines))
     return {
-        "label": f'<{mark}{text}  <font color="{MUTED}">{event.support}</font>>',
+        "label": f'<{mark}{text}  <font color="{MUTED}">{support_of(event, script)}</font>>',
         "style": "rounded,filled",
         "color": line,
         "fillcolor": fill if is_usual else "white",

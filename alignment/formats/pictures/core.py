@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import pygraphviz
 
-from alignment.formats.pictures.boxes import box_look, track_class, track_colours
-from alignment.formats.pictures.graphviz import BAND, FONT, INK, MUTED, as_text
+from alignment.formats.pictures.boxes import box_look, support_of, track_class, track_colours
+from alignment.formats.pictures.graphviz import BAND, FONT, INK, LINE, MUTED, as_text
 from alignment.formats.pictures.wrapping import wrapped
 from alignment.script.outline import Outline, Row
 from alignment.script.structure import Edge, Event, Loop, Script
@@ -49,7 +49,7 @@ class CorePicture:
             for number, row in enumerate(self._rows)
             for column, event in row.columns.items()
         }
-        self._lines = {event.id: _lines(event, self._outline) for event in events}
+        self._lines = {event.id: _lines(event, script, self._outline) for event in events}
         self._heights = [self._height(row) for row in self._rows]
         gaps = (_gap(upper, lower) for upper, lower in pairwise(self._rows))
         self._tops = [*accumulate((h + gap for h, gap in zip(self._heights, gaps)), initial=0)]  # noqa: B905
@@ -63,7 +63,7 @@ class CorePicture:
     def graph(self, caption: str) -> pygraphviz.AGraph:
         graph = pygraphviz.AGraph(directed=True, strict=False, name="script", layout="nop2")
         graph.graph_attr.update(fontname=FONT, fontsize=8, fontcolor=MUTED, pad=0.1, labeljust="l")
-        graph.graph_attr.update(label=caption and f"<<br/>{caption}>")
+        graph.graph_attr.update(label=caption and f"<{caption}>")
         graph.node_attr.update(
             shape="box", fontname=FONT, fontsize=FONT_SIZE, fontcolor=INK, margin=0
         )
@@ -79,6 +79,15 @@ class CorePicture:
             ends = names[self._leftmost(last).id], names[self._leftmost(first).id]
             graph.add_edge(*ends, id=f"loop-{index}", **self._loop_line(first, last, index, loop))
         return graph
+
+    def key(self) -> Iterator[str]:
+        """A sentence for each sign that this picture uses."""
+        if any(len(row.columns) > 1 and not row.is_fork for row in self._rows):
+            yield "Boxes in one frame have no usual order."
+        if not all(self._outline.is_before(one.before, one.after) for one in self._arrows):
+            yield "A dashed arrow is an order that varies, or that few give."
+        if any(self._loops()):
+            yield "A loop counts the sequences that say to repeat."
 
     def _height(self, row: Row) -> int:
         lines = max(len(self._lines[event.id]) for event in row.columns.values())
@@ -145,7 +154,7 @@ class CorePicture:
     def _plate(self, row: int) -> dict[str, object]:
         half, right = BOX_WIDTH / 2 + 3, _x(len(self._rows[row].columns) - 1)
         area = _area("free", PLATE, -half, self._tops[row] - 3, right + half, self._bottom(row) + 3)
-        return area | {"label": ""}
+        return area | {"label": "", "color": LINE, "fillcolor": PLATE, "penwidth": 0.6}
 
     def _line(self, arrow: Arrow) -> dict[str, object]:
         """It bends only in the gaps between rows."""
@@ -160,7 +169,7 @@ class CorePicture:
         return {
             "pos": f"e,{_points([(points[-1][0], points[-1][1] + ARROW), *points])}",
             "arrowhead": "normal" if is_steady else "empty",
-            "style": "solid" if is_steady else "dotted",
+            "style": "solid" if is_steady else "dashed",
             "class": " ".join(["steady" if is_steady else "loose", *map(track_class, lanes[:1])]),
             "color": track_colours(lanes[0])[0] if lanes else MUTED,
         }
@@ -175,7 +184,7 @@ class CorePicture:
         straight = [point for a, b in pairwise(corners) for point in (a, b, b)]
         return {
             "pos": f"e,{_points([end, start, *straight])}",
-            "label": f"repeat\\n{loop.count}",
+            "label": f"repeat\\n({loop.count})",
             "lp": _points([(x - 16, (start[1] + end[1]) / 2)]),
             "fontcolor": MUTED,
             "class": "loop",
@@ -188,9 +197,9 @@ class CorePicture:
         return self._tops[row] + self._heights[row]
 
 
-def _lines(event: Event, outline: Outline) -> list[str]:
+def _lines(event: Event, script: Script, outline: Outline) -> list[str]:
     """The label's lines, with room for a track's letter before them and the support after."""
-    beside = len(str(event.support)) + 2 * (event.id in outline.track_of)
+    beside = len(support_of(event, script)) + 2 * (event.id in outline.track_of)
     return wrapped(event.label, CHARACTERS_A_LINE + 2 - beside)
 
 

@@ -14,16 +14,16 @@ MAX_CHARACTERS_A_ROW = 72
 SCREEN_INCHES, ROW_INCHES, NUMBER_INCHES = 8.4, 0.3, 0.2
 
 
-def full_graph(script: Script, edges: Sequence[Edge], key: str) -> pygraphviz.AGraph:
-    """With no key, the edges have no numbers either."""
+def full_graph(script: Script, edges: Sequence[Edge], caption: str) -> pygraphviz.AGraph:
+    """With no caption, the edges have no numbers either."""
     rows = _rows(script)
     gap = min(max(SCREEN_INCHES / len(rows) - ROW_INCHES, 0.14), 0.36)
-    gap += NUMBER_INCHES if key else 0
+    gap += NUMBER_INCHES if caption else 0
     graph = pygraphviz.AGraph(
-        directed=True, strict=False, name="script", newrank=True, label=key and f"<<br/>{key}>"
+        directed=True, strict=False, name="script", newrank=True, label=caption and f"<{caption}>"
     )
     graph.graph_attr.update(ranksep=round(gap, 2), nodesep=0.12, pad=0.1)
-    graph.graph_attr.update(fontname=FONT, fontsize=9, fontcolor=MUTED)
+    graph.graph_attr.update(fontname=FONT, fontsize=8, fontcolor=MUTED)
     graph.node_attr.update(shape="box", fontname=FONT, fontcolor=INK, height=0.1, margin="0.1,0.03")
     graph.edge_attr.update(color=LINE, arrowsize=0.45, fontname=FONT, fontsize=8, fontcolor=MUTED)
     total = max(script.sequence_count, 1)
@@ -34,7 +34,7 @@ def full_graph(script: Script, edges: Sequence[Edge], key: str) -> pygraphviz.AG
         members = [names[event.id] for event in row]
         graph.add_subgraph(members, f"cluster-{index}", **_band(row, script))
     for index, edge in enumerate(edges):
-        line = _line(edge.count, total, is_numbered=bool(key))
+        line = _line(edge.count, total, is_numbered=bool(caption))
         graph.add_edge(names[edge.before], names[edge.after], id=f"edge-{index}", **line)
     # An unseen spine keeps each row right below the one before it.
     spine = (max(row, key=lambda event: event.support) for row in rows if row)

@@ -6,12 +6,13 @@ from itertools import compress
 import numpy as np
 
 from acquisition.corpus.records import SequenceRecord, StepKey
+from alignment.induction.tracks.contrast import Contrast
 from alignment.induction.tracks.forks import strongest_fork
 from alignment.induction.tracks.marks import MIN_HOLDERS, Codebook, Marks, Steps
 from alignment.induction.tracks.mixture import Mixture
 from alignment.script.labels import shorten
 from alignment.script.naming import typical_first
-from alignment.script.structure import Script, Track
+from alignment.script.structure import Description, Script, Track
 from alignment.script.tracks import with_tracks
 from loomcore.language.arrays import Floats, Indices
 
@@ -29,12 +30,19 @@ def find_tracks(sequences: Sequence[SequenceRecord], script: Script) -> tuple[Tr
     """
     codebook = Codebook(script)
     sample = sequences[:: (len(sequences) - 1) // MAX_SAMPLE + 1]
-    steps = Steps(sample, codebook)
-    if (mixture := _mixture(sample, Marks(steps))) is None:
+    marks = Marks(Steps(sample, codebook))
+    if (mixture := _mixture(sample, marks)) is None:
         return ()
+    sources = _label_sources(sample, script, marks, members := mixture.members(marks.steps))
     if len(sample) < len(sequences):
-        steps = Steps(sequences, codebook)
-    return with_tracks(script, _named(sequences, script, steps, mixture)).tracks
+        members = mixture.members(Steps(sequences, codebook))
+    ids = ([one.id for one in compress(sequences, row)] for row in members)
+    ranked = sorted(zip(ids, sources, strict=True), key=lambda pair: -len(pair[0]))
+    tracks = (
+        Track(f"t{number}", shorten(source.text), tuple(own), label_source=source.key)
+        for number, (own, source) in enumerate(ranked, 1)
+    )
+    return with_tracks(script, tracks).tracks
 
 
 def _mixture(sample: Sequence[SequenceRecord], marks: Marks) -> Mixture | None:
@@ -59,21 +67,21 @@ def _mixture(sample: Sequence[SequenceRecord], marks: Marks) -> Mixture | None:
     return mixture
 
 
-def _named(
-    sequences: Sequence[SequenceRecord], script: Script, steps: Steps, mixture: Mixture
-) -> Iterator[Track]:
-    members = mixture.members(steps)
+def _label_sources(
+    sample: Sequence[SequenceRecord], script: Script, marks: Marks, members: Floats
+) -> Iterator[Description]:
+    """For each track, a typical step with the mark that most sets it apart from the others."""
     described = {step.key: step for step, _ in script.placements()}
-    keys = [StepKey(one.id, step.position) for one in sequences for step in one.steps]
+    keys = [StepKey(one.id, step.position) for one in sample for step in one.steps]
+    inside, outside, _ = Contrast.of(members, members.sum(axis=0) - members, marks.holds)
+    is_mostly_there = 2 * members @ marks.holds > members.sum(axis=0) @ marks.holds
+    leads = np.where(inside > 0, inside - outside + is_mostly_there, -1).round(3)
     taken: set[str] = set()
-    for number, track in enumerate(np.argsort(-members.sum(axis=1), kind="stable"), 1):
-        mark = mixture.codes[mixture.evidence[track].argmax()]
-        rows = _telling_steps(steps, mark, members[track])
-        ranked = typical_first(described[keys[row]] for row in rows)
+    for mark, own in zip(marks.codes[leads.argmax(axis=1)], members, strict=True):
+        ranked = typical_first(described[keys[n]] for n in _telling_steps(marks.steps, mark, own))
         source = next((s for s in ranked if shorten(s.text).casefold() not in taken), ranked[0])
-        taken.add((label := shorten(source.text)).casefold())
-        ids = tuple(one.id for one in compress(sequences, members[track]))
-        yield Track(f"t{number}", label, ids, label_source=source.key)
+        taken.add(shorten(source.text).casefold())
+        yield source
 
 
 def _telling_steps(steps: Steps, mark: int, members: Floats) -> Indices:
