@@ -80,8 +80,8 @@ def test_a_label_has_the_usual_verb():
 
 
 def test_a_label_avoids_a_rare_word_that_is_at_home_in_another_event():
-    things = ("books", "books", "things", "things", "papers", "toys", "shoes", "bags")
-    tidying, reading = [f"put {thing} away" for thing in things], ["read books"] * 6
+    things = 4 * ["books"] + 3 * ["things"] + [f"toy{n}" for n in range(7)]
+    tidying, reading = [f"put {thing} away" for thing in things], ["read books"] * 9
     assert labels(tidying) == ["put books away"]
     assert labels(tidying, reading) == ["put things away", "read books"]
 

@@ -86,3 +86,23 @@ def test_an_events_card_leads_to_its_track_and_scene(bench, person):
     card.locator(".scene-badge").click()
     expect(find(bench, "scene-card", "s1")).to_have_class(SELECTED)
     assert members(bench.script) == {"t1": "1234", "t2": "5678"}
+
+
+def test_a_download_holds_the_picture_that_is_on_screen(bench):
+    page = bench("graph").page
+
+    def downloaded():
+        page.get_by_text("Download", exact=True).click()
+        with page.expect_download() as download:
+            page.locator("a[data-download][href*='script.svg']").click()
+        page.reload()
+        svg = download.value.path().read_text()
+        return svg.count('class="node'), "full graph" in svg
+
+    expect(page.locator(".canvas .loop")).not_to_have_class(SELECTED)
+    assert downloaded() == (7, False)
+    page.get_by_label("Full graph").check()
+    expect(page.get_by_label("Edges from")).to_be_visible()
+    page.get_by_label("Events from").fill("5")
+    expect(page.locator(".canvas .node")).to_have_count(4)
+    assert downloaded() == (4, True)

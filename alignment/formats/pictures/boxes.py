@@ -7,12 +7,12 @@ from alignment.formats.pictures.graphviz import ACCENT, LINE, MUTED, TINT, as_te
 from alignment.script.structure import Event, Script
 
 TRACK_COLOURS = (
-    ("#0f766e", "#ccfbf1"),
+    ("#0369a1", "#bae6fd"),
     ("#b45309", "#fef3c7"),
     ("#be185d", "#fce7f3"),
-    ("#0369a1", "#e0f2fe"),
+    ("#57534e", "#e7e5e4"),
 )
-"""A line's colour and a fill's."""
+"""A line's colour and a fill's. Green is left to the events that a reviewer has confirmed."""
 
 
 def track_letter(index: int) -> str:

@@ -54,7 +54,8 @@ function partBadge(kind, part) {
     set({ view: `${kind}s`, ...selection({ [`${kind}s`]: [part.id] }) });
   };
   const title = `${kind === "track" ? "Only in the track" : "In the scene"} "${part.label}"`;
-  return h(`button.badge.${kind}-badge`, { onclick, title }, words(part.label));
+  const name = kind === "track" ? `Track ${part.letter}` : words(part.label);
+  return h(`button.badge.${kind}-badge`, { onclick, title }, name);
 }
 
 /** A link that shows the event in the events view. */

@@ -35,11 +35,11 @@ function overview() {
     tracks.length > 0 &&
       card(
         "Tracks",
-        tracks.map(({ label, sequences }, index) =>
+        tracks.map(({ letter, label, sequences }) =>
           h(
             "p",
             {},
-            h("b", {}, `${trackLetter(index)} `),
+            h("b", {}, `${letter}: `),
             words(label),
             h("span.muted", {}, ` (${counted(sequences.length, "sequence")})`),
           ),
@@ -123,8 +123,6 @@ function edgeCard(first, second) {
   );
 }
 
-/** The letter that the picture gives the track. */
-const trackLetter = (index) => (index < 26 ? String.fromCharCode(65 + index) : index + 1);
 const stepChip = (step) =>
   stepElement("span.wording", [step], { title: `Sequence ${step.sequence}` }, words(step.text));
 const link = (id, chosen) =>

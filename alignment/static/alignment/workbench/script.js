@@ -29,8 +29,11 @@ export function readScript(document) {
   }
   script.sequences = sequencesOf(script.steps.values());
   script.trackOf = new Map(script.tracks.flatMap((t) => t.sequences.map((id) => [id, t])));
-  for (const track of script.tracks)
+  script.tracks.forEach((track, index) => {
+    // As in the picture.
+    track.letter = index < 26 ? String.fromCharCode(65 + index) : `${index + 1}`;
     for (const id of track.events) script.byId.get(id).track = track;
+  });
   for (const scene of script.scenes)
     for (const id of scene.events) script.byId.get(id).scene = scene;
   const following = Map.groupBy(document.edges, ([before]) => before);

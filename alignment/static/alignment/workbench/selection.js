@@ -24,12 +24,12 @@ export function markSelection() {
   mark(inView("[data-event]"), "selected", ({ event }) => state.events.includes(event));
   mark(inView("[data-event]"), "in-focus", ({ event }) => inFocus.has(event));
   mark(
-    inView(".edge"),
+    inView("[data-before]"),
     "selected",
     ({ before, after }) => before === state.edge[0] && after === state.edge[1],
   );
   mark(
-    inView(".edge"),
+    inView("[data-before]"),
     "in-focus",
     ({ before, after }) => !state.edge.length && (inFocus.has(before) || inFocus.has(after)),
   );

@@ -23,7 +23,7 @@ function card(track) {
       draggable: String(mayEdit),
       onclick: (click) => pick("tracks", [track.id], click),
     },
-    h("h3", {}, words(track.label)),
+    h("h3", {}, `${track.letter}: `, words(track.label)),
     h("span.muted.support", {}, `${track.sequences.length} of ${sequences.size}`),
   );
   const own = track.events.map((id) => eventLink(byId.get(id)));
