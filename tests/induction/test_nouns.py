@@ -19,6 +19,8 @@ def uses_in(text):
         ("Sit in the vet's chair", ["vet's chair"]),
         ("Buy the new batteries", ["batteries"]),
         ("Librarian scans book", ["librarian", "book"]),
+        ("Doctor examines teeth", ["doctor", "teeth"]),
+        ("Cook eggs slowly", ["eggs"]),
         ("Let the water boil", ["water"]),
         ("Hand cashier coupons", ["cashier", "coupons"]),
         ("Pay and pump gas", ["gas"]),

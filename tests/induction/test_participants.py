@@ -146,6 +146,11 @@ def test_one_writers_noun_is_not_kept_however_often_it_stands():
     }
 
 
+def test_an_irregular_plural_is_one_noun_with_its_singular():
+    found = participants_of([["call the children"], ["call the child"]] * 2)
+    assert [(one.nouns, one.events) for one in found] == [(("child", "children"), ("e1",))]
+
+
 def test_english_needs_no_encoder():
     steps = tuple(Description(sequence, 1, "fill the kettle") for sequence in "12")
     (found,) = find_participants(Script("tea", (Event("e1", "fill", steps),), ()), None)

@@ -4,7 +4,6 @@ The table comes from WordNet 3.0, whose licence is in `dictionary.LICENSE`, and 
 encoder. `benchmarks.structure_fitting.participants_dictionary` builds it.
 """
 
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 DICTIONARY_FILE = Path(__file__).with_name("dictionary.npz")
+PLURALS = (
+    *(("ies", "y"), ("s", ""), ("es", ""), ("ves", "f"), ("ves", "fe")),
+    *(("men", "man"), ("children", "child"), ("feet", "foot"), ("mice", "mouse")),
+)
+PLURAL_ENDINGS = tuple(ending for ending, _ in PLURALS)
 ENDINGS = (
     # The ending, what it replaces, and its rough share of a noun's uses and of a verb's.
-    ("s", "", 0.4, 0.1),
-    ("es", "", 0.4, 0.1),
-    ("ies", "y", 0.4, 0.1),
-    ("ves", "f", 0.4, 0.0),
+    *((ending, base, 0.4, 0.1 * ending.endswith("s")) for ending, base in PLURALS),
     ("'s", "", 0.1, 0.0),
     ("ing", "", 0.0, 0.2),
     ("ing", "e", 0.0, 0.2),
@@ -76,7 +77,8 @@ class Dictionary:
     def noun_row(self, name: str) -> int:
         """The row of a noun or compound, in any number and with or without its hyphen."""
         for spelling in (name, name.replace("-", " "), name.replace("-", "").replace(" ", "")):
-            rows = [self._rows[form] for form in _forms(spelling) if form in self._rows]
+            forms = (spelling.removesuffix("'s"), *singulars(spelling))
+            rows = [self._rows[form] for form in forms if form in self._rows]
             if rows := [row for row in rows if self.counts[row, 0]]:
                 return max(rows, key=lambda row: self.counts[row, 0])
         return UNKNOWN
@@ -93,11 +95,11 @@ class Dictionary:
         return counts
 
 
-def _forms(noun: str) -> Iterator[str]:
-    yield noun
-    for ending, base, of_noun, _ in ENDINGS:
-        if of_noun and noun.endswith(ending):
-            yield noun.removesuffix(ending) + base
+def singulars(word: str) -> list[str]:
+    """What the word would be the plural of, by its ending alone."""
+    if not word.endswith(PLURAL_ENDINGS):
+        return []
+    return [word.removesuffix(ending) + base for ending, base in PLURALS if word.endswith(ending)]
 
 
 @cache

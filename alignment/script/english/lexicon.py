@@ -6,10 +6,10 @@ where they say little.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import pairwise
 
-from alignment.script.english.dictionary import WordClasses, load_dictionary
+from alignment.script.english.dictionary import WordClasses, load_dictionary, singulars
 from alignment.script.english.runs import (
     ARTICLES,
     BEFORE_A_VERB,
@@ -93,7 +93,7 @@ class Lexicon:
         first, *others = run.words
         if run.before in BEFORE_A_VERB:
             usual = self._usual[first]
-            return usual.verb > 0 or usual.noun <= 0.5
+            return (usual.verb > 0 or usual.noun <= 0.5) and not self._opens_with_person(run)
         if run.before in BEFORE_A_GERUND and _is_gerund(run.words[:1]):
             return True
         if run.before not in CONJUNCTIONS and run.before != "to":
@@ -103,6 +103,12 @@ class Lexicon:
         # "Pump" is mostly a noun, but nobody writes "the pump gas".
         is_verb = self._verb[first] > 0.5 or self._as_verb[first] >= MIN_VERB_USES
         return is_verb and not self._are_one_phrase(first, others[0])
+
+    def _opens_with_person(self, run: Run) -> bool:
+        """As "nurse takes a sample" does, and "cook eggs" doesn't."""
+        first, second = (*run.words, "")[:2]
+        is_verb = second.endswith("s") and self._usual[second].verb > MOSTLY_VERB
+        return is_verb and load_dictionary().is_person(first)
 
     def _are_one_phrase(self, word: str, following: str) -> bool:
         return (word, following) in self._after_articles or self._has_compound(word, following)
@@ -117,10 +123,8 @@ class Lexicon:
         head = next((at for at in reversed(range(len(words))) if self._is_head(words, at)), None)
         if head is None or (noun := self._singular[words[head]]) in NO_PARTICIPANTS:
             return None
-        start = head
-        while start > max(0, head - MAX_MODIFIERS) and self._modifies(
-            *words[start - 1 : start + 1]
-        ):
+        start, earliest = head, max(0, head - MAX_MODIFIERS)
+        while start > earliest and self._modifies(words[start - 1], words[start]):
             start -= 1
         return (*words[start:head], noun), words[head]
 
@@ -157,14 +161,8 @@ def _is_gerund(words: tuple[str, ...]) -> bool:
 
 
 def _singular(word: str, vocabulary: Collection[str]) -> str:
-    for stem in _stems(word) if word.endswith("s") else ():
+    for stem in singulars(word):
         is_known = stem in vocabulary or stem in NO_PARTICIPANTS
         if is_known and load_dictionary().is_plural_of(word, stem):
             return stem
     return word
-
-
-def _stems(word: str) -> Iterator[str]:
-    for plural, singular in (("ies", "y"), ("s", ""), ("es", "")):
-        if word.endswith(plural):
-            yield word.removesuffix(plural) + singular

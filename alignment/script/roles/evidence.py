@@ -28,9 +28,8 @@ class Evidence:
         main, lesser = unit(dictionary.meanings[[rows, np.where(self.is_known, heads, modifiers)]])
         self.meanings = unit(main + WEIGHT_OF_LESSER_PART * lesser)
 
-        _, _, self.listed, self._verbs, self._prepositions, self.articles = zip(
-            *usage.uses, strict=True
-        )
+        self._verbs = [use.verb for use in usage.uses]
+        self._prepositions = [use.preposition for use in usage.uses]
         self.verbs, self.prepositions = numbered(self._verbs), numbered(self._prepositions)
         self.is_governed = np.array(list(map(bool, self._prepositions)))
         self.places = telling(usage.counts(2 * usage.events + self.is_governed))

@@ -79,14 +79,14 @@ def _word(evidence: Evidence) -> Cues:
 
 
 def _grammar(evidence: Evidence) -> Cues:
-    means = evidence.usage.means
+    means, uses = evidence.usage.means, evidence.usage.uses
     return {
-        "after article": means(evidence.articles),
+        "after article": means([use.has_article for use in uses]),
         "after preposition": means(evidence.is_governed),
         "after of": evidence.after_prepositions({"of"}),
         "is goal": evidence.after_prepositions(OF_GOALS),
         "is subject": evidence.with_verbs({SUBJECT}),
-        "listed": means(evidence.listed),
+        "listed": means([use.listed for use in uses]),
     }
 
 

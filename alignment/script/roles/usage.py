@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,20 +22,21 @@ class Usage:
     def __init__(self, script: Script, min_share: float, max_nouns: int) -> None:
         self.script, mentions = script, script.noun_uses
         steps = [step for step, _ in script.placements()]
-        found = [(row, use) for row, step in enumerate(steps) for use in mentions[step.text]]
-        self._writers = Writers((steps[row].sequence, use) for row, use in found)
+        uses = [use for step in steps for use in mentions[step.text]]
+        step_rows = np.arange(len(steps)).repeat([len(mentions[step.text]) for step in steps])
+        self._writers = Writers((s.sequence, use) for s in steps for use in mentions[s.text])
         sequences = numbered(step.sequence for step in steps)
         self.sequence_count = int(sequences.max(initial=-1)) + 1
         needed = max(MIN_SEQUENCES, min_share * self.sequence_count)
         noun_of = self._writers.nouns_by_phrase(needed, max_nouns)
         self.nouns = sorted(set(noun_of.values()))
         rows = {noun: row for row, noun in enumerate(self.nouns)}
-        owners = np.array([rows.get(noun_of.get(use.words, ()), -1) for _, use in found], np.intp)
+        row_of = {words: rows[noun] for words, noun in noun_of.items()}
+        owners = np.array([row_of.get(use.words, -1) for use in uses], np.intp)
         kept = owners >= 0
-        self.uses = [use for (_, use), is_kept in zip(found, kept, strict=True) if is_kept]
-        self.owners = owners[kept]
-        self.steps = np.array([row for row, _ in found], np.intp)[kept]
-        self.lists = np.cumsum([not use.listed for _, use in found])[kept]
+        self.uses = list(compress(uses, kept.tolist()))
+        self.owners, self.steps = owners[kept], step_rows[kept]
+        self.lists = np.cumsum([not use.listed for use in uses])[kept]
         self.sequences = sequences[self.steps]
         self.event_sizes = [*(len(e.descriptions) for e in script.events), len(script.unassigned)]
         """The last "event" holds the unassigned steps."""
