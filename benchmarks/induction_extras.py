@@ -1,7 +1,6 @@
 """Checks on what comes with a script: its participants, and the saturation forecast."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
 from pathlib import Path
 from statistics import fmean
 from xml.etree import ElementTree
@@ -14,6 +13,7 @@ from benchmarks.corpora import DESCRIPT_GOLD, Case, descript, gold_cases
 from benchmarks.induction_accuracy import PILOT_SIZES, induce_case
 from benchmarks.induction_setup import InductionSetup
 from benchmarks.markdown import Cell, section
+from benchmarks.structure_scores import purity
 
 PARTICIPANT = "ScrPart_"
 MIN_FURTHER_SEQUENCES = 8
@@ -31,7 +31,7 @@ def participants(setup: InductionSetup) -> str:
             )
             nouns = [(_head(noun), one.id) for one in found for noun in one.nouns]
             pairs = [(roles[head], role) for head, role in nouns if head in roles]
-            precision, recall = _purity(pairs, side=1), _purity(pairs, side=0)
+            precision, recall = purity(pairs, side=1), purity(pairs, side=0)
             rows.append([case.name, len(found), len(nouns), len(pairs), precision, recall])
     return section(
         "Participants",
@@ -79,11 +79,6 @@ def _inscript_roles(folder: Path) -> dict[str, str]:
 
 def _head(phrase: str) -> str:
     return phrase.lower().split()[-1].rstrip("s")
-
-
-def _purity(pairs: Sequence[tuple[Hashable, Hashable]], side: int) -> float:
-    cells, sizes = Counter(pairs), Counter(pair[side] for pair in pairs)
-    return fmean(cells[pair] / sizes[pair[side]] for pair in pairs)
 
 
 def _by_gold(case: Case) -> tuple[Case, Labels]:

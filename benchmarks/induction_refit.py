@@ -15,6 +15,7 @@ from alignment.induction.default.networks import (
 )
 from benchmarks.corpora import corpora_folder
 from benchmarks.induction_fitting.fits import Fits
+from benchmarks.structure_fitting.participants import write_participant_weights
 from loomcore.files.writing import write_file
 from loomcore.language.cues import write_networks
 from loomcore.language.steps.encoder import DIFFERENCE_FILE
@@ -30,6 +31,7 @@ def main() -> None:
     write_file(DIFFERENCE_FILE, fits.shipped.difference_file.read_bytes())
     save_networks(NETWORKS_FILE, networks)
     write_networks(NETWORK_FILE, {NETWORK_NAME: fits.shipped.second_network})
+    write_participant_weights(fits)
 
 
 if __name__ == "__main__":

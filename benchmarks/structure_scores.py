@@ -1,16 +1,20 @@
-"""How well a script's second events, tracks and order agree with labels and with its sequences."""
+"""How well a script's second events, tracks, participants and order agree with the labels."""
 
 from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from itertools import combinations
+from statistics import fmean, harmonic_mean
 
 import networkx as nx
 from sklearn.metrics import adjusted_rand_score
 
+from acquisition.corpus.cleaning import free_slug
 from alignment.formats.drawing import Detail, Picture
 from alignment.script.outline import Outline
-from alignment.script.structure import Script
+from alignment.script.structure import Participant, Script
 from benchmarks.corpora import Case
 from benchmarks.induction_fitting.second_events import commonest
+from benchmarks.structure_fitting.participants import silver_roles, stem
 
 UNANIMOUS_FROM = 5
 
@@ -40,6 +44,25 @@ def track_agreement(case: Case, script: Script) -> float:
     return float(adjusted_rand_score(list(case.tracks.values()), ours))
 
 
+def participant_scores(case: Case, participants: Sequence[Participant]) -> tuple[float, float]:
+    """B-cubed F1 over the labelled nouns that two steps use, and the share of real participants.
+
+    A compound that no participant lists goes by its head, and a missing noun is a set of its own.
+    """
+    roles = silver_roles()[free_slug(case.name)]
+    role_of = {stem(noun): role for role, nouns in roles.items() for noun in nouns}
+    owner_of = {stem(noun): one.id for one in participants for noun in one.nouns}
+    texts = [f" {stem(step.text)} " for one in case.sequences for step in one.steps]
+    pairs = [
+        (role, owner_of.get(noun) or owner_of.get(noun.split()[-1]) or f"only {noun}")
+        for noun, role in role_of.items()
+        if sum(f" {noun} " in text for text in texts) > 1
+    ]
+    known = {*role_of, *(noun.split()[-1] for noun in role_of)}
+    real = fmean(not known.isdisjoint(map(stem, one.nouns)) for one in participants)
+    return harmonic_mean([purity(pairs, side=0), purity(pairs, side=1)]), real
+
+
 def unanimous_orders_lost(script: Script) -> int:
     """The pairs of events that enough sequences order one way and none the other, with no path."""
     paths = defaultdict(list)
@@ -62,3 +85,8 @@ def drawn_against_the_majority(script: Script) -> list[bool]:
         for upper in above.columns.values()
         for lower in below.columns.values()
     ]
+
+
+def purity(pairs: Sequence[tuple[Hashable, Hashable]], side: int) -> float:
+    cells, sizes = Counter(pairs), Counter(pair[side] for pair in pairs)
+    return fmean(cells[pair] / sizes[pair[side]] for pair in pairs)

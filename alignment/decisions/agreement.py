@@ -10,7 +10,7 @@ from typing import NamedTuple
 from acquisition.corpus.records import StepKey
 from alignment.decisions import edits
 from alignment.decisions.comparison import later_events
-from alignment.decisions.divisions.agreement import Passes, scene_points, track_points
+from alignment.decisions.division_agreement import Passes, scene_points, track_points
 from alignment.decisions.matching import match
 from alignment.decisions.points import Point, ReviewersChoice
 from alignment.decisions.working import WorkingScript

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from acquisition.corpus.records import StepKey
 from alignment.decisions import edits
 from alignment.decisions.divisions.edits import SceneEdit, TrackEdit
-from alignment.decisions.divisions.scene_planner import ScenePlanner
-from alignment.decisions.divisions.track_planner import TrackPlanner
+from alignment.decisions.scene_planner import ScenePlanner
 from alignment.decisions.statements import (
     Also,
     AssignNouns,
@@ -23,6 +22,7 @@ from alignment.decisions.statements import (
     join,
     shift,
 )
+from alignment.decisions.track_planner import TrackPlanner
 from alignment.decisions.wording import match_template
 from alignment.decisions.working import WorkingScript, sure_steps
 from alignment.script.structure import Event, Participant

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions.apply import apply
-from alignment.decisions.divisions.realignment import NewId, with_earlier_divisions
+from alignment.decisions.division_realignment import NewId, with_earlier_divisions
 from alignment.decisions.matching import match
 from alignment.decisions.statements import Put, shift
 from alignment.decisions.working import WorkingScript

@@ -1,1 +1,1 @@
-"""Fitting what finds a script's second events, tracks and participants."""
+"""Fitting what finds a script's participants."""

@@ -96,7 +96,7 @@ def _taught(name: str, fits: Fits) -> list[Taught]:
 
 def _lessons(script: Script, roles: Mapping[str, Sequence[str]], is_sample: bool) -> Taught:
     evidence = Evidence(english_usage(script))
-    role_of = {_stem(noun): role for role, nouns in roles.items() for noun in nouns}
+    role_of = {stem(noun): role for role, nouns in roles.items() for noun in nouns}
     labels = np.array([_label(names, role_of) for names in evidence.usage.names])
     has_role, is_person = labels != "", np.isin(labels, list(PEOPLE))
     weights = np.full(len(labels), WEIGHT_OF_SAMPLE if is_sample else 1)
@@ -121,9 +121,9 @@ def _weighted(cues: Cues, answers: ArrayLike, weights: ArrayLike) -> Lessons:
 
 def _label(names: Sequence[str], role_of: Mapping[str, str]) -> str:
     """A compound that the labels lack has the role of its head."""
-    stems = [*map(_stem, names), _stem(names[0].split()[-1])]
-    return next((role_of[stem] for stem in stems if stem in role_of), "")
+    stems = [*map(stem, names), stem(names[0].split()[-1])]
+    return next((role_of[one] for one in stems if one in role_of), "")
 
 
-def _stem(noun: str) -> str:
+def stem(noun: str) -> str:
     return " ".join(word.removesuffix("s") for word in folded_words(noun))

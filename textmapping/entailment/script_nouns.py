@@ -101,13 +101,13 @@ class ScriptNouns:
         self._nouns = defaultdict[NounGroup, list[str]](list)
         self.by_id = {one.id: NounGroup(one.id, one.label) for one in script.participants}
         lemmas = {filler.token.word: filler.noun for filler in fillers}
-        for participant in script.participants:
-            for name in (noun.lower() for noun in participant.nouns if noun.strip()):
-                word = name.split()[-1]
-                noun = lemmas.get(word) or lexicon.base_form(word, "n") or word
-                compound = name if " " in name and lexicon.senses(name, "n") else noun
-                sense = self._chooser.choose_closely(compound, self._is_kin)
-                self._add(noun, self.by_id[participant.id], sense)
+        names = [(x.lower(), one.id) for one in script.participants for x in one.nouns if x.strip()]
+        # Bare nouns come first, so that "shower head" doesn't take "head" from its own role.
+        for name, id in sorted(names, key=lambda pair: " " in pair[0]):
+            word = name.split()[-1]
+            noun = lemmas.get(word) or lexicon.base_form(word, "n") or word
+            compound = name if " " in name and lexicon.senses(name, "n") else noun
+            self._add(noun, self.by_id[id], self._chooser.choose_closely(compound, self._is_kin))
         for noun, _ in uses.most_common():
             self._adopt(noun)
         self.sense = lru_cache(WORDS_REMEMBERED)(self._sense)
