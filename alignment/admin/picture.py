@@ -1,7 +1,6 @@
 """The picture of a script that an address asks for, on the page or as a download."""
 
 from collections.abc import Mapping
-from itertools import chain
 from typing import Any
 
 from alignment.decisions.working import WorkingScript
@@ -36,13 +35,16 @@ def graph_document(working: WorkingScript, query: Mapping[str, Any]) -> dict[str
 def _always_shown(working: WorkingScript, query: Mapping[str, Any]) -> set[str]:
     """Return the ids of the events that the graph shows however rare they are."""
     script, decided = working.script, working.decisions.group_of
-    ids = {query.get("event", ""), *chain.from_iterable(script.fixed_orders)}
-    if not query.get("rare"):
+    ids = {query.get("event", "")}
+    if not query.get("rare") and query.get("full"):
         # Decisions hold most steps of an event that a reviewer has made or confirmed.
         for event in script.events:
             steps = event.descriptions
             if 2 * sum(step.key in decided for step in steps) >= len(steps):
                 ids.add(event.id)
+    elif not query.get("rare"):
+        # The core would hold everything once all is confirmed, so it adds only what is new.
+        ids |= {event.id for event in script.events} - {event.id for event in working.base.events}
     return ids
 
 

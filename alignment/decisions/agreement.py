@@ -124,7 +124,9 @@ class Agreement:
         one, other, start = (each.working.script for each in (*self._passes, self._start))
         scripts = Passes(one, other, start, self._shared.script)
         # Scenes come first, as the edits after them may remove an event or change the order.
-        divisions = [*scene_points(scripts), *track_points(scripts)]
+        # Other edits move cuts too, but those are told by themselves.
+        has_cuts = not all(each.working.decisions.scenes.is_empty for each in self._passes)
+        divisions = [*(scene_points(scripts) if has_cuts else ()), *track_points(scripts)]
         return [*divisions, *self._placements(), *self._labels(), *self._orders()]
 
     @cached_property

@@ -65,8 +65,8 @@ def track_points(passes: Passes) -> Iterator[Point]:
 
 
 def scene_points(passes: Passes) -> Iterator[Point]:
-    one, other, start, shared = map(_starts, passes)
     common = set.intersection(*(possible_members(x, "scene") for x in (*passes[:2], passes.shared)))
+    one, other, start, shared = (_starts(script, common) for script in passes)
     for id in (id for id in shared if id in one and id in other):
         yield from _label_point(shared[id], start.get(id), one[id], other[id])
     events = [event for event in passes.shared.events[1:] if event.id in common]
@@ -79,9 +79,11 @@ def scene_points(passes: Passes) -> Iterator[Point]:
             yield Point(f'A scene that starts at "{event.label}"', [], (first, second), is_agreed)
 
 
-def _starts(script: Script) -> dict[str, Scene]:
-    """The scenes by the id of their first event. The first scene stands under "" instead."""
-    return {scene.events[0] if n else "": scene for n, scene in enumerate(script.scenes)}
+def _starts(script: Script, common: set[str]) -> dict[str, Scene]:
+    """The scenes by their first event that all the scripts have. The first stands under ""."""
+    runs = ((scene, [id for id in scene.events if id in common]) for scene in script.scenes)
+    held = [(scene, ids[0]) for scene, ids in runs if ids]
+    return {first if number else "": scene for number, (scene, first) in enumerate(held)}
 
 
 def _start_choice(event: str, own: Scene | None, shared: Scene | None) -> ReviewersChoice:

@@ -39,11 +39,11 @@ def _renumbered(old: Script, found: Script, kind: PartKind, new_id: NewId) -> Di
 def _reviewed(now: WorkingScript, decided: Division) -> Division:
     """The division as it is, and what was decided of members that are left out at present."""
     shown = Division.of(now.script, decided.kind)
+    if not shown.names:
+        # A lone track isn't shown while the others' sequences are left out.
+        return decided
     unplaced = dict.fromkeys(sorted(possible_members(now.script, decided.kind)))
-    # A lone track isn't shown while the others' sequences are left out.
-    placed = (
-        decided.part_of | unplaced | shown.part_of if shown.names else unplaced | decided.part_of
-    )
+    placed = decided.part_of | unplaced | shown.part_of
     return Division(decided.kind, placed, decided.names | shown.names)
 
 

@@ -14,10 +14,11 @@ from loomcore.messages.refusal import Refusal
 @dataclass(frozen=True)
 class TrackPlanner:
     script: Script
+    decided: Division
     new_id: Callable[[str], str]
 
     def plan(self, edit: edits.TrackEdit) -> Iterator[Statement]:
-        """Each track that the edit changes is stated whole, as the reviewer will see it."""
+        """Each track that changes or was never stated is stated whole, as it will be shown."""
         asked = list(self._asked(edit))
         before = Division.of(self.script, "track")
         after = Division.of(with_divided_sequences(self.script, before.then(asked)), "track")
@@ -29,6 +30,7 @@ class TrackPlanner:
         moved = {sequence for said in asked if isinstance(said, Enrol) for sequence in said.members}
         moved |= before.part_of.keys() - after.part_of.keys()
         changed = {division.part_of.get(one) for one in moved for division in (before, after)}
+        changed |= after.names.keys() - self.decided.names.keys()
         yield from (said for said in before.changes_to(after) if isinstance(said, Dissolve))
         yield from (NamePart("track", id, *x) for id, x in after.names.items() if id in changed)
         stated = moved | {sequence for sequence, id in after.homes.items() if id in changed}

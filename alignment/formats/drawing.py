@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from alignment.formats.pictures.caption import caption
 from alignment.formats.pictures.core import CorePicture
@@ -24,7 +25,7 @@ class Detail:
     min_count: int | None = None
     """The least count of an edge in the full graph."""
     kept: Collection[str] = ()
-    """The ids of events that are shown however rare they are."""
+    """The ids of events that are shown however rare they are, as those of fixed orders are."""
 
 
 class Picture:
@@ -32,16 +33,17 @@ class Picture:
 
     def __init__(self, script: Script, detail: Detail) -> None:
         self._script, self._core = script, None
-        usual = 0 if detail.full else core_support(script)
-        self.min_support = usual if detail.min_support is None else detail.min_support
+        kept = {*detail.kept, *chain.from_iterable(script.fixed_orders)}
+        support = 0 if detail.full else core_support(script)
+        self.min_support = support if detail.min_support is None else detail.min_support
         if detail.full:
-            self._shown = thinning.without_rare_events(script, self.min_support, detail.kept)
-            usual = thinning.readable_count(self._shown)
-            self.min_count = usual if detail.min_count is None else detail.min_count
+            self._shown = thinning.without_rare_events(script, self.min_support, kept)
+            count = thinning.readable_count(self._shown)
+            self.min_count = count if detail.min_count is None else detail.min_count
             self.events = list(self._shown.events)
             self.edges = list(thinning.strong_edges(self._shown, self.min_count))
         else:
-            self._core = CorePicture(script, core_events(script, self.min_support, detail.kept))
+            self._core = CorePicture(script, core_events(script, self.min_support, kept))
             self.events, self.edges, self.min_count = self._core.events, self._core.edges, 0
 
     def draw(self, format: str, *, with_caption: bool = True) -> bytes:

@@ -83,7 +83,7 @@ class SceneJson(JsonObject):
 class LoopJson(JsonObject):
     last: str = Field(alias="from")
     first: str = Field(alias="to")
-    count: int = 0
+    count: int = Field(0, ge=0)
 
 
 class ScriptJson(JsonObject):

@@ -47,7 +47,7 @@ def _start(script: Script, last: Event, first: Event) -> str:
 
 def _within_forks(events: Sequence[Event], script: Script) -> set[int]:
     """The places within a run of events that are the own of several tracks."""
-    track_of = {id: track.id for track in script.tracks for id in track.events}
+    track_of = script.track_of
     runs = groupby(range(len(events)), lambda place: events[place].id in track_of)
     forks = (list(run) for is_own, run in runs if is_own)
     several = (run for run in forks if len({track_of[events[place].id] for place in run}) > 1)

@@ -12,15 +12,19 @@ from alignment.script.structure import Description, Event, Loop
 MIN_SHARE = 0.03
 NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 NUMBER = rf"(?:[0-9]{{1,3}}|{'|'.join(NUMBER_WORDS)})"
+REPEATED = rf"""\s*(?:$|[^\w\s]|{NUMBER}\b|[0-9]|\w+ing\b
+    |(?:it|this|that|these|those)\b(?!\s(?:back|aloud|to)\b)
+    |(?:\w+\s){{0,2}}(?:steps?|process|procedure|same|above|cycle|motion|action|times)\b
+    |(?:for|with|until|till|if|as|on|in|from|through|once|twice|again|when)\b)"""
+"""What may follow "repeat". To repeat "the vows" or "your order" is to say it again: an event."""
 REPETITION = re.compile(
     rf"""\W*(?:(?:if|when|once)\b[^,;]{{,60}}?,?\s)?(?:(?:and|then|now|i|you|we|just|keep)\s)*
-    (?:repeat(?:s|ing)?\b(?!\s(?:back|after|(?:the|your|my)\s(?!(?:\w+\s)?(?:step|proce|same|above))))
+    (?:repeat(?:s|ing)?\b{REPEATED}
     |(?:continue|redo|go\sback\sto|return\sto)\s(?:with\s|from\s)?steps?\s\#?{NUMBER}\b
-    |continue\s(?:(?:this|the)\s)?(?:process\s)?(?:until|till)\b
+    |continue\s(?:(?:this|the)\s)?(?:process\s)?(?:until|till)\b(?!\s\w+\s(?:reach|arrive|get|see))
     |do\s(?:this|that|it|the\ssame)\s(?:again|until|for\s(?:all|each|every)|.{{,15}}\btimes)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
-"""To repeat "your order" or "the number" is to say it again, which is an event."""
 SPAN = re.compile(
     rf"(?:steps?|repeat)\s+#?({NUMBER})\b(?!\s*(?:(?:-|to|or)\s*{NUMBER}\s+)?(?:more|times|x\b))"
     rf"(?:\s*(?:[-\u2013,&]|to|through|thru|and)\s*#?({NUMBER})\b)*",

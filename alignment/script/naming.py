@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
-from functools import lru_cache
-from itertools import chain, pairwise
+from functools import cache, lru_cache
+from itertools import chain, filterfalse, pairwise
 from math import log
+from typing import NamedTuple
 
 from alignment.script.labels import shorten, starts_with_verb
 from alignment.script.structure import Description, Event, Track
@@ -23,16 +24,23 @@ HOME_SHARE, RARE_SHARE = 0.4, 0.3
 COST_OF_NO_VERB, COST_OF_TWO_EVENTS, COST_OF_A_FLAW, COST_OF_A_WORD = 0.2, 0.2, 0.08, 0.015
 VAGUE_OR_JOINING = word_set("it them this that i me my you and or then if")
 
-Terms = dict[str, float]
+Gist = tuple[str, ...]
+"""A text's words without articles."""
+
+
+class Terms(NamedTuple):
+    words: tuple[str, ...]
+    pairs: tuple[str, ...]
+    size: float
 
 
 def with_labels(events: Sequence[Event], tracks: Sequence[Track] = ()) -> list[Event]:
     """The events, with a label from a typical step for each that has none.
 
-    The largest choose first, and none takes a label that another has, if its steps give a choice.
+    None takes a label that another has, if its steps give a choice.
     """
     taken = {_gist(event.label) for event in events if event.label}
-    waiting = sorted((one for one in events if not one.label), key=_largest_first)
+    waiting = sorted((one for one in events if not one.label), key=_turn)
     labelled = {}
     for event, borrowed in zip(waiting, _words_of_others(waiting), strict=True):
         steps = typical_first(event.descriptions, borrowed)
@@ -45,7 +53,7 @@ def with_labels(events: Sequence[Event], tracks: Sequence[Track] = ()) -> list[E
 
 def _words_of_others(events: Sequence[Event]) -> list[set[str]]:
     """For each event, the words that are at home in another, which its label had better avoid."""
-    uses = [Counter(w for step in one.descriptions for w in _gist(step.text)) for one in events]
+    uses = [Counter(chain(*(_gist(step.text) for step in one.descriptions))) for one in events]
     overall, most = Counter[str](), Counter[str]()
     for own in uses:
         overall.update(own)
@@ -69,13 +77,15 @@ def _to_suit_tracks(
         yield from (s for s in steps if len(common) > 1 and set(_gist(shorten(s.text))) == common)
 
 
-def _largest_first(event: Event) -> tuple[int, str]:
-    return -len(event.descriptions), min(step.text for step in event.descriptions)
+def _turn(event: Event) -> tuple[bool, int, str]:
+    """Events with one wording choose first, and then the largest."""
+    texts = [step.text for step in event.descriptions]
+    return len(set(map(_gist, texts))) > 1, -len(texts), min(texts)
 
 
 @lru_cache(4096)
-def _gist(text: str) -> tuple[str, ...]:
-    return tuple(word for word in folded_words(text) if word not in DETERMINERS)
+def _gist(text: str) -> Gist:
+    return tuple(filterfalse(DETERMINERS.__contains__, folded_words(text)))
 
 
 def typical_first(
@@ -84,36 +94,40 @@ def typical_first(
     """A step for each wording, first those whose label has most in common with all the steps."""
     steps = sorted(steps, key=lambda step: (step.text, step.position, step.sequence))
     wordings = {step.text: step for step in reversed(steps)}
-    terms = {text: _terms(text) for text in wordings}
-    uses = Counter(term for step in steps for term in terms[step.text])
-    usual_size = sum(sum(terms[step.text].values()) for step in steps) / len(steps)
-    copies = Counter(_gist(step.text) for step in steps)
+    gists = [_gist(step.text) for step in steps]
+    copies, terms = Counter(gists), list(map(_terms, gists))
+    uses = Counter(chain.from_iterable(one.words + one.pairs for one in terms))
+    usual_size = sum(one.size for one in terms) / len(steps)
 
-    def agreement(own: Terms) -> float:
+    @cache
+    def agreement(gist: Gist) -> float:
         """An F-measure against the mean step."""
-        shared = sum(weight * uses[term] for term, weight in own.items()) / len(steps)
+        words, pairs, size = _terms(gist)
+        shared = sum(map(uses.__getitem__, words)) + WEIGHT_OF_PAIRS * sum(
+            map(uses.__getitem__, pairs)
+        )
         return (
-            shared / (WEIGHT_OF_TRUTH * sum(own.values()) + usual_size or 1) * (1 + WEIGHT_OF_TRUTH)
+            shared / len(steps) / (WEIGHT_OF_TRUTH * size + usual_size or 1) * (1 + WEIGHT_OF_TRUTH)
         )
 
     def merit(step: Description) -> float:
         gist = _gist(label := shorten(step.text))
         is_misleading = any(uses[w] < RARE_SHARE * len(steps) for w in avoided & set(gist))
         liking = WEIGHT_OF_COPIES * log(max(copies[gist], 1)) - COST_OF_A_FLAW * is_misleading
-        return round(agreement(_terms(label)) + liking - _cost(label, step), 6)
+        return round(agreement(gist) + liking - _cost(label, step), 6)
 
-    ranked = sorted(wordings.values(), key=lambda step: -round(agreement(terms[step.text]), 6))
+    ranked = sorted(wordings.values(), key=lambda step: -round(agreement(_gist(step.text)), 6))
     return sorted(ranked[:WORDINGS_TRIED], key=merit, reverse=True) + ranked[WORDINGS_TRIED:]
 
 
-def _terms(text: str) -> Terms:
-    """The words without articles, and each two in a row: "put on" isn't "put ... on".
+@lru_cache(4096)
+def _terms(gist: Gist) -> Terms:
+    """The words, and each two in a row: "put on" isn't "put ... on".
 
     The first word counts again, as it is the verb: "shampoo hair" isn't "put shampoo in hair".
     """
-    words = _gist(text)
-    pairs = (f"{one} {other}" for one, other in pairwise(("", *words)))
-    return dict.fromkeys(words, 1.0) | dict.fromkeys(pairs, WEIGHT_OF_PAIRS)
+    words, pairs = tuple(set(gist)), tuple(set(map(" ".join, pairwise(("", *gist)))))
+    return Terms(words, pairs, len(words) + WEIGHT_OF_PAIRS * len(pairs))
 
 
 def _cost(label: str, step: Description) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Container
 from math import ceil
 from typing import NamedTuple
 
-from alignment.script.order import CORE_SHARE
+from alignment.script.order import CORE_SHARE, in_script_order
 from alignment.script.structure import Event, Scene, Script
 from alignment.script.tally import tally
 from alignment.script.thinning import order_of
@@ -56,16 +56,22 @@ def core_events(script: Script, min_support: int, kept: Container[str] = ()) -> 
 
 
 class Outline:
-    """Some of a script's events in rows. No event stands above one that it usually follows."""
+    """Some of a script's events in rows, as most people order them."""
 
     def __init__(self, script: Script, events: list[Event]) -> None:
         self._index = {event.id: index for index, event in enumerate(script.events)}
         self._order, self._counts = order_of(script.events, script.edges), tally(script.events, ())
-        self.track_of = {id: n for n, track in enumerate(script.tracks) for id in track.events}
+        self._fixed = script.fixed_orders
         scene_of = {id: scene for scene in script.scenes for id in scene.events}
+        if not script.scenes:
+            # Earlier releases and other tools list their events without regard to majorities.
+            places = {
+                index: n for n, index in enumerate(in_script_order(self._order, self._counts))
+            }
+            events = sorted(events, key=lambda event: places[self._index[event.id]])
         self.rows: list[Row] = []
         for event in events:
-            if (track := self.track_of.get(event.id)) is None:
+            if (track := script.track_of.get(event.id)) is None:
                 self._add_shared(event, scene_of.get(event.id))
             else:
                 self._add_own(event, track, scene_of.get(event.id))
@@ -93,6 +99,8 @@ class Outline:
         highest = None
         for row in reversed(self.rows):
             if not row.is_fork or row.scene != scene or track in row.columns:
+                break
+            if any((one.id, event.id) in self._fixed for one in row.columns.values()):
                 break
             highest = row
             if any(self._usually_precedes(one, event) for one in row.columns.values()):

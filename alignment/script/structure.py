@@ -1,6 +1,6 @@
 """A script: paraphrase sets plus a partial order."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -154,9 +154,19 @@ class Script:
             yield from ((description, event) for description in event.descriptions)
         yield from ((description, None) for description in self.unassigned)
 
+    @cached_property
+    def sequence_ids(self) -> frozenset[str]:
+        return frozenset(description.sequence for description, _ in self.placements())
+
     @property
     def sequence_count(self) -> int:
-        return len({description.sequence for description, _ in self.placements()})
+        return len(self.sequence_ids)
+
+    @cached_property
+    def track_of(self) -> dict[str, int]:
+        """The index of the track that owns each event. An event of several tracks has none."""
+        owners = Counter(id for track in self.tracks for id in track.events)
+        return {id: n for n, one in enumerate(self.tracks) for id in one.events if owners[id] == 1}
 
     @cached_property
     def noun_uses(self) -> dict[str, list[NounUse]]:

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
+from alignment.script.loops import find_loops
 from alignment.script.precedence import Precedence
 from alignment.script.scenes import with_scenes
 from alignment.script.structure import Description, Edge, Event, Script, with_second_steps
@@ -53,7 +54,7 @@ def without_loose_ends(script: Script) -> Script:
         participants,
         tuple(group for group in groups if len(group) > 1),
         fixed_orders=tuple(pair for pair in script.fixed_orders if ids.issuperset(pair)),
-        loops=tuple(one for one in script.loops if {one.first, one.last} <= ids),
+        loops=find_loops(events, script.unassigned, script.sequence_count),
     )
     return with_scenes(with_tracks(mended, script.tracks), script.scenes)
 

@@ -8,6 +8,7 @@ from alignment.script.structure import Description, Script, Track
 from loomcore.language.words import folded_words
 
 MAX_SHARE_OF_LONE_TRACK = 0.9
+SEQUENCES_READ = 100
 
 
 def without_lone_track(script: Script) -> Script:
@@ -39,12 +40,16 @@ def with_track_labels(script: Script) -> Script:
 
 def _telling_step(script: Script, track: Track) -> Description:
     """The step of the track whose words best tell its sequences from the others."""
-    members = set(track.sequences)
-    words = {step: set(folded_words(step.text)) for step, _ in script.placements()}
+    members = set(sorted(track.sequences)[:SEQUENCES_READ])
+    rest = set(sorted(script.sequence_ids - set(track.sequences))[:SEQUENCES_READ])
+    read = (
+        step for step, _ in script.placements() if step.sequence in members or step.sequence in rest
+    )
+    words = {step: set(folded_words(step.text)) for step in read}
     said = {(step.sequence, word) for step, own in words.items() for word in own}
     inside = Counter(word for sequence, word in said if sequence in members)
     outside = Counter(word for sequence, word in said if sequence not in members)
-    others = max(script.sequence_count - len(members), 1)
+    others = max(len(rest), 1)
 
     def merit(step: Description) -> float:
         leads = (inside[word] / len(members) - outside[word] / others for word in words[step])

@@ -20,7 +20,7 @@ def steps_table(scenario: str, sequences: Iterable[Steps]) -> bytes:
 
 FORMATS: dict[str, Callable[[Draft], bytes]] = {
     "json": lambda draft: script_json(draft.script),
-    "svg": lambda draft: draw(draft.script, "svg"),
+    "svg": lambda draft: draw(draft.script, "svg", full=True),
     "csv": lambda draft: steps_table(draft.script.scenario, draft.sequences),
 }
 

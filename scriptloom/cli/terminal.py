@@ -62,7 +62,7 @@ def progress_bar() -> Iterator[Callable[[float, str], None]]:
 def show_script(script: "Script", title: str) -> None:
     numbers = {event.id: number for number, event in enumerate(script.events, start=1)}
     total = script.sequence_count
-    tracks = {id: track.label for track in script.tracks for id in track.events}
+    tracks = {id: script.tracks[index].label for id, index in script.track_of.items()}
     scenes = {scene.events[0]: scene.label for scene in script.scenes if scene.events}
     columns: dict[str, Callable[[Event], object]] = {
         "": lambda event: numbers[event.id],

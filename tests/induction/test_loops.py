@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from alignment.induction.pipeline import induce_script
 from alignment.script.constraints import Together
 from alignment.script.loops import find_loops, is_repetition
 from alignment.script.structure import Description
+from alignment.script.thinning import without_loose_ends
 from tests.support.induced import WordEncoder, events_of, sequences_of
 
 STEPS = ["fetch wall paint", "dip brush", "stroke upwards", "smooth edges", "rinse tools"]
@@ -28,6 +31,9 @@ def spans(script):
         "Then I repeat the whole process",
         "Continue until it is done",
         "go back to step 2",
+        "repeat lathering and rinsing",
+        "Repeat this several times",
+        "repeat for the other side",
         "Do this three times",
     ],
 )
@@ -39,6 +45,10 @@ def test_a_repetition_is_known(text):
     "text",
     [
         "Repeat your order",
+        "repeat vows",
+        "Repeat order back to customer",
+        "repeat it back",
+        "Continue until you reach your stop",
         "They repeat the number back",
         "Repeat after the teacher",
         "Stir repeatedly",
@@ -81,3 +91,9 @@ def test_those_who_repeat_one_event_later_mean_the_same_loop():
 
     assert loops(3, 3, 3, 4) == [("b", "c", 4)]
     assert loops(3, 3, 3, 5) == [("b", "b", 3), ("d", "d", 1)]
+
+
+def test_a_loop_goes_with_the_steps_that_name_it():
+    script = induced(["repeat"] * 3)
+    assert without_loose_ends(script).loops == script.loops != ()
+    assert without_loose_ends(replace(script, unassigned=())).loops == ()

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,7 +19,8 @@ END = [["arrive safely"], ["greet friends", "greet old friends"]]
 BY_CAR = [["unlock the car"], ["fuel the car", "fuel up the car"], ["steer the car along"]]
 BY_FERRY = [["book a ferry cabin"], ["board the ferry"], ["sleep on the ferry"]]
 IN_OTHER_WORDS = [["open vehicle doors"], *BY_CAR[1:]]
-EVENTS = [*START, *BY_CAR, *BY_FERRY, IN_OTHER_WORDS[0], *END]
+ON_A_LONG_FERRY = [*BY_FERRY, ["leave the ferry"]]
+EVENTS = [*START, *BY_CAR, *ON_A_LONG_FERRY, IN_OTHER_WORDS[0], *END]
 WORDINGS = {text: number for number, texts in enumerate(EVENTS) for text in texts}
 
 
@@ -49,6 +51,11 @@ def test_each_way_is_a_track_with_its_sequences_its_events_and_a_label(scale):
     for track, word in ((car, "car"), (ferry, "ferry")):
         assert set(track.events) == {id for id, label in labels.items() if word in label}
         assert word in track.label
+
+
+def test_a_scenario_may_be_named_by_a_word_that_runs_through_it():
+    named = [replace(one, scenario="ferry") for one in journeys(30, 10, ON_A_LONG_FERRY)]
+    assert len(induce(named).tracks) == 2
 
 
 def test_the_order_of_sequences_plays_no_part():
@@ -87,6 +94,14 @@ def test_a_small_track_does_not_own_an_event_that_more_others_hold():
 def test_a_common_event_is_a_tracks_own_in_spite_of_some_strays():
     assert own_events(["ab"] * 40, ["ac"] * 14 + ["abc"] * 6) == ["b", "c"]
     assert own_events(["ab"] * 16 + ["a"] * 24, ["ac"] * 17 + ["abc"] * 3) == ["", "c"]
+
+
+def test_a_tiny_track_takes_no_events_from_the_others():
+    assert own_events(["ab"] * 20 + ["a"] * 20, ["ac"] * 9, ["ab"]) == ["b", "c", ""]
+
+
+def test_an_event_of_two_tracks_is_neithers_own():
+    assert own_events(["ab"] * 40, ["acx"] * 12, ["adx"] * 8) == ["b", "c", "d"]
 
 
 def test_a_rare_event_is_no_tracks_own():

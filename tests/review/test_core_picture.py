@@ -108,3 +108,30 @@ def test_no_arrows_cross_and_no_order_runs_upwards(tracks):
     for event, later in followers(script).items():
         assert event not in shown or all(shown[event][1] <= shown[e][1] for e in later & {*shown})
     assert count_crossings(draw(script, "svg")) == 0
+
+
+def test_the_events_of_a_fixed_order_show_however_rare():
+    script = script_of(["abcdef"] * 18 + ["abxcdef"] * 2)
+    assert "x" in places(replace(script, fixed_orders=(("x", "c"),)))
+
+
+def test_a_fixed_order_between_tracks_keeps_them_in_two_rows():
+    script = script_of(["abxcd"] * 5, ["abycd"] * 5)
+    free, fixed = (places(replace(script, fixed_orders=x)) for x in ((), (("x", "y"),)))
+    assert free["x"][1] == free["y"][1] and fixed["x"][1] < fixed["y"][1]
+
+
+def test_an_older_listing_is_drawn_as_most_people_order_it():
+    script = script_of(["abc"] * 8 + ["bac"] * 2)
+    a, b, c = script.events
+    shown = places(replace(script, events=(b, a, c)))
+    assert sorted(shown, key=lambda id: shown[id][1]) == ["a", "b", "c"]
+
+
+def test_another_tools_odd_structure_is_drawn():
+    script = script_of(["abxcd"] * 5, ["abycd"] * 5)
+    tracks = tuple(replace(one, events=("x",), label="long " * 40) for one in script.tracks)
+    scenes = (Scene("s", " ", tuple(event.id for event in script.events), True),)
+    odd = replace(script, tracks=tracks, scenes=scenes, loops=(Loop("c", "b", 2),))
+    assert "repeat (2)" in words(odd) and "/5" not in words(odd)
+    assert float(etree.fromstring(draw(odd, "svg")).get("width").removesuffix("pt")) < 595

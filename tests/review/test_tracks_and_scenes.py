@@ -230,3 +230,25 @@ def test_passes_are_compared_and_settled(edit, coffee, reviewer, colleague):
     for kind in ("tracks", "scenes"):
         one, other = ([replace(x, id="") for x in getattr(s, kind)] for s in (shared, first))
         assert one == other
+
+
+def test_a_track_outlasts_the_absence_of_the_other(edit, coffee):
+    edit("rename_track", track="t2", label="instant")
+    set_included(coffee.sequences.filter(key__in="5678"), False)
+    others = {id: texts for id, texts in SEQUENCES.items() if id in "1234"}
+    assert members(realigned(plain_script(others), others)) == {}
+    set_included(coffee.sequences.all(), True)
+    assert members(realigned(two_way_script(), SEQUENCES)) == TRACKS
+
+
+@pytest.mark.parametrize("with_scene_edit", [False, True])
+def test_leaving_out_a_scenes_first_event_is_no_point_about_scenes(
+    edit, coffee, reviewer, colleague, with_scene_edit
+):
+    passes = start_pass(coffee, reviewer), start_pass(coffee, colleague)
+    edit("leave_out", events=[POUR], branch=passes[0])
+    if with_scene_edit:
+        edit("rename_scene", scene="s1", label="Brewing", branch=passes[0])
+    agreement = Agreement(*(load_review(coffee, branch).working for branch in (*passes, None)))
+    assert agreement.differences
+    assert not any("A scene that starts" in point.topic for point in agreement.differences)

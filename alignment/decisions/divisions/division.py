@@ -105,4 +105,4 @@ def members_of(part: Track | Scene) -> tuple[str, ...]:
 def possible_members(script: Script, kind: PartKind) -> set[str]:
     if kind == "scene":
         return {event.id for event in script.events}
-    return {step.sequence for step, _ in script.placements()}
+    return set(script.sequence_ids)

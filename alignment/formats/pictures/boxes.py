@@ -31,9 +31,9 @@ def track_class(index: int) -> str:
 
 def support_of(event: Event, script: Script) -> str:
     """A track's own event counts within the track: "14/16"."""
-    track = next((track for track in script.tracks if event.id in track.events), None)
-    if track is None:
+    if event.id not in script.track_of:
         return str(event.support)
+    track = script.tracks[script.track_of[event.id]]
     return f"{len(event.holders.intersection(track.sequences))}/{len(track.sequences)}"
 
 
@@ -41,12 +41,11 @@ def box_look(event: Event, script: Script, lines: Sequence[str]) -> dict[str, ob
     """A box is filled if most sequences hold its event, or most of those in the event's track."""
     line, fill, mark, is_usual = LINE if event.optional else ACCENT, TINT, "", not event.optional
     classes = []
-    for index, track in enumerate(script.tracks):
-        if event.id in track.events:
-            line, fill = track_colours(index)
-            mark = f'<font color="{line}"><b>{track_letter(index)}</b></font>  '
-            is_usual = 2 * len(event.holders.intersection(track.sequences)) >= len(track.sequences)
-            classes = [track_class(index)]
+    if (index := script.track_of.get(event.id)) is not None:
+        (line, fill), sequences = track_colours(index), script.tracks[index].sequences
+        mark = f'<font color="{line}"><b>{track_letter(index)}</b></font>  '
+        is_usual = 2 * len(event.holders.intersection(sequences)) >= len(sequences)
+        classes = [track_class(index)]
     text = "<br/>".join(map(as_text, lines))
     return {
         "label": f'<{mark}{text}  <font color="{MUTED}">{support_of(event, script)}</font>>',

@@ -17,11 +17,11 @@ def caption(
     script: Script, kind: str, shown: Sequence[Event], min_support: int, key: Iterable[str]
 ) -> str:
     """As Graphviz's markup. `key` has a sentence for each of this picture's own signs."""
-    sequences = {step.sequence for step, _ in script.placements()}
+    sequences = script.sequence_ids
     title = f'The {kind} of "{script.scenario}", from {counted(len(sequences), "sequence")}'
     lines = [
         *(f'<font point-size="10"><b>{x}</b></font>' for x in _lines([title], CHARACTERS_OF_TITLE)),
-        *_tracks(script, shown, len(sequences)),
+        *_tracks(script, shown),
         *_lines([*_numbers(script, shown), *key]),
         *_lines(_left_out(script, shown, min_support)),
     ]
@@ -36,20 +36,22 @@ def _lines(sentences: Iterable[str], width: int = CHARACTERS_A_LINE) -> Iterator
     return map(as_text, textwrap.wrap(" ".join(sentences), width))
 
 
-def _tracks(script: Script, shown: Sequence[Event], sequence_count: int) -> Iterator[str]:
+def _tracks(script: Script, shown: Sequence[Event]) -> Iterator[str]:
     if script.tracks:
-        rest = sequence_count - sum(len(track.sequences) for track in script.tracks)
+        rest = script.sequence_count - sum(len(track.sequences) for track in script.tracks)
         unknown = f" (not known for {counted(rest, 'sequence')})" if rest else ""
         yield f"Ways of doing it{unknown}:"
+    drawn = {script.track_of.get(event.id) for event in shown}
     for index, track in enumerate(script.tracks):
         name = f'<font color="{track_colours(index)[0]}"><b>Track {track_letter(index)}</b></font>'
-        boxless = "" if any(event.id in track.events for event in shown) else ", no box of its own"
+        boxless = "" if index in drawn else ", no box of its own"
         size = counted(len(track.sequences), "sequence")
-        yield f"{name}: {as_text(track.label)} ({size}{boxless})"
+        first, *rest_of_label = _lines([track.label, f"({size}{boxless})"], CHARACTERS_OF_TITLE)
+        yield from (f"{name}: {first}", *rest_of_label)
 
 
 def _numbers(script: Script, shown: Sequence[Event]) -> Iterator[str]:
-    has_own = any(event.id in track.events for track in script.tracks for event in shown)
+    has_own = any(event.id in script.track_of for event in shown)
     within = ", and a fraction those in its track" if has_own else ""
     yield f"A number counts the sequences that name an event{within}."
     yield "A box is white if fewer than half do."

@@ -49,7 +49,7 @@ class CorePicture:
             for number, row in enumerate(self._rows)
             for column, event in row.columns.items()
         }
-        self._lines = {event.id: _lines(event, script, self._outline) for event in events}
+        self._lines = {event.id: _lines(event, script) for event in events}
         self._heights = [self._height(row) for row in self._rows]
         gaps = (_gap(upper, lower) for upper, lower in pairwise(self._rows))
         self._tops = [*accumulate((h + gap for h, gap in zip(self._heights, gaps)), initial=0)]  # noqa: B905
@@ -112,7 +112,8 @@ class CorePicture:
         """Each loop that holds a shown event, with its first and last row."""
         ids = [event.id for event in self._script.events]
         for loop in self._script.loops:
-            inside = ids[ids.index(loop.first) : ids.index(loop.last) + 1]
+            start, end = sorted(map(ids.index, (loop.first, loop.last)))
+            inside = ids[start : end + 1]
             if rows := [self._spots[id].row for id in inside if id in self._spots]:
                 yield min(rows), max(rows), loop
 
@@ -145,7 +146,7 @@ class CorePicture:
         room = int(bottom - top) // LINE_HEIGHT
         lines = "<br/>".join(map(as_text, wrapped(name, CHARACTERS_OF_NAME, room)))
         return _area("scene", BAND, left, top, right, bottom) | {
-            "label": f"<<b>{lines}</b>>",
+            "label": lines and f"<<b>{lines}</b>>",
             "lp": _points([(left + NAME_WIDTH / 2, (top + bottom) / 2)]),
             "fontsize": FONT_SIZE,
             "fontcolor": INK,
@@ -197,9 +198,9 @@ class CorePicture:
         return self._tops[row] + self._heights[row]
 
 
-def _lines(event: Event, script: Script, outline: Outline) -> list[str]:
+def _lines(event: Event, script: Script) -> list[str]:
     """The label's lines, with room for a track's letter before them and the support after."""
-    beside = len(support_of(event, script)) + 2 * (event.id in outline.track_of)
+    beside = len(support_of(event, script)) + 2 * (event.id in script.track_of)
     return wrapped(event.label, CHARACTERS_A_LINE + 2 - beside)
 
 

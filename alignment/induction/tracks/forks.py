@@ -15,6 +15,8 @@ from loomcore.language.arrays import Floats, Indices, floats
 
 CHANCE_EVIDENCE = 1.5
 """Each event's evidence counts beyond this, so that dozens of slight differences add up to none."""
+NOISY_UP_TO = 150
+"""Among more sequences, less of the evidence is chance."""
 EVENT_LIFT, PROP_LIFT = 2.0, 3.0
 """One side holds an event or a prop so many times as often as the other, for it to count."""
 NEAR = 0.25
@@ -85,13 +87,14 @@ class Holders:
     def differences(self, events: Indices) -> tuple[Floats, Floats]:
         """The evidence that the holders skip each event, and that they add it."""
         marks, contrast = self._marks, self._contrast(events)
+        chance = CHANCE_EVIDENCE * min(1, NOISY_UP_TO / len(marks.holds))
         is_other = marks.home[self._seeds, None] != marks.home[events]
-        skipped = (self._lack(contrast, EVENT_LIFT) - CHANCE_EVIDENCE).clip(0)
+        skipped = (self._lack(contrast, EVENT_LIFT) - chance).clip(0)
         skipped *= is_other * contrast.outside * self._nearness(events) * marks.detail[events]
         same_steps = marks.in_events[np.ix_(self._seeds, marks.event[events])]
         is_added = contrast.inside > EVENT_LIFT * contrast.outside * self._verbosity
         is_added &= same_steps < MAX_SHARE_OF_SAME_STEPS * contrast.inside * self._sizes
-        added = (contrast.evidence / self._verbosity - CHANCE_EVIDENCE).clip(0)
+        added = (contrast.evidence / self._verbosity - chance).clip(0)
         return floats(skipped), floats(added * is_added * is_other)
 
     def props(self) -> Floats:

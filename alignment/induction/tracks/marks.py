@@ -26,7 +26,7 @@ SAME_STEPS = 0.9
 """A word within an event is no mark of its own if it has this share of either's steps."""
 MAX_SHARE_OPENING, MAX_SHARE_IN_ONE_EVENT = 0.3, 0.75
 """A prop, such as "nozzle", seldom opens a step, and it comes up in several events."""
-MIN_SHARE_WITH_TITLE_WORD = 0.1
+MIN_SHARE_WITH_TITLE_WORD, MIN_SHARE_OF_SUMMARY = 0.1, 0.2
 
 
 @lru_cache(4096)
@@ -146,13 +146,15 @@ class Marks:
     def detail(self) -> Floats:
         """The share of a mark's steps that don't just name the scenario, as "play tennis" does.
 
-        Those have the rarest word of its name that steps use at all.
+        Those have the rarest word of its name that steps use, unless that word is in many events.
         """
         book, steps = self.steps.codebook, self.steps
         users = (steps.step_of_use[steps.code_of_use == word * book.base] for word in book.title)
         least = MIN_SHARE_WITH_TITLE_WORD * len(steps.lengths)
         is_detail = np.ones(len(steps.event), np.float32)
-        is_detail[min((rows for rows in users if len(rows) >= least), key=len, default=[])] = 0
+        rows = min((x for x in users if len(x) >= least), key=len, default=np.zeros(0, np.intp))
+        if np.bincount(steps.event[rows], minlength=1).max() >= MIN_SHARE_OF_SUMMARY * len(rows):
+            is_detail[rows] = 0
         return self._means(is_detail[self._step_of_use])
 
     def _means(self, of_use: Floats) -> Floats:

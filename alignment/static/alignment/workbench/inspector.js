@@ -94,8 +94,8 @@ function orderCard(event) {
 
 function edgeCard(first, second) {
   const pairs = [...state.script.sequences.values()]
-    .map((steps) => [first, second].map((event) => steps.find((step) => step.event === event)))
-    .filter((pair) => pair.every(Boolean));
+    .map((steps) => [first, second].map((event) => steps.find((step) => holds(step, event))))
+    .filter(([one, other]) => one && other && one !== other);
   const isDecided = state.script.fixedOrders.some(([a, b]) => a === first.id && b === second.id);
   const part = (title, own) =>
     own.length > 0 && [
@@ -119,10 +119,11 @@ function edgeCard(first, second) {
       "in this order",
       pairs.filter(([a, b]) => a.position < b.position),
     ),
-    !pairs.length && h("p.muted", {}, "No sequence holds both."),
+    !pairs.length && h("p.muted", {}, "No sequence gives them an order."),
   );
 }
 
+const holds = (step, event) => step.event === event || step.also === event;
 const stepChip = (step) =>
   stepElement("span.wording", [step], { title: `Sequence ${step.sequence}` }, words(step.text));
 const link = (id, chosen) =>
