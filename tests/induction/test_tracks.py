@@ -1,17 +1,20 @@
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import scriptloom
 from alignment.induction.grouping import Grouping, Problem, in_canonical_order
 from alignment.induction.pipeline import build_script, induce_script
 from alignment.induction.tracks.finding import MAX_SAMPLE
 from alignment.script.assembly import assemble
 from alignment.script.structure import Track
 from alignment.script.tracks import with_tracks
+from loomcore.language.encoder import load_encoder
 from tests.support.induced import WordEncoder, events_of, sequences_of, write_sequences
 
 START = [["pick a route", "pick your route"], ["pack luggage", "pack some luggage"]]
@@ -19,7 +22,7 @@ END = [["arrive safely"], ["greet friends", "greet old friends"]]
 BY_CAR = [["unlock the car"], ["fuel the car", "fuel up the car"], ["steer the car along"]]
 BY_FERRY = [["book a ferry cabin"], ["board the ferry"], ["sleep on the ferry"]]
 IN_OTHER_WORDS = [["open vehicle doors"], *BY_CAR[1:]]
-ON_A_LONG_FERRY = [*BY_FERRY, ["leave the ferry"]]
+ON_A_LONG_FERRY = [*BY_FERRY, ["dine on the ferry"], ["tour the ferry"], ["leave the ferry"]]
 EVENTS = [*START, *BY_CAR, *ON_A_LONG_FERRY, IN_OTHER_WORDS[0], *END]
 WORDINGS = {text: number for number, texts in enumerate(EVENTS) for text in texts}
 
@@ -119,3 +122,10 @@ def test_a_sequence_stands_in_one_track_at_most(ways, copies):
     taken = [sequence for track in script.tracks for sequence in track.sequences]
     assert len(taken) == len(set(taken))
     assert len(script.tracks) != 1 and all(track.label for track in script.tracks)
+
+
+def test_two_words_for_one_thing_make_no_tracks():
+    """Those who write "film" in the sample also differ a little from those who write "movie"."""
+    sample = Path(scriptloom.__file__).with_name("sample") / "steps.csv"
+    cinema = scriptloom.read_sequences(sample, scenario="going to the cinema")
+    assert not induce_script(cinema, load_encoder()).tracks

@@ -11,7 +11,7 @@ import numpy as np
 
 from alignment.induction.tracks.contrast import Contrast
 from alignment.induction.tracks.marks import NONE, Marks
-from loomcore.language.arrays import Floats, Indices, floats
+from loomcore.language.arrays import Floats, Indices, floats, unit
 
 CHANCE_EVIDENCE = 1.5
 """Each event's evidence counts beyond this, so that dozens of slight differences add up to none."""
@@ -24,6 +24,7 @@ NEAR = 0.25
 COMPANION_WEIGHT = 0.5
 MAX_SHARE_OF_SAME_STEPS = 0.3
 WITHOUT_OWN_PROP = 0.2
+THEIRS_FROM, SAME_PLACES = 0.5, 0.8
 SHARE_WITH_WIDER_PROP, WIDER = 0.75, 1.5
 
 
@@ -101,10 +102,14 @@ class Holders:
         """Grows with the evidence of a prop that they lack, and with one that is theirs alone."""
         props = np.flatnonzero(self._marks.is_prop)
         contrast = self._contrast(props)
-        lacked = (self._lack(contrast, PROP_LIFT) * self._nearness(props)).max(axis=1, initial=0)
+        lacked = self._lack(contrast, PROP_LIFT) * self._nearness(props)
         both, users = contrast.inside * self._sizes, self._marks.holds[:, props].sum(axis=0)
-        jaccard = (both / (self._sizes + users - both)).max(axis=1, initial=0)
-        return floats((1 + lacked) * (WITHOUT_OWN_PROP + jaccard))
+        jaccard = both / (self._sizes + users - both)
+        # Who writes "film" wherever the others write "movie" lacks nothing.
+        places = unit(self._marks.in_events[props])
+        lacked *= floats(jaccard >= THEIRS_FROM) @ (places @ places.T >= SAME_PLACES) == 0
+        most_lacked, most_theirs = (x.max(axis=1, initial=0) for x in (lacked, jaccard))
+        return floats((1 + most_lacked) * (WITHOUT_OWN_PROP + most_theirs))
 
     def _contrast(self, columns: Indices) -> Contrast:
         return Contrast.of(self._inside, 1 - self._inside, self._marks.holds[:, columns])
