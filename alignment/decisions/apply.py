@@ -1,6 +1,6 @@
 """Making a script obey decisions. It needs no encoder, so a request can afford it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
@@ -11,7 +11,6 @@ from alignment.decisions.divisions.division import PART_KINDS, Division
 from alignment.decisions.in_force import Decisions
 from alignment.script.assembly import assemble
 from alignment.script.labels import shorten
-from alignment.script.naming import with_labels
 from alignment.script.participation import with_participants
 from alignment.script.structure import Candidate, Description, Event, Participant, Script
 
@@ -35,7 +34,7 @@ def apply(script: Script, decisions: Decisions, *, is_fresh: bool = False) -> Sc
     arrangement.obey(decisions, chances)
     members = _members(script, arrangement, decisions.checked | decisions.left_out)
     unassigned = members.pop(None, [])
-    events = with_labels([_event(id, steps, arrangement) for id, steps in members.items() if id])
+    events = [_event(id, steps, arrangement) for id, steps in members.items() if id]
     orders = list(decisions.ordered(arrangement.event_of))
     obeying = assemble(script.scenario, events, unassigned, orders)
     obeying = replace(obeying, provenance=script.provenance)
@@ -87,9 +86,19 @@ def _event(id: str, steps: list[Description], arrangement: Arrangement) -> Event
     if id in arrangement.labels:
         return Event(id, arrangement.labels[id], tuple(steps))
     key = arrangement.label_sources.get(id)
-    if source := next((step for step in steps if step.key == key), None):
-        return Event(id, shorten(source.text), tuple(steps), label_source=key)
-    return Event(id, "", tuple(steps))
+    source = next((step for step in steps if step.key == key), None) or _usual_wording(steps)
+    return Event(id, shorten(source.text), tuple(steps), label_source=source.key)
+
+
+def _usual_wording(steps: list[Description]) -> Description:
+    """The step whose words the others use most, and of those the shortest.
+
+    Logs are replayed, so another rule would rename the events that reviewers have made.
+    """
+    words = [set(step.text.casefold().split()) for step in steps]
+    uses = Counter(word for step in words for word in step)
+    merits = [sum(map(uses.__getitem__, step)) / (len(step) + 2) for step in words]
+    return min(zip(steps, merits, strict=True), key=lambda pair: (-pair[1], pair[0].key))[0]
 
 
 def _participants(arrangement: Arrangement) -> Iterator[Participant]:

@@ -120,8 +120,8 @@ def build_script(
     ids = {event.id: f"e{number}" for number, event in enumerate(script.events, 1)}
     script = with_event_ids(script, ids)
     tracks = find_tracks(problem.sequences, script)
-    events = with_labels([replace(event, label="") for event in script.events], tracks)
-    return find_scenes(replace(script, events=tuple(events), tracks=tracks))
+    labelled = tuple(with_labels(script.events, tracks))
+    return find_scenes(replace(script, events=labelled, tracks=tracks))
 
 
 def _without_repetitions(problem: Problem, grouping: Grouping) -> Grouping:

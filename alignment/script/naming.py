@@ -1,4 +1,4 @@
-"""Choosing the step that labels each event. It needs no encoder, so edits can afford it."""
+"""Choosing the step that labels each event."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
@@ -35,12 +35,12 @@ class Terms(NamedTuple):
 
 
 def with_labels(events: Sequence[Event], tracks: Sequence[Track] = ()) -> list[Event]:
-    """The events, with a label from a typical step for each that has none.
+    """The events, each with a label from a typical step.
 
     None takes a label that another has, if its steps give a choice.
     """
-    taken = {_gist(event.label) for event in events if event.label}
-    waiting = sorted((one for one in events if not one.label), key=_turn)
+    taken: set[Gist] = set()
+    waiting = sorted(events, key=_turn)
     labelled = {}
     for event, borrowed in zip(waiting, _words_of_others(waiting), strict=True):
         steps = typical_first(event.descriptions, borrowed)
@@ -48,7 +48,7 @@ def with_labels(events: Sequence[Event], tracks: Sequence[Track] = ()) -> list[E
         source = next((s for s in choices if _gist(shorten(s.text)) not in taken), steps[0])
         labelled[event.id] = replace(event, label=shorten(source.text), label_source=source.key)
         taken.add(_gist(labelled[event.id].label))
-    return [labelled.get(event.id, event) for event in events]
+    return [labelled[event.id] for event in events]
 
 
 def _words_of_others(events: Sequence[Event]) -> list[set[str]]:

@@ -8,8 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 DICTIONARY_FILE = Path(__file__).with_name("dictionary.npz")
 PLURALS = (
     *(("ies", "y"), ("s", ""), ("es", ""), ("ves", "f"), ("ves", "fe")),
@@ -43,6 +41,8 @@ class Dictionary:
     """Arrays with a row for each word, or compound of two."""
 
     def __init__(self, path: Path) -> None:
+        import numpy as np  # Scripts import this module, and opening a project should stay quick.
+
         with np.load(path) as arrays:
             words = arrays["words"].tobytes().decode().split("\n")
             self.counts = arrays["counts"]
