@@ -36,15 +36,16 @@ def _always_shown(working: WorkingScript, query: Mapping[str, Any]) -> set[str]:
     """Return the ids of the events that the graph shows however rare they are."""
     script, decided = working.script, working.decisions.group_of
     ids = {query.get("event", "")}
-    if not query.get("rare") and query.get("full"):
-        # Decisions hold most steps of an event that a reviewer has made or confirmed.
-        for event in script.events:
-            steps = event.descriptions
-            if 2 * sum(step.key in decided for step in steps) >= len(steps):
-                ids.add(event.id)
-    elif not query.get("rare"):
+    if query.get("rare"):
+        return ids
+    if not query.get("full"):
         # The core would hold everything once all is confirmed, so it adds only what is new.
-        ids |= {event.id for event in script.events} - {event.id for event in working.base.events}
+        return ids | ({e.id for e in script.events} - {e.id for e in working.base.events})
+    # Decisions hold most steps of an event that a reviewer has made or confirmed.
+    for event in script.events:
+        steps = event.descriptions
+        if 2 * sum(step.key in decided for step in steps) >= len(steps):
+            ids.add(event.id)
     return ids
 
 

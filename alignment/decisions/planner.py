@@ -78,9 +78,7 @@ class Planner:
             case edits.RenameParticipant(participant=id, label=label):
                 yield AssignNouns(self._participant(id).nouns, id, label)
             case _ if isinstance(edit, TrackEdit):
-                yield from TrackPlanner(
-                    self.working.script, self.working.decisions.tracks, self.new_id
-                ).plan(edit)
+                yield from TrackPlanner(self.working, self.new_id).plan(edit)
             case _ if isinstance(edit, SceneEdit):
                 yield from ScenePlanner(self.working, self.new_id).plan(edit)
 

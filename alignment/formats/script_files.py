@@ -18,7 +18,7 @@ def script_graphml(script: Script) -> bytes:
     import networkx as nx  # It is slow to import.
 
     graph = nx.DiGraph(scenario=script.scenario)
-    if by_model := {x.sequence for x, _ in script.placements() if is_model_written(x.sequence)}:
+    if by_model := set(filter(is_model_written, script.sequence_ids)):
         graph.graph["model_written_sequences"] = len(by_model)
     for event in script.events:
         graph.add_node(event.id, label=event.label, support=event.support, optional=event.optional)

@@ -57,7 +57,7 @@ def _words_of_others(events: Sequence[Event]) -> list[set[str]]:
     overall, most = Counter[str](), Counter[str]()
     for own in uses:
         overall.update(own)
-        most.update({word: count - most[word] for word, count in own.items() if count > most[word]})
+        most |= own
     at_home = {w for w in most if most[w] >= HOME_SHARE * overall[w]} - FUNCTION_WORDS
     return [{word for word in at_home & own.keys() if most[word] > 2 * own[word]} for own in uses]
 
@@ -103,12 +103,9 @@ def typical_first(
     def agreement(gist: Gist) -> float:
         """An F-measure against the mean step."""
         words, pairs, size = _terms(gist)
-        shared = sum(map(uses.__getitem__, words)) + WEIGHT_OF_PAIRS * sum(
-            map(uses.__getitem__, pairs)
-        )
-        return (
-            shared / len(steps) / (WEIGHT_OF_TRUTH * size + usual_size or 1) * (1 + WEIGHT_OF_TRUTH)
-        )
+        of_words, of_pairs = sum(map(uses.__getitem__, words)), sum(map(uses.__getitem__, pairs))
+        shared = (of_words + WEIGHT_OF_PAIRS * of_pairs) / len(steps)
+        return shared / (WEIGHT_OF_TRUTH * size + usual_size or 1) * (1 + WEIGHT_OF_TRUTH)
 
     def merit(step: Description) -> float:
         gist = _gist(label := shorten(step.text))

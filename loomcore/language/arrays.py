@@ -30,6 +30,12 @@ def unit(rows: ArrayLike) -> Floats:
     return floats(rows / norms(rows)[..., None])
 
 
+def cosines(rows: ArrayLike) -> Floats:
+    """Of each two rows."""
+    rows = unit(rows)
+    return floats(rows @ rows.T)
+
+
 def shares(rows: ArrayLike) -> Floats:
     """Scales each row to the sum 1. A row of zeros stays as it is."""
     rows = floats(rows)

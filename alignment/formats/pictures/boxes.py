@@ -33,8 +33,13 @@ def support_of(event: Event, script: Script) -> str:
     """A track's own event counts within the track: "14/16"."""
     if event.id not in script.track_of:
         return str(event.support)
-    track = script.tracks[script.track_of[event.id]]
-    return f"{len(event.holders.intersection(track.sequences))}/{len(track.sequences)}"
+    holders, size = _within_its_track(event, script)
+    return f"{holders}/{size}"
+
+
+def _within_its_track(event: Event, script: Script) -> tuple[int, int]:
+    sequences = script.tracks[script.track_of[event.id]].sequences
+    return len(event.holders.intersection(sequences)), len(sequences)
 
 
 def box_look(event: Event, script: Script, lines: Sequence[str]) -> dict[str, object]:
@@ -42,9 +47,9 @@ def box_look(event: Event, script: Script, lines: Sequence[str]) -> dict[str, ob
     line, fill, mark, is_usual = LINE if event.optional else ACCENT, TINT, "", not event.optional
     classes = []
     if (index := script.track_of.get(event.id)) is not None:
-        (line, fill), sequences = track_colours(index), script.tracks[index].sequences
+        (line, fill), (holders, size) = track_colours(index), _within_its_track(event, script)
         mark = f'<font color="{line}"><b>{track_letter(index)}</b></font>  '
-        is_usual = 2 * len(event.holders.intersection(sequences)) >= len(sequences)
+        is_usual = 2 * holders >= size
         classes = [track_class(index)]
     text = "<br/>".join(map(as_text, lines))
     return {

@@ -11,7 +11,7 @@ import numpy as np
 
 from alignment.induction.tracks.contrast import Contrast
 from alignment.induction.tracks.marks import NONE, Marks
-from loomcore.language.arrays import Floats, Indices, floats, unit
+from loomcore.language.arrays import Floats, Indices, cosines, floats
 
 CHANCE_EVIDENCE = 1.5
 """Each event's evidence counts beyond this, so that dozens of slight differences add up to none."""
@@ -106,8 +106,8 @@ class Holders:
         both, users = contrast.inside * self._sizes, self._marks.holds[:, props].sum(axis=0)
         jaccard = both / (self._sizes + users - both)
         # Who writes "film" wherever the others write "movie" lacks nothing.
-        places = unit(self._marks.in_events[props])
-        lacked *= floats(jaccard >= THEIRS_FROM) @ (places @ places.T >= SAME_PLACES) == 0
+        are_twins = cosines(self._marks.in_events[props]) >= SAME_PLACES
+        lacked *= floats(jaccard >= THEIRS_FROM) @ are_twins == 0
         most_lacked, most_theirs = (x.max(axis=1, initial=0) for x in (lacked, jaccard))
         return floats((1 + most_lacked) * (WITHOUT_OWN_PROP + most_theirs))
 

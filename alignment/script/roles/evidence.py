@@ -54,11 +54,6 @@ def _dictionary_rows(noun: Words) -> tuple[int, int, int]:
     return dictionary.noun_row(" ".join(noun[-2:])), head, dictionary.noun_row(modifiers[0])
 
 
-def cosines(rows: ArrayLike) -> Floats:
-    rows = unit(rows)
-    return floats(rows @ rows.T)
-
-
 def telling(counts: Floats) -> Floats:
     """Damps large counts, and the columns that many nouns share."""
     return floats(np.sqrt(counts / ((counts > 0).sum(axis=0) + 1)))

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from alignment.script.english.lexicon import usual_classes
 from alignment.script.nouns import SUBJECT
-from alignment.script.roles.evidence import Evidence, cosines
-from loomcore.language.arrays import floats, unit
+from alignment.script.roles.evidence import Evidence
+from loomcore.language.arrays import cosines, floats, unit
 from loomcore.language.cues import Cues
 from loomcore.language.words import word_set
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from alignment.script.participation import Words
-from alignment.script.roles.evidence import Evidence, cosines, probability, telling
+from alignment.script.roles.evidence import Evidence, probability, telling
 from alignment.script.roles.usage import Usage, numbered
-from loomcore.language.arrays import Floats, floats, shares
+from loomcore.language.arrays import Floats, cosines, floats, shares
 from loomcore.language.cues import Cues
 
 CUES_OF_BOTH = (
