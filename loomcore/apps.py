@@ -6,3 +6,10 @@ from django.apps import AppConfig
 class LoomcoreConfig(AppConfig):
     name = "loomcore"
     verbose_name = "Project"
+
+    def ready(self) -> None:
+        from loomcore.jobs import kinds
+        from loomcore.services.chat_runs import PREPARE, SEND
+
+        kinds.register(PREPARE, "loomcore.services.chat_runs.step")
+        kinds.register(SEND, "loomcore.services.chat_runs.step", long=True)

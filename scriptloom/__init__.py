@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from alignment.script.structure import Scene as Scene
     from alignment.script.structure import Script as Script
     from alignment.script.structure import Track as Track
+    from loomcore.chat.asking import Chat as Chat
+    from loomcore.chat.asking import RepliesNeeded as RepliesNeeded
     from loomcore.messages.refusal import Refusal as Refusal
     from prediction.generator.generator import Generator as Generator
     from scriptloom.library.drafts import clean_steps as clean_steps
@@ -36,11 +38,13 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {
+    "Chat": "loomcore.chat.asking",
     "Generator": "prediction.generator.generator",
     "Loop": "alignment.script.structure",
     "Mapper": "textmapping.mapping.mapper",
     "Project": "scriptloom.library.project",
     "Refusal": "loomcore.messages.refusal",
+    "RepliesNeeded": "loomcore.chat.asking",
     "Scene": "alignment.script.structure",
     "Script": "alignment.script.structure",
     "Track": "alignment.script.structure",

@@ -139,7 +139,7 @@ UNFOLD = {
     "SHOW_HISTORY": False,
     "COLORS": {"primary": _indigo},
     "STYLES": [lambda _: static("loomcore/admin.css")],
-    "SCRIPTS": [lambda _: static("loomcore/forms.js")],
+    "SCRIPTS": [lambda _: static("loomcore/forms.js"), lambda _: static("loomcore/copy.js")],
     "DASHBOARD_CALLBACK": "scriptloom.admin.home.add_overview",
     "SIDEBAR": {"navigation": "scriptloom.admin.navigation.sidebar"},
 }

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from prediction.predictors.extra import has_neural
+from tests.support.chat import StandIn
 from tests.support.project import Project
 from tests.support.servers import Redis
 
@@ -18,6 +19,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# No test may reach a model that the developer has set up.
+for variable in [name for name in os.environ if name.startswith("SCRIPTLOOM_LLM_")]:
+    del os.environ[variable]
 
 CHROMIUM_OPTIONS = ["--disable-background-networking", "--disable-quic", "--disable-gpu"]
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "new_project"}
@@ -88,6 +93,16 @@ def owner_page(live_server, admin_client, page):
     session = admin_client.cookies["sessionid"].value
     page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
     return page
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    """A chat endpoint's stand-in, which the environment names."""
+    stand_in = StandIn()
+    for name, value in stand_in.env.items():
+        monkeypatch.setenv(name, value)
+    yield stand_in
+    stand_in.close()
 
 
 @pytest.fixture

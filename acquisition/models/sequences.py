@@ -25,6 +25,11 @@ class Scenario(models.Model):
     def vector_collection(self) -> str:
         return f"scenario-{self.pk}"
 
+    @property
+    def chat_topic(self) -> str:
+        """Marks the prompts that quote its answers, so that erasure finds them."""
+        return self.vector_collection
+
 
 class SequenceOrigin(models.TextChoices):
     IMPORT = "import", "Imported"

@@ -24,8 +24,6 @@ REJECTION_CATEGORIES = {
 }
 # Ids go into paths and into the lines of a bonus, so none may hold a separator.
 ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,99}$"
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
-"""The host names of this computer, to which Prolific can send nobody."""
 
 
 class StudyStatus(StrEnum):

@@ -10,8 +10,8 @@ import httpx2
 from pydantic import SecretStr
 
 from acquisition.corpus.cleaning import one_line
-from acquisition.prolific.rules import LOOPBACK
 from loomcore.messages.refusal import Refusal
+from loomcore.runtime.addresses import LOOPBACK
 
 TIMEOUT_SECONDS = 20.0
 PAUSES = (0.5, 2.0)

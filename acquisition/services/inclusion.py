@@ -10,6 +10,7 @@ from acquisition.services.campaigns import places
 from acquisition.services.erased_texts import erased_sequences, erased_stories
 from acquisition.services.scenarios import mark_changed
 from acquisition.signals import inclusion_changed
+from loomcore.services.chat_runs import drop_unfinished_runs
 
 BATCH_SIZE = 500
 
@@ -62,6 +63,7 @@ def announce_change(scenarios: set[Scenario]) -> None:
     ordered = sorted(scenarios, key=lambda scenario: scenario.pk)
     for scenario in ordered:
         mark_changed(scenario)
+        drop_unfinished_runs(scenario.chat_topic)
     if ordered:
         inclusion_changed.send(Scenario, scenarios=ordered)
 

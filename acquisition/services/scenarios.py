@@ -10,6 +10,7 @@ from acquisition.models import Assignment, Campaign, Scenario
 from acquisition.signals import scenario_renamed
 from loomcore.messages.refusal import Place, Refusal, unknown
 from loomcore.models import VectorBatch
+from loomcore.services.chat_runs import forget_topic
 
 BATCH_SIZE = 500
 
@@ -69,6 +70,7 @@ def delete_scenario(scenario: Scenario) -> None:
             "which are the record of consent and pay. Exclude those that you don't want."
         )
     drop_vectors(scenario.pk)
+    forget_topic(scenario.chat_topic)
     scenario.delete()
 
 

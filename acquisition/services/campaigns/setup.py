@@ -14,13 +14,13 @@ from acquisition.contributors.phrases import CONSENT
 from acquisition.contributors.platforms import CONNECT, PLAIN, PLATFORMS, PROLIFIC
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Campaign, CampaignState, ProlificStudy
-from acquisition.prolific.rules import LOOPBACK
 from acquisition.services.campaigns import places, wordings
 from acquisition.services.campaigns.costs import DERIVED, hourly_pay, item_count, money
 from acquisition.services.campaigns.judgements import follow_quota
 from acquisition.services.scenarios import ensure_scenarios
 from loomcore.messages.refusal import Refusal, unknown
 from loomcore.messages.wording import applicable
+from loomcore.runtime.addresses import LOOPBACK
 
 
 class BadSettings(Refusal):

@@ -29,6 +29,7 @@ from acquisition.services.inclusion import announce_change, review_answers
 from acquisition.signals import contributor_erased
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
+from loomcore.services.chat_runs import forget_topic
 from loomcore.storage.wiping import ask_for_wipe
 
 MAY_ERASE = "acquisition.delete_contributor"
@@ -156,6 +157,8 @@ def _blank(
         with_vectors.update(told.values_list("item__scenario", flat=True).distinct())
     for scenario_id in sorted(with_vectors):
         cleanup.drop_now_and_later(scenario_id)
+    for scenario in scenarios:
+        forget_topic(scenario.chat_topic)
     replies = contributor_erased.send(
         Contributor,
         contributor=contributor,

@@ -10,11 +10,12 @@ from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Campaign, CampaignState, PlaceState, ProlificStudy, VisitState
 from acquisition.prolific import statuses
 from acquisition.prolific.client import StudyTerms
-from acquisition.prolific.rules import LOOPBACK, CodeType
+from acquisition.prolific.rules import CodeType
 from acquisition.services.campaigns.costs import money, people_needed
 from acquisition.services.campaigns.places import OPEN_ITEMS, propose_items
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import applicable
+from loomcore.runtime.addresses import LOOPBACK
 
 MOST_PLACES = 100_000
 CODE_FIELDS = {

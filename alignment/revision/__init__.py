@@ -1,0 +1,1 @@
+"""Revising a script with a chat model."""

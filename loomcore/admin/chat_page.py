@@ -1,0 +1,98 @@
+"""The page of a run with a chat model: what goes where, its size, and its prompts and replies."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from loomcore.admin.pages import View, admin_page, refusals_as_messages, render_page
+from loomcore.chat.endpoint import Endpoint
+from loomcore.messages.refusal import Refusal
+from loomcore.models import ChatRun, Job
+from loomcore.models.chats import GONE
+from loomcore.services.chat_runs import MAY_ASK, USES, drop_runs, jobs_of, request_step
+from loomcore.services.exchanges import take_replies
+
+
+def prepare_and_show(run: ChatRun) -> HttpResponse:
+    """The answer to a button that starts a run. It sends nothing."""
+    if not jobs_of(run.pk).filter(state__in=Job.ACTIVE).exists():
+        request_step(run)
+    return redirect("chat-run", run.pk)
+
+
+def _with_run(view: Callable[[HttpRequest, ChatRun], HttpResponseBase | None]) -> View:
+    """A form's view may return nothing, to show the run's page with any refusal."""
+
+    @admin_page(MAY_ASK)
+    @wraps(view)
+    def answer(request: HttpRequest, run_id: int) -> HttpResponseBase:
+        if not (run := ChatRun.objects.filter(pk=run_id).first()):
+            messages.warning(request, GONE)
+            return redirect("admin:index")
+        with refusals_as_messages(request):
+            if response := view(request, run):
+                return response
+        return redirect("chat-run", run.pk)
+
+    return answer
+
+
+@_with_run
+def run_page(request: HttpRequest, run: ChatRun) -> HttpResponse:
+    use = USES[run.use]
+    if run.finished_at and "record" not in request.GET:
+        messages.success(request, f"{run.outcome}.")
+        return redirect(use.result_url(run))
+    endpoint, setup_fault = None, ""
+    try:
+        endpoint = Endpoint.from_environment()
+    except Refusal as refusal:
+        setup_fault = str(refusal)
+    jobs, exchanges = jobs_of(run.pk), list(run.exchanges.all())
+    return render_page(
+        request,
+        "loomcore/chat_run.html",
+        run.title,
+        run=run,
+        sends=use.sends,
+        result_url=use.result_url(run),
+        job=jobs.filter(state__in=Job.ACTIVE).last() or jobs.first(),
+        # The template gets no object that holds the key.
+        destination=endpoint and str(endpoint),
+        is_local=endpoint and endpoint.is_local,
+        cap=endpoint and endpoint.max_tokens,
+        setup_fault=setup_fault,
+        waiting=[] if run.finished_at else [one for one in exchanges if not one.is_answered],
+        answered=[one for one in exchanges if one.is_answered],
+    )
+
+
+@_with_run
+@require_POST
+def send(request: HttpRequest, run: ChatRun) -> None:
+    if str(endpoint := Endpoint.required()) != request.POST.get("to"):
+        raise Refusal("Nothing was sent, as the model's settings have changed. Check them here.")
+    request_step(run, endpoint)
+
+
+@_with_run
+@require_POST
+def paste(request: HttpRequest, run: ChatRun) -> None:
+    ids = run.exchanges.values_list("id", flat=True)
+    replies = {pk: request.POST.get(f"reply-{pk}", "") for pk in ids}
+    if take_replies(run, replies, request.POST.get("model", "")):
+        request_step(run)
+    elif not any(map(str.strip, replies.values())):
+        raise Refusal("Paste the model's reply first.")
+
+
+@_with_run
+@require_POST
+def discard(request: HttpRequest, run: ChatRun) -> HttpResponse:
+    drop_runs(Q(pk=run.pk, finished_at=None))
+    return redirect(USES[run.use].result_url(run))

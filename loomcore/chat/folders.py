@@ -1,0 +1,88 @@
+"""A folder of prompts and replies: `NN.prompt.txt`, `NN.reply.txt` and `NN.model.txt`."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from loomcore.chat.prompts import MAX_REPLY_LENGTH, Prompt
+from loomcore.chat.stores import Reply, suits
+from loomcore.files.sources import Source
+from loomcore.files.text import decode
+from loomcore.files.writing import write_file
+from loomcore.messages.refusal import Place
+
+NUMBERED = re.compile(r"(\d{1,9})\.(prompt|reply)\.txt")
+
+
+@dataclass(frozen=True)
+class FolderSlot:
+    folder: Path
+    number: str
+
+    @property
+    def prompt_name(self) -> str:
+        return str(self._path("prompt"))
+
+    @property
+    def reply_name(self) -> str:
+        return str(self._path("reply"))
+
+    def reply(self) -> Reply | None:
+        """An empty file is one that has been made ready for its reply."""
+        text = self.read("reply")
+        return Reply(text, self.read("model").strip()) if text.strip() else None
+
+    def keep(self, reply: Reply) -> None:
+        if reply.model:
+            self.write("model", f"{reply.model}\n")
+        if reply.text != self.read("reply"):
+            self.write("reply", reply.text)
+
+    def reject(self, reply: Reply, fault: str) -> None:
+        if reply.text != self.read("reply"):
+            self.write("rejected", reply.text)
+
+    def read(self, part: str) -> str:
+        path = self._path(part)
+        try:
+            with path.open("rb") as file:
+                data = file.read(4 * MAX_REPLY_LENGTH + 4)
+        except FileNotFoundError:
+            return ""
+        except OSError as error:
+            raise Place(str(path)).refusal(f"It can't be read ({error.strerror}).") from error
+        return decode(Source(str(path), data))
+
+    def write(self, part: str, text: str) -> None:
+        write_file(self._path(part), text.encode(errors="replace"))
+
+    def _path(self, part: str) -> Path:
+        return self.folder / f"{self.number}.{part}.txt"
+
+
+class Folder:
+    """A prompt is known by its text, so a changed one gets a new number and no stale reply."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def slot(self, prompt: Prompt[Any], model: str) -> FolderSlot:
+        return self.slot_of(prompt.text, model)
+
+    def slot_of(self, text: str, model: str) -> FolderSlot:
+        same = (slot for slot, lines in self._prompts.items() if lines == text.splitlines())
+        if found := next((x for x in same if suits(x.read("model").strip(), model)), None):
+            return found
+        last = max((int(slot.number) for slot in self._prompts), default=0)
+        (slot := FolderSlot(self.path, f"{last + 1:02}")).write("prompt", text)
+        self._prompts[slot] = text.splitlines()
+        return slot
+
+    @cached_property
+    def _prompts(self) -> dict[FolderSlot, list[str]]:
+        """The lines of each prompt. A reply whose prompt is gone keeps its number."""
+        found = (NUMBERED.fullmatch(path.name) for path in sorted(self.path.glob("*.txt")))
+        slots = dict.fromkeys(FolderSlot(self.path, match[1]) for match in found if match)
+        return {slot: slot.read("prompt").splitlines() for slot in slots}

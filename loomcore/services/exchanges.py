@@ -1,0 +1,93 @@
+"""The project's store of prompts and replies, and the replies that people bring by hand."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+
+from loomcore.chat.asking import model_name
+from loomcore.chat.prompts import MAX_REPLY_LENGTH, Prompt
+from loomcore.chat.stores import Reply, suits
+from loomcore.messages.refusal import Refusal
+from loomcore.models import ChatRun, Exchange
+from loomcore.models.chats import GONE, WAITING
+
+
+@dataclass(frozen=True)
+class StoredSlot:
+    """It only updates its row, so a reply that comes after an erasure is stored nowhere."""
+
+    exchange: Exchange
+
+    @property
+    def prompt_name(self) -> str:
+        return str(self.exchange)
+
+    @property
+    def reply_name(self) -> str:
+        return f"The reply to {self.exchange}"
+
+    def reply(self) -> Reply | None:
+        row = self.exchange
+        return Reply(row.reply, row.model) if row.is_answered else None
+
+    def keep(self, reply: Reply) -> None:
+        self._update(reply.text, model=reply.model, fault="")
+
+    def reject(self, reply: Reply, fault: str) -> None:
+        self._update(reply.text, model="", fault=fault)
+
+    def _update(self, text: str, **fields: str) -> None:
+        unless_answered_otherwise = WAITING | Q(reply=text)
+        rows = Exchange.objects.filter(unless_answered_otherwise, pk=self.exchange.pk)
+        rows.update(reply=text, **fields)
+
+
+class RunStore:
+    """The store as one run uses it. It takes no prompt once the run has been dropped."""
+
+    def __init__(self, run: ChatRun) -> None:
+        self._run = run
+        self._used: list[int] = []
+
+    @transaction.atomic
+    def slot(self, prompt: Prompt[Any], model: str) -> StoredSlot:
+        reloaded(self._run, lock=True)
+        own = {"topic": self._run.topic, "digest": sha256(prompt.text.encode()).hexdigest()}
+        same = (one for one in Exchange.objects.filter(**own) if suits(one.model, model))
+        row = max(same, key=lambda one: one.is_answered, default=None)
+        row = row or Exchange.objects.create(title=prompt.title, prompt=prompt.text, **own)
+        self._run.exchanges.add(row)
+        self._used.append(row.pk)
+        return StoredSlot(row)
+
+    def drop_unused(self) -> None:
+        """A prompt that the work no longer builds must not be offered any more."""
+        self._run.exchanges.filter(WAITING).exclude(pk__in=self._used).delete()
+
+
+@transaction.atomic
+def take_replies(run: ChatRun, replies: dict[int, str], model: str) -> int:
+    """Store replies by their exchanges' ids, and count them. The run's next step checks them."""
+    run = reloaded(run, lock=True)
+    run.model = model_name(model) or run.model
+    run.save(update_fields=["model"])
+    taken = 0
+    for exchange in run.exchanges.filter(WAITING, pk__in=replies):
+        if len(text := replies[exchange.pk]) > MAX_REPLY_LENGTH or "\0" in text:
+            raise Refusal(
+                f"The reply to {exchange} is no text of up to {MAX_REPLY_LENGTH:,} characters."
+            )
+        if text.strip():
+            StoredSlot(exchange).keep(Reply(text, run.model))
+            taken += 1
+    return taken
+
+
+def reloaded(run: ChatRun, *, lock: bool = False) -> ChatRun:
+    runs = ChatRun.objects.select_for_update() if lock else ChatRun.objects.all()
+    if now := runs.filter(pk=run.pk).first():
+        return now
+    raise Refusal(GONE)
