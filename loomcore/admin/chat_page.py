@@ -20,9 +20,21 @@ from loomcore.services.exchanges import take_replies
 
 def prepare_and_show(run: ChatRun) -> HttpResponse:
     """The answer to a button that starts a run. It sends nothing."""
-    if not jobs_of(run.pk).filter(state__in=Job.ACTIVE).exists():
-        request_step(run)
+    if not _is_busy(run):
+        endpoint, _ = _endpoint_or_fault()
+        request_step(run, asking=endpoint.model if endpoint and not run.model else "")
     return redirect("chat-run", run.pk)
+
+
+def _is_busy(run: ChatRun) -> bool:
+    return jobs_of(run.pk).filter(state__in=Job.ACTIVE).exists()
+
+
+def _endpoint_or_fault() -> tuple[Endpoint | None, str]:
+    try:
+        return Endpoint.from_environment(), ""
+    except Refusal as refusal:
+        return None, str(refusal)
 
 
 def _with_run(view: Callable[[HttpRequest, ChatRun], HttpResponseBase | None]) -> View:
@@ -48,11 +60,7 @@ def run_page(request: HttpRequest, run: ChatRun) -> HttpResponse:
     if run.finished_at and "record" not in request.GET:
         messages.success(request, f"{run.outcome}.")
         return redirect(use.result_url(run))
-    endpoint, setup_fault = None, ""
-    try:
-        endpoint = Endpoint.from_environment()
-    except Refusal as refusal:
-        setup_fault = str(refusal)
+    endpoint, setup_fault = _endpoint_or_fault()
     jobs, exchanges = jobs_of(run.pk), list(run.exchanges.all())
     return render_page(
         request,
@@ -77,7 +85,9 @@ def run_page(request: HttpRequest, run: ChatRun) -> HttpResponse:
 def send(request: HttpRequest, run: ChatRun) -> None:
     if str(endpoint := Endpoint.required()) != request.POST.get("to"):
         raise Refusal("Nothing was sent, as the model's settings have changed. Check them here.")
-    request_step(run, endpoint)
+    # A second job would pay again for a prompt that the first one failed at.
+    if not _is_busy(run):
+        request_step(run, endpoint)
 
 
 @_with_run

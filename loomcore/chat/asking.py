@@ -77,13 +77,17 @@ class Chat:
         slots = [self._store.slot(prompt, self._wanted) for prompt in prompts]
         answers = self._stored(prompts, slots)
         if missing := [number for number in range(len(prompts)) if number not in answers]:
-            tokens = round(later + sum(prompts[number].tokens for number in missing), -2)
+            tokens = later + sum(prompts[number].tokens for number in missing)
+            tokens += -tokens % 100
             if not self._endpoint:
                 raise RepliesNeeded([slots[number] for number in missing], tokens)
             self._start(self._endpoint, len(missing), tokens)
             for done, number in enumerate(missing):
                 report(done / len(missing), f"Asking {self._endpoint}: {prompts[number].title}")
-                answers[number] = self._sent(self._endpoint, prompts[number], slots[number])
+                prompt, slot = prompts[number], slots[number]
+                # A colleague may have replied meanwhile, or the same prompt may stand twice.
+                found = self._stored([prompt], [slot])
+                answers[number] = found[0] if found else self._sent(self._endpoint, prompt, slot)
         return [answers[number] for number in range(len(prompts))]
 
     def _stored(self, prompts: Sequence[Prompt[Answer]], slots: list[Slot]) -> dict[int, Answer]:
@@ -142,7 +146,7 @@ class Chat:
         try:
             if used + prompt.reply_tokens > endpoint.max_tokens:
                 raise Refusal(_over_the_cap(endpoint, used + prompt.reply_tokens))
-            completion = endpoint.complete(turns, endpoint.max_tokens - used)
+            completion = endpoint.complete(turns, endpoint.max_tokens - used, slot.confirm)
         except Refusal as failure:
             raise Refusal(f"There is no usable reply to {slot.prompt_name}. {failure}") from None
         self.tokens_used += completion.tokens

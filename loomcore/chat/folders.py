@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from loomcore.chat.prompts import MAX_REPLY_LENGTH, Prompt
+from loomcore.chat.prompts import MAX_REPLY_LENGTH, Prompt, quoted
 from loomcore.chat.stores import Reply, suits
 from loomcore.files.sources import Source
 from loomcore.files.text import decode
@@ -14,6 +14,7 @@ from loomcore.files.writing import write_file
 from loomcore.messages.refusal import Place
 
 NUMBERED = re.compile(r"(\d{1,9})\.(prompt|reply)\.txt")
+MAX_BYTES = 4 * MAX_REPLY_LENGTH
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,17 @@ class FolderSlot:
     def reply_name(self) -> str:
         return str(self._path("reply"))
 
+    @property
+    def model(self) -> str:
+        return quoted(self.read("model"))
+
     def reply(self) -> Reply | None:
         """An empty file is one that has been made ready for its reply."""
         text = self.read("reply")
-        return Reply(text, self.read("model").strip()) if text.strip() else None
+        return Reply(text, self.model) if text.strip() else None
+
+    def confirm(self) -> None:
+        """Nothing withdraws a prompt from a folder."""
 
     def keep(self, reply: Reply) -> None:
         if reply.model:
@@ -48,11 +56,13 @@ class FolderSlot:
         path = self._path(part)
         try:
             with path.open("rb") as file:
-                data = file.read(4 * MAX_REPLY_LENGTH + 4)
+                data = file.read(MAX_BYTES + 1)
         except FileNotFoundError:
             return ""
         except OSError as error:
             raise Place(str(path)).refusal(f"It can't be read ({error.strerror}).") from error
+        if len(data) > MAX_BYTES:
+            raise Place(str(path)).refusal(f"It is over the limit of {MAX_BYTES:,} bytes.")
         return decode(Source(str(path), data))
 
     def write(self, part: str, text: str) -> None:
@@ -73,7 +83,7 @@ class Folder:
 
     def slot_of(self, text: str, model: str) -> FolderSlot:
         same = (slot for slot, lines in self._prompts.items() if lines == text.splitlines())
-        if found := next((x for x in same if suits(x.read("model").strip(), model)), None):
+        if found := next((x for x in same if suits(x.model, model)), None):
             return found
         last = max((int(slot.number) for slot in self._prompts), default=0)
         (slot := FolderSlot(self.path, f"{last + 1:02}")).write("prompt", text)

@@ -23,6 +23,9 @@ class Slot(Protocol):
 
     def reply(self) -> Reply | None: ...
 
+    def confirm(self) -> None:
+        """Refuse if the prompt must not be sent any more."""
+
     def keep(self, reply: Reply) -> None: ...
 
     def reject(self, reply: Reply, fault: str) -> None:

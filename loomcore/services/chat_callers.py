@@ -34,8 +34,8 @@ def complete(
     With a folder `by_hand`, it raises `RepliesNeeded` while a prompt there lacks its reply.
     """
     endpoint = endpoint_unless(by_hand is not None, model)
-    take_replies(run := start(), {}, endpoint.model if endpoint else model)
-    run = _step_here(run, None, watch)
+    take_replies(run := start(), {}, model)
+    run = _step_here(run, None, watch, asking=endpoint.model if endpoint else "")
     if endpoint and not run.finished_at:
         if announce:
             announce(f"Sending to {endpoint}. About {run.tokens_left:,} tokens are left in all.")
@@ -49,20 +49,26 @@ def _step_with_folder(run: ChatRun, path: Path, watch: Progress) -> ChatRun:
     note_copy("Prompts", path)
     folder, waiting = Folder(path), run.exchanges.filter(WAITING)
     slots = {x.pk: folder.slot_of(x.prompt, run.model) for x in waiting}
-    replies = {pk: reply.text for pk, slot in slots.items() if (reply := slot.reply())}
-    if not take_replies(run, replies, ""):
+    replies = {pk: reply for pk, slot in slots.items() if (reply := slot.reply())}
+    if not sum(take_replies(run, {pk: x.text}, x.model) for pk, x in replies.items()):
         raise RepliesNeeded(list(slots.values()), run.tokens_left)
     try:
-        return _step_here(run, None, watch)
+        run = _step_here(run, None, watch)
     except Refusal:
         faults = Exchange.objects.filter(pk__in=replies).exclude(fault="")
         if lines := [f"{slots[x.pk].reply_name} can't be used. {x.fault}" for x in faults]:
             raise UnusableReply("\n".join(lines)) from None
         raise
+    # A folder's reply serves later runs too, but not those that ask another model.
+    for pk, reply in replies.items():
+        slots[pk].keep(reply._replace(model=reply.model or run.model))
+    return run
 
 
-def _step_here(run: ChatRun, endpoint: Endpoint | None, watch: Progress) -> ChatRun:
+def _step_here(
+    run: ChatRun, endpoint: Endpoint | None, watch: Progress, *, asking: str = ""
+) -> ChatRun:
     """Only this process is sure to have the caller's endpoint in its environment."""
-    run_job((job := request_step(run, endpoint, delay=AT_ONCE)).pk, watch)
+    run_job((job := request_step(run, endpoint, asking=asking, delay=AT_ONCE)).pk, watch)
     outcome_of(job, watch)
     return reloaded(run)

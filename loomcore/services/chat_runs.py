@@ -60,12 +60,19 @@ def unfinished_run(use: str, subject: object) -> ChatRun | None:
 
 
 def request_step(
-    run: ChatRun, endpoint: "Endpoint | None" = None, *, delay: timedelta = timedelta(0)
+    run: ChatRun,
+    endpoint: "Endpoint | None" = None,
+    *,
+    asking: str = "",
+    delay: timedelta = timedelta(0),
 ) -> Job:
-    """Queue the run's work. With no endpoint it goes as far as the stored replies take it."""
+    """Queue the run's work. With no endpoint it goes as far as the stored replies take it.
+
+    `asking` names the model that the rest would be sent to, so that no other one's replies serve.
+    """
     if endpoint:
         return submit(SEND, run.pk, run.title, {"to": str(endpoint)}, delay=delay)
-    return submit(PREPARE, run.pk, run.title, delay=delay)
+    return submit(PREPARE, run.pk, run.title, {"asking": asking}, delay=delay)
 
 
 def jobs_of(*run_ids: int) -> QuerySet[Job]:
@@ -74,14 +81,15 @@ def jobs_of(*run_ids: int) -> QuerySet[Job]:
 
 def step(job: Job, report: Progress) -> Store:
     from loomcore.chat.asking import Chat, RepliesNeeded
-    from loomcore.services.exchanges import RunStore
+    from loomcore.services.exchanges import RunStore, reloaded
 
     if not (run := ChatRun.objects.filter(pk=int(job.subject)).first()):
         raise Refusal(GONE)
     if run.finished_at:
         return lambda: run.outcome
     endpoint = _agreed_endpoint(job) if job.kind == SEND else None
-    chat = Chat(store := RunStore(run), endpoint, model=run.model)
+    store = RunStore(run, job.arguments.get("asking", ""))
+    chat = Chat(store, endpoint, model=run.model)
     work: ChatWork = import_string(USES[run.use].work_path)
     try:
         store_result = work(run, chat, report)
@@ -90,6 +98,9 @@ def step(job: Job, report: Progress) -> Store:
         store.drop_unused()
         waiting = f"Prepared {counted(len(needed.slots), 'prompt')}"
         return lambda: waiting
+    except Refusal:
+        reloaded(run)  # After an erasure, no message that may quote the prompt is stored.
+        raise
     return lambda: _finish(run, store_result)
 
 

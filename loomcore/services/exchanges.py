@@ -19,6 +19,7 @@ from loomcore.models.chats import GONE, WAITING
 class StoredSlot:
     """It only updates its row, so a reply that comes after an erasure is stored nowhere."""
 
+    run: ChatRun
     exchange: Exchange
 
     @property
@@ -30,8 +31,11 @@ class StoredSlot:
         return f"The reply to {self.exchange}"
 
     def reply(self) -> Reply | None:
-        row = self.exchange
-        return Reply(row.reply, row.model) if row.is_answered else None
+        row = Exchange.objects.exclude(WAITING).filter(pk=self.exchange.pk).first()
+        return Reply(row.reply, row.model) if row else None
+
+    def confirm(self) -> None:
+        reloaded(self.run)
 
     def keep(self, reply: Reply) -> None:
         self._update(reply.text, model=reply.model, fault="")
@@ -48,20 +52,24 @@ class StoredSlot:
 class RunStore:
     """The store as one run uses it. It takes no prompt once the run has been dropped."""
 
-    def __init__(self, run: ChatRun) -> None:
-        self._run = run
+    def __init__(self, run: ChatRun, asking: str = "") -> None:
+        """`asking` names the model that would be sent to, whose own replies then serve."""
+        self._run, self._asking = run, asking
         self._used: list[int] = []
 
     @transaction.atomic
     def slot(self, prompt: Prompt[Any], model: str) -> StoredSlot:
         reloaded(self._run, lock=True)
         own = {"topic": self._run.topic, "digest": sha256(prompt.text.encode()).hexdigest()}
-        same = (one for one in Exchange.objects.filter(**own) if suits(one.model, model))
-        row = max(same, key=lambda one: one.is_answered, default=None)
+        # A run keeps its replies, whichever way and model it goes on with.
+        same = list(self._run.exchanges.filter(**own)) or [
+            one for one in Exchange.objects.filter(**own) if suits(one.model, self._asking or model)
+        ]
+        row = max(same, key=lambda one: (one.is_answered, one.pk), default=None)
         row = row or Exchange.objects.create(title=prompt.title, prompt=prompt.text, **own)
         self._run.exchanges.add(row)
         self._used.append(row.pk)
-        return StoredSlot(row)
+        return StoredSlot(self._run, row)
 
     def drop_unused(self) -> None:
         """A prompt that the work no longer builds must not be offered any more."""
@@ -81,7 +89,7 @@ def take_replies(run: ChatRun, replies: dict[int, str], model: str) -> int:
                 f"The reply to {exchange} is no text of up to {MAX_REPLY_LENGTH:,} characters."
             )
         if text.strip():
-            StoredSlot(exchange).keep(Reply(text, run.model))
+            StoredSlot(run, exchange).keep(Reply(text, run.model))
             taken += 1
     return taken
 

@@ -97,6 +97,16 @@ def _wordnet() -> str:
     return f"version {load_wordnet().get_version()}"
 
 
+def _chat() -> str:
+    """Only the settings are checked, as a call could cost money."""
+    from loomcore.chat.endpoint import PREFIX, Endpoint
+
+    if not (endpoint := Endpoint.from_environment()):
+        return f"by hand only. To send prompts to a model, set {PREFIX}URL and {PREFIX}MODEL."
+    key = "with a key" if endpoint.key else "with no key"
+    return f"{endpoint}, {key}, up to {endpoint.max_tokens:,} tokens a run. It wasn't called."
+
+
 def _address() -> str:
     if settings.DEBUG:
         raise Refusal("SCRIPTLOOM_DEBUG shows data to anyone who causes an error. Unset it.")
@@ -115,5 +125,6 @@ CHECKS: dict[str, Callable[[], str]] = {
     "Encoder": _encoder,
     "Parser": _parser,
     "WordNet": _wordnet,
+    "Chat": _chat,
     "Address": _address,
 }
