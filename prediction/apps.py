@@ -10,7 +10,8 @@ class PredictionConfig(AppConfig):
         from acquisition.services.campaigns.flags import register_judge
         from acquisition.signals import contributor_erased, scenario_renamed
         from loomcore.jobs import kinds
-        from prediction.services import drafts, generators, predictors
+        from loomcore.services.chat_runs import USES, Use
+        from prediction.services import chat_drafts, drafts, generators, predictors
 
         for kind, work, permission in (
             (predictors.TRAIN, "prediction.services.predictors.train", predictors.MAY_TRAIN),
@@ -22,6 +23,9 @@ class PredictionConfig(AppConfig):
             (drafts.DRAFT, "prediction.services.drafts.draft", drafts.MAY_DRAFT),
         ):
             kinds.register(kind, work, permission=permission, long=True)
+        USES[chat_drafts.USE] = Use(
+            "prediction.services.chat_drafts.work", chat_drafts.result_url, chat_drafts.SENDS
+        )
         predictors.grant_to_roles()
         drafts.grant_to_roles()
         contributor_erased.connect(predictors.after_erasure)

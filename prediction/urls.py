@@ -19,6 +19,7 @@ draft = [
 urlpatterns: list[URLPattern | URLResolver] = [
     path("admin/drafts/", drafts_page.drafts_page, name="drafts"),
     path("admin/drafts/new/", drafts_page.start_draft, name="start-draft"),
+    path("admin/drafts/chat/", drafts_page.start_chat_draft, name="start-chat-draft"),
     path("admin/drafts/fine-tune/", drafts_page.fine_tune, name="fine-tune"),
     path("admin/drafts/<int:draft_id>/", include(draft)),
     path("admin/predict/", predict_page.predict_page, name="predict"),

@@ -13,7 +13,7 @@ from loomcore.admin.pages import admin_page, render_page
 from loomcore.messages.wording import counted
 from prediction.generator.draft_files import FORMATS, file_name
 from prediction.models import StoredDraft
-from prediction.services import drafts
+from prediction.services import chat_drafts, drafts
 from prediction.services.drafts import MAY_DELETE, MAY_INCLUDE, MAY_VIEW
 
 
@@ -31,6 +31,7 @@ def draft_page(request: HttpRequest, draft_id: int) -> HttpResponse:
         picture=base64.b64encode(FORMATS["svg"](draft)).decode(),
         comparison=drafts.compare_with_crowd(draft, scenario),
         included=drafts.copies_of(stored).filter(included=True).count(),
+        run=chat_drafts.run_behind(stored),
         formats=list(FORMATS),
     )
 

@@ -9,14 +9,16 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario
+from loomcore.admin.chat_page import prepare_and_show
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page, whole_number
 from loomcore.jobs.queue import latest_ids
 from loomcore.models import Job
+from loomcore.services.chat_runs import MAY_ASK
 from prediction.generator.prompts import FORMS
 from prediction.generator.settings import Training
 from prediction.models import StoredDraft, TrainedGenerator
 from prediction.predictors.extra import has_neural
-from prediction.services import generators
+from prediction.services import chat_drafts, generators
 from prediction.services.drafts import DRAFT, MAY_DRAFT, MAY_VIEW, request_draft
 
 FEW_SCENARIOS = 10
@@ -26,6 +28,7 @@ FAILURES_SHOWN_FOR = timedelta(days=1)
 @admin_page(MAY_VIEW)
 def drafts_page(request: HttpRequest) -> HttpResponse:
     trained = TrainedGenerator.objects.first()
+    generator = trained if trained and trained.folder.is_dir() else None
     tuning = Job.objects.filter(kind=generators.FINE_TUNE).first()
     stock = generators.peoples_sequences().aggregate(
         sequences=Count("id"), scenarios=Count("scenario", distinct=True)
@@ -35,7 +38,8 @@ def drafts_page(request: HttpRequest) -> HttpResponse:
         "prediction/drafts.html",
         "Drafts",
         has_neural=has_neural(),
-        generator=trained if trained and trained.folder.is_dir() else None,
+        generator=generator,
+        can_generate=bool(generator and has_neural() and request.user.has_perm(MAY_DRAFT)),
         tuning=tuning if tuning and tuning.state != Job.State.DONE else None,
         stock=stock,
         knows_little=stock["scenarios"] < FEW_SCENARIOS,
@@ -43,6 +47,7 @@ def drafts_page(request: HttpRequest) -> HttpResponse:
         forms=list(FORMS),
         scenarios=Scenario.objects.all(),
         jobs=_open_jobs(),
+        runs=chat_drafts.open_runs() if request.user.has_perm(MAY_ASK) else [],
         drafts=StoredDraft.objects.defer("script"),
     )
 
@@ -53,6 +58,16 @@ def start_draft(request: HttpRequest) -> HttpResponse:
     with refusals_as_messages(request):
         seed = whole_number(request.POST.get("seed", "0"), "seed")
         request_draft(request.POST.get("scenario", ""), seed=seed)
+    return redirect("drafts")
+
+
+@admin_page(MAY_ASK)
+@require_POST
+def start_chat_draft(request: HttpRequest) -> HttpResponse:
+    with refusals_as_messages(request):
+        seed = whole_number(request.POST.get("seed", "0"), "seed")
+        run = chat_drafts.start_drafting(request.POST.get("scenario", ""), seed=seed)
+        return prepare_and_show(run)
     return redirect("drafts")
 
 

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, pairwise
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,6 +39,16 @@ class Draft(NamedTuple):
     sequences: list[Steps]
     """The typical sequences, the most typical first."""
 
+    @property
+    def model(self) -> str:
+        """The name of the model that wrote it."""
+        return str(self.script.provenance.get("language_model", ""))
+
+    def credited_to(self, model: str, **settings: int) -> "Draft":
+        own = {"origin": MODEL_WRITTEN, "language_model": model, **settings}
+        provenance: dict[str, Any] = {**self.script.provenance, **own}
+        return self._replace(script=replace(self.script, provenance=provenance))
+
 
 def find_consensus(samples: Sequence[Steps], cleaner: Cleaner, count: int) -> Draft:
     cleaned = (without_repeats(cleaner.relevant(steps, MIN_RELEVANCE)) for steps in samples)
@@ -47,9 +58,13 @@ def find_consensus(samples: Sequence[Steps], cleaner: Cleaner, count: int) -> Dr
             f'The model wrote too few lists of steps that fit "{cleaner.scenario}". Name an '
             'everyday activity, such as "making tea", or fine-tune the model for longer.'
         )
-    records = as_records(cleaner.scenario, usable, prefix=f"{MODEL_WRITTEN}-")
-    script = induce_script(records, cleaner.encoder)
-    typical = dict.fromkeys(islice(typical_sequences(script, cleaner.encoder), 2 * count))
+    return consensus_of(cleaner.scenario, usable, cleaner.encoder, count)
+
+
+def consensus_of(scenario: str, samples: Sequence[Steps], encoder: Encoder, count: int) -> Draft:
+    """Find what samples agree on, taking their steps and order as they are."""
+    script = induce_script(as_records(scenario, samples, prefix=f"{MODEL_WRITTEN}-"), encoder)
+    typical = dict.fromkeys(islice(typical_sequences(script, encoder), 2 * count))
     return Draft(_agreed(script), list(typical)[:count])
 
 

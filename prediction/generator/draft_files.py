@@ -4,24 +4,31 @@ import io
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from acquisition.formats.steps_table import write_steps
+from acquisition.formats.steps_table import COLUMNS
 from alignment.formats.drawing import draw
 from alignment.formats.script_json import script_json
+from loomcore.files.tables import write_table
 from loomcore.files.writing import write_file
 from prediction.formats.step_lists import Steps, model_written
 from prediction.generator.consensus import Draft
 
 
-def steps_table(scenario: str, sequences: Iterable[Steps]) -> bytes:
-    file = io.StringIO(newline="")
-    write_steps(file, model_written(scenario, sequences), with_events=False)
+def steps_table(scenario: str, sequences: Iterable[Steps], model: str = "") -> bytes:
+    """A table of steps. One more column names the model, where that is known."""
+    named = {"language_model": model} if model else {}
+    rows = (
+        [scenario, one.id, step.position, step.text, *named.values()]
+        for one in model_written(scenario, sequences)
+        for step in one.steps
+    )
+    write_table(file := io.StringIO(newline=""), [*COLUMNS, *named], rows)
     return file.getvalue().encode()
 
 
 FORMATS: dict[str, Callable[[Draft], bytes]] = {
     "json": lambda draft: script_json(draft.script),
     "svg": lambda draft: draw(draft.script, "svg", full=True),
-    "csv": lambda draft: steps_table(draft.script.scenario, draft.sequences),
+    "csv": lambda draft: steps_table(draft.script.scenario, draft.sequences, draft.model),
 }
 
 

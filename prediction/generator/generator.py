@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from acquisition.corpus.records import MODEL_WRITTEN
 from loomcore.language.encoder import Encoder, RememberingEncoder, load_encoder
 from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Place
@@ -77,15 +75,12 @@ class Generator:
         cleaner = self.cleaner(scenario)
         written = self.sample(scenario, samples, seed=seed, progress=progress)
         progress(1, "Aligning the samples")
-        script, sequences = find_consensus(written, cleaner, count)
-        provenance: dict[str, str | float] = {
-            "origin": MODEL_WRITTEN,
-            "language_model": self._training.base,
-            "fine_tuned_on_sequences": self.card.sequences_seen if self.card else 0,
-            "samples": samples,
-            "seed": seed,
-        }
-        return Draft(replace(script, provenance={**script.provenance, **provenance}), sequences)
+        return find_consensus(written, cleaner, count).credited_to(
+            self._training.base,
+            fine_tuned_on_sequences=self.card.sequences_seen if self.card else 0,
+            samples=samples,
+            seed=seed,
+        )
 
     def sample(
         self, scenario: str, count: int, *, seed: int = 0, progress: Progress = no_progress

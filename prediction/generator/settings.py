@@ -12,6 +12,8 @@ MAX_EPOCHS = 100
 USUAL_SEQUENCES, MAX_USUAL_EPOCHS = 2_000, 4
 DEFAULT_COUNT, MAX_COUNT = 5, 50
 DEFAULT_SAMPLES, MIN_SAMPLES, MAX_SAMPLES = 100, 10, 1_000
+CHAT_SAMPLES = 30
+"""A chat model's default, which is as many as one prompt asks for."""
 
 
 @dataclass(frozen=True)

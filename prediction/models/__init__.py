@@ -1,6 +1,6 @@
 """The tables of trained predictors, the generator and drafts."""
 
-from prediction.models.drafts import StoredDraft, TrainedGenerator
+from prediction.models.drafts import DraftedSequence, StoredDraft, TrainedGenerator
 from prediction.models.predictors import TrainedPredictor
 
-__all__ = ["StoredDraft", "TrainedGenerator", "TrainedPredictor"]
+__all__ = ["DraftedSequence", "StoredDraft", "TrainedGenerator", "TrainedPredictor"]

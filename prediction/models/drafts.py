@@ -1,4 +1,4 @@
-"""The project's fine-tuned language model, and the scripts that it drafted."""
+"""The project's fine-tuned language model, and the scripts that it or a chat model drafted."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH
-from acquisition.models import Contributor
+from acquisition.models import Contributor, Sequence
 
 
 def generators_folder() -> Path:
@@ -43,6 +43,9 @@ class StoredDraft(models.Model):
     event_count = models.PositiveIntegerField()
     sequences = models.JSONField(help_text="The typical ones, each a list of steps.")
     knew_scenario = models.BooleanField(help_text="Whether the model learned from its sequences.")
+    chat_model = models.TextField(
+        default="", blank=True, help_text="Empty if the project's generator wrote it."
+    )
     drafted_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -50,3 +53,16 @@ class StoredDraft(models.Model):
 
     def __str__(self) -> str:
         return self.scenario
+
+
+class DraftedSequence(models.Model):
+    """Names the model behind a sequence that was included from a draft, and outlives the draft."""
+
+    sequence = models.OneToOneField(Sequence, models.CASCADE, primary_key=True, related_name="+")
+    model = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.model

@@ -22,7 +22,7 @@ from loomcore.models import Job
 from loomcore.services.roles import Role, grant
 from prediction.formats.step_lists import model_written, scenario_name
 from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, check_amounts
-from prediction.models import StoredDraft
+from prediction.models import DraftedSequence, StoredDraft
 from prediction.predictors.extra import require_neural
 from prediction.services.generators import lock_generator, require_generator
 
@@ -92,33 +92,41 @@ def request_draft(
 
 def draft(job: Job, report: Progress) -> Store:
     """Run a drafting job."""
-    from alignment.formats.script_json import script_json
     from prediction.generator.generator import Generator
 
     report(0, "Loading the language model")
     trained = require_generator()
     try:
-        script, sequences = Generator(trained.folder).draft(**job.arguments, progress=report)
+        written = Generator(trained.folder).draft(**job.arguments, progress=report)
     except Refusal:
         with transaction.atomic():
             lock_generator(trained)
         raise
-    key = name_key(script.scenario)
 
     def store() -> str:
-        values = {
-            "scenario": script.scenario,
-            "script": script_json(script).decode(),
-            "event_count": len(script.events),
-            "sequences": sequences,
-            "knew_scenario": key in map(name_key, lock_generator(trained).scenarios),
-            "drafted_at": timezone.now(),
-        }
-        StoredDraft.objects.update_or_create(name_key=key, defaults=values)
-        samples = counted(script.sequence_count, "model-written sequence")
-        return f"{counted(len(script.events), 'event')} from {samples}"
+        known = map(name_key, lock_generator(trained).scenarios)
+        return store_draft(written, knew_scenario=name_key(written.script.scenario) in known)
 
     return store
+
+
+def store_draft(draft: "Draft", *, knew_scenario: bool = False, chat_model: str = "") -> str:
+    """Replace the scenario's draft, and return a line about the new one."""
+    from alignment.formats.script_json import script_json
+
+    script = draft.script
+    values = {
+        "scenario": script.scenario,
+        "script": script_json(script).decode(),
+        "event_count": len(script.events),
+        "sequences": draft.sequences,
+        "knew_scenario": knew_scenario,
+        "chat_model": chat_model,
+        "drafted_at": timezone.now(),
+    }
+    StoredDraft.objects.update_or_create(name_key=name_key(script.scenario), defaults=values)
+    samples = counted(script.sequence_count, "model-written sequence")
+    return f"{counted(len(script.events), 'event')} from {samples}"
 
 
 @transaction.atomic
@@ -130,7 +138,16 @@ def include_draft(stored: StoredDraft) -> int:
 
     records = model_written(stored.scenario, map(tuple, stored.sequences))
     import_corpus(gather([FileContent("The draft", records)]))
+    if model := load_draft(stored).model:
+        credits = [DraftedSequence(sequence=one, model=model) for one in copies_of(stored)]
+        DraftedSequence.objects.bulk_create(credits, ignore_conflicts=True)
     return set_included(copies_of(stored), True)
+
+
+def models_behind(sequences: QuerySet[Sequence]) -> list[str]:
+    """Name the models that wrote those of the sequences which were included from drafts."""
+    credits = DraftedSequence.objects.filter(sequence__in=sequences.values("pk"))
+    return sorted(credits.values_list("model", flat=True).distinct())
 
 
 def delete_draft(draft_id: int) -> None:
@@ -145,13 +162,17 @@ def after_renaming(scenario: Scenario, old_key: str, **signal: Any) -> None:
 
 
 def after_erasure(steps: list[str], **signal: Any) -> None:
-    """Delete the drafts that repeat a word which only this person wrote, such as a name."""
-    if not (steps and StoredDraft.objects.exists()):
+    """Delete the drafts that repeat a word which only this person wrote, such as a name.
+
+    A chat model was shown nobody's text, so its drafts stay.
+    """
+    generated = StoredDraft.objects.filter(chat_model="")
+    if not (steps and generated.exists()):
         return
     erased = _words(steps)
     repeated = {
         stored.pk: erased & _words(step.text for step, _ in load_draft(stored).script.placements())
-        for stored in StoredDraft.objects.iterator()
+        for stored in generated.iterator()
     }
     only_theirs = set().union(*repeated.values())
     others = Step.objects.exclude(sequence__origin=SequenceOrigin.MODEL).order_by()
@@ -159,7 +180,7 @@ def after_erasure(steps: list[str], **signal: Any) -> None:
         if not only_theirs:
             break
         only_theirs -= _words([text])
-    StoredDraft.objects.filter(pk__in=[x for x in repeated if repeated[x] & only_theirs]).delete()
+    generated.filter(pk__in=[x for x in repeated if repeated[x] & only_theirs]).delete()
 
 
 def _words(texts: Iterable[str]) -> set[str]:

@@ -28,12 +28,13 @@ from prediction.services.sources import Writers
 FINE_TUNE = "fine-tune"
 MAY_FINE_TUNE = "prediction.add_trainedgenerator"
 REMEDY = "Fine-tune one on the Drafts page, or with `scriptloom fine-tune`."
+OR_CHAT = "Or draft with a chat model there, or with `scriptloom generate --llm`."
 ERASED = "A contributor was erased meanwhile. Fine-tune again."
 
 
 def require_generator() -> TrainedGenerator:
     if not (trained := TrainedGenerator.objects.first()):
-        raise Refusal(f"The project has no language model yet. {REMEDY}")
+        raise Refusal(f"The project has no language model yet. {REMEDY} {OR_CHAT}")
     if not trained.folder.is_dir():
         raise Refusal(f"The language model's folder is missing: backups leave it out. {REMEDY}")
     return trained

@@ -40,6 +40,7 @@ class DraftOut(Schema):
     scenario: str
     sequences: list[list[str]] = Field(description="Model-written, the most typical first.")
     knew_scenario: bool = Field(description="Whether the model learned from its sequences.")
+    chat_model: str = Field(description="Which one wrote it. Empty for the project's own model.")
     drafted_at: datetime
 
 

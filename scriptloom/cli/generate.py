@@ -9,9 +9,16 @@ from typer import Argument, Option
 from acquisition.corpus.cleaning import free_slug, name_key
 from loomcore.messages.refusal import Refusal, unknown
 from loomcore.messages.wording import counted
-from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training, check_amounts
+from prediction.generator.settings import (
+    CHAT_SAMPLES,
+    DEFAULT_COUNT,
+    DEFAULT_SAMPLES,
+    Training,
+    check_amounts,
+)
 from prediction.predictors.extra import require_neural
 from scriptloom.cli import options
+from scriptloom.cli.chat import ByHand, RepliedBy, chatting, complete_run
 from scriptloom.cli.terminal import note, progress_bar, say, show_script
 from scriptloom.operations.project import open_project
 
@@ -22,11 +29,17 @@ if TYPE_CHECKING:
     from prediction.generator.generator import Generator
 
 CLEANED_FILE = "cleaned.csv"
+PROMPTS_FOLDER = "prompts"
 SYSTEMS = ("default", "sif", "fine_tuned")
 FILES_HELP = "Files of steps, folders or zip archives. By default the project's sequences."
 OUT_HELP = "The folder to train into. Without it, the result is the project's model."
 LEAVE_OUT_HELP = "A scenario not to learn from. Repeat for several."
 MODEL_HELP = "A folder from `fine-tune`, or any causal model. By default the project's model."
+LLM_HELP = "Ask a chat model, with no PyTorch. Without --out, the draft is the project's."
+SAMPLES_HELP = (
+    f"How many sequences the consensus is drawn from: {DEFAULT_SAMPLES}, or {CHAT_SAMPLES} from a "
+    "chat model."
+)
 SYSTEM_HELP = "default (the samples' consensus), sif (cleaned samples) or fine_tuned (raw ones)."
 STEP_HELP = "A first step to continue from. Repeat for a second."
 STAGE_HELP = "relevance, repeats or order. Repeat for several. By default all."
@@ -60,12 +73,22 @@ def generate(
     out: Annotated[Path | None, Option(metavar="DIR", help="Also write files here.")] = None,
     system: Annotated[str, Option(metavar="NAME", help=SYSTEM_HELP)] = "default",
     count: Annotated[int, Option(help="How many sequences to show.")] = DEFAULT_COUNT,
-    samples: options.Samples = DEFAULT_SAMPLES,
+    samples: Annotated[int | None, Option(metavar="N", help=SAMPLES_HELP)] = None,
     seed: options.Seed = 0,
+    llm: Annotated[bool, Option("--llm", help=LLM_HELP)] = False,
+    by_hand: ByHand = None,
+    replied_by: RepliedBy = "",
     as_json: options.AsJson = False,
 ) -> None:
     """Draft a scenario's script and its most typical sequences with a language model."""
-    require_neural("Generating")
+    if llm := llm or by_hand is not None:
+        _check_chat_options(model, system)
+    elif replied_by:
+        raise Refusal("--replied-by names a chat model. Add --by-hand FOLDER.")
+    else:
+        _require_neural()
+    if samples is None:
+        samples = CHAT_SAMPLES if llm else DEFAULT_SAMPLES
     check_amounts(count, samples)
     if system not in SYSTEMS:
         raise unknown("system", system, SYSTEMS)
@@ -76,7 +99,11 @@ def generate(
     scenario, slug = scenario_name(scenario), free_slug(scenario)
     show = _show_json if as_json else _show  # First, in case the files can't be written.
     if system == "default":
-        draft = _draft(scenario, model, count, samples, seed)
+        settings = {"count": count, "samples": samples, "seed": seed}
+        if llm:
+            draft = _chat_draft(scenario, out, by_hand, replied_by, settings)
+        else:
+            draft = _draft(scenario, model, **settings)
         show(scenario, *draft)
         paths = write_draft(draft, out, slug) if out else []
     else:
@@ -198,6 +225,41 @@ def _fine_tune_project(how: Training, leave_out: list[str]) -> None:
     say(outcome)
 
 
+def _require_neural() -> None:
+    try:
+        require_neural("Generating")
+    except Refusal as refusal:
+        remedy = "A chat model needs neither: add --llm, or --by-hand FOLDER."
+        raise Refusal(f"{refusal}\n{remedy}") from refusal
+
+
+def _check_chat_options(model: str | None, system: str) -> None:
+    if model:
+        raise Refusal(
+            "--model is for a model that runs here. Name a chat model in SCRIPTLOOM_LLM_MODEL, or "
+            "with --replied-by."
+        )
+    if system != "default":
+        raise Refusal("A chat model's draft is always the consensus. Leave out --system.")
+
+
+def _chat_draft(
+    scenario: str, out: Path | None, by_hand: Path | None, replied_by: str, settings: dict[str, int]
+) -> "Draft":
+    """With `out` no project is opened, and the endpoint's replies are kept in that folder."""
+    if out:
+        from prediction.generator.chat_samples import draft_with_chat
+
+        with chatting(out / PROMPTS_FOLDER, by_hand, replied_by) as (chat, progress):
+            return draft_with_chat(scenario, chat, **settings, progress=progress)
+    open_project()
+    from prediction.services.chat_drafts import start_drafting
+    from prediction.services.drafts import find_draft, load_draft
+
+    complete_run(lambda: start_drafting(scenario, **settings), by_hand, replied_by)
+    return load_draft(find_draft(scenario))
+
+
 def _draft(scenario: str, model: str | None, count: int, samples: int, seed: int) -> "Draft":
     from scriptloom.library.project import Project
 
@@ -230,6 +292,7 @@ def _generator(model: str | None) -> "Generator":
 def _show(scenario: str, script: "Script | None", sequences: "list[Steps]") -> None:
     if script:
         show_script(script, f"{scenario} (a model-written draft)")
+        say(f"From {script.sequence_count} samples by {script.provenance['language_model']}.")
     for number, steps in enumerate(sequences, start=1):
         say()
         say(f"Model-written sequence {number}")

@@ -1,20 +1,41 @@
-"""Fine-tuning a generator, and cleaning and comparing drafts, with no stored project."""
+"""Drafting with a chat model, fine-tuning, and cleaning and comparing drafts, with no stored project."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
+from loomcore.chat.asking import Chat
 from loomcore.language.encoder import RememberingEncoder, load_encoder
 from loomcore.messages.progress import Progress, no_progress
 from prediction.cleanup.classifiers import SHIPPED, Classifiers
 from prediction.cleanup.stages import STAGES, Cleaner
 from prediction.formats.step_lists import Steps, by_scenario, scenario_name
 from prediction.generator import comparison
+from prediction.generator.chat_samples import draft_with_chat
+from prediction.generator.consensus import Draft
 from prediction.generator.folder import train_generator
 from prediction.generator.generator import Generator
-from prediction.generator.settings import Training
+from prediction.generator.settings import CHAT_SAMPLES, DEFAULT_COUNT, Training
 from scriptloom.library.scripts import FilePath, as_record
+
+
+def draft(
+    scenario: str,
+    chat: Chat,
+    *,
+    count: int = DEFAULT_COUNT,
+    samples: int = CHAT_SAMPLES,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> Draft:
+    """Draft a script and its `count` typical sequences with a chat model. This needs no PyTorch.
+
+    Only the scenario's name is sent. Another `seed` asks anew, and the same one reuses the reply.
+    """
+    return draft_with_chat(
+        scenario, chat, count=count, samples=samples, seed=seed, progress=progress
+    )
 
 
 def fine_tune(
