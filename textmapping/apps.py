@@ -1,4 +1,4 @@
-"""Registers the app's importer, crowd tasks, jobs and signal receivers."""
+"""Registers the app's importer, crowd tasks, jobs, use of a chat model and signal receivers."""
 
 from django.apps import AppConfig
 
@@ -12,9 +12,10 @@ class TextmappingConfig(AppConfig):
         from acquisition.services.imports.files import register_importer
         from alignment.signals import labels_in_use, script_changed
         from loomcore.jobs import kinds
+        from loomcore.services.chat_runs import USES, Use
         from textmapping.crowd.entailment_task import EntailmentTask
         from textmapping.crowd.typing_task import TypingTask
-        from textmapping.services import erasure, mappings
+        from textmapping.services import erasure, mappings, model_labels
         from textmapping.services.imports import STORIES
         from textmapping.services.mappings import MAP, PLACE
         from textmapping.services.permissions import MAY_MAP, grant_to_roles
@@ -24,6 +25,8 @@ class TextmappingConfig(AppConfig):
         tasks.register(EntailmentTask())
         kinds.register(MAP, "textmapping.services.mappings.map_stories", permission=MAY_MAP)
         kinds.register(PLACE, "textmapping.services.placements.place_stories", permission=MAY_MAP)
+        work = "textmapping.services.model_labels.label_mentions"
+        USES[model_labels.USE] = Use(work, model_labels.result_url, model_labels.SENDS)
         signals.answer_stored.connect(mappings.after_answer)
         signals.inclusion_changed.connect(mappings.map_again)
         signals.contributor_erased.connect(erasure.after_erasure)

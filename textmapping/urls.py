@@ -14,6 +14,8 @@ story = [
 ]
 scenario = [
     path("map/", story_list.map_stories, name="map-stories"),
+    path("ask-model/", story_list.ask_model, name="label-mentions"),
+    path("remove-model-labels/", story_list.remove_model_labels, name="remove-model-labels"),
     path("suggestions/", scenario_pages.suggestions_page, name="story-suggestions"),
     path("suggestions/decide/", scenario_pages.decide, name="decide-suggestion"),
     path("pass/", scenario_pages.start_pass, name="start-story-pass"),

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
+from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Place, Refusal
 from loomcore.messages.wording import counted
+from scriptloom.cli.chat import ByHand, RepliedBy, chatting, complete_run
 from scriptloom.cli.options import check_out_file
 from scriptloom.cli.terminal import note, progress_bar, say, wait_and_tell
 from scriptloom.operations.project import open_project
@@ -21,6 +24,10 @@ if TYPE_CHECKING:
 STORIES_HELP = "Text, JSON Lines or InScript files, or folders or zip archives of them."
 SCRIPT_HELP = "A script's JSON file. Given several, or a folder, each story gets the one that fits."
 TRAIN_HELP = "Labelled stories to learn from: InScript, or mentions that are marked confirmed."
+REMOVE_HELP = "First remove the labels that a chat model gave. Corrections stay."
+LLM_HELP = "Have a chat model decide the most doubtful event mentions, a third at most."
+
+Llm = Annotated[bool, Option("--llm", help=LLM_HELP)]
 
 
 def map_files(
@@ -29,10 +36,14 @@ def map_files(
     out: Annotated[Path, Option(metavar="FILE", help="The JSON Lines file to write.")],
     train: Annotated[list[Path] | None, Option(metavar="DIR", help=TRAIN_HELP)] = None,
     entailment: Annotated[bool, Option(help="Label how each event entails its pattern.")] = True,
+    llm: Llm = False,
+    by_hand: ByHand = None,
+    replied_by: RepliedBy = "",
 ) -> None:
     """Link the mentions in stories to a script, with no project."""
     from alignment.formats.script_reading import read_script
     from loomcore.language.encoder import load_encoder
+    from scriptloom.library.scripts import labelled_by_model
     from textmapping.formats.mentions_jsonl import write_mentions
     from textmapping.formats.reading import read_stories
     from textmapping.mapping.mapper import Mapper
@@ -47,7 +58,17 @@ def map_files(
     else:
         mapper = Mapper(scripts[0], load_encoder(), labelled, entailment=entailment)
     counts = Counter[str]()
-    write_mentions(out, _counting(mapper.map_all(found), len(found), counts))
+    if llm or by_hand or replied_by:
+        with chatting(out.with_name(f"{out.stem}-chat"), by_hand, replied_by) as (chat, report):
+            mapped = list(_reporting(mapper.map_all(found), len(found), report))
+            mappers = mapper.mappers.values() if isinstance(mapper, Router) else [mapper]
+            write_mentions(out, _counting(labelled_by_model(mapped, mappers, chat, report), counts))
+        labels = f"{counts['by model']:,} of {counted(counts['listed'], 'event mention')}"
+        note(f"{labels} labelled by {chat.model}.")
+    else:
+        with progress_bar() as report:
+            unaided = _reporting(mapper.map_all(found), len(found), report)
+            write_mentions(out, _counting(unaided, counts))
     if counts["unfit"]:
         note(f"No script fits {counts['unfit']:,} of the stories. They have no mentions.")
     told = counted(len(found), "story")
@@ -58,13 +79,23 @@ def map_stories(
     scenarios: Annotated[
         list[str] | None, Argument(help="By default all, after picking one for stories with none.")
     ] = None,
+    llm: Llm = False,
+    by_hand: ByHand = None,
+    replied_by: RepliedBy = "",
+    remove_model_labels: Annotated[bool, Option("--remove-model-labels", help=REMOVE_HELP)] = False,
 ) -> None:
     """Map the project's stories to their scripts, and wait. Corrections are kept."""
+    if remove_model_labels and by_hand:
+        raise Refusal("A run by hand is repeated until it ends. Remove the labels first, alone.")
     open_project()
-    map_and_wait(scenarios or [])
+    if remove_model_labels:
+        _remove_model_labels(scenarios or [])
+    mapped = map_and_wait(scenarios or [])
+    if llm or by_hand or replied_by:
+        _ask_model(mapped, by_hand, replied_by)
 
 
-def map_and_wait(names: list[str], *, stand_in: bool = True) -> None:
+def map_and_wait(names: list[str], *, stand_in: bool = True) -> "list[Scenario]":
     from acquisition.services.scenarios import find_scenarios
     from textmapping.services.stories import included_stories
 
@@ -82,6 +113,7 @@ def map_and_wait(names: list[str], *, stand_in: bool = True) -> None:
     failed += _wait([*ready], stand_in)
     if failed:
         raise Refusal(f"{counted(failed, 'job')} could not be finished.")
+    return ready
 
 
 def read_labelled(paths: list[Path]) -> list["MappedStory"]:
@@ -103,15 +135,47 @@ def _script_files(path: Path) -> list[Path]:
     return files
 
 
-def _counting(
-    stories: Iterable["MappedStory"], total: int, counts: Counter[str]
+def _ask_model(scenarios: "list[Scenario]", by_hand: Path | None, replied_by: str) -> None:
+    """By hand, every scenario's prompts are written before it exits."""
+    from textmapping.services.model_labels import NothingToAsk, start_labelling
+
+    waiting = None
+    for scenario in scenarios:
+        try:
+            outcome = complete_run(partial(start_labelling, scenario), by_hand, replied_by)
+        except NothingToAsk as refusal:
+            note(str(refusal))
+        except Exit as replies_needed:
+            waiting = replies_needed
+        else:
+            say(f"{scenario}: {outcome}")
+    if waiting:
+        raise waiting
+
+
+def _remove_model_labels(names: list[str]) -> None:
+    from acquisition.services.scenarios import find_scenarios
+    from textmapping.services.model_labels import remove_labels
+
+    count = sum(map(remove_labels, find_scenarios(names)))
+    say(f"Removed the model's labels from {counted(count, 'story')}")
+
+
+def _reporting(
+    stories: Iterable["MappedStory"], total: int, report: Progress
 ) -> Iterator["MappedStory"]:
-    with progress_bar() as report:
-        for number, story in enumerate(stories, start=1):
-            counts["unfit"] += story.scenario is None
-            counts["events"] += sum(mention.type is not None for mention in story.events)
-            report(number / total, "Mapping stories")
-            yield story
+    for number, story in enumerate(stories, start=1):
+        report(number / total, "Mapping stories")
+        yield story
+
+
+def _counting(stories: Iterable["MappedStory"], counts: Counter[str]) -> Iterator["MappedStory"]:
+    for story in stories:
+        counts["unfit"] += story.scenario is None
+        counts["listed"] += len(story.events)
+        counts["events"] += sum(mention.type is not None for mention in story.events)
+        counts["by model"] += sum(mention.model is not None for mention in story.events)
+        yield story
 
 
 def _wait(scenarios: "list[Scenario | None]", stand_in: bool) -> int:

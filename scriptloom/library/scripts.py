@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from acquisition.corpus.cleaning import clean_step, name_key
 from acquisition.corpus.contents import SequenceDraft
@@ -13,9 +13,14 @@ from alignment.induction.pipeline import induce_script
 from alignment.script.constraints import Constraint
 from alignment.script.structure import Script
 from loomcore.language.encoder import Encoder, load_encoder
+from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Place, Refusal
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
+
+if TYPE_CHECKING:
+    from loomcore.chat.asking import Chat
+    from textmapping.mapping.mapper import Mapper
 
 FilePath = str | os.PathLike[str]
 
@@ -76,10 +81,12 @@ def map_stories(
     *,
     train: Sequence[MappedStory] = (),
     encoder: Encoder | str | None = None,
+    chat: "Chat | None" = None,
 ) -> list[MappedStory]:
     """Find each story's mentions of the script's events and participants, with entailment labels.
 
     `train` takes stories from `read_labelled_stories`. To map many times, keep a `Mapper`.
+    With `chat`, a chat model decides the most doubtful event mentions, a third at most.
     """
     from textmapping.formats.reading import check_story
     from textmapping.mapping.mapper import Mapper
@@ -88,7 +95,25 @@ def map_stories(
     given = [StoryRecord(str(n), one) if isinstance(one, str) else one for n, one in numbered]
     for story in given:
         check_story(story, Place(f"Story {story.id}"))
-    return list(Mapper(script, _encoder(encoder), train).map_all(given))
+    mapped = list((mapper := Mapper(script, _encoder(encoder), train)).map_all(given))
+    return labelled_by_model(mapped, [mapper], chat) if chat else mapped
+
+
+def labelled_by_model(
+    mapped: Sequence[MappedStory],
+    mappers: Iterable["Mapper"],
+    chat: "Chat",
+    report: Progress = no_progress,
+) -> list[MappedStory]:
+    """Have a chat model decide the doubtful mentions of the stories that these mappers mapped."""
+    from textmapping.corrections.chat.labelling import Target, with_model_labels
+    from textmapping.corrections.chat.outline import Outline
+
+    def target(mapper: "Mapper") -> Target:
+        annotate = mapper.annotator.annotate if mapper.with_entailment else None
+        return Target(Outline(mapper.script, mapper.events), annotate)
+
+    return with_model_labels(mapped, {x.script.scenario: target(x) for x in mappers}, chat, report)
 
 
 def as_record(sequence: Any, scenario: str, number: int) -> SequenceRecord:

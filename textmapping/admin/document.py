@@ -77,6 +77,7 @@ def _mention(
         "confidence": mention.confidence,
         "candidates": mention.candidates,
         "confirmed": mention.confirmed,
+        "model": mention.model if isinstance(mention, EventMention) else None,
         "chain": mention.chain if isinstance(mention, ParticipantMention) else None,
         "entailment": entailment and _entailment(entailment),
         "wasLabelled": stored.outdated.get((layer, span_of(mention))),

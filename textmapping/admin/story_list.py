@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -13,10 +13,15 @@ from django.views.decorators.http import require_POST
 
 from acquisition.admin.sequences import TextAdmin
 from acquisition.models import Scenario, Story
-from loomcore.admin.pages import admin_page, go_back
+from loomcore.admin.chat_page import prepare_and_show
+from loomcore.admin.pages import admin_page, go_back, refusals_as_messages
+from loomcore.messages.wording import counted
+from loomcore.services.chat_runs import MAY_ASK
 from textmapping.services.mappings import request_mapping
+from textmapping.services.model_labels import remove_labels, start_labelling
 from textmapping.services.overview import (
     LEAST_CERTAIN_FIRST,
+    MODEL_LABELLED,
     OUTDATED,
     REVIEWED,
     TO_REVIEW,
@@ -24,10 +29,11 @@ from textmapping.services.overview import (
 )
 from textmapping.services.permissions import MAY_CORRECT, MAY_MAP
 
-LARGE_FIELDS = ("parse", "mentions", "crowd", "entailments", "unmatched")
+LARGE_FIELDS = ("parse", "mentions", "crowd", "model_labels", "entailments", "unmatched")
 STATES = {
     "open": ("To review", TO_REVIEW),
     "outdated": ("Look again", OUTDATED),
+    "model": ("Model-labelled", MODEL_LABELLED),
     "reviewed": ("Reviewed", REVIEWED),
     "unmapped": ("Not mapped", Q(mapping__version=None)),
 }
@@ -121,6 +127,22 @@ class StoryAdmin(TextAdmin):
 @require_POST
 def map_stories(request: HttpRequest, scenario_id: int | None = None) -> HttpResponse:
     request_mapping(get_object_or_404(Scenario, pk=scenario_id) if scenario_id else None)
+    return go_back(request, list_url())
+
+
+@admin_page(MAY_ASK)
+@require_POST
+def ask_model(request: HttpRequest, scenario_id: int) -> HttpResponse:
+    with refusals_as_messages(request):
+        return prepare_and_show(start_labelling(get_object_or_404(Scenario, pk=scenario_id)))
+    return go_back(request, list_url())
+
+
+@admin_page(MAY_ASK)
+@require_POST
+def remove_model_labels(request: HttpRequest, scenario_id: int) -> HttpResponse:
+    count = remove_labels(get_object_or_404(Scenario, pk=scenario_id))
+    messages.success(request, f"Removed the model's labels from {counted(count, 'story')}.")
     return go_back(request, list_url())
 
 

@@ -206,5 +206,13 @@ class StoryPlanner:
 
 def _compared(span: Span, found: Entailment, indices: Iterable[int]) -> Compared:
     labels = {word_key(found, index): found.words[index].label.value for index in indices}
-    words = paired_words(found)
-    return Compared(span=span, type=found.event, pattern=found.pattern, labels=labels, words=words)
+    pairs = {word_key(found, index): pair for index, pair in enumerate(found.words)}
+    left = {key: (x.label.value, x.model) for key, x in pairs.items() if x.model}
+    return Compared(
+        span=span,
+        type=found.event,
+        pattern=found.pattern,
+        labels=labels,
+        words=paired_words(found),
+        by_model={key: said for key, said in left.items() if key not in labels},
+    )

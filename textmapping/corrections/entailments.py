@@ -31,6 +31,15 @@ def paired_words(entailment: Entailment) -> Words:
     return {word_key(entailment, index): (pair.word, pair.pattern_word) for index, pair in pairs}
 
 
+def with_model_words(entailment: Entailment, said: Mapping[str, tuple[str, str]]) -> Entailment:
+    """`said` has a label and its chat model under some words' keys. People's labels stay."""
+    for index, pair in enumerate(entailment.words):
+        label, model = said.get(word_key(entailment, index), ("", ""))
+        if label in entailment.choices(index) and not pair.confirmed:
+            entailment = entailment.with_label(index, label, model)
+    return entailment
+
+
 def entail(
     mapped: MappedStory, statements: Iterable[Statement], annotator: "Annotator"
 ) -> Entailments:
@@ -80,6 +89,9 @@ def _as_chosen(
     for index in range(len(entailment.words)):
         if (label := labels.get(word_key(entailment, index))) in entailment.choices(index):
             entailment = entailment.with_label(index, label)
+    seen = last.words or {}
+    left = {key: one for key, one in last.by_model.items() if seen.get(key) == present.get(key)}
+    entailment = with_model_words(entailment, left)
     if last.words in (None, present):
         return replace(entailment, confirmed=True).to_json()
     return replace(entailment, confirmed=False).to_json() | {OUTDATED: True}

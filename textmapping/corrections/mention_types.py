@@ -97,6 +97,10 @@ class MentionTypes:
         """Finds the types of a version that now say something else, with their labels of then."""
         return cache(self._changed_since)
 
+    def events_added_since(self, number: int | None) -> set[str]:
+        earlier = self._earlier(number)
+        return set(self.labels["events"]) - {x.id for x in earlier.events} if earlier else set()
+
     def _changed_since(self, number: int | None) -> FormerLabels:
         if not (self.script and (earlier := self._earlier(number))):
             return {}

@@ -79,6 +79,8 @@ class Compared(NamesType):
     """The keys are those of `entailments.word_key`."""
     words: Words | None = None
     """The pairs that the author saw. Erasure blanks a pattern's word that nobody else used."""
+    by_model: dict[str, tuple[str, str]] = {}
+    """The labels that the author left as a chat model gave them, each with that model."""
 
 
 Statement = Annotated[Labelled | Removed | Chained | Compared, Field(discriminator="says")]
@@ -156,6 +158,7 @@ def _label(mentions: list[Mention], statement: Labelled) -> None:
     before += [*_take(mentions, layer, statement.span, spare), BLANK[layer]]
     holds = statement.former_label is None
     label: dict[str, Any] = {"type": statement.type, "kind": statement.kind, "confirmed": holds}
+    label |= {"model": None} if layer == "events" else {}
     confidence = 1.0 if holds else DOUBTFUL
     mentions.append(replace(before[0], start=start, end=end, confidence=confidence, **label))
 
@@ -164,9 +167,8 @@ def _hold_type(mentions: list[EventMention], statement: Compared) -> None:
     """Entailment labels are about one event, so a later mapping may not choose another."""
     for mention in clashing(mentions, "events", statement.span)[:1]:
         if not mention.confirmed and mention.type != statement.type:
-            mentions[mentions.index(mention)] = replace(
-                mention, type=statement.type, kind=MentionKind.SCRIPT, confidence=DOUBTFUL
-            )
+            held = replace(mention, type=statement.type, kind=MentionKind.SCRIPT, model=None)
+            mentions[mentions.index(mention)] = replace(held, confidence=DOUBTFUL)
 
 
 def _chain(mentions: list[ParticipantMention], statement: Chained) -> None:

@@ -1,6 +1,6 @@
 """The short wording of a clause, which finds what stories often say and the script lacks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from textmapping.corrections.statements import with_events
@@ -42,17 +42,20 @@ def with_paraphrases(mapped: MappedStory, events: Mapping[str, str]) -> MappedSt
         is_settled = mention.confirmed and mention.kind != MentionKind.RELATED
         if is_settled or not (event := events.get(wording_of(mapped, mention) or "")):
             return mention
-        others = (one for one in mention.candidates if one.type != event)
-        rest = (
-            one._replace(score=round(one.score * (1 - ACCEPTED_CONFIDENCE), 4)) for one in others
-        )
         return replace(
             mention,
             type=event,
             kind=MentionKind.SCRIPT,
             confirmed=False,
             confidence=ACCEPTED_CONFIDENCE,
-            candidates=(TypeScore(event, ACCEPTED_CONFIDENCE), *rest),
+            candidates=promoted(mention.candidates, event, ACCEPTED_CONFIDENCE),
         )
 
     return with_events(mapped, map(typed, mapped.events)) if events else mapped
+
+
+def promoted(candidates: Sequence[TypeScore], event: str, score: float) -> tuple[TypeScore, ...]:
+    """Puts this event first. The others share what its score leaves, and get no more numerous."""
+    others = [one for one in candidates if one.type != event][: len(candidates) - 1]
+    rest = (one._replace(score=round(one.score * (1 - score), 4)) for one in others)
+    return TypeScore(event, score), *rest

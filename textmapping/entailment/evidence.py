@@ -35,6 +35,8 @@ class WordPair:
     """What the label rests on, where that isn't WordNet."""
     confirmed: bool = False
     """Whether a person gave this label."""
+    model: str | None = None
+    """The chat model that gave this label."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,11 @@ class Entailment:
     def clause(self) -> ClauseLabel:
         return compose(pair.label for pair in self.words)
 
+    @property
+    def model(self) -> str | None:
+        """The chat model that gave some of the words' labels."""
+        return next((pair.model for pair in self.words if pair.model), None)
+
     def choices(self, index: int) -> tuple[WordLabel, ...]:
         """The labels that `words[index]` can take."""
         if not 0 <= index < len(self.words):
@@ -72,24 +79,24 @@ class Entailment:
         pair = self.words[index]
         return (*ALIGNED_LABELS, WordLabel.ADDITIONAL if pair.word else WordLabel.MISSING)
 
-    def with_label(self, index: int, label: str) -> "Entailment":
-        """A copy in which a person has relabelled `words[index]`. The clause's label follows."""
+    def with_label(self, index: int, label: str, model: str | None = None) -> "Entailment":
+        """A copy in which a person, or else this model, has relabelled `words[index]`."""
         if label not in (choices := self.choices(index)):
             raise unknown("participant label" if index else "verb label", label, choices)
         words = list(self.words)
         if label != words[index].label:
             words[index] = replace(words[index], label=WordLabel(label), path=(), reason="")
-        words[index] = replace(words[index], confirmed=True)
-        return replace(self, words=tuple(words), confirmed=True)
+        words[index] = replace(words[index], confirmed=not model, model=model)
+        return replace(self, words=tuple(words), confirmed=self.confirmed or not model)
 
     def to_json(self) -> dict[str, Any]:
         labels = {"clause": self.clause.value, "verb": self.verb.label.value}
         fields: dict[str, Any] = _SHAPE.dump_python(self, mode="json")
-        return labels | fields
+        return labels | fields | {"model": self.model}
 
     @staticmethod
     def from_json(fields: Mapping[str, Any]) -> "Entailment":
-        """Reads `to_json`'s fields. Others are ignored, and "clause" and "verb" are derived."""
+        """Reads `to_json`'s fields. Others are ignored, as are those that are derived."""
         try:
             entailment = _SHAPE.validate_python(dict(fields))
         except ValidationError as error:

@@ -33,9 +33,12 @@ def _notes(parse: ParsedStory, mapped: MappedStory, names: Names) -> dict[int, N
     for event in mapped.events:
         for token in parse.tokens_in(event.start, event.end)[:1]:
             notes[token.number] |= _label("Event", event, names["events"].get(event.type or ""))
+            models = {"EventModel": event.model}
             if entailment := event.entailment:
                 notes[token.number]["Entailment"] = entailment["clause"]
                 notes[token.number]["EntailmentConfirmed"] = _yes(entailment["confirmed"])
+                models["EntailmentModel"] = entailment.get("model")
+            notes[token.number] |= {key: name for key, name in models.items() if name}
     # Of a phrase and its head word, which InScript both labels, the phrase comes last and stays.
     for one in sorted(mapped.participants, key=lambda mention: -mention.start):
         for token in parse.tokens_in(one.start, one.end)[-1:]:

@@ -9,7 +9,7 @@ HEADER = (
     *("scenario", "story", "start", "end", "mention", "sentence"),
     *("event", "event_label", "event_confirmed", "pattern", "clause_label", "clause_confirmed"),
     *("role", "word", "pattern_word", "participant", "word_label", "word_confirmed"),
-    *("wordnet_path", "reason"),
+    *("wordnet_path", "reason", "event_model", "word_model"),
 )
 
 
@@ -28,4 +28,5 @@ def entailment_rows(mapped: MappedStory, labels: Mapping[str, str]) -> Iterator[
         for index, pair in enumerate(found.words):
             words = "participant" if index else "verb", pair.word, pair.pattern_word
             label = pair.participant, pair.label.value, pair.confirmed
-            yield [*clause, *words, *label, " > ".join(pair.path), pair.reason]
+            evidence = " > ".join(pair.path), pair.reason
+            yield [*clause, *words, *label, *evidence, mention.model, pair.model]

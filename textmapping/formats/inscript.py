@@ -1,10 +1,11 @@
 """InScript's XML (Modi et al. 2016): read and written without loss, and its labels as mentions."""
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
+from urllib.parse import quote, unquote
 
 from lxml import etree
 
@@ -52,6 +53,8 @@ KINDS = {name: kind for names in CLASSES.values() for kind, name in names.items(
 KINDS["ScrEv_other"] = MentionKind.RELATED
 # The DTD has no attribute for this, but allows any processing instruction.
 AUTOMATIC = re.compile(rb"<\?automatic-labels ([^?]*)\?>")
+BY_MODEL = re.compile(rb"<\?model-labels ([\w%./~-][^?]*)\?>")
+"""It holds the model's name, percent-encoded, and then the ids."""
 UNKNOWN_CONFIDENCE = 0.5
 
 
@@ -124,12 +127,16 @@ class InScriptFile:
     story: InScriptStory
     automatic: Collection[str] = ()
     """The ids of the labels that no person has confirmed."""
+    models: Mapping[str, str] = field(default_factory=dict)
+    """For those of them that a chat model gave, its name."""
 
     @classmethod
     def read(cls, source: Source) -> "InScriptFile":
         found = AUTOMATIC.search(source.data)
         automatic = found[1].decode(errors="replace").split() if found else ()
-        return cls(read_inscript(source), frozenset(automatic))
+        said = (one.decode(errors="replace").split() for one in BY_MODEL.findall(source.data))
+        models = {id: unquote(name) for name, *ids in said for id in ids}
+        return cls(read_inscript(source), frozenset(automatic), models)
 
     @property
     def has_labels(self) -> bool:
@@ -143,7 +150,11 @@ class InScriptFile:
     def xml(self) -> bytes:
         labels = (*self.story.participants, *self.story.events)
         ids = " ".join(label.id for label in labels if label.id in self.automatic)
-        return inscript_xml(self.story) + (f"<?automatic-labels {ids}?>\n".encode() if ids else b"")
+        notes = [f"<?automatic-labels {ids}?>\n"] if ids else []
+        for name in sorted(set(self.models.values())):
+            ids = " ".join(label.id for label in labels if self.models.get(label.id) == name)
+            notes.append(f"<?model-labels {quote(name, errors='replace')} {ids}?>\n")
+        return inscript_xml(self.story) + "".join(notes).encode()
 
     def mentions(self) -> MappedStory:
         """The story with one mention for each label, in the file's order.
@@ -165,7 +176,10 @@ class InScriptFile:
                 "confirmed": not is_automatic,
             }
 
-        events = tuple(EventMention(**fields(one, "events")) for one in story.events)
+        events = tuple(
+            EventMention(**fields(one, "events"), model=self.models.get(one.id))
+            for one in story.events
+        )
         participants = tuple(
             ParticipantMention(**fields(one, "participants"), chain=chains.get(one.id))
             for one in story.participants

@@ -16,7 +16,14 @@ from textmapping.formats.inscript import (
     InScriptStory,
     InScriptToken,
 )
-from textmapping.stories.mentions import LAYERS, Layer, MappedStory, Mention, ParticipantMention
+from textmapping.stories.mentions import (
+    LAYERS,
+    EventMention,
+    Layer,
+    MappedStory,
+    Mention,
+    ParticipantMention,
+)
 from textmapping.stories.story import ParsedStory, Token
 
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -67,7 +74,11 @@ class LabelWriter:
             chains=self._chains(found["participants"]),
         )
         labels = (found["participants"] | found["events"]).items()
-        return InScriptFile(story, {label.id for label, one in labels if not one.confirmed})
+        automatic = {label.id for label, one in labels if not one.confirmed}
+        models = {
+            x.id: one.model for x, one in labels if isinstance(one, EventMention) and one.model
+        }
+        return InScriptFile(story, automatic, models)
 
     def _labels(self, layer: Layer, mapped: MappedStory) -> Iterator[tuple[InScriptLabel, Mention]]:
         left = list(mapped.mentions(layer))

@@ -42,6 +42,7 @@ class MentionShape(LenientShape):
     candidates: list[TypeScoreShape] = []
     confirmed: bool = False
     entailment: dict[str, Any] | None = None
+    model: str | None = None
     chain: int | None = None
 
 
@@ -72,7 +73,8 @@ def mentions_json(mapped: MappedStory) -> dict[str, Any]:
         "scenario": mapped.scenario,
         "text": mapped.story.text,
         "events": [
-            _mention_json(mapped, one) | {"entailment": one.entailment} for one in mapped.events
+            _mention_json(mapped, one) | {"model": one.model, "entailment": one.entailment}
+            for one in mapped.events
         ],
         "participants": [
             _mention_json(mapped, one) | {"chain": one.chain} for one in mapped.participants
@@ -123,7 +125,9 @@ def _story(shape: StoryShape, default_id: str, place: Place) -> MappedStory:
     return MappedStory(
         StoryRecord(shape.id or default_id, shape.text or "", shape.scenario or ""),
         shape.scenario,
-        tuple(EventMention(**_shared(one), entailment=one.entailment) for one in shape.events),
+        tuple(
+            EventMention(**_shared(x), entailment=x.entailment, model=x.model) for x in shape.events
+        ),
         tuple(ParticipantMention(**_shared(one), chain=one.chain) for one in shape.participants),
         tuple(ImpliedEvent(one.type, one.offset, one.probability) for one in shape.implied),
     )

@@ -45,10 +45,11 @@ class Mapper:
             raise Refusal(f'The script of "{script.scenario}" has no event to map stories to.')
         self.script = script
         self._encoder = encoder if isinstance(encoder, StoryEncoder) else StoryEncoder(encoder)
-        self._with_entailment = entailment
+        self.with_entailment = entailment
         if not isinstance(labelled, LabelledStories):
             labelled = labels.encode_labelled(labelled, self._encoder)
         parameters = parameters or shipped_parameters()
+        self.events = event_inventory(script, labelled.clauses)
         with one_thread():
             self._knowledge, self._stages = self._learn_events(labelled, parameters)
             self._typer = self._learn_participants(labelled, parameters)
@@ -72,13 +73,12 @@ class Mapper:
         parse, scenario = story.parse, self.script.scenario
         implied = self._implier.implied(parse, events)
         mapped = MappedStory(parse.story, scenario, events, participants, implied, parse)
-        return self.annotator.annotate(mapped) if self._with_entailment else mapped
+        return self.annotator.annotate(mapped) if self.with_entailment else mapped
 
     def _learn_events(
         self, training: LabelledStories, parameters: Parameters
     ) -> tuple[Knowledge, Stages]:
-        events = event_inventory(self.script, training.clauses)
-        given = ScriptKnowledge(self.script, events, self._encoder)
+        given = ScriptKnowledge(self.script, self.events, self._encoder)
         if not labels.types_used(training.clauses):
             return given, parameters.with_script
         guess = partial(event_mentions, knowledge=given, stages=parameters.with_script)

@@ -74,7 +74,8 @@ class Router:
         self._encoder, self._with_entailment = StoryEncoder(encoder), entailment
         self._labelled = encode_labelled(labelled, self._encoder)
         self._scripts_of_labelled = [self.script_of(story) for story, _ in self._labelled.clauses]
-        self._mappers: dict[str, Mapper] = {}
+        self.mappers: dict[str, Mapper] = {}
+        """Those that a story has needed, by their scripts' scenarios."""
 
     def map(self, story: StoryRecord) -> MappedStory:
         return next(self.map_all([story]))
@@ -96,12 +97,12 @@ class Router:
         return ScriptChooser(list(self._scripts.values()), self._encoder)
 
     def _mapper(self, script: Script) -> Mapper:
-        if script.scenario not in self._mappers:
+        if script.scenario not in self.mappers:
             numbers = [n for n, other in enumerate(self._scripts_of_labelled) if other is script]
             own = self._labelled.only(numbers)
             mapper = Mapper(script, self._encoder, own, entailment=self._with_entailment)
-            self._mappers[script.scenario] = mapper
-        return self._mappers[script.scenario]
+            self.mappers[script.scenario] = mapper
+        return self.mappers[script.scenario]
 
 
 def _profile(script: Script, encoder: StoryEncoder) -> Floats:

@@ -42,6 +42,9 @@ class Mapping(models.Model):
     parse = models.JSONField(null=True, blank=True)
     mentions = models.JSONField(default=dict, help_text="The mapper's, or else the reference's.")
     crowd = models.JSONField(default=list, help_text="The statements that contributors agree on.")
+    model_labels = models.JSONField(
+        default=list, help_text="A chat model's. They apply over the mapper's, and under people's."
+    )
 
     # These follow from the above and the corrections. They spare readers the parser.
     entailments = models.JSONField(default=dict, help_text="By the start of their mention.")

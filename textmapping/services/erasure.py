@@ -63,6 +63,7 @@ def _forget_patterns(scenario: Scenario, erased: list[str]) -> None:
     for rows, field in (
         (Correction.objects.filter(scenario=scenario), "statements"),
         (Mapping.objects.filter(story__scenario=scenario), "crowd"),
+        (Mapping.objects.filter(story__scenario=scenario), "model_labels"),
     ):
         for pk, statements in rows.values_list("pk", field):
             if (kept := list(map(cleaned, statements))) != statements:

@@ -22,8 +22,9 @@ from loomcore.models import Job
 from textmapping.corrections.lessons import as_reviewed, lessons
 from textmapping.corrections.mention_types import MentionTypes
 from textmapping.corrections.references import Linker
+from textmapping.corrections.statements import span_of
 from textmapping.corrections.stored_form import pack_mentions, pack_parse
-from textmapping.corrections.wordings import with_paraphrases
+from textmapping.corrections.wordings import with_paraphrases, wording_of
 from textmapping.models import Correction, Mapping, UnaidedMapping
 from textmapping.services import scripts
 from textmapping.services.crowd_labels import STORY_TASKS, crowd_statements, reopen_items
@@ -44,7 +45,7 @@ UNASSIGNED = "unassigned"
 BATCH_SIZE = 32
 MAX_LESSONS = 300
 LINKING_SAMPLE = 24
-FIELDS = ["version", "fits_none", "parse", "mentions", "crowd", *DERIVED_FIELDS]
+FIELDS = ["version", "fits_none", "parse", "mentions", "crowd", "model_labels", *DERIVED_FIELDS]
 
 
 def request_mapping(
@@ -170,6 +171,7 @@ class MappingRun:
             parse=mapped.parse and pack_parse(mapped.parse),
             mentions=pack_mentions(mapped),
             crowd=self._crowd.get(stored.row.pk, []),
+            model_labels=stored.mapping.model_labels,
         )
         derive(fresh := replace(stored, mapping=mapping, types=self._types), self._script)
         return fresh
@@ -188,13 +190,16 @@ class MappingRun:
 
     @transaction.atomic
     def _store(self, batch: list[StoredStory], suggestions: dict[int, MappedStory]) -> int:
-        """Meanwhile a story may have been corrected, moved to another scenario or erased."""
+        """Meanwhile a story may have been corrected, labelled by a model, moved or erased."""
         wanted = self._stories.filter(pk__in=[stored.row.pk for stored in batch]).order_by("id")
         locked = wanted.select_for_update(no_key=True).only("id").prefetch_related("corrections")
         lines = {row.pk: list(row.corrections.all()) for row in locked}
         kept = [stored for stored in batch if stored.row.pk in lines]
+        said = dict(Mapping.objects.filter(story__in=lines).values_list("story", "model_labels"))
         for stored in kept:
-            if lines[stored.row.pk] != stored.lines:
+            labels = self._unless_paraphrased(said.get(stored.row.pk, []), stored)
+            if lines[stored.row.pk] != stored.lines or labels != stored.mapping.model_labels:
+                stored.mapping.model_labels = labels
                 derive(replace(stored, lines=lines[stored.row.pk]), self._script)
         unaided = [
             UnaidedMapping(story_id=pk, version=self._version, mentions=pack_mentions(mapped))
@@ -205,6 +210,14 @@ class MappingRun:
         Mapping.objects.bulk_create([one.mapping for one in kept], update_fields=FIELDS, **upsert)
         UnaidedMapping.objects.bulk_create(unaided, update_fields=["version", "mentions"], **upsert)
         return len(kept)
+
+    def _unless_paraphrased(self, labels: list[Any], stored: StoredStory) -> list[Any]:
+        """A reviewer who accepts a wording overrules what a model said of clauses that have it."""
+        if not (labels and self._paraphrases):
+            return labels
+        base = stored.base
+        worded = {span_of(x) for x in base.events if wording_of(base, x) in self._paraphrases}
+        return [row for row in labels if tuple(row["span"]) not in worded]
 
 
 class MapperPair:

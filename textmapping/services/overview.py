@@ -21,6 +21,7 @@ REVIEWED = Q(
     mapping__confirmed_count=F("mapping__mention_count"),
     mapping__outdated_count=0,
 )
+MODEL_LABELLED = Q(mapping__isnull=False) & ~Q(mapping__model_labels=[])
 LEAST_CERTAIN_FIRST = (F("mapping__certainty").asc(nulls_last=True), "id")
 
 
@@ -32,6 +33,7 @@ class StoryProgress:
     reviewed: int
     outdated: int
     """How many have a confirmed label that a change of the script has put in doubt."""
+    model_labelled: int
     fit_none: int
     has_script: bool
     is_stale: bool
@@ -52,6 +54,7 @@ def progress_by_scenario() -> list[StoryProgress]:
         mapped=Count("mapping__version"),
         reviewed=Count("id", filter=REVIEWED),
         outdated=Count("id", filter=OUTDATED),
+        model_labelled=Count("id", filter=MODEL_LABELLED),
         fit_none=Count("id", filter=Q(mapping__fits_none=True)),
         oldest=Min("mapping__version"),
     )
@@ -77,7 +80,7 @@ def next_to_review(story: Story, certainty: float) -> Story | None:
 def _progress(
     scenario: Scenario | None, row: dict[str, Any], released: dict[int, int | None], job: Job | None
 ) -> StoryProgress:
-    counts = {name: row[name] for name in ("stories", "mapped", "reviewed", "outdated", "fit_none")}
+    counts = {name: count for name, count in row.items() if name not in ("scenario", "oldest")}
     if scenario is None:
         any_script = ScriptVersion.objects.exists()
         return StoryProgress(None, **counts, has_script=any_script, is_stale=False, job=job)

@@ -17,6 +17,7 @@ from textmapping.corrections.mention_types import MentionTypes
 from textmapping.corrections.stored_form import pack_mentions, pack_parse
 from textmapping.models import Mapping
 from textmapping.services.mappings import BATCH_SIZE, request_mapping
+from textmapping.services.model_labels import forget_prompts_with
 from textmapping.services.stories import (
     StoredStory,
     derive,
@@ -38,6 +39,8 @@ def move_story(story: Story, scenario: Scenario | None) -> None:
     stored = lock_story(story)
     if stored.row.scenario == scenario:
         return
+    if stored.row.scenario:
+        forget_prompts_with(story, stored.row.scenario)
     stored.row.scenario = scenario
     stored.row.save(update_fields=["scenario"])
     mentions = pack_mentions(stored.reference.mentions()) if stored.reference else {}

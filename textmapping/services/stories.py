@@ -1,4 +1,4 @@
-"""Loading stories as they are now: the mapping, then the crowd's answers, then the corrections."""
+"""Loading stories as they are now: the mapping, a model's labels, the crowd's, the corrections."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +15,13 @@ from loomcore.services.history import History
 from loomcore.services.log import Log
 from textmapping.corrections.entailments import OUTDATED, entail, with_entailments
 from textmapping.corrections.mention_types import MentionTypes
+from textmapping.corrections.model_labels import (
+    ModelLabel,
+    in_force,
+    load_model_labels,
+    with_model_entailments,
+    with_model_types,
+)
 from textmapping.corrections.statements import (
     Labelled,
     Statement,
@@ -65,12 +72,24 @@ class StoredStory:
 
     @cached_property
     def corrected(self) -> MappedStory:
-        return apply_statements(self.base, self.statements)
+        return apply_statements(with_model_types(self.base, self.model_labels), self.statements)
 
     @cached_property
     def mapped(self) -> MappedStory:
         """The corrected mentions with their entailment labels, as pages and exports show them."""
-        return with_entailments(self.corrected, self.mapping.entailments)
+        entailed = with_entailments(self.corrected, self.mapping.entailments)
+        return with_model_entailments(entailed, self.model_labels)
+
+    @cached_property
+    def model_labels(self) -> list[ModelLabel]:
+        """A chat model's labels that hold for this version, also where people overrule them."""
+        if not self.mapping.model_labels or self.is_labelled_by_file:
+            return []
+        return list(in_force(load_model_labels(self.mapping.model_labels), self.base, self.types))
+
+    @property
+    def is_labelled_by_file(self) -> bool:
+        return bool(self.reference and self.reference.has_labels)
 
     @cached_property
     def outdated(self) -> dict[tuple[Layer, Span], str]:

@@ -53,6 +53,8 @@ class EventMention(Mention):
 
     entailment: Mapping[str, Any] | None = None
     """The labels "clause" and "verb" with their evidence, as in the mentions file."""
+    model: str | None = None
+    """The chat model that gave its type or class. It is None once a person has."""
 
 
 @dataclass(frozen=True, slots=True)

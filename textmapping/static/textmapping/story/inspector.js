@@ -53,7 +53,7 @@ function wordsCard() {
 }
 
 function labelCard(mention) {
-  const { type, candidates, imported, wasLabelled } = mention;
+  const { type, candidates, imported, wasLabelled, model } = mention;
   const isUnlikely = type && !candidates.some(([candidate]) => candidate === type);
   const types = [
     !type && candidates.length > 0 && remark("If it belongs to the script"),
@@ -66,6 +66,7 @@ function labelCard(mention) {
     words(quoted(mention.span)),
     certaintyBadge(mention),
     wasLabelled && warning("Confirmed as “", words(wasLabelled), "”, but the script has changed."),
+    model && remark("✦ Labelled by ", words(model), ", and not confirmed."),
     h(".choices", {}, types),
     h(".choices.pair", {}, classes),
     imported && remark("Imported as ", words(imported)),
@@ -106,7 +107,7 @@ function entailmentCard({ clause, outline, pattern, confirmed, outdated, words: 
   );
 }
 
-function wordPair({ word, pattern_word: other, label, path, reason, confirmed }, index) {
+function wordPair({ word, pattern_word: other, label, path, reason, confirmed, model }, index) {
   const side = (text) => (text ? words(text) : muted("none"));
   const properties = {
     class: confirmed && "good",
@@ -116,7 +117,8 @@ function wordPair({ word, pattern_word: other, label, path, reason, confirmed },
   const sides = h("span", {}, side(word), " → ", side(other));
   const button = h("button.badge.label", properties, spoken(label));
   const evidence = remark(path.length ? `WordNet: ${path.join(" › ")}` : reason);
-  return h(".pair", {}, h(".row.spread", {}, sides, button), evidence);
+  const source = model && remark("✦ Labelled by ", words(model));
+  return h(".pair", {}, h(".row.spread", {}, sides, button), evidence, source);
 }
 
 function chainCard(mention) {

@@ -107,9 +107,10 @@ function tag(mention, stop) {
   // Only a chain's first mention is tagged, or the narrator's pronouns would bury the rest.
   const isRepeat = (one) => one.type === mention.type && one.span[1] < mention.span[1];
   if (mention.layer === "participants" && chainOf(mention).some(isRepeat)) return null;
+  const title = mention.model ? `${label}, labelled by ${mention.model}` : label;
   return h(
-    "span.tag",
-    { class: !mention.type && "untyped", title: label, onclick: () => select(mention) },
+    mention.model ? "span.tag.by-model" : "span.tag",
+    { class: !mention.type && "untyped", title, onclick: () => select(mention) },
     stop && h("b", {}, `${stop}`),
     words(label),
   );

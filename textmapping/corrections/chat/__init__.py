@@ -1,0 +1,1 @@
+"""Asking a chat model about doubtful event mentions and their entailment labels."""
