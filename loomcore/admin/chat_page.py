@@ -14,8 +14,8 @@ from loomcore.chat.endpoint import Endpoint
 from loomcore.messages.refusal import Refusal
 from loomcore.models import ChatRun, Job
 from loomcore.models.chats import GONE
-from loomcore.services.chat_runs import MAY_ASK, USES, drop_runs, jobs_of, request_step
-from loomcore.services.exchanges import take_replies
+from loomcore.services.chat_runs import MAY_ASK, PREPARE, USES, drop_runs, jobs_of, request_step
+from loomcore.services.exchanges import reloaded, take_replies
 
 
 def prepare_and_show(run: ChatRun) -> HttpResponse:
@@ -56,12 +56,17 @@ def _with_run(view: Callable[[HttpRequest, ChatRun], HttpResponseBase | None]) -
 
 @_with_run
 def run_page(request: HttpRequest, run: ChatRun) -> HttpResponse:
-    use = USES[run.use]
+    # The job is read first. If it ends just now, the run is fresh, or else the page loads again.
+    jobs = jobs_of(run.pk)
+    job = jobs.filter(state__in=Job.ACTIVE).last() or jobs.first()
+    run, use = reloaded(run), USES[run.use]
     if run.finished_at and "record" not in request.GET:
         messages.success(request, f"{run.outcome}.")
         return redirect(use.result_url(run))
     endpoint, setup_fault = _endpoint_or_fault()
-    jobs, exchanges = jobs_of(run.pk), list(run.exchanges.all())
+    exchanges = list(run.exchanges.all())
+    # A pasted reply's fault stands beside it, and trying it again unchanged would be no use.
+    is_told_below = job and job.kind == PREPARE and any(one.fault for one in exchanges)
     return render_page(
         request,
         "loomcore/chat_run.html",
@@ -69,7 +74,7 @@ def run_page(request: HttpRequest, run: ChatRun) -> HttpResponse:
         run=run,
         sends=use.sends,
         result_url=use.result_url(run),
-        job=jobs.filter(state__in=Job.ACTIVE).last() or jobs.first(),
+        job=None if job and job.state == Job.State.FAILED and is_told_below else job,
         # The template gets no object that holds the key.
         destination=endpoint and str(endpoint),
         is_local=endpoint and endpoint.is_local,
@@ -97,7 +102,9 @@ def paste(request: HttpRequest, run: ChatRun) -> None:
     replies = {pk: request.POST.get(f"reply-{pk}", "") for pk in ids}
     if take_replies(run, replies, request.POST.get("model", "")):
         request_step(run)
-    elif not any(map(str.strip, replies.values())):
+    elif any(map(str.strip, replies.values())):
+        raise Refusal("That prompt was answered meanwhile, so this reply wasn't used.")
+    else:
         raise Refusal("Paste the model's reply first.")
 
 

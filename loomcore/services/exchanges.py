@@ -78,10 +78,12 @@ class RunStore:
 
 @transaction.atomic
 def take_replies(run: ChatRun, replies: dict[int, str], model: str) -> int:
-    """Store replies by their exchanges' ids, and count them. The run's next step checks them."""
+    """Store replies by their exchanges' ids, and count them. The run's next step checks them.
+
+    A name that comes with replies which are too late is dropped with them.
+    """
     run = reloaded(run, lock=True)
     run.model = model_name(model) or run.model
-    run.save(update_fields=["model"])
     taken = 0
     for exchange in run.exchanges.filter(WAITING, pk__in=replies):
         if len(text := replies[exchange.pk]) > MAX_REPLY_LENGTH or "\0" in text:
@@ -91,6 +93,8 @@ def take_replies(run: ChatRun, replies: dict[int, str], model: str) -> int:
         if text.strip():
             StoredSlot(run, exchange).keep(Reply(text, run.model))
             taken += 1
+    if taken or not replies:
+        run.save(update_fields=["model"])
     return taken
 
 

@@ -30,7 +30,8 @@ def answer_files(folder, answer):
 class StandIn:
     """Replies with `answer(prompt)`, once the `faults` are used up.
 
-    A fault is a status, "hang", "drop", "garble", a whole choice, or None for no fault.
+    A fault is a status, a status with a body, "hang", "drop", "garble", a whole choice, or None
+    for no fault. It may also be a function, which runs while the request waits and returns one.
     """
 
     def __init__(self):
@@ -61,12 +62,15 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         stand_in.requests.append(({k.lower(): v for k, v in self.headers.items()}, body))
         fault = stand_in.faults.pop(0) if stand_in.faults else None
+        fault = fault() if callable(fault) else fault
         if self.path != "/v1/chat/completions":
             fault = 404
         if fault == "hang":
             stand_in.closed.wait()
         elif fault == "garble":
             self._send(200, "<html>Welcome</html>")
+        elif isinstance(fault, tuple):
+            self._send(fault[0], json.dumps(fault[1]))
         elif isinstance(fault, int):
             said = f"No luck with {self.headers.get('Authorization')}"
             self._send(fault, json.dumps({"error": {"message": said}}))

@@ -1,0 +1,151 @@
+"""The project's prompts and replies: who reaches them, and what takes them away."""
+
+import zipfile
+
+import pytest
+from django.conf import settings
+from django.db.models import Q
+
+from acquisition.models import Sequence
+from acquisition.services.erasure.people import erase
+from acquisition.services.inclusion import set_included
+from acquisition.services.scenarios import delete_scenario
+from loomcore.chat.asking import RepliesNeeded, UnusableReply
+from loomcore.chat.endpoint import Endpoint
+from loomcore.messages.refusal import Refusal
+from loomcore.models import ChatRun, Exchange, Job
+from loomcore.services.chat_callers import complete
+from loomcore.services.chat_runs import SEND, drop_runs, request_step
+from loomcore.storage.copies import copies_out_of_reach
+from scriptloom.services.backups.save import back_up
+from tests.chat.words import last_word, meanwhile, said, start
+from tests.support.chat import KEY, answer_files
+from tests.support.data import collect, run_jobs
+
+NAME = "Zebedee"
+
+
+@pytest.fixture
+def finish(tea):
+    return lambda *folder, **options: complete(lambda: start(tea), *folder, **options)
+
+
+@pytest.fixture
+def backup(tmp_path_factory):
+    """Everything that the database holds, as text."""
+
+    def text():
+        back_up(path := tmp_path_factory.mktemp("backup") / "backup.zip")
+        with zipfile.ZipFile(path) as archive:
+            return "".join(archive.read(name).decode() for name in archive.namelist())
+
+    return text
+
+
+def test_each_model_is_paid_once_and_backups_hold_its_replies_but_no_key(
+    finish, endpoint, monkeypatch, backup
+):
+    endpoint.faults = [None, 400]
+    with pytest.raises(Refusal, match='the prompt "Pick a letter"'):
+        finish()
+    assert finish() == finish() == "stand-in picked t"
+    assert len(endpoint.requests) == 3
+    monkeypatch.setenv("SCRIPTLOOM_LLM_MODEL", "other")
+    assert finish() == "other picked t"
+    assert len(endpoint.requests) == 5
+    assert "Pick a letter." in (saved := backup()) and KEY not in saved
+    files = (path for path in settings.HOME.rglob("*") if path.is_file())
+    assert not any(KEY.encode() in path.read_bytes() for path in files)
+
+
+def test_a_run_that_the_endpoint_began_goes_on_by_hand(finish, endpoint, tmp_path):
+    endpoint.faults = [None, said("", "length")]
+    with pytest.raises(Refusal, match="cut off"):
+        finish()
+    with pytest.raises(RepliesNeeded):
+        finish(tmp_path)
+    (tmp_path / "01.reply.txt").write_text("No.")
+    for _ in range(2):
+        with pytest.raises(UnusableReply, match=r"01\.reply\.txt can't be used"):
+            finish(tmp_path)
+    (tmp_path / "01.reply.txt").unlink()
+    assert len(answer_files(tmp_path, last_word)) == 1
+    assert finish(tmp_path) == "an unnamed chat model, stand-in picked t"
+    assert f"Prompts: {tmp_path}" in copies_out_of_reach()
+
+
+def test_a_run_by_hand_goes_on_at_the_endpoint(finish, endpoint, tmp_path):
+    for _ in range(2):
+        answer_files(tmp_path, last_word)
+        with pytest.raises(RepliesNeeded):
+            finish(tmp_path, model="Big")
+    assert not endpoint.requests
+    assert finish() == "Big, stand-in picked t"
+    assert len(endpoint.requests) == 1
+
+
+def test_a_folders_replies_are_never_credited_to_another_model(finish, tmp_path):
+    for _ in range(2):
+        with pytest.raises(RepliesNeeded):
+            finish(tmp_path, model="Big")
+        answer_files(tmp_path, last_word)
+    assert finish(tmp_path) == "Big picked t"
+    with pytest.raises(RepliesNeeded, match=r"03\.prompt\.txt"):
+        finish(tmp_path, model="Small")
+
+
+@pytest.mark.parametrize("change", [{"URL": ""}, {"MODEL": "other"}])
+def test_a_worker_with_other_settings_sends_nothing(tea, endpoint, monkeypatch, change):
+    request_step(start(tea), Endpoint.required())
+    for name, value in change.items():
+        monkeypatch.setenv(f"SCRIPTLOOM_LLM_{name}", value)
+    run_jobs()
+    assert "Nothing was sent" in Job.objects.get(kind=SEND).message
+    assert not endpoint.requests
+
+
+def test_erasure_reaches_prompts_and_replies(finish, endpoint, backup):
+    person = collect(["boil water", f"call {NAME}"])
+    finish()
+    assert NAME in Exchange.objects.first().reply
+    erase(person)
+    assert NAME not in backup()
+    assert not Exchange.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "fault", [None, 503, said("No."), (400, {"error": {"message": f"Who is {NAME}?"}})]
+)
+def test_after_an_erasure_in_flight_nothing_is_stored_or_sent(finish, endpoint, backup, fault):
+    person = collect(["boil water", f"call {NAME}"])
+    endpoint.faults = [meanwhile(lambda: erase(person), fault)]
+    with pytest.raises(Refusal, match=r"has ended|cancelled"):
+        finish()
+    assert len(endpoint.requests) == 1
+    assert NAME not in backup()
+
+
+def test_an_excluded_answer_is_neither_offered_nor_sent_again(tea, finish, endpoint):
+    second = Sequence.objects.filter(key="2")
+    endpoint.faults = [meanwhile(lambda: set_included(second, False), said("No."))]
+    with pytest.raises(Refusal, match=r"has ended|cancelled"):
+        finish()
+    assert not Exchange.objects.exists()
+    finish()
+    assert ["pour water" in prompt for prompt in endpoint.prompts] == [True, False, False]
+
+
+def test_deleting_a_scenario_takes_its_prompts(tea, finish, endpoint):
+    finish()
+    delete_scenario(tea)
+    assert not Exchange.objects.exists() and not ChatRun.objects.exists()
+
+
+def test_a_discarded_run_leaves_its_usable_replies(finish, endpoint):
+    endpoint.faults = [None, 400]
+    with pytest.raises(Refusal):
+        finish()
+    drop_runs(Q())
+    assert Exchange.objects.get().is_answered
+    finish()
+    assert len(endpoint.requests) == 3
