@@ -9,13 +9,15 @@ class AlignmentConfig(AppConfig):
     def ready(self) -> None:
         from acquisition import signals
         from alignment import crowd
-        from alignment.services import alignments, erasure
+        from alignment.services import alignments, erasure, proposals
         from alignment.services.permissions import MAY_ALIGN, grant_to_roles
         from loomcore.jobs import kinds
+        from loomcore.services.chat_runs import USES
 
         kinds.register(
             alignments.ALIGN, "alignment.services.alignments.align", permission=MAY_ALIGN
         )
+        USES[proposals.REVISE] = proposals.USE
         crowd.register()
         signals.answer_stored.connect(alignments.after_answer)
         signals.inclusion_changed.connect(alignments.after_change)

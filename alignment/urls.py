@@ -2,7 +2,14 @@
 
 from django.urls import include, path
 
-from alignment.admin import history_page, questions_page, reviewers_page, script_page, start_page
+from alignment.admin import (
+    history_page,
+    questions_page,
+    reviewers_page,
+    revision_page,
+    script_page,
+    start_page,
+)
 from alignment.admin.coverage_page import coverage
 
 workbench = [
@@ -18,6 +25,11 @@ workbench = [
     path("script.<slug:format>", script_page.script_file, name="script-file"),
     path("questions/", questions_page.questions, name="questions"),
     path("questions/reply/", questions_page.reply, name="questions-reply"),
+    path("revision/", revision_page.revision, name="revision"),
+    path("revision/revise/", revision_page.revise, name="revise"),
+    path("revision/accept/", revision_page.accept, name="revision-accept"),
+    path("revision/undo/", revision_page.undo, name="revision-undo"),
+    path("revision/dismiss/", revision_page.dismiss, name="revision-dismiss"),
     path("coverage/", coverage, name="coverage"),
     path("history/", history_page.history, name="history"),
     path("changes/", history_page.changes, name="changes"),

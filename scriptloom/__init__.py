@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from scriptloom.library.predictions import save_predictor as save_predictor
     from scriptloom.library.predictions import train_predictor as train_predictor
     from scriptloom.library.project import Project as Project
+    from scriptloom.library.revisions import revise as revise
     from scriptloom.library.scripts import induce as induce
     from scriptloom.library.scripts import map_stories as map_stories
     from scriptloom.library.scripts import read_links as read_links
@@ -61,6 +62,7 @@ _MODULES = {
     "read_script": "alignment.formats.script_reading",
     "read_sequences": "scriptloom.library.scripts",
     "read_stories": "textmapping.formats.reading",
+    "revise": "scriptloom.library.revisions",
     "saturation": "alignment.induction.saturation",
     "save_predictor": "scriptloom.library.predictions",
     "score_script": "alignment.script.scoring",

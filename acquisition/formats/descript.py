@@ -110,9 +110,10 @@ def write_sequences(path: Path, scenario: str, sequences: Iterable[SequenceRecor
 
 
 def write_paraphrase_sets(
-    path: Path, scenario: str, sets: Mapping[str, list[SetItem]], origin: str
+    path: Path, scenario: str, sets: Mapping[str, list[SetItem]], origin: str, **provenance: str
 ) -> None:
-    _write_xml(path, (_label(*one) for one in sets.items()), scenario=scenario, origin=origin)
+    labels = (_label(*one) for one in sets.items())
+    _write_xml(path, labels, scenario=scenario, origin=origin, **provenance)
 
 
 def write_pilot_links(file: TextIO, links: Iterable[PlacedLink]) -> None:

@@ -20,7 +20,13 @@ def coverage(request: HttpRequest, scenario: Scenario) -> HttpResponse:
     if not (script := current_script(scenario)):
         return redirect("script", scenario.pk)
     found = saturation(script)
-    context = {"script": script, "saturation": found, "chart": _chart(found, len(script.events))}
+    made = {name.replace("_", " "): value for name, value in script.provenance.items()}
+    context = {
+        "provenance": made,
+        "script": script,
+        "saturation": found,
+        "chart": _chart(found, len(script.events)),
+    }
     return render_tab(request, scenario, "coverage", "alignment/workbench/coverage.html", **context)
 
 

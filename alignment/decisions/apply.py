@@ -9,6 +9,7 @@ from alignment.decisions.arrangement import Arrangement
 from alignment.decisions.divisions.apply import with_divided_events, with_divided_sequences
 from alignment.decisions.divisions.division import PART_KINDS, Division
 from alignment.decisions.in_force import Decisions
+from alignment.script.advice import with_advice
 from alignment.script.assembly import assemble
 from alignment.script.labels import shorten
 from alignment.script.participation import with_participants
@@ -37,7 +38,7 @@ def apply(script: Script, decisions: Decisions, *, is_fresh: bool = False) -> Sc
     events = [_event(id, steps, arrangement) for id, steps in members.items() if id]
     orders = list(decisions.ordered(arrangement.event_of))
     obeying = assemble(script.scenario, events, unassigned, orders)
-    obeying = replace(obeying, provenance=script.provenance)
+    obeying = replace(obeying, provenance=with_advice(script.provenance, decisions.advice))
     tracks, scenes = (Division.of(script, kind).then(decisions.pending) for kind in PART_KINDS)
     obeying = with_divided_events(with_divided_sequences(obeying, tracks), scenes, script)
     return with_participants(obeying, _participants(arrangement), script.noun_uses)
@@ -49,7 +50,12 @@ def _members(
     """The steps of each event, with their confidences and second events brought up to date."""
     ids = (*sorted(arrangement.vacant), *arrangement.event_of.values())
     members: dict[str | None, list[Description]] = {id: [] for id in ids}
-    heirs = {e.id: e.id if e.id in members else arrangement.holder(e.keys) for e in script.events}
+    earlier: dict[str, list[StepKey]] = defaultdict(list)
+    for key, (rated_in, *_) in arrangement.ratings.items():
+        if rated_in:
+            earlier[rated_in].append(key)
+    known = earlier | {event.id: event.keys for event in script.events}
+    heirs = {id: id if id in members else arrangement.holder(keys) for id, keys in known.items()}
     gone = heirs.keys() - members.keys()
     for (step, old), (key, event) in zip(
         script.placements(), arrangement.event_of.items(), strict=True
@@ -57,6 +63,9 @@ def _members(
         was_in = old.id if old else None
         if key in checked:
             step = Description(*key, step.text, 1.0, (), step.also)
+        elif rating := arrangement.ratings.get(key):
+            step = Description(*key, step.text, rating.confidence, rating.runners_up, step.also)
+            step = _rerated(step, rating.event, event, heirs)
         elif event != was_in or (gone and not gone.isdisjoint(dict(step.runners_up))):
             step = _rerated(step, was_in, event, heirs)
         if second := arrangement.second_events[key]:

@@ -6,12 +6,14 @@ from itertools import count
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions.in_force import Decisions, StepGroup
+from alignment.decisions.ratings import Rating, ratings_in
 from alignment.decisions.statements import (
     Also,
     AssignNouns,
     Exclude,
     Name,
     Put,
+    Rate,
     Separate,
     Statement,
     shift,
@@ -42,6 +44,8 @@ class Arrangement:
             noun: one.id for one in script.participants for noun in one.nouns
         }
         self.participant_labels = {one.id: one.label for one in script.participants}
+        self.ratings: dict[StepKey, Rating] = {}
+        """These take the place of the script's own."""
         self._first_ids = {event.id for event in script.events}
         for statement in statements:
             self._follow(statement)
@@ -87,6 +91,8 @@ class Arrangement:
                 self._name(self.holder(witnesses) or event, label, may_be_vacant=not witnesses)
             case Also(steps, witnesses, event):
                 self._set_second(steps, self.holder(witnesses) or event)
+            case Rate():
+                self.ratings.update(ratings_in(statement))
             case AssignNouns(nouns, participant, label):
                 self.participant_of |= dict.fromkeys(nouns, participant)
                 self.participant_labels |= {participant: label} if participant else {}

@@ -14,10 +14,11 @@ from acquisition.corpus.records import StepKey
 from alignment.decisions.arrangement import Arrangement
 from alignment.decisions.divisions.division import PART_KINDS, Division
 from alignment.decisions.in_force import Decisions
+from alignment.decisions.ratings import as_statements
 from alignment.decisions.statements import Also, AssignNouns, Name, Statement
 from alignment.script.structure import Script
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when `Decisions` or its meaning changes. Checkpoints of another format are ignored."""
 ABSENT = (StepKey("", 0),)
 """As the witnesses of a name, this labels the event by its id and doesn't bring it into being."""
@@ -61,6 +62,7 @@ def _net_effect(base: Script, decisions: Decisions) -> Iterator[Statement]:
     """A few statements that arrange the script as all the pending ones do."""
     before, after = Arrangement(base, ()), Arrangement(base, decisions.pending)
     yield from before.moves_to(after.event_of)
+    yield from as_statements(after.ratings.items())
     for step, event in after.second_events.items() - before.second_events.items():
         yield Also((step,), (), event)
     for id in filter(None, {*after.label_sources, *after.event_of.values()}):

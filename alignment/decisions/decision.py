@@ -1,23 +1,26 @@
 """Turning an edit into a decision: its statements, their reversal, and what they touch."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions import edits
 from alignment.decisions.arrangement import Arrangement
+from alignment.decisions.division_realignment import NewId
 from alignment.decisions.divisions.comparison import changed_parts
 from alignment.decisions.divisions.division import PART_KINDS, Division
 from alignment.decisions.divisions.edits import SEQUENCE
 from alignment.decisions.edits import MAX_PARTS, Edit, SingleEdit, mentioned, parts_of
 from alignment.decisions.planner import Planner
+from alignment.decisions.ratings import Rating, as_statements
 from alignment.decisions.statements import (
     Also,
     AssignNouns,
     Name,
     PartStatement,
     Put,
+    Rate,
     Separate,
     Statement,
     Statements,
@@ -53,13 +56,30 @@ class NewDecision:
     working: WorkingScript
 
 
-def decide(before: WorkingScript, edit: Edit, new_id: Callable[[str], str]) -> NewDecision:
+def decide(before: WorkingScript, edit: Edit, new_id: NewId) -> NewDecision:
     """Plans an edit. `new_id` gives an id, with the given prefix, that was never in use."""
     _refuse_if_too_large(edit, before)
     statements, after = _plan(before, edit, new_id)
+    return _decision(before, after, statements, *mentioned(edit, before.script.participants))
+
+
+def decide_as_stated(before: WorkingScript, said: Statements, new_id: NewId) -> NewDecision:
+    """Makes a decision of statements that no edit has planned, such as a model's advice."""
+    statements, after = _settled(before, before, tuple(_further_moves(before)), said, new_id)
+    return _decision(before, after, statements, set(), set())
+
+
+def _decision(
+    before: WorkingScript,
+    after: WorkingScript,
+    statements: Statements,
+    steps: set[StepKey],
+    ids: set[str],
+) -> NewDecision:
     moved = {step for step, _ in before.homes.items() ^ after.homes.items()}
-    reversal = tuple(_reversal(before, after, moved))
-    steps, ids = mentioned(edit, before.script.participants)
+    rated = (step for said in statements if isinstance(said, Rate) for step in said.steps)
+    ratings = as_statements((step, Rating.of(*before.places[step])) for step in rated)
+    reversal = (*_reversal(before, after, moved), *ratings)
     ids |= before.events_of(moved) | after.events_of(moved)
     ids |= {said.event for said in reversal if isinstance(said, Name)}
     ids |= {s.participant for s in statements if isinstance(s, AssignNouns) and s.participant}
@@ -75,23 +95,28 @@ def _changed_parts(before: Script, after: Script) -> Iterator[str]:
     yield from (SEQUENCE + sequence for sequence, _ in old.items() ^ new.items())
 
 
-def _plan(
-    before: WorkingScript, edit: Edit, new_id: Callable[[str], str]
-) -> tuple[Statements, WorkingScript]:
+def _plan(before: WorkingScript, edit: Edit, new_id: NewId) -> tuple[Statements, WorkingScript]:
     statements: Statements = tuple(_further_moves(before))
     after = before
     for part in parts_of(edit):
         if not (planned := tuple(Planner(after, new_id).plan(part))):
             raise Refusal("The edit names nothing to change. Choose some steps or events.")
-        known = {None, *(event.id for event in after.script.events)}
-        statements += planned
+        statements, after = _settled(before, after, statements, planned, new_id)
+    return statements, after
+
+
+def _settled(
+    before: WorkingScript, now: WorkingScript, so_far: Statements, said: Statements, new_id: NewId
+) -> tuple[Statements, WorkingScript]:
+    """Adds to the statements `so_far`, which gave `now`, these and the moves that they entail."""
+    after = before.then(statements := so_far + said)
+    if moves := _further_moves(after):
+        known = {None, *(event.id for event in now.script.events)}
+        known |= {one.event for one in said if isinstance(one, Put | Separate)}
+        statements += tuple(
+            move if move.event in known else replace(move, event=new_id("e")) for move in moves
+        )
         after = before.then(statements)
-        if moves := _further_moves(after):
-            known |= {said.event for said in planned if isinstance(said, Put | Separate)}
-            statements += tuple(
-                move if move.event in known else replace(move, event=new_id("e")) for move in moves
-            )
-            after = before.then(statements)
     return statements, after
 
 

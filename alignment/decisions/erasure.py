@@ -1,6 +1,6 @@
-"""Taking a participant's noun out where only erased or left-out steps had it.
+"""Taking out the nouns, and a model's labels, whose words only erased or left-out steps had.
 
-Versions and decisions hold no steps, so these nouns are all that they keep of people's words.
+Versions and decisions hold no steps, so these are all that they keep of people's words.
 """
 
 import re
@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from alignment.script.packing import Packed
+from loomcore.language.words import folded_words
 
 Row = dict[str, Any]
 
@@ -27,6 +28,9 @@ class NounFilter:
             self._verdicts[noun] = not whole.search(self._gone) or bool(whole.search(self._left))
         return self._verdicts[noun]
 
+    def has_lost_words(self, label: str) -> bool:
+        return any(word in self._gone and word not in self._left for word in folded_words(label))
+
     def script(self, body: Packed) -> Packed:
         participants = [
             [id, label if self.keeps(label) or not kept else kept[0], kept, *rest]
@@ -44,3 +48,40 @@ class NounFilter:
                 label = said["label"] if self.keeps(said["label"]) else nouns[0]
                 kept.append(said | {"nouns": nouns, "label": label})
         return kept
+
+
+class LabelFilter:
+    """Drops the labels that a model has made with a word of the erased steps alone.
+
+    What had such a label takes one from its members again.
+    """
+
+    def __init__(self, decisions: Iterable[list[Row]], nouns: NounFilter) -> None:
+        advised = (rows for rows in decisions if any(said["kind"] == "advise" for said in rows))
+        labels = filter(None, {said.get("label") for rows in advised for said in rows})
+        self._lost = set(filter(nouns.has_lost_words, labels))
+
+    def script(self, body: Packed) -> Packed:
+        if not self._lost:
+            return body
+        return body | {
+            "events": list(map(self._event, body["events"])),
+            "participants": [self._part(row, *row[2][:1]) for row in body["participants"]],
+            "tracks": list(map(self._part, body.get("tracks", ()))),
+            "scenes": list(map(self._part, body.get("scenes", ()))),
+        }
+
+    def statements(self, rows: list[Row]) -> list[Row]:
+        return [
+            said | {"label": said["nouns"][0] if said["kind"] == "cast" else None}
+            if said.get("label") in self._lost
+            else said
+            for said in rows
+        ]
+
+    def _event(self, row: Row) -> Row:
+        # A source that no step has makes the event take its surest step's words.
+        return row | {"label": None, "label_source": ["", 0]} if row["label"] in self._lost else row
+
+    def _part(self, row: list[Any], instead: str | None = None) -> list[Any]:
+        return [row[0], instead, *row[2:]] if row[1] in self._lost else row

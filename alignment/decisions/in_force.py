@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, PlainSerializer
 from acquisition.corpus.records import StepKey
 from alignment.decisions.divisions.division import Division
 from alignment.decisions.statements import (
+    Advise,
     Also,
     AssignNouns,
     Check,
@@ -22,6 +23,7 @@ from alignment.decisions.statements import (
     Statement,
     Statements,
 )
+from alignment.script.advice import Advice
 from alignment.script.constraints import (
     Apart,
     Before,
@@ -70,6 +72,9 @@ class Decisions:
     checked: set[StepKey] = field(default_factory=set)
     suggested: set[StepKey] = field(default_factory=set)
     """The steps that were moved beside others without being bound to them."""
+    advised: set[StepKey] = field(default_factory=set)
+    """The steps that stay where they are on a model's advice. Any reviewer's decision wins."""
+    advice: list[Advice] = field(default_factory=list)
     second_events: ByStep[int | str | None] = field(default_factory=dict)
     """A group, or the id of an event that had no steps."""
     orders: list[tuple[int, int, bool]] = field(default_factory=list)
@@ -184,6 +189,9 @@ class Decisions:
                 self._recognise(first)
                 other = self._recognise(second)
                 self.orders.append((self.group_of[first[0]], other, is_ordered))
+            case Advise(steps, advice):
+                self.advised.update(steps)
+                self.advice.append(advice)
             case AssignNouns(nouns, participant, label):
                 self.participant_of |= dict.fromkeys(nouns, participant)
                 self.participant_labels |= {participant: label} if participant else {}

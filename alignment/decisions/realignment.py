@@ -23,7 +23,8 @@ def realign(
     """
     moved_meanwhile = {step for step, _ in start.homes.items() ^ now.homes.items()}
     followers = moved_meanwhile | (now.decisions.suggested - now.decisions.group_of.keys())
-    decisions = replace(now.decisions, pending=tuple(_follow_their_events(now, followers)))
+    pending = (*_stay_as_advised(now), *_follow_their_events(now, followers))
+    decisions = replace(now.decisions, pending=pending)
     # Decisions name participants and empty events by id, so those must be in place beforehand.
     # The events' ids are settled afterwards, when the decided steps have their seats.
     found = _with_earlier_participants(now.script, found, new_id)
@@ -31,8 +32,18 @@ def realign(
     found = _with_earlier_ids(now, found, lambda id: f"found-{id}")
     script = apply(replace(found, events=(*found.events, *vacant)), decisions, is_fresh=True)
     script = _with_earlier_ids(now, script, lambda _: new_id("e"))
-    events = tuple(_with_earlier_look(now, event, in_use) for event in script.events)
-    return with_earlier_divisions(now, replace(script, events=events), new_id)
+    ids = {event.id for event in script.events}
+    events = (_with_earlier_look(now, event, in_use) for event in script.events)
+    events = (replace(e, descriptions=_as_sure_as_before(now, e.descriptions, ids)) for e in events)
+    unassigned = _as_sure_as_before(now, script.unassigned, ids)
+    script = replace(script, events=tuple(events), unassigned=unassigned)
+    return with_earlier_divisions(now, script, new_id)
+
+
+def _stay_as_advised(now: WorkingScript) -> Iterator[Put]:
+    if advised := now.decisions.advised:
+        yield from (shift(tuple(advised.intersection(e.keys)), e.id) for e in now.script.events)
+        yield shift(tuple(step.key for step in now.script.unassigned if step.key in advised), None)
 
 
 def _follow_their_events(now: WorkingScript, followers: set[StepKey]) -> Iterator[Put]:
@@ -72,18 +83,24 @@ def _with_earlier_look(now: WorkingScript, event: Event, in_use: bool) -> Event:
 
     Until then it doesn't, or a campaign's first contributor would name the events for good.
     """
-    event = replace(
-        event, descriptions=tuple(_as_sure_as_before(now, s) for s in event.descriptions)
-    )
     old = next((one for one in now.script.events if one.id == event.id), None)
-    lasting = event.keys if in_use or now.decisions.group_of else ()
+    lasting = event.keys if in_use or now.decisions.group_of or now.decisions.advice else ()
     if old and event.label_source and old.label_source in (None, *lasting):
         return replace(event, label=old.label, label_source=old.label_source)
     return event
 
 
-def _as_sure_as_before(now: WorkingScript, step: Description) -> Description:
-    """The method is sure of each step that a decision binds, even if nobody has read it."""
-    if (key := step.key) in now.decisions.group_of and key in now.places:
-        return replace(step, confidence=now.places[key][0].confidence, runners_up=())
-    return step
+def _as_sure_as_before(
+    now: WorkingScript, steps: tuple[Description, ...], ids: set[str]
+) -> tuple[Description, ...]:
+    """The method is sure of each step that it has a hint about, even if nobody has read it."""
+
+    def rated(step: Description) -> Description:
+        is_bound = (key := step.key) in now.decisions.group_of
+        if key not in now.places or not (is_bound or key in now.decisions.advised):
+            return step
+        old = now.places[key][0]
+        rivals = () if is_bound else tuple(one for one in old.runners_up if one.event in ids)
+        return replace(step, confidence=old.confidence, runners_up=rivals)
+
+    return tuple(map(rated, steps))

@@ -11,6 +11,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from acquisition.corpus.records import StepKey
+from alignment.script.advice import Advice
+from alignment.script.structure import Candidate
 
 Keys = tuple[StepKey, ...]
 PartKind = Literal["track", "scene"]
@@ -130,8 +132,29 @@ class Dissolve:
     kind: Literal["dissolve"] = "dissolve"
 
 
+@dataclass(frozen=True, slots=True)
+class Rate:
+    """Each step's confidence in this event, or in having none, and its other choices."""
+
+    steps: Keys
+    event: str | None
+    confidences: tuple[float | None, ...]
+    runners_up: tuple[tuple[Candidate, ...], ...]
+    kind: Literal["rate"] = "rate"
+
+
+@dataclass(frozen=True, slots=True)
+class Advise:
+    """The decision takes a model's advice. These steps stay in their events, but aren't bound."""
+
+    steps: Keys
+    advice: Advice
+    kind: Literal["advise"] = "advise"
+
+
 PartStatement = Enrol | NamePart | Dissolve
-Statement = Put | Separate | Exclude | Name | Check | Also | Rank | AssignNouns | PartStatement
+StepStatement = Put | Separate | Exclude | Name | Check | Also | Rank | Rate | Advise
+Statement = StepStatement | AssignNouns | PartStatement
 Statements = tuple[Annotated[Statement, Field(discriminator="kind")], ...]
 
 _STATEMENTS: TypeAdapter[Statements] = TypeAdapter(Statements)

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from acquisition.corpus.records import StepKey
 from alignment.decisions.apply import apply
-from alignment.decisions.in_force import Decisions
+from alignment.decisions.in_force import NAME, Decisions
 from alignment.decisions.statements import Statements
-from alignment.script.constraints import Constraint
+from alignment.script.constraints import Apart, Constraint, NotInScript, Together
 from alignment.script.structure import Description, Event, Script
 from loomcore.messages.refusal import Refusal
 
@@ -38,6 +38,18 @@ class WorkingScript:
     @cached_property
     def constraints(self) -> list[Constraint]:
         return self.decisions.constraints(self.places)
+
+    @property
+    def hints(self) -> list[Constraint]:
+        """The constraints, and a model's advice, so that new steps come to the revised events."""
+        advised, hints = self.decisions.advised, list(self.constraints)
+        earlier: frozenset[StepKey] = frozenset()
+        for event in self.script.events:
+            if steps := frozenset(advised.intersection(event.keys)):
+                hints += [Together(NAME, steps), Apart(NAME, steps, earlier)]
+                earlier |= steps
+        left_out = advised.intersection(step.key for step in self.script.unassigned)
+        return [*hints, NotInScript(NAME, frozenset(left_out))] if left_out else hints
 
     @cached_property
     def places(self) -> dict[StepKey, tuple[Description, Event | None]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from acquisition.corpus.records import is_model_written
 from alignment.formats.drawing import PICTURE_FORMATS, draw
 from alignment.formats.script_json import script_json
+from alignment.script.advice import advice_in
 from alignment.script.structure import Script
 from loomcore.files.writing import write_file
 from loomcore.messages.refusal import unknown
@@ -17,7 +18,7 @@ def script_graphml(script: Script) -> bytes:
     """Write the graph as GraphML, for Gephi, yEd and networkx."""
     import networkx as nx  # It is slow to import.
 
-    graph = nx.DiGraph(scenario=script.scenario)
+    graph = nx.DiGraph(scenario=script.scenario, **advice_in(script.provenance))
     if by_model := set(filter(is_model_written, script.sequence_ids)):
         graph.graph["model_written_sequences"] = len(by_model)
     for event in script.events:

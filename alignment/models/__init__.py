@@ -1,6 +1,7 @@
-"""The tables of scripts: their versions, their log of decisions and its checkpoints."""
+"""The tables of scripts: their versions, their log of decisions, and proposals."""
 
 from alignment.models.decisions import Branch, Checkpoint, Decision
+from alignment.models.proposals import StoredProposal
 from alignment.models.versions import ScriptVersion
 
-__all__ = ["Branch", "Checkpoint", "Decision", "ScriptVersion"]
+__all__ = ["Branch", "Checkpoint", "Decision", "ScriptVersion", "StoredProposal"]

@@ -52,7 +52,7 @@ def align(job: Job, report: Progress) -> Store:
         load_sequences(scenario),
         StoringEncoder(scenario.vector_collection),
         links=load_links(scenario),
-        hints=start.working.constraints if start else (),
+        hints=start.working.hints if start else (),
         report=report,
         **settings,
     )

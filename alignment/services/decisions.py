@@ -8,7 +8,7 @@ from django.db import transaction
 
 from acquisition.models import Scenario
 from acquisition.services.scenarios import lock_scenario
-from alignment.decisions.decision import decide
+from alignment.decisions.decision import NewDecision, decide
 from alignment.decisions.edits import Edit, mentioned, parse_edit, summary
 from alignment.decisions.statements import dump_statements
 from alignment.models import Branch, Decision
@@ -50,13 +50,19 @@ def apply_edit(
         summary(edit),
         last_serial=line.serial,
         edit=edit.model_dump(mode="json"),
-        statements=dump_statements(planned.statements),
-        reversal=dump_statements(planned.reversal),
-        steps=sorted(planned.steps),
-        ids=sorted(planned.ids),
-        event_count=len(planned.working.script.events),
+        **columns_of(planned),
     )
     return Applied(decision, Review(_replay_after(review, decision), planned.working))
+
+
+def columns_of(planned: NewDecision) -> dict[str, Any]:
+    return {
+        "statements": dump_statements(planned.statements),
+        "reversal": dump_statements(planned.reversal),
+        "steps": sorted(planned.steps),
+        "ids": sorted(planned.ids),
+        "event_count": len(planned.working.script.events),
+    }
 
 
 def undo(scenario: Scenario, user: User, *, branch: Branch | None = None) -> Applied:

@@ -1,4 +1,4 @@
-"""Removing an erased person's nouns from the stored versions, decisions and checkpoints."""
+"""Removing an erased person's words from versions, decisions, checkpoints and proposals."""
 
 from typing import Any
 
@@ -7,7 +7,8 @@ from django.db import transaction
 from acquisition.models import Scenario
 from acquisition.services.scenarios import lock_scenario
 from acquisition.services.sequences import load_texts
-from alignment.decisions.erasure import NounFilter
+from alignment.decisions.erasure import LabelFilter, NounFilter
+from alignment.models import StoredProposal
 from alignment.services.alignments import ALIGN, request_alignment
 from loomcore.jobs.queue import cancel
 from loomcore.models import Job
@@ -22,23 +23,25 @@ def after_erasure(scenarios: list[Scenario], steps: list[str], **_: Any) -> None
             for job in Job.objects.filter(kind=ALIGN, subject=scenario.pk, state=Job.State.RUNNING):
                 cancel(job)
                 request_alignment(scenario)
-            _drop_nouns(scenario, steps)
+            _drop_words(scenario, steps)
 
     if steps:
         for scenario in sorted(scenarios, key=lambda one: one.pk):
-            _drop_nouns(scenario, steps)
+            _drop_words(scenario, steps)
         transaction.on_commit(after_commit)
 
 
 @transaction.atomic
-def _drop_nouns(scenario: Scenario, steps: list[str]) -> None:
+def _drop_words(scenario: Scenario, steps: list[str]) -> None:
     lock_scenario(scenario)
     scenario.checkpoints.all().delete()
+    StoredProposal.objects.filter(scenario=scenario).delete()
     nouns = NounFilter(steps, load_texts(scenario).values())
+    labels = LabelFilter(scenario.decisions.values_list("statements", flat=True).iterator(), nouns)
     for pk, body in scenario.versions.values_list("id", "body").iterator():
-        if (kept := nouns.script(body)) != body:
+        if (kept := labels.script(nouns.script(body))) != body:
             scenario.versions.filter(pk=pk).update(body=kept)
     for pk, *stored in scenario.decisions.values_list("id", *FIELDS).iterator():
-        if (lists := list(map(nouns.statements, stored))) != stored:
+        if (lists := [labels.statements(nouns.statements(x)) for x in stored]) != stored:
             changes = dict(zip(FIELDS, lists, strict=True))
             scenario.decisions.filter(pk=pk).update(edit=None, **changes)

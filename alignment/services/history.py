@@ -1,6 +1,5 @@
 """Reading and appending to a scenario's history."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,6 +11,7 @@ from django.db.models import Q, QuerySet
 
 from acquisition.models import Scenario
 from alignment.models import Branch, Decision
+from alignment.script.serials import Serials
 from alignment.script.structure import Script
 from loomcore.services.history import History, Kind
 from loomcore.services.log import append, next_number
@@ -85,22 +85,15 @@ def _heads(lines: QuerySet[Decision]) -> list[ScriptLine]:
     return list(map(ScriptLine._make, lines.values_list(*ScriptLine._fields)))
 
 
-class NextLine:
+class NextLine(Serials):
     """The line that is being written, and its new ids. The scenario must be locked meanwhile."""
 
     def __init__(self, scenario: Scenario, script: Script | None = None) -> None:
         """New ids are numbered on from the highest in the log and in this script."""
         counted = scenario.decisions.filter(last_serial__gt=0)
         last = counted.values_list("last_serial", flat=True).last() or 0
-        kinds = (script.events, script.participants, script.tracks, script.scenes) if script else ()
-        ids = (one.id for kind in kinds for one in kind)
-        serials = (int(match[1]) for id in ids if (match := re.fullmatch(r"[epst](\d{1,9})", id)))
-        self.number = next_number(scenario.decisions)
-        self._scenario, self.serial = scenario, max([last, *serials])
-
-    def new_id(self, prefix: str) -> str:
-        self.serial += 1
-        return f"{prefix}{self.serial}"
+        super().__init__(script, last)
+        self._scenario, self.number = scenario, next_number(scenario.decisions)
 
     def store(self, kind: Kind, author: User | None, summary: str, **fields: Any) -> Decision:
         lines = self._scenario.decisions

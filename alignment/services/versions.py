@@ -65,7 +65,7 @@ def release_version(scenario: Scenario) -> ScriptVersion | None:
     if approved := approved_version(scenario):
         return approved
     review = load_review(scenario)
-    return _with_edits(scenario, review, None) if review else None
+    return with_edits(scenario, review, None) if review else None
 
 
 def release_version_ids(scenarios: Iterable[Scenario]) -> dict[int, int | None]:
@@ -106,7 +106,7 @@ def restore_version(version: ScriptVersion, user: User, *, seen: int | None) -> 
     lock_scenario(scenario := version.scenario)
     review = require_review(scenario)
     review.log.refuse_if_touched(user, seen, None, "Nothing was restored")
-    _with_edits(scenario, review, user)
+    with_edits(scenario, review, user)
     now = require_review(scenario)
     line = NextLine(scenario, now.working.base)
     copy = _store(scenario, line, load_script(version), version.scenario_revision, now)
@@ -123,7 +123,7 @@ def approve(scenario: Scenario, user: User, *, seen: int | None) -> ScriptVersio
     lock_scenario(scenario)
     review = require_review(scenario)
     review.log.refuse_if_touched(user, seen, None, "Nothing was approved")
-    version = _with_edits(scenario, review, user)
+    version = with_edits(scenario, review, user)
     NextLine(scenario).store(
         Kind.APPROVE, user, f"approved version {version.number}", version=version
     )
@@ -140,7 +140,7 @@ def withdraw_approval(scenario: Scenario, user: User) -> None:
         script_changed.send(Scenario, scenario=scenario)
 
 
-def _with_edits(scenario: Scenario, review: Review, user: User | None) -> ScriptVersion:
+def with_edits(scenario: Scenario, review: Review, user: User | None) -> ScriptVersion:
     """A stored version that equals the working script."""
     if not review.working.is_edited:
         return review.version

@@ -18,6 +18,7 @@ from scriptloom.cli import (
     predict,
     prolific,
     release,
+    revise,
     scripts,
     serve,
     stories,
@@ -43,6 +44,7 @@ app.add_typer(prolific.app, name="prolific")
 app.command("import")(files.import_files)
 app.command()(erase.erase)
 app.command()(scripts.align)
+app.command()(revise.revise)
 app.command()(stories.map_stories)
 app.command()(files.export)
 app.add_typer(release.app, name="release")

@@ -7,7 +7,7 @@ from typer.core import TyperGroup
 STAGES = {
     "Start": ["demo", "serve"],
     "Collect": ["campaign", "prolific", "import", "erase"],
-    "Align and map": ["align", "map-stories"],
+    "Align and map": ["align", "revise", "map-stories"],
     "Publish": ["export", "release"],
     "Predict events": ["train", "predict"],
     "Draft scripts": ["fine-tune", "generate", "probe", "clean"],

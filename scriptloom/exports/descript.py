@@ -9,6 +9,7 @@ from pathlib import Path
 from acquisition.formats import descript
 from acquisition.formats.descript import PlacedLink, SetItem
 from acquisition.models import Scenario
+from alignment.script.advice import advice_in
 from alignment.script.structure import Description, Script
 from loomcore.files.writing import replacing, writing_text
 from loomcore.language.words import split_words
@@ -22,13 +23,16 @@ def write(selection: Selection, folder: Path) -> Iterator[Path]:
         yield from _sequence_files(selection, scenario, folder)
         # Induced sets stand apart from the gold ones, so that nobody takes them for gold.
         reference, script = _reference_sets(selection, scenario), selection.script_of(scenario)
-        for place, origin, sets in (
-            ("gold_paraphrase_sets/first_gold_annotation", "reference", reference),
-            ("paraphrase_sets", "induced", _script_sets(script) if script else {}),
+        induced, advice = (
+            (_script_sets(script), advice_in(script.provenance)) if script else ({}, {})
+        )
+        for place, origin, sets, provenance in (
+            ("gold_paraphrase_sets/first_gold_annotation", "reference", reference, {}),
+            ("paraphrase_sets", "induced", induced, advice),
         ):
             if sets:
                 with replacing(path := folder / place / f"{_stem(scenario)}.new.xml") as draft:
-                    descript.write_paraphrase_sets(draft, scenario.name, sets, origin)
+                    descript.write_paraphrase_sets(draft, scenario.name, sets, origin, **provenance)
                 yield path
     yield from _link_files(selection, folder / "alignments")
 

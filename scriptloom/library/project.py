@@ -1,7 +1,7 @@
 """The Python API of the stored project."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from acquisition.formats.report import ImportReport
     from acquisition.services.erasure.people import Erasure
     from alignment.script.structure import Script
+    from loomcore.models import ChatRun
     from prediction.generator.consensus import Draft
     from prediction.generator.generator import Generator
     from prediction.predictors.interface import Predictor
@@ -98,6 +99,27 @@ class Project:
         outcome_of(request_alignment(found, method=method, granularity=granularity))
         return self.script(scenario)
 
+    def revise(
+        self,
+        scenario: str,
+        *,
+        by_hand: FilePath | None = None,
+        replied_by: str = "",
+        accept: bool = False,
+    ) -> "Script":
+        """Ask a chat model for a proposal, and return the script as it would make it.
+
+        The project's script changes only with `accept`, or when a reviewer accepts the proposal.
+        """
+        from acquisition.services.scenarios import find_scenarios
+        from alignment.services import proposals
+
+        (found,) = find_scenarios([scenario])
+        _complete(lambda: proposals.start_revision(found), by_hand, replied_by)
+        if accept:
+            proposals.accept(found, None)
+        return proposals.script_if_accepted(found)
+
     def script(self, scenario: str) -> "Script":
         """Return the script as it stands, with the reviewers' edits."""
         from acquisition.services.scenarios import find_scenarios
@@ -176,3 +198,9 @@ class Project:
 
         outcome_of(request_release(version, find_scenarios(scenarios), **details))
         return copy_bundle(find_release(version), Path(folder))
+
+
+def _complete(start: Callable[[], "ChatRun"], by_hand: FilePath | None, replied_by: str) -> str:
+    from loomcore.services.chat_callers import complete
+
+    return complete(start, None if by_hand is None else Path(by_hand), model=replied_by)

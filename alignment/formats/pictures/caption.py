@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from acquisition.corpus.records import is_model_written
 from alignment.formats.pictures.boxes import track_colours, track_letter
 from alignment.formats.pictures.graphviz import INK, as_text
+from alignment.script.advice import REVISED_BY
 from alignment.script.structure import Event, Script
 from loomcore.messages.wording import counted
 
@@ -27,6 +28,8 @@ def caption(
     ]
     if by_model := sum(map(is_model_written, sequences)):
         lines.append(f"Model-written: {by_model} of the {len(sequences)} sequences.")
+    if model := script.provenance.get(REVISED_BY):
+        lines += _lines([f"Revised by {model}."])
     rows = "".join(f'<tr><td align="left">{line}</td></tr>' for line in [" ", *lines])
     table = f'<table border="0" cellspacing="0" cellpadding="1">{rows}</table>'
     return f'<font color="{INK}">{table}</font>'

@@ -121,7 +121,7 @@ class Stages:
         for events, _, sampled in deque(self.placing(clusters, network), maxlen=1):
             probabilities = np.zeros((len(probabilities), len(events.sizes)), np.float32)
             probabilities[self.evidence.sample.rows] = sampled
-            self._place_the_rest(probabilities, events, network)
+            self.place_the_rest(probabilities, events, network)
             kept = self._supported(_members(_likeliest(sampled), len(events.sizes)))
             probabilities = probabilities[:, kept]
         return self._with_lone_events(probabilities)
@@ -137,7 +137,9 @@ class Stages:
         homes, joined = np.unique(overlap.argmax(axis=0), return_inverse=True)
         return probabilities @ _members(joined, len(homes))
 
-    def _place_the_rest(self, probabilities: Floats, events: Events, network: Network) -> None:
+    def place_the_rest(self, probabilities: Floats, events: Events, network: Network) -> None:
+        """Fills in the rows of the steps beyond the sample."""
+
         def place(subset: Subset) -> Floats:
             placement = Placement(self.evidence.about(subset), events)
             guess = placement.choices().probabilities(network)

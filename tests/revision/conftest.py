@@ -1,0 +1,1 @@
+from tests.review.conftest import coffee, colleague, edit, person, reviewer, tea  # noqa: F401
