@@ -9,7 +9,7 @@ class LoomcoreConfig(AppConfig):
 
     def ready(self) -> None:
         from loomcore.jobs import kinds
-        from loomcore.services.chat_runs import PREPARE, SEND
+        from loomcore.services.chat_runs import MAY_ASK, PREPARE, SEND
 
-        kinds.register(PREPARE, "loomcore.services.chat_runs.step")
-        kinds.register(SEND, "loomcore.services.chat_runs.step", long=True)
+        kinds.register(PREPARE, "loomcore.services.chat_runs.step", permission=MAY_ASK)
+        kinds.register(SEND, "loomcore.services.chat_runs.step", permission=MAY_ASK, long=True)

@@ -6,6 +6,7 @@ store, so it must build the same prompts each time.
 
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db import transaction
@@ -133,8 +134,9 @@ def drop_runs(which: Q) -> None:
     if ids:
         ChatRun.objects.filter(pk__in=ids).delete()
         Exchange.objects.filter(WAITING, runs=None).delete()
+        # A job that is storing its result holds its own row and waits for its run's.
         for job in jobs_of(*ids).filter(state__in=Job.ACTIVE):
-            cancel(job)
+            transaction.on_commit(partial(cancel, job))
         # A failure's message may quote a server that quotes the prompt.
         jobs_of(*ids).filter(state=Job.State.FAILED).update(message=GONE)
 

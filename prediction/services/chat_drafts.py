@@ -47,9 +47,9 @@ def open_runs() -> QuerySet[ChatRun]:
 
 
 def run_behind(stored: StoredDraft) -> ChatRun | None:
-    """The run that holds a chat model's draft's prompts and replies."""
-    finished = ChatRun.objects.filter(use=USE, subject=text_digest(stored.name_key))
-    return finished.exclude(finished_at=None).first() if stored.chat_model else None
+    """Find the run that stored this draft, which is the first one to finish after it."""
+    runs = ChatRun.objects.filter(use=USE, subject=text_digest(stored.name_key))
+    return runs.filter(finished_at__gte=stored.drafted_at).last() if stored.chat_model else None
 
 
 def work(run: ChatRun, chat: "Chat", report: Progress) -> Store:

@@ -1,4 +1,4 @@
-"""Drafting with a chat model, fine-tuning, and cleaning and comparing drafts, with no stored project."""
+"""Making, cleaning and comparing drafts, and fine-tuning a generator, with no stored project."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

@@ -27,6 +27,7 @@ def send(client, address):
     client.post(f"{address}send/", {"to": str(Endpoint.required())})
 
 
+@pytest.mark.once
 def test_only_owners_reach_a_run(opened, endpoint, client):
     address = opened()
     for role in set(Role) - {Role.OWNER}:

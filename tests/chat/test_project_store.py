@@ -1,9 +1,11 @@
 """The project's prompts and replies: who reaches them, and what takes them away."""
 
 import zipfile
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from django.conf import settings
+from django.db import connection
 from django.db.models import Q
 
 from acquisition.models import Sequence
@@ -15,9 +17,10 @@ from loomcore.chat.endpoint import Endpoint
 from loomcore.messages.refusal import Refusal
 from loomcore.models import ChatRun, Exchange, Job
 from loomcore.services.chat_callers import complete
-from loomcore.services.chat_runs import SEND, drop_runs, request_step
+from loomcore.services.chat_runs import SEND, drop_runs, forget_topic, request_step
 from loomcore.storage.copies import copies_out_of_reach
 from scriptloom.services.backups.save import back_up
+from tests.chat import words
 from tests.chat.words import last_word, meanwhile, said, start
 from tests.support.chat import KEY, answer_files
 from tests.support.data import collect, run_jobs
@@ -123,6 +126,22 @@ def test_after_an_erasure_in_flight_nothing_is_stored_or_sent(finish, endpoint, 
         finish()
     assert len(endpoint.requests) == 1
     assert NAME not in backup()
+
+
+def test_erasing_and_storing_a_result_dont_lock_each_other(tea, finish, monkeypatch, tmp_path):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite has one writer at a time.")
+
+    def store():
+        erasures.append(pool.submit(meanwhile(lambda: forget_topic(tea.chat_topic))))
+        wait(erasures, timeout=0.5)
+        return "Stored"
+
+    erasures = []
+    monkeypatch.setattr(words, "work", lambda *_: store)
+    with ThreadPoolExecutor() as pool, pytest.raises(Refusal, match="has ended"):
+        finish(tmp_path)
+    assert erasures[0].exception() is None and not ChatRun.objects.exists()
 
 
 def test_an_excluded_answer_is_neither_offered_nor_sent_again(tea, finish, endpoint):

@@ -47,6 +47,8 @@ def endpoint(endpoint, answer):
     return endpoint
 
 
+@pytest.mark.slow
+@pytest.mark.once
 def test_a_draft_by_hand_needs_no_pytorch_and_its_files_name_the_model(tmp_path, answer):
     hand, out = tmp_path / "hand", tmp_path / "out"
     arguments = ["generate", TEA, "--by-hand", str(hand), "--out", str(out), "--replied-by", "Big"]
