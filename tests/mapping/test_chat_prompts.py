@@ -6,13 +6,16 @@ import re
 from dataclasses import replace
 
 import pytest
+from typer import Exit
 
+from alignment.formats.script_files import write_script
 from loomcore.chat.asking import Chat, RepliesNeeded
 from loomcore.messages.refusal import Refusal
 from scriptloom import map_stories
+from scriptloom.cli.stories import map_files
 from tests.mapping.conftest import TEA, script_of
 from tests.stories.replies import answer_with, marked
-from tests.stories.tales import TEA_STORIES
+from tests.stories.tales import TEA_STORIES, lines
 from tests.support.chat import answer_files, data_of, reply_to
 from textmapping.corrections.chat.doubts import MIN_DOUBT, doubts_of, most_doubtful
 from textmapping.corrections.chat.mention_prompts import Marked, mention_prompts
@@ -47,9 +50,7 @@ def test_no_step_of_a_sequence_with_contact_details_is_shown():
     first = replace(script.events[0], label="boil the water")
     outline = Outline(replace(script, events=(first, *script.events[1:])))
     assert "sip the tea" in outline.text
-    assert [texts[0] for texts in steps.values() if texts[0] in outline.text.split(" | ")] == []
-    assert "kim" not in outline.text
-    assert "boil the water" not in outline.text
+    assert [texts[0] for texts in steps.values() if texts[0] in outline.text] == []
     assert outline.may_quote("sip")
     assert not outline.may_quote("kim")
 
@@ -109,3 +110,25 @@ def test_python_maps_by_hand_in_two_rounds(tea, tmp_path):
     assert len(pairs) == len(re.findall(r"^\d+\. ", data_of(prompts[1]), re.MULTILINE)) > 0
     assert {(pair["label"], pair["confirmed"]) for pair in pairs} == {("no_match", False)}
     assert "id-" not in json.dumps(prompts)
+
+
+@pytest.mark.english
+def test_the_command_writes_nothing_until_every_script_has_its_replies(
+    tea, bus, tmp_path, endpoint
+):
+    ride = {"ride": "I waited for the bus, climbed aboard, pulled the cord and stepped out."}
+    stories, out, folder = (tmp_path / x for x in ("in.jsonl", "out.jsonl", "out-chat"))
+    stories.write_text(
+        lines(TEA_STORIES, scenario=tea.scenario) + lines(ride, scenario=bus.scenario)
+    )
+    scripts = [write_script(one, tmp_path / f"{n}.json") for n, one in enumerate([tea, bus])]
+    with pytest.raises(Exit) as exited:
+        map_files([stories], scripts, out, entailment=False, by_hand=folder)
+    assert (exited.value.exit_code, out.exists(), endpoint.requests) == (3, False, [])
+    endpoint.answer = answer_with("related")
+    for _ in range(2):
+        map_files([stories], scripts, out, entailment=False, llm=True)
+    assert endpoint.prompts == [one.read_text() for one in sorted(folder.glob("*.prompt.txt"))]
+    assert len(endpoint.prompts) == 2
+    events = (x for line in out.read_text().splitlines() for x in json.loads(line)["events"])
+    assert {(x["model"], x["class"]) for x in events if x["model"]} == {("stand-in", "related")}

@@ -5,6 +5,7 @@ import json
 
 import pytest
 from django.urls import reverse
+from playwright.sync_api import expect
 from typer import Exit
 
 from acquisition.models import Story
@@ -80,6 +81,25 @@ def test_what_people_or_a_model_have_settled_is_not_asked_and_the_third_holds(te
     put_label(story, "drank")
     with pytest.raises(NothingToAsk):
         start_labelling(tea)
+
+
+def test_an_excluded_story_is_not_asked_about(tea, story):
+    (other,) = store_stories({"other": f"{TEXT} Bye."})
+    put_mapping(other)
+    set_included(Story.objects.filter(pk=story.pk), False)
+    assert list(start_labelling(tea).arguments["mentions"]) == [str(other.pk)]
+
+
+@pytest.mark.browser
+@pytest.mark.django_db(transaction=True)
+def test_the_story_page_names_the_model_until_a_person_accepts(story, owner_page, live_server):
+    put_label(story)
+    owner_page.goto(f"{live_server.url}/admin/stories/{story.pk}/")
+    owner_page.locator("#story .by-model").click()
+    expect(owner_page.locator("#inspector")).to_contain_text("Labelled by big, and not confirmed")
+    owner_page.keyboard.press("Enter")
+    expect(owner_page.locator("#story .by-model")).to_have_count(0)
+    assert labels(story)["boiled"] == "e2!"
 
 
 def test_a_label_follows_a_merge_and_rests_while_its_event_says_something_else(tea, story, edit):
@@ -198,7 +218,7 @@ class TestWithTheMapper:
         map_stories(tea)
         assert (labels(tale)["tipped"], models(tale)) == ("e1", {})
 
-    def test_an_excluded_story_is_not_sent(self, tea, tale, endpoint, tmp_path):
+    def test_excluding_a_story_drops_the_waiting_prompt(self, tea, tale, tmp_path):
         with pytest.raises(RepliesNeeded):
             complete(lambda: start_labelling(tea), tmp_path)
         assert list(marked(Exchange.objects.get().prompt).values()) == ["tipped"]

@@ -11,7 +11,7 @@ from textmapping.corrections.wordings import promoted
 from textmapping.entailment.evidence import Entailment
 from textmapping.stories.mentions import EventMention, MappedStory, MentionKind, Span
 
-CONFIDENCE = {True: 0.85, False: 0.55}
+CONFIDENCE = {True: 0.83, False: 0.57}
 """About how often a large model's label is right, by whether it said that it was sure."""
 
 

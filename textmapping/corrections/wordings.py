@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from textmapping.corrections.references import CANDIDATES
 from textmapping.corrections.statements import with_events
 from textmapping.stories.clauses import ArgumentRole, clause_at
 from textmapping.stories.mentions import EventMention, MappedStory, MentionKind, TypeScore
@@ -55,7 +56,7 @@ def with_paraphrases(mapped: MappedStory, events: Mapping[str, str]) -> MappedSt
 
 
 def promoted(candidates: Sequence[TypeScore], event: str, score: float) -> tuple[TypeScore, ...]:
-    """Puts this event first. The others share what its score leaves, and get no more numerous."""
-    others = [one for one in candidates if one.type != event][: len(candidates) - 1]
+    """Puts this event first. The others share what its score leaves."""
+    others = [one for one in candidates if one.type != event][: CANDIDATES - 1]
     rest = (one._replace(score=round(one.score * (1 - score), 4)) for one in others)
     return TypeScore(event, score), *rest

@@ -102,7 +102,7 @@ function piece(span, under) {
 }
 
 function tag(mention, stop) {
-  if (mention.kind === "unrelated") return null;
+  if (mention.kind === "unrelated" && !mention.model) return null;
   const label = mention.type ? labelOf(mention) : mention.kind;
   // Only a chain's first mention is tagged, or the narrator's pronouns would bury the rest.
   const isRepeat = (one) => one.type === mention.type && one.span[1] < mention.span[1];
@@ -112,7 +112,7 @@ function tag(mention, stop) {
     mention.model ? "span.tag.by-model" : "span.tag",
     { class: !mention.type && "untyped", title, onclick: () => select(mention) },
     stop && h("b", {}, `${stop}`),
-    words(label),
+    mention.kind !== "unrelated" && words(label),
   );
 }
 
