@@ -19,7 +19,10 @@ from benchmarks.mapping_setup import StoryCase, scenarios
 from benchmarks.markdown import Cell, section
 from loomcore.messages.refusal import Refusal
 from scriptloom.cli.chat import RepliedBy, chatting
-from scriptloom.library.scripts import labelled_by_model
+from textmapping.corrections.chat.labelling import Target, with_model_labels
+from textmapping.corrections.chat.outline import Outline
+from textmapping.formats.mentions_jsonl import write_mentions
+from textmapping.formats.reading import read_labelled_stories
 from textmapping.mapping.scoring import score_mapping
 from textmapping.stories.mentions import MappedStory
 
@@ -33,12 +36,13 @@ def main(
     """Measure the mapping of stories with a chat model."""
     try:
         cases = scenarios(corpora_folder())
-        mapped = [story for case in cases for story in case.mapped]
+        mapped = _mapped(cases, folder / "unaided.jsonl")
+        targets = {one.script.scenario: Target(Outline(one.script), None) for one in cases}
         with chatting(folder, folder, replied_by) as (chat, _):
-            labelled = labelled_by_model(mapped, [one.mapper(one.script) for one in cases], chat)
+            labelled = with_model_labels(mapped, targets, chat)
     except Refusal as refusal:
         raise SystemExit(str(refusal)) from refusal
-    figures = {case.folder.name: _figures(case, labelled) for case in cases}
+    figures = {case.folder.name: _figures(case, mapped, labelled) for case in cases}
     figures["**Mean**"] = list(map(fmean, zip(*figures.values(), strict=True)))
     rows: list[list[Cell]] = [[name, *row] for name, row in figures.items()]
     method = (
@@ -48,9 +52,18 @@ def main(
     print(section("With the script and a chat model", method, HEADER, rows))
 
 
-def _figures(case: StoryCase, labelled: Sequence[MappedStory]) -> list[float]:
+def _mapped(cases: Sequence[StoryCase], path: Path) -> list[MappedStory]:
+    """Refitting takes minutes and varies in the last digits, which would change the prompts."""
+    if not path.exists():
+        write_mentions(path, [story for case in cases for story in case.mapped])
+    return read_labelled_stories([path])
+
+
+def _figures(
+    case: StoryCase, mapped: Sequence[MappedStory], labelled: Sequence[MappedStory]
+) -> list[float]:
     own = [story for story in labelled if story.scenario == case.script.scenario]
-    before, after = (score_mapping(some, case.gold).event_f1 for some in (case.mapped, own))
+    before, after = (score_mapping(some, case.gold).event_f1 for some in (mapped, own))
     asked = fmean(one.model is not None for story in own for one in story.events)
     return [before, after, after - before, asked]
 
