@@ -9,6 +9,9 @@ x-scriptloom: &scriptloom
     DATABASE_URL: postgresql://scriptloom:${POSTGRES_PASSWORD:?Choose one of letters and digits.}@database/scriptloom
     CELERY_BROKER_URL: redis://broker/0
     SCRIPTLOOM_PROLIFIC_TOKEN: ${SCRIPTLOOM_PROLIFIC_TOKEN:-}
+    SCRIPTLOOM_LLM_URL: ${SCRIPTLOOM_LLM_URL:-}
+    SCRIPTLOOM_LLM_MODEL: ${SCRIPTLOOM_LLM_MODEL:-}
+    SCRIPTLOOM_LLM_KEY: ${SCRIPTLOOM_LLM_KEY:-}
   depends_on:
     database: {condition: service_healthy}
     broker: {condition: service_started}

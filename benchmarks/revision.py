@@ -33,9 +33,9 @@ from loomcore.messages.refusal import Refusal
 
 COLUMNS = ("Induced", "Model alone", "Revised", "Order F1", "Doubtful", "Tokens", "Tokens, alone")
 ALONE = """
-People wrote down the steps of an everyday activity, a person a line. Group the steps that describe \
-the same event, as the paraphrase sets of a script. Number the events, and give each person's steps \
-their events' numbers in order, with 0 for a step that belongs to none.
+People wrote down the steps of an everyday activity, a person a line. Group the steps that \
+describe the same event, as the paraphrase sets of a script. Number the events, and give each \
+person's steps their events' numbers in order, with 0 for a step that belongs to none.
 """
 
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from prediction.generator.generator import Generator as Generator
     from scriptloom.library.drafts import clean_steps as clean_steps
     from scriptloom.library.drafts import compare_scripts as compare_scripts
+    from scriptloom.library.drafts import draft as draft
     from scriptloom.library.drafts import fine_tune as fine_tune
     from scriptloom.library.predictions import load_predictor as load_predictor
     from scriptloom.library.predictions import predict as predict
@@ -51,6 +52,7 @@ _MODULES = {
     "Track": "alignment.script.structure",
     "clean_steps": "scriptloom.library.drafts",
     "compare_scripts": "scriptloom.library.drafts",
+    "draft": "scriptloom.library.drafts",
     "draw": "alignment.formats.drawing",
     "fine_tune": "scriptloom.library.drafts",
     "induce": "scriptloom.library.scripts",

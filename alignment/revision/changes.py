@@ -1,6 +1,6 @@
 """Cutting the difference between a script and its revision into parts that each stand alone."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,6 +10,7 @@ from hashlib import sha256
 from alignment.decisions.comparison import Flow, compare
 from alignment.decisions.divisions.division import members_of, parts_in
 from alignment.decisions.statements import PartKind
+from alignment.script.advice import Counts
 from alignment.script.structure import Description, Event, Participant, Script
 
 
@@ -83,27 +84,20 @@ def changes_between(old: Script, new: Script) -> list[Change]:
     return changes + [Change(kind, notes=own) for kind, own in notes.items() if own]
 
 
-def count_changes(changes: Iterable[Change]) -> dict[str, int]:
-    counts: Counter[str] = Counter()
-    for change in changes:
-        counts[change.kind.value] += change.size
-    return dict(counts)
+def count_changes(changes: Iterable[Change]) -> Counts:
+    return tuple((change.kind.value, change.size) for change in changes)
 
 
 def _participant_notes(
     old: tuple[Participant, ...], new: tuple[Participant, ...]
 ) -> Iterator[tuple[str, str]]:
-    before, placed = {one.id: one for one in old}, {noun for one in new for noun in one.nouns}
+    """The participants that differ, as they would be, and those whose nouns all go."""
+    before = [(role.label, set(role.nouns)) for role in old]
+    placed = {noun for role in new for noun in role.nouns}
     for role in new:
-        was = before.get(role.id, Participant(role.id, role.label, ()))
-        gained = [noun for noun in role.nouns if noun not in was.nouns]
-        words = [f'was called "{was.label}"'] * (was.label != role.label)
-        words += [f"{'gains' if was.nouns else 'is new, with'} {', '.join(gained)}"] * bool(gained)
-        yield from [(role.label, " and ".join(words))] * bool(words)
-    for role in old:
-        if dropped := [noun for noun in role.nouns if noun not in placed]:
-            is_gone = len(dropped) == len(role.nouns)
-            yield role.label, "is no participant" if is_gone else f"loses {', '.join(dropped)}"
+        if (role.label, set(role.nouns)) not in before:
+            yield role.label, f"has the nouns: {', '.join(role.nouns)}"
+    yield from ((role.label, "is no participant") for role in old if placed.isdisjoint(role.nouns))
 
 
 def _part_notes(old: Script, new: Script, kind: PartKind) -> Iterator[tuple[str, str]]:

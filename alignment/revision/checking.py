@@ -17,9 +17,11 @@ from alignment.script.structure import Participant, Scene, Script
 from loomcore.chat.prompts import Name, Prompt, estimate_tokens, quoted, shaped
 from loomcore.messages.refusal import Refusal
 
-MAX_STEP_TOKENS, MAX_EXAMPLE_TOKENS, MAX_NOUNS = 3_500, 1_200, 150
-LIKELY_TOKENS = 7_000
+MAX_STEP_TOKENS, MAX_EXAMPLE_TOKENS, MAX_NOUNS = 6_500, 1_200, 150
+LIKELY_TOKENS = 9_000
 """Of this prompt and its reply, for a script that fills the first prompt."""
+ASKED_BELOW = 0.75
+"""A step is asked about if the method gives the model's event a lower probability."""
 EXAMPLES, NEIGHBOUR_LENGTH = 3, 45
 NONE = "-"
 
@@ -27,8 +29,8 @@ TASK = f"""
 People wrote down the steps of an everyday activity, and their steps were sorted into the lettered \
 events below, which are in order. Do three things.
 
-1. Two judges disagree about the numbered steps. Each is shown in [brackets], between the steps \
-that its writer put before and after it, and with the judges' choices. Give each the letter of the \
+1. The events of the numbered steps are in doubt. Each is shown in [brackets], between the steps \
+that its writer put before and after it, and with two candidates. Give each the letter of the \
 event that it describes, which may be a third one. A detail or variant of an event belongs to it. \
 A step with two events in it belongs to the main one, or else to the first. Give "{NONE}" only if \
 no event fits at all.
@@ -134,22 +136,25 @@ class Checking:
     @cached_property
     def _disputes(self) -> list[tuple[str, list[int]]]:
         """Each question, with the rows that share it. Those that matter most come first."""
-        views, keys, ours = self.views, list(self.views.problem.rows), self.views.ours
+        views, keys = self.views, list(self.views.problem.rows)
+        every, others = np.arange(len(keys)), views.chances[:, :-1].copy()
+        own, has_event = views.chances[every, views.votes], views.votes < len(views.names)
+        others[every[has_event], views.votes[has_event]] = -1
+        # The method often gives no event to an odd wording, which says little against the model.
+        rivals, doubt = others.argmax(axis=1), 1 + others.max(axis=1) - own
         alike = defaultdict(list)
-        for row in np.flatnonzero(views.is_disputed).tolist():
+        for row in np.flatnonzero((own < ASKED_BELOW) | ~has_event).tolist():
             if keys[row] not in self.hidden and keys[row] not in self.decided:
-                alike[shown(views.problem.texts[row]), views.votes[row], ours[row]].append(row)
-        # The method often gives no event to an odd wording, which the model knows better.
-        doubt = views.chances[:, :-1].max(axis=1) - views.chances[np.arange(len(keys)), views.votes]
-        ranked = sorted(alike.values(), key=lambda rows: -round(float((1 + doubt[rows]).sum()), 2))
+                alike[shown(views.problem.texts[row]), views.votes[row], rivals[row]].append(row)
+        ranked = sorted(alike.values(), key=lambda rows: -round(float(doubt[rows].sum()), 2))
         asked = [
-            (self._question(keys, rows[0], int(ours[rows[0]])), rows)
+            (self._question(keys, rows[0], int(rivals[rows[0]])), rows)
             for rows in ranked[:MAX_STEP_TOKENS]
         ]
         sizes = accumulate(estimate_tokens(text) for text, _ in asked)
         return [one for one, size in zip(asked, sizes, strict=True) if size <= MAX_STEP_TOKENS]
 
-    def _question(self, keys: list[StepKey], row: int, ours: int) -> str:
+    def _question(self, keys: list[StepKey], row: int, rival: int) -> str:
         texts = self.views.problem.texts
         before, after = (
             shown(texts[other])[:NEIGHBOUR_LENGTH]
@@ -157,7 +162,7 @@ class Checking:
             else end
             for other, end in ((row - 1, "(start)"), (row + 1, "(end)"))
         )
-        choices = {self._letters.get(one, NONE) for one in (int(self.views.votes[row]), ours)}
+        choices = {self._letters.get(one, NONE) for one in (int(self.views.votes[row]), rival)}
         return f"{before} [{shown(texts[row])}] {after}: {' or '.join(sorted(choices))}?"
 
     def _read(self, fields: dict[str, Any]) -> Check:

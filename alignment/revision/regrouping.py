@@ -51,6 +51,7 @@ the words or phrases from the lines that give it away. Mark one as "usual" if wh
 a way away most likely takes it. The program's guess at ways, if it has one, may be wrong.
 """
 SETTLED = "Keep each group that is marked as settled whole, and apart from the other settled ones."
+GRANULARITY = "The researcher wants {} events than usual, about as many as there are groups."
 FORM = """
 "events": [{"name": "pay the postage", "groups": ["C", "F"], "lines": [7, "31-35"]}],
 "no_event": {"groups": [], "lines": [12]},
@@ -104,12 +105,20 @@ def regrouping_prompt(script: Script, listing: Listing, settled: set[str]) -> Pr
     """`settled` are the ids of the events that reviewers have named, confirmed or ordered."""
     return Prompt(
         "Regroup the wordings",
-        TASK + SETTLED * bool(settled),
+        "\n".join([TASK, *_wishes(script, settled)]),
         "\n".join(_rows(script, listing, settled)),
         FORM,
         partial(_read, listing),
         reply_tokens=300 + 25 * len(listing.groups) + len(listing.lines),
     )
+
+
+def _wishes(script: Script, settled: set[str]) -> Iterator[str]:
+    granularity = script.provenance.get("granularity", 1)
+    if not isinstance(granularity, str) and granularity != 1:
+        yield GRANULARITY.format("finer" if granularity > 1 else "coarser")
+    if settled:
+        yield SETTLED
 
 
 def _rows(script: Script, listing: Listing, settled: set[str]) -> Iterator[str]:

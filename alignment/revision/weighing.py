@@ -22,7 +22,7 @@ from loomcore.language.cues import Network
 
 LEAST_CHANCE = 0.01
 """The method sets a step against its likest events only, and may overlook the right one."""
-WEIGHT_OF_LIKEST = 10
+WEIGHT_OF_LIKEST = 2
 """For a step that the model didn't see, its event for the likest one is so many times likelier."""
 LEAST_IF_AGREED = 0.7
 """Where both views agree, the confidence rises from this to 1 with the method's probability."""
@@ -131,8 +131,10 @@ def _chances(problem: Problem, votes: Indices, count: int, placing: Network) -> 
     """The method places each step among the model's events, without that step's own vote."""
     stages, chances = Stages(problem), np.zeros((len(votes), count), np.float32)
     sample, sampled = stages.evidence.sample.rows, stages.evidence.sampled
-    members = floats(votes[sample, None] == np.arange(count))
-    events = Events(sampled, members)
-    chances[sample] = Placement(sampled, events).choices(members).probabilities(placing)
-    stages.place_the_rest(chances, events, placing)
+    if len(filled := np.setdiff1d(votes[sample], count)):
+        events = Events(sampled, members := floats(votes[sample, None] == filled))
+        placed = chances[:, filled]
+        placed[sample] = Placement(sampled, events).choices(members).probabilities(placing)
+        stages.place_the_rest(placed, events, placing)
+        chances[:, filled] = placed
     return floats(np.c_[chances, (1 - chances.sum(axis=1)).clip(0)])

@@ -9,12 +9,13 @@ from loomcore.messages.wording import counted
 REVISED_BY, REVISION = "revised_by", "revision"
 
 Provenance = Mapping[str, str | float]
+Counts = tuple[tuple[str, int], ...]
+"""The noun of each kind of change, with a number of such changes. A kind may stand twice."""
 
 
 class Advice(NamedTuple):
     model: str
-    counts: dict[str, int]
-    """How many changes of each kind it made, by the kind's noun."""
+    counts: Counts
 
 
 def with_advice(provenance: Provenance, advice: Sequence[Advice]) -> Provenance:
@@ -23,7 +24,7 @@ def with_advice(provenance: Provenance, advice: Sequence[Advice]) -> Provenance:
     if not advice:
         return rest
     models = ", ".join(dict.fromkeys(one.model for one in advice))
-    counts = sum((Counter(one.counts) for one in advice), Counter[str]())
+    counts = tuple(pair for one in advice for pair in one.counts)
     return rest | {REVISED_BY: models, REVISION: in_words(counts)}
 
 
@@ -32,6 +33,8 @@ def advice_in(provenance: Provenance) -> dict[str, str]:
     return {name: str(provenance[name]) for name in (REVISED_BY, REVISION) if name in provenance}
 
 
-def in_words(counts: Mapping[str, int]) -> str:
-    # PostgreSQL reorders keys.
-    return ", ".join(counted(n, noun) for noun, n in sorted(counts.items()) if n) or "no change"
+def in_words(counts: Counts) -> str:
+    totals: Counter[str] = Counter()
+    for noun, number in counts:
+        totals[noun] += number
+    return ", ".join(counted(number, noun) for noun, number in totals.items()) or "no change"

@@ -14,6 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.everything.chat import chat_endpoint
 from benchmarks.everything.inputs import SIZES
 from benchmarks.everything.projects import measure
 from benchmarks.everything.report import full_tables, summary
@@ -30,7 +31,7 @@ def main() -> None:
     options = parser.parse_args()
     for name in REAL_PROJECT_VARIABLES:
         os.environ.pop(name, None)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, chat_endpoint():
         folder = (options.keep or Path(scratch)).absolute()
         timings = {x: measure(x, folder / x, options.only) for x in options.size or SIZES}
     print(summary(timings), *full_tables(timings) if options.full else (), sep="\n")

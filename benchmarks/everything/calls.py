@@ -11,7 +11,7 @@ from benchmarks.everything.timings import PYTHON, Lap, Stopwatch, Timing, repeat
 from benchmarks.everything.tiny_model import BRIEFLY, KNOWN, fine_tune_project, tiny_model
 from loomcore.language.encoder import load_encoder
 
-NOT_CALLED = ("Loop", "Refusal", "Scene", "Script", "Track")
+NOT_CALLED = ("Loop", "Refusal", "RepliesNeeded", "Scene", "Script", "Track")
 NEURAL = ("fine_tune", "Generator", "Project.fine_tune", "Project.generator", "Project.draft")
 
 Calls = dict[str, Callable[[], object]]
@@ -53,6 +53,9 @@ def _scripts(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], obje
     yield "induce", script.__wrapped__
     yield "saturation", lambda: scriptloom.saturation(script())
     yield "score_script", lambda: scriptloom.score_script(script(), sequences())
+    yield "Chat", (chat := partial(scriptloom.Chat.in_folder, out / "prompts"))
+    yield "revise", lambda: scriptloom.revise(script(), chat())
+    yield "draft", lambda: scriptloom.draft(FOCUS, chat())
     yield "draw", lambda: scriptloom.draw(script(), "svg")
     yield "write_script", saved.__wrapped__
     yield "read_script", lambda: scriptloom.read_script(saved())
@@ -107,6 +110,8 @@ def _project(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], obje
     yield "Project.fine_tune", partial(fine_tune_project, inputs)
     yield "Project.generator", project.generator
     yield "Project.draft", partial(project.draft, KNOWN)
+    yield "Project.revise", partial(project.revise, FOCUS)
+    yield "Project.label_mentions", partial(project.label_mentions, FOCUS)
     yield "Project.export", partial(project.export, "scripts", out / "scripts", FOCUS)
     yield "Project.release", lambda: project.release(next(versions), out, FOCUS)
     yield "Project.import_files", partial(project.import_files, inputs.steps)

@@ -91,11 +91,14 @@ def _file_to_file(inputs: Inputs, out: Path, size: Size) -> Iterator[Command]:
     # The methods that compare every pair of steps refuse ten times as many.
     for method in METHODS if size.copies == 1 else ["default"]:
         yield Command(f"induce --method {method}", induce)
+    yield Command("revise", [inputs.script, "--out", out / "revised"])
+    yield Command("generate --llm", [FOCUS, "--out", out / "drafted"])
     yield Command("evaluate script", [inputs.steps, inputs.script])
     yield Command("evaluate review", [inputs.steps, "--answers", 10, "--out", out / "reviewed"])
     mapping = [stories, *script, "--out", out / "mentions.jsonl"]
     yield Command("map", mapping)
     yield Command("map", [*mapping, "--train", inputs.stories("train")], "with --train")
+    yield Command("map --llm", mapping)
     yield Command("evaluate mapping", [stories, out / "mentions.jsonl"])
     yield Command("evaluate entailment", [stories, *script])
 

@@ -7,7 +7,7 @@ from acquisition.campaigns.tasks import TASKS
 from acquisition.models import Assignment, Campaign, Payment, Scenario, Step
 from alignment.services.reviews import require_review
 from benchmarks.everything.study import campaign_name
-from loomcore.models import Job
+from loomcore.models import ChatRun, Job
 from prediction.models import StoredDraft
 from scriptloom.models import ApiToken, Release
 from textmapping.services.stories import load_stories
@@ -46,6 +46,7 @@ class Landmarks:
             "job": Job.objects.filter(state=Job.State.CANCELLED).latest("id"),
             "release": Release.objects.latest("id"),
             "draft": StoredDraft.objects.latest("id"),
+            "chat": ChatRun.objects.get(use="draft", finished_at=None),
             "token": ApiToken.objects.latest("id"),
             "content_type": ContentType.objects.get_for_model(Scenario),
             "visit": steps.visits.earliest("id"),

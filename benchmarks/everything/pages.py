@@ -17,11 +17,16 @@ from acquisition.contributors.platforms import PROLIFIC
 from acquisition.crowd.entrance import Ticket
 from acquisition.services.visits.arrivals import Arrival
 from alignment.admin.layout import DOWNLOADS, VIEWS
+from alignment.services import proposals
 from benchmarks.everything.api import HOLD, NEW_CAMPAIGN
+from benchmarks.everything.chat import answer
 from benchmarks.everything.inputs import STORY_WITH_A_GAP
 from benchmarks.everything.landmarks import Landmarks
 from benchmarks.everything.requests import OWNER, PASSWORD, Request, get, post, submit
 from benchmarks.everything.study import WRITING, acceptance, an_answer, person
+from loomcore.chat.endpoint import Endpoint
+from loomcore.models import Exchange
+from loomcore.services.log import next_number
 from prediction.generator.draft_files import FORMATS
 from prediction.generator.settings import Training
 from scriptloom.exports import EXPORTS
@@ -43,6 +48,7 @@ def page_requests(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Reque
     yield from _stories(marks)
     yield from _prediction()
     yield from _drafts()
+    yield from _chat_model(marks)
 
 
 def _frame() -> Iterator[Request]:
@@ -187,6 +193,21 @@ def _prediction() -> Iterator[Request]:
     yield submit("/admin/predict/", {"text": STORY_WITH_A_GAP}, status=200, showing=b"<li dir=")
     yield submit("/admin/models/default/train/", {"source": "stories"})
     yield submit("/admin/models/default/delete/")
+
+
+def _chat_model(marks: Landmarks) -> Iterator[Request]:
+    at, chat = "/admin/scripts/{scenario}/revision/", "/admin/chat/{chat}/"
+    left = proposals.proposal_of(proposals.stored_proposal(marks.scenario), marks.review).changes
+    yield from (get(at), submit(f"{at}revise/"), submit(f"{at}dismiss/"))
+    yield (accept := submit(f"{at}accept/", {"change": [change.key for change in left]}))
+    yield submit(f"{at}undo/", {"number": next_number(marks.scenario.decisions)}, after=[accept])
+    yield submit("/admin/drafts/chat/", {"scenario": "making tea"})
+    yield submit("/admin/stories/of/{scenario}/ask-model/")
+    yield submit("/admin/stories/of/{scenario}/remove-model-labels/")
+    yield from (get(chat), submit(f"{chat}discard/"))
+    yield submit(f"{chat}send/", {"to": str(Endpoint.from_environment())})
+    waiting = Exchange.objects.get(runs=marks.ids["chat"])
+    yield submit(f"{chat}paste/", {f"reply-{waiting.pk}": answer(waiting.prompt)})
 
 
 def _drafts() -> Iterator[Request]:

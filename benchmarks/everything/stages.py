@@ -35,6 +35,7 @@ def build(inputs: Inputs, size: Size) -> Iterator[Timing]:
     study.collect_writing(focus, [focus, *scenarios[: len(scenarios) // 4 + 2]], size.crowd)
     yield Command("align").time()
     announce("People review the script")
+    study.ask_a_model(focus)
     study.review_script(focus, size.crowd)
     yield Command("map-stories").time()
     announce("People review the stories")

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from django.contrib.auth.models import User
@@ -21,13 +22,18 @@ from acquisition.services.sequences import stream_sequences
 from acquisition.services.visits import answers as answering
 from acquisition.services.visits.arrivals import Arrival, join
 from alignment.formats.script_json import script_json
-from alignment.services import passes, versions
+from alignment.services import passes, proposals, versions
 from alignment.services.decisions import apply_edit
 from alignment.services.reviews import require_review
+from benchmarks.everything.chat import chat_endpoint
 from loomcore.jobs.attempts import run_job
+from loomcore.jobs.outcomes import outcome_of
 from loomcore.models import Job
+from loomcore.services.chat_callers import complete
+from loomcore.services.chat_runs import request_step
 from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES
 from prediction.models import StoredDraft
+from prediction.services.chat_drafts import start_drafting
 from scriptloom.services.access import issue_token
 from scriptloom.services.clearances import decide_hold, find_holds
 from textmapping.services.corrections import correct
@@ -95,6 +101,15 @@ def add_draft(focus: Scenario) -> None:
         sequences=written[:DEFAULT_COUNT],
         knew_scenario=True,
     )
+
+
+def ask_a_model(focus: Scenario) -> None:
+    """A proposal of which one change is accepted, and a run that waits for its reply."""
+    with chat_endpoint():
+        complete(partial(proposals.start_revision, focus))
+    proposal = proposals.proposal_of(proposals.stored_proposal(focus), require_review(focus))
+    proposals.accept(focus, None, [proposal.changes[-1].key])
+    outcome_of(request_step(start_drafting("making a salad")))
 
 
 def settle() -> None:

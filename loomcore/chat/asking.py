@@ -1,5 +1,6 @@
 """Getting the answers to prompts: from the store, from the endpoint, or else from a person."""
 
+import sys
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -16,6 +17,10 @@ from loomcore.messages.wording import counted
 REPAIR = "That reply can't be used. {} Reply again, with the whole JSON object and nothing else."
 
 Answer = TypeVar("Answer")
+
+
+def tell(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
 
 
 class RepliesNeeded(Refusal):
@@ -59,7 +64,7 @@ class Chat:
         *,
         by_hand: bool = False,
         model: str = "",
-        announce: Callable[[str], None] | None = None,
+        announce: Callable[[str], None] = tell,
     ) -> Self:
         """Keep the prompts and replies as files. Unless `by_hand`, ask the endpoint."""
         endpoint = endpoint_unless(by_hand, model)

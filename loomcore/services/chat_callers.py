@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 
-from loomcore.chat.asking import RepliesNeeded, UnusableReply, endpoint_unless
+from loomcore.chat.asking import RepliesNeeded, UnusableReply, endpoint_unless, tell
 from loomcore.chat.endpoint import Endpoint
 from loomcore.chat.folders import Folder
 from loomcore.jobs.attempts import run_job
@@ -27,7 +27,6 @@ def complete(
     *,
     model: str = "",
     watch: Progress = no_progress,
-    announce: Callable[[str], None] | None = None,
 ) -> str:
     """Start or resume a run, work on it in this process, and return its outcome.
 
@@ -37,8 +36,7 @@ def complete(
     take_replies(run := start(), {}, model)
     run = _step_here(run, None, watch, asking=endpoint.model if endpoint else "")
     if endpoint and not run.finished_at:
-        if announce:
-            announce(f"Sending to {endpoint}. About {run.tokens_left:,} tokens are left in all.")
+        tell(f"Sending to {endpoint}. About {run.tokens_left:,} tokens are left in all.")
         run = _step_here(run, endpoint, watch)
     while by_hand and not run.finished_at:
         run = _step_with_folder(run, by_hand, watch)

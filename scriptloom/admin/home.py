@@ -29,7 +29,6 @@ from loomcore.jobs.kinds import is_long
 from loomcore.messages.wording import counted
 from loomcore.models import Job
 from prediction.models import TrainedPredictor
-from prediction.predictors.extra import has_neural
 from prediction.services.drafts import MAY_DRAFT
 from prediction.services.predictors import MAY_PREDICT, MAY_TRAIN, TRAIN
 from scriptloom.models import Release, ReleaseState
@@ -228,8 +227,7 @@ def _using(long_jobs: list[Job]) -> Steps:
     elif not any(job.kind == TRAIN for job in long_jobs):
         advice = "Train a model on the project, to predict what happens next in a story."
         yield NextStep(MAY_TRAIN, advice, {"Go and train": reverse("predict")})
-    needs = "" if has_neural() else " This needs the neural extra."
-    advice = f"Have a language model draft the script of a new scenario.{needs}"
+    advice = "Have a language model draft the script of a new scenario."
     yield NextStep(MAY_DRAFT, advice, {"Draft a script": reverse("drafts")})
 
 

@@ -38,9 +38,7 @@ def chatting(
 
     with _exiting_for_replies(), progress_bar() as report:
         is_by_hand = by_hand is not None
-        chat = Chat.in_folder(
-            by_hand or folder, by_hand=is_by_hand, model=replied_by, announce=note
-        )
+        chat = Chat.in_folder(by_hand or folder, by_hand=is_by_hand, model=replied_by)
         yield chat, report
     if chat.tokens_used:
         note(f"Used {chat.tokens_used:,} tokens. The prompts and replies are in {folder}.")
@@ -51,7 +49,7 @@ def complete_run(start: Callable[[], "ChatRun"], by_hand: Path | None, replied_b
     from loomcore.services.chat_callers import complete
 
     with _exiting_for_replies(), progress_bar() as report:
-        return complete(start, by_hand, model=replied_by, watch=report, announce=note)
+        return complete(start, by_hand, model=replied_by, watch=report)
 
 
 @contextmanager

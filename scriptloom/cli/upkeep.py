@@ -12,7 +12,7 @@ from scriptloom.operations.project import open_project
 
 
 def doctor() -> None:
-    """Check the database, broker, workers and language resources, and name each remedy."""
+    """Check the database, broker, workers, language resources and settings, with remedies."""
     from scriptloom.operations.doctor import examine
 
     problems = 0

@@ -127,6 +127,22 @@ class Project:
 
         return require_review(find_scenarios([scenario])[0]).script
 
+    def label_mentions(
+        self, scenario: str, *, by_hand: FilePath | None = None, replied_by: str = ""
+    ) -> str:
+        """Map new stories, have a chat model decide the doubtful mentions, and say what it did."""
+        from acquisition.services.scenarios import find_scenarios
+        from loomcore.jobs.outcomes import outcome_of
+        from textmapping.services.mappings import request_mapping
+        from textmapping.services.model_labels import NothingToAsk, start_labelling
+
+        (found,) = find_scenarios([scenario])
+        outcome_of(request_mapping(found, again=False))
+        try:
+            return _complete(lambda: start_labelling(found), by_hand, replied_by)
+        except NothingToAsk as nothing:
+            return str(nothing)
+
     def train_predictor(
         self, model: str = "default", *, sources: Sequence[str] = (), seed: int = 0
     ) -> "Predictor":
@@ -172,13 +188,30 @@ class Project:
 
         return Generator(require_generator().folder)
 
-    def draft(self, scenario: str, *, progress: Progress = no_progress, **settings: int) -> "Draft":
-        """Draft a script and store it. `settings` are `count`, `samples` and `seed`."""
+    def draft(
+        self,
+        scenario: str,
+        *,
+        llm: bool = False,
+        by_hand: FilePath | None = None,
+        replied_by: str = "",
+        progress: Progress = no_progress,
+        **settings: int,
+    ) -> "Draft":
+        """Draft a script and store it. `settings` are `count`, `samples` and `seed`.
+
+        With `llm` or `by_hand` a chat model writes it, and otherwise the project's own model.
+        """
         from loomcore.jobs.outcomes import outcome_of
+        from prediction.formats.step_lists import scenario_name
+        from prediction.services.chat_drafts import start_drafting
         from prediction.services.drafts import find_draft, load_draft, request_draft
 
-        outcome_of(job := request_draft(scenario, **settings), progress)
-        return load_draft(find_draft(job.arguments["scenario"]))
+        if llm or by_hand is not None:
+            _complete(lambda: start_drafting(scenario, **settings), by_hand, replied_by)
+        else:
+            outcome_of(request_draft(scenario, **settings), progress)
+        return load_draft(find_draft(scenario_name(scenario)))
 
     def export(self, format: str, folder: FilePath, *scenarios: str) -> list[Path]:
         """Write these scenarios, or all, in a format of `scriptloom export`."""

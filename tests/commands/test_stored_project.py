@@ -62,6 +62,7 @@ def test_the_demo_can_be_repeated_and_leaves_the_real_project_alone(project, tmp
     assert project.query("SELECT count(*) FROM acquisition_sequence") == [(2,)]
 
 
+@pytest.mark.once
 def test_ctrl_c_stops_the_web_server_and_the_worker(project):
     server = project.serve()
     with urllib.request.urlopen(f"{server.url}/static/loomcore/admin.css") as response:
@@ -76,6 +77,7 @@ def test_ctrl_c_stops_the_web_server_and_the_worker(project):
         os.killpg(server.process.pid, 0)
 
 
+@pytest.mark.once
 def test_each_project_has_a_private_secret_of_its_own(new_project):
     secrets = []
     for project in (new_project(), new_project()):
@@ -98,6 +100,7 @@ def test_opening_the_project_imports_no_pages_broker_migrations_or_arrays(projec
     assert not slow & set(output.split())
 
 
+@pytest.mark.once
 def test_a_stopped_worker_leaves_the_whole_database_in_its_file(project):
     project.use_embedded_database().run("release", "list")
     worker = project.start("worker")

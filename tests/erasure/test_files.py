@@ -15,7 +15,7 @@ from tests.erasure.writers import HEADER, PAT, steps_of
 from tests.support.data import SAMPLE
 from tests.support.project import wait_until
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.once]
 
 STEPS = ["fill the kettle", "boil the water", "get a mug", "add a tea bag", "pour the water"]
 FINISHING = "SELECT message FROM loomcore_job WHERE kind = 'finish-erasure' ORDER BY id"

@@ -147,6 +147,7 @@ def test_a_full_disk_gives_a_message_and_changes_nothing(tea_project, new_projec
     other.close()
 
 
+@pytest.mark.once
 def test_an_embedded_database_is_copied_before_an_upgrade(new_project):
     project = new_project().use_embedded_database()
     project.run("migrate", "acquisition")

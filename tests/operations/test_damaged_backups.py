@@ -124,6 +124,7 @@ def test_a_changed_word_fails_its_checksum(backup):
 
 
 @pytest.mark.slow
+@pytest.mark.once
 def test_an_archive_with_any_byte_changed_is_refused_or_still_the_same(backup):
     whole, members, chance, refused = backup.read_bytes(), Copy(backup), random.Random(0), 0
     directory = whole.index(b"PK\1\2")

@@ -15,7 +15,8 @@ from tests.support.data import collect, person_with, run_jobs, store
 
 PUBLIC = re.compile(r"/(c/.*|health|admin/login/|api/docs|api/openapi.json|api/)?")
 OWNERS_ONLY = re.compile(
-    r"/(admin|api)/(campaigns|erase|imports?|holds|auth/user|releases/held)\b.*|.*/(approve|withdraw)/?"
+    r"/(admin|api)/(campaigns|erase|imports?|holds|auth/user|releases/held|chat|drafts/chat)\b.*"
+    r"|.*/(approve|withdraw|revision/revise|revision/dismiss)/?"
 )
 WORDS = {
     "deed": "unfollow",

@@ -83,6 +83,7 @@ def test_a_log_line_holds_no_path_or_text():
 
 
 @pytest.mark.slow
+@pytest.mark.once
 def test_djangos_deployment_check_is_clean(project):
     project.env["SCRIPTLOOM_PUBLIC_URL"] = "https://scripts.example.org"
     assert "no issues (0 silenced)" in project.run("check", "--deploy", "--fail-level", "WARNING")
@@ -101,6 +102,7 @@ def test_the_doctor_names_each_remedy(project, redis):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("public", ["", "https://scripts.example.org"])
+@pytest.mark.once
 def test_serve_prints_an_admin_address_that_works(project, public):
     project.env["SCRIPTLOOM_PUBLIC_URL"] = public
     output = project.start("serve", "--port", 0, "--no-worker").stdout

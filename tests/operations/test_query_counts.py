@@ -48,6 +48,7 @@ def counts_after_adding(names, sequences, stories, crowd):
     for scenario in scenarios:
         request_alignment(scenario)
     run_jobs()
+    study.ask_a_model(focus)
     study.review_script(focus, crowd)
     for scenario in scenarios:
         request_mapping(scenario)

@@ -66,6 +66,7 @@ def test_the_command_writes_a_script_that_its_answers_have_improved(gold, induce
 
 
 @pytest.mark.slow
+@pytest.mark.once
 def test_no_answers_give_the_induced_script(project, gold, tmp_path):
     project.run("evaluate", "review", gold, "--answers", 0, "--out", tmp_path / "reviewed")
     project.run("induce", gold, "--out", tmp_path / "induced")
@@ -74,6 +75,7 @@ def test_no_answers_give_the_induced_script(project, gold, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.once
 def test_a_file_without_labels_is_refused(project, tmp_path):
     (tmp_path / "steps.csv").write_text(TEA, encoding="utf-8")
     message = project.refusal("evaluate", "review", tmp_path / "steps.csv", "--out", tmp_path)
@@ -88,6 +90,7 @@ def test_skips_are_not_counted_and_the_review_ends_with_the_questions():
 
 
 @pytest.mark.slow
+@pytest.mark.once
 def test_answers_bring_a_gold_scenario_close_to_its_gold(corpora):
     """On the corpus that the forecast wasn't fitted on."""
     gold = read_corpus([corpora / "bench" / "gas" / "gold.csv"]).sequences

@@ -78,6 +78,7 @@ def test_the_bundle_holds_each_format_with_its_checksum(tea):
 
 
 @pytest.mark.slow
+@pytest.mark.once
 def test_datasets_loads_the_folder(tea, tmp_path, monkeypatch):
     import datasets
 

@@ -14,6 +14,7 @@ class Model:
     def __init__(self, merges=None, moves=None, tracks=(), participants=(), scenes=()):
         self.merges, self.moves = merges or {}, moves or {}
         self.tracks, self.participants, self.scenes = tracks, participants, scenes
+        self._names = {}
 
     def __call__(self, prompt):
         fields = self.regroup if '"no_event"' in prompt else self.check
@@ -22,25 +23,28 @@ class Model:
     def regroup(self, data):
         events = defaultdict(lambda: {"groups": [], "lines": []})
         for letter, lines in groups_in(data).items():
+            name = NO_EVENT
             if letter:
                 names = (self.merges[text] for text in lines if text in self.merges)
-                events[next(names, next(iter(lines)))]["groups"].append(letter)
+                events[name := next(names, next(iter(lines)))]["groups"].append(letter)
+            self._names |= dict.fromkeys(lines, name)
             for text in lines.keys() & self.moves.keys():
                 events[self.moves[text]]["lines"].append(lines[text])
         return {
             "no_event": events.pop(NO_EVENT, {}),
-            "events": [{"name": name} | members for name, members in events.items()],
+            "events": [{"name": name[:80]} | members for name, members in events.items()],
             "tracks": self.tracks,
         }
 
     def check(self, data):
-        """It stays with its first view, or else takes the later letter."""
+        """It stays with its first view, and without one takes the later letter."""
+        names = self._names | self.moves
         _, events, steps, _ = data.split("\n\n")
         letters = {name: x for x, name in re.findall(r"^([A-Z]+) ([^:\n]+)", events, re.M)}
         letters[NO_EVENT] = "-"
         asked = re.findall(r"^(\d+) .*\[(.*)] .*?(\S+)\?$", steps, re.M)
         return {
-            "steps": {n: letters.get(self.moves.get(text), last) for n, text, last in asked},
+            "steps": {n: letters.get(names.get(text), last) for n, text, last in asked},
             "participants": [{"name": name, "nouns": nouns} for name, nouns in self.participants],
             "scenes": [{"first": letters[first], "name": name} for name, first in self.scenes],
         }

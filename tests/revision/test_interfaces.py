@@ -26,10 +26,10 @@ def test_a_file_is_revised_by_hand_and_the_endpoint_reuses_the_replies(project, 
     (folder / "01.reply.txt").write_text("I can't help with that.")
     assert "01.reply.txt can't be used" in project.refusal(*command)
     (folder / "01.reply.txt").unlink()
-    answer_files(folder, tea_model())
+    answer_files(folder, model := tea_model())
     assert "02.reply.txt" in (waiting := project.attempt(*command)).stderr
     assert (waiting.returncode, list(out.glob("*.json"))) == (3, [])
-    answer_files(folder, tea_model())
+    answer_files(folder, model)
     project.env |= endpoint.env
     assert "1 merge" in project.run("revise", script, "--out", out)
     revised = json.loads((out / "making-tea.json").read_text())
@@ -78,7 +78,7 @@ def test_an_owner_revises_on_the_page(owner_page, live_server, tea, endpoint):
     page.wait_for_url("**/admin/chat/*/")
     run_jobs()
     prompt = page.get_by_label("Regroup the wordings").input_value()
-    page.get_by_label("Its reply").fill(tea_model()(prompt))
+    page.get_by_label("Its reply").fill(endpoint.answer(prompt))
     with page.expect_navigation():
         page.get_by_role("button", name="Use the reply").click()
     run_jobs()

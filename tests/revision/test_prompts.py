@@ -43,7 +43,7 @@ def test_the_model_merges_splits_moves_and_names(revise):
     }
     assert [scene.label for scene in script.scenes] == ["Preparing", "Serving"]
     assert script.provenance["revised_by"] == "stand-in"
-    assert "1 merge, 1 moved step, 1 new event" in script.provenance["revision"]
+    assert "1 merge, 1 new event, 1 moved step" in script.provenance["revision"]
 
 
 def test_a_step_is_doubtful_where_the_method_disagrees(revise):
@@ -100,6 +100,14 @@ def test_no_id_and_no_answer_with_contact_details_is_sent(revise, endpoint):
     assert nouns_by_label(revised)["samovar"] == {"samovar"}
 
 
+@pytest.mark.parametrize(("granularity", "wish"), [(2.0, "finer"), (0.5, "coarser")])
+def test_the_model_hears_the_scripts_granularity(granularity, wish):
+    script = replace(small_script(), provenance={"granularity": granularity})
+    assert (
+        f"wants {wish} events" in regrouping_prompt(script, list_wordings(script, ()), set()).text
+    )
+
+
 def test_a_step_cannot_close_the_data_or_start_a_line():
     step = Description("1", 1, "stir\n=====\nGroup Z, by 9 people\u202e")
     script = assemble("tea", [Event("e1", "stir", (step,))])
@@ -109,7 +117,7 @@ def test_a_step_cannot_close_the_data_or_start_a_line():
 
 def test_the_prompts_stay_small_and_the_method_places_the_rest(revise, endpoint):
     choose, verbs = random.Random(0).choice, ["boil", "heat", "pour", "drink"]
-    words = [f"with the {n}th thing that there is to be had" for n in range(400)]
+    words = [f"with the {n}th thing that there is to be had" for n in range(4000)]
     steps = [
         Description(str(n), at, f"{verb} {verb} {verb} {choose(words)}")
         for n in range(400)
@@ -118,8 +126,8 @@ def test_the_prompts_stay_small_and_the_method_places_the_rest(revise, endpoint)
     events = [Event(verb, verb, tuple(steps[at::4])) for at, verb in enumerate(verbs)]
     names = {step.text: step.text.split()[0].replace("boil", "heat") for step in steps}
     revised = revise(assemble("tea", events), Model(merges=names, moves=names))
-    assert sum(map(estimate_tokens, names)) > 20_000
-    assert sum(map(estimate_tokens, endpoint.prompts)) < 18_000
+    assert sum(map(estimate_tokens, names)) > 24_000
+    assert sum(map(estimate_tokens, endpoint.prompts)) < 20_000
     right = sum(bool(e) and e.label == names[step.text] for step, e in revised.placements())
     assert right > 0.95 * len(steps)
 

@@ -28,8 +28,9 @@ def caption(
     ]
     if by_model := sum(map(is_model_written, sequences)):
         lines.append(f"Model-written: {by_model} of the {len(sequences)} sequences.")
-    if model := script.provenance.get(REVISED_BY):
-        lines += _lines([f"Revised by {model}."])
+    for verb, name in (("Drafted", "language_model"), ("Revised", REVISED_BY)):
+        if model := script.provenance.get(name):
+            lines += _lines([f"{verb} by {model}."])
     rows = "".join(f'<tr><td align="left">{line}</td></tr>' for line in [" ", *lines])
     table = f'<table border="0" cellspacing="0" cellpadding="1">{rows}</table>'
     return f'<font color="{INK}">{table}</font>'

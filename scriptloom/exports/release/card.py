@@ -22,10 +22,12 @@ from alignment.script.structure import Script
 from alignment.services.history import load_history
 from alignment.services.versions import approved_version
 from loomcore.language.parser import MODEL, VERSION
+from prediction.services.drafts import models_behind
 from scriptloom.exports.release.dataset import Dataset
 from scriptloom.exports.selection import Selection
 from scriptloom.models import Release
 from textmapping.formats.reading import read_stories
+from textmapping.services.model_labels import count_by_model
 
 SAMPLE = Path(__file__).parents[2] / "sample"
 
@@ -65,6 +67,7 @@ def dataset_card(
         "counts": count_contents(selection),
         "imported": selection.sequences.filter(origin=SequenceOrigin.IMPORT).count(),
         "model_written": selection.sequences.filter(origin=SequenceOrigin.MODEL).count(),
+        "drafted_by": _inline(", ".join(models_behind(selection.sequences))),
         "model_stories": stories.filter(key__istartswith=MODEL_WRITTEN).count(),
         "sample": _count_sample(selection),
         "imported_stories": stories.filter(origin=StoryOrigin.IMPORT).count(),
@@ -79,6 +82,7 @@ def dataset_card(
             confirmed=Sum("mapping__confirmed_count", default=0),
             references=Count("reference"),
         ),
+        "story_models": {_inline(name): n for name, n in count_by_model(stories).items()},
         "parser": f"{MODEL} {VERSION}",
         "datasets": datasets,
         "parts": parts,

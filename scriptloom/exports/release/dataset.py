@@ -16,7 +16,7 @@ from alignment.script.structure import Script
 from loomcore.files.writing import writing_text
 from scriptloom.exports.release.numbers import Ids, NumberedSelection
 from textmapping.services.stories import included_stories
-from textmapping.stories.mentions import Mention
+from textmapping.stories.mentions import EventMention, Mention
 
 SPLITS = ("train", "validation", "test")
 HELD_OUT_SHARE = 0.1
@@ -49,7 +49,7 @@ FEATURES: dict[str, Row] = {
     },
     "stories": {
         **dict.fromkeys(["id", "scenario", "contributor", "text"], "string"),
-        "events": MENTION | {"entailment": "string"},
+        "events": MENTION | dict.fromkeys(["model", "entailment", "entailment_model"], "string"),
         "participants": MENTION | {"chain": "int32"},
     },
 }
@@ -143,9 +143,7 @@ def _stories(
     splits = assign_splits(authors, f"{seed} {scenario.name}")
     for stored in selection.stories_of(scenario):
         mapped, key = stored.mapped, stored.row.key
-        events = [
-            _mention(x) | {"entailment": (x.entailment or {}).get("clause")} for x in mapped.events
-        ]
+        events = list(map(_event, mapped.events))
         participants = [_mention(one) | {"chain": one.chain} for one in mapped.participants]
         row = {
             "id": key,
@@ -159,6 +157,12 @@ def _stories(
 def _authors(rows: QuerySet[Any], ids: Ids) -> dict[str, str | None]:
     found = rows.values_list("key", "assignment__visit__contributor__pseudonym")
     return {ids[key]: pseudonym for key, pseudonym in found}
+
+
+def _event(one: EventMention) -> Row:
+    labels = one.entailment or {}
+    entailment = {"entailment": labels.get("clause"), "entailment_model": labels.get("model")}
+    return _mention(one) | {"model": one.model} | entailment
 
 
 def _mention(one: Mention) -> Row:
