@@ -1,9 +1,23 @@
 """Splitting a text into words, and the closed word classes of English."""
 
 import re
+from functools import cache
+from itertools import pairwise
+from unicodedata import category
 
 WORD = re.compile(r"\w+")
 LETTERS = re.compile(r"[^\W\d_]+")
+
+HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+HIRAGANA = "\u3041-\u3096\u309d\u309e"
+KATAKANA = "\u30a1-\u30fa\u30fc-\u30fe\u31f0-\u31ff\uff66-\uff9f"
+SOUTHEAST_ASIAN = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3"
+"""The letters of Thai, Lao, Burmese and Khmer."""
+UNSPACED = HAN + HIRAGANA + KATAKANA + SOUTHEAST_ASIAN
+"""The letters of the scripts that put no spaces between words, as ranges for a pattern."""
+WORDS_PER_LETTER = {HAN: 0.65, HIRAGANA: 0.4, KATAKANA: 0.3, SOUTHEAST_ASIAN: 0.23}
+"""About how many words of an English translation each letter stands for."""
+_BEYOND_LATIN = re.compile("[^\0-\u02ff\u2010-\u2030]")
 
 
 def split_words(text: str) -> list[str]:
@@ -15,8 +29,74 @@ def split_words(text: str) -> list[str]:
 
 
 def folded_words(text: str) -> list[str]:
-    """A text's words with their case folded, for comparing texts."""
-    return split_words(text.casefold())
+    """A text's words with their case folded, for comparing texts. Each is a part of the text.
+
+    Where no spaces part the words, the characters and each two in a row stand for them.
+    """
+    if not _BEYOND_LATIN.search(text := text.casefold()):
+        return split_words(text)
+    return [word for run in letter_runs(text) for word in _words_of_run(run)]
+
+
+def count_words(text: str) -> int:
+    """How long a text is. A script without spaces counts about as its English translation."""
+    if not is_unspaced(text):
+        return len(text.split())
+    spaced = sum(not is_unspaced(run) for run in letter_runs(text))
+    rest = (share * len(re.findall(f"[{some}]", text)) for some, share in WORDS_PER_LETTER.items())
+    return max(round(spaced + sum(rest)), 1)
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether some of the text is in a script that puts no spaces between words."""
+    return bool(_BEYOND_LATIN.search(text) and re.search(f"[{UNSPACED}]", text))
+
+
+def letter_runs(text: str) -> list[str]:
+    """The words with their combining marks, and each stretch of a script without spaces."""
+    return _run_pattern().findall(text)
+
+
+def characters(run: str) -> list[str]:
+    """The pieces of an unspaced stretch within which no word ends.
+
+    Katakana spell whole loan words, and Thai and Lao write some vowels beside their consonant.
+    """
+    return _character_pattern().findall(run)
+
+
+def _words_of_run(run: str) -> list[str]:
+    if not is_unspaced(run) or len(pieces := characters(run)) == 1:
+        return [run]
+    pairs = list(map("".join, pairwise(pieces)))
+    if re.match(f"[{SOUTHEAST_ASIAN}]", run):  # A letter of an alphabet means nothing by itself.
+        return pairs
+    return [word for both in zip(pieces, pairs, strict=False) for word in both] + pieces[-1:]
+
+
+@cache
+def _run_pattern() -> re.Pattern[str]:
+    """Made on first use, as English needs none of these and compiling takes a while."""
+    return re.compile(rf"(?:[{UNSPACED}]{combining_mark()}*)+|{spaced_word()}")
+
+
+@cache
+def _character_pattern() -> re.Pattern[str]:
+    before, after = "\u0e40-\u0e44\u0ec0-\u0ec4", "\u0e30\u0e32\u0e33\u0e45\u0eb0\u0eb2\u0eb3"
+    loan_word = rf"(?:[{KATAKANA}]{combining_mark()}*)+"
+    return re.compile(rf"{loan_word}|[{before}]?.(?:{combining_mark()}|[{after}])*")
+
+
+def spaced_word() -> str:
+    """A pattern for a word of a script with spaces."""
+    return rf"(?:[^\W{UNSPACED}]{combining_mark()}*)+"
+
+
+@cache
+def combining_mark() -> str:
+    """A pattern for a combining mark or a joiner, which `\\w` leaves out."""
+    marks = (c for c in map(chr, range(0x300, 0xAC00)) if category(c).startswith("M"))
+    return f"[{''.join(marks)}\u200c\u200d]"
 
 
 def plain(text: str) -> str:
