@@ -4,6 +4,7 @@ from acquisition.models.campaigns import Campaign, CampaignState, Item, Wording
 from acquisition.models.contributors import Contributor
 from acquisition.models.payments import Payment, PaymentState, Payout
 from acquisition.models.sequences import (
+    LanguageSource,
     Link,
     Scenario,
     Sequence,
@@ -27,6 +28,7 @@ __all__ = [
     "CampaignState",
     "Contributor",
     "Item",
+    "LanguageSource",
     "Link",
     "Payment",
     "PaymentState",

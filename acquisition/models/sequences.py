@@ -4,7 +4,15 @@ from django.db import models
 from django.utils import timezone
 
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH
+from acquisition.corpus.language_tags import MAX_TAG_LENGTH
 from acquisition.models.contributors import Contributor
+
+
+class LanguageSource(models.TextChoices):
+    CHOSEN = "chosen", "chosen"
+    CAMPAIGN = "campaign", "set by a campaign"
+    DETECTED = "detected", "detected"
+    DEFAULT = "default", "the default"
 
 
 class Scenario(models.Model):
@@ -13,6 +21,18 @@ class Scenario(models.Model):
     slug = models.SlugField(max_length=140, unique=True, allow_unicode=True, editable=False)
     revision = models.PositiveIntegerField(
         default=0, editable=False, help_text="Rises with each change to its sequences or links."
+    )
+    chosen_language = models.CharField(
+        "language",
+        max_length=MAX_TAG_LENGTH,
+        blank=True,
+        default="",
+        db_default="",
+        help_text="A tag such as de or pt-BR, or mul for several. Leave it empty to go by the "
+        "campaigns and the answers.",
+    )
+    found_language = models.JSONField(
+        default=dict, db_default={}, editable=False, help_text="As it was at one revision."
     )
 
     class Meta:

@@ -73,7 +73,7 @@ def _leave_out_model_written(found: ScenarioCorpus) -> int:
 
 
 def induce_each(
-    corpus: Corpus, method: str, granularity: float, report: Progress
+    corpus: Corpus, method: str, granularity: float, report: Progress, language: str | None = None
 ) -> Generator[Script, None, None]:
     """Yields the scripts in the scenarios' order, while the cores work on the next ones."""
     load_method(method)  # The limit on threads reaches only the libraries that are loaded.
@@ -92,6 +92,7 @@ def induce_each(
             method=method,
             granularity=granularity,
             links=found.links,
+            language=language,
             report=report_part,
         )
         done[index] = 1

@@ -5,13 +5,14 @@ from typing import Any
 
 from acquisition.models import Assignment, Scenario
 from acquisition.services.campaigns.flags import GATHERING_TIME
+from acquisition.services.languages import choose_language, languages_of, remember_language
 from acquisition.services.sequences import load_links, load_sequences
 from alignment.induction.methods import METHODS, MIN_SEQUENCES
+from alignment.induction.outcome import outcome
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
 from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal, unknown
-from loomcore.messages.wording import counted
 from loomcore.models import Job
 
 ALIGN = "align"
@@ -23,15 +24,21 @@ def request_alignment(
     *,
     method: str | None = None,
     granularity: float | None = None,
+    language: str | None = None,
     delay: timedelta = timedelta(0),
 ) -> Job:
-    """Queues an alignment. Settings that aren't given stay as the latest script had them."""
+    """Queues an alignment. Settings that aren't given stay as the latest script had them.
+
+    A `language` becomes the scenario's, and "auto" leaves it to the campaigns and the answers.
+    """
     if method is not None and method not in METHODS:
         raise unknown("method", method, METHODS)
     if granularity is not None:
         from alignment.induction.pipeline import check_granularity
 
         check_granularity(granularity)
+    if language is not None:
+        choose_language(scenario, language)
     given = {"method": method, "granularity": granularity}
     settings = {name: value for name, value in given.items() if value is not None}
     return submit(ALIGN, scenario.pk, f"Align {scenario.name}", settings, delay=delay)
@@ -48,19 +55,21 @@ def align(job: Job, report: Progress) -> Store:
     start = load_review(scenario)
     earlier = start.version.provenance if start else {}
     settings = {name: earlier[name] for name in SETTINGS if name in earlier} | job.arguments
+    language = languages_of([scenario])[scenario.pk]
     script = induce_script(
         load_sequences(scenario),
         StoringEncoder(scenario.vector_collection),
         links=load_links(scenario),
         hints=start.working.hints if start else (),
+        language=language.tag,
         report=report,
         **settings,
     )
 
     def store() -> str:
         version = store_version(scenario, script, start)
-        events, sequences = version.event_count, script.sequence_count
-        return f"{counted(events, 'event')} from {counted(sequences, 'sequence')}"
+        remember_language(scenario, language)
+        return outcome(version.event_count, script.sequence_count, language.tag)
 
     return store
 

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 METHOD_HELP = f"One of: {', '.join(METHODS)}."
 GRANULARITY_HELP = "Above 1 gives more and finer events, below 1 fewer."
 
+Language = Annotated[
+    str | None,
+    Option(metavar="TAG", help="That of the steps, such as de, or mul for several. auto finds it."),
+]
 FullGraph = Annotated[
     bool, Option("--full", help="Draw every event and the order among them, not the core script.")
 ]

@@ -23,6 +23,7 @@ def induce(
     consent_value: options.ConsentValues = None,
     method: Annotated[str, Option(metavar="NAME", help=options.METHOD_HELP)] = "default",
     granularity: Annotated[float, Option(help=options.GRANULARITY_HELP)] = 1.0,
+    language: options.Language = None,
     links: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Crowd links, as soft evidence.")
     ] = None,
@@ -32,38 +33,42 @@ def induce(
     full: options.FullGraph = False,
 ) -> None:
     """Induce each scenario's script from files, with no project."""
+    from acquisition.corpus.language_tags import chosen_tag
     from acquisition.formats.report import describe_files
     from alignment.formats.script_files import write_script_files
     from alignment.induction.batch import induce_each, read_inputs
+    from alignment.induction.outcome import outcome
 
+    tag = chosen_tag(language)
     with options.reading_with(scenario, column, encoding, consent_value) as reading:
         corpus = read_inputs(files, links or [], reading, with_model_written=with_model_written)
     note(*describe_files(reading.files), *corpus.notes)
     slugs = free_slugs((found.name for found in corpus.scenarios), ())
     with (
         progress_bar() as report,
-        closing(induce_each(corpus, method, granularity, report)) as each,
+        closing(induce_each(corpus, method, granularity, report, tag)) as each,
     ):
         for script, slug in zip(each, slugs, strict=True):
             path, _ = write_script_files(script, out, slug, full=full)
-            events, sequences = len(script.events), script.sequence_count
-            say(f"{path}: {counted(events, 'event')} from {counted(sequences, 'sequence')}")
+            say(f"{path}: {outcome(len(script.events), script.sequence_count, script.language)}")
 
 
 def align(
     scenarios: Annotated[list[str] | None, Argument(help="By default, all.")] = None,
     method: Annotated[str | None, Option(metavar="NAME", help=options.METHOD_HELP)] = None,
     granularity: Annotated[float | None, Option(help=options.GRANULARITY_HELP)] = None,
+    language: options.Language = None,
 ) -> None:
     """Align scenarios and wait for their scripts. Each keeps the settings that it last had."""
     open_project()
-    align_and_wait(scenarios or [], method, granularity)
+    align_and_wait(scenarios or [], method, granularity, language)
 
 
 def align_and_wait(
     names: list[str],
     method: str | None = None,
     granularity: float | None = None,
+    language: str | None = None,
     *,
     stand_in: bool = True,
 ) -> None:
@@ -72,6 +77,9 @@ def align_and_wait(
 
     if not (scenarios := find_scenarios(names)):
         raise Refusal("There are no scenarios yet. Add some with `scriptloom import`.")
-    jobs = {x: request_alignment(x, method=method, granularity=granularity) for x in scenarios}
+    jobs = {
+        x: request_alignment(x, method=method, granularity=granularity, language=language)
+        for x in scenarios
+    }
     if unfinished := wait_and_tell(jobs, stand_in=stand_in):
         raise Refusal(f"{unfinished} of {counted(len(jobs), 'scenario')} could not be aligned.")

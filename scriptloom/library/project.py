@@ -88,15 +88,25 @@ class Project:
         return erasure
 
     def align(
-        self, scenario: str, *, method: str | None = None, granularity: float | None = None
+        self,
+        scenario: str,
+        *,
+        method: str | None = None,
+        granularity: float | None = None,
+        language: str | None = None,
     ) -> "Script":
-        """Align a scenario, wait for the job, and return the script."""
+        """Align a scenario, wait for the job, and return the script.
+
+        A `language` becomes the scenario's, and "auto" leaves it to the campaigns and the answers.
+        """
         from acquisition.services.scenarios import find_scenarios
         from alignment.services.alignments import request_alignment
         from loomcore.jobs.outcomes import outcome_of
 
         (found,) = find_scenarios([scenario])
-        outcome_of(request_alignment(found, method=method, granularity=granularity))
+        outcome_of(
+            request_alignment(found, method=method, granularity=granularity, language=language)
+        )
         return self.script(scenario)
 
     def revise(

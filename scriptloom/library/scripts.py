@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from acquisition.corpus.cleaning import clean_step, name_key
 from acquisition.corpus.contents import SequenceDraft
+from acquisition.corpus.language_tags import chosen_tag
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepRecord
 from acquisition.formats.reading import ReadOptions, read_corpus
 from alignment.induction.pipeline import induce_script
@@ -50,6 +51,7 @@ def induce(
     granularity: float = 1.0,
     links: Sequence[LinkRecord] = (),
     constraints: Sequence[Constraint] = (),
+    language: str | None = None,
     encoder: Encoder | str | None = None,
 ) -> Script:
     """Induce the script of one scenario. In a notebook, the result draws itself.
@@ -57,6 +59,7 @@ def induce(
     Each sequence is a list of steps, or a record from `read_sequences`. Lists are numbered from 1,
     and `scenario` names their script. `encoder` is a hub name, a folder or your own `Encoder`.
     The default method adapts the default encoder to steps, and takes any other as it is.
+    `language` is a tag such as "de", or "mul" for several. By default it is detected.
     """
     records = [as_record(one, scenario, number) for number, one in enumerate(sequences, start=1)]
     names = {name_key(record.scenario): record.scenario for record in records}
@@ -72,6 +75,7 @@ def induce(
         granularity=granularity,
         links=[link for link in links if name_key(link.scenario) in names],
         constraints=constraints,
+        language=chosen_tag(language),
     )
 
 
