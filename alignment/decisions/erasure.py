@@ -5,6 +5,7 @@ Versions and decisions hold no steps, so these are all that they keep of people'
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from alignment.script.packing import Packed
@@ -29,7 +30,11 @@ class NounFilter:
         return self._verdicts[noun]
 
     def has_lost_words(self, label: str) -> bool:
-        return any(word in self._gone and word not in self._left for word in folded_words(label))
+        return not self._lost_words.isdisjoint(folded_words(label))
+
+    @cached_property
+    def _lost_words(self) -> set[str]:
+        return set(folded_words(self._gone)).difference(folded_words(self._left))
 
     def script(self, body: Packed) -> Packed:
         participants = [

@@ -69,6 +69,12 @@ class WorkingScript:
         return set(filter(None, map(self.homes.get, steps)))
 
     @cached_property
+    def recognised(self) -> set[str]:
+        """The ids of the events that a reviewer has named, confirmed or ordered."""
+        groups = (group for group in self.decisions.groups if group.recognised)
+        return self.events_of(step for group in groups for step in group.steps)
+
+    @cached_property
     def confirmed(self) -> set[str]:
         """The ids of the events that a reviewer has confirmed."""
         groups = (group for group in self.decisions.groups if group.confirmed)

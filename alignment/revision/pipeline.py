@@ -48,13 +48,12 @@ def ask_for_revision(
     hidden = {key for key in working.places if key.sequence in withheld} | decisions.left_out
     _check(script, withheld)
     listing = list_wordings(script, hidden)
-    settled = working.events_of(s for g in decisions.groups if g.recognised for s in g.steps)
-    first = regrouping_prompt(script, listing, settled)
+    first = regrouping_prompt(script, listing, working.recognised)
     later = min(LIKELY_TOKENS, 1_000 + first.tokens * LIKELY_TOKENS // MAX_TOKENS)
     (said,) = chat.ask([first], later=later, report=part_of(report, 0, 0.5))
 
     sequences = sequences_of(script)
-    encoder = for_steps(encoder, (step.text for one in sequences for step in one.steps))
+    encoder = for_steps(encoder, script.language)
     kind = STEP_ENCODER if is_step_encoder(encoder) else OTHER_ENCODER
     problem = Problem(sequences, encoder, report=part_of(report, 0.5, 0.6))
     with one_thread():

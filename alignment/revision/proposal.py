@@ -1,6 +1,5 @@
 """A model's revision set against the script as it is now, and accepting it whole or in part."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -14,9 +13,10 @@ from alignment.decisions.realignment import realign
 from alignment.decisions.statements import Advise, AssignNouns, Name, Statement, shift
 from alignment.decisions.working import WorkingScript
 from alignment.revision.changes import Change, Kind, changes_between, count_changes
+from alignment.revision.deference import deferring
 from alignment.script.advice import REVISED_BY, Advice
-from alignment.script.structure import Event, Script
-from alignment.script.thinning import without_loose_ends
+from alignment.script.structure import Script
+from loomcore.messages.refusal import Refusal
 
 
 class Proposal:
@@ -28,7 +28,7 @@ class Proposal:
         self.model = str(revised.provenance[REVISED_BY])
         # Earlier advice binds no model.
         now = WorkingScript(working.script, replace(working.decisions, advised=set()))
-        self.script = realign(now, now, _with_later_steps(revised, now.script), new_id, in_use=True)
+        self.script = realign(now, now, deferring(revised, now), new_id, in_use=True)
         """The script with every change."""
 
     @cached_property
@@ -39,6 +39,7 @@ class Proposal:
 
     def accept(self, chosen: Collection[Change]) -> NewDecision:
         """One decision that makes these changes, and binds and confirms no step."""
+        self._check_scenes(chosen)
         advised = self._advised(chosen)
         places = WorkingScript(self.script).places
         statements = (
@@ -49,6 +50,18 @@ class Proposal:
             Advise(tuple(advised), Advice(self.model, count_changes(chosen))),
         )
         return decide_as_stated(self._working, statements, self._new_id)
+
+    def _check_scenes(self, chosen: Collection[Change]) -> None:
+        """Without the event that it starts with, a scene would be cut elsewhere than is shown."""
+        if not any(one.kind == Kind.SCENES for one in chosen):
+            return
+        starts = {scene.events[0] for scene in self.script.scenes}
+        left = (x.event for x in self.changes if x.kind == Kind.SPLIT and x not in chosen)
+        if missing := next((event for event in left if event and event.id in starts), None):
+            raise Refusal(
+                f'Nothing was accepted: a scene starts with the new event "{missing.label}". '
+                "Tick that too."
+            )
 
     def _advised(self, chosen: Collection[Change]) -> list[StepKey]:
         """The steps of the changed events that will stand where the model has them."""
@@ -86,27 +99,3 @@ class Proposal:
 
 def _keys(change: Change) -> tuple[StepKey, ...]:
     return tuple(step.key for step in change.steps)
-
-
-def _with_later_steps(revised: Script, now: Script) -> Script:
-    """The revision with just the steps of `now`. A later one goes with most of its event."""
-    homes = {step.key: event.id if event else None for step, event in revised.placements()}
-    known = {step.key for step, _ in now.placements()}
-    events = {
-        event.id: replace(
-            event, descriptions=tuple(x for x in event.descriptions if x.key in known)
-        )
-        for event in revised.events
-    }
-    for event in now.events:
-        if later := [
-            replace(x, runners_up=(), also=None) for x in event.descriptions if x.key not in homes
-        ]:
-            went = Counter(filter(None, map(homes.get, event.keys))).most_common(1)
-            id = went[0][0] if went else f"later-{event.id}"
-            heir = events.get(id, Event(id, event.label, (), label_source=event.label_source))
-            events[id] = replace(heir, descriptions=(*heir.descriptions, *later))
-    unassigned = [step for step in revised.unassigned if step.key in known]
-    unassigned += (replace(x, runners_up=()) for x in now.unassigned if x.key not in homes)
-    filled = tuple(event for event in events.values() if event.descriptions)
-    return without_loose_ends(replace(revised, events=filled, unassigned=tuple(unassigned)))

@@ -152,7 +152,15 @@ def _read(listing: Listing, fields: dict[str, Any]) -> Regrouping:
             of_line.setdefault(line - 1, index)  # A line with two steps goes to its first.
     if 2 * len(of_group) < len(listing.groups) and 2 * len(of_line) < len(listing.lines):
         raise Refusal(f"It places only {len(of_group)} of the {len(listing.groups)} groups.")
+    lines = enumerate(listing.lines)
+    placed = sum(
+        of_line.get(n, of_group.get(x.event, 0) if x.event else None) is not None for n, x in lines
+    )
+    if 2 * placed < sum(bool(line.event) for line in listing.lines):
+        raise Refusal(f"It gives an event to only {placed} of the {len(listing.lines)} lines.")
     names = tuple(event.name for event in reply.events)
+    if len({name.casefold() for name in names}) < len(names):
+        raise Refusal("Two of its events have the same name.")
     return Regrouping(names, of_group, of_line, tuple(_ways(reply.tracks, listing)))
 
 

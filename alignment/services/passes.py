@@ -6,8 +6,10 @@ from django.utils import timezone
 
 from acquisition.models import Scenario
 from acquisition.services.scenarios import lock_scenario
-from alignment.models import Branch
+from alignment.models import Branch, ScriptVersion
+from alignment.script.advice import advice_in
 from alignment.services.reviews import require_review
+from alignment.services.versions import with_edits
 from loomcore.services.log import open_pass
 
 
@@ -16,8 +18,16 @@ def start_pass(scenario: Scenario, user: User) -> Branch:
     """Starts or resumes the user's pass. Passes that overlap in time start from one version."""
     lock_scenario(scenario)
     running = scenario.branches.filter(finished_at=None).exclude(reviewer=None).last()
-    base = running.base if running else require_review(scenario).version
+    base = running.base if running else _latest_version(scenario)
     return open_pass(scenario.branches, user, {"base": base})
+
+
+def _latest_version(scenario: Scenario) -> ScriptVersion:
+    """Accepting a model's revision stores a version, which is of no use once that is undone."""
+    review = require_review(scenario)
+    if advice_in(review.version.provenance) == advice_in(review.script.provenance):
+        return review.version
+    return with_edits(scenario, review, None)
 
 
 @transaction.atomic

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 REVISE = "revise"
 ACCEPTED = "accepted a model's revision"
+"""Stored decisions are found by this start of their summary, so it can't change."""
 USE = Use(
     "alignment.services.proposals.revise",
     lambda run: reverse("revision", args=[run.subject]),

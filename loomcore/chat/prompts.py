@@ -82,9 +82,14 @@ def quoted(text: str) -> str:
 def shaped(shape: type[Shape], fields: dict[str, Any]) -> Shape:
     """Validate a reply's fields as a Pydantic model or a dataclass."""
     try:
-        return TypeAdapter(shape).validate_python(fields)
+        return TypeAdapter(shape).validate_python(_without_nulls(fields))
     except ValidationError as error:
         raise Refusal(first_fault(error)) from None
+
+
+def _without_nulls(value: dict[str, Any]) -> dict[str, Any]:
+    """Models write null for a list that they have nothing to put in."""
+    return {name: x for name, x in value.items() if x is not None}
 
 
 def _checked_name(text: str) -> str:

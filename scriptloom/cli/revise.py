@@ -33,6 +33,11 @@ def revise(
     full: options.FullGraph = False,
 ) -> None:
     """Let a chat model revise a script's events, participants, tracks and scenes."""
+    if out and (accept or not Path(script).exists()):
+        raise Refusal(
+            "With --out, give a script's file and no --accept. Without it, name a scenario of the "
+            "project."
+        )
     if out:
         _revise_file(Path(script), out, by_hand, replied_by, full=full)
     elif script.lower().endswith(".json"):

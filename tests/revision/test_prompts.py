@@ -141,6 +141,7 @@ def test_the_prompts_stay_small_and_the_method_places_the_rest(revise, endpoint)
         ({"groups": ["A", "B", "C"], "lines": [0]}, "isn't among"),
         ({"groups": ["A", "E"]}, "The group E stands in two places"),
         ({"groups": []}, "places only 1 of the 5 groups"),
+        ({"groups": ["A", "B", "C"], "name": "Two"}, "the same name"),
         ({"groups": ["A", "B", "C"], "name": " "}, "a name needs"),
     ],
 )
@@ -150,6 +151,14 @@ def test_a_first_reply_may_name_only_what_was_listed(event, cause):
     events = [{"name": "one"} | event, {"name": "two", "groups": ["E"]}]
     with pytest.raises(scriptloom.Refusal, match=cause):
         prompt.answer_in(reply_to(prompt.text, events=events))
+
+
+def test_a_reply_may_not_throw_the_script_away():
+    script = small_script()
+    prompt = regrouping_prompt(script, list_wordings(script, ()), set())
+    fields = {"events": [{"name": "x", "groups": ["A"]}], "no_event": {"groups": list("BCDE")}}
+    with pytest.raises(scriptloom.Refusal, match="an event to only 3 of the 20 lines"):
+        prompt.answer_in(reply_to(prompt.text, tracks=None, **fields))
 
 
 @pytest.mark.parametrize(

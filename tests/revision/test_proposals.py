@@ -10,13 +10,14 @@ from alignment.revision.changes import Kind
 from alignment.services import checkpoints, proposals
 from alignment.services.alignments import request_alignment
 from alignment.services.decisions import apply_edit, redo, undo
+from alignment.services.passes import start_pass
 from alignment.services.reviews import require_review
-from loomcore.messages.refusal import Conflict
+from loomcore.messages.refusal import Conflict, Refusal
 from loomcore.services.chat_callers import complete
 from scriptloom.exports import export
 from scriptloom.models import Release
 from scriptloom.services.releases import request_release
-from tests.review.small import holder, keys, nouns_by_label, texts_by_event
+from tests.review.small import EVENTS, holder, keys, nouns_by_label, small_script, texts_by_event
 from tests.review.two_ways import BOIL, SPOON, members
 from tests.revision.model import Model, tea_model
 from tests.support.data import collect, run_jobs, store
@@ -93,11 +94,45 @@ def test_a_persons_decisions_hold(tea, propose, edit, reviewer, is_decided_first
         step()
     proposals.accept(tea, reviewer)
     script = script_of(tea)
-    assert holder(script, "fill kettle") != holder(script, "boil water")
-    assert holder(script, "Fill the kettle") == holder(script, "Boil the water")
-    assert len(texts_by_event(script)["e3"]) == 4
+    for id in ("e1", "e2", "e3"):
+        assert texts_by_event(script)[id] == texts_by_event(small_script())[id]
     assert (holder(script, "Drink").label, holder(script, "sing a song")) == ("sip", None)
     assert nouns_by_label(script)["water"] == {"water", "kettle"}
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [("order", {"first": "e1", "second": "e2"})],
+        [("rename", {"event": id, "label": id}) for id in ("e1", "e2")],
+        [("confirm", {"events": ["e2"]})],
+    ],
+)
+def test_a_merge_that_a_person_has_ruled_out_takes_no_step(tea, propose, edit, reviewer, edits):
+    propose(tea)
+    for kind, fields in edits:
+        before = edit(kind, **fields)
+    proposals.accept(tea, reviewer)
+    after = script_of(tea)
+    assert [texts_by_event(after)[id] for id in ("e1", "e2")] == [
+        set(EVENTS[x]) for x in ("e1", "e2")
+    ]
+    assert holder(after, "boil water").label == holder(before, "boil water").label
+
+
+def test_scenes_need_the_new_events_that_they_start_with(tea, propose, reviewer):
+    (model := tea_model()).scenes = [("Heating", "heat water"), ("Fetching", "fetch tea")]
+    (scenes,) = (one.key for one in propose(tea, model) if one.kind == Kind.SCENES)
+    with pytest.raises(Refusal, match='starts with the new event "fetch tea"'):
+        proposals.accept(tea, reviewer, [scenes])
+
+
+def test_a_pass_does_not_start_from_a_revision_that_was_undone(tea, propose, reviewer):
+    propose(tea)
+    proposals.accept(tea, reviewer)
+    undo(tea, reviewer)
+    own = require_review(tea, start_pass(tea, reviewer)).script
+    assert texts_by_event(own) == texts_by_event(small_script())
 
 
 def test_a_persons_tracks_and_scenes_hold(coffee, propose, reviewer):
@@ -164,6 +199,7 @@ def test_excluded_answers_are_not_sent_and_do_not_come_back(tea, propose, endpoi
 
 def test_erasure_reaches_prompts_proposals_and_the_models_labels(tea, propose, reviewer):
     contributor = collect(["fill the samovar", "boil water", "drink"])
+    collect(["fill the kettle", "boil water", "drink to all samovars"], person="PROLIFIC2")
     request_alignment(tea)
     run_jobs()
     model = Model(
@@ -180,7 +216,7 @@ def test_erasure_reaches_prompts_proposals_and_the_models_labels(tea, propose, r
     )
     assert "samovar" in everything_stored()
     erase(contributor)
-    assert "samovar" not in everything_stored()
+    assert "samovar" not in everything_stored().replace("samovars", "")
     assert all(event.label for event in script_of(tea).events)
     assert holder(script_of(tea), "Drink").label == "savour"
 
