@@ -18,7 +18,7 @@ from benchmarks.induction_fitting.fits import Fits
 from benchmarks.structure_fitting.participants import write_participant_weights
 from loomcore.files.writing import write_file
 from loomcore.language.cues import write_networks
-from loomcore.language.steps.encoder import DIFFERENCE_FILE
+from loomcore.language.steps.encoder import FOR_ENGLISH
 from loomcore.messages.refusal import Refusal
 
 
@@ -28,7 +28,7 @@ def main() -> None:
         STEP_ENCODER: fits.shipped.networks,
         OTHER_ENCODER: fits.networks_for_other_encoders(),
     }
-    write_file(DIFFERENCE_FILE, fits.shipped.difference_file.read_bytes())
+    write_file(FOR_ENGLISH.difference, fits.shipped.difference_file.read_bytes())
     save_networks(NETWORKS_FILE, networks)
     write_networks(NETWORK_FILE, {NETWORK_NAME: fits.shipped.second_network})
     write_participant_weights(fits)

@@ -28,7 +28,8 @@ from alignment.script.participants import find_participants
 from alignment.script.structure import Candidate, Description, Event, Script
 from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder
-from loomcore.language.steps.encoder import for_steps
+from loomcore.language.languages import common_language
+from loomcore.language.steps.encoder import for_language, for_steps
 from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Refusal
 
@@ -46,17 +47,20 @@ def induce_script(
     links: Sequence[LinkRecord] = (),
     constraints: Sequence[Constraint] = (),
     hints: Sequence[Constraint] = (),
+    language: str | None = None,
     report: Progress = no_progress,
 ) -> Script:
     """Groups the steps into events, obeys the constraints, and orders and labels the events.
 
     A higher `granularity` gives more and finer events. Links and constraints about unknown steps
     are skipped. `hints` only guide the method, for a caller that applies its decisions itself.
+    The `language` is detected unless it is given.
     The order of `sequences` plays no part. `report` may raise in order to cancel.
     """
     group_steps = load_method(method)
-    if method == "default":  # The others stay as they were published.
-        encoder = for_steps(encoder, (step.text for one in sequences for step in one.steps))
+    language = language or common_language((x.text for x in one.steps) for one in sequences)
+    # The other methods keep the public encoder that they were published with.
+    encoder = (for_steps if method == "default" else for_language)(encoder, language)
     problem = Problem(
         in_canonical_order(sequences),
         encoder,
@@ -74,10 +78,12 @@ def induce_script(
         report(0.9, "Ordering events")
         script = build_script(problem, grouping, constraints)
         report(0.95, "Finding participants")
+        script = replace(script, provenance={"language": language})
         participants = find_participants(script, encoder)
     provenance: dict[str, str | float] = {
         "method": method,
         "granularity": granularity,
+        "language": language,
         "encoder": encoder.revision,
         "links": len(problem.links),
         "constraints": len(problem.constraints),

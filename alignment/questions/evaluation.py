@@ -75,7 +75,9 @@ def evaluate_review(
     report(0, "Inducing the script")
     script = induce_script([_without_labels(sequence) for sequence in gold], encoder)
     before, given = score_script(script, gold), 0
-    states = simulate(script, StepSpace(wordings_of(script), encoder), GoldReviewer(gold))
+    states = simulate(
+        script, StepSpace(wordings_of(script), encoder, script.language), GoldReviewer(gold)
+    )
     for given, working in enumerate(islice(states, answers), 1):
         report(given / answers, "Answering questions")
         script = working.script

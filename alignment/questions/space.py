@@ -16,6 +16,7 @@ from alignment.induction.default.meaning import TfIdf
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, Indices, unit
 from loomcore.language.encoder import Encoder
+from loomcore.language.languages import ENGLISH
 from loomcore.language.steps.encoder import for_steps
 from loomcore.language.words import CONJUNCTIONS, DETERMINERS, VERB_OPENERS, plain, split_words
 
@@ -106,13 +107,13 @@ def wordings_of(script: Script) -> Wordings:
 class StepSpace:
     """The steps' unit vectors. Arrays have a row for each step, sequence after sequence."""
 
-    def __init__(self, wordings: Wordings, encoder: Encoder) -> None:
+    def __init__(self, wordings: Wordings, encoder: Encoder, language: str = ENGLISH) -> None:
         self.keys = [key for key, _ in wordings]
         self.rows = {key: row for row, key in enumerate(self.keys)}
         self.sequence: Indices = np.unique([k.sequence for k in self.keys], return_inverse=True)[1]
         texts = [plain(text) for _, text in wordings]
         self.verbs = _bags([[verb] for verb in _verbs(texts)], MAX_VERBS)
-        meanings = _meanings(texts, for_steps(encoder, texts).encode(texts), self.verbs)
+        meanings = _meanings(texts, for_steps(encoder, language).encode(texts), self.verbs)
         self.contexts = _contexts(meanings[:, :NEIGHBOUR_DIMENSIONS], self.sequence)
         self.vectors = unit(np.hstack([meanings, WEIGHT_OF_CONTEXT * self.contexts]))
         # An answer changes two events, so the others needn't be clustered again.

@@ -7,7 +7,7 @@ from dataclasses import replace
 from acquisition.corpus.ids import find_contacts
 from alignment.decisions.erasure import NounFilter
 from alignment.decisions.working import WorkingScript
-from alignment.induction.default.networks import OTHER_ENCODER, STEP_ENCODER, load_networks
+from alignment.induction.default.networks import networks_for
 from alignment.induction.grouping import Problem
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.revision.checking import LIKELY_TOKENS, Checking
@@ -26,7 +26,7 @@ from loomcore.chat.asking import Chat
 from loomcore.language.arrays import one_thread
 from loomcore.language.cues import Network
 from loomcore.language.encoder import Encoder
-from loomcore.language.steps.encoder import for_steps, is_step_encoder
+from loomcore.language.steps.encoder import for_steps
 from loomcore.messages.progress import Progress, no_progress, part_of
 from loomcore.messages.refusal import Refusal
 
@@ -54,10 +54,9 @@ def ask_for_revision(
 
     sequences = sequences_of(script)
     encoder = for_steps(encoder, script.language)
-    kind = STEP_ENCODER if is_step_encoder(encoder) else OTHER_ENCODER
     problem = Problem(sequences, encoder, report=part_of(report, 0.5, 0.6))
     with one_thread():
-        views = weigh(problem, script, listing, said, placing or load_networks(kind)[1])
+        views = weigh(problem, script, listing, said, placing or networks_for(encoder).placing)
     roles = list(_shown_roles(script, withheld))
     draft = assemble(script.scenario, *views.placed())
     checking = Checking(draft, views, hidden, decisions.group_of, roles)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from acquisition.corpus.records import StepKey
 from alignment.script.nouns import NounUse, find_nouns
+from loomcore.language.languages import common_language
 
 
 class Candidate(NamedTuple):
@@ -161,6 +162,16 @@ class Script:
     @property
     def sequence_count(self) -> int:
         return len(self.sequence_ids)
+
+    @cached_property
+    def language(self) -> str:
+        """The one that it was induced in, or else the one that its steps show."""
+        if isinstance(stated := self.provenance.get("language"), str):
+            return stated
+        texts = defaultdict(list)
+        for step, _ in self.placements():
+            texts[step.sequence].append(step.text)
+        return common_language(texts.values())
 
     @cached_property
     def track_of(self) -> dict[str, int]:

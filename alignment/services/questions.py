@@ -33,7 +33,8 @@ class Effect(NamedTuple):
 
 
 def queue_of(scenario: Scenario, review: Review) -> Queue:
-    space = _space(scenario.vector_collection, wordings_of(review.working.base))
+    base = review.working.base
+    space = _space(scenario.vector_collection, wordings_of(base), base.language)
     with one_thread():
         return Queue(review.working, space)
 
@@ -60,6 +61,6 @@ def latest_effect(review: Review, user: User) -> Effect | None:
 
 
 @lru_cache(SPACES_KEPT)
-def _space(collection: str, wordings: Wordings) -> StepSpace:
+def _space(collection: str, wordings: Wordings, language: str) -> StepSpace:
     """The cache's key holds the texts, so neither new steps nor erasure can leave it stale."""
-    return StepSpace(wordings, StoringEncoder(collection))
+    return StepSpace(wordings, StoringEncoder(collection), language)

@@ -1,10 +1,10 @@
 """Adapting the step encoder with PyTorch: low-rank changes (Hu et al. 2022), by a contrastive loss.
 
-`loomcore.language.steps.graph` writes the same network for ONNX.
+`loomcore.language.bert.graph` writes the same network for ONNX.
 """
 
 import random
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
@@ -16,16 +16,17 @@ from torch.nn import functional
 
 from alignment.script.scoring import names_an_event
 from benchmarks.corpora import Case
-from loomcore.language.encoder import OnnxEncoder
-from loomcore.language.steps.encoder import step_tokens
-from loomcore.language.steps.weights import (
+from loomcore.language.bert.weights import (
     HEADS,
-    LAYERS,
     PROJECTIONS,
     WIDTH,
+    epsilon,
     in_8_bits,
-    public_weights,
+    layer_count,
+    read_weights,
 )
+from loomcore.language.encoder import OnnxEncoder
+from loomcore.language.steps.encoder import ADAPTATIONS, step_tokens
 from loomcore.language.words import plain
 
 RANK = 24
@@ -41,6 +42,8 @@ CALIBRATION_BATCHES = 60
 
 Sources = Sequence[tuple[float, Sequence[Case]]]
 """Sets of scenarios, each with its share of the batches."""
+Texts = Sequence[tuple[int, ...]]
+"""Token ids, the shortest text first."""
 Batch = tuple[list[list[int]], list[str]]
 """Some steps of one scenario: their tokens and their events."""
 
@@ -48,14 +51,21 @@ Batch = tuple[list[list[int]], list[str]]
 class StepNetwork:
     """The step encoder while it learns."""
 
-    def __init__(self, public: OnnxEncoder) -> None:
+    def __init__(self, public: OnnxEncoder, frozen: int = 0) -> None:
+        """With `frozen` layers the words stay as they are too, which keeps languages aligned."""
         torch.manual_seed(0)
-        self._public = public
-        weights = public_weights(public.weights_file)
-        self._fixed = {name: torch.tensor(array) for name, array in weights.items()}
-        self.learned = {n: array.clone() for n, array in self._fixed.items() if array.ndim == 1}
-        self.learned["words"] = torch.zeros_like(self._fixed["words"])
-        for name in (f"{layer}.{part}" for layer in range(LAYERS) for part in PROJECTIONS):
+        first_layers = ADAPTATIONS[public.digest].first_layers
+        self._public, self._is_cut_short = public, bool(first_layers)
+        weights = read_weights(public.weights_file, first_layers)
+        self._fixed = {name: torch.from_numpy(array) for name, array in weights.items()}
+        self._layers = range(frozen, layer_count(weights))
+        learning = tuple(f"{layer}." for layer in self._layers) + ("input.",) * (not frozen)
+        small = (name for name, x in weights.items() if x.ndim == 1 and name.startswith(learning))
+        self.learned = {name: self._fixed[name].clone() for name in small}
+        self.learned |= {} if frozen else {"words": torch.zeros_like(self._fixed["words"])}
+        self._below: dict[tuple[int, ...], Tensor] = {}
+        """What the frozen layers make of each text."""
+        for name in (f"{layer}.{part}" for layer in self._layers for part in PROJECTIONS):
             rows, columns = self._fixed[name].shape
             self.learned[f"{name}.left"] = 0.6 * torch.randn(rows, RANK) / rows**0.5
             self.learned[f"{name}.right"] = torch.zeros(RANK, columns)
@@ -69,16 +79,14 @@ class StepNetwork:
                 self.learned[name] = torch.cat(seen).mean(0, keepdim=True)
 
     def fit(self, sources: Sources, steps: int, rate: float) -> None:
-        words = self.learned["words"].requires_grad_()
-        dense = [array.requires_grad_() for array in self.learned.values() if array is not words]
+        dense = [array.requires_grad_() for name, array in self.learned.items() if name != "words"]
         groups = [
             {"params": [one for one in dense if one.ndim == 2], "weight_decay": WEIGHT_DECAY},
             {"params": [one for one in dense if one.ndim != 2], "weight_decay": 0},
         ]
-        optimisers = {
-            torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True): rate,
-            torch.optim.SparseAdam([words]): WORD_RATE,
-        }
+        optimisers = {torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True): rate}
+        if "words" in self.learned:
+            optimisers[torch.optim.SparseAdam([self.learned["words"].requires_grad_()])] = WORD_RATE
         for step, (tokens, events) in enumerate(islice(self._batches(sources), steps)):
             _contrastive_loss(self.vectors(tokens, DROPOUT), events).backward()
             for optimiser, highest in optimisers.items():
@@ -90,16 +98,18 @@ class StepNetwork:
     def difference(self, sources: Sources) -> dict[str, NDArray[np.generic]]:
         """What was learned, and the range of each input of each matrix on some of these steps."""
         arrays = {name: array.detach().numpy() for name, array in self.learned.items()}
-        words = arrays.pop("words")
-        ids = np.flatnonzero(words.any(axis=1)).astype(np.int32)
-        rows, scales = in_8_bits(words[ids], axis=1)
+        words = arrays.pop("words", None)
         stored = {name: array.astype(np.float16) for name, array in arrays.items()}
+        if words is not None:
+            ids = np.flatnonzero(words.any(axis=1)).astype(np.int32)
+            rows, scales = in_8_bits(words[ids], axis=1)
+            stored |= {"words.ids": ids, "words.rows": rows, "words.scales": scales}
         batches = [tokens for tokens, _ in islice(self._batches(sources), CALIBRATION_BATCHES)]
         for name, seen in self._watch(batches).items():
             if name in self._fixed:
                 values = torch.cat(seen)
                 stored[f"{name}.range"] = torch.stack([values.amin(0), values.amax(0)]).numpy()
-        return stored | {"words.ids": ids, "words.rows": rows, "words.scales": scales}
+        return stored
 
     def vectors(
         self, tokens: Sequence[list[int]], dropout: float = 0, first_place: int = 1
@@ -107,21 +117,44 @@ class StepNetwork:
         """The tokens of all texts stand in one matrix, shortest text first, with no padding."""
         order = sorted(range(len(tokens)), key=lambda row: len(tokens[row]))
         lengths = torch.tensor([len(text) for text in tokens])
-        ids = torch.tensor([token for row in order for token in tokens[row]])
-        places = torch.cat([torch.arange(len(tokens[row])) + first_place for row in order])
-        changes = functional.embedding(ids, self.learned["words"], sparse=True)
-        states = self._fixed["words"][ids] + changes + self._fixed["positions"][places]
-        states = functional.dropout(self._normalised(states, "input"), dropout)
-        for layer in range(LAYERS):
-            mixed = self._attended(states, layer, Counter(sorted(lengths.tolist())))
-            states = self._added(states, mixed, f"{layer}.gather")
-            if layer == LAYERS - 1:
-                owners = torch.tensor(order).repeat_interleave(lengths[order])
-                totals = torch.zeros(len(tokens), WIDTH).index_add(0, owners, states)
-                states = totals / lengths[:, None]
-            wide = functional.gelu(self._projected(states, f"{layer}.widen"))
-            states = self._added(states, wide, f"{layer}.narrow")
-        return functional.normalize(states)
+        texts = [tuple(tokens[row]) for row in order]
+
+        def means(states: Tensor) -> Tensor:
+            owners = torch.tensor(order).repeat_interleave(lengths[order])
+            return torch.zeros(len(tokens), WIDTH).index_add(0, owners, states) / lengths[:, None]
+
+        below = self._frozen(texts) if self._layers.start else self._embedded(texts, first_place)
+        states = functional.dropout(below, dropout)
+        for layer in self._layers:
+            is_last = self._is_cut_short and layer == self._layers[-1]
+            states = self._gathered(states, layer, texts)
+            states = self._fed_forward(means(states) if is_last else states, layer)
+        return functional.normalize(states if self._is_cut_short else means(states))
+
+    def _embedded(self, texts: Texts, first_place: int) -> Tensor:
+        ids = torch.tensor([token for text in texts for token in text])
+        states = self._fixed["words"][ids]
+        if "words" in self.learned:
+            states = states + functional.embedding(ids, self.learned["words"], sparse=True)
+        places = torch.cat([torch.arange(len(text)) + first_place for text in texts])
+        return self._normalised(states + self._fixed["positions"][places], "input")
+
+    def _frozen(self, texts: Texts) -> Tensor:
+        is_watched = self._seen is not None
+        if new := [text for text in dict.fromkeys(texts) if is_watched or text not in self._below]:
+            states = self._embedded(new, first_place=0)
+            for layer in range(self._layers.start):
+                states = self._fed_forward(self._gathered(states, layer, new), layer)
+            self._below.update(zip(new, states.half().split(list(map(len, new))), strict=True))
+        return torch.cat([self._below[text] for text in texts]).float()
+
+    def _gathered(self, states: Tensor, layer: int, texts: Texts) -> Tensor:
+        mixed = self._attended(states, layer, Counter(map(len, texts)))
+        return self._added(states, mixed, f"{layer}.gather")
+
+    def _fed_forward(self, states: Tensor, layer: int) -> Tensor:
+        wide = functional.gelu(self._projected(states, f"{layer}.widen"))
+        return self._added(states, wide, f"{layer}.narrow")
 
     def _attended(self, states: Tensor, layer: int, texts_of_length: Mapping[int, int]) -> Tensor:
         sizes = [length * count for length, count in texts_of_length.items()]
@@ -148,17 +181,22 @@ class StepNetwork:
         return self._normalised(states + self._projected(inner, name), name)
 
     def _normalised(self, states: Tensor, name: str) -> Tensor:
-        gain, shift = self.learned[f"{name}.gain"], self.learned[f"{name}.shift"]
-        return functional.layer_norm(states, [WIDTH], gain, shift)
+        weights = ChainMap(self.learned, self._fixed)
+        gain, shift = weights[f"{name}.gain"], weights[f"{name}.shift"]
+        return functional.layer_norm(states, [WIDTH], gain, shift, epsilon(self._is_cut_short))
 
     def _projected(self, states: Tensor, name: str) -> Tensor:
         self._note(name, states)
+        if f"{name}.left" not in self.learned:
+            return self._fixed[f"{name}.bias"].addmm(states, self._fixed[name])
         bias, left, right = (self.learned[f"{name}.{part}"] for part in ("bias", "left", "right"))
         return bias.addmm(states, self._fixed[name]).addmm(states @ left, right)
 
     def _note(self, name: str, values: Tensor) -> None:
         if self._seen is not None:
-            self._seen[name].append(values)
+            # Of a matrix's inputs only the extremes count.
+            is_input = name in self._fixed
+            self._seen[name].append(torch.stack(values.aminmax(dim=0)) if is_input else values)
 
     def _watch(
         self, batches: Sequence[list[list[int]]], first_place: int = 1

@@ -41,6 +41,7 @@ from benchmarks.induction_fitting.scenarios import (
 )
 from benchmarks.induction_fitting.second_events import Weights, fit_second_events
 from loomcore.files.writing import replacing, write_file
+from loomcore.language import bert
 from loomcore.language.arrays import one_thread
 from loomcore.language.cues import Network, read_network, write_networks
 from loomcore.language.encoder import (
@@ -50,7 +51,7 @@ from loomcore.language.encoder import (
     file_digest,
     load_encoder,
 )
-from loomcore.language.steps.encoder import DIFFERENCE_FILE, StepEncoder
+from loomcore.language.steps.encoder import FOR_ENGLISH, StepEncoder
 
 SAMPLE_SIZES = (40, 20, 10, 10, 6, 3)
 """The networks learn from each whole scenario, and from samples of so many sequences."""
@@ -62,7 +63,8 @@ NETWORK_SOURCES = (
     HERE,
     HERE.parent / "lessons.py",
     NETWORKS_FILE.parent,
-    DIFFERENCE_FILE.parent,
+    FOR_ENGLISH.difference.parent,
+    Path(bert.__file__).parent,
 )
 PRODUCTS = (".npz", ".safetensors", ".pyc")
 

@@ -59,12 +59,27 @@ def written_for_networks() -> list[Case]:
 @cache
 def paraphrase_cases() -> list[Case]:
     """Each activity's wordings, as sequences that hold every event."""
-    lines = (DATA / "paraphrase-sets.jsonl").read_text(encoding="utf-8").splitlines()
-    cases = []
-    for activity in map(json.loads, lines):
-        events = [[(str(n), text) for text in texts] for n, texts in enumerate(activity["events"])]
-        cases.append(_case(activity["scenario"], zip(*events, strict=False)))
-    return cases
+    return [_of_wordings(*one) for one in _paraphrase_sets("paraphrase-sets").items()]
+
+
+@cache
+def translated_cases() -> list[Case]:
+    """The same activities, with wordings in three other languages beside two English ones."""
+    english = _paraphrase_sets("paraphrase-sets")
+    return [
+        _of_wordings(name, [own + en[:2] for own, en in zip(events, english[name], strict=True)])
+        for name, events in _paraphrase_sets("paraphrase-sets-translated").items()
+    ]
+
+
+def _paraphrase_sets(stem: str) -> dict[str, list[list[str]]]:
+    lines = (DATA / f"{stem}.jsonl").read_text(encoding="utf-8").splitlines()
+    return {activity["scenario"]: activity["events"] for activity in map(json.loads, lines)}
+
+
+def _of_wordings(name: str, wordings: list[list[str]]) -> Case:
+    events = [[(str(n), text) for text in texts] for n, texts in enumerate(wordings)]
+    return _case(name, zip(*events, strict=False))
 
 
 def _written_case(name: str, lines: Iterable[str]) -> Case:

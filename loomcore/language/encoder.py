@@ -1,8 +1,9 @@
-"""Sentence vectors from an ONNX model, which is found in a folder or on the Hugging Face hub."""
+"""Sentence vectors from a public model, which runs on ONNX Runtime."""
 
 import hashlib
 import math
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import groupby
@@ -15,19 +16,14 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from loomcore.language.arrays import shares, unit
-from loomcore.messages.refusal import Refusal
+from loomcore.language.bert.sessions import GRAPH_VERSION, start_built, start_session
+from loomcore.language.model_files import DEFAULT_ENCODER as DEFAULT_ENCODER
+from loomcore.language.model_files import find_model
 from loomcore.runtime.threads import on_all_cores
 
-DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
-PINNED_COMMITS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
-WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 MAX_TOKENS = 128
 WORDS_AT_ONCE = 80
 TEXTS_IN_BATCH = 16
-FETCH_REMEDY = (
-    "Check the name and the connection to huggingface.co, or copy the model to a folder and "
-    "set SCRIPTLOOM_ENCODER to that folder."
-)
 
 Vectors = NDArray[np.float32]
 
@@ -56,8 +52,8 @@ class OnnxEncoder:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self.weights_file: Path = _find_model_file(name, WEIGHT_FILES)
-        self._tokenizer = Tokenizer.from_file(str(_find_model_file(name, ["tokenizer.json"])))
+        self.weights_file, tokenizer, self.heads = find_model(name)
+        self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
         self._lock = Lock()
@@ -115,6 +111,7 @@ class OnnxEncoder:
     def _states(self, batch: Sequence[Sequence[int]]) -> Vectors:
         ids = np.array(batch, np.int64)
         inputs = {
+            "ids": ids,
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
@@ -125,8 +122,17 @@ class OnnxEncoder:
     @property
     def _session(self) -> Any:
         with self._lock:
-            self._started = self._started or start_session(self.weights_file)
+            self._started = self._started or self._start()
         return self._started
+
+    def _start(self) -> Any:
+        if not self.heads:
+            return start_session(self.weights_file)
+        from loomcore.language.bert.graph import build_model
+        from loomcore.language.bert.weights import read_weights
+
+        name = f"bert{GRAPH_VERSION}-{self.digest[:12]}"
+        return start_built(name, lambda: build_model(read_weights(self.weights_file), self.heads))
 
     @cached_property
     def _input_names(self) -> list[str]:
@@ -177,17 +183,6 @@ def load_encoder(name: str | None = None) -> OnnxEncoder:
 _loaded = cache(OnnxEncoder)
 
 
-def start_session(model: Path | bytes) -> Any:
-    """Loads an ONNX model to run on one thread, so that several can each run a batch."""
-    # Without this, the import starts a thread that reports usage to the library's makers.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-
-
 def in_batches(
     encode: Callable[[list[list[int]]], Vectors], tokens: Sequence[list[int]], size: int
 ) -> Vectors:
@@ -199,44 +194,8 @@ def in_batches(
 
 
 def file_digest(path: Path) -> str:
+    """The SHA-256. The hub's cache names a large file by it, which spares reading the file."""
+    if (blob := path.resolve()).parent.name == "blobs" and re.fullmatch("[0-9a-f]{64}", blob.name):
+        return blob.name
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _find_model_file(model: str, names: Sequence[str]) -> Path:
-    """The first of the named files that the model has."""
-    if not Path(model).is_dir():
-        return _pinned_in_cache(model, names[0]) or _from_hub(model, names)
-    for name in names:
-        if (path := Path(model, name)).is_file():
-            return path
-    raise Refusal(f'The encoder folder "{model}" needs the file {" or ".join(names)}.')
-
-
-def _pinned_in_cache(model: str, name: str) -> Path | None:
-    """Goes by the cache's documented layout, as importing the hub's client takes 0.1 s."""
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    if model not in PINNED_COMMITS:
-        return None
-    folder = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
-    path = folder / "snapshots" / PINNED_COMMITS[model] / name
-    return path if path.is_file() else None
-
-
-def _from_hub(model: str, names: Sequence[str]) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    failure: Exception | None = None
-    commit = PINNED_COMMITS.get(model)
-    for name in names:
-        try:
-            # Asking the cache first spares a request, and keeps the weights from changing.
-            if isinstance(cached := try_to_load_from_cache(model, name, revision=commit), str):
-                return Path(cached)
-            return Path(hf_hub_download(model, name, revision=commit))
-        except Exception as error:  # The hub's client and its HTTP library share no base class.
-            failure = error
-    raise Refusal(
-        f'The encoder "{model}" can\'t be fetched ({names[0]}). {FETCH_REMEDY}'
-    ) from failure

@@ -9,10 +9,11 @@ from safetensors.numpy import load_file, save_file
 
 from loomcore.language.encoder import DEFAULT_ENCODER, OnnxEncoder, RememberingEncoder, load_encoder
 from loomcore.language.steps.encoder import (
-    DIFFERENCE_FILE,
+    ADAPTATIONS,
+    FOR_ENGLISH,
     StepEncoder,
+    adaptation_of,
     for_steps,
-    is_step_encoder,
     step_tokens,
 )
 from loomcore.models import VectorBatch
@@ -35,7 +36,7 @@ def steps():
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("loomcore.language.steps.encoder.user_cache_path", lambda _: tmp_path / "c")
+    monkeypatch.setattr("loomcore.language.bert.sessions.user_cache_path", lambda _: tmp_path / "c")
     return tmp_path / "c"
 
 
@@ -80,16 +81,18 @@ def test_the_model_is_built_once_and_again_when_it_is_damaged(steps, cache):
         assert model.read_bytes() == whole
 
 
-@pytest.mark.parametrize(
-    ("texts", "is_english"),
-    [
-        (["Fill the kettle.", "boil water", "steep the teabag for 3 minutes"], True),
-        (["Wasserkocher füllen", "Teebeutel in die Tasse legen", "Tee trinken"], False),
-        (["烧水", "把茶包放进杯子"], False),
-    ],
-)
-def test_it_takes_only_english(texts, is_english):
-    assert is_step_encoder(for_steps(RememberingEncoder(load_encoder()), texts)) == is_english
+@pytest.mark.slow
+@pytest.mark.once
+def test_the_encoder_follows_the_language(steps):
+    assert for_steps(RememberingEncoder(load_encoder()), "en-GB").inner is steps
+    other = for_steps(RememberingEncoder(load_encoder()), "de")
+    assert adaptation_of(other)
+    assert "multilingual" in other.revision
+    texts = ["Den Projektor ausschalten", "プロジェクターの電源を切る", "Den Projektor einschalten"]
+    own, event, topic = other.encode(texts)
+    assert own @ event > own @ topic
+    together = other.inner.encode(texts := some_texts(40) + ODD_TEXTS)
+    assert np.array_equal(together, np.concatenate([other.inner.encode([one]) for one in texts]))
 
 
 def test_threads_that_ask_at_once_share_one_model():
@@ -119,7 +122,7 @@ def test_a_copy_of_the_default_encoder_is_adapted_and_no_other(steps, tmp_path):
     assert np.array_equal(copy.encode(WORDS), steps.encode(WORDS))
     for other in (load_encoder(str(tmp_path / "other")), RememberingEncoder(WordEncoder())):
         assert for_steps(other) is other
-        assert not is_step_encoder(other)
+        assert not adaptation_of(other)
 
 
 @pytest.mark.django_db
@@ -132,14 +135,14 @@ def test_stored_vectors_of_the_two_encoders_never_mix(steps):
 
 
 def test_other_weights_have_another_revision(steps, tmp_path):
-    difference = load_file(DIFFERENCE_FILE)
+    difference = load_file(FOR_ENGLISH.difference)
     difference["input.shift"] += 1
     save_file(difference, tmp_path / "refitted")
     assert StepEncoder(load_encoder(), tmp_path / "refitted").revision != steps.revision
 
 
-def test_the_difference_is_small():
-    assert DIFFERENCE_FILE.stat().st_size < 5_000_000
+def test_the_differences_are_small():
+    assert all(one.difference.stat().st_size < 5_000_000 for one in ADAPTATIONS.values())
 
 
 @pytest.mark.neural

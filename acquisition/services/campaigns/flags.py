@@ -110,6 +110,7 @@ def _flag_writing(
     """Flag all answers of each scenario that has new ones, as each is judged by the others."""
     from acquisition.quality.chatbots import flag_chatbot
     from acquisition.quality.comparisons import flag_writings
+    from loomcore.language.languages import common_language
     from loomcore.language.steps.encoder import for_steps
     from loomcore.services.vectors import StoringEncoder
 
@@ -126,14 +127,14 @@ def _flag_writing(
         encoder = StoringEncoder(scenario.vector_collection)
         asked = {pk: answer for answer in own if (pk := answer.story_id or answer.sequence_id)}
         asked = {pk: answer for pk, answer in asked.items() if pk in writings}
-        texts = (part for writing in writings.values() for part in writing.parts)
+        language = common_language(writing.parts for writing in writings.values())
         flags = flag_writings(
             scenario.name,
             writings,
             asked,
             sorted(examples),
             encoder,
-            step_encoder=None if is_story else for_steps(encoder, texts),
+            step_encoder=None if is_story else for_steps(encoder, language),
             early_judge=None if is_story else _judge_for(scenario.name, encoder),
         )
         for pk, answer in asked.items():

@@ -18,16 +18,13 @@ from alignment.induction.default.guidance import Guidance
 from alignment.induction.default.layout import Subset
 from alignment.induction.default.merging import Clusters, merge_rounds
 from alignment.induction.default.networks import (
-    OTHER_ENCODER,
-    STEP_ENCODER,
     Networks,
-    load_networks,
+    networks_for,
 )
 from alignment.induction.default.placing import Choices, Events, Placement
 from alignment.induction.grouping import SHARE_SPENT_ENCODING, UNASSIGNED, Grouping, Problem
 from loomcore.language.arrays import Floats, Indices, floats, unit
 from loomcore.language.cues import Network
-from loomcore.language.steps.encoder import is_step_encoder
 from loomcore.runtime.threads import on_all_cores
 
 FRAGMENT_COSINE, VECTOR_WEIGHT = 0.72, 0.58
@@ -66,8 +63,7 @@ def main_events(problem: Problem, networks: Networks | None = None) -> Grouping:
 
     Time and memory are quadratic in the sample, and linear in the steps beyond it.
     """
-    kind = STEP_ENCODER if is_step_encoder(problem.encoder) else OTHER_ENCODER
-    merging, placing = networks or load_networks(kind)
+    merging, placing = networks or networks_for(problem.encoder)
     stages = Stages(problem)
     problem.report(SHARE_SPENT_ENCODING, "Forming events")
     (clusters,) = deque(stages.merging(merging), maxlen=1)

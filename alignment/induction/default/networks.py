@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loomcore.language.cues import Network, read_network, write_networks
+from loomcore.language.encoder import Encoder
+from loomcore.language.steps.encoder import FOR_ENGLISH, adaptation_of
 
 NETWORKS_FILE = Path(__file__).with_name("networks.npz")
 STEP_ENCODER, OTHER_ENCODER = "step_encoder", "other_encoder"
@@ -29,6 +31,10 @@ def save_networks(path: Path, by_encoder: Mapping[str, Networks]) -> None:
         for decision, one in networks._asdict().items()
     }
     write_networks(path, by_name)
+
+
+def networks_for(encoder: Encoder) -> Networks:
+    return load_networks(STEP_ENCODER if adaptation_of(encoder) is FOR_ENGLISH else OTHER_ENCODER)
 
 
 @cache

@@ -1,19 +1,15 @@
-"""Vectors for steps. The model is built once into the user's cache, from the default encoder."""
+"""Vectors for steps. Each model is built once into the user's cache, from a default encoder."""
 
-import gzip
-import zlib
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from platformdirs import user_cache_path
 
-from loomcore.files.writing import write_file
 from loomcore.language.arrays import unit
+from loomcore.language.bert.sessions import GRAPH_VERSION, start_built
 from loomcore.language.encoder import (
     Encoder,
     OnnxEncoder,
@@ -21,28 +17,38 @@ from loomcore.language.encoder import (
     WrappingEncoder,
     file_digest,
     in_batches,
-    start_session,
+    load_encoder,
 )
-from loomcore.language.words import letter_words
-from loomcore.messages.refusal import Refusal
+from loomcore.language.languages import ENGLISH, is_english
+from loomcore.language.model_files import MULTILINGUAL_ENCODER
 
-DIFFERENCE_FILE = Path(__file__).with_name("difference.safetensors")
-PUBLIC_DIGEST = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
-"""The SHA-256 of the only weights that the difference fits."""
-GRAPH_VERSION = 1
-"""Raise it when `graph.py` changes the vectors, so that no model or vector is reused."""
 TEXTS_IN_BATCH = 32
-MAX_TOKENS_A_WORD = 1.35
-"""The English scenarios that it was fitted on need up to 1.15, and German about 2."""
-TEXTS_SAMPLED, WORDS_SAMPLED = 100, 20
+
+
+class Adaptation(NamedTuple):
+    """What fitting has made of a public encoder."""
+
+    difference: Path
+    first_layers: int | None = None
+    """If it has only these, fixed keys and values stand for the opening and closing tokens."""
+
+
+FOR_ENGLISH = Adaptation(Path(__file__).with_name("difference.safetensors"), first_layers=3)
+FOR_ANY_LANGUAGE = Adaptation(Path(__file__).with_name("multilingual.safetensors"))
+ADAPTATIONS = {
+    "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1": FOR_ENGLISH,
+    "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b": FOR_ANY_LANGUAGE,
+}
+"""By the SHA-256 of the only weights that each fits."""
 
 
 class StepEncoder:
     """An encoder that puts steps close together if they are the same event."""
 
-    def __init__(self, public: OnnxEncoder, difference: Path = DIFFERENCE_FILE) -> None:
-        self._public, self._difference = public, difference
-        self._name = f"steps{GRAPH_VERSION}-{file_digest(difference)[:12]}"
+    def __init__(self, public: OnnxEncoder, difference: Path | None = None) -> None:
+        self._public, self.adaptation = public, ADAPTATIONS[public.digest]
+        self._difference = difference or self.adaptation.difference
+        self._name = f"steps{GRAPH_VERSION}-{file_digest(self._difference)[:12]}"
         self._lock = Lock()
         self._session: Any = None
 
@@ -54,68 +60,57 @@ class StepEncoder:
         if not texts:
             return np.empty((0, 0), np.float32)
         with self._lock:
-            self._session = self._session or self._start()
+            self._session = self._session or start_built(self._name, self._built)
         return unit(in_batches(self._states, step_tokens(self._public, texts), TEXTS_IN_BATCH))
 
     def _states(self, batch: Sequence[Sequence[int]]) -> Vectors:
         return np.asarray(self._session.run(None, {"ids": np.array(batch, np.int64)})[0][:, 0])
 
-    def _start(self) -> Any:
-        path = user_cache_path("scriptloom") / f"{self._name}.onnx.gz"
-        # It is stored as gzip for the checksum. A missing or damaged model is built again.
-        with suppress(OSError, EOFError, zlib.error):
-            if model := gzip.decompress(path.read_bytes()):
-                return start_session(model)
-        model = self._built()
-        # Where the cache can't be written, each process builds its own.
-        with suppress(Refusal):
-            write_file(path, gzip.compress(model, compresslevel=0, mtime=0))
-        return start_session(model)
-
     def _built(self) -> bytes:
         from safetensors.numpy import load_file
 
-        from loomcore.language.steps.graph import build_model
-        from loomcore.language.steps.weights import public_weights, with_difference
+        from loomcore.language.bert.graph import build_model
+        from loomcore.language.bert.weights import read_weights, with_difference
 
-        public = public_weights(self._public.weights_file)
-        return build_model(with_difference(public, load_file(self._difference)))
+        public = read_weights(self._public.weights_file, self.adaptation.first_layers)
+        return build_model(with_difference(public, load_file(self._difference)), averaged=True)
 
 
 def step_tokens(public: OnnxEncoder, texts: Sequence[str]) -> list[list[int]]:
-    """The ids without the opening and closing token. A text with no others keeps the first."""
-    return [ids[1:-1] or ids[:1] for ids in public.tokens(texts)]
+    """The ids that the adapted model takes. A text with no tokens of its own keeps the opening."""
+    tokens = public.tokens(texts)
+    if ADAPTATIONS[public.digest].first_layers:
+        return [ids[1:-1] or ids[:1] for ids in tokens]
+    return tokens
 
 
-def for_steps(encoder: Encoder, texts: Iterable[str] = ()) -> Encoder:
-    """The step encoder in place of the default one, under any name. Any other stays as it is.
+def for_steps(encoder: Encoder, language: str = ENGLISH) -> Encoder:
+    """The step encoder for the language, in place of a default encoder under any name.
 
-    So does the default one if the texts aren't English, as its adaptation then does harm.
+    The multilingual one serves English too if it was asked for. Any other stays as it is.
     """
-    if isinstance(encoder, OnnxEncoder) and encoder.digest == PUBLIC_DIGEST:
-        if not _knows_the_words(encoder, texts):
-            return encoder
+    if isinstance(encoder, OnnxEncoder) and encoder.digest in ADAPTATIONS:
         with _shipped_lock:
+            if ADAPTATIONS[encoder.digest] is FOR_ENGLISH and not is_english(language):
+                return _shipped(load_encoder(MULTILINGUAL_ENCODER))
             return _shipped(encoder)
     if (
         isinstance(encoder, WrappingEncoder)
-        and (inner := for_steps(encoder.inner, texts)) != encoder.inner
+        and (inner := for_steps(encoder.inner, language)) != encoder.inner
     ):
         return encoder.around(inner)
     return encoder
 
 
-def _knows_the_words(public: OnnxEncoder, texts: Iterable[str]) -> bool:
-    every = sorted(texts)
-    sample = every[:: len(every) // TEXTS_SAMPLED + 1]
-    words = [word for text in sample for word in letter_words(text)[:WORDS_SAMPLED]]
-    return sum(map(len, step_tokens(public, words))) <= MAX_TOKENS_A_WORD * len(words)
+def for_language(encoder: Encoder, language: str) -> Encoder:
+    """An encoder for any text in the language. Beyond English, the step encoder serves for all."""
+    return encoder if is_english(language) else for_steps(encoder, language)
 
 
-def is_step_encoder(encoder: Encoder) -> bool:
+def adaptation_of(encoder: Encoder) -> Adaptation | None:
     if isinstance(encoder, WrappingEncoder):
-        return is_step_encoder(encoder.inner)
-    return isinstance(encoder, StepEncoder)
+        return adaptation_of(encoder.inner)
+    return encoder.adaptation if isinstance(encoder, StepEncoder) else None
 
 
 _shipped = cache(StepEncoder)

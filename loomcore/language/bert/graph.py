@@ -1,8 +1,9 @@
-"""Writing the step encoder as an ONNX model, which takes token ids for texts of one length.
+"""Writing BERT as an ONNX model, which takes token ids for texts of one length.
 
-It departs from BERT in three ways, each for speed. The opening and closing tokens are fixed keys
-and values. The last feed-forward block runs once on a text's mean. And each matrix's input is
-rounded to 8 bits by a fixed scale, so that texts in one batch don't change each other's vectors.
+Weights that have been adapted may depart from BERT, for speed. Where they hold the range of a
+matrix's input, that is rounded to 8 bits by a fixed scale, so that texts in one batch don't change
+each other's vectors. Where they hold fixed keys and values, those stand for the opening and closing
+tokens, and the last feed-forward block runs once on a text's mean.
 """
 
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 
-from loomcore.language.steps.weights import HEADS, LAYERS, WIDTH, Weights, in_8_bits
+from loomcore.language.bert.weights import HEADS, Weights, epsilon, in_8_bits, layer_count
 
 RUNTIME_DOMAIN = "com.microsoft"
 RUNTIME_OPERATORS = {"Gelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
@@ -21,22 +22,26 @@ WEIGHT_LIMIT = 63
 MIN_SPREAD = 1.0
 
 
-def build_model(weights: Weights) -> bytes:
-    graph = _Graph(weights)
+def build_model(weights: Weights, heads: int = HEADS, *, averaged: bool = False) -> bytes:
+    """The model gives a vector for each token, or if `averaged` one for each text."""
+    graph, last = _Graph(weights, heads), layer_count(weights) - 1
     states = graph.embedded("ids")
-    for layer in range(LAYERS):
+    for layer in range(last + 1):
         states = graph.attended(states, layer)
-        if layer == LAYERS - 1:
+        if layer == last and graph.is_cut_short:
             states = graph.averaged(states)
         states = graph.fed_forward(states, layer)
+    if averaged and not graph.is_cut_short:
+        states = graph.averaged(states)
     return graph.serialised("ids", states)
 
 
 class _Graph:
     """Collects nodes. Each method takes and gives the names of values."""
 
-    def __init__(self, weights: Weights) -> None:
-        self._weights = weights
+    def __init__(self, weights: Weights, heads: int) -> None:
+        self._weights, self._heads = weights, heads
+        self.is_cut_short = "0.keys" in weights
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
@@ -47,23 +52,22 @@ class _Graph:
         )
         words = self.node("Mul", self.node("Cast", rows, to=TensorProto.FLOAT), scales)
         length = self.node("Shape", ids, start=1)
-        after_opening = self._constant(self._weights["positions"][1:])
-        positions = self.node("Slice", after_opening, self._constant([0]), length)
+        every = self._constant(self._weights["positions"][int(self.is_cut_short) :])
+        positions = self.node("Slice", every, self._constant([0]), length)
         return self._normalised(words, positions, "input")
 
     def attended(self, states: str, layer: int) -> str:
         parts = [f"{layer}.{part}" for part in ("queries", "keys", "values")]
         joined = self._projected(states, f"{layer}.attend")
         self._nodes.append(helper.make_node("Split", [joined], parts, axis=2))
-        batch = self.node(
-            "Concat", self.node("Shape", states, end=1), self._constant([1, 1]), axis=0
-        )
-        queries, *others = parts
-        keys, values = (
-            self.node("Concat", self.node("Expand", self._weight(part), batch), part, axis=1)
-            for part in others
-        )
-        mixed = self.node("MultiHeadAttention", queries, keys, values, num_heads=HEADS)
+        if self.is_cut_short:
+            count = self.node("Shape", states, end=1)
+            batch = self.node("Concat", count, self._constant([1, 1]), axis=0)
+            parts[1:] = [
+                self.node("Concat", self.node("Expand", self._weight(part), batch), part, axis=1)
+                for part in parts[1:]
+            ]
+        mixed = self.node("MultiHeadAttention", *parts, num_heads=self._heads)
         return self._added(states, mixed, f"{layer}.gather")
 
     def fed_forward(self, states: str, layer: int) -> str:
@@ -88,7 +92,11 @@ class _Graph:
             self._nodes,
             "steps",
             [helper.make_tensor_value_info(ids, TensorProto.INT64, ["texts", "tokens"])],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, ["texts", 1, WIDTH])],
+            [
+                helper.make_tensor_value_info(
+                    output, TensorProto.FLOAT, ["texts", "vectors", "width"]
+                )
+            ],
             self._constants,
         )
         opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
@@ -100,9 +108,15 @@ class _Graph:
 
     def _normalised(self, one: str, other: str, name: str) -> str:
         gain, shift = self._weight(f"{name}.gain"), self._weight(f"{name}.shift")
-        return self.node("LayerNormalization", self.node("Add", one, other), gain, shift)
+        total = self.node("Add", one, other)
+        return self.node(
+            "LayerNormalization", total, gain, shift, epsilon=epsilon(self.is_cut_short)
+        )
 
     def _projected(self, states: str, name: str) -> str:
+        if f"{name}.range" not in self._weights:
+            product = self.node("MatMul", states, self._weight(name))
+            return self.node("Add", product, self._weight(f"{name}.bias"))
         # A few inputs are far larger than the rest. The matrix takes over half of that difference
         # (Xiao et al. 2023), so that one scale suits them all.
         ranges = self._weights[f"{name}.range"]

@@ -1,0 +1,1 @@
+"""Running a BERT network from its weights with ONNX Runtime, so that none needs PyTorch."""
