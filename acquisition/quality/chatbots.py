@@ -1,4 +1,4 @@
-"""Flags about text that reads as a chatbot's reply. Those about words need it to be English.
+"""Flags about text that reads as a chatbot's reply. Those about style need it to be English.
 
 The rules were chosen on the development answers of benchmarks/campaign_chatbots.py.
 """
@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import mean, pstdev
 
+from acquisition.quality import chatbot_phrases as translated
 from acquisition.quality.flags import Flag
+from loomcore.language.words import count_words
 
 MARKDOWN = re.compile(
     r"""\*\*\w[^*]*\*\* | (?<![\w*])\*\w[^*]*[\w.!?]\*(?![\w*])  # bold and italics
@@ -66,7 +68,7 @@ STORYBOOK_WORDS = re.compile(
     r"|i (?:learned|realized) that|and that(?:'s| is) how|and guess what|(?:a big |a )smile|smiled"
     r"|softly|gently|carefully|cozy|sparkl|golden|shiny|fluffy|gigg|just like (?:that|a)\b)"
 )
-SENTENCE_ENDS = tuple(".!?…\"”')。")
+SENTENCE_ENDS = tuple(".!?…\"”')。」』»\uff01\uff1f\uff09\u061f\u0964“")
 MIN_EM_DASHES = 2
 MIN_TELLING_WORDS = 3
 MAX_TITLE_WORDS = 10
@@ -91,7 +93,7 @@ MIN_SHARE_OF_ANDS = 0.04
 MIN_SENTENCES = 5
 
 
-def flag_chatbot(lines: Sequence[str], *, is_story: bool) -> list[Flag]:
+def flag_chatbot(lines: Sequence[str], *, is_story: bool, is_english: bool = True) -> list[Flag]:
     """The flags for an answer's `lines`, which are its steps or a story's paragraphs."""
     lines = [line.replace("\u2019", "'") for line in map(str.strip, lines) if line]
     if not lines:
@@ -101,7 +103,7 @@ def flag_chatbot(lines: Sequence[str], *, is_story: bool) -> list[Flag]:
         flags.append(Flag("chat framing", " ".join(framing), 2))
     if any(map(MARKDOWN.search, lines)):
         flags.append(Flag("markdown", "It has markup that chatbots write, such as **bold**.", 2))
-    if not flags and (habits := list(_habits(lines, is_story))):
+    if not flags and (habits := list(_habits(lines, is_story, is_english))):
         flags.append(Flag("chatbot style", " ".join(habits), 1))
     return flags
 
@@ -135,27 +137,31 @@ def is_polished_story(text: str) -> bool:
 
 
 def _framing(lines: Sequence[str], is_story: bool) -> Iterator[str]:
-    if GREETING.search(lines[0]) or (not is_story and BEFORE_STEPS.search(lines[0])):
+    greets = GREETING.search(lines[0]) or translated.OPENING.search(lines[0])
+    if greets or (not is_story and BEFORE_STEPS.search(lines[0])):
         yield "It opens as a reply in a chat does."
-    if any(map(PARTING.search, lines[-2:])) or (not is_story and AFTER_STEPS.search(lines[-1])):
+    parts = any(one.search(line) for one in (PARTING, translated.ENDING) for line in lines[-2:])
+    if parts or (not is_story and AFTER_STEPS.search(lines[-1])):
         yield "It ends with an offer or a remark to the reader."
-    if any(map(ABOUT_ITSELF.search, lines)):
+    if any(one.search(line) for one in (ABOUT_ITSELF, translated.ABOUT_ITSELF) for line in lines):
         yield "It speaks of AI."
 
 
-def _habits(lines: Sequence[str], is_story: bool) -> Iterator[str]:
+def _habits(lines: Sequence[str], is_story: bool, is_english: bool) -> Iterator[str]:
     """The signs of a reply that was copied without its markup. People do these things too."""
     text = "\n".join(lines)
-    if _has_title(lines, is_story):
+    if (is_story or is_english) and _has_title(lines, is_story):
         yield "It starts with a title."
     if sum(bool(LABELLED.match(line)) for line in lines) > max(len(lines) / 2, 2):
         yield "Most lines are a label and its explanation."
+    if sum(bool(EMOJI_FIRST.match(line)) for line in lines) > len(lines) / 2:
+        yield "Most lines start with an emoji."
+    if not is_english:  # Capitals, dashes and long steps mean other things elsewhere.
+        return
     if not is_story and is_polished_list(lines):
         yield "Every step is a full, punctuated sentence, and all are of about one length."
     if is_story and is_polished_story(text):
         yield "It is a string of actions in short sentences, with hardly an aside."
-    if sum(bool(EMOJI_FIRST.match(line)) for line in lines) > len(lines) / 2:
-        yield "Most lines start with an emoji."
     if len(EM_DASH.findall(text)) >= MIN_EM_DASHES:
         yield "It uses long dashes."
     telling, kind = (STORYBOOK_WORDS, "storybook") if is_story else (MANUAL_WORDS, "manual")
@@ -165,7 +171,7 @@ def _habits(lines: Sequence[str], is_story: bool) -> Iterator[str]:
 
 def _has_title(lines: Sequence[str], is_story: bool) -> bool:
     first, *rest = lines
-    if not rest or first.endswith(SENTENCE_ENDS) or len(first.split()) > MAX_TITLE_WORDS:
+    if not rest or first.endswith(SENTENCE_ENDS) or count_words(first) > MAX_TITLE_WORDS:
         return False
     if is_story or LIST_TITLE.match(first):
         return True

@@ -13,6 +13,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
 from acquisition.quality.flags import Flag, Judge, Writing
+from acquisition.quality.topics import far_from_name, far_from_others
 from loomcore.language.arrays import unit
 from loomcore.language.encoder import Encoder, Vectors
 from loomcore.language.words import folded_words, plain
@@ -24,8 +25,6 @@ TRUST = 0.9
 """This is below 1, so that no single pair of steps condemns a sequence."""
 MIN_REFERENCES, MAX_REFERENCES = 8, 150
 MAX_SHARED_WORDING = 0.8
-MIN_SHARE_OF_USUAL_LIKENESS = 0.78
-MIN_LIKENESS_TO_NAME = 0.25
 MIN_ORDER_EVIDENCE, ORDER_SLACK = -0.1, 6
 """The slack is divided by the number of references: few say little about the usual order."""
 MIN_COMMON_SHARE = 0.25
@@ -57,8 +56,10 @@ def flag_writings(
         flags[key].append(flag)
     if early_judge and len(references) < MIN_REFERENCES:
         strays = {key: found for key in asked if (found := early_judge(writings[key].parts))}
+    elif len(references) < MIN_REFERENCES:
+        strays = dict(far_from_name(vectors, scenario, encoder))
     else:
-        strays = dict(_off_topic(vectors, references, encoder.encode([scenario])[0]))
+        strays = dict(far_from_others(vectors, references, encoder))
     strays |= dict(_gibberish(writings, strays))
     for key, flag in strays.items():
         flags[key].append(flag)
@@ -132,26 +133,6 @@ def _copies(writings: Mapping[int, Writing], examples: Sequence[str]) -> Iterato
         if share > MAX_SHARED_WORDING:
             reason = f"{share:.0%} of its wording is also in {known[index].name}."
             yield key, Flag("near-copy", reason, 1 + share)
-
-
-def _off_topic(
-    vectors: Mapping[int, Vectors], references: Sequence[int], name: Vectors
-) -> Iterator[tuple[int, Flag]]:
-    topics = {key: unit(rows.mean(axis=0)) for key, rows in vectors.items()}
-    if len(references) < MIN_REFERENCES:
-        stray = Flag("off topic", "It has little to do with the scenario's name.", 2)
-        yield from ((key, stray) for key in topics if topics[key] @ name < MIN_LIKENESS_TO_NAME)
-        return
-    total = np.sum([topics[key] for key in references], axis=0)
-    likeness = {
-        key: float(topic @ unit(total - topic * (key in references)))
-        for key, topic in topics.items()
-    }
-    usual = float(np.median([likeness[key] for key in references]))
-    for key, own in likeness.items():
-        if own < MIN_SHARE_OF_USUAL_LIKENESS * usual:
-            reason = f"Its likeness to the other answers is {own:.2f}. The usual is {usual:.2f}."
-            yield key, Flag("off topic", reason, 2 + usual - own)
 
 
 def _gibberish(

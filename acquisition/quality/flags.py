@@ -4,8 +4,12 @@ from collections.abc import Callable, Sequence
 from statistics import median
 from typing import NamedTuple
 
+from loomcore.language.languages import ENGLISH, language_name
+from loomcore.language.words import count_words, is_unspaced
+
 FASTEST_TYPING = 12
 """The most characters a second: about 145 words a minute, with no time to think."""
+CHARACTERS_A_WORD = 5
 MOST_CHARACTERS_A_PRESS = 15
 """Swiping, a suggestion or an input method brings one word at a time, which stays below this."""
 MIN_LENGTH_FOR_KEYS = 80
@@ -13,6 +17,7 @@ FASTEST_CHOICE_SECONDS = 1.5
 SHARE_OF_USUAL_TIME = 0.2
 MIN_ANSWERS_FOR_SKILL = 10
 MIN_SKILL = 0.3
+ABOUT_MEANING = ("off topic", "odd order", "gibberish")
 
 
 class Flag(NamedTuple):
@@ -38,9 +43,17 @@ class Writing(NamedTuple):
     """Whether others are compared with it for topic and order."""
 
 
-def flag_typing(length: int, pasted: int, seconds: float, usual_seconds: float) -> list[Flag]:
+def typed_length(text: str) -> int:
+    """The keys that a text takes. An input method needs several for each character."""
+    return max(len(text), CHARACTERS_A_WORD * count_words(text) * is_unspaced(text))
+
+
+def flag_typing(
+    length: int, pasted: int, seconds: float, usual_seconds: float, typed: int = 0
+) -> list[Flag]:
+    """`typed` is the `typed_length`, where that is more than the number of characters."""
     flags = []
-    if seconds < max(length / FASTEST_TYPING, usual_seconds * SHARE_OF_USUAL_TIME):
+    if seconds < max(max(length, typed) / FASTEST_TYPING, usual_seconds * SHARE_OF_USUAL_TIME):
         reason = f"{length:,} characters in {seconds:.0f} s. The median is {usual_seconds:.0f} s."
         flags.append(Flag("too fast", reason, 1))
     if pasted > length / 2:
@@ -48,11 +61,20 @@ def flag_typing(length: int, pasted: int, seconds: float, usual_seconds: float) 
     return flags
 
 
-def flag_keys(length: int, presses: int | None) -> list[Flag]:
+def flag_keys(length: int, presses: int | None, typed: int = 0) -> list[Flag]:
     """Flag a text that came with too few key presses. If none were counted, that is no sign."""
-    if presses is None or length < max(MIN_LENGTH_FOR_KEYS, presses * MOST_CHARACTERS_A_PRESS):
+    is_short = max(length, typed) < MIN_LENGTH_FOR_KEYS
+    if presses is None or is_short or length < presses * MOST_CHARACTERS_A_PRESS:
         return []
     return [Flag("not typed", f"{length:,} characters came with {presses:,} key presses.", 1)]
+
+
+def among_english(flags: list[Flag], language: str | None) -> list[Flag]:
+    """An answer's flags among English ones, whose encoder can't judge another language."""
+    if language in (None, ENGLISH):
+        return flags
+    reason = f"It seems to be in {language_name(str(language))}, and the others are in English."
+    return [*(x for x in flags if x.kind not in ABOUT_MEANING), Flag("other language", reason, 2)]
 
 
 def flag_choosing(

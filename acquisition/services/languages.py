@@ -1,6 +1,6 @@
 """A scenario's language: the one that an owner chose, its campaigns', or else the detected one."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from itertools import groupby
 from operator import itemgetter
@@ -10,9 +10,10 @@ from django.db import transaction
 
 from acquisition.corpus.language_tags import chosen_tag
 from acquisition.models import Campaign, LanguageSource, Scenario, Step, Story
-from acquisition.services.scenarios import lock_scenario, mark_changed
+from acquisition.services.scenarios import lock_scenario, lock_scenarios, mark_changed
 from loomcore.language.languages import (
     ENGLISH,
+    MIN_OTHERS,
     SEVERAL,
     base_of,
     common_language,
@@ -22,6 +23,7 @@ from loomcore.language.languages import (
 )
 
 WRITING_TASKS = ("steps", "story")
+ANSWERS_READ = 50
 
 
 class ScenarioLanguage(NamedTuple):
@@ -34,6 +36,9 @@ class ScenarioLanguage(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.name[0].upper()}{self.name[1:]} ({self.source.label})"
+
+
+UNKNOWN = ScenarioLanguage(ENGLISH, LanguageSource.DEFAULT)
 
 
 class Writing(NamedTuple):
@@ -59,7 +64,13 @@ def languages_of(scenarios: Iterable[Scenario]) -> dict[int, ScenarioLanguage]:
     for read in (_sequences, _stories, _campaigns):
         if unknown := known.keys() - found.keys():
             found |= {pk: _language_of(writings) for pk, writings in read(unknown).items()}
-    return dict.fromkeys(known, ScenarioLanguage(ENGLISH, LanguageSource.DEFAULT)) | found
+    return dict.fromkeys(known, UNKNOWN) | found
+
+
+def language_of_stories(scenario: Scenario) -> str:
+    """That of its included stories, which may differ from that of its sequences."""
+    stories = _stories([scenario.pk]).get(scenario.pk)
+    return _language_of(stories).tag if stories else language_of_scenario(scenario)
 
 
 @transaction.atomic
@@ -75,6 +86,31 @@ def choose_language(scenario: Scenario, language: str) -> None:
     if language_of_scenario(scenario) != before:
         mark_changed(scenario)
     scenario.refresh_from_db(fields=["chosen_language", "revision"])
+
+
+def follow_campaign(campaign: Campaign) -> None:
+    """After a change of its language, the scripts that hold its sequences are out of date."""
+    holding = list(Scenario.objects.filter(sequences__assignment__campaign=campaign).distinct())
+    lock_scenarios(holding)
+    mark_changed(*holding)
+
+
+def language_warnings(campaign: Campaign) -> list[str]:
+    """What to tell an owner whose contributors write in another language than they are asked in."""
+    latest = campaign.assignments.filter(included=True, answered_at__isnull=False).order_by("-id")
+    answers = latest.select_related("story").prefetch_related("sequence__steps")[:ANSWERS_READ]
+    texts = [one.story.text for one in answers if one.story]
+    texts += [" ".join(x.text for x in one.sequence.steps.all()) for one in answers if one.sequence]
+    asked = base_of(campaign.language)
+    # The detector can't confirm a language that it doesn't know.
+    if asked == SEVERAL or language_name(asked) == asked:
+        return []
+    return [
+        f"The language is {language_name(asked)}, but {count} of the latest {len(texts)} answers "
+        f"are in {language_name(tag)}. Change it in the settings, or exclude those answers."
+        for tag, count in Counter(map(language_of, texts)).most_common(1)
+        if tag and tag != asked and count >= MIN_OTHERS
+    ]
 
 
 def remember_language(scenario: Scenario, language: ScenarioLanguage) -> None:

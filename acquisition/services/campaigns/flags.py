@@ -18,14 +18,18 @@ from acquisition.quality.flags import (
     Flag,
     Judge,
     Writing,
+    among_english,
     flag_choosing,
     flag_keys,
     flag_typing,
+    typed_length,
 )
 from acquisition.services.campaigns import places
 from acquisition.services.campaigns.judgements import judge
+from acquisition.services.languages import language_of_scenario, language_of_stories
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
+from loomcore.language.languages import is_english, language_of
 from loomcore.messages.progress import Progress
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
@@ -34,7 +38,9 @@ from loomcore.models import Job
 if TYPE_CHECKING:
     from loomcore.language.encoder import Encoder
 
-SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n+")
+SENTENCE_END = re.compile(
+    r"(?<=[.!?\u061f\u0964])\s+|(?<=[。\uff01\uff1f])(?![」』”\uff09])\s*|\n+"
+)
 CHECK = "check-answers"
 GATHERING_TIME = timedelta(seconds=15)
 
@@ -108,41 +114,46 @@ def _flag_writing(
     answers: QuerySet[Assignment], usual: float, report: Progress
 ) -> Iterator[tuple[Assignment, list[Flag]]]:
     """Flag all answers of each scenario that has new ones, as each is judged by the others."""
-    from acquisition.quality.chatbots import flag_chatbot
-    from acquisition.quality.comparisons import flag_writings
-    from loomcore.language.languages import common_language
-    from loomcore.language.steps.encoder import for_steps
-    from loomcore.services.vectors import StoringEncoder
-
     unchecked = answers.filter(suspicion=None).values("item__scenario")
     scenarios = list(Scenario.objects.filter(pk__in=unchecked))
     for index, scenario in enumerate(scenarios):
         report(index / len(scenarios), f"Checking {scenario.name}")
-        own = list(
-            answers.filter(item__scenario=scenario).select_related("visit__wording", "story")
-        )
-        is_story = any(answer.story_id for answer in own)
-        writings = _stories(scenario) if is_story else _sequences(scenario)
-        examples = {answer.visit.wording.texts["example"] for answer in own}
-        encoder = StoringEncoder(scenario.vector_collection)
-        asked = {pk: answer for answer in own if (pk := answer.story_id or answer.sequence_id)}
-        asked = {pk: answer for pk, answer in asked.items() if pk in writings}
-        language = common_language(writing.parts for writing in writings.values())
-        flags = flag_writings(
-            scenario.name,
-            writings,
-            asked,
-            sorted(examples),
-            encoder,
-            step_encoder=None if is_story else for_steps(encoder, language),
-            early_judge=None if is_story else _judge_for(scenario.name, encoder),
-        )
-        for pk, answer in asked.items():
-            lines = answer.story.text.split("\n") if answer.story else writings[pk].parts
-            length = sum(map(len, writings[pk].parts))
-            flags[pk] += flag_chatbot(lines, is_story=is_story)
-            flags[pk] += flag_typing(length, answer.pasted, answer.seconds, usual)
-            yield answer, flags[pk] + flag_keys(length, answer.key_presses)
+        own = answers.filter(item__scenario=scenario).select_related("visit__wording", "story")
+        for answer, writing, flags in _flag_texts(scenario, list(own)):
+            length, typed = sum(map(len, writing.parts)), sum(map(typed_length, writing.parts))
+            flags += flag_typing(length, answer.pasted, answer.seconds, usual, typed)
+            yield answer, flags + flag_keys(length, answer.key_presses, typed)
+
+
+def _flag_texts(
+    scenario: Scenario, answers: list[Assignment]
+) -> Iterator[tuple[Assignment, Writing, list[Flag]]]:
+    from acquisition.quality.chatbots import flag_chatbot
+    from acquisition.quality.comparisons import flag_writings
+    from loomcore.language.steps.encoder import for_language, for_steps
+    from loomcore.services.vectors import StoringEncoder
+
+    is_story = any(answer.story_id for answer in answers)
+    writings = _stories(scenario) if is_story else _sequences(scenario)
+    language = (language_of_stories if is_story else language_of_scenario)(scenario)
+    encoder = for_language(StoringEncoder(scenario.vector_collection), language)
+    asked = {pk: one for one in answers if (pk := one.story_id or one.sequence_id or 0) in writings}
+    has_judge = is_english(language) and not is_story
+    found = flag_writings(
+        scenario.name,
+        writings,
+        asked,
+        sorted({answer.visit.wording.texts["example"] for answer in answers}),
+        encoder,
+        step_encoder=None if is_story else for_steps(encoder, language),
+        early_judge=_judge_for(scenario.name, encoder) if has_judge else None,
+    )
+    for pk, answer in asked.items():
+        own = language_of(" ".join(writings[pk].parts))
+        flags = among_english(found[pk], own) if is_english(language) else found[pk]
+        lines = answer.story.text.split("\n") if answer.story else writings[pk].parts
+        flags += flag_chatbot(lines, is_story=is_story, is_english=is_english(own or language))
+        yield answer, writings[pk], flags
 
 
 def _sequences(scenario: Scenario) -> dict[int, Writing]:
@@ -157,7 +168,9 @@ def _sequences(scenario: Scenario) -> dict[int, Writing]:
 
 def _stories(scenario: Scenario) -> dict[int, Writing]:
     return {
-        one.pk: Writing(f"story {one.key}", tuple(SENTENCE_END.split(one.text)), one.included)
+        one.pk: Writing(
+            f"story {one.key}", tuple(filter(None, SENTENCE_END.split(one.text))), one.included
+        )
         for one in Story.objects.filter(scenario=scenario).exclude(text="").order_by("id")
     }
 
