@@ -1,11 +1,19 @@
 """What a contributor has entered on a page: steps or a story, and counts of keys and pastes."""
 
+import json
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
+
+from loomcore.language.words import UNSPACED, WORDS_PER_LETTER, count_words
 
 MAX_COUNT = 1_000_000
 LIST_MARK = r"^\s*(?:[-*•\u2013]\s+|\(?\d{1,3}[.)](?!\d)\s*)"
 """The list mark that the page takes off each pasted line. Its script reads this pattern too."""
+MARGIN = 0.15
+"""Without spaces a count of words is an estimate, and the contributor gets the benefit of doubt."""
+COUNTING = json.dumps({"shares": WORDS_PER_LETTER, "margin": MARGIN})
+"""What the page's script needs to count as `story_length` does."""
 
 
 Entered = Mapping[str, list[str]]
@@ -44,6 +52,12 @@ def entered_steps(entered: Entered) -> list[str]:
 
 def entered_story(entered: Entered) -> str:
     return "\n".join(entered.get("story", ()))
+
+
+def story_length(story: str) -> int:
+    """In words. About two Japanese characters make one, and three Chinese ones two."""
+    unspaced = "".join(re.findall(f"[{UNSPACED}]", story))
+    return count_words(story) + int(MARGIN * count_words(unspaced))
 
 
 def _count(entered: Entered, name: str) -> int | None:

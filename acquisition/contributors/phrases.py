@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from loomcore.language.languages import is_english
+
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 CONSENT = """\
 This study collects people's descriptions of everyday activities, for research on language and \
@@ -101,10 +103,6 @@ STAND_INS = {
 }
 """The phrase that stands in, or "" for none, where a translation lacks one of these."""
 WORDS = ("word_1", "word_2", "word_3", "word_4", "word_5")
-
-
-def is_english(language: str) -> bool:
-    return language.split("-")[0] == "en"
 
 
 def completed(texts: Mapping[str, str], language: str) -> dict[str, str]:

@@ -3,7 +3,14 @@
 from typing import Any
 
 from acquisition.campaigns.tasks import Mistake, Task
-from acquisition.contributors.entries import LIST_MARK, Entered, entered_steps, entered_story
+from acquisition.contributors.entries import (
+    COUNTING,
+    LIST_MARK,
+    Entered,
+    entered_steps,
+    entered_story,
+    story_length,
+)
 from acquisition.corpus.cleaning import MAX_STORY_LENGTH
 from acquisition.models import Assignment, Item, Wording
 from acquisition.services.contributions import add_sequence, add_story
@@ -98,13 +105,13 @@ class StoryTask(Task):
     }
 
     def show(self, item: Item, wording: Wording, entered: Entered) -> dict[str, Any]:
-        return {"story": entered_story(entered)}
+        return {"story": entered_story(entered), "counting": COUNTING}
 
     def read(self, item: Item, wording: Wording, entered: Entered) -> str:
         story = entered_story(entered)
         if len(story) > MAX_STORY_LENGTH:
             raise Mistake(wording.say("story_too_long", limit=MAX_STORY_LENGTH))
-        if (words := len(story.split())) < wording.terms["min_words"]:
+        if (words := story_length(story)) < wording.terms["min_words"]:
             raise Mistake(wording.say("too_short", count=words))
         return story
 

@@ -32,6 +32,9 @@ class CampaignIn(Given):
     attention_checks: int | None = None
     known_answers: int | None = None
     hold_minutes: int | None = None
+    language: str | None = Field(
+        None, description="de, es, fr, ja and zh come with model-translated texts. Check them."
+    )
     instructions: str | None = None
     example: str | None = None
     consent: str | None = None
@@ -52,6 +55,7 @@ class CampaignOut(Schema):
     name: str
     task: str
     state: CampaignState
+    language: str
     platform: str
     link: str
     quota: int

@@ -19,6 +19,8 @@ from scriptloom.operations.project import open_project
 if TYPE_CHECKING:
     from acquisition.models import Campaign
 
+LANGUAGE_HELP = "Such as pt-BR. de, es, fr, ja and zh come with model-translated texts."
+
 app = Typer(help="Collect answers from a crowd, and pay for them.", no_args_is_help=True)
 
 
@@ -47,7 +49,7 @@ def create(
     no_consent_code: Annotated[str | None, Option(help="By default, random.")] = None,
     failed_check_code: Annotated[str | None, Option(help="By default, random.")] = None,
     return_url: Annotated[str, Option(help="Where to go at the end, except on Prolific.")] = "",
-    language: Annotated[str | None, Option(help="Of the texts, such as de.")] = None,
+    language: Annotated[str | None, Option(metavar="TAG", help=LANGUAGE_HELP)] = None,
     texts: Annotated[Path | None, Option(help="A changed copy of `campaign texts`.")] = None,
     open_now: Annotated[bool, Option("--open", help="Let contributors in at once.")] = False,
 ) -> None:
@@ -126,14 +128,17 @@ def status(name: Annotated[str | None, Argument(help="By default, list all.")] =
 def show_texts(
     name: CampaignName,
     replace: Annotated[Path | None, Option(metavar="FILE", help="Take changed texts.")] = None,
+    language: Annotated[str | None, Option(metavar="TAG", help="Change the language.")] = None,
 ) -> None:
     """Print all text of the contributor pages as JSON, to reword or translate."""
     campaign = campaign_named(name)
     from acquisition.services.campaigns.setup import reword
-    from acquisition.services.campaigns.wordings import editable_texts
+    from acquisition.services.campaigns.wordings import editable_texts, translation_warnings
 
-    if replace:
-        reword(campaign, _read_texts(replace))
+    if replace or language:
+        settings = {"language": language} if language else {}
+        reword(campaign, _read_texts(replace) if replace else {}, **settings)
+    note(*translation_warnings(campaign))
     say(json.dumps(editable_texts(campaign), indent=2, ensure_ascii=False))
 
 

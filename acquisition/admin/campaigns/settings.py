@@ -13,7 +13,14 @@ from acquisition.contributors.platforms import PROLIFIC
 from acquisition.models import Campaign, CampaignState, Scenario
 from acquisition.services.campaigns import setup
 from acquisition.services.campaigns.costs import DERIVED
-from acquisition.services.campaigns.wordings import LONG_TEXTS, original_phrases, untranslated
+from acquisition.services.campaigns.wordings import (
+    LONG_TEXTS,
+    english_texts,
+    model_translated,
+    original_phrases,
+    present_wording,
+    untranslated,
+)
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
 from loomcore.messages.refusal import Refusal
 
@@ -23,7 +30,7 @@ SECTIONS = {
         *("min_steps", "max_steps", "min_words"),
     ),
     "Pay": ("minutes", "reward", "currency", "fee_percent"),
-    "What contributors read": ("instructions", "example", "consent"),
+    "What contributors read": ("language", "instructions", "example", "consent"),
     "Quality": ("attention_checks", "known_answers", "hold_minutes"),
     "Hand-off": (
         *("completion_code", "no_consent_code", "failed_check_code"),
@@ -39,6 +46,8 @@ HELP = {
     "minutes": "Empty: from the task.",
     "reward": "For each person. Empty: £9 or $12 an hour.",
     "fee_percent": "Empty: the academic rate.",
+    "language": "A tag such as de or pt-BR. In de, es, fr, ja and zh, saving puts the default "
+    "texts into that language. A model translated them, so check them.",
     "instructions": "{min_steps}, {max_steps}, {min_words}, {minutes} and {reward} are filled in.",
     "consent": "Add who you are, how to reach you, and what your ethics board requires.",
     "attention_checks": "For each person: “choose the word…”.",
@@ -77,7 +86,7 @@ class CampaignForm(forms.Form):
             show_hidden_initial=False,
             **{"assume_scheme": "https"} if name == "return_url" else {},
         )
-        field.required = field.required and name not in DERIVED
+        field.required = field.required and name not in (*DERIVED, "language")
         is_draft = self.campaign.pk and self.campaign.state == CampaignState.DRAFT
         if name in DERIVED and is_draft and field.initial == DERIVED[name](self.campaign):
             # Left empty, it goes on following the other settings.
@@ -94,6 +103,7 @@ class CampaignForm(forms.Form):
         if not self.is_valid():
             return False
         settings = dict(self.cleaned_data)
+        settings["language"] = settings["language"] or self.campaign.language
         scenarios = filter(str.strip, settings.pop("scenarios").splitlines())
         try:
             setup.save_campaign(self.campaign, scenarios, **settings)
@@ -142,12 +152,18 @@ def translation(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             setup.reword(campaign, shown, language=language)
             messages.success(request, "Saved.")
             return redirect("campaign-translation", campaign.pk)
-    lacking = untranslated(campaign)
+    lacking, english = untranslated(campaign), english_texts(campaign.task)
+    by_model = model_translated(present_wording(campaign), campaign.task)
+    rows = [
+        (key, english[key], text, originals[key] if key in by_model else "", key in lacking)
+        for key, text in shown.items()
+    ]
     return render_tab(
         request,
         campaign,
         "translation",
-        rows=[(key, originals[key], text, key in lacking) for key, text in shown.items()],
+        rows=rows,
+        by_model=len(by_model),
         language=language,
         lacking_phrases=sum(key in originals for key in lacking),
         lacking_texts=[key for key in lacking if key in LONG_TEXTS],

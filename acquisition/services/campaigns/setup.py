@@ -13,10 +13,12 @@ from acquisition.campaigns.tasks import task_named
 from acquisition.contributors.phrases import CONSENT
 from acquisition.contributors.platforms import CONNECT, PLAIN, PLATFORMS, PROLIFIC
 from acquisition.corpus.cleaning import printable
+from acquisition.corpus.language_tags import language_tag
 from acquisition.models import Campaign, CampaignState, ProlificStudy
 from acquisition.services.campaigns import places, wordings
 from acquisition.services.campaigns.costs import DERIVED, hourly_pay, item_count, money
 from acquisition.services.campaigns.judgements import follow_quota
+from acquisition.services.languages import follow_campaign, language_warnings
 from acquisition.services.scenarios import ensure_scenarios
 from loomcore.messages.refusal import Refusal, unknown
 from loomcore.messages.wording import applicable
@@ -59,6 +61,9 @@ def save_campaign(
     before = copy(campaign)
     for name, value in settings.items():
         setattr(campaign, name, printable(value) if isinstance(value, str) else value)
+    if campaign.language != before.language:
+        campaign.language = _checked_language(campaign.language)
+    wordings.follow_language(campaign, before.language)
     _complete(campaign)
     if before.pk:
         follow_quota(before, campaign.quota)
@@ -67,6 +72,8 @@ def save_campaign(
         campaign.scenarios.set(ensure_scenarios(scenarios))
     if not campaign.scenarios.exists():
         raise BadSettings({"scenarios": ["Name at least one scenario."]})
+    if before.pk and campaign.language != before.language:
+        follow_campaign(campaign)
     wordings.freeze_wording(campaign)
     if campaign.state != CampaignState.DRAFT:
         places.stock_items(campaign, places.propose_items(campaign))
@@ -128,12 +135,21 @@ def warnings_for(campaign: Campaign) -> list[str]:
             items < campaign.tasks_each
         ),
     }
-    return applicable(checks) + wordings.translation_warning(campaign)
+    return (
+        applicable(checks) + wordings.translation_warnings(campaign) + language_warnings(campaign)
+    )
 
 
 def _set_state(campaign: Campaign, state: CampaignState) -> None:
     campaign.state = state
     campaign.save(update_fields=["state"])
+
+
+def _checked_language(given: str) -> str:
+    try:
+        return language_tag(given)
+    except Refusal as refusal:
+        raise BadSettings({"language": [str(refusal)]}) from refusal
 
 
 def _complete(campaign: Campaign) -> None:

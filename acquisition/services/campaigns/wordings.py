@@ -5,18 +5,33 @@ from functools import lru_cache
 
 from acquisition.campaigns.tasks import task_named
 from acquisition.contributors import phrases
+from acquisition.contributors.translations import shipped_texts
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Campaign, Wording
 from acquisition.services.campaigns.costs import money
+from loomcore.language.languages import ENGLISH, SEVERAL, base_of, language_name
 from loomcore.messages.refusal import Refusal, unknown
-from loomcore.messages.wording import counted
+from loomcore.messages.wording import applicable, counted
 
 LONG_TEXTS = ("instructions", "example", "consent")
 KEYS_NAMED = 4
 
 
+def english_texts(task_name: str) -> dict[str, str]:
+    task = task_named(task_name)
+    long_texts = {key: task.defaults.get(key, "") for key in LONG_TEXTS}
+    return {**long_texts, "consent": phrases.CONSENT, **task.phrases, **phrases.PHRASES}
+
+
+def default_texts(task_name: str, language: str) -> dict[str, str]:
+    """What the pages say unless an owner rewords them: the shipped translation, or else English."""
+    shipped = shipped_texts(language, task_name)
+    return {key: shipped.get(key, text) for key, text in english_texts(task_name).items()}
+
+
 def original_phrases(campaign: Campaign) -> dict[str, str]:
-    return {**task_named(campaign.task).phrases, **phrases.PHRASES}
+    defaults = default_texts(campaign.task, campaign.language)
+    return {key: text for key, text in defaults.items() if key not in LONG_TEXTS}
 
 
 def editable_texts(campaign: Campaign) -> dict[str, str]:
@@ -25,36 +40,59 @@ def editable_texts(campaign: Campaign) -> dict[str, str]:
     return {**long_texts, **original_phrases(campaign), **campaign.phrases}
 
 
+def follow_language(campaign: Campaign, earlier_language: str) -> None:
+    """Put the texts that are still defaults into the campaign's language. An owner's own stay."""
+    languages = (ENGLISH, earlier_language, campaign.language)
+    *_, present = defaults = [default_texts(campaign.task, language) for language in languages]
+
+    def is_default(key: str, text: str) -> bool:
+        return any(text == some.get(key) for some in defaults)
+
+    for key in LONG_TEXTS:
+        if is_default(key, getattr(campaign, key)):
+            setattr(campaign, key, present[key])
+    campaign.phrases = {k: text for k, text in campaign.phrases.items() if not is_default(k, text)}
+
+
 def untranslated(campaign: Campaign) -> list[str]:
-    """The keys of the texts that are still the English ones, in a campaign that isn't English."""
-    if phrases.is_english(campaign.language):
+    """The keys of the texts that people read in English, in a campaign of another language."""
+    if base_of(campaign.language) in (ENGLISH, SEVERAL):
         return []
-    english = {**task_named(campaign.task).defaults, "consent": phrases.CONSENT}
-    english |= original_phrases(campaign)
-    texts = editable_texts(campaign)
-    return [key for key, text in texts.items() if text and text == english.get(key)]
+    return _keys_shown_as(present_wording(campaign), english_texts(campaign.task))
 
 
-def translation_warning(campaign: Campaign) -> list[str]:
-    if not (keys := untranslated(campaign)):
-        return []
-    named = ", ".join(keys[:KEYS_NAMED]) + (" and more" if keys[KEYS_NAMED:] else "")
-    return [
-        f'The language is "{campaign.language}", with {counted(len(keys), "text")} still in '
-        f"English: {named}. See Translation, or `scriptloom campaign texts`."
-    ]
+def model_translated(wording: Wording, task_name: str) -> list[str]:
+    """The keys of the texts that people read as they were shipped."""
+    return _keys_shown_as(wording, shipped_texts(wording.language, task_name))
+
+
+def translation_warnings(campaign: Campaign) -> list[str]:
+    english = untranslated(campaign)
+    shipped = model_translated(present_wording(campaign), campaign.task)
+    named = ", ".join(english[:KEYS_NAMED]) + (" and more" if english[KEYS_NAMED:] else "")
+    where = "See Translation, or `scriptloom campaign texts`."
+    if shipped_texts(campaign.language, campaign.task).keys() & english:
+        where = "Save its settings to take Scriptloom's translation."
+    among = ", the consent text among them" if "consent" in shipped else ""
+    checks = {
+        f'The language is "{campaign.language}", with {counted(len(english), "text")} still in '
+        f"English: {named}. {where}": bool(english),
+        f"A model translated {counted(len(shipped), 'text')} into "
+        f"{language_name(campaign.language)}{among}. Check them before people arrive: see Preview, "
+        "or `scriptloom campaign texts`.": bool(shipped),
+    }
+    return applicable(checks)
 
 
 def checked_phrases(campaign: Campaign, given: Mapping[str, str]) -> dict[str, str]:
-    """The given phrases that differ from the original. Each must keep its placeholders."""
+    """The given phrases that aren't empty. Each must keep its placeholders."""
     originals = original_phrases(campaign)
     for key, text in given.items():
         if key not in originals:
             raise unknown("phrase", key, originals)
         if text.strip() and (lost := _placeholders(originals[key]) - _placeholders(text)):
             raise Refusal(f'The phrase "{text}" must hold {{{min(lost)}}}, as the original does.')
-    cleaned = {key: printable(text) for key, text in given.items()}
-    return {key: text for key, text in cleaned.items() if text and text != originals[key]}
+    return {key: cleaned for key, text in given.items() if (cleaned := printable(text))}
 
 
 def freeze_wording(campaign: Campaign) -> None:
@@ -88,6 +126,15 @@ def stored_wording(campaign_token: str, wording_id: int) -> Wording:
     wording = Wording.objects.get(pk=wording_id, campaign__token=campaign_token)
     wording.texts = phrases.completed(wording.texts, wording.language)
     return wording
+
+
+def _keys_shown_as(wording: Wording, texts: Mapping[str, str]) -> list[str]:
+    """It goes by the stored wording, which may date from before a translation was shipped."""
+    return [
+        key
+        for key, text in texts.items()
+        if text and wording.texts.get(key) == phrases.fill(text, wording.terms)
+    ]
 
 
 def _placeholders(text: str) -> set[str]:

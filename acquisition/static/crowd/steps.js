@@ -64,7 +64,8 @@ export function editSteps(list, showCount) {
   }
 
   list.addEventListener("keydown", (event) => {
-    if (event.isComposing || event.target.name !== "step") return;
+    // Safari ends a composition before the Enter that confirms it, which only the code 229 tells.
+    if (event.isComposing || event.keyCode === 229 || event.target.name !== "step") return;
     const line = event.target.parentElement;
     const direction = { ArrowUp: -1, ArrowDown: 1 }[event.key];
     if (event.key === "Enter") goOn(line);

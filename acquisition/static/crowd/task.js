@@ -2,6 +2,7 @@
 
 import { keepDraft, restoreDraft } from "./drafts.js";
 import { editSteps } from "./steps.js";
+import { wordCounter } from "./words.js";
 
 const form = document.getElementById("task");
 const story = document.getElementById("story");
@@ -15,7 +16,10 @@ function showCount(count, minimum) {
 }
 
 function countWords() {
-  showCount(story.value.split(/\s+/).filter(Boolean).length, story.dataset.min);
+  const count = wordCounter(JSON.parse(story.dataset.counting));
+  const show = () => showCount(count(story.value), story.dataset.min);
+  story.addEventListener("input", show);
+  show();
 }
 
 // The counts are form fields, so every draft carries them.
@@ -52,10 +56,7 @@ if (form.dataset.draft) {
 }
 countKeystrokes();
 if (list) editSteps(list, showCount);
-if (story) {
-  story.addEventListener("input", countWords);
-  countWords();
-}
+if (story) countWords();
 // Someone who judges many items by keyboard starts each at the options.
 if (!document.querySelector("details[open], .mistake:not(:empty)")) {
   (form.querySelector("[name=choice]:checked") ?? form.querySelector("[name=choice]"))?.focus({
