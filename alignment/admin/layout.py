@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from acquisition.models import Scenario, SequenceOrigin
 from alignment.induction.methods import METHODS, MIN_SEQUENCES
 from alignment.models import Branch, ScriptVersion
-from alignment.services.overview import scenarios_with_state
+from alignment.services.overview import scenarios_with_state, with_languages
 from alignment.services.passes import visible_passes
 from alignment.services.reviews import Review, load_review
 from alignment.services.versions import approval_of
@@ -26,6 +26,7 @@ from loomcore.admin.pages import (
     render_page,
     user_of,
 )
+from loomcore.language.languages import ENGLISH, base_of, language_name
 from loomcore.models import Job
 
 VIEWS = ("Graph", "Events", "Table", "Participants", "Tracks", "Scenes")
@@ -51,7 +52,8 @@ def render_tab(
 
     If the context has a `branch` or a `version`, the tabs and downloads stay within it.
     """
-    state = scenarios_with_state().get(pk=scenario.pk)
+    (state,) = with_languages([scenarios_with_state().get(pk=scenario.pk)])
+    settings = scenario.versions.values_list("provenance", flat=True).first() or {}
     scope, titles = _scope(context.get("branch"), context.get("version"))
     tabs = [_tab(scenario, title, scope) for title in titles]
     open_passes = scenario.branches.filter(reviewer=user_of(request), finished_at=None)
@@ -64,7 +66,8 @@ def render_tab(
         "open_pass": open_passes.first(),
         "tabs": tabs if state.event_count is not None else [],
         "job": Job.objects.filter(pk=state.job_id).first(),
-        "settings": scenario.versions.values_list("provenance", flat=True).first() or {},
+        "settings": settings,
+        "aligned_as": _other_language(settings, state.language.tag),
         "methods": list(METHODS),
         "minimum": MIN_SEQUENCES,
         "approval": approval_of(scenario),
@@ -131,6 +134,13 @@ def chosen_review(request: HttpRequest, scenario: Scenario) -> Review | None:
 
 def script_url(scenario: Scenario, query: dict[str, str]) -> str:
     return reverse("script", args=[scenario.pk], query=query)
+
+
+def _other_language(provenance: dict[str, Any], language: str) -> str:
+    """The name of the language that the script was aligned as, if the scenario has another now."""
+    aligned_as = provenance.get("language", ENGLISH)
+    is_other = "encoder" in provenance and base_of(aligned_as) != base_of(language)
+    return language_name(aligned_as) if is_other else ""
 
 
 def _scope(

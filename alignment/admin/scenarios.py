@@ -13,7 +13,9 @@ from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
 
 from acquisition.corpus.cleaning import name_key, one_line
+from acquisition.corpus.language_tags import chosen_tag
 from acquisition.models import Campaign, Link, Scenario, Step
+from acquisition.services.languages import choose_language, languages_of
 from acquisition.services.scenarios import (
     campaigns_with_work_in,
     delete_scenario,
@@ -22,9 +24,10 @@ from acquisition.services.scenarios import (
 )
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.services.alignments import request_alignment
-from alignment.services.overview import scenarios_with_state
+from alignment.services.overview import scenarios_with_state, with_languages
 from alignment.services.permissions import MAY_ALIGN
 from loomcore.admin.pages import View
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 
 _more_actions: list[tuple[str, tuple[View, str, str]]] = []
@@ -36,6 +39,17 @@ def add_action(action: View, description: str, permission: str) -> None:
 
 
 class ScenarioForm(forms.ModelForm[Scenario]):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if (scenario := self.instance).pk and (field := self.fields.get("chosen_language")):
+            field.help_text = f"Now: {languages_of([scenario])[scenario.pk]}. {field.help_text}"
+
+    def clean_chosen_language(self) -> str:
+        try:
+            return chosen_tag(self.cleaned_data["chosen_language"]) or ""
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal
+
     def clean_name(self) -> str:
         if not (name := one_line(self.cleaned_data["name"])):
             raise forms.ValidationError("Give the scenario a name.")
@@ -48,7 +62,7 @@ class ScenarioList(ChangeList):
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
         jobs = Job.objects.in_bulk([row.job_id for row in self.result_list if row.job_id])
-        for row in self.result_list:
+        for row in with_languages(self.result_list):
             row.job = jobs.get(row.job_id)
 
 
@@ -72,12 +86,15 @@ class ScenarioAdmin(ModelAdmin):
             context = {"scenario": scenario, "job": scenario.job, "minimum": MIN_SEQUENCES}
             return render_to_string("alignment/scenario_state.html", context, request)
 
-        columns = ["scenario", "sequences", "steps", "events", state]
+        columns = ["scenario", "language", "sequences", "steps", "events", state]
         return [*columns, "rename"] if self.has_change_permission(request) else columns
 
     @admin.display(ordering="name_key")
     def scenario(self, scenario: Scenario) -> str:
         return _link(reverse("script", args=[scenario.pk]), scenario.name)
+
+    def language(self, scenario: Any) -> str:
+        return str(scenario.language)
 
     @admin.display(ordering="sequence_count")
     def sequences(self, scenario: Any) -> str:
@@ -115,6 +132,8 @@ class ScenarioAdmin(ModelAdmin):
             rename_scenario(obj, obj.name)
         else:
             obj.pk = ensure_scenario(obj.name).pk
+        if "chosen_language" in form.changed_data:
+            choose_language(obj, obj.chosen_language)
 
     def delete_model(self, request: HttpRequest, obj: Scenario) -> None:
         delete_scenario(obj)

@@ -1,11 +1,13 @@
 """Listing the scenarios with the state of their scripts, in a fixed number of queries."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import CharField, Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Cast, Coalesce
 
 from acquisition.models import Scenario, Sequence, Step
+from acquisition.services.languages import UNKNOWN, languages_of
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.models import Decision, ScriptVersion
 from alignment.services.alignments import ALIGN
@@ -31,6 +33,14 @@ def scenarios_with_state() -> QuerySet[Any]:
         aligned_revision=Subquery(versions.values("scenario_revision")[:1]),
         job_id=Subquery(jobs.values("id")[:1]),
     )
+
+
+def with_languages(scenarios: Iterable[Any]) -> list[Any]:
+    """The scenarios, each with its `language`."""
+    languages = languages_of(rows := list(scenarios))
+    for row in rows:
+        row.language = languages.get(row.pk, UNKNOWN)
+    return rows
 
 
 def scenarios_to_align() -> QuerySet[Any]:

@@ -6,12 +6,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
+from ninja.pagination import paginate
 
-from acquisition.models import Scenario, Sequence
+from acquisition.models import LanguageSource, Scenario, Sequence
 from acquisition.services.inclusion import set_included
+from acquisition.services.languages import choose_language
 from acquisition.services.scenarios import ensure_scenario
-from alignment.services.overview import scenarios_with_state
-from scriptloom.api.access import Given, Id, Needs, paged
+from alignment.services.overview import scenarios_with_state, with_languages
+from scriptloom.api.access import Given, Id, Needs, Paging, paged
 
 router = Router(auth=Needs("acquisition.view_sequence"))
 
@@ -20,10 +22,16 @@ class ScenarioIn(Given):
     name: str
 
 
+class ScenarioChange(Given):
+    language: str = Field(description='A tag such as "de", "mul" for several, or "auto".')
+
+
 class ScenarioOut(Schema):
     id: int
     name: str
     slug: str
+    language: str = Field(validation_alias="language.tag")
+    language_source: LanguageSource = Field(validation_alias="language.source")
     sequence_count: int
     step_count: int
     event_count: int | None
@@ -47,8 +55,18 @@ class Inclusion(Given):
     included: bool
 
 
+class PagingWithLanguages(Paging):
+    def paginate_queryset(self, *args: Any, **kwargs: Any) -> Any:
+        page = super().paginate_queryset(*args, **kwargs)
+        return page | {"items": with_languages(page["items"])}
+
+
+def _scenario_out(scenario_id: int) -> Any:
+    return with_languages([get_object_or_404(scenarios_with_state(), pk=scenario_id)])[0]
+
+
 @router.get("/scenarios", response=list[ScenarioOut])
-@paged
+@paginate(PagingWithLanguages)
 def list_scenarios(request: HttpRequest) -> QuerySet[Any]:
     return scenarios_with_state()
 
@@ -56,12 +74,21 @@ def list_scenarios(request: HttpRequest) -> QuerySet[Any]:
 @router.post("/scenarios", response=ScenarioOut, auth=Needs("acquisition.add_scenario"))
 def add_scenario(request: HttpRequest, body: ScenarioIn) -> Any:
     """Answers with the scenario of that name, if there is one already."""
-    return scenarios_with_state().get(pk=ensure_scenario(body.name).pk)
+    return _scenario_out(ensure_scenario(body.name).pk)
 
 
 @router.get("/scenarios/{scenario_id}", response=ScenarioOut)
 def get_scenario(request: HttpRequest, scenario_id: Id) -> Any:
-    return get_object_or_404(scenarios_with_state(), pk=scenario_id)
+    return _scenario_out(scenario_id)
+
+
+@router.patch(
+    "/scenarios/{scenario_id}", response=ScenarioOut, auth=Needs("acquisition.change_scenario")
+)
+def change_scenario(request: HttpRequest, scenario_id: Id, body: ScenarioChange) -> Any:
+    """A script stays as it is until it is aligned again."""
+    choose_language(get_object_or_404(Scenario, pk=scenario_id), body.language)
+    return _scenario_out(scenario_id)
 
 
 @router.get("/scenarios/{scenario_id}/sequences", response=list[SequenceOut])

@@ -5,9 +5,11 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from acquisition.contributors.entries import story_length
 from acquisition.models import Assignment, Step
 from acquisition.quality.flags import flag_keys
 from benchmarks.campaign_chatbots import pasted_steps
+from tests.campaigns.abroad import JAPANESE_STORY
 from tests.campaigns.crowd import STEPS, Person, campaign_of, choice_campaign
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
@@ -272,3 +274,28 @@ def test_the_queue_works_by_keyboard(owner_page, live_server):
     expect(owner_page.get_by_role("link", name="Excluded (3)")).to_be_visible()
     included = Assignment.objects.order_by("id").values_list("sequence__included", flat=True)
     assert list(included) == [False, True, False, False]
+
+
+def test_the_enter_that_ends_a_composition_adds_no_step(start):
+    page = start(campaign_of())
+    (first := page.get_by_label("Step 1", exact=True)).click()
+    keyboard = page.context.new_cdp_session(page)
+    for typed in ("y", "ゆ"):
+        ends = {"selectionStart": 1, "selectionEnd": 1}
+        keyboard.send("Input.imeSetComposition", {"text": typed, **ends})
+    enter = {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 229}
+    keyboard.send("Input.dispatchKeyEvent", enter)
+    page.keyboard.insert_text("湯")
+    keyboard.send("Input.dispatchKeyEvent", enter)  # Safari sends it after the composition.
+    expect(first).to_be_focused()
+    expect(page.locator("[name=presses]")).to_have_value("3")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Step 2", exact=True)).to_be_focused()
+    assert shown_steps(page) == ["湯"]
+
+
+def test_the_page_counts_words_as_the_server_does(start):
+    page = start(campaign_of("story"))
+    for text in (JAPANESE_STORY, "我用 iPhone 订了2个披萨。", "ฉันต้มน้ำชงชา", "Tee für zwei"):
+        page.get_by_label("Your story").fill(text)
+        expect(page.locator("#count")).to_contain_text(f"Words: {story_length(text)} ")

@@ -7,6 +7,7 @@ from django.apps import apps
 from lxml import html
 
 from acquisition.contributors.phrases import CONSENT, PHRASES, STAND_INS
+from acquisition.contributors.translations import shipped_texts
 from acquisition.crowd import entrance, pages
 from acquisition.models import Assignment, Sequence, Visit, Wording
 from acquisition.services.campaigns import setup
@@ -20,9 +21,9 @@ pytestmark = pytest.mark.django_db
 TEXT = "\n".join(STEPS)
 
 
-def translated(campaign):
+def translated(campaign, language="de"):
     texts = {key: f"DE {text}" for key, text in editable_texts(campaign).items()}
-    setup.reword(campaign, texts, language="de")
+    setup.reword(campaign, texts, language=language)
     return campaign
 
 
@@ -130,8 +131,9 @@ def test_a_wording_that_was_stored_without_the_newer_phrases_still_works(languag
 def test_a_drafts_link_says_that_the_study_has_not_started(language):
     person = Person(setup.create_campaign("c", "steps", ["making tea"], language=language))
     assert person.at == "not_open"
-    assert PHRASES["not_open_title"] in person.text
-    assert PHRASES["not_open"] in person.text
+    texts = shipped_texts(language, "steps") or PHRASES
+    assert texts["not_open_title"] in person.text
+    assert texts["not_open"] in person.text
 
 
 def test_the_upgrade_tells_newcomers_that_key_presses_are_counted():
@@ -152,9 +154,9 @@ def test_untranslated_texts_are_warned_of(admin_client):
 
     campaign = campaign_of()
     assert not warning()
-    setup.save_campaign(campaign, language="de")
+    setup.save_campaign(campaign, language="nl")
     assert "instructions, example, consent, question and more" in warning()
-    translated(campaign)
+    translated(campaign, "nl")
     assert not warning()
     setup.reword(campaign, {"full": ""})
     assert "1 text still in English: full." in warning()

@@ -2,9 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.metadata import version
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +20,13 @@ from acquisition.corpus.records import MODEL_WRITTEN
 from acquisition.formats.reading import read_corpus
 from acquisition.models import Campaign, Scenario, SequenceOrigin, StoryOrigin
 from acquisition.services.campaigns.progress import duration, provenance
+from acquisition.services.campaigns.wordings import model_translated
+from acquisition.services.languages import languages_of
 from alignment.models import ScriptVersion
 from alignment.script.structure import Script
 from alignment.services.history import load_history
 from alignment.services.versions import approved_version
+from loomcore.language.languages import MIN_OTHERS, SEVERAL, base_of, language_name, language_of
 from loomcore.language.parser import MODEL, VERSION
 from prediction.services.drafts import models_behind
 from scriptloom.exports.release.dataset import Dataset
@@ -30,6 +36,7 @@ from textmapping.formats.reading import read_stories
 from textmapping.services.model_labels import count_by_model
 
 SAMPLE = Path(__file__).parents[2] / "sample"
+SLIPS = 0.05
 
 Row = dict[str, Any]
 
@@ -50,9 +57,11 @@ def dataset_card(
     datasets: list[Dataset],
     parts: Mapping[str, str],
 ) -> str:
+    languages = _languages(selection, versions)
     metadata = {
         "pretty_name": release.title,
         "license": release.licence,
+        "language": languages,
         "tags": ["script-knowledge"],
         "configs": [one.config | {"default": one is datasets[0]} for one in datasets],
         "dataset_info": [one.info for one in datasets],
@@ -64,6 +73,7 @@ def dataset_card(
         "title": _inline(release.title),
         "citation": _block(_citation(release)),
         "scriptloom": version("scriptloom"),
+        "languages": [language_name(tag) for tag in languages],
         "counts": count_contents(selection),
         "imported": selection.sequences.filter(origin=SequenceOrigin.IMPORT).count(),
         "model_written": selection.sequences.filter(origin=SequenceOrigin.MODEL).count(),
@@ -90,6 +100,26 @@ def dataset_card(
     return re.sub(r"\n{3,}", "\n\n", render_to_string("scriptloom/dataset_card.md", context))
 
 
+def _languages(selection: Selection, scenarios: Iterable[Scenario]) -> list[str]:
+    """The languages of the sequences and stories, as the ISO 639 codes that hubs take."""
+    tags: set[str] = set()
+    for scenario, language in languages_of(scenarios).items():
+        if language.tag != SEVERAL:
+            tags.add(base_of(language.tag))
+            continue
+        steps = selection.steps.filter(sequence__scenario=scenario).order_by("sequence", "position")
+        groups = groupby(steps.values_list("sequence", "text").iterator(), itemgetter(0))
+        tags |= _languages_among(" ".join(text for _, text in some) for _, some in groups)
+    tags |= _languages_among(selection.stories.values_list("text", flat=True).iterator())
+    return sorted(tags) or [SEVERAL]
+
+
+def _languages_among(texts: Iterable[str]) -> set[str]:
+    """A language that is found only once among many may be the detector's slip."""
+    found = Counter(filter(None, map(language_of, texts)))
+    return {tag for tag, n in found.items() if n >= MIN_OTHERS or n > SLIPS * found.total()}
+
+
 def _scenario(scenario: Scenario, stored: ScriptVersion | None, script: Script | None) -> Row:
     row: Row = {
         "name": _inline(scenario.name),
@@ -99,6 +129,7 @@ def _scenario(scenario: Scenario, stored: ScriptVersion | None, script: Script |
         decisions = load_history(scenario, None).until(stored.decision_number).in_force
         settings = {name: _inline(str(value)) for name, value in stored.provenance.items()}
         row |= settings | {"version": stored, "decisions": len(decisions)}
+        row["language"] = language_name(script.language)
         row |= {"tracks": len(script.tracks), "scenes": len(script.scenes)}
         row["is_approved"] = stored == approved_version(scenario)
     return row
@@ -110,7 +141,8 @@ def _campaigns(selection: Selection) -> Iterator[Row]:
         if (facts := provenance(campaign)).answers:
             wordings = [
                 {name: _block(one.texts[name]) for name in ("instructions", "example", "consent")}
-                | {"terms": one.terms}
+                | {"terms": one.terms, "language": language_name(one.language)}
+                | {"is_model_translated": bool(model_translated(one, campaign.task))}
                 for one in facts.wordings
             ]
             yield {
