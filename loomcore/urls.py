@@ -11,5 +11,6 @@ urlpatterns = [
     path("admin/chat/<int:run_id>/", chat_page.run_page, name="chat-run"),
     path("admin/chat/<int:run_id>/send/", chat_page.send, name="chat-send"),
     path("admin/chat/<int:run_id>/paste/", chat_page.paste, name="chat-paste"),
+    path("admin/chat/<int:run_id>/anew/", chat_page.anew, name="chat-anew"),
     path("admin/chat/<int:run_id>/discard/", chat_page.discard, name="chat-discard"),
 ]

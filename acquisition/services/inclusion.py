@@ -1,9 +1,10 @@
 """Excluding answers, sequences and stories, and including them again. Pay is not affected."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from acquisition.models import Assignment, Campaign, Link, PlaceState, Scenario, Sequence, Story
 from acquisition.services.campaigns import places
@@ -25,6 +26,8 @@ def set_included(rows: QuerySet[Any], included: bool) -> int:
     imported = changing.filter(assignment=None).exclude(pk__in=erased)
     scenarios = set(Scenario.objects.filter(pk__in=imported.values("scenario")))
     changed = imported.update(included=included)
+    if not included:
+        _drop_runs_quoting(scenarios)
     announce_change(scenarios)
     return answered + changed
 
@@ -52,6 +55,9 @@ def include(answers: QuerySet[Assignment], included: bool, *, reviewed: bool) ->
         batch = Assignment.objects.filter(pk__in=ids[start : start + BATCH_SIZE])
         changing = batch.exclude(included=included)
         scenarios.update(Scenario.objects.filter(pk__in=changing.values("item__scenario")))
+        if not included:
+            written = changing.filter(Q(sequence__isnull=False) | Q(story__isnull=False))
+            _drop_runs_quoting(Scenario.objects.filter(pk__in=written.values("item__scenario")))
         _change(changing, included, campaigns)
         batch.update(included=included, reviewed=reviewed)
     announce_change(scenarios)
@@ -63,9 +69,13 @@ def announce_change(scenarios: set[Scenario]) -> None:
     ordered = sorted(scenarios, key=lambda scenario: scenario.pk)
     for scenario in ordered:
         mark_changed(scenario)
-        drop_unfinished_runs(scenario.chat_topic)
     if ordered:
         inclusion_changed.send(Scenario, scenarios=ordered)
+
+
+def _drop_runs_quoting(scenarios: Iterable[Scenario]) -> None:
+    for scenario in scenarios:
+        drop_unfinished_runs(scenario.chat_topic)
 
 
 def _change(answers: QuerySet[Assignment], included: bool, campaigns: list[Campaign]) -> None:

@@ -13,8 +13,17 @@ from loomcore.admin.pages import View, admin_page, refusals_as_messages, render_
 from loomcore.chat.endpoint import Endpoint
 from loomcore.messages.refusal import Refusal
 from loomcore.models import ChatRun, Job
-from loomcore.models.chats import GONE
-from loomcore.services.chat_runs import MAY_ASK, PREPARE, USES, drop_runs, jobs_of, request_step
+from loomcore.models.chats import GONE, WAITING
+from loomcore.services.chat_runs import (
+    MAY_ASK,
+    PREPARE,
+    USES,
+    ask_anew,
+    drop_runs,
+    jobs_of,
+    ready_to_send,
+    request_step,
+)
 from loomcore.services.exchanges import reloaded, take_replies
 
 
@@ -73,6 +82,7 @@ def run_page(request: HttpRequest, run: ChatRun) -> HttpResponse:
         run.title,
         run=run,
         sends=use.sends,
+        loses_result=run.finished_at and use.take_back is not None,
         result_url=use.result_url(run),
         job=None if job and job.state == Job.State.FAILED and is_told_below else job,
         # The template gets no object that holds the key.
@@ -87,12 +97,17 @@ def run_page(request: HttpRequest, run: ChatRun) -> HttpResponse:
 
 @_with_run
 @require_POST
-def send(request: HttpRequest, run: ChatRun) -> None:
+def send(request: HttpRequest, run: ChatRun) -> HttpResponse | None:
     if str(endpoint := Endpoint.required()) != request.POST.get("to"):
         raise Refusal("Nothing was sent, as the model's settings have changed. Check them here.")
     # A second job would pay again for a prompt that the first one failed at.
-    if not _is_busy(run):
-        request_step(run, endpoint)
+    if _is_busy(run):
+        return None
+    if (current := ready_to_send(run)) != run:
+        messages.warning(request, "Nothing was sent, as the prompts have changed. Check them here.")
+        return prepare_and_show(current)
+    request_step(run, endpoint)
+    return None
 
 
 @_with_run
@@ -106,6 +121,19 @@ def paste(request: HttpRequest, run: ChatRun) -> None:
         raise Refusal("That prompt was answered meanwhile, so this reply wasn't used.")
     else:
         raise Refusal("Paste the model's reply first.")
+
+
+@_with_run
+@require_POST
+def anew(request: HttpRequest, run: ChatRun) -> HttpResponse:
+    if _is_busy(run):
+        raise Refusal("The run is being worked on. Wait for that, or cancel it.")
+    if not run.exchanges.exclude(WAITING).exists():
+        raise Refusal("This run has no reply to forget.")
+    if again := ask_anew(run):
+        return prepare_and_show(again)
+    messages.success(request, "The replies are forgotten. The next run asks anew.")
+    return redirect(USES[run.use].result_url(run))
 
 
 @_with_run

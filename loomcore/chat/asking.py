@@ -73,7 +73,8 @@ class Chat:
     @property
     def model(self) -> str:
         """Who gave the answers so far, for provenance."""
-        return ", ".join(sorted(self._models)) or self._wanted or UNNAMED
+        *others, last = sorted(self._models) or [self._wanted or UNNAMED]
+        return f"{', '.join(others)} and {last}" if others else last
 
     def ask(
         self, prompts: Sequence[Prompt[Answer]], *, later: int = 0, report: Progress = no_progress

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from loomcore.chat.prompts import MAX_REPLY_LENGTH, Prompt, quoted
-from loomcore.chat.stores import Reply, suits
+from loomcore.chat.stores import Reply
 from loomcore.files.sources import Source
 from loomcore.files.text import decode
 from loomcore.files.writing import write_file
@@ -83,7 +83,8 @@ class Folder:
 
     def slot_of(self, text: str, model: str) -> FolderSlot:
         same = (slot for slot, lines in self._prompts.items() if lines == text.splitlines())
-        if found := next((x for x in same if suits(x.model, model)), None):
+        # A person saves a reply before any run can name its model, so an unnamed one serves any.
+        if found := next((x for x in same if not model or x.model in ("", model)), None):
             return found
         last = max((int(slot.number) for slot in self._prompts), default=0)
         (slot := FolderSlot(self.path, f"{last + 1:02}")).write("prompt", text)

@@ -34,9 +34,4 @@ class Slot(Protocol):
 
 class Store(Protocol):
     def slot(self, prompt: Prompt[Any], model: str) -> Slot:
-        """The prompt's place, which is made if there is none whose reply `suits` the model."""
-
-
-def suits(replied: str, wanted: str) -> bool:
-    """Whether one model's reply serves where another is asked. An unnamed one may be any."""
-    return not replied or not wanted or replied == wanted
+        """The prompt's place, which is made if there is none whose reply serves the model."""

@@ -20,6 +20,8 @@ class ChatRun(models.Model):
     title = models.TextField()
     arguments = models.JSONField(default=dict)
     model = models.CharField(max_length=200, blank=True, help_text="Who replies by hand.")
+    is_handed_out = models.BooleanField(default=False, help_text="A person may be carrying it.")
+    asks_anew = models.BooleanField(default=False, help_text="No earlier run's reply serves it.")
     tokens_left = models.PositiveIntegerField(default=0, help_text="An estimate.")
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -44,6 +46,15 @@ class Exchange(models.Model):
     """A prompt and its reply. It outlives its runs, so that no reply is paid for twice."""
 
     runs = models.ManyToManyField(ChatRun, related_name="exchanges")
+    replied_in = models.ForeignKey(
+        ChatRun,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The run that a person brought the reply to. No other may name its model.",
+    )
+    use = models.CharField(max_length=40)
     topic = models.CharField(max_length=40, blank=True, db_index=True)
     digest = models.CharField(max_length=64, db_index=True, help_text="Of the prompt.")
     title = models.TextField()

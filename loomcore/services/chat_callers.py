@@ -13,7 +13,7 @@ from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Refusal
 from loomcore.models import ChatRun, Exchange
 from loomcore.models.chats import WAITING
-from loomcore.services.chat_runs import request_step
+from loomcore.services.chat_runs import ready_to_send, request_step, set_handed_out
 from loomcore.services.exchanges import reloaded, take_replies
 from loomcore.storage.copies import note_copy
 
@@ -33,7 +33,10 @@ def complete(
     With a folder `by_hand`, it raises `RepliesNeeded` while a prompt there lacks its reply.
     """
     endpoint = endpoint_unless(by_hand is not None, model)
-    take_replies(run := start(), {}, model)
+    run = start()
+    if endpoint and run.is_handed_out:
+        run = ready_to_send(run)
+    take_replies(run, {}, model)
     run = _step_here(run, None, watch, asking=endpoint.model if endpoint else "")
     if endpoint and not run.finished_at:
         tell(f"Sending to {endpoint}. About {run.tokens_left:,} tokens are left in all.")
@@ -45,6 +48,7 @@ def complete(
 
 def _step_with_folder(run: ChatRun, path: Path, watch: Progress) -> ChatRun:
     note_copy("Prompts", path)
+    set_handed_out(run, True)
     folder, waiting = Folder(path), run.exchanges.filter(WAITING)
     slots = {x.pk: folder.slot_of(x.prompt, run.model) for x in waiting}
     replies = {pk: reply for pk, slot in slots.items() if (reply := slot.reply())}

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 MAY_ASK = "loomcore.add_chatrun"
 """No role is granted this, so only owners have it."""
 PREPARE, SEND = "prepare-prompts", "send-prompts"
+CUT_OFF = "It was cut off. Send again."
 
 ChatWork = Callable[[ChatRun, "Chat", Progress], Store]
 
@@ -42,6 +43,10 @@ class Use(NamedTuple):
     """The page that shows a run's result."""
     sends: str
     """Says in a sentence or two what the prompts hold."""
+    start_again: Callable[[ChatRun], ChatRun] | None = None
+    """Resumes or opens a run on the same subject, as the use's own button does."""
+    take_back: Callable[[ChatRun], object] | None = None
+    """Removes a finished run's result, where that would keep the same from being asked again."""
 
 
 USES: dict[str, Use] = {}
@@ -58,6 +63,45 @@ def open_run(
 
 def unfinished_run(use: str, subject: object) -> ChatRun | None:
     return ChatRun.objects.filter(use=use, subject=str(subject), finished_at=None).first()
+
+
+def has_begun(run: ChatRun) -> bool:
+    """Whether replacing it would waste a reply: a stored one, or one that may be on its way."""
+    is_sending = jobs_of(run.pk).filter(kind=SEND, state__in=Job.ACTIVE).exists()
+    return run.is_handed_out or is_sending or run.exchanges.exclude(WAITING).exists()
+
+
+def set_handed_out(run: ChatRun, is_handed_out: bool) -> None:
+    ChatRun.objects.filter(pk=run.pk).update(is_handed_out=is_handed_out)
+
+
+def ready_to_send(run: ChatRun) -> ChatRun:
+    """This run, or the one that replaces it since what it would ask is out of date."""
+    if run.finished_at or not (start_again := USES[run.use].start_again):
+        return run
+    set_handed_out(run, False)
+    return start_again(run)
+
+
+@transaction.atomic
+def ask_anew(run: ChatRun) -> ChatRun | None:
+    """Forget the run's replies. Returns the run that asks again, if the use can open one."""
+    use, again = USES[run.use], None if run.finished_at else run
+    if run.finished_at and use.start_again:
+        if use.take_back:
+            use.take_back(run)
+        again = use.start_again(run)
+    run.exchanges.all().delete()
+    if again:
+        ChatRun.objects.filter(pk=again.pk).update(asks_anew=True, model="")
+        again.refresh_from_db()
+    return again
+
+
+def end_sending() -> None:
+    """Fail the jobs that would send. In a restored project, no owner has started them."""
+    sending = Job.objects.filter(kind=SEND, state__in=Job.ACTIVE)
+    sending.update(state=Job.State.FAILED, message=CUT_OFF, finished_at=timezone.now())
 
 
 def request_step(
@@ -102,6 +146,8 @@ def step(job: Job, report: Progress) -> Store:
     except Refusal:
         reloaded(run)  # After an erasure, no message that may quote the prompt is stored.
         raise
+    finally:
+        store.drop_abandoned()
     return lambda: _finish(run, store_result)
 
 
@@ -109,6 +155,8 @@ def _agreed_endpoint(job: Job) -> "Endpoint":
     """A worker has its own environment, and may send only where the owner was told."""
     from loomcore.chat.endpoint import PREFIX, Endpoint
 
+    if job.attempt > 1:  # The prompt that was under way may have been paid for.
+        raise Refusal(CUT_OFF)
     endpoint = Endpoint.from_environment()
     if not endpoint or str(endpoint) != job.arguments["to"]:
         raise Refusal(
@@ -132,8 +180,14 @@ def drop_runs(which: Q) -> None:
     """Delete runs with their jobs and waiting prompts. Usable replies stay for the next run."""
     ids = list(ChatRun.objects.select_for_update().filter(which).values_list("id", flat=True))
     if ids:
+        waiting = list(Exchange.objects.filter(WAITING, runs__in=ids).values_list("id", flat=True))
         ChatRun.objects.filter(pk__in=ids).delete()
-        Exchange.objects.filter(WAITING, runs=None).delete()
+        abandoned = Exchange.objects.filter(WAITING, pk__in=waiting, runs=None)
+        if jobs_of(*ids).filter(kind=SEND, state=Job.State.RUNNING).exists():
+            # A reply on its way is paid for. Its row stays, with no text, until the job ends.
+            abandoned.update(prompt="", reply="", fault="")
+        else:
+            abandoned.delete()
         # A job that is storing its result holds its own row and waits for its run's.
         for job in jobs_of(*ids).filter(state__in=Job.ACTIVE):
             transaction.on_commit(partial(cancel, job))
@@ -146,13 +200,14 @@ def drop_unfinished_runs(topic: str) -> None:
     transaction.on_commit(lambda: drop_runs(Q(topic=topic, finished_at=None)))
 
 
-def forget_topic(topic: str) -> None:
+def forget_topic(topic: str, use: str = "") -> None:
     """Delete its runs, prompts and replies, and again on commit for a run that began meanwhile."""
+    which = Q(topic=topic, use=use) if use else Q(topic=topic)
 
     @transaction.atomic
     def forget() -> None:
-        drop_runs(Q(topic=topic))
-        Exchange.objects.filter(topic=topic).delete()
+        drop_runs(which)
+        Exchange.objects.filter(which).delete()
 
     forget()
     transaction.on_commit(forget)

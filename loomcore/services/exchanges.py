@@ -5,11 +5,11 @@ from hashlib import sha256
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from loomcore.chat.asking import model_name
 from loomcore.chat.prompts import MAX_REPLY_LENGTH, Prompt
-from loomcore.chat.stores import Reply, suits
+from loomcore.chat.stores import UNNAMED, Reply
 from loomcore.messages.refusal import Refusal
 from loomcore.models import ChatRun, Exchange
 from loomcore.models.chats import GONE, WAITING
@@ -32,13 +32,16 @@ class StoredSlot:
 
     def reply(self) -> Reply | None:
         row = Exchange.objects.exclude(WAITING).filter(pk=self.exchange.pk).first()
-        return Reply(row.reply, row.model) if row else None
+        if not row:
+            return None
+        may_be_named = row.replied_in_id == self.run.pk
+        return Reply(row.reply, row.model or ("" if may_be_named else UNNAMED))
 
     def confirm(self) -> None:
         reloaded(self.run)
 
     def keep(self, reply: Reply) -> None:
-        self._update(reply.text, model=reply.model, fault="")
+        self._update(reply.text, model=reply.model, fault="", prompt=self.exchange.prompt)
 
     def reject(self, reply: Reply, fault: str) -> None:
         self._update(reply.text, model="", fault=fault)
@@ -60,16 +63,28 @@ class RunStore:
     @transaction.atomic
     def slot(self, prompt: Prompt[Any], model: str) -> StoredSlot:
         reloaded(self._run, lock=True)
-        own = {"topic": self._run.topic, "digest": sha256(prompt.text.encode()).hexdigest()}
+        digest = sha256(prompt.text.encode()).hexdigest()
+        own = {"use": self._run.use, "topic": self._run.topic, "digest": digest}
         # A run keeps its replies, whichever way and model it goes on with.
-        same = list(self._run.exchanges.filter(**own)) or [
-            one for one in Exchange.objects.filter(**own) if suits(one.model, self._asking or model)
-        ]
+        same = self._run.exchanges.filter(**own) or self._serving(model).filter(**own)
         row = max(same, key=lambda one: (one.is_answered, one.pk), default=None)
         row = row or Exchange.objects.create(title=prompt.title, prompt=prompt.text, **own)
+        if not row.prompt:  # A dropped run may still get its reply.
+            row.prompt = prompt.text
+            Exchange.objects.filter(pk=row.pk).update(prompt=row.prompt)
         self._run.exchanges.add(row)
         self._used.append(row.pk)
         return StoredSlot(self._run, row)
+
+    def _serving(self, model: str) -> QuerySet[Exchange]:
+        if self._run.asks_anew:
+            return Exchange.objects.none()
+        wanted = self._asking or model
+        return Exchange.objects.filter(WAITING | Q(model=wanted) if wanted else Q())
+
+    def drop_abandoned(self) -> None:
+        """Delete the prompts that got no usable reply, if the run was dropped meanwhile."""
+        Exchange.objects.filter(WAITING, pk__in=self._used, runs=None).delete()
 
     def drop_unused(self) -> None:
         """A prompt that the work no longer builds must not be offered any more."""
@@ -92,9 +107,10 @@ def take_replies(run: ChatRun, replies: dict[int, str], model: str) -> int:
             )
         if text.strip():
             StoredSlot(run, exchange).keep(Reply(text, run.model))
-            taken += 1
+            Exchange.objects.filter(pk=exchange.pk).update(replied_in=run)
+            run.is_handed_out, taken = True, taken + 1
     if taken or not replies:
-        run.save(update_fields=["model"])
+        run.save(update_fields=["model", "is_handed_out"])
     return taken
 
 

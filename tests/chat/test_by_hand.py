@@ -92,7 +92,7 @@ def test_both_ways_share_a_folder(folder, endpoint):
     chat = Chat.in_folder(folder)
     assert chat.ask([CAFE, CAKE]) == ["café", "cake"]
     assert endpoint.prompts == [CAKE.text]
-    assert chat.model == "an unnamed chat model, stand-in"
+    assert chat.model == "an unnamed chat model and stand-in"
     assert ask(folder, CAKE) == (["cake"], "stand-in")
 
 

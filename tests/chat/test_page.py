@@ -33,7 +33,7 @@ def test_only_owners_reach_a_run(opened, endpoint, client):
     for role in set(Role) - {Role.OWNER}:
         client.force_login(person_with(role.value))
         assert client.get(address).status_code == 403
-        for action in ("send", "paste", "discard"):
+        for action in ("send", "paste", "anew", "discard"):
             assert client.post(f"{address}{action}/").status_code == 403
         assert client.post("/admin/drafts/chat/", {"scenario": "tea"}).status_code == 403
 
@@ -80,6 +80,21 @@ def test_a_new_model_is_offered_what_an_earlier_one_answered(
     assert len(endpoint.requests) == 2
 
 
+def test_asking_anew_forgets_a_runs_replies(opened, endpoint, admin_client):
+    endpoint.faults = [None, 400]
+    send(admin_client, address := opened())
+    run_jobs()
+    assert "Ask anew" in admin_client.get(address).text
+    admin_client.post(f"{address}anew/")
+    run_jobs()
+    assert not Exchange.objects.get().is_answered
+    send(admin_client, address)
+    run_jobs()
+    assert len(endpoint.requests) == 4
+    assert "replies are forgotten" in admin_client.post(f"{address}anew/", follow=True).text
+    assert not Exchange.objects.exists()
+
+
 @pytest.mark.browser
 def test_an_owner_pastes_and_sends(tea, endpoint, owner_page, live_server):
     page = owner_page
@@ -108,7 +123,7 @@ def test_an_owner_pastes_and_sends(tea, endpoint, owner_page, live_server):
     page.get_by_role("button", name="Send").click()
     page.get_by_role("progressbar").wait_for()
     run_jobs()
-    page.get_by_text("Big, stand-in picked t.").wait_for()
+    page.get_by_text("Big and stand-in picked t.").wait_for()
     assert len(endpoint.requests) == 1
 
     page.goto(live_server.url + prepare_and_show(start(tea)).url)

@@ -8,16 +8,17 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import Q
 
-from acquisition.models import Sequence
+from acquisition.models import Assignment, Sequence
 from acquisition.services.erasure.people import erase
-from acquisition.services.inclusion import set_included
+from acquisition.services.inclusion import review_answers, set_included
 from acquisition.services.scenarios import delete_scenario
 from loomcore.chat.asking import RepliesNeeded, UnusableReply
 from loomcore.chat.endpoint import Endpoint
+from loomcore.jobs.attempts import run_job
 from loomcore.messages.refusal import Refusal
 from loomcore.models import ChatRun, Exchange, Job
 from loomcore.services.chat_callers import complete
-from loomcore.services.chat_runs import SEND, drop_runs, forget_topic, request_step
+from loomcore.services.chat_runs import CUT_OFF, SEND, drop_runs, forget_topic, request_step
 from loomcore.storage.copies import copies_out_of_reach
 from scriptloom.services.backups.save import back_up
 from tests.chat import words
@@ -73,7 +74,7 @@ def test_a_run_that_the_endpoint_began_goes_on_by_hand(finish, endpoint, tmp_pat
             finish(tmp_path)
     (tmp_path / "01.reply.txt").unlink()
     assert len(answer_files(tmp_path, last_word)) == 1
-    assert finish(tmp_path) == "an unnamed chat model, stand-in picked t"
+    assert finish(tmp_path) == "an unnamed chat model and stand-in picked t"
     assert f"Prompts: {tmp_path}" in copies_out_of_reach()
 
 
@@ -83,7 +84,7 @@ def test_a_run_by_hand_goes_on_at_the_endpoint(finish, endpoint, tmp_path):
         with pytest.raises(RepliesNeeded):
             finish(tmp_path, model="Big")
     assert not endpoint.requests
-    assert finish() == "Big, stand-in picked t"
+    assert finish() == "Big and stand-in picked t"
     assert len(endpoint.requests) == 1
 
 
@@ -168,3 +169,57 @@ def test_a_discarded_run_leaves_its_usable_replies(finish, endpoint):
     assert Exchange.objects.get().is_answered
     finish()
     assert len(endpoint.requests) == 3
+
+
+def test_a_job_that_was_cut_off_sends_nothing(tea, endpoint):
+    request_step(start(tea), Endpoint.required())
+    Job.objects.filter(kind=SEND).update(state=Job.State.RUNNING, attempt=1)
+    run_job(Job.objects.get(kind=SEND).pk)
+    assert Job.objects.get(kind=SEND).message == CUT_OFF
+    assert not endpoint.requests
+
+
+def test_an_unnamed_reply_takes_a_name_only_within_its_own_run(tea, finish, tmp_path):
+    def reply(folder, **options):
+        with pytest.raises(RepliesNeeded):
+            finish(tmp_path / folder, **options)
+        answer_files(tmp_path / folder, last_word)
+
+    reply("first")
+    reply("first")
+    drop_runs(Q())
+    reply("second")
+    assert finish(tmp_path / "second", model="Big") == "Big and an unnamed chat model picked t"
+    reply("third", model="Small")
+    reply("third")
+    assert finish(tmp_path / "third") == "Small picked t"
+    assert [one.model for one in Exchange.objects.all()] == ["", "Big", "Small", "Small"]
+
+
+def test_a_reply_that_comes_after_its_run_was_dropped_is_kept(finish, endpoint):
+    endpoint.faults = [meanwhile(lambda: drop_runs(Q()))]
+    with pytest.raises(Refusal, match=r"has ended|cancelled"):
+        finish()
+    assert Exchange.objects.get().prompt == endpoint.prompts[0]
+    finish()
+    assert len(endpoint.requests) == 2
+
+
+def test_only_excluding_ends_a_run(tea):
+    collect(["boil water", "stir"])
+    for change, rows in (set_included, Sequence.objects), (review_answers, Assignment.objects):
+        start(tea)
+        change(rows.all(), False)
+        assert not ChatRun.objects.exists()
+        start(tea)
+        assert change(rows.all(), True) and ChatRun.objects.exists()
+
+
+@pytest.mark.once
+def test_no_job_that_would_send_survives_a_restore(tea, endpoint, new_project, tmp_path):
+    request_step(start(tea), Endpoint.required())
+    back_up(tmp_path / "before.zip")
+    (other := new_project()).run("restore", tmp_path / "before.zip")
+    other.run("backup", tmp_path / "after.zip")
+    with zipfile.ZipFile(tmp_path / "after.zip") as archive:
+        assert CUT_OFF in archive.read("tables/loomcore.job.jsonl").decode()

@@ -14,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from loomcore.files.writing import replacing
 from loomcore.messages.refusal import Refusal
+from loomcore.services.chat_runs import end_sending
 from loomcore.storage.copies import note_copy
 from scriptloom.models import Release
 from scriptloom.operations.upgrades import upgrade
@@ -39,6 +40,7 @@ def restore_backup(path: Path, *, allow_missing_files: bool = False) -> CheckedB
                 _refuse_unless_empty()  # Checking a large backup takes a while.
                 _make_empty_tables(backup.manifest.migrations)
                 _load_tables(backup)
+                end_sending()
                 for name in new_files:
                     undoing.callback(_copy_file(backup, name).unlink)
             undoing.pop_all()
