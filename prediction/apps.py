@@ -24,7 +24,10 @@ class PredictionConfig(AppConfig):
         ):
             kinds.register(kind, work, permission=permission, long=True)
         USES[chat_drafts.USE] = Use(
-            "prediction.services.chat_drafts.work", chat_drafts.result_url, chat_drafts.SENDS
+            "prediction.services.chat_drafts.work",
+            chat_drafts.result_url,
+            chat_drafts.SENDS,
+            chat_drafts.start_again,
         )
         predictors.grant_to_roles()
         drafts.grant_to_roles()

@@ -26,7 +26,13 @@ class TextmappingConfig(AppConfig):
         kinds.register(MAP, "textmapping.services.mappings.map_stories", permission=MAY_MAP)
         kinds.register(PLACE, "textmapping.services.placements.place_stories", permission=MAY_MAP)
         work = "textmapping.services.model_labels.label_mentions"
-        USES[model_labels.USE] = Use(work, model_labels.result_url, model_labels.SENDS)
+        USES[model_labels.USE] = Use(
+            work,
+            model_labels.result_url,
+            model_labels.SENDS,
+            model_labels.start_again,
+            model_labels.take_back,
+        )
         signals.answer_stored.connect(mappings.after_answer)
         signals.inclusion_changed.connect(mappings.map_again)
         signals.contributor_erased.connect(erasure.after_erasure)

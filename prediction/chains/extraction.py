@@ -27,7 +27,7 @@ def narrative_from_text(text: str) -> Narrative:
 
 
 def narratives_from_stories(stories: Iterable[StoryRecord | MappedStory]) -> Iterator[Narrative]:
-    """Extract each story's events. A mapped story gives them the types of its mentions."""
+    """Extract each story's events. A mapped story gives them their types, but no chat model's."""
     mapped = [one if isinstance(one, MappedStory) else MappedStory(one, None) for one in stories]
     for one, parsed in zip(mapped, parse_stories(one.story for one in mapped), strict=True):
         text = one.story.text
@@ -66,7 +66,7 @@ class EventReader:
             token.number: mention.type
             for mention in (mapped.events if mapped else ())
             for token in parsed.tokens_in(mention.start, mention.end)[:1]
-            if mention.type
+            if mention.type and not mention.model
         }
         self.noun_types = {
             token.number: mention.type

@@ -10,6 +10,7 @@ from prediction.chains.events import Narrative, StoryEvent, chains_of
 from prediction.chains.extraction import narratives_from_stories
 from prediction.chains.gaps import Query, query_after
 from textmapping.formats.reading import check_story
+from textmapping.stories.english import english_only
 from textmapping.stories.story import StoryRecord
 
 OPENING = tuple(f"inputsentence{number}" for number in range(1, 5))
@@ -29,7 +30,7 @@ def read_story_cloze(path: Path) -> list[tuple[str, str, str]]:
     columns = *OPENING, *ENDINGS, ANSWER
     table = read_table(read_source(path), columns)
     table.require(*columns)
-    found = []
+    found = {}
     for place, (*opening, first, second, answer) in table.cells(
         [table.columns.index(name) for name in columns]
     ):
@@ -38,10 +39,11 @@ def read_story_cloze(path: Path) -> list[tuple[str, str, str]]:
         for text in (" ".join(opening), first, second):
             check_story(StoryRecord("story", text), place)
         right, wrong = (first, second) if answer == "1" else (second, first)
-        found.append((" ".join(opening), right, wrong))
+        told = " ".join(opening), right, wrong
+        found[StoryRecord(str(place), " ".join(told))] = told
     if not found:
         raise table.header_place.refusal("No story follows the header.")
-    return found
+    return [found[story] for story in english_only("The story cloze test", found)]
 
 
 def parse_endings(

@@ -14,6 +14,7 @@ from prediction.chains.events import Narrative
 from prediction.chains.extraction import narratives_from_sequences, narratives_from_stories
 from textmapping.formats import reading as stories
 from textmapping.formats.story_files import holds_stories
+from textmapping.stories.english import english_only
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
@@ -38,8 +39,11 @@ def to_narratives(
     sequences: Sequence[SequenceRecord] = (),
     progress: Progress = no_progress,
 ) -> list[Narrative]:
-    total = len(stories) + len(sequences)
-    if not total:
+    texts: list[StoryRecord | MappedStory | SequenceRecord] = [*stories, *sequences]
+    texts = english_only("Reading events", texts)
+    stories = [one for one in texts if not isinstance(one, SequenceRecord)]
+    sequences = [one for one in texts if isinstance(one, SequenceRecord)]
+    if not (total := len(texts)):
         raise Refusal("There is no story and no sequence to read.")
     found: list[Narrative] = []
     for narrative in chain(narratives_from_stories(stories), narratives_from_sequences(sequences)):

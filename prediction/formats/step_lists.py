@@ -6,6 +6,9 @@ from acquisition.corpus.cleaning import clean_name
 from acquisition.corpus.identity import text_digest
 from acquisition.corpus.records import MODEL_WRITTEN, SequenceRecord, StepRecord, is_model_written
 from loomcore.messages.refusal import Place
+from textmapping.stories.english import english_only, foreign_language, refuse_foreign
+
+OWN_MODEL = "Drafting without a chat model"
 
 Steps = tuple[str, ...]
 Examples = Mapping[str, Sequence[Steps]]
@@ -16,12 +19,19 @@ def scenario_name(given: str) -> str:
     return clean_name(given, "name", Place("The scenario"))
 
 
+def english_name(given: str) -> str:
+    """The name of a scenario for the fine-tuned generator, whose clean-up knows only English."""
+    name = scenario_name(given)
+    refuse_foreign(OWN_MODEL, f'the scenario "{name}"', foreign_language(name))
+    return name
+
+
 def by_scenario(sequences: Iterable[SequenceRecord]) -> dict[str, list[Steps]]:
-    """Group the sequences by scenario. A model's are left out, as no model should learn them."""
+    """Group the English sequences by scenario. No model should learn from a model's."""
     examples: dict[str, list[Steps]] = {}
-    for one in sequences:
-        if one.steps and not is_model_written(one.id):
-            examples.setdefault(one.scenario, []).append(tuple(step.text for step in one.steps))
+    peoples = (one for one in sequences if one.steps and not is_model_written(one.id))
+    for one in english_only("Learning from sequences", peoples):
+        examples.setdefault(one.scenario, []).append(tuple(step.text for step in one.steps))
     return examples
 
 

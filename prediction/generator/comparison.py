@@ -12,6 +12,8 @@ from acquisition.corpus.records import is_model_written
 from alignment.script.structure import Description, Event, Script, with_second_steps
 from alignment.script.thinning import order_of
 from loomcore.language.encoder import Encoder
+from loomcore.language.languages import is_english
+from loomcore.language.steps.encoder import for_language
 from loomcore.language.words import plain
 
 MIN_LIKENESS = 0.7
@@ -100,6 +102,9 @@ class Comparison(NamedTuple):
 
 def compare_scripts(draft: Script, crowd: Script, encoder: Encoder) -> Comparison:
     """Match each draft event where most of its steps go. Only people's steps are the crowd's."""
+    encoder = for_language(
+        encoder, draft.language if is_english(crowd.language) else crowd.language
+    )
     known = CrowdEvents(crowd := _peoples_part(crowd), encoder)
     found = [_commonest(known.find([x.text for x in one.descriptions])) for one in draft.events]
     covering: dict[int | None, list[Event]] = {}

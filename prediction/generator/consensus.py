@@ -16,6 +16,7 @@ from alignment.script.structure import Event, Script
 from alignment.script.thinning import readable_support, without_loose_ends, without_rare_events
 from loomcore.language.arrays import Floats, floats
 from loomcore.language.encoder import Encoder
+from loomcore.language.steps.encoder import for_language
 from loomcore.messages.refusal import Refusal
 from prediction.cleanup.stages import Cleaner, without_repeats
 from prediction.formats.step_lists import Steps, as_records
@@ -64,6 +65,7 @@ def find_consensus(samples: Sequence[Steps], cleaner: Cleaner, count: int) -> Dr
 def consensus_of(scenario: str, samples: Sequence[Steps], encoder: Encoder, count: int) -> Draft:
     """Find what samples agree on, taking their steps and order as they are."""
     script = induce_script(as_records(scenario, samples, prefix=f"{MODEL_WRITTEN}-"), encoder)
+    encoder = for_language(encoder, script.language)
     typical = dict.fromkeys(islice(typical_sequences(script, encoder), 2 * count))
     return Draft(_agreed(script), list(typical)[:count])
 

@@ -10,7 +10,7 @@ from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Place
 from prediction.cleanup.classifiers import FILE_NAME, SHIPPED, Classifiers
 from prediction.cleanup.stages import Cleaner
-from prediction.formats.step_lists import Steps, scenario_name
+from prediction.formats.step_lists import Steps, english_name
 from prediction.generator.consensus import Draft, find_consensus
 from prediction.generator.folder import read_card
 from prediction.generator.prompts import FORMS, probes, prompt_form
@@ -86,19 +86,19 @@ class Generator:
         self, scenario: str, count: int, *, seed: int = 0, progress: Progress = no_progress
     ) -> list[Steps]:
         """Sample sequences as the model writes them, with no clean-up."""
-        prompt = self._form.begin(scenario_name(scenario)) + self._form.opener
+        prompt = self._form.begin(english_name(scenario)) + self._form.opener
         samples = self._model.sample(prompt, count, self._form.max_tokens, seed, progress)
         return [self._form.read(text, complete=complete) for text, complete in samples]
 
     def cleaner(self, scenario: str) -> Cleaner:
         classifiers = Classifiers.load(self._classifiers, self._encoder)
-        return Cleaner(scenario_name(scenario), classifiers, RememberingEncoder(self._encoder))
+        return Cleaner(english_name(scenario), classifiers, RememberingEncoder(self._encoder))
 
     def probe(
         self, scenario: str, first_steps: Sequence[str] = (), *, seed: int = 0
     ) -> Iterator[Probe]:
         """Show what the model makes of each of the paper's beginnings and continuations."""
-        for beginning, given in probes(scenario_name(scenario), first_steps):
+        for beginning, given in probes(english_name(scenario), first_steps):
             (sample,) = self._model.sample(beginning + given, 1, PROBE_TOKENS, seed)
             text = given + sample.text
             steps = FORMS["sequence"].read(text, complete=sample.complete)

@@ -9,6 +9,7 @@ from loomcore.messages.progress import Progress, no_progress, part_of
 from prediction.formats.reading import read_narratives, to_narratives
 from prediction.predictors.interface import Predictor, Setup
 from prediction.predictors.registry import PREDICTORS, check_model, fit_predictor
+from textmapping.stories.english import english_only
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
@@ -24,6 +25,7 @@ class Trainer:
         progress: Progress = no_progress,
     ) -> None:
         check_model(model, with_scripts=bool(scripts))
+        scripts = english_only("Training", scripts)
         self._model = model
         share_of_reading = 0.1 if PREDICTORS[model].neural else 0.5
         self._reading = part_of(progress, 0, share_of_reading)

@@ -38,7 +38,14 @@ def check_text(text: str) -> str:
         )
     if not marked.replace(GAP, "").strip():
         raise Refusal('There is no text. Give the start of a story, such as "I filled the kettle."')
+    _require_english(text)
     return marked
+
+
+def _require_english(text: str) -> None:
+    from textmapping.stories.english import foreign_language, refuse_foreign  # It slows --help.
+
+    refuse_foreign("Prediction", "the text", foreign_language(text))
 
 
 def check_top(top: int) -> None:

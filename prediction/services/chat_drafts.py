@@ -42,6 +42,10 @@ def start_drafting(
     return open_run(USE, subject, f'Draft "{name}" with a chat model', arguments=arguments)
 
 
+def start_again(run: ChatRun) -> ChatRun:
+    return start_drafting(**run.arguments)
+
+
 def open_runs() -> QuerySet[ChatRun]:
     return ChatRun.objects.filter(use=USE, finished_at=None)
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.identity import text_digest
 from acquisition.models import Scenario, Sequence, SequenceOrigin, Step
+from acquisition.services.languages import language_of_scenario
 from loomcore.files.sources import Source
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
@@ -20,11 +21,12 @@ from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from loomcore.models import Job
 from loomcore.services.roles import Role, grant
-from prediction.formats.step_lists import model_written, scenario_name
+from prediction.formats.step_lists import OWN_MODEL, english_name, model_written
 from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, check_amounts
 from prediction.models import DraftedSequence, StoredDraft
 from prediction.predictors.extra import require_neural
 from prediction.services.generators import lock_generator, require_generator
+from textmapping.stories.english import refuse_foreign
 
 if TYPE_CHECKING:
     from prediction.generator.comparison import Comparison
@@ -82,7 +84,9 @@ def request_draft(
     scenario: str, *, count: int = DEFAULT_COUNT, samples: int = DEFAULT_SAMPLES, seed: int = 0
 ) -> Job:
     """Queue a drafting job. Its result replaces the scenario's earlier draft."""
-    name = scenario_name(scenario)
+    name = english_name(scenario)
+    if known := Scenario.objects.filter(name_key=name_key(name)).first():
+        refuse_foreign(OWN_MODEL, f'the scenario "{name}"', language_of_scenario(known))
     check_amounts(count, samples)
     require_neural("Drafting")
     require_generator()

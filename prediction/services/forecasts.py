@@ -23,6 +23,7 @@ from prediction.queries.typed_text import (
 )
 from prediction.services.predictors import open_file, pick_predictor
 from textmapping.services.stories import included_stories
+from textmapping.stories.english import foreign_language
 
 if TYPE_CHECKING:
     from prediction.predictors.interface import Predictor
@@ -94,11 +95,13 @@ def example_text(*, with_gap: bool) -> str:
     """Draw the start of one of the project's stories or, where there is none, of a sequence."""
     stories = included_stories().order_by("-id").values_list("text", flat=True)
     sequences = Sequence.objects.filter(included=True).values_list("id", flat=True)
-    if texts := stories[:EXAMPLES_TO_DRAW_FROM]:
+    if texts := [x for x in stories[:EXAMPLES_TO_DRAW_FROM] if not foreign_language(x)]:
         parts, joint = SENTENCE_BREAK.split(" ".join(random.choice(texts).split())), " "
     elif ids := sequences[:EXAMPLES_TO_DRAW_FROM]:
         steps = Step.objects.filter(sequence=random.choice(ids))
         parts, joint = list(steps.values_list("text", flat=True)), "\n"
+        if foreign_language(joint.join(parts)):
+            return ""
     else:
         return ""
     return joint.join(_around_gap(parts) if with_gap else parts[:SENTENCES_BEFORE])[:MAX_LENGTH]

@@ -23,7 +23,7 @@ from prediction.generator.settings import Training, is_folder
 from prediction.models import TrainedGenerator
 from prediction.models.drafts import generators_folder
 from prediction.predictors.extra import require_neural
-from prediction.services.sources import Writers
+from prediction.services.sources import Writers, english_texts
 
 FINE_TUNE = "fine-tune"
 MAY_FINE_TUNE = "prediction.add_trainedgenerator"
@@ -72,7 +72,9 @@ def fine_tune(job: Job, report: Progress) -> Store:
     how = Training(**job.arguments["training"])
     with snapshot():
         scenarios = Scenario.objects.exclude(pk__in=job.arguments["leave_out"])
-        examples = by_scenario(x for one in scenarios for x in stream_sequences(one))
+        given = (x for one in scenarios for x in stream_sequences(one))
+        english, note = english_texts("Fine-tuning", given)
+        examples = by_scenario(english)
         sequences = Sequence.objects.filter(scenario__in=scenarios, included=True)
         writers = Writers.of(sequences, Story.objects.none())
     # The card holds only the last part of a base's path.
@@ -103,7 +105,7 @@ def fine_tune(job: Job, report: Progress) -> Store:
             sequence_count=card.sequences_seen,
         ).contributors.set(contributors)
         transaction.on_commit(_delete_unused_folders)
-        return card.summary
+        return card.summary + note
 
     return store
 

@@ -136,7 +136,7 @@ def _train(job: Job, data: TrainingData, report: Progress) -> Store:
             if data.writers.any_erased():
                 raise Refusal("A contributor was erased meanwhile. Train it again.")
             trained = _store_predictor(job, saved, data.stocks, writers)
-        return f"Trained on {describe(trained.counts)}"
+        return f"Trained on {describe(trained.counts)}{data.note}"
 
     if data.writers.any_erased():
         scratch.remove()

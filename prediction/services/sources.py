@@ -1,6 +1,7 @@
 """What a project has to train on, whether that has changed since, and who wrote it."""
 
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -10,6 +11,7 @@ from django.utils.text import get_text_list
 from acquisition.corpus.records import SequenceRecord
 from acquisition.models import Assignment, Scenario, Sequence, Story
 from acquisition.services.erased_texts import erased_sequences, erased_stories, lock_erasure
+from acquisition.services.languages import languages_of
 from acquisition.services.sequences import stream_sequences
 from alignment.models import Decision
 from alignment.script.structure import Script
@@ -20,12 +22,19 @@ from loomcore.services.snapshot import snapshot
 from prediction.models import TrainedPredictor
 from textmapping.models import Correction
 from textmapping.services.stories import included_stories, stored_stories
+from textmapping.stories.english import Text, english_only
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
 STORIES, MAPPED, SEQUENCES, SCRIPTS = "stories", "mapped", "sequences", "scripts"
 TEXT_SOURCES = (STORIES, MAPPED, SEQUENCES)
 NOUNS = {STORIES: "story", MAPPED: "mapped story", SEQUENCES: "sequence", SCRIPTS: "script"}
+KINDS: dict[str, tuple[type, ...]] = {
+    STORIES: (StoryRecord, MappedStory),
+    MAPPED: (MappedStory,),
+    SEQUENCES: (SequenceRecord,),
+    SCRIPTS: (Script,),
+}
 REMEDIES = {
     STORIES: "Import some, or run a campaign.",
     SEQUENCES: "Import some, or run a campaign.",
@@ -125,20 +134,35 @@ class TrainingData:
     stocks: Stocks
     """The stock of each chosen source."""
     writers: Writers
+    note: str = ""
+    """Names what was skipped for its language."""
 
 
 def load_training_data(sources: list[str]) -> TrainingData:
     with snapshot():
         refuse_if_empty(sources, stocks := take_stock())
         scenarios = list(Scenario.objects.all())
-        sequences = (x for one in scenarios for x in stream_sequences(one))
-        return TrainingData(
-            _stories(sources),
-            list(sequences) if SEQUENCES in sources else [],
-            [script for _, script in current_scripts(scenarios)] if SCRIPTS in sources else [],
-            {name: stocks[name] for name in sources},
-            _writers(sources),
-        )
+        given: list[StoryRecord | MappedStory | SequenceRecord | Script] = [*_stories(sources)]
+        if SEQUENCES in sources:
+            given += (x for one in scenarios for x in stream_sequences(one))
+        if SCRIPTS in sources:
+            given += (script for _, script in current_scripts(scenarios))
+        kept, note = english_texts("Training", given)
+        stories = [one for one in kept if isinstance(one, StoryRecord | MappedStory)]
+        sequences = [one for one in kept if isinstance(one, SequenceRecord)]
+        scripts = [one for one in kept if isinstance(one, Script)]
+        skipped = Counter(map(type, given)) - Counter(map(type, kept))
+        lost = {name: sum(skipped[kind] for kind in KINDS[name]) for name in sources}
+        used = {x: stocks[x]._replace(size=stocks[x].size - lost[x]) for x in sources}
+        return TrainingData(stories, sequences, scripts, used, _writers(sources), note)
+
+
+def english_texts(task: str, texts: Iterable[Text]) -> tuple[list[Text], str]:
+    """Keep the project's English texts, and word the rest to follow a job's outcome."""
+    scenarios, notes = list(Scenario.objects.all()), list[str]()
+    languages = languages_of(scenarios)
+    by_name = {one.name: languages[one.pk].tag for one in scenarios}
+    return english_only(task, texts, by_name, notes.append), "".join(f". {x}" for x in notes)
 
 
 def _stories(sources: Collection[str]) -> list[StoryRecord | MappedStory]:
@@ -148,7 +172,7 @@ def _stories(sources: Collection[str]) -> list[StoryRecord | MappedStory]:
         rows = included_stories().values_list("id", "key", "text", "scenario__name")
         found |= {pk: StoryRecord(key, text, scenario or "") for pk, key, text, scenario in rows}
     if MAPPED in sources:
-        found |= {stored.row.pk: stored.mapped for stored in stored_stories(mapped_stories())}
+        found |= {x.row.pk: x.without_model for x in stored_stories(mapped_stories())}
     return [found[pk] for pk in sorted(found)]
 
 

@@ -14,6 +14,7 @@ from scriptloom.api.jobs import JobOut
 from textmapping.corrections.edits import Edit
 from textmapping.services.corrections import correct
 from textmapping.services.exports import story_json
+from textmapping.services.languages import require_mappable
 from textmapping.services.mappings import request_mapping
 from textmapping.services.permissions import MAY_CORRECT, MAY_MAP, MAY_VIEW
 from textmapping.services.stories import included_stories, load_story
@@ -64,4 +65,5 @@ def correct_story(request: HttpRequest, story_id: Id, body: CorrectionIn) -> dic
 @router.post("/mappings", response=JobOut, auth=Needs(MAY_MAP))
 def map_stories(request: HttpRequest, body: MappingIn) -> Job:
     scenario = get_object_or_404(Scenario, pk=body.scenario_id) if body.scenario_id else None
+    require_mappable(scenario)
     return request_mapping(scenario)

@@ -154,6 +154,7 @@ def clean(
     from prediction.cleanup.classifiers import SHIPPED, Classifiers
     from prediction.cleanup.stages import STAGES, Cleaner
     from prediction.formats.step_lists import as_record, by_scenario
+    from textmapping.stories.english import english_only
 
     options.check_out_file(path := out / CLEANED_FILE, [*files, *(train or ())], CLEANED_FILE)
     with options.reading_with(scenario, column, encoding, consent_value) as reading:
@@ -161,6 +162,7 @@ def clean(
     if not corpus.sequences:
         raise Refusal(f"{files[0]}: It holds no sequences. Name a file of steps.")
     note(*corpus.notes)
+    english = {(x.scenario, x.id) for x in english_only("The clean-up", corpus.sequences)}
     if train:
         classifiers = Classifiers.fit(by_scenario(read_corpus(train).sequences), load_encoder())
     else:
@@ -172,7 +174,8 @@ def clean(
             cleaner = Cleaner(found.name, classifiers, RememberingEncoder(load_encoder()))
             for one in found.sequences:
                 given = tuple(step.text for step in one.steps)
-                steps = cleaner.clean(given, stage or STAGES)
+                is_english = (one.scenario, one.id) in english
+                steps = cleaner.clean(given, stage or STAGES) if is_english else given
                 cleaned.append(as_record(one.scenario, one.id, steps))
                 changed += steps != given
     with writing_text(path) as file:

@@ -87,11 +87,15 @@ def map_stories(
     """Map the project's stories to their scripts, and wait. Corrections are kept."""
     if remove_model_labels and by_hand:
         raise Refusal("A run by hand is repeated until it ends. Remove the labels first, alone.")
+    if llm := bool(llm or by_hand or replied_by):
+        from loomcore.chat.asking import endpoint_unless, model_name
+
+        endpoint_unless(by_hand is not None, model_name(replied_by))
     open_project()
     if remove_model_labels:
         _remove_model_labels(scenarios or [])
     mapped = map_and_wait(scenarios or [])
-    if llm or by_hand or replied_by:
+    if llm:
         _ask_model(mapped, by_hand, replied_by)
 
 
@@ -102,11 +106,18 @@ def map_and_wait(names: list[str], *, stand_in: bool = True) -> "list[Scenario]"
     stories, chosen = included_stories(), find_scenarios(names)
     if not (stories.filter(scenario__in=chosen) if names else stories).exists():
         raise Refusal("There are no stories to map. Add some with `scriptloom import`.")
-    failed = 0
-    if not names and stories.filter(scenario=None).exists():
+    failed, reasons = 0, list[str]()
+    if (
+        placing := not names
+        and stories.filter(scenario=None).exists()
+        and _is_mappable(None, reasons)
+    ):
         failed += _wait([None], stand_in)
     told = set(stories.values_list("scenario", flat=True))
-    chosen = [one for one in chosen if one.pk in told]
+    chosen = [one for one in chosen if one.pk in told and _is_mappable(one, reasons)]
+    if reasons and not (chosen or placing):
+        raise Refusal("\n".join(reasons))
+    note(*reasons)
     # Unless it was asked for, or nothing else can be done, a missing script is no failure.
     ready = [one for one in chosen if names or one.versions.exists()] or chosen
     note(*(f"{one}: left out, as it has no script yet." for one in chosen if one not in ready))
@@ -114,6 +125,17 @@ def map_and_wait(names: list[str], *, stand_in: bool = True) -> "list[Scenario]"
     if failed:
         raise Refusal(f"{counted(failed, 'job')} could not be finished.")
     return ready
+
+
+def _is_mappable(scenario: "Scenario | None", reasons: list[str]) -> bool:
+    from textmapping.services.languages import require_mappable
+
+    try:
+        require_mappable(scenario)
+    except Refusal as refusal:
+        reasons.append(str(refusal))
+        return False
+    return True
 
 
 def read_labelled(paths: list[Path]) -> list["MappedStory"]:
@@ -171,7 +193,7 @@ def _reporting(
 
 def _counting(stories: Iterable["MappedStory"], counts: Counter[str]) -> Iterator["MappedStory"]:
     for story in stories:
-        counts["unfit"] += story.scenario is None
+        counts["unfit"] += story.scenario is None and story.parse is not None
         counts["listed"] += len(story.events)
         counts["events"] += sum(mention.type is not None for mention in story.events)
         counts["by model"] += sum(mention.model is not None for mention in story.events)

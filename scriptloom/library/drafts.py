@@ -18,6 +18,7 @@ from prediction.generator.folder import train_generator
 from prediction.generator.generator import Generator
 from prediction.generator.settings import CHAT_SAMPLES, DEFAULT_COUNT, Training
 from scriptloom.library.scripts import FilePath, as_record
+from textmapping.stories.english import require_english
 
 
 def draft(
@@ -58,7 +59,8 @@ def fine_tune(
 def clean_steps(steps: Iterable[str], scenario: str, *, stages: Sequence[str] = STAGES) -> Steps:
     """Drop irrelevant and repeated steps, and put the rest in order. This needs no PyTorch."""
     name = scenario_name(scenario)
-    texts = tuple(step.text for step in as_record(steps, name, 1).steps)
+    require_english("The clean-up", record := as_record(steps, name, 1))
+    texts = tuple(step.text for step in record.steps)
     encoder = RememberingEncoder(load_encoder())
     return Cleaner(name, Classifiers.load(SHIPPED, encoder), encoder).clean(texts, stages)
 

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 from typer.testing import CliRunner
@@ -19,7 +20,8 @@ from prediction.predictors import extra
 from prediction.services.chat_drafts import start_drafting
 from prediction.services.drafts import include_draft, models_behind
 from scriptloom.cli import app
-from scriptloom.library.drafts import draft
+from scriptloom.library.drafts import compare_scripts, draft
+from scriptloom.library.scripts import induce
 from scriptloom.services.access import issue_token
 from tests.support.chat import answer_files, data_of, reply_to
 from tests.support.data import collect, parse, run_jobs
@@ -169,3 +171,22 @@ def test_an_owner_drafts_with_no_neural_extra(owner_page, live_server, answer, m
     page.get_by_role("link", name=TEA).click()
     page.get_by_role("link", name="Prompts and replies").click()
     page.get_by_text("by Big").wait_for()
+
+
+@pytest.mark.slow
+@pytest.mark.once
+def test_a_draft_in_another_language_is_compared_across_languages(tmp_path, endpoint):
+    def drafted(name, *events):
+        written = list(product(*events))
+        endpoint.answer = lambda prompt: reply_to(prompt, sequences=written)
+        return draft(name, Chat.in_folder(tmp_path), samples=len(written)).script
+
+    german = drafted(
+        "Tee kochen",
+        ("das Wasser kochen", "Wasser zum Kochen bringen"),
+        ("eine Tasse holen", "eine Tasse aus dem Schrank nehmen"),
+        ("den Tee trinken", "den heißen Tee trinken", "Tee trinken"),
+    )
+    assert (german.language, len(german.events)) == ("de", 3)
+    english = [["boil the water", "get a cup", "drink the tea"]] * 3
+    assert compare_scripts(german, induce(english, scenario=TEA)).coverage == 1

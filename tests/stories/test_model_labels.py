@@ -15,9 +15,14 @@ from alignment.script.assembly import assemble
 from alignment.script.structure import Event
 from alignment.services.versions import release_version, store_version
 from loomcore.chat.asking import RepliesNeeded
+from loomcore.chat.endpoint import Endpoint
 from loomcore.files.sources import Source
-from loomcore.models import ChatRun, Exchange
+from loomcore.messages.refusal import Refusal
+from loomcore.models import ChatRun, Exchange, Job
 from loomcore.services.chat_callers import complete
+from loomcore.services.chat_runs import SEND, request_step, set_handed_out
+from prediction.services.sources import load_training_data
+from scriptloom.cli import stories as command
 from scriptloom.cli.stories import _ask_model
 from tests.review.small import small_script
 from tests.stories.replies import answer_with, marked
@@ -25,7 +30,7 @@ from tests.stories.tales import EVENTS, TEXT, event, labels, put_mapping, span, 
 from tests.stories.test_mapping_jobs import entailment, map_stories
 from tests.stories.test_outdated_labels import realign
 from tests.support.chat import answer_files
-from tests.support.data import erase_by_id, run_jobs
+from tests.support.data import erase_by_id, run_jobs, store
 from textmapping.corrections import lessons
 from textmapping.formats.inscript import InScriptFile
 from textmapping.models import Mapping
@@ -81,6 +86,41 @@ def test_what_people_or_a_model_have_settled_is_not_asked_and_the_third_holds(te
     put_label(story, "drank")
     with pytest.raises(NothingToAsk):
         start_labelling(tea)
+
+
+def test_a_run_that_was_only_opened_follows_peoples_labels(tea, story, fix, endpoint, admin_client):
+    opened = start_labelling(tea)
+    assert start_labelling(tea) == opened
+    fix("remove", "boiled")
+    set_handed_out(opened, True)
+    assert start_labelling(tea) == opened
+    sent = admin_client.post(reverse("chat-send", args=[opened.pk]), {"to": Endpoint.required()})
+    assert sent.url == reverse("chat-run", args=[ChatRun.objects.get().pk])
+    assert not Job.objects.filter(kind=SEND).exists()
+    assert asked(tea) == ["drank"]
+
+
+def test_a_models_name_survives_inscripts_format(tea, story, tmp_path):
+    put_label(story)
+    xml = next(exports.inscript([tea], tmp_path)).read_text()
+    Story.objects.all().delete()
+    store(xml, "tale.xml")
+    assert models(Story.objects.get()) == {"boiled": "big"}
+    assert count_by_model(Story.objects.all()) == {"big": (1, 0)}
+
+
+def test_predictors_get_the_mappers_labels(story):
+    put_label(story)
+    (learned,) = load_training_data(["mapped"]).stories
+    assert learned.events == EVENTS
+
+
+def test_the_command_changes_nothing_without_an_endpoint(story, monkeypatch):
+    monkeypatch.delenv("SCRIPTLOOM_LLM_URL", raising=False)
+    put_label(story)
+    with pytest.raises(Refusal, match="SCRIPTLOOM_LLM_URL"):
+        command.map_stories(llm=True, remove_model_labels=True)
+    assert models(story) == {"boiled": "big"}
 
 
 def test_an_excluded_story_is_not_asked_about(tea, story):
@@ -218,6 +258,26 @@ class TestWithTheMapper:
         map_stories(tea)
         assert (labels(tale)["tipped"], models(tale)) == ("e1", {})
 
+    def test_so_does_one_that_is_accepted_while_the_run_is_open(self, tea, tale):
+        set_handed_out(run := start_labelling(tea), True)
+        tea.paraphrases.create(story=tale, wording="tip liquid", event="e1")
+        map_stories(tea)
+        request_step(run, Endpoint.required())
+        run_jobs()
+        assert Mapping.objects.get().model_labels
+        assert (labels(tale)["tipped"], models(tale)) == ("e1", {})
+
+    def test_an_owner_finds_a_finished_run_and_asks_anew(self, tea, tale, endpoint, admin_client):
+        ask(tea)
+        address = reverse("chat-run", args=[ChatRun.objects.get().pk])
+        page = admin_client.get(reverse("admin:acquisition_story_changelist")).text
+        assert f"{address}?record" in page
+        assert admin_client.post(f"{address}anew/").url != address
+        assert models(tale) == {}
+        endpoint.answer = answer_with("E1")
+        ask(tea)
+        assert (labels(tale)["tipped"], models(tale)) == ("e1", {"tipped": "stand-in"})
+
     def test_excluding_a_story_drops_the_waiting_prompt(self, tea, tale, tmp_path):
         with pytest.raises(RepliesNeeded):
             complete(lambda: start_labelling(tea), tmp_path)
@@ -228,8 +288,9 @@ class TestWithTheMapper:
 
     def test_a_moved_story_leaves_no_prompt_behind(self, tea, tale):
         ask(tea)
+        revision = Exchange.objects.create(use="revision", topic=tea.chat_topic, reply="{}")
         move_story(tale, ensure_scenario("making coffee"))
-        assert not Exchange.objects.exists()
+        assert Exchange.objects.get() == revision
         assert Mapping.objects.get().model_labels == []
 
     def test_erasure_reaches_the_words_that_labels_quote(self, tea, tale):

@@ -15,8 +15,10 @@ from acquisition.admin.sequences import TextAdmin
 from acquisition.models import Scenario, Story
 from loomcore.admin.chat_page import prepare_and_show
 from loomcore.admin.pages import admin_page, go_back, refusals_as_messages
+from loomcore.language.languages import language_name
 from loomcore.messages.wording import counted
 from loomcore.services.chat_runs import MAY_ASK
+from textmapping.services.languages import require_mappable
 from textmapping.services.mappings import request_mapping
 from textmapping.services.model_labels import remove_labels, start_labelling
 from textmapping.services.overview import (
@@ -28,6 +30,7 @@ from textmapping.services.overview import (
     progress_by_scenario,
 )
 from textmapping.services.permissions import MAY_CORRECT, MAY_MAP
+from textmapping.stories.english import foreign_language
 
 LARGE_FIELDS = ("parse", "mentions", "crowd", "model_labels", "entailments", "unmatched")
 STATES = {
@@ -126,7 +129,10 @@ class StoryAdmin(TextAdmin):
 @admin_page(MAY_MAP)
 @require_POST
 def map_stories(request: HttpRequest, scenario_id: int | None = None) -> HttpResponse:
-    request_mapping(get_object_or_404(Scenario, pk=scenario_id) if scenario_id else None)
+    scenario = get_object_or_404(Scenario, pk=scenario_id) if scenario_id else None
+    with refusals_as_messages(request):
+        require_mappable(scenario)
+        request_mapping(scenario)
     return go_back(request, list_url())
 
 
@@ -163,4 +169,7 @@ def _state(story: Story) -> tuple[str, str]:
         return "good", "Reviewed"
     if mapping and mapping.confirmed_count:
         return "warning", f"{mapping.confirmed_count} of {mapping.mention_count} confirmed"
-    return "", "To review" if mapping and mapping.version_id else "Not mapped"
+    if mapping and mapping.version_id:
+        return "", "To review"
+    language = foreign_language(story.text)
+    return "", f"Not mapped: in {language_name(language)}" if language else "Not mapped"

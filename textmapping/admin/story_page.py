@@ -27,6 +27,7 @@ from loomcore.messages.refusal import Conflict, Refusal
 from textmapping.admin.document import Document, graph_document, story_document
 from textmapping.admin.story_list import list_url
 from textmapping.services import corrections, passes, placements
+from textmapping.services.languages import why_unmapped
 from textmapping.services.overview import next_to_review
 from textmapping.services.permissions import MAY_CORRECT, MAY_VIEW
 from textmapping.services.stories import StoredStory, require_story
@@ -67,6 +68,7 @@ def _page(request: HttpRequest, stored: StoredStory) -> HttpResponse:
         "independent": stored.branch is not None,
         "document": story_document(stored, user_of(request)),
         "graph": graph_document(stored),
+        "why_unmapped": "" if stored.mapping.version_id else why_unmapped(stored.row),
         "scenario_choices": Scenario.objects.all(),
         "list_url": list_url(stored.row.scenario_id),
         "next_story": _next_story(stored, user_of(request)),

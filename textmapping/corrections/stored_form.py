@@ -18,7 +18,7 @@ Row = list[Any]
 
 def pack_mentions(mapped: MappedStory) -> dict[str, list[Row]]:
     return {
-        "events": list(map(_pack, mapped.events)),
+        "events": [_pack(one) + ([one.model] if one.model else []) for one in mapped.events],
         "participants": [[*_pack(one), one.chain] for one in mapped.participants],
         "implied": [[one.type, one.offset, float(one.probability)] for one in mapped.implied],
     }
@@ -30,7 +30,7 @@ def unpack_mentions(
     return MappedStory(
         story,
         story.scenario or None,
-        tuple(EventMention(*_unpack(row)) for row in packed.get("events", ())),
+        tuple(map(_unpack_event, packed.get("events", ()))),
         tuple(ParticipantMention(*_unpack(row)) for row in packed.get("participants", ())),
         tuple(ImpliedEvent(*row) for row in packed.get("implied", ())),
         parse=parse,
@@ -60,6 +60,11 @@ def _pack(one: Mention) -> Row:
     candidates = [[name, float(score)] for name, score in one.candidates]
     label = one.type, one.kind.value, float(one.confidence)
     return [one.start, one.end, *label, candidates, one.confirmed]
+
+
+def _unpack_event(row: Row) -> EventMention:
+    start, end, name, kind, confidence, candidates, confirmed, *model = _unpack(row)
+    return EventMention(start, end, name, kind, confidence, candidates, confirmed, None, *model)
 
 
 def _unpack(row: Row) -> Row:

@@ -48,6 +48,7 @@ def with_paraphrases(mapped: MappedStory, events: Mapping[str, str]) -> MappedSt
             type=event,
             kind=MentionKind.SCRIPT,
             confirmed=False,
+            model=None,
             confidence=ACCEPTED_CONFIDENCE,
             candidates=promoted(mention.candidates, event, ACCEPTED_CONFIDENCE),
         )

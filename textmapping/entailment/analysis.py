@@ -10,10 +10,11 @@ from lxml import etree
 
 from loomcore.messages.refusal import Refusal
 from textmapping.entailment import labels
-from textmapping.entailment.annotator import Annotator
+from textmapping.entailment.annotator import TASK, Annotator
 from textmapping.entailment.evidence import Entailment
 from textmapping.entailment.frames import frame_reader
 from textmapping.entailment.labels import ClauseLabel, WordLabel, display_name
+from textmapping.stories.english import english_only
 from textmapping.stories.mentions import EventMention, MappedStory
 from textmapping.stories.parsing import parse_stories
 
@@ -78,6 +79,7 @@ class Analysis:
 
 
 def analyse(annotator: Annotator, stories: Sequence[MappedStory]) -> Analysis:
+    stories = english_only(TASK, stories)
     types = [one.type for story in stories for one in story.events if one.type]
     if not types:
         raise Refusal(

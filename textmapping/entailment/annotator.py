@@ -17,8 +17,10 @@ from textmapping.entailment.nouns import align, noun_pairs
 from textmapping.entailment.patterns import Pattern, fold, read_steps
 from textmapping.entailment.script_nouns import ScriptNouns
 from textmapping.entailment.verbs import is_incorporated, same_verb, verb_relation
+from textmapping.stories.english import require_english
 from textmapping.stories.mentions import EventMention, MappedStory
 
+TASK = "Entailment"
 FIT_OF_ALIGNED = 0.1
 FIT_OF_LABEL = {
     WordLabel.INFERENCE: 0.0,
@@ -37,6 +39,7 @@ class Annotator:
 
     @wordnet_lock()
     def __init__(self, script: Script, encoder: Encoder | None = None) -> None:
+        require_english(TASK, script)
         steps = read_steps(text for event in script.events for text in _texts(event))
         self._steps = {one.id: [steps[text] for text in _texts(one)] for one in script.events}
         frames = {event: list(chain(*self._steps[event])) for event in self._steps}
@@ -51,6 +54,7 @@ class Annotator:
 
         Other mentions get none. Labels that a person confirmed for the same event are kept.
         """
+        require_english(TASK, mapped)
         reader = frame_reader(mapped)
         events = tuple(self._annotated(reader, mention) for mention in mapped.events)
         return replace(mapped, events=events, parse=reader.story)

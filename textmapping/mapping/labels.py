@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from alignment.script.structure import Script
 from textmapping.mapping.story_encoder import EncodedStory, Labelled, StoryEncoder
+from textmapping.stories.english import english_only
 from textmapping.stories.mentions import MappedStory, Mention, MentionKind, first_word, last_word
 from textmapping.stories.story import StoryRecord, Token
 
@@ -26,7 +27,7 @@ class LabelledStories:
 
 
 def encode_labelled(labelled: Sequence[MappedStory], encoder: StoryEncoder) -> LabelledStories:
-    useful = [one for one in labelled if one.is_labelled]
+    useful = english_only("Learning from labels", (one for one in labelled if one.is_labelled))
     pairs = list(zip(encoder.encode_stories(one.story for one in useful), useful, strict=True))
     return LabelledStories(
         [(story, clause_labels(story, one)) for story, one in pairs],

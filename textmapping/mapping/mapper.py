@@ -7,6 +7,7 @@ from operator import attrgetter
 from alignment.script.structure import Script
 from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder
+from loomcore.language.languages import ENGLISH
 from loomcore.messages.refusal import Refusal
 from textmapping.entailment.annotator import Annotator
 from textmapping.mapping import labels
@@ -22,8 +23,11 @@ from textmapping.mapping.labels import LabelledStories
 from textmapping.mapping.parameters import Parameters, shipped_parameters
 from textmapping.mapping.participants import NounMatcher, RoleRanker, Typer, participant_mentions
 from textmapping.mapping.story_encoder import EncodedStory, StoryEncoder
+from textmapping.stories.english import english_only, require_english
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
+
+TASK = "Mapping"
 
 
 class Mapper:
@@ -43,6 +47,7 @@ class Mapper:
     ) -> None:
         if not script.events:
             raise Refusal(f'The script of "{script.scenario}" has no event to map stories to.')
+        require_english(TASK, script)
         self.script = script
         self._encoder = encoder if isinstance(encoder, StoryEncoder) else StoryEncoder(encoder)
         self.with_entailment = entailment
@@ -63,8 +68,14 @@ class Mapper:
         return next(self.map_all([story]))
 
     def map_all(self, stories: Iterable[StoryRecord]) -> Iterator[MappedStory]:
-        """Maps the stories in the order given. No story's result depends on the others."""
-        return map(self.map_encoded, self._encoder.encode_stories(stories))
+        """Maps the stories in the order given. No story's result depends on the others.
+
+        One in another language is named on standard error, and gets no scenario and no mentions.
+        """
+        given = list(stories)
+        english = english_only(TASK, given, dict.fromkeys((x.scenario for x in given), ENGLISH))
+        mapped = map(self.map_encoded, self._encoder.encode_stories(english))
+        return with_unmapped(given, english, mapped)
 
     def map_encoded(self, story: EncodedStory) -> MappedStory:
         with one_thread():
@@ -94,3 +105,11 @@ class Mapper:
             completed = labels.with_guesses(labelled, attrgetter("phrases"), guess)
             labelled = [*completed, *labels.noun_examples(self.script, self._encoder)]
         return RoleRanker(labelled, self._encoder, parameters.participants)
+
+
+def with_unmapped(
+    given: Iterable[StoryRecord], chosen: Iterable[StoryRecord], mapped: Iterator[MappedStory]
+) -> Iterator[MappedStory]:
+    """Puts the stories that weren't chosen back in their places among the `mapped` ones."""
+    wanted = set(chosen)
+    return (next(mapped) if story in wanted else MappedStory(story, None) for story in given)

@@ -11,10 +11,14 @@ from acquisition.corpus.cleaning import name_key
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, floats, unit
 from loomcore.language.encoder import Encoder
+from loomcore.language.languages import ENGLISH, is_english
 from loomcore.messages.refusal import Refusal
 from textmapping.mapping.labels import encode_labelled
-from textmapping.mapping.mapper import Mapper
+from textmapping.mapping.mapper import TASK, Mapper, with_unmapped
 from textmapping.mapping.story_encoder import EncodedStory, StoryEncoder
+from textmapping.stories.english import (
+    english_only,
+)
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
@@ -67,7 +71,8 @@ class Router:
         *,
         entailment: bool = True,
     ) -> None:
-        self._scripts = {name_key(script.scenario): script for script in scripts}
+        self._scripts = {name_key(x.scenario): x for x in english_only(TASK, scripts)}
+        self._languages = {name_key(script.scenario): script.language for script in scripts}
         for name, count in Counter(name_key(script.scenario) for script in scripts).items():
             if count > 1:
                 raise Refusal(f'{count} scripts are of the scenario "{name}". Give only one.')
@@ -81,7 +86,17 @@ class Router:
         return next(self.map_all([story]))
 
     def map_all(self, stories: Iterable[StoryRecord]) -> Iterator[MappedStory]:
-        """Maps the stories in the order given. One that fits no script gets no mentions."""
+        """Maps the stories in the order given. One that fits no script gets no mentions.
+
+        Nor does one in another language, or one that names the scenario of a script in another.
+        """
+        given = list(stories)
+        named = {x.scenario: self._languages.get(name_key(x.scenario), ENGLISH) for x in given}
+        english = english_only(TASK, given, named)
+        chosen = [story for story in english if is_english(named[story.scenario])]
+        return with_unmapped(given, chosen, self._routed(chosen))
+
+    def _routed(self, stories: Iterable[StoryRecord]) -> Iterator[MappedStory]:
         for story in self._encoder.encode_stories(stories):
             if script := self.script_of(story):
                 yield self._mapper(script).map_encoded(story)

@@ -22,12 +22,12 @@ from loomcore.models import Job
 from textmapping.corrections.lessons import as_reviewed, lessons
 from textmapping.corrections.mention_types import MentionTypes
 from textmapping.corrections.references import Linker
-from textmapping.corrections.statements import span_of
 from textmapping.corrections.stored_form import pack_mentions, pack_parse
-from textmapping.corrections.wordings import with_paraphrases, wording_of
+from textmapping.corrections.wordings import with_paraphrases
 from textmapping.models import Correction, Mapping, UnaidedMapping
 from textmapping.services import scripts
 from textmapping.services.crowd_labels import STORY_TASKS, crowd_statements, reopen_items
+from textmapping.services.languages import foreign_stories, unmapped_note
 from textmapping.services.stories import (
     DERIVED_FIELDS,
     StoredStory,
@@ -35,6 +35,7 @@ from textmapping.services.stories import (
     included_stories,
     stored_stories,
 )
+from textmapping.stories.english import find_foreign
 from textmapping.stories.mentions import MappedStory
 
 if TYPE_CHECKING:
@@ -119,13 +120,18 @@ class MappingRun:
         mapped = self._stories.filter(mapping__version=self._version)
         current = mapped.filter(unaided__version=self._version)
         due = self._stories if again else self._stories.exclude(pk__in=current)
-        if not (ids := list(due.order_by("id").values_list("id", flat=True))):
-            return "No story is new"
+        if foreign_script := list(filter(None, find_foreign([self._script]))):
+            return f"Mapped no story{unmapped_note(foreign_script)}"
+        foreign = foreign_stories(due)
+        note = unmapped_note(foreign.values())
+        due_ids = due.order_by("id").values_list("id", flat=True)
+        if not (ids := [pk for pk in due_ids if pk not in foreign]):
+            return f"Mapped no story{note}" if foreign else "No story is new"
         self._report(0.02, "Learning the script")
         taught = self._lessons()
         done = self._map(ids, MapperPair(self._script, self._types, taught))
         learned = f", learning from {len(taught):,} reviewed" if taught else ""
-        return f"Mapped {counted(done, 'story')} to version {self._version.number}{learned}"
+        return f"Mapped {counted(done, 'story')} to version {self._version.number}{learned}{note}"
 
     def _map(self, ids: list[int], mappers: "MapperPair") -> int:
         linker, done = self._linker(mappers), 0
@@ -146,18 +152,21 @@ class MappingRun:
     def _load(self, ids: Sequence[int]) -> list[StoredStory]:
         return list(stored_stories(self._stories.filter(pk__in=ids), self._known))
 
+    def _load_english(self, ids: Sequence[int]) -> list[StoredStory]:
+        return [stored for stored in self._load(ids) if not stored.is_foreign]
+
     def _lessons(self) -> list[MappedStory]:
         reviewed = self._stories.filter(mapping__confirmed_count__gt=0)
         best = reviewed.order_by("-mapping__confirmed_count", "id").values_list("id", flat=True)
         types, stories = self._types, []
-        for stored in self._load(list(best[:MAX_LESSONS])):
+        for stored in self._load_english(list(best[:MAX_LESSONS])):
             said = replace(stored, types=types).statements
             stories.append(as_reviewed(stored.base, types.changed_since(stored.types.number), said))
         return lessons(stories, types)
 
     def _linker(self, mappers: "MapperPair") -> Linker:
         ids = self._stories.exclude(reference=None).order_by("id").values_list("id", flat=True)
-        sample = self._load(list(ids[:LINKING_SAMPLE]))
+        sample = self._load_english(list(ids[:LINKING_SAMPLE]))
         references = [stored.reference.mentions() for stored in sample if stored.reference]
         return Linker(self._types, zip(references, mappers.map_ahead(sample), strict=True))
 
@@ -197,7 +206,7 @@ class MappingRun:
         kept = [stored for stored in batch if stored.row.pk in lines]
         said = dict(Mapping.objects.filter(story__in=lines).values_list("story", "model_labels"))
         for stored in kept:
-            labels = self._unless_paraphrased(said.get(stored.row.pk, []), stored)
+            labels = said.get(stored.row.pk, [])
             if lines[stored.row.pk] != stored.lines or labels != stored.mapping.model_labels:
                 stored.mapping.model_labels = labels
                 derive(replace(stored, lines=lines[stored.row.pk]), self._script)
@@ -210,14 +219,6 @@ class MappingRun:
         Mapping.objects.bulk_create([one.mapping for one in kept], update_fields=FIELDS, **upsert)
         UnaidedMapping.objects.bulk_create(unaided, update_fields=["version", "mentions"], **upsert)
         return len(kept)
-
-    def _unless_paraphrased(self, labels: list[Any], stored: StoredStory) -> list[Any]:
-        """A reviewer who accepts a wording overrules what a model said of clauses that have it."""
-        if not (labels and self._paraphrases):
-            return labels
-        base = stored.base
-        worded = {span_of(x) for x in base.events if wording_of(base, x) in self._paraphrases}
-        return [row for row in labels if tuple(row["span"]) not in worded]
 
 
 class MapperPair:

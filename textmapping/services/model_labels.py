@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from acquisition.models import Scenario, Story
@@ -17,20 +17,21 @@ from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from loomcore.models import ChatRun, Exchange
 from loomcore.models.chats import GONE
-from loomcore.services.chat_runs import forget_topic, open_run, unfinished_run
+from loomcore.services.chat_runs import drop_runs, forget_topic, has_begun, open_run, unfinished_run
 from textmapping.corrections.chat.doubts import Doubts, doubts_of, most_doubtful
 from textmapping.corrections.model_labels import ModelLabel, dump_model_labels
 from textmapping.corrections.statements import Chained, Compared, span_of
 from textmapping.services import scripts
+from textmapping.services.languages import require_mappable
 from textmapping.services.mappings import request_mapping
-from textmapping.services.overview import MODEL_LABELLED
+from textmapping.services.overview import CHAT_USE, MODEL_LABELLED
 from textmapping.services.stories import StoredStory, derive, included_stories, stored_stories
 from textmapping.stories.mentions import MappedStory
 
 if TYPE_CHECKING:
     from loomcore.chat.asking import Chat
 
-USE = "stories"
+USE = CHAT_USE
 SENDS = (
     "The prompts hold the scenario's name, its events with some of their steps, and the whole "
     "text of each story that has a doubtful mention. A second round asks about pairs of words."
@@ -47,9 +48,28 @@ class ModelCounts(NamedTuple):
 
 
 def start_labelling(scenario: Scenario) -> ChatRun:
-    """Chooses the mentions to ask about, or resumes the unfinished run. It sends nothing."""
-    if run := unfinished_run(USE, scenario.pk):
+    """Chooses the mentions to ask about, or resumes the unfinished run. It sends nothing.
+
+    A run that was only opened gives way if the script or people's labels have changed since.
+    """
+    if (run := unfinished_run(USE, scenario.pk)) and has_begun(run):
         return run
+    arguments = None
+    try:
+        arguments = _arguments(scenario)
+    finally:
+        if run and run.arguments != arguments:
+            drop_runs(Q(pk=run.pk, finished_at=None))
+    title = f"Label the doubtful mentions of {scenario.name}"
+    return open_run(USE, scenario.pk, title, topic=scenario.chat_topic, arguments=arguments)
+
+
+def start_again(run: ChatRun) -> ChatRun:
+    return start_labelling(Scenario.objects.get(pk=int(run.subject)))
+
+
+def _arguments(scenario: Scenario) -> dict[str, Any]:
+    require_mappable(scenario)
     version = release_version(scenario)
     stories = included_stories().filter(scenario=scenario, mapping__version=version)
     if not (version and stories.exists()):
@@ -59,9 +79,8 @@ def start_labelling(scenario: Scenario) -> ChatRun:
             f'"{scenario.name}" has no doubtful mention left for a model, which labels a third '
             "of the event mentions at most."
         )
-    arguments = {"version": version.pk, "mentions": {str(pk): x for pk, x in chosen.items()}}
-    title = f"Label the doubtful mentions of {scenario.name}"
-    return open_run(USE, scenario.pk, title, topic=scenario.chat_topic, arguments=arguments)
+    mentions = {str(pk): list(map(list, spans)) for pk, spans in chosen.items()}
+    return {"version": version.pk, "mentions": mentions}
 
 
 def result_url(run: ChatRun) -> str:
@@ -69,12 +88,12 @@ def result_url(run: ChatRun) -> str:
 
 
 def _doubts(stored: StoredStory) -> Doubts:
-    if stored.is_labelled_by_file:
+    if stored.is_labelled_by_file or stored.is_foreign:
         return Doubts(0, {})
     said = (one for one in stored.statements if not isinstance(one, Chained))
     settled = [one.span for one in said if isinstance(one, Compared) or one.layer == "events"]
     asked = [label.span for label in stored.model_labels]
-    return doubts_of(stored.base, [*settled, *asked], len(asked))
+    return doubts_of(stored.base, [*settled, *stored.paraphrased, *asked], len(asked))
 
 
 def label_mentions(run: ChatRun, chat: "Chat", report: Progress) -> Store:
@@ -144,11 +163,13 @@ def _entailed_from(stored: StoredStory) -> tuple[object, ...]:
 
 
 @transaction.atomic
-def remove_labels(scenario: Scenario) -> int:
-    """Gives the mentions back to the mapper, and counts the stories. The replies stay stored."""
+def remove_labels(scenario: Scenario, run: ChatRun | None = None) -> int:
+    """Gives the mentions, or only a run's, back to the mapper, and counts the stories."""
     count = 0
     for stored in _locked(scenario.stories.filter(MODEL_LABELLED)):
-        stored.mapping.model_labels = []
+        asked = run.arguments["mentions"].get(str(stored.row.pk), []) if run else None
+        rows = stored.mapping.model_labels
+        stored.mapping.model_labels = [x for x in rows if not (asked is None or x["span"] in asked)]
         derive(stored, None)
         stored.mapping.save()
         count += 1
@@ -158,22 +179,24 @@ def remove_labels(scenario: Scenario) -> int:
     return count
 
 
+def take_back(run: ChatRun) -> int:
+    return remove_labels(Scenario.objects.get(pk=int(run.subject)), run)
+
+
 def forget_prompts_with(story: Story, scenario: Scenario) -> None:
     """Call it when the story leaves, as erasure looks for prompts under its present scenario."""
-    from textmapping.corrections.chat.mention_prompts import TITLE
-
     topic = scenario.chat_topic
     runs = ChatRun.objects.filter(use=USE, topic=topic)
-    discarded = Exchange.objects.filter(topic=topic, runs=None, title__startswith=TITLE)
+    discarded = Exchange.objects.filter(use=USE, topic=topic, runs=None)
     if any(str(story.pk) in run.arguments["mentions"] for run in runs) or discarded.exists():
-        forget_topic(topic)
+        forget_topic(topic, USE)
 
 
 def count_by_model(stories: QuerySet[Story]) -> dict[str, ModelCounts]:
     """How many mentions and entailments of these stories each model has labelled, as exported."""
     mentions, entailments = Counter[str](), Counter[str]()
-    for stored in stored_stories(stories.filter(mapping__version__isnull=False)):
-        if stored.mapping.model_labels or stored.lines:
+    for stored in stored_stories(stories.filter(mapping__isnull=False)):
+        if stored.mapping.model_labels or stored.lines or hasattr(stored.row, "reference"):
             events = stored.mapped.events
             mentions.update(x.model for x in events if x.model)
             entailments.update(filter(None, ((x.entailment or {}).get("model") for x in events)))

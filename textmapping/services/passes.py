@@ -13,6 +13,7 @@ from alignment.services.alignments import request_alignment
 from alignment.services.permissions import MAY_ALIGN
 from loomcore.messages.refusal import Refusal
 from textmapping.models import Correction, Mapping, StoryBranch, UnaidedMapping
+from textmapping.services.languages import why_unmapped
 from textmapping.services.mappings import request_mapping
 from textmapping.services.permissions import MAY_MAP
 from textmapping.services.scripts import load_types
@@ -38,6 +39,8 @@ def prepare(story: Story, user: User) -> str:
         raise Refusal("A pass needs a story that has a scenario and isn't excluded.")
     if not user.has_perms([MAY_MAP, MAY_ALIGN]):
         raise Refusal("Your role can look, but not make a pass.")
+    if reason := why_unmapped(story):
+        raise Refusal(f"A pass starts from the mapper's mentions. {reason}")
     if story.scenario.versions.exists():
         request_mapping(story.scenario, again=False)
         return "The stories are being mapped for your pass. Open it again when that has ended."

@@ -16,6 +16,7 @@ from loomcore.models import Job
 from textmapping.corrections.mention_types import MentionTypes
 from textmapping.corrections.stored_form import pack_mentions, pack_parse
 from textmapping.models import Mapping
+from textmapping.services.languages import foreign_stories, unmapped_note
 from textmapping.services.mappings import BATCH_SIZE, request_mapping
 from textmapping.services.model_labels import forget_prompts_with
 from textmapping.services.stories import (
@@ -25,6 +26,7 @@ from textmapping.services.stories import (
     lock_story,
     stored_stories,
 )
+from textmapping.stories.english import find_foreign
 from textmapping.stories.story import ParsedStory
 
 # This pause lets several batches share one mapping job.
@@ -62,6 +64,12 @@ def place_stories(job: Job, report: Progress) -> Store:
     scenarios = {one.name: one for one in Scenario.objects.all()}
     if not (scripts := [x for x in map(current_script, scenarios.values()) if x and x.events]):
         raise Refusal("No scenario has a script to compare the stories with. Align one first.")
+    foreign, verdicts = foreign_stories(unassigned), find_foreign(scripts)
+    note = unmapped_note([*foreign.values(), *filter(None, verdicts)])
+    ids = [pk for pk in ids if pk not in foreign]
+    scripts = [script for script, other in zip(scripts, verdicts, strict=True) if not other]
+    if not (ids and scripts):
+        return lambda: f"Picked no scenario{note}"
     report(0.02, "Reading the scripts")
     encoder = StoryEncoder(load_encoder())
     chooser, placed = ScriptChooser(scripts, encoder), Counter[bool]()
@@ -76,7 +84,7 @@ def place_stories(job: Job, report: Progress) -> Store:
         _store(choices)
         placed.update(scenario is not None for *_, scenario in choices)
     rest = f", and none fits {placed[False]:,}" if placed[False] else ""
-    return lambda: f"Picked the scenario of {counted(placed[True], 'story')}{rest}"
+    return lambda: f"Picked the scenario of {counted(placed[True], 'story')}{rest}{note}"
 
 
 @transaction.atomic

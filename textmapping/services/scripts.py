@@ -14,6 +14,7 @@ from alignment.models import Decision, ScriptVersion
 from alignment.script.structure import Description, Event, Participant, Script
 from alignment.script.thinning import without_loose_ends
 from alignment.services.reviews import load_scripts
+from loomcore.language.languages import ENGLISH
 from loomcore.services.history import Kind
 from textmapping.corrections.mention_types import MentionTypes
 
@@ -96,4 +97,6 @@ def _annotator(
 ) -> "Annotator":
     from textmapping.entailment.annotator import Annotator
 
-    return Annotator(Script(scenario, events, (), participants=participants))
+    # Only an English version is lent out, and its steps alone may not show that.
+    stated = {"language": ENGLISH}
+    return Annotator(Script(scenario, events, (), participants=participants, provenance=stated))

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from acquisition.models import Scenario, Story
 from alignment.script.structure import Script
+from loomcore.language.languages import is_english
 from loomcore.messages.refusal import Refusal
 from loomcore.services.history import History
 from loomcore.services.log import Log
@@ -31,10 +32,17 @@ from textmapping.corrections.statements import (
 )
 from textmapping.corrections.stored_form import unpack_mentions, unpack_parse
 from textmapping.corrections.tokens import unparsed
-from textmapping.corrections.wordings import unmatched
+from textmapping.corrections.wordings import unmatched, wording_of
 from textmapping.formats.inscript import InScriptFile
 from textmapping.models import Correction, Mapping, StoryBranch
-from textmapping.services.scripts import VERSIONS, annotating, enriched_script, types_by_version
+from textmapping.services.scripts import (
+    VERSIONS,
+    accepted_paraphrases,
+    annotating,
+    enriched_script,
+    types_by_version,
+)
+from textmapping.stories.english import foreign_language
 from textmapping.stories.mentions import LAYERS, Layer, MappedStory, MentionKind, Span
 from textmapping.stories.story import ParsedStory, StoryRecord
 
@@ -74,6 +82,11 @@ class StoredStory:
     def corrected(self) -> MappedStory:
         return apply_statements(with_model_types(self.base, self.model_labels), self.statements)
 
+    @property
+    def without_model(self) -> MappedStory:
+        """The corrected mentions with the mapper's labels in place of a chat model's."""
+        return apply_statements(self.base, self.statements)
+
     @cached_property
     def mapped(self) -> MappedStory:
         """The corrected mentions with their entailment labels, as pages and exports show them."""
@@ -82,10 +95,19 @@ class StoredStory:
 
     @cached_property
     def model_labels(self) -> list[ModelLabel]:
-        """A chat model's labels that hold for this version, also where people overrule them."""
+        """A chat model's labels that hold for this version, also under people's corrections."""
         if not self.mapping.model_labels or self.is_labelled_by_file:
             return []
-        return list(in_force(load_model_labels(self.mapping.model_labels), self.base, self.types))
+        labels = in_force(load_model_labels(self.mapping.model_labels), self.base, self.types)
+        return [label for label in labels if label.span not in self.paraphrased]
+
+    @cached_property
+    def paraphrased(self) -> set[Span]:
+        """The clauses whose wording a reviewer has accepted. No model's label applies to them."""
+        scenario, base = self.row.scenario, self.base
+        if not (scenario and (accepted := accepted_paraphrases(scenario, self.types))):
+            return set()
+        return {span_of(one) for one in base.events if wording_of(base, one) in accepted}
 
     @property
     def is_labelled_by_file(self) -> bool:
@@ -132,9 +154,15 @@ class StoredStory:
         return {layer: of(layer) for layer in LAYERS}
 
     @cached_property
+    def is_foreign(self) -> bool:
+        """Whether it or its script isn't English. What was stored of it then stays as it is."""
+        script = self.types.script
+        return bool(foreign_language(self.row.text) or (script and not is_english(script.language)))
+
+    @cached_property
     def script(self) -> Script | None:
         """The script that its clauses are compared with, once it is mapped."""
-        if not (self.types.script and self.row.scenario and self.mapping.parse):
+        if not (self.types.script and self.row.scenario and self.mapping.parse) or self.is_foreign:
             return None
         return self.types.script if self.branch else enriched_script(self.row.scenario, self.types)
 
@@ -219,7 +247,7 @@ def _mapping_of(row: Story) -> Mapping:
 def derive(stored: StoredStory, script: Script | None) -> None:
     """Brings the mapping's derived fields up to date. Without `script` the entailments stay."""
     mapping, corrected = stored.mapping, stored.corrected
-    if script and corrected.parse:
+    if script and corrected.parse and not stored.is_foreign:
         with annotating(script) as annotator:
             mapping.entailments = entail(corrected, stored.statements, annotator)
     summarise(mapping, corrected)
