@@ -115,6 +115,7 @@ def parse_script(source: Source, *, derive: bool) -> Script:
     script = assemble(given.scenario, events, list(map(_description, given.unassigned)))
     if given.edges is not None or not derive:
         script = _with_given_order(script, given, source)
+    script = replace(script, provenance=given.provenance)
     participants = tuple(
         Participant(p.id, p.label or p.id, p.nouns, p.events) for p in given.participants or ()
     )
@@ -129,7 +130,6 @@ def parse_script(source: Source, *, derive: bool) -> Script:
     return replace(
         script,
         participants=participants,
-        provenance=given.provenance,
         tracks=_tracks(script, given.tracks or [], derive=derive),
         scenes=tuple(Scene(s.id, s.label or s.id, s.events, True) for s in given.scenes or ()),
     )

@@ -8,8 +8,10 @@ import numpy as np
 
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
 from alignment.script.constraints import Constraint
+from alignment.script.grammar import languages_of
 from loomcore.language.arrays import Floats, Indices
 from loomcore.language.encoder import Encoder, Vectors
+from loomcore.language.languages import common_language
 from loomcore.language.words import plain
 from loomcore.messages.progress import Progress, no_progress
 
@@ -35,6 +37,19 @@ class Problem:
     constraints: Sequence[Constraint] = ()
     """A method may take these as hints. They are enforced on its result either way."""
     report: Progress = no_progress
+    given_language: str | None = None
+
+    @cached_property
+    def language(self) -> str:
+        writings = ((step.text for step in one.steps) for one in self.sequences)
+        return self.given_language or common_language(writings)
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """Each step's, without its region."""
+        steps = [(one.id, step.text) for one in self.sequences for step in one.steps]
+        of_sequence = languages_of(steps, self.language)
+        return [of_sequence[sequence] for sequence, _ in steps]
 
     @cached_property
     def texts(self) -> list[str]:

@@ -67,6 +67,7 @@ def induce_script(
         check_granularity(granularity),
         usable_links(links, sequences),
         report=report,
+        given_language=language,
     )
     _check_sequences(sequences, problem)
     constraints, hints = (about_known_steps(some, problem.rows) for some in (constraints, hints))
@@ -78,7 +79,6 @@ def induce_script(
         report(0.9, "Ordering events")
         script = build_script(problem, grouping, constraints)
         report(0.95, "Finding participants")
-        script = replace(script, provenance={"language": language})
         participants = find_participants(script, encoder)
     provenance: dict[str, str | float] = {
         "method": method,
@@ -120,13 +120,14 @@ def build_script(
     unassigned = members.pop(UNASSIGNED, [])
     events = [Event(str(group), "", tuple(steps)) for group, steps in members.items()]
     script = assemble(problem.sequences[0].scenario, events, unassigned)
+    script = replace(script, provenance={"language": problem.language})
     if constraints:
         assigned = {key for event in events for key in event.keys}
         script = apply(script, Decisions.from_constraints(constraints, assigned), is_fresh=True)
     ids = {event.id: f"e{number}" for number, event in enumerate(script.events, 1)}
     script = with_event_ids(script, ids)
     tracks = find_tracks(problem.sequences, script)
-    labelled = tuple(with_labels(script.events, tracks))
+    labelled = tuple(with_labels(script.events, tracks, script.languages))
     return find_scenes(replace(script, events=labelled, tracks=tracks))
 
 

@@ -13,6 +13,7 @@ from scipy.spatial.distance import squareform
 from acquisition.corpus.records import StepKey
 from alignment.decisions.wording import STEM_LENGTH, stems
 from alignment.induction.default.meaning import TfIdf
+from alignment.script.grammar import VERB_LAST, content_words, languages_of
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, Indices, unit
 from loomcore.language.encoder import Encoder
@@ -112,7 +113,9 @@ class StepSpace:
         self.rows = {key: row for row, key in enumerate(self.keys)}
         self.sequence: Indices = np.unique([k.sequence for k in self.keys], return_inverse=True)[1]
         texts = [plain(text) for _, text in wordings]
-        self.verbs = _bags([[verb] for verb in _verbs(texts)], MAX_VERBS)
+        languages = languages_of(((key.sequence, text) for key, text in wordings), language)
+        verbs = _verbs(texts, [languages[key.sequence] for key in self.keys])
+        self.verbs = _bags([[verb] for verb in verbs], MAX_VERBS)
         meanings = _meanings(texts, for_steps(encoder, language).encode(texts), self.verbs)
         self.contexts = _contexts(meanings[:, :NEIGHBOUR_DIMENSIONS], self.sequence)
         self.vectors = unit(np.hstack([meanings, WEIGHT_OF_CONTEXT * self.contexts]))
@@ -130,14 +133,23 @@ class StepSpace:
         return build_dendrogram(np.frombuffer(rows, np.intp), self.vectors)
 
 
-def _verbs(texts: Sequence[str]) -> list[str]:
-    """Finds each step's verb. Steps are short, so it is the first word that could be one."""
-    steps = [split_words(text) for text in texts]
+def _verbs(texts: Sequence[str], languages: Sequence[str]) -> list[str]:
+    """Finds each step's verb. Steps are short, so it is the first word that could be one.
+
+    In Japanese, Turkish and the like it is the last.
+    """
+    steps = [
+        split_words(text) if language == ENGLISH else content_words(text, language)
+        for text, language in zip(texts, languages, strict=True)
+    ]
     openings = Counter(words[0] for words in steps if words)
-    passed = BEFORE_A_VERB | {
-        w for w, uses in openings.items() if uses > SUBJECT_SHARE * len(steps)
-    }
-    return [next((w[:STEM_LENGTH] for w in words if w not in passed), "") for words in steps]
+    actors = {word for word, uses in openings.items() if uses > SUBJECT_SHARE * len(steps)}
+    passed = {one: set() if one in VERB_LAST else actors for one in set(languages)}
+    passed[ENGLISH] = actors | BEFORE_A_VERB
+    return [
+        next((word[:STEM_LENGTH] for word in words if word not in passed[language]), "")
+        for words, language in zip(steps, languages, strict=True)
+    ]
 
 
 def _bags(steps: Sequence[Collection[str]], max_words: int) -> Floats:

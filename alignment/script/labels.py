@@ -9,6 +9,8 @@ from loomcore.language.words import (
     DETERMINERS,
     FUNCTION_WORDS,
     PREPOSITIONS,
+    columns,
+    is_unspaced,
     word_set,
 )
 
@@ -29,6 +31,10 @@ CLAUSE_END = re.compile(
 END_MARKS = " .,;:!?。"
 LOOSE_ENDS = DETERMINERS | CONJUNCTIONS | word_set("to of for with at from into is are has that")
 FIRST_PERSON = {"my": "your", "myself": "yourself"}
+UNSPACED_LIST_MARK = re.compile(r"^(?:\d{1,2}[.)、\uff09\uff0e](?!\d)|[①-⑳・])\s*")
+UNSPACED_ASIDE = re.compile(r"\s*[(\uff08][^()\uff08\uff09]*[)\uff09]")
+UNSPACED_CLAUSE_END = re.compile(r"[,;:.!?]\s|[。、\uff01\uff0c\uff1b\uff1f]")
+UNSPACED_END_MARKS = END_MARKS + "…、\uff01\uff0c\uff0e\uff1a\uff1b\uff1f"
 ACRONYM = re.compile(r"[A-Z]{2,4}s?|I")
 
 
@@ -36,6 +42,8 @@ ACRONYM = re.compile(r"[A-Z]{2,4}s?|I")
 def shorten(text: str) -> str:
     """The text without numbering, asides, closing marks and "I" or "then" before its verb."""
     line = " ".join(text.split())
+    if is_unspaced(line):
+        return _shorten_unspaced(line)
     bare = ELLIPSIS.sub(", ", ASIDE.sub("", LIST_MARK.sub("", line))).strip(END_MARKS) or line
     return _cut(_in_lower_case(_without_opening(bare)))
 
@@ -44,11 +52,35 @@ def starts_with_verb(label: str) -> bool:
     return label.partition(" ")[0].lower() in VERBS
 
 
-def scene_name(label: str) -> str:
+def scene_name(label: str, *, is_english: bool = True) -> str:
     """The name of a scene after an event: "pay for the pizza" gives "Paying for the pizza"."""
     first, space, rest = label.partition(" ")
-    name = ing_form(first.lower()) + space + rest if starts_with_verb(label) else label
+    is_action = is_english and starts_with_verb(label)
+    name = ing_form(first.lower()) + space + rest if is_action else label
     return name[:1].upper() + name[1:]
+
+
+def _shorten_unspaced(line: str) -> str:
+    """Such a script has marks of its own, and says more in each character."""
+    bare = UNSPACED_ASIDE.sub("", UNSPACED_LIST_MARK.sub("", LIST_MARK.sub("", line)))
+    label = bare.strip(UNSPACED_END_MARKS) or line
+    if _fits(label, USUAL_CHARACTERS):
+        return label
+    clauses = [
+        label[: end.start()] for end in UNSPACED_CLAUSE_END.finditer(label, 0, MAX_CHARACTERS)
+    ]
+    clauses = [one for one in clauses if not _fits(one, USUAL_CHARACTERS // 4)]
+    if fitting := [one for one in clauses if _fits(one, USUAL_CHARACTERS)]:
+        return fitting[-1]
+    label = clauses[0] if clauses else label
+    if _fits(label, MAX_CHARACTERS):
+        return label
+    ends = range(MAX_CHARACTERS - 1, 0, -1)
+    return next(label[:end] + "…" for end in ends if _fits(label[:end], MAX_CHARACTERS - 1))
+
+
+def _fits(label: str, characters: int) -> bool:
+    return len(label) <= MAX_CHARACTERS and columns(label) <= characters
 
 
 def _without_opening(text: str) -> str:

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
-from itertools import pairwise
-from typing import NamedTuple
 
 from alignment.script.english.lexicon import Lexicon
 from alignment.script.english.runs import ARTICLES, Run, is_content, split_runs
+from alignment.script.noun_use import NounUse
+from alignment.script.other_nouns import possible_nouns
+from loomcore.language.languages import ENGLISH
 from loomcore.language.words import (
     CONJUNCTIONS,
     FUNCTION_WORDS,
@@ -19,42 +20,22 @@ from loomcore.language.words import (
 TOKEN = re.compile(r"\bl'|\w+(?:[-']\w+)*|[^\w\s]")
 ONLY_ENGLISH = frozenset(("the", "and", "to", "of", "your", "with", "for", "up", "out", "get"))
 MIN_SHARE_OF_ENGLISH_STEPS = 0.1
-MIN_SHARE_AFTER_ARTICLE = 0.25
 MIN_NAME_USES = 10
 SUBJECT = "(subject)"
 
 LIGHT_VERBS = word_set("get have do")
 GIVING = word_set("give hand show pay tell")
-FOREIGN_ARTICLES = word_set(
-    """der die das den dem ein eine einen einem einer im zum zur ins beim vom
-    le la les l' un une du des au aux  el los las una unos unas al del
-    il lo gli uno nel nella sul sulla alla della  o os um uma do da na  de het een"""
-)
-"""The articles of German, French, Spanish, Italian, Portuguese and Dutch."""
 
 
-class NounUse(NamedTuple):
-    words: tuple[str, ...]
-    """The noun after its modifiers: "post office". It is singular if the steps have that form."""
-    form: str
-    """The noun as it is written."""
-    listed: bool = False
-    """Whether "and", "or" or a comma joins it to the noun before."""
-    verb: str = ""
-    """The last verb before it, or SUBJECT."""
-    preposition: str = ""
-    has_article: bool = True
-
-
-def is_english(texts: Collection[str]) -> bool:
+def find_nouns(texts: Collection[str], language: str = ENGLISH) -> dict[str, list[NounUse]]:
+    """Finds the nouns of each text, or beyond English the words that may be nouns."""
+    if language != ENGLISH:
+        return possible_nouns(texts, language)
+    # "English" is also what steps count as when nothing tells their language.
     english = sum(not ONLY_ENGLISH.isdisjoint(text.lower().split()) for text in texts)
-    return english >= MIN_SHARE_OF_ENGLISH_STEPS * len(texts)
-
-
-def find_nouns(texts: Collection[str]) -> dict[str, list[NounUse]]:
-    """Finds the nouns of each text. A language without articles gives none."""
-    tokens = {text: TOKEN.findall(text.lower().replace("\u2019", "'")) for text in texts}
-    return _english_nouns(tokens) if is_english(texts) else _nouns_after_articles(tokens)
+    if english < MIN_SHARE_OF_ENGLISH_STEPS * len(texts):
+        return {text: [] for text in texts}
+    return _english_nouns({x: TOKEN.findall(x.lower().replace("\u2019", "'")) for x in texts})
 
 
 def _english_nouns(tokens: Mapping[str, list[str]]) -> dict[str, list[NounUse]]:
@@ -91,18 +72,3 @@ def _uses(runs: list[Run], lexicon: Lexicon) -> list[NounUse]:
             uses.append(NounUse(*phrase, listed, verb, preposition, has_article))
         listed = phrase is not None and after in CONJUNCTIONS
     return uses
-
-
-def _nouns_after_articles(tokens: Mapping[str, list[str]]) -> dict[str, list[NounUse]]:
-    uses = Counter(word for words in tokens.values() for word in words)
-    marked = Counter(
-        word
-        for words in tokens.values()
-        for article, word in pairwise(words)
-        if article in FOREIGN_ARTICLES and word not in FOREIGN_ARTICLES and word[0].isalpha()
-    )
-    nouns = {word for word in marked if marked[word] >= MIN_SHARE_AFTER_ARTICLE * uses[word]}
-    return {
-        text: [NounUse((word,), word) for word in words if word in nouns]
-        for text, words in tokens.items()
-    }

@@ -1,7 +1,7 @@
 """Storing a script without its steps' text, so that erasing a step erases it everywhere."""
 
 from collections.abc import Mapping
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Any
 
 from acquisition.corpus.records import StepKey
@@ -21,13 +21,16 @@ from alignment.script.structure import (
 )
 from alignment.script.thinning import without_loose_ends
 from alignment.script.track_upkeep import with_track_labels, without_lone_track
+from loomcore.language.languages import ENGLISH
 
 Packed = dict[str, Any]
 Texts = Mapping[StepKey, str]
 
 
 def pack(script: Script) -> Packed:
-    return {
+    # Scenes are named anew on each reading, by the rules of the language.
+    language = {} if script.language == ENGLISH else {"language": script.language}
+    return language | {
         "events": [
             {
                 "id": event.id,
@@ -59,6 +62,7 @@ def unpack(packed: Packed, scenario: str, texts: Texts) -> Script:
         _unpack_steps(packed["unassigned"], texts),
         tuple(Participant(*row[:2], *map(tuple, row[2:])) for row in packed["participants"]),
         tuple(map(tuple, packed["alternatives"])),
+        provenance={"language": packed.get("language", ENGLISH)},
         fixed_orders=tuple(map(tuple, packed.get("fixed_orders", ()))),
         tracks=tuple(map(_unpack_track, packed.get("tracks", ()))),
         scenes=tuple(map(_unpack_scene, packed.get("scenes", ()))),
@@ -67,7 +71,7 @@ def unpack(packed: Packed, scenario: str, texts: Texts) -> Script:
     stored = len(packed["unassigned"]) + sum(len(row["steps"]) for row in packed["events"])
     is_whole = stored == sum(1 for _ in script.placements())
     script = with_scenes(script, script.scenes) if is_whole else without_loose_ends(script)
-    return with_track_labels(without_lone_track(script))
+    return replace(with_track_labels(without_lone_track(script)), provenance={})
 
 
 def _pack_step(step: Description) -> list[Any]:

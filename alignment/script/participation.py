@@ -1,12 +1,12 @@
 """Finding the events that nouns take part in. It needs no encoder, so edits can afford it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 
-from alignment.script.nouns import NounUse
+from alignment.script.noun_use import NounUse
 from alignment.script.structure import Participant, Script
+from loomcore.language.words import has_words
 
 MIN_SEQUENCES = 2
 MIN_SHARE_OF_EVENT = 0.1
@@ -63,10 +63,9 @@ def _users_by_name(
 
 def _as_whole_words(name: str, script: Script) -> Users:
     """The uses of a noun that the method doesn't find by itself, such as a reviewer's own."""
-    words = r"\s+".join(map(re.escape, name.split()))
-    pattern, users = re.compile(rf"(?<!\w){words}s?(?!\w)", re.IGNORECASE), Users(set)
+    users = Users(set)
     for step, event in script.placements():
-        if event and pattern.search(step.text):
+        if event and has_words(step.text, name, "s?"):
             users[event.id].add(step.sequence)
     return users
 

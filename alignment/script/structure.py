@@ -8,7 +8,9 @@ from importlib import import_module
 from typing import NamedTuple
 
 from acquisition.corpus.records import StepKey
-from alignment.script.nouns import NounUse, find_nouns
+from alignment.script.grammar import languages_of
+from alignment.script.noun_use import NounUse
+from alignment.script.nouns import find_nouns
 from loomcore.language.languages import common_language
 
 
@@ -174,6 +176,12 @@ class Script:
         return common_language(texts.values())
 
     @cached_property
+    def languages(self) -> dict[str, str]:
+        """The language of each sequence, without its region. They differ only in a mix."""
+        steps = ((step.sequence, step.text) for step, _ in self.placements())
+        return languages_of(steps, self.language)
+
+    @cached_property
     def track_of(self) -> dict[str, int]:
         """The index of the track that owns each event. An event of several tracks has none."""
         owners = Counter(id for track in self.tracks for id in track.events)
@@ -182,7 +190,11 @@ class Script:
     @cached_property
     def noun_uses(self) -> dict[str, list[NounUse]]:
         """The nouns in each step's text."""
-        return find_nouns({step.text for step, _ in self.placements()})
+        texts = defaultdict(set)
+        for step, _ in self.placements():
+            texts[self.languages[step.sequence]].add(step.text)
+        found = (find_nouns(texts[language], language) for language in sorted(texts))
+        return {text: uses for some in found for text, uses in some.items()}
 
     def _repr_svg_(self) -> str:
         """Notebooks call this. Drawing builds on this module, so it is loaded by name."""

@@ -1,9 +1,9 @@
 """Splitting a text into words, and the closed word classes of English."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
-from unicodedata import category
+from unicodedata import category, east_asian_width
 
 WORD = re.compile(r"\w+")
 LETTERS = re.compile(r"[^\W\d_]+")
@@ -47,9 +47,33 @@ def count_words(text: str) -> int:
     return max(round(spaced + sum(rest)), 1)
 
 
+def columns(text: str) -> int:
+    """How wide a text is, in Latin letters. A Chinese character or an emoji is as wide as two."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (east_asian_width(c) in "WF") for c in text if category(c) not in ("Mn", "Cf"))
+
+
 def is_unspaced(text: str) -> bool:
     """Whether some of the text is in a script that puts no spaces between words."""
     return bool(_BEYOND_LATIN.search(text) and re.search(f"[{UNSPACED}]", text))
+
+
+def has_words(text: str, words: str, ending: str = "") -> bool:
+    """Whether they stand in the text, in any case, and not within others where spaces can tell.
+
+    `ending` is a pattern for what may follow them.
+    """
+    whole, anywhere = _word_patterns(words, ending)
+    return bool(whole.search(text) or (is_unspaced(text) and anywhere.search(text)))
+
+
+@lru_cache(1024)
+def _word_patterns(words: str, ending: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    pattern = r"\s+".join(map(re.escape, words.split()))
+    whole = rf"(?<!\w){pattern}{ending}(?!\w)"
+    anywhere = pattern if is_unspaced(words) else rf"(?<![a-z]){pattern}(?![a-z])"
+    return re.compile(whole, re.IGNORECASE), re.compile(anywhere, re.IGNORECASE)
 
 
 def letter_runs(text: str) -> list[str]:

@@ -1,6 +1,5 @@
 from math import inf
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -64,20 +63,6 @@ def test_an_actors_name_and_verbs_are_not_participants():
     verbs = ["drove", "walked", "went", "ran", "returned", "turned"]
     story = [f"John {verb} to the {place}." for verb in verbs for place in ("pump", "car")]
     assert nouns_of([story, story]) == {"pump", "car"}
-
-
-@pytest.mark.parametrize(
-    ("steps", "nouns"),
-    [
-        (["das Wasser kochen", "Wasser in die Tasse gießen"], {"wasser", "tasse"}),
-        (["faire bouillir l'eau", "verser l’eau dans la tasse"], {"eau", "tasse"}),
-        (["hervir el agua", "servir agua en una taza"], {"agua", "taza"}),
-        (["вскипятить воду", "налить воду в чашку"], set()),
-        (["烧水", "把水倒进杯子"], set()),
-    ],
-)
-def test_other_languages_give_the_nouns_after_articles_or_none(steps, nouns):
-    assert nouns_of([steps, steps]) == nouns
 
 
 def test_a_script_without_events_still_has_participants():

@@ -4,6 +4,7 @@ import pytest
 from lxml import etree
 
 from alignment.formats.drawing import draw
+from alignment.formats.pictures.wrapping import wrapped
 from alignment.script.structure import Description, Edge, Event, Script
 from alignment.script.thinning import readable_support, strong_edges, without_rare_events
 
@@ -52,3 +53,17 @@ def test_unordered_events_share_a_band_and_alternatives_say_so():
 @pytest.mark.parametrize("full", [False, True])
 def test_a_script_with_no_events_can_be_drawn(full):
     assert etree.fromstring(draw(script_of(""), "svg", full=full)).tag.endswith("svg")
+
+
+def test_a_label_without_spaces_breaks_neither_before_a_mark_nor_within_a_syllable():
+    assert wrapped("把钱给司机，然后找座位", 12) == ["把钱给司", "机，然后找", "座位"]
+    assert wrapped("รถเมล์", 4) == ["รถ", "เมล์"]
+    assert wrapped("把钱给司机然后找座位", 9, 2) == ["把钱给司", "机然后…"]
+
+
+def test_a_right_to_left_label_leaves_its_number_in_its_place():
+    script = script_of("ab", a="12", b="12")
+    events = tuple(replace(event, label="اشتر تذكرة!") for event in script.events)
+    svg = etree.fromstring(draw(replace(script, events=events), "svg"))
+    texts = [text.text.strip() for text in svg.iterfind(".//*[@id='event-0']/{*}text")]
+    assert texts == ["\u200e\u2067اشتر تذكرة!\u2069", "2"]

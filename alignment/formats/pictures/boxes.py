@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from alignment.formats.pictures.graphviz import ACCENT, LINE, MUTED, TINT, as_text
+from alignment.formats.pictures.graphviz import ACCENT, LINE, MUTED, TINT, as_lines
 from alignment.script.structure import Event, Script
 
 TRACK_COLOURS = (
@@ -51,7 +51,7 @@ def box_look(event: Event, script: Script, lines: Sequence[str]) -> dict[str, ob
         mark = f'<font color="{line}"><b>{track_letter(index)}</b></font>  '
         is_usual = 2 * holders >= size
         classes = [track_class(index)]
-    text = "<br/>".join(map(as_text, lines))
+    text = as_lines(lines)
     return {
         "label": f'<{mark}{text}  <font color="{MUTED}">{support_of(event, script)}</font>>',
         "style": "rounded,filled",

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from acquisition.corpus.records import is_model_written
 from alignment.formats.pictures.boxes import track_colours, track_letter
 from alignment.formats.pictures.graphviz import INK, as_text
+from alignment.formats.pictures.wrapping import is_right_to_left, isolated, wrapped
 from alignment.script.advice import REVISED_BY
 from alignment.script.structure import Event, Script
+from loomcore.language.words import is_unspaced
 from loomcore.messages.wording import counted
 
 CHARACTERS_A_LINE, CHARACTERS_OF_TITLE = 92, 70
@@ -19,7 +21,7 @@ def caption(
 ) -> str:
     """As Graphviz's markup. `key` has a sentence for each of this picture's own signs."""
     sequences = script.sequence_ids
-    title = f'The {kind} of "{script.scenario}", from {counted(len(sequences), "sequence")}'
+    title = f"The {kind} of {_quoted(script.scenario)}, from {counted(len(sequences), 'sequence')}"
     lines = [
         *(f'<font point-size="10"><b>{x}</b></font>' for x in _lines([title], CHARACTERS_OF_TITLE)),
         *_tracks(script, shown),
@@ -37,7 +39,17 @@ def caption(
 
 
 def _lines(sentences: Iterable[str], width: int = CHARACTERS_A_LINE) -> Iterator[str]:
-    return map(as_text, textwrap.wrap(" ".join(sentences), width))
+    text = " ".join(sentences)
+    lines = wrapped(text, width) if is_unspaced(text) else textwrap.wrap(text, width)
+    return map(as_text, lines)
+
+
+def _quoted(label: str) -> str:
+    return f'"{_directed(label)}"'
+
+
+def _directed(label: str) -> str:
+    return isolated(label) if is_right_to_left(label) else label
 
 
 def _tracks(script: Script, shown: Sequence[Event]) -> Iterator[str]:
@@ -50,7 +62,8 @@ def _tracks(script: Script, shown: Sequence[Event]) -> Iterator[str]:
         name = f'<font color="{track_colours(index)[0]}"><b>Track {track_letter(index)}</b></font>'
         boxless = "" if index in drawn else ", no box of its own"
         size = counted(len(track.sequences), "sequence")
-        first, *rest_of_label = _lines([track.label, f"({size}{boxless})"], CHARACTERS_OF_TITLE)
+        words = [_directed(track.label), f"({size}{boxless})"]
+        first, *rest_of_label = _lines(words, CHARACTERS_OF_TITLE)
         yield from (f"{name}: {first}", *rest_of_label)
 
 
@@ -64,7 +77,7 @@ def _numbers(script: Script, shown: Sequence[Event]) -> Iterator[str]:
 def _left_out(script: Script, shown: Sequence[Event], min_support: int) -> Iterator[str]:
     ids = {event.id for event in shown}
     if rare := sorted((e for e in script.events if e.id not in ids), key=lambda e: -e.support):
-        named = ", ".join(f'"{event.label}"' for event in rare[:RARE_EVENTS_NAMED])
+        named = ", ".join(_quoted(event.label) for event in rare[:RARE_EVENTS_NAMED])
         more = ", and others" if len(rare) > RARE_EVENTS_NAMED else ""
         yield f"Left out: {len(rare)} of {len(script.events)} events, each in fewer than"
         yield f"{counted(min_support, 'sequence')} ({named}{more})."

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pygraphviz
 
 from alignment.formats.pictures.boxes import box_look, support_of, track_class, track_colours
-from alignment.formats.pictures.graphviz import BAND, FONT, INK, LINE, MUTED, as_text
+from alignment.formats.pictures.graphviz import BAND, FONT, INK, LINE, MUTED, as_lines
 from alignment.formats.pictures.wrapping import wrapped
 from alignment.script.outline import Outline, Row
 from alignment.script.structure import Edge, Event, Loop, Script
@@ -144,7 +144,7 @@ class CorePicture:
     def _band(self, name: str, rows: Sequence[int], left: float, right: float) -> dict[str, object]:
         top, bottom = self._tops[rows[0]] - MARGIN, self._bottom(rows[-1]) + MARGIN
         room = int(bottom - top) // LINE_HEIGHT
-        lines = "<br/>".join(map(as_text, wrapped(name, CHARACTERS_OF_NAME, room)))
+        lines = as_lines(wrapped(name, CHARACTERS_OF_NAME, room))
         return _area("scene", BAND, left, top, right, bottom) | {
             "label": lines and f"<<b>{lines}</b>>",
             "lp": _points([(left + NAME_WIDTH / 2, (top + bottom) / 2)]),

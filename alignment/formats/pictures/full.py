@@ -9,6 +9,7 @@ from alignment.formats.pictures.boxes import box_look
 from alignment.formats.pictures.graphviz import BAND, FONT, INK, LINE, MUTED
 from alignment.script.structure import Edge, Event, Script
 from alignment.script.thinning import order_of
+from loomcore.language.words import columns
 
 MAX_CHARACTERS_A_ROW = 72
 SCREEN_INCHES, ROW_INCHES, NUMBER_INCHES = 8.4, 0.3, 0.2
@@ -49,7 +50,7 @@ def _rows(script: Script) -> list[list[Event]]:
     rows: list[list[int]] = [[]]
     for index in range(len(events)):
         is_free = not any(order.holds(other, index) for other in rows[-1])
-        width = sum(len(events[one].label) + 6 for one in (*rows[-1], index))
+        width = sum(columns(events[one].label) + 6 for one in (*rows[-1], index))
         if rows[-1] and not (is_free and width <= MAX_CHARACTERS_A_ROW):
             rows.append([])
         rows[-1].append(index)

@@ -4,13 +4,14 @@ import html
 import os
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
 import pygraphviz
 
 from acquisition.corpus.cleaning import one_line
+from alignment.formats.pictures.wrapping import is_right_to_left, isolated
 
 INK, MUTED, LINE, TINT, BAND = "#1e293b", "#64748b", "#94a3b8", "#e0e7ff", "#eef2f6"
 ACCENT = "#4f46e5"
@@ -44,6 +45,12 @@ def _load_fonts() -> None:
     finally:
         os.dup2(standard_error, 2)
         os.close(standard_error)
+
+
+def as_lines(lines: Sequence[str]) -> str:
+    """The markup for a label's lines. Each runs in the direction of the whole, even a number."""
+    escaped = map(as_text, lines)
+    return "<br/>".join(map(isolated, escaped) if is_right_to_left("".join(lines)) else escaped)
 
 
 def as_text(label: str) -> str:

@@ -28,7 +28,7 @@ class Habits:
         self.sizes = members.sum(axis=0)
         self.places = layout.place @ members / self.sizes.clip(1)
 
-        steps = [tokens(problem.texts[row]) for row in sample.rows]
+        steps = [tokens(problem.texts[row], problem.languages[row]) for row in sample.rows]
         self.vocabulary = TfIdf(steps, MAX_WORDS)
         self.bags = self.vocabulary.bags(steps)
         self.wordings = members.T @ self.bags

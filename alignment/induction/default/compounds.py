@@ -40,8 +40,8 @@ def find_compounds(problem: Problem, groups: Indices) -> Iterator[Compounds]:
     habits = Habits(problem, draw_sample(problem, layout), groups)
     for subset in (habits.sample, *layout.subsets(STEPS_AT_ONCE, without=habits.sample)):
         placed = np.flatnonzero(groups[subset.rows] != UNASSIGNED)
-        texts = (problem.texts[row] for row in subset.rows[placed].tolist())
-        cuts = zip(placed.tolist(), map(cut, texts), strict=True)
+        found = (cut(problem.texts[n], problem.languages[n]) for n in subset.rows[placed].tolist())
+        cuts = zip(placed.tolist(), found, strict=True)
         if several := {number: clauses for number, clauses in cuts if clauses}:
             yield Compounds(habits, subset, several)
 

@@ -10,13 +10,14 @@ from scipy.spatial.distance import squareform
 
 from alignment.induction.grouping import Grouping, Problem
 from alignment.induction.regneri.msa import prune
-from alignment.induction.regneri.similarity import compare_steps, semantic_similarity
+from alignment.induction.regneri.similarity import check_english, compare_steps, semantic_similarity
 from loomcore.language.arrays import Floats, Indices
 
 THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
 def group_steps(problem: Problem) -> Grouping:
+    check_english(problem)
     similarity = compare_steps(problem, semantic_similarity)
     problem.report(0.5, "Clustering steps")
     # Two steps of one sequence are two events, however alike they sound.

@@ -11,7 +11,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from alignment.induction.grouping import UNASSIGNED, Grouping, Problem
-from alignment.induction.regneri.similarity import Measure, compare_steps, semantic_similarity
+from alignment.induction.regneri.similarity import (
+    Measure,
+    check_english,
+    compare_steps,
+    semantic_similarity,
+)
 from loomcore.language.arrays import Floats, Indices
 
 BREAK_EVEN = 0.2
@@ -19,6 +24,7 @@ BREAK_EVEN = 0.2
 
 
 def group_steps(problem: Problem) -> Grouping:
+    check_english(problem)
     return align_and_merge(problem, semantic_similarity)
 
 

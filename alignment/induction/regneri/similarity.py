@@ -8,6 +8,7 @@ import numpy as np
 
 from alignment.induction.grouping import Problem
 from loomcore.language.arrays import Floats
+from loomcore.language.languages import is_english, language_name
 from loomcore.language.parser import load_parser
 from loomcore.language.wordnet import load_wordnet
 from loomcore.messages.refusal import Refusal
@@ -35,6 +36,16 @@ class StepParts(NamedTuple):
     """The verb, and again with its particle if it has one: "turn" and "turn_off"."""
     subject: tuple[str, ...]
     objects: tuple[str, ...]
+
+
+def check_english(problem: Problem) -> None:
+    """`semantic_similarity` rests on the English parser and WordNet."""
+    if not is_english(problem.language):
+        raise Refusal(
+            f'The scenario "{problem.sequences[0].scenario}" is in '
+            f"{language_name(problem.language)}. This method looks words up in WordNet, which is "
+            "English. Use the default method, which reads any language."
+        )
 
 
 def compare_steps(problem: Problem, measure: Measure) -> Floats:

@@ -10,6 +10,7 @@ from alignment.induction.tracks.contrast import Contrast
 from alignment.induction.tracks.forks import strongest_fork
 from alignment.induction.tracks.marks import MIN_HOLDERS, Codebook, Marks, Steps
 from alignment.induction.tracks.mixture import Mixture
+from alignment.script.grammar import by_use
 from alignment.script.labels import shorten
 from alignment.script.naming import typical_first
 from alignment.script.structure import Description, Script, Track
@@ -27,22 +28,42 @@ def find_tracks(sequences: Sequence[SequenceRecord], script: Script) -> tuple[Tr
     """The ways to do the scenario, largest first, or none where people all do it one way.
 
     They are found in a sample. Only placing the other sequences takes time in proportion to them.
+    Nothing parts people as plainly as their languages do, so in a mix they are found in the main
+    one. The writers of the others are placed by their events.
     """
-    codebook = Codebook(script)
+    main = by_use(script.languages)[0]
+    others = [one for one in sequences if script.languages[one.id] != main]
+    sequences = [one for one in sequences if script.languages[one.id] == main]
+    codebook = Codebook(script, main)
     sample = sequences[:: (len(sequences) - 1) // MAX_SAMPLE + 1]
     marks = Marks(Steps(sample, codebook))
     if (mixture := _mixture(sample, marks)) is None:
         return ()
     sources = _label_sources(sample, script, marks, members := mixture.members(marks.steps))
+    of_others = _by_events(others, sample, members, script)
     if len(sample) < len(sequences):
         members = mixture.members(Steps(sequences, codebook))
-    ids = ([one.id for one in compress(sequences, row)] for row in members)
+    everyone, members = [*sequences, *others], np.hstack([members, of_others])
+    ids = ([one.id for one in compress(everyone, row)] for row in members)
     ranked = sorted(zip(ids, sources, strict=True), key=lambda pair: -len(pair[0]))
     tracks = (
         Track(f"t{number}", shorten(source.text), tuple(own), label_source=source.key)
         for number, (own, source) in enumerate(ranked, 1)
     )
     return with_tracks(script, tracks).tracks
+
+
+def _by_events(
+    others: Sequence[SequenceRecord],
+    sample: Sequence[SequenceRecord],
+    members: Floats,
+    script: Script,
+) -> Floats:
+    """Tracks by the other sequences, from the events of each track's members in the sample."""
+    if not others:
+        return members[:, :0]
+    codebook = Codebook(script, None)
+    return Mixture.fitted(Marks(Steps(sample, codebook)), members).members(Steps(others, codebook))
 
 
 def _mixture(sample: Sequence[SequenceRecord], marks: Marks) -> Mixture | None:
@@ -78,7 +99,8 @@ def _label_sources(
     leads = np.where(inside > 0, inside - outside + is_mostly_there, -1).round(3)
     taken: set[str] = set()
     for mark, own in zip(marks.codes[leads.argmax(axis=1)], members, strict=True):
-        ranked = typical_first(described[keys[n]] for n in _telling_steps(marks.steps, mark, own))
+        steps = (described[keys[n]] for n in _telling_steps(marks.steps, mark, own))
+        ranked = typical_first(steps, language=script.languages[sample[0].id])
         source = next((s for s in ranked if shorten(s.text).casefold() not in taken), ranked[0])
         taken.add(shorten(source.text).casefold())
         yield source

@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acquisition.corpus.records import SequenceRecord, StepKey
+from alignment.script.grammar import VERB_LAST, content_words
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, Indices, floats
-from loomcore.language.words import FUNCTION_WORDS
+from loomcore.language.languages import ENGLISH
+from loomcore.language.words import FUNCTION_WORDS, is_unspaced, letter_words
 
 NONE = 0
 """The number of no event and of no word. The others count from 1."""
-WORD = re.compile(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+")
-"""Chinese has no spaces, so each of its characters is a word."""
 ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
-STEM_LETTERS = 7
+STEM_LETTERS, OTHER_STEM_LETTERS = 7, 6
 MIN_HOLDERS, MIN_SHARE = 3, 0.025
 MAX_MARKS = 600
 SAME_STEPS = 0.9
@@ -35,9 +35,13 @@ def _stem(word: str) -> str:
 
 
 class Codebook:
-    """Numbers a script's events and words. A mark's code is made of the two."""
+    """Numbers a script's events and words. A mark's code is made of the two.
 
-    def __init__(self, script: Script) -> None:
+    With no `language` it has events alone, which are the same in all.
+    """
+
+    def __init__(self, script: Script, language: str | None = ENGLISH) -> None:
+        self._script, self._language = script, language
         numbers = {event.id: number for number, event in enumerate(script.events, 1)}
         self.events_of = {
             step.key: (numbers[event.id], numbers.get(step.also or "", NONE))
@@ -49,8 +53,23 @@ class Codebook:
         self.title = [word for word in self.words(script.scenario) if word != NONE]
 
     def words(self, text: str) -> list[int]:
-        """The numbers of the text's stems. A function word has NONE."""
-        return list(map(self._numbers.__getitem__, map(_stem, WORD.findall(text.lower()))))
+        """The numbers of the text's stems, from the end with its verb. A function word has NONE."""
+        if self._language == ENGLISH:
+            return list(map(self._numbers.__getitem__, map(_stem, letter_words(text.lower()))))
+        if self._language is None:
+            return []
+        words = (
+            self._whole_words(text) if is_unspaced(text) else content_words(text, self._language)
+        )
+        return [self._numbers[word[:OTHER_STEM_LETTERS]] for word in words if not word.isdigit()]
+
+    def _whole_words(self, text: str) -> list[str]:
+        """Not characters: the two of "tell" would pass for a mark and a prop that go together."""
+        uses = self._script.noun_uses
+        if text not in uses:  # The scenario's name.
+            return sorted({use.form for some in uses.values() for use in some if use.form in text})
+        unknown_verb = [""] if self._language in VERB_LAST else []
+        return unknown_verb + [use.form for use in uses[text]]
 
 
 class Steps:

@@ -27,11 +27,11 @@ class Mixture(NamedTuple):
     def grown(cls, marks: Marks, members: Floats) -> "Mixture":
         """`members` has a row for each track, with 1 for the sequences that start in it."""
         for _ in range(ROUNDS - 1):
-            members = cls._fitted(marks, members).members(marks.steps)
-        return cls._fitted(marks, members)
+            members = cls.fitted(marks, members).members(marks.steps)
+        return cls.fitted(marks, members)
 
     @classmethod
-    def _fitted(cls, marks: Marks, members: Floats) -> "Mixture":
+    def fitted(cls, marks: Marks, members: Floats) -> "Mixture":
         evidence = _own_marks(marks, members)
         kept = evidence.any(axis=0)
         holders, sizes = members @ marks.holds[:, kept], members.sum(axis=1, keepdims=True)

@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alignment.script.nouns import NounUse
+from alignment.script.noun_use import NounUse
 from alignment.script.participation import MIN_SEQUENCES, Words, longest_among
 from alignment.script.structure import Script
 from loomcore.language.arrays import Floats, Indices, floats
