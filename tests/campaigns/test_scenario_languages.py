@@ -4,19 +4,21 @@ import pytest
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 import scriptloom
 from acquisition.corpus.language_tags import language_tag
 from acquisition.models import Scenario
 from acquisition.services.campaigns.setup import save_campaign, warnings_for
 from acquisition.services.languages import choose_language, languages_of, remember_language
+from alignment.services.alignments import request_alignment
 from alignment.services.overview import scenarios_to_align
 from alignment.services.versions import current_script
 from loomcore.messages.refusal import Refusal
 from scriptloom.services.access import issue_token
 from tests.campaigns.abroad import GERMAN, GERMAN_STORY, JAPANESE, table
 from tests.campaigns.crowd import STEPS, Person, aligned_tea, campaign_of
-from tests.support.data import person_with, store
+from tests.support.data import person_with, run_jobs, store
 
 pytestmark = pytest.mark.django_db
 
@@ -101,6 +103,18 @@ def test_a_choice_outdates_the_script_only_if_it_changes_the_language():
     assert (scenarios_to_align().count(), current_script(scenario)) == (1, script)
     choose_language(scenario, "auto")
     assert language("making tea") == ("en", "detected")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_job_aligns_in_the_chosen_language_and_the_page_tells_a_later_change(admin_client):
+    store(table(GERMAN))
+    request_alignment(scenario := Scenario.objects.get(), language="en")
+    run_jobs()
+    page = reverse("script", args=[scenario.pk])
+    assert "Aligned as" not in admin_client.get(page).text
+    choose_language(scenario, "auto")
+    assert (language()[0], current_script(scenario).language) == ("de", "en")
+    assert "Aligned as English" in admin_client.get(page).text
 
 
 def test_the_admin_shows_and_changes_it_with_no_query_for_each_row(admin_client):

@@ -21,7 +21,7 @@ from acquisition.formats.reading import read_corpus
 from acquisition.models import Campaign, Scenario, SequenceOrigin, StoryOrigin
 from acquisition.services.campaigns.progress import duration, provenance
 from acquisition.services.campaigns.wordings import model_translated
-from acquisition.services.languages import languages_of
+from acquisition.services.languages import UNKNOWN, languages_of
 from alignment.models import ScriptVersion
 from alignment.script.structure import Script
 from alignment.services.history import load_history
@@ -104,14 +104,15 @@ def _languages(selection: Selection, scenarios: Iterable[Scenario]) -> list[str]
     """The languages of the sequences and stories, as the ISO 639 codes that hubs take."""
     tags: set[str] = set()
     for scenario, language in languages_of(scenarios).items():
-        if language.tag != SEVERAL:
+        if language.tag == SEVERAL:
+            steps = selection.steps.filter(sequence__scenario=scenario)
+            rows = steps.order_by("sequence", "position").values_list("sequence", "text")
+            groups = groupby(rows.iterator(), itemgetter(0))
+            tags |= _languages_among(" ".join(text for _, text in some) for _, some in groups)
+        elif language != UNKNOWN:
             tags.add(base_of(language.tag))
-            continue
-        steps = selection.steps.filter(sequence__scenario=scenario).order_by("sequence", "position")
-        groups = groupby(steps.values_list("sequence", "text").iterator(), itemgetter(0))
-        tags |= _languages_among(" ".join(text for _, text in some) for _, some in groups)
     tags |= _languages_among(selection.stories.values_list("text", flat=True).iterator())
-    return sorted(tags) or [SEVERAL]
+    return sorted(tags)
 
 
 def _languages_among(texts: Iterable[str]) -> set[str]:
