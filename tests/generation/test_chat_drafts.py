@@ -184,7 +184,7 @@ def test_a_draft_in_another_language_is_compared_across_languages(tmp_path, endp
     german = drafted(
         "Tee kochen",
         ("das Wasser kochen", "Wasser zum Kochen bringen"),
-        ("eine Tasse holen", "eine Tasse aus dem Schrank nehmen"),
+        ("eine Tasse holen", "die Tasse holen"),
         ("den Tee trinken", "den heißen Tee trinken", "Tee trinken"),
     )
     assert (german.language, len(german.events)) == ("de", 3)

@@ -85,7 +85,7 @@ def test_a_short_context_cuts_the_steps_and_refuses_a_long_name(folder, tmp_path
     generator = scriptloom.fine_tune(sequences, tmp_path / "model", base=folder, epochs=0.2)
     assert len(generator.sample("making tea", 2)) == 2
     with pytest.raises(scriptloom.Refusal, match="reads only 64"):
-        generator.sample("泡茶" * 20, 2)
+        generator.sample("1, 2, 3, " * 20, 2)
 
 
 def test_a_full_gpu_is_a_refusal(tiny_base, monkeypatch):

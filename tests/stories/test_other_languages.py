@@ -80,6 +80,7 @@ def test_with_nothing_in_english_each_part_refuses(attempt):
 
 
 @pytest.mark.english
+@pytest.mark.django_db(transaction=True)
 def test_a_project_maps_and_learns_from_the_english_ones(tea, admin_client, tmp_path):
     kanne, *_ = store_stories({"story_001": GERMAN, "story_002": JAPANESE, **TEA_STORIES})
     outcome = map_stories(tea)
