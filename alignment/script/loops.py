@@ -7,8 +7,8 @@ from statistics import median_high, median_low
 from typing import NamedTuple
 
 from alignment.script.order import CORE_SHARE
+from alignment.script.other_loops import is_other_repetition, other_span
 from alignment.script.structure import Description, Event, Loop
-from loomcore.language.words import count_words, is_unspaced
 
 MIN_SHARE = 0.03
 NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -31,21 +31,6 @@ SPAN = re.compile(
     rf"(?:\s*(?:[-\u2013,&]|to|through|thru|and)\s*#?({NUMBER})\b)*",
     re.IGNORECASE,
 )
-OTHER_REPEAT = re.compile(
-    r"wiederhol|\brép[éè]t|\brepit[aeo]\b|\brepet(?:ir|e|a)\b|\bripet[ie]|\bherhaal|\bherhalen"
-    r"|\bpowt[óa]rz|\bповтор|\btekrarla|重复|重複|繰り返|반복|दोहरा|كرر|ทำซ้ำ",  # noqa: RUF001
-    re.IGNORECASE,
-)
-OTHER_REPEATED = re.compile(
-    r"\d|\b(?:schritt|vorgang|bis\b|étape|jusqu|pas+[aoi]|proces|hasta|até\b|finché|stap|totdat|krok"
-    r"|aż\b|шаг|пока\b|adım|kadar)|步|直到|以上|手順|ステップ|まで|これを|단계|까지|चरण|तक|خطو|حتى|ขั้นตอน|จน",  # noqa: RUF001
-    re.IGNORECASE,
-)
-"""Beyond English, a step repeats others if it has only the verb, or a number, "step" or "until"."""
-OTHER_SPAN = re.compile(
-    r"(\d{1,3})\s*(?:[-\u2013~\u301c\uff5e到至aà]|bis|al|tot|do|по|から)\s*第?(\d{1,3})"
-    r"(?!\d|\s*(?:-?mal|fois|veces|vezes|volte|keer|raz|раз|kez|[次遍回번]))"
-)
 
 Span = tuple[int, int, set[str]]
 """A loop's first and last event, and the sequences that name it."""
@@ -61,13 +46,7 @@ class Repetition(NamedTuple):
 
 
 def is_repetition(text: str) -> bool:
-    return bool(REPETITION.match(text)) or _is_other_repetition(text)
-
-
-def _is_other_repetition(text: str) -> bool:
-    if not OTHER_REPEAT.search(text):
-        return False
-    return count_words(text) <= 1 + is_unspaced(text) or bool(OTHER_REPEATED.search(text))
+    return bool(REPETITION.match(text)) or is_other_repetition(text)
 
 
 def find_loops(
@@ -105,7 +84,7 @@ def _joined(loops: Iterable[Span], is_core: Sequence[bool]) -> list[Span]:
 
 def _repetition(step: Description, path: dict[int, int]) -> Repetition | None:
     earlier = {position: path[position] for position in sorted(path) if position < step.position}
-    if span := (SPAN if REPETITION.match(step.text) else OTHER_SPAN).search(step.text):
+    if span := SPAN.search(step.text) if REPETITION.match(step.text) else other_span(step.text):
         low, high = (_value(number) for number in (span[1], span[2] or span[1]))
         if named := [event for position, event in earlier.items() if low <= position <= high]:
             return Repetition(step.sequence, named[0], max(named))

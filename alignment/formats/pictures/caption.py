@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from acquisition.corpus.records import is_model_written
 from alignment.formats.pictures.boxes import track_colours, track_letter
 from alignment.formats.pictures.graphviz import INK, as_text
-from alignment.formats.pictures.wrapping import is_right_to_left, isolated, wrapped
+from alignment.formats.pictures.wrapping import is_right_to_left, isolated, resumed, wrapped
 from alignment.script.advice import REVISED_BY
 from alignment.script.structure import Event, Script
 from loomcore.language.words import is_unspaced
@@ -41,7 +41,7 @@ def caption(
 def _lines(sentences: Iterable[str], width: int = CHARACTERS_A_LINE) -> Iterator[str]:
     text = " ".join(sentences)
     lines = wrapped(text, width) if is_unspaced(text) else textwrap.wrap(text, width)
-    return map(as_text, lines)
+    return map(as_text, map(resumed, lines))
 
 
 def _quoted(label: str) -> str:

@@ -37,6 +37,13 @@ def isolated(markup: str) -> str:
     return LEFT_TO_RIGHT_MARK + RIGHT_TO_LEFT_ISOLATE + markup + END_OF_ISOLATE
 
 
+def resumed(line: str) -> str:
+    """A line that starts within `isolated` words opens them again."""
+    before, end, _ = line.partition(END_OF_ISOLATE)
+    is_within = end and RIGHT_TO_LEFT_ISOLATE not in before
+    return LEFT_TO_RIGHT_MARK + RIGHT_TO_LEFT_ISOLATE + line if is_within else line
+
+
 def _lines_without_spaces(text: str, width: int) -> Iterator[str]:
     line = ""
     for piece in _pieces(text, width):

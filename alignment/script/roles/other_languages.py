@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from alignment.script.grammar import ARTICLES, by_use
+from alignment.script.grammar import ARTICLES, VERB_LAST, by_use
 from alignment.script.participation import MIN_SEQUENCES
 from alignment.script.roles.linkage import link
 from alignment.script.roles.noun_scores import noun_scores
@@ -29,7 +29,8 @@ SAME_ROLE = 3.8
 """In standard deviations of the likeness of the scenario's words, as are these weights."""
 WEIGHT_OF_EVENTS, WEIGHT_OF_STEM, COST_OF_MEETING = 2.5, 4.0, 8.0
 MIN_SPREAD = 0.05
-MIN_STEM, MAX_ENDING, MAX_PLURAL_ENDING = 3, 6, 2
+MIN_STEM, MAX_PLURAL_ENDING, MAX_ENDING, MAX_STACKED_ENDINGS = 3, 2, 3, 6
+"""The languages that put the verb last mostly stack endings, as Turkish does."""
 
 
 def other_usage(script: Script) -> Usage:
@@ -111,4 +112,5 @@ def _are_forms(one: str, other: str, language: str) -> bool:
     stem, (shorter, longer) = len(commonprefix(words)), sorted(map(len, words))  # noqa: RUF071
     if language in ARTICLES or language == ENGLISH:  # They have few endings, and many compounds.
         return stem == shorter and longer - stem <= MAX_PLURAL_ENDING
-    return stem >= MIN_STEM and longer - stem <= min(stem - 1, MAX_ENDING)
+    most = MAX_STACKED_ENDINGS if language in VERB_LAST else MAX_ENDING
+    return stem >= MIN_STEM and longer - stem <= min(stem - 1, most)
