@@ -3,13 +3,12 @@
 Versions and decisions hold no steps, so these are all that they keep of people's words.
 """
 
-import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from alignment.script.packing import Packed
-from loomcore.language.words import folded_words
+from loomcore.language.words import folded_words, has_words
 
 Row = dict[str, Any]
 
@@ -24,9 +23,8 @@ class NounFilter:
     def keeps(self, noun: str) -> bool:
         """A noun that no step ever had is a reviewer's own, and stays."""
         if noun not in self._verdicts:
-            words = r"\s+".join(map(re.escape, noun.casefold().split()))
-            whole = re.compile(rf"(?<!\w){words}(?!\w)")
-            self._verdicts[noun] = not whole.search(self._gone) or bool(whole.search(self._left))
+            words = noun.casefold()
+            self._verdicts[noun] = not has_words(self._gone, words) or has_words(self._left, words)
         return self._verdicts[noun]
 
     def has_lost_words(self, label: str) -> bool:

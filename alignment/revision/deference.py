@@ -46,7 +46,8 @@ def _heirs(
     now: WorkingScript, homes: dict[StepKey, str | None]
 ) -> Iterator[tuple[Event, str | None, str]]:
     """Each event, the model's event that has most of its steps, and the one that it may become."""
-    apart, taken = _kept_apart(now), defaultdict(list)
+    apart = _kept_apart(now)
+    taken: dict[str | None, list[str]] = defaultdict(list)
     for event in sorted(now.script.events, key=lambda one: -len(one.descriptions)):
         went = Counter(filter(None, map(homes.get, event.keys))).most_common(1)
         heir = went[0][0] if went else None

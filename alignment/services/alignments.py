@@ -1,5 +1,6 @@
 """Aligning a scenario: the request, the job, and the realignments that new answers start."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -37,11 +38,26 @@ def request_alignment(
         from alignment.induction.pipeline import check_granularity
 
         check_granularity(granularity)
+    given = {"method": method, "granularity": granularity}
+    if settings := {name: value for name, value in given.items() if value is not None}:
+        _refuse_if_held_by_a_revision(scenario, settings)
     if language is not None:
         choose_language(scenario, language)
-    given = {"method": method, "granularity": granularity}
-    settings = {name: value for name, value in given.items() if value is not None}
     return submit(ALIGN, scenario.pk, f"Align {scenario.name}", settings, delay=delay)
+
+
+def _refuse_if_held_by_a_revision(scenario: Scenario, settings: Mapping[str, object]) -> None:
+    """Other settings would move no step, and yet be recorded as those of the script."""
+    from alignment.services.reviews import load_review
+
+    review = load_review(scenario)
+    if not (review and review.working.decisions.advice):
+        return
+    if any(review.version.provenance.get(name) != value for name, value in settings.items()):
+        raise Refusal(
+            f'A model\'s revision holds the steps of "{scenario.name}" in their events. To align '
+            "with other settings, undo it under Revision first."
+        )
 
 
 def align(job: Job, report: Progress) -> Store:

@@ -41,6 +41,7 @@ USE = Use(
     lambda run: reverse("revision", args=[run.subject]),
     "The scenario's name and the distinct wordings of its steps, grouped by event. A second prompt "
     "has the doubtful steps with their neighbours, and the participants' nouns.",
+    lambda run: start_revision(Scenario.objects.get(pk=int(run.subject))),
 )
 
 

@@ -204,7 +204,7 @@ def _chat_model(marks: Landmarks) -> Iterator[Request]:
     yield submit("/admin/drafts/chat/", {"scenario": "making tea"})
     yield submit("/admin/stories/of/{scenario}/ask-model/")
     yield submit("/admin/stories/of/{scenario}/remove-model-labels/")
-    yield from (get(chat), submit(f"{chat}discard/"))
+    yield from (get(chat), submit(f"{chat}discard/"), submit(f"{chat}anew/"))
     yield submit(f"{chat}send/", {"to": str(Endpoint.from_environment())})
     waiting = Exchange.objects.get(runs=marks.ids["chat"])
     yield submit(f"{chat}paste/", {f"reply-{waiting.pk}": answer(waiting.prompt)})

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from acquisition.corpus.cleaning import free_slug
 from acquisition.corpus.records import SequenceRecord, StepKey, StepRecord
@@ -16,6 +17,7 @@ from benchmarks.corpora import Case, descript
 DATA = Path(__file__).with_name("data")
 FOLDS = 3
 KEPT_FOR_NETWORKS = 4
+ENGLISH_BESIDE = 3
 TWIN_OF_GAS = "fueling a car"
 """The silver scenario that is the same activity as the gold corpus `gas`."""
 
@@ -72,9 +74,28 @@ def translated_cases() -> list[Case]:
     ]
 
 
-def _paraphrase_sets(stem: str) -> dict[str, list[list[str]]]:
+@cache
+def translated_sequence_cases() -> list[Case]:
+    """Each written activity's first sequences in another language, beside some English ones."""
+    english, cases = {case.name: case for case in written_cases()}, []
+    for name, activity in _activities("sequences-translated").items():
+        originals, translations = english[name].sequences, activity["sequences"]
+        labelled = [
+            [(step.event, text) for step, text in zip(one.steps, texts, strict=True)]
+            for one, texts in zip(originals, translations, strict=False)
+        ]
+        labelled += ([(x.event, x.text) for x in one.steps] for one in originals[-ENGLISH_BESIDE:])
+        cases.append(_case(name, labelled))
+    return cases
+
+
+def _activities(stem: str) -> dict[str, dict[str, Any]]:
     lines = (DATA / f"{stem}.jsonl").read_text(encoding="utf-8").splitlines()
-    return {activity["scenario"]: activity["events"] for activity in map(json.loads, lines)}
+    return {activity["scenario"]: activity for activity in map(json.loads, lines)}
+
+
+def _paraphrase_sets(stem: str) -> dict[str, list[list[str]]]:
+    return {name: activity["events"] for name, activity in _activities(stem).items()}
 
 
 def _of_wordings(name: str, wordings: list[list[str]]) -> Case:

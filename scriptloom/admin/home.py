@@ -194,7 +194,10 @@ def _reviewing(aligned: list[Any]) -> Steps:
 def _mapping(stories: list[StoryProgress]) -> Steps:
     underway = [row for row in stories if row.job and row.job.is_active and not row.is_job_delayed]
     idle = [row for row in stories if row.has_script and row not in underway]
-    behind = (row.stories - (0 if row.is_stale else row.mapped + row.fit_none) for row in idle)
+    behind = (
+        row.stories - row.foreign - (0 if row.is_stale else row.mapped + row.fit_none)
+        for row in idle
+    )
     if (count := sum(behind)) > 0:
         advice = f"Mapping is behind for {counted(count, 'story')}."
         yield NextStep(MAY_MAP, advice, {"Go and map": _stories_page()})

@@ -142,10 +142,12 @@ class Project:
     ) -> str:
         """Map new stories, have a chat model decide the doubtful mentions, and say what it did."""
         from acquisition.services.scenarios import find_scenarios
+        from loomcore.chat.asking import endpoint_unless
         from loomcore.jobs.outcomes import outcome_of
         from textmapping.services.mappings import request_mapping
         from textmapping.services.model_labels import NothingToAsk, start_labelling
 
+        endpoint_unless(by_hand is not None, replied_by)  # It refuses before the mapping starts.
         (found,) = find_scenarios([scenario])
         outcome_of(request_mapping(found, again=False))
         try:

@@ -90,7 +90,8 @@ def map_stories(
     """Find each story's mentions of the script's events and participants, with entailment labels.
 
     `train` takes stories from `read_labelled_stories`. To map many times, keep a `Mapper`.
-    With `chat`, a chat model decides the most doubtful event mentions, a third at most.
+    With `chat`, a chat model decides the most doubtful event mentions, a third at most. A story
+    that isn't in English is named on standard error, and comes back with no mentions.
     """
     from textmapping.formats.reading import check_story
     from textmapping.mapping.mapper import Mapper

@@ -12,8 +12,8 @@ from loomcore.language.steps.encoder import (
     ADAPTATIONS,
     FOR_ENGLISH,
     StepEncoder,
-    adaptation_of,
     for_steps,
+    is_step_encoder,
     step_tokens,
 )
 from loomcore.models import VectorBatch
@@ -86,7 +86,7 @@ def test_the_model_is_built_once_and_again_when_it_is_damaged(steps, cache):
 def test_the_encoder_follows_the_language(steps):
     assert for_steps(RememberingEncoder(load_encoder()), "en-GB").inner is steps
     other = for_steps(RememberingEncoder(load_encoder()), "de")
-    assert adaptation_of(other)
+    assert is_step_encoder(other)
     assert "multilingual" in other.revision
     texts = ["Den Projektor ausschalten", "プロジェクターの電源を切る", "Den Projektor einschalten"]
     own, event, topic = other.encode(texts)
@@ -122,7 +122,7 @@ def test_a_copy_of_the_default_encoder_is_adapted_and_no_other(steps, tmp_path):
     assert np.array_equal(copy.encode(WORDS), steps.encode(WORDS))
     for other in (load_encoder(str(tmp_path / "other")), RememberingEncoder(WordEncoder())):
         assert for_steps(other) is other
-        assert not adaptation_of(other)
+        assert not is_step_encoder(other)
 
 
 @pytest.mark.django_db

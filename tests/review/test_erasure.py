@@ -1,5 +1,6 @@
 from acquisition.services.erasure.people import erase
 from acquisition.services.inclusion import set_included
+from alignment.decisions.erasure import NounFilter
 from alignment.services.decisions import undo
 from alignment.services.questions import latest_effect
 from alignment.services.reviews import load_script, require_review
@@ -48,3 +49,8 @@ def test_an_erased_noun_does_not_stay_for_being_part_of_another_word(tea, edit):
     edit("move_nouns", nouns=["ket"])
     erase(contributor)
     assert "ket" not in nouns_by_label(require_review(tea).script)
+
+
+def test_a_noun_goes_from_a_script_without_spaces_too():
+    nouns = NounFilter(gone=["给司机小费"], left=["向司机问好"])
+    assert (nouns.keeps("小费"), nouns.keeps("司机")) == (False, True)

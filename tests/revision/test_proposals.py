@@ -177,6 +177,16 @@ def test_a_revision_outlives_realignment_and_takes_in_new_steps(tea, propose, re
     assert [change.kind for change in changes_of(tea) if change.flows] == []
 
 
+def test_other_settings_are_refused_until_the_revision_is_undone(tea, propose, reviewer):
+    propose(tea)
+    proposals.accept(tea, reviewer)
+    request_alignment(tea, method="default")
+    with pytest.raises(Refusal, match="undo it under Revision first"):
+        request_alignment(tea, granularity=2)
+    undo(tea, reviewer)
+    assert request_alignment(tea, granularity=2).arguments["granularity"] == 2
+
+
 def test_a_checkpoint_keeps_the_confidences(tea, propose, edit, reviewer, monkeypatch):
     propose(tea)
     proposals.accept(tea, reviewer)

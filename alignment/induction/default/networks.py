@@ -1,7 +1,7 @@
 """The two small networks that make the method's decisions, from named cues.
 
 `networks.npz` was fitted on the same data as the step encoder, by the same command:
-`python -m benchmarks.induction_refit`. It holds one pair for that encoder, and one for any other.
+`python -m benchmarks.induction_refit`. It holds one pair for step encoders, and one for any other.
 """
 
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from loomcore.language.cues import Network, read_network, write_networks
 from loomcore.language.encoder import Encoder
-from loomcore.language.steps.encoder import FOR_ENGLISH, adaptation_of
+from loomcore.language.steps.encoder import is_step_encoder
 
 NETWORKS_FILE = Path(__file__).with_name("networks.npz")
 STEP_ENCODER, OTHER_ENCODER = "step_encoder", "other_encoder"
@@ -34,7 +34,7 @@ def save_networks(path: Path, by_encoder: Mapping[str, Networks]) -> None:
 
 
 def networks_for(encoder: Encoder) -> Networks:
-    return load_networks(STEP_ENCODER if adaptation_of(encoder) is FOR_ENGLISH else OTHER_ENCODER)
+    return load_networks(STEP_ENCODER if is_step_encoder(encoder) else OTHER_ENCODER)
 
 
 @cache

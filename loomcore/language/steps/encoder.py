@@ -46,8 +46,8 @@ class StepEncoder:
     """An encoder that puts steps close together if they are the same event."""
 
     def __init__(self, public: OnnxEncoder, difference: Path | None = None) -> None:
-        self._public, self.adaptation = public, ADAPTATIONS[public.digest]
-        self._difference = difference or self.adaptation.difference
+        self._public, self._adaptation = public, ADAPTATIONS[public.digest]
+        self._difference = difference or self._adaptation.difference
         self._name = f"steps{GRAPH_VERSION}-{file_digest(self._difference)[:12]}"
         self._lock = Lock()
         self._session: Any = None
@@ -72,7 +72,7 @@ class StepEncoder:
         from loomcore.language.bert.graph import build_model
         from loomcore.language.bert.weights import read_weights, with_difference
 
-        public = read_weights(self._public.weights_file, self.adaptation.first_layers)
+        public = read_weights(self._public.weights_file, self._adaptation.first_layers)
         return build_model(with_difference(public, load_file(self._difference)), averaged=True)
 
 
@@ -107,10 +107,10 @@ def for_language(encoder: Encoder, language: str) -> Encoder:
     return encoder if is_english(language) else for_steps(encoder, language)
 
 
-def adaptation_of(encoder: Encoder) -> Adaptation | None:
+def is_step_encoder(encoder: Encoder) -> bool:
     if isinstance(encoder, WrappingEncoder):
-        return adaptation_of(encoder.inner)
-    return encoder.adaptation if isinstance(encoder, StepEncoder) else None
+        return is_step_encoder(encoder.inner)
+    return isinstance(encoder, StepEncoder)
 
 
 _shipped = cache(StepEncoder)
