@@ -2,6 +2,7 @@ FROM python:3.11-slim
 
 RUN apt-get update \
     && apt-get install -y --no-install-recommends fontconfig fonts-liberation \
+        fonts-noto-core fonts-wqy-microhei \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home scriptloom \
     && install -d -o scriptloom /data

@@ -1,6 +1,7 @@
 """Scores induction on translations of a gold scenario: `python -m benchmarks.languages`.
 
-All rows use the networks of the step encoders. Nothing here was fitted on a gold scenario.
+All rows use the networks of the step encoders. Nothing here was fitted on that scenario: the
+first run fits all anew, which needs the `neural` extra and three quarters of an hour.
 """
 
 import random
@@ -17,11 +18,12 @@ from alignment.script.scoring import score_script
 from benchmarks.corpora import corpora_folder, gold_cases
 from benchmarks.induction_fitting.fits import Fits
 from benchmarks.markdown import section
+from benchmarks.multilingual_refit import fitted_difference
 from loomcore.language.arrays import one_thread
-from loomcore.language.encoder import DEFAULT_ENCODER, Encoder, RememberingEncoder, load_encoder
-from loomcore.language.languages import SEVERAL, language_name
+from loomcore.language.encoder import Encoder, RememberingEncoder, load_encoder
+from loomcore.language.languages import language_name
 from loomcore.language.model_files import MULTILINGUAL_ENCODER
-from loomcore.language.steps.encoder import for_steps
+from loomcore.language.steps.encoder import StepEncoder
 
 MIXES = 5
 
@@ -49,10 +51,11 @@ def main() -> None:
     for path in sorted((corpora / "translated").glob("bus-*.csv")):
         versions[path.stem.removeprefix("bus-")] = read_corpus([path]).sequences
     mixes = [mixed(list(versions.values()), seed) for seed in range(MIXES)]
+    public = load_encoder(MULTILINGUAL_ENCODER)
     systems = {
         "The English step encoder": fit.encoder,
-        "The multilingual model as it is": load_encoder(MULTILINGUAL_ENCODER),
-        "The multilingual step encoder": for_steps(load_encoder(DEFAULT_ENCODER), SEVERAL),
+        "The multilingual model as it is": public,
+        "The multilingual step encoder": StepEncoder(public, fitted_difference(without="bus")),
     }
     rows = []
     for name, encoder in systems.items():

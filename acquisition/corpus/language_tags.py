@@ -11,7 +11,12 @@ AUTOMATIC = "auto"
 """Given in place of a tag, to go by the campaigns and the answers."""
 MAX_TAG_LENGTH = 20
 TAG = re.compile(r"([a-z]{2,3})((?:-[a-z0-9]{1,8})*)")
-OTHER_SPELLINGS = {"eng": ENGLISH, "english": ENGLISH, "several": SEVERAL}
+OTHER_SPELLINGS = {"english": ENGLISH, "several": SEVERAL}
+TWO_LETTERS = {
+    **{"eng": ENGLISH, "deu": "de", "ger": "de", "fra": "fr", "fre": "fr", "spa": "es"},
+    **{"zho": "zh", "chi": "zh", "jpn": "ja", "jap": "ja", "rus": "ru", "por": "pt", "ita": "it"},
+}
+"""Three-letter codes that people give for languages whose tags have two."""
 UNDETECTED = {"nb", "nn", "ff", "sc", "se", "wa", "os", "ce", "cv", "li", "an", "kw", "nd"}
 """Two-letter tags that the detector lacks."""
 
@@ -31,7 +36,7 @@ def language_tag(given: str) -> str:
             f'There is no language "{given[:40]}". Give a tag such as de, ja or pt-BR, '
             f"or {SEVERAL} for several languages."
         )
-    return "-".join([match[1], *map(_subtag, match[2].split("-")[1:])])
+    return "-".join([TWO_LETTERS.get(match[1], match[1]), *map(_subtag, match[2].split("-")[1:])])
 
 
 def _is_language(base: str) -> bool:

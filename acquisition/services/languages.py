@@ -10,7 +10,7 @@ from django.db import transaction
 
 from acquisition.corpus.language_tags import chosen_tag
 from acquisition.models import Campaign, LanguageSource, Scenario, Step, Story
-from acquisition.services.scenarios import lock_scenario, lock_scenarios, mark_changed
+from acquisition.services.scenarios import lock_scenario, mark_changed
 from loomcore.language.languages import (
     ENGLISH,
     MIN_OTHERS,
@@ -20,6 +20,7 @@ from loomcore.language.languages import (
     is_english,
     language_name,
     language_of,
+    main_language,
 )
 
 WRITING_TASKS = ("steps", "story")
@@ -42,7 +43,7 @@ UNKNOWN = ScenarioLanguage(ENGLISH, LanguageSource.DEFAULT)
 
 
 class Writing(NamedTuple):
-    """A sequence or a story, with the language of the campaign that asked for it, if any."""
+    """A sequence or a story, with the language in which a campaign asked for it, if any."""
 
     asked_in: str | None
     parts: list[str]
@@ -88,13 +89,6 @@ def choose_language(scenario: Scenario, language: str) -> None:
     scenario.refresh_from_db(fields=["chosen_language", "revision"])
 
 
-def follow_campaign(campaign: Campaign) -> None:
-    """After a change of its language, the scripts that hold its sequences are out of date."""
-    holding = list(Scenario.objects.filter(sequences__assignment__campaign=campaign).distinct())
-    lock_scenarios(holding)
-    mark_changed(*holding)
-
-
 def language_warnings(campaign: Campaign) -> list[str]:
     """What to tell an owner whose contributors write in another language than they are asked in."""
     latest = campaign.assignments.filter(included=True, answered_at__isnull=False).order_by("-id")
@@ -108,7 +102,7 @@ def language_warnings(campaign: Campaign) -> list[str]:
     return [
         f"The language is {language_name(asked)}, but {count} of the latest {len(texts)} answers "
         f"are in {language_name(tag)}. Change it in the settings, or exclude those answers."
-        for tag, count in Counter(map(language_of, texts)).most_common(1)
+        for tag, count in Counter(map(language_of, texts)).most_common()
         if tag and tag != asked and count >= MIN_OTHERS
     ]
 
@@ -130,16 +124,22 @@ def _stored(scenario: Scenario) -> ScenarioLanguage | None:
 
 
 def _language_of(writings: list[Writing]) -> ScenarioLanguage:
-    """English is every campaign's default, so what people wrote counts for more than that."""
-    asked = {one.asked_in for one in writings if one.asked_in}
-    stated = {tag for tag in asked if not is_english(tag)}
-    others = [one.parts for one in writings if one.asked_in not in stated]
-    tags = set(stated)
-    if others and (not stated or asked > stated or any(language_of(" ".join(x)) for x in others)):
-        tags.add(common_language(others))
+    by_origin = defaultdict(list)
+    for asked_in, parts in writings:
+        by_origin[asked_in].append(parts)
+    imported = by_origin.pop(None, [])
+    # English is every campaign's default, so what most people wrote counts for more than that.
+    # A few strays are flagged, and change nothing.
+    tags = {
+        (main_language(own) or ENGLISH) if tag and is_english(tag) else str(tag)
+        for tag, own in by_origin.items()
+    }
+    if imported and (not tags or main_language(imported)):
+        tags.add(common_language(imported))
     bases = set(map(base_of, tags))
-    tag = SEVERAL if len(bases) > 1 else min(stated if len(stated) == 1 else bases)
-    is_as_asked = bases == set(map(base_of, asked))
+    regional = tags - bases
+    tag = SEVERAL if len(bases) > 1 else min(regional if len(regional) == 1 else bases)
+    is_as_asked = bases == {base_of(asked) for asked in by_origin if asked}
     return ScenarioLanguage(
         tag, LanguageSource.CAMPAIGN if is_as_asked else LanguageSource.DETECTED
     )
@@ -148,7 +148,7 @@ def _language_of(writings: list[Writing]) -> ScenarioLanguage:
 def _sequences(scenarios: Collection[int]) -> dict[int, list[Writing]]:
     steps = Step.objects.filter(sequence__scenario__in=scenarios, sequence__included=True)
     rows = steps.order_by("sequence_id", "position").values_list(
-        "sequence", "sequence__scenario", "sequence__assignment__campaign__language", "text"
+        "sequence", "sequence__scenario", "sequence__assignment__visit__wording__language", "text"
     )
     found = defaultdict(list)
     for (_, scenario, asked_in), group in groupby(rows.iterator(), itemgetter(0, 1, 2)):
@@ -160,7 +160,7 @@ def _stories(scenarios: Collection[int]) -> dict[int, list[Writing]]:
     stories = Story.objects.filter(scenario__in=scenarios, included=True)
     found = defaultdict(list)
     for scenario, asked_in, text in stories.values_list(
-        "scenario", "assignment__campaign__language", "text"
+        "scenario", "assignment__visit__wording__language", "text"
     ):
         found[scenario].append(Writing(asked_in, [text]))
     return found

@@ -22,7 +22,7 @@ from alignment.services import decisions
 from alignment.services.permissions import MAY_EDIT, MAY_VIEW
 from alignment.services.questions import latest_effect, queue_of
 from alignment.services.reviews import Review, load_review
-from loomcore.admin.pages import user_of, whole_number
+from loomcore.admin.pages import refusals_as_messages, user_of, whole_number
 from loomcore.admin.queue import once, read_edit
 from loomcore.messages.refusal import Refusal
 
@@ -49,8 +49,10 @@ def questions(request: HttpRequest, scenario: Scenario) -> HttpResponse:
     # A script has no steps once every sequence is left out.
     if not (review := load_review(scenario, tab.branch)) or not review.working.places:
         return redirect(script_url(scenario, request.GET.dict()))
-    template = "alignment/questions/page.html"
-    return render_tab(request, scenario, "questions", template, **tab.context(review))
+    with refusals_as_messages(request):  # The encoder may be out of reach.
+        template = "alignment/questions/page.html"
+        return render_tab(request, scenario, "questions", template, **tab.context(review))
+    return redirect(script_url(scenario, request.GET.dict()))
 
 
 @scenario_page(MAY_EDIT)

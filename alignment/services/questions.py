@@ -14,6 +14,7 @@ from alignment.questions.space import StepSpace, Wordings, wordings_of
 from alignment.script.structure import Description, Event
 from alignment.services.reviews import Review
 from loomcore.language.arrays import one_thread
+from loomcore.language.languages import ENGLISH
 from loomcore.services.history import Kind
 from loomcore.services.vectors import StoringEncoder
 
@@ -34,7 +35,9 @@ class Effect(NamedTuple):
 
 def queue_of(scenario: Scenario, review: Review) -> Queue:
     base = review.working.base
-    space = _space(scenario.vector_collection, wordings_of(base), base.language)
+    # A script that names no language was aligned as English, and needs no other model.
+    language = str(base.provenance.get("language", ENGLISH))
+    space = _space(scenario.vector_collection, wordings_of(base), language)
     with one_thread():
         return Queue(review.working, space)
 

@@ -92,8 +92,8 @@ def _on_hub(model: str, commit: str) -> Find:
         except Exception as error:  # The hub's client and its HTTP library share no base class.
             raise Refusal(
                 f'The encoder "{model}" can\'t be fetched ({name}). Check the name and the '
-                "connection to huggingface.co, or copy the model to a folder and set "
-                "SCRIPTLOOM_ENCODER to that folder."
+                "connection to huggingface.co. With no network, copy the hub's cache from another "
+                "machine, or set SCRIPTLOOM_ENCODER to a folder with the model."
             ) from error
 
     return find

@@ -61,6 +61,8 @@ def align(
 ) -> None:
     """Align scenarios and wait for their scripts. Each keeps the settings that it last had."""
     open_project()
+    if language and not scenarios:
+        raise Refusal("--language stays with a scenario, so name the scenarios that it is for.")
     align_and_wait(scenarios or [], method, granularity, language)
 
 

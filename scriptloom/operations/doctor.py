@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import Error, connection
 
 from loomcore.messages.refusal import Refusal
 from scriptloom.operations.project import open_project, start_django
@@ -78,11 +78,24 @@ def _workers() -> str:
 
 def _encoder() -> str:
     from loomcore.language.encoder import load_encoder
+    from loomcore.language.languages import ENGLISH
     from loomcore.language.steps.encoder import for_steps
 
-    for encoder in (load_encoder(), for_steps(load_encoder())):
+    encoders = dict.fromkeys(for_steps(load_encoder(), tag) for tag in (ENGLISH, *_languages()))
+    for encoder in (load_encoder(), *encoders):
         encoder.encode(["boil the water"])
-    return encoder.revision
+    return " and ".join(encoder.revision for encoder in encoders)
+
+
+def _languages() -> list[str]:
+    """Those of the project's scenarios. A database that is away has its own finding."""
+    from acquisition.models import Scenario
+    from acquisition.services.languages import languages_of
+
+    try:
+        return [one.tag for one in languages_of(Scenario.objects.all()).values()]
+    except Error:
+        return []
 
 
 def _parser() -> str:

@@ -39,7 +39,15 @@ def answered(tag, sequences):
 
 @pytest.mark.parametrize(
     ("given", "tag"),
-    [(" DE ", "de"), ("pt_br", "pt-BR"), ("German", "de"), ("ZH-hant", "zh-Hant"), ("gsw", "gsw")],
+    [
+        (" DE ", "de"),
+        ("pt_br", "pt-BR"),
+        ("German", "de"),
+        ("ZH-hant", "zh-Hant"),
+        ("gsw", "gsw"),
+        ("deu", "de"),
+        ("eng-US", "en-US"),
+    ],
 )
 def test_a_tag_is_read_as_people_type_it(given, tag):
     assert language_tag(given) == tag
@@ -91,8 +99,20 @@ def test_a_campaign_that_was_left_in_english_goes_by_its_answers_and_warns():
     scenario = Scenario.objects.get()
     remember_language(scenario, languages_of([scenario])[scenario.pk])
     save_campaign(campaign, language="de")
-    assert language() == ("de", "campaign")
+    assert language()[0] == "de"
     assert "answers are in" not in " ".join(warnings_for(campaign))
+
+
+def test_strays_in_an_english_campaign_change_nothing_and_are_told():
+    campaign = answered("en", [STEPS] * 3 + JAPANESE[:2])
+    assert language() == ("en", "campaign")
+    assert "2 of the latest 5 answers are in Japanese" in " ".join(warnings_for(campaign))
+
+
+def test_answers_keep_the_language_that_they_were_asked_in():
+    save_campaign(campaign := answered("en", [STEPS] * 2), language="ja")
+    assert Person(campaign, "later").finish(JAPANESE[0]).at == "finished"
+    assert language()[0] == "mul"
 
 
 def test_a_choice_outdates_the_script_only_if_it_changes_the_language():

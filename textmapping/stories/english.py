@@ -8,15 +8,11 @@ from typing import NamedTuple, TypeVar
 from acquisition.corpus.cleaning import printable
 from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
-from loomcore.language.languages import ENGLISH, base_of, is_english, language_name, language_of
+from loomcore.language.languages import ENGLISH, is_english, language_name, language_of
 from loomcore.messages.refusal import Refusal
 from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
-SHORT_TEXT, FEWEST_WORDS = 120, 3
-TOLD_IN_SHORT_TEXTS = frozenset((ENGLISH, "de", "es", "fr", "it", "pl", "pt", "tr"))
-"""The detector takes many a short English sentence for Danish, Latin or a rarer language."""
-SCOTS = "sco"
 MOST_NAMED = 5
 
 Text = TypeVar("Text", bound=StoryRecord | MappedStory | SequenceRecord | Script)
@@ -36,19 +32,9 @@ class Foreign(NamedTuple):
         return f"{self.name} is in {language_name(self.language)}"
 
 
-def told_language(text: str) -> str | None:
-    """The text's language, or None if it is too short to tell."""
-    if (language := language_of(text)) in (None, SCOTS):
-        return language and ENGLISH
-    if len(text) >= SHORT_TEXT or 2 * sum(map(str.isascii, text)) < len(text):
-        return language
-    is_sure = base_of(str(language)) in TOLD_IN_SHORT_TEXTS and len(text.split()) >= FEWEST_WORDS
-    return language if is_sure else None
-
-
 def foreign_language(text: str, otherwise: str = ENGLISH) -> str | None:
     """The text's language unless that is English. A text too short to tell is in `otherwise`."""
-    return None if is_english(language := told_language(text) or otherwise) else language
+    return None if is_english(language := language_of(text) or otherwise) else language
 
 
 def refuse_foreign(task: str, name: str, language: str | None) -> None:
@@ -112,7 +98,7 @@ def _described(
     if isinstance(text, Script):
         return f'the script of "{text.scenario}"', text.scenario, text.language
     if isinstance(text, SequenceRecord):
-        language = told_language(" ".join(step.text for step in text.steps))
+        language = language_of(" ".join(step.text for step in text.steps))
         return f'the sequence "{text.id}" of "{text.scenario}"', text.scenario, language
     story = text.story if isinstance(text, MappedStory) else text
-    return f'the story "{story.id}"', story.scenario, told_language(story.text)
+    return f'the story "{story.id}"', story.scenario, language_of(story.text)

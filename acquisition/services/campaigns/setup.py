@@ -18,7 +18,7 @@ from acquisition.models import Campaign, CampaignState, ProlificStudy
 from acquisition.services.campaigns import places, wordings
 from acquisition.services.campaigns.costs import DERIVED, hourly_pay, item_count, money
 from acquisition.services.campaigns.judgements import follow_quota
-from acquisition.services.languages import follow_campaign, language_warnings
+from acquisition.services.languages import language_warnings
 from acquisition.services.scenarios import ensure_scenarios
 from loomcore.messages.refusal import Refusal, unknown
 from loomcore.messages.wording import applicable
@@ -72,8 +72,6 @@ def save_campaign(
         campaign.scenarios.set(ensure_scenarios(scenarios))
     if not campaign.scenarios.exists():
         raise BadSettings({"scenarios": ["Name at least one scenario."]})
-    if before.pk and campaign.language != before.language:
-        follow_campaign(campaign)
     wordings.freeze_wording(campaign)
     if campaign.state != CampaignState.DRAFT:
         places.stock_items(campaign, places.propose_items(campaign))

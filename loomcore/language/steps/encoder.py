@@ -19,8 +19,9 @@ from loomcore.language.encoder import (
     in_batches,
     load_encoder,
 )
-from loomcore.language.languages import ENGLISH, is_english
+from loomcore.language.languages import ENGLISH, is_english, language_name
 from loomcore.language.model_files import MULTILINGUAL_ENCODER
+from loomcore.messages.refusal import Refusal
 
 TEXTS_IN_BATCH = 32
 
@@ -92,7 +93,7 @@ def for_steps(encoder: Encoder, language: str = ENGLISH) -> Encoder:
     if isinstance(encoder, OnnxEncoder) and encoder.digest in ADAPTATIONS:
         with _shipped_lock:
             if ADAPTATIONS[encoder.digest] is FOR_ENGLISH and not is_english(language):
-                return _shipped(load_encoder(MULTILINGUAL_ENCODER))
+                return _shipped(_multilingual(language))
             return _shipped(encoder)
     if (
         isinstance(encoder, WrappingEncoder)
@@ -100,6 +101,16 @@ def for_steps(encoder: Encoder, language: str = ENGLISH) -> Encoder:
     ):
         return encoder.around(inner)
     return encoder
+
+
+def _multilingual(language: str) -> OnnxEncoder:
+    try:
+        return load_encoder(MULTILINGUAL_ENCODER)
+    except Refusal as refusal:
+        raise Refusal(
+            f"Text in {language_name(language)} needs the multilingual encoder. If it is English, "
+            f"set its language to en. {refusal}"
+        ) from refusal
 
 
 def for_language(encoder: Encoder, language: str) -> Encoder:
