@@ -37,6 +37,7 @@ def api_requests(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Reques
 def _sequences(upload: tuple[str, bytes]) -> Iterator[Request]:
     yield from (get(f"/api/scenarios{x}") for x in ("", "/{scenario}", "/{scenario}/sequences"))
     yield post("/api/scenarios", {"name": "new"})
+    yield Request("PATCH", "/api/scenarios/{scenario}", json={"language": "en"})
     yield Request("PATCH", "/api/sequences/{sequence}", json={"included": False})
     yield submit("/api/imports", files={"files": upload}, status=200)
 

@@ -12,11 +12,12 @@ from acquisition.corpus.records import is_model_written
 from alignment.script.structure import Description, Event, Script, with_second_steps
 from alignment.script.thinning import order_of
 from loomcore.language.encoder import Encoder
-from loomcore.language.languages import is_english
+from loomcore.language.languages import base_of, is_english
 from loomcore.language.steps.encoder import for_language
 from loomcore.language.words import plain
 
-MIN_LIKENESS = 0.7
+MIN_LIKENESS, MIN_LIKENESS_ACROSS_LANGUAGES = 0.7, 0.65
+"""With either, about four in five of other people's steps find an event."""
 NEIGHBOURS = 5
 SHARPNESS = 20
 MIN_SHARE_OF_USUAL_EVENT = 0.1
@@ -25,8 +26,8 @@ MIN_SHARE_OF_USUAL_EVENT = 0.1
 class CrowdEvents:
     """Finds the event of the crowd's script that a step describes, by its nearest steps."""
 
-    def __init__(self, script: Script, encoder: Encoder) -> None:
-        self.script, self._encoder = script, encoder
+    def __init__(self, script: Script, encoder: Encoder, least: float = MIN_LIKENESS) -> None:
+        self.script, self._encoder, self._least = script, encoder, least
         steps = [(i, s.text) for i, event in enumerate(script.events) for s in event.descriptions]
         self._owners = np.array([index for index, _ in steps])
         self._vectors = encoder.encode([plain(text) for _, text in steps])
@@ -40,7 +41,7 @@ class CrowdEvents:
         return [self._vote(self._vectors @ vector) for vector in vectors]
 
     def _vote(self, likeness: np.ndarray) -> int | None:
-        if likeness.max() < MIN_LIKENESS:
+        if likeness.max() < self._least:
             return None
         cut = max(len(likeness) - NEIGHBOURS, 0)
         near = np.flatnonzero(likeness >= np.partition(likeness, cut)[cut])
@@ -105,7 +106,9 @@ def compare_scripts(draft: Script, crowd: Script, encoder: Encoder) -> Compariso
     encoder = for_language(
         encoder, draft.language if is_english(crowd.language) else crowd.language
     )
-    known = CrowdEvents(crowd := _peoples_part(crowd), encoder)
+    is_across = base_of(draft.language) != base_of(crowd.language)
+    least = MIN_LIKENESS_ACROSS_LANGUAGES if is_across else MIN_LIKENESS
+    known = CrowdEvents(crowd := _peoples_part(crowd), encoder, least)
     found = [_commonest(known.find([x.text for x in one.descriptions])) for one in draft.events]
     covering: dict[int | None, list[Event]] = {}
     for event, index in zip(draft.events, found, strict=True):
