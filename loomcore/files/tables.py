@@ -154,7 +154,7 @@ def within_limit(table: Table) -> Table:
     return table
 
 
-def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_table(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Write CSV in which people's text stays text when a spreadsheet opens it."""
     writer = csv.writer(file)
     writer.writerow(header)
