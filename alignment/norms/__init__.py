@@ -1,0 +1,1 @@
+"""A script's statistics: tidy tables, stability, groups and the report."""
