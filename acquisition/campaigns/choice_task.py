@@ -3,6 +3,7 @@
 A subclass sets `name`, `title`, `summary`, `minutes`, `phrases` and `defaults`, and writes
 `propose` and `prompt`. `judgements.judge(campaign)` then gives each item's aggregated answer.
 A task whose answers change something also writes `outcomes`, `enforce`, `retract` and `follow`.
+One that asks for opinions subclasses `OpinionTask`, and sums its answers up itself.
 """
 
 from abc import abstractmethod
@@ -16,6 +17,11 @@ from django.contrib.auth.models import User
 from acquisition.campaigns.tasks import Mistake, Task, task_named
 from acquisition.contributors.entries import Entered
 from acquisition.models import Assignment, Campaign, Item, Scenario, Wording
+from acquisition.quality.flags import Flag
+from loomcore.files.tidy import TidyTable
+from loomcore.messages.refusal import Refusal
+
+MIN_ANSWERS_FOR_SAMENESS = 8
 
 
 class Passage(NamedTuple):
@@ -93,8 +99,9 @@ class ChoiceTask(Task):
         "attention_checks": 2,
         "known_answers": 2,
     }
-    settings = ("items_each", "known_answers")
+    settings: tuple[str, ...] = ("items_each", "known_answers")
     template = "crowd/choice.html"
+    results_template = "campaigns/votes.html"
     fields = ("choice",)
     can_change = True
 
@@ -139,6 +146,10 @@ class ChoiceTask(Task):
         """Whether each answer has been applied, and why not. The items are prefetched."""
         return [Outcome(False, "This task only collects answers.")] * len(judged)
 
+    def flag_person(self, choices: Sequence[str]) -> list[Flag]:
+        """This task's own flags for all that one person chose."""
+        return []
+
     def warm_up(self, item: Item) -> None:
         """Load whatever is slow to load, before `enforce` and `retract` run under a lock."""
 
@@ -151,6 +162,41 @@ class ChoiceTask(Task):
 
     def follow(self, scenarios: Iterable[Scenario]) -> None:
         """React to these scenarios' judgements, which may have changed without a new vote."""
+
+
+class OpinionTask(ChoiceTask):
+    """A task with no right answers: nothing is voted on, and nobody is flagged for disagreeing.
+
+    `propose` gives all the items that are wanted, so a campaign retires any other.
+    """
+
+    defaults: Mapping[str, Any] = {
+        "quota": 20,
+        "tasks_each": 30,
+        "items_each": 30,
+        "attention_checks": 2,
+    }
+    settings: tuple[str, ...] = ("items_each",)
+
+    @abstractmethod
+    def results(self, campaign: Campaign) -> dict[str, Any]:
+        """The context of the task's own `results_template`, which fills the Judgements tab."""
+
+    @abstractmethod
+    def results_table(self, campaign: Campaign) -> TidyTable:
+        """What that tab downloads."""
+
+    def flag_person(self, choices: Sequence[str]) -> list[Flag]:
+        if len(choices) < MIN_ANSWERS_FOR_SAMENESS or len(set(choices)) > 1:
+            return []
+        return [Flag("one answer", f"This person gave all {len(choices)} items one answer.", 1)]
+
+    def enforce(self, item: Item, owner: User) -> int | None:
+        raise Refusal("This task asks for opinions, so no answer can be set as the right one.")
+
+
+def opinion_task_of(campaign: Campaign) -> OpinionTask | None:
+    return task if isinstance(task := task_named(campaign.task), OpinionTask) else None
 
 
 def choice_task_of(campaign: Campaign) -> ChoiceTask | None:

@@ -1,4 +1,4 @@
-"""The panels of a campaign's dashboard that show its scripts' saturation and scores."""
+"""The panels of a campaign's dashboard that show its scripts' saturation, scores and ratings."""
 
 from collections import defaultdict
 
@@ -7,7 +7,9 @@ from django.urls import reverse
 from acquisition.models import Campaign, Scenario
 from acquisition.services.campaigns.progress import Cell, Panel
 from alignment.crowd.pair_task import PairTask, steps_of
+from alignment.norms.ratings import SCALES
 from alignment.questions.pair_scores import JudgedPair, Score, score_pairs
+from alignment.services.ratings import campaign_ratings
 from alignment.services.versions import current_scripts
 
 
@@ -44,6 +46,25 @@ def pair_scores_panel(campaign: Campaign) -> Panel | None:
         rows.append([_link(scenario), Cell(count), _shown(paraphrase), _shown(order)])
     note = "The current scripts against the aggregated judgements: F1 (precision, recall)."
     return Panel("Script scores", note, ["Script", "Pairs", "Same event", "Order"], rows)
+
+
+def ratings_panel(campaign: Campaign) -> Panel | None:
+    if campaign.task not in SCALES:
+        return None
+    means = reverse("campaign-judgements", args=[campaign.pk])
+    rows = [
+        [
+            _link(scenario),
+            Cell(f"{len(ratings.by_event)} of {len(script.events)}", means),
+            Cell(ratings.raters),
+            Cell("-" if ratings.reliability is None else f"{ratings.reliability:.2f}"),
+            Cell(set_aside),
+        ]
+        for scenario, script, ratings, set_aside in campaign_ratings(campaign)
+    ]
+    note = "Judgements has each event's mean. A rating is set aside while no event has its label."
+    header = ["Script", "Events rated", "Raters", "Split-half reliability", "Set aside"]
+    return Panel("Ratings", note, header, rows)
 
 
 def _link(scenario: Scenario) -> Cell:

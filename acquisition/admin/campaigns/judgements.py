@@ -1,4 +1,4 @@
-"""The Judgements tab: each item's aggregated answer, agreement, and each contributor's skill."""
+"""The Judgements tab: aggregated answers, agreement and skills, or else the opinions summed up."""
 
 import codecs
 
@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from acquisition.admin.campaigns import tabs
 from acquisition.admin.campaigns.tabs import MAY_CHANGE, MAY_VIEW, campaign_page, render_tab
+from acquisition.campaigns.choice_task import opinion_task_of
 from acquisition.models import Campaign, Contributor
 from acquisition.services.campaigns.judgements import JudgedItem, judge, with_outcomes
 from acquisition.services.campaigns.owner_answers import set_owner_answer
@@ -23,6 +24,8 @@ COLUMNS = (
 
 @campaign_page(MAY_VIEW)
 def judgements(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    if task := opinion_task_of(campaign):
+        return render_tab(request, campaign, "judgements", **task.results(campaign))
     result = judge(campaign)
     # An item that is set moves to the end of a long list, so these have a list of their own.
     by_owner = [one for one in result.items if one.item.owner_answer]
@@ -49,6 +52,9 @@ def judgements(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 def download(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     response = HttpResponse(codecs.BOM_UTF8, content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = f'attachment; filename="judgements-{campaign.pk}.csv"'
+    if task := opinion_task_of(campaign):
+        response.write(task.results_table(campaign).csv())
+        return response
     rows = map(_row, with_outcomes(campaign, judge(campaign).items))
     write_table(response, COLUMNS, rows)  # type: ignore[arg-type]
     return response

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from acquisition.campaigns.choice_task import Judgement, Outcome, Prompt, choice_task_of
+from acquisition.campaigns.choice_task import (
+    Judgement,
+    Outcome,
+    Prompt,
+    choice_task_of,
+    opinion_task_of,
+)
 from acquisition.models import Campaign, Item
 from acquisition.services.campaigns.wordings import present_wording
 
@@ -44,7 +50,12 @@ class JudgedItem(NamedTuple):
 
 
 def judge(campaign: Campaign) -> Judgements:
-    """Aggregate the campaign's included answers. An owner's answer stands above any votes."""
+    """Aggregate the campaign's included answers. An owner's answer stands above any votes.
+
+    Opinions are no votes, so a campaign that asks for them has no judgements.
+    """
+    if opinion_task_of(campaign):
+        return Judgements([], {}, None)
     from acquisition.quality.votes import Vote, krippendorff_alpha, mace
 
     answers = campaign.assignments.filter(included=True).exclude(label="").order_by("id")
