@@ -11,9 +11,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
-from acquisition.formats.columns import ROLE_TITLES, ColumnRole
+from acquisition.formats.columns import ROLE_TITLES, Column, ColumnRole
 from acquisition.formats.consent import gives_consent
 from acquisition.formats.reading import ReadOptions
+from acquisition.formats.variable_columns import may_be_variable
 from acquisition.services.imports.files import import_sources, uploaded_sources
 from loomcore.admin.pages import admin_page, render_page
 from loomcore.messages.refusal import Refusal
@@ -58,6 +59,7 @@ def _import(request: HttpRequest, *, dry_run: bool) -> dict[str, Any]:
         "stories" in request.POST,
         request.POST.get("encoding") or None,
         request.POST.getlist("consent_value"),
+        _chosen_variables(request),
     )
     outcome: dict[str, Any]
     try:
@@ -74,7 +76,11 @@ def _choices(options: ReadOptions) -> dict[str, Any]:
     if len(tables := [file for file in options.files if file.columns]) != 1:
         return {"has_several_tables": bool(tables)}
     columns = [column for column in tables[0].columns if column.heading or column.values]
-    used = [x for x in columns if x.role != ColumnRole.IGNORE or x.is_in_doubt or x.is_filter]
+    used = [
+        x
+        for x in columns
+        if x.role != ColumnRole.IGNORE or x.is_in_doubt or x.is_filter or x.variable
+    ]
     answers = tables[0].sieve.consent_answers if tables[0].sieve else []
     is_asked = options.consent_values or None in map(gives_consent, answers)
     return {
@@ -82,7 +88,18 @@ def _choices(options: ReadOptions) -> dict[str, Any]:
         "other_columns": [column for column in columns if column not in used],
         "consent_answers": answers if is_asked else [],
         "roles": ROLE_TITLES,
+        "may_be_variables": {x.index for x in columns if x.variable or _is_offered(x)},
     }
+
+
+def _is_offered(column: Column) -> bool:
+    return column.role == ColumnRole.IGNORE and may_be_variable(column)
+
+
+def _chosen_variables(request: HttpRequest) -> list[str]:
+    """The ticked columns by number, each with the name that was typed for it."""
+    numbers = request.POST.getlist("variable")
+    return [f"#{n}={request.POST.get(f'name:{n}', '').replace('=', ' ').strip()}" for n in numbers]
 
 
 def _chosen_roles(request: HttpRequest) -> dict[str, str]:

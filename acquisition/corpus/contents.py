@@ -9,6 +9,7 @@ from acquisition.corpus.cleaning import MAX_STEPS_IN_SEQUENCE, name_key
 from acquisition.corpus.identity import Register
 from acquisition.corpus.lists import is_json
 from acquisition.corpus.records import LabelRecord, LinkRecord, SequenceRecord, StepKey, StepRecord
+from acquisition.corpus.variables import Variables, unified
 from loomcore.messages.refusal import Place
 
 Record = TypeVar("Record", SequenceRecord, LinkRecord, LabelRecord)
@@ -26,6 +27,7 @@ class SequenceDraft:
     is_verbatim: bool = False
     """Whether its steps are known to be as they were written, whatever they look like."""
     writer_ids: tuple[str, ...] = ()
+    variables: dict[str, str] = field(default_factory=dict)
 
     def add(self, step: StepRecord, place: Place) -> None:
         if is_json(step.text) and not self.is_verbatim:
@@ -44,7 +46,9 @@ class SequenceDraft:
 
     def finish(self) -> SequenceRecord:
         steps = tuple(self.steps[position] for position in sorted(self.steps))
-        return SequenceRecord(self.scenario, self.id, steps, self.source_id, self.writer_ids)
+        return SequenceRecord(
+            self.scenario, self.id, steps, self.source_id, self.writer_ids, self.variables
+        )
 
 
 @dataclass(frozen=True)
@@ -72,18 +76,25 @@ class ScenarioCorpus:
     @property
     def sequences(self) -> list[SequenceRecord]:
         """The sequences, with the reference's events on their steps."""
-        found = self.sequences_by_id.values()
-        return [self._labelled(sequence) for sequence in found] if self.labels else list(found)
+        found = list(self.sequences_by_id.values())
+        if variables := self.variables:
+            found = [replace(one, variables=variables.get(one.id, {})) for one in found]
+        return [self._labelled(sequence) for sequence in found] if self.labels else found
+
+    @property
+    def variables(self) -> Variables:
+        return unified({key: one.variables for key, one in self.sequences_by_id.items()})
 
     def add_sequences(self, records: list[SequenceRecord]) -> None:
         for record, identity, is_new in self._register.admit(records):
             if is_new:
                 renamed = replace(record, scenario=self.name, id=identity.id)
                 self.sequences_by_id[identity.id] = renamed
-            elif record.writer_ids:
+            elif record.writer_ids or record.variables:
                 known = self.sequences_by_id[identity.id]
                 ids = tuple({*known.writer_ids, *record.writer_ids})
-                self.sequences_by_id[identity.id] = replace(known, writer_ids=ids)
+                values = {**known.variables, **record.variables}
+                self.sequences_by_id[identity.id] = replace(known, writer_ids=ids, variables=values)
             for step in record.steps:
                 if step.event:
                     self.labels[StepKey(identity.id, step.position)] = step.event

@@ -41,5 +41,6 @@ BY_MODEL = ImportNote(
     "Sequences page.",
     "model-written sequence",
 )
+REPLACED_VALUE = ImportNote("Replaced {} that the project had otherwise.", "variable value")
 SKIPPED_LINK = ImportNote("Skipped {} to unknown steps.", "link")
 SKIPPED_LABEL = ImportNote(SKIPPED_LINK.text, "reference label")

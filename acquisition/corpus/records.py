@@ -1,6 +1,6 @@
 """Steps, sequences and links, as files hold them and engines take them."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -40,6 +40,8 @@ class SequenceRecord:
     """What its file calls it: `id`, a digest of a platform's id, or nothing."""
     writer_ids: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """Each id that its file gave the writer or the answer. A project stores only digests."""
+    variables: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The values of the columns that were asked for. They are no part of its identity."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -71,6 +71,7 @@ def step_candidates(columns: Columns, scenario: str | None) -> list[StepColumns]
     has_positions = bool(columns.with_role(ColumnRole.POSITION) or _position_columns(columns))
     names = {name for role in NAMES if role not in STEP_ROLES for name in NAMES[role]}
     free = [x for x in columns.free() if names.isdisjoint(x.names) and not x.is_called(TASK)]
+    free = [column for column in free if not column.variable]
     return find_candidates(free, scenario, has_positions=has_positions)
 
 

@@ -65,6 +65,8 @@ class Column:
     """Whether the import waits for the user to give the column a role."""
     is_filter: bool = False
     """Whether the column tells which rows are no finished answers."""
+    variable: str = ""
+    """The name under which its values are kept, if the user asked for them."""
 
     def __str__(self) -> str:
         return f'"{shortened(self.heading)}"' if self.heading else f"#{self.index + 1}"

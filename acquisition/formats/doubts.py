@@ -84,7 +84,9 @@ class Doubts:
                 raise self._refusal(column, finding, ColumnRole.CONSENT, otherwise)
 
     def _check_scenarios(self) -> None:
-        suspects = [x for x in self._columns.free() if self._may_name_scenarios(x)]
+        suspects = [
+            x for x in self._columns.free() if not x.variable and self._may_name_scenarios(x)
+        ]
         for column, cells in self._values(suspects):
             values = [cell for cell in cells if cell and not is_no_step(cell)]
             if len(values) < 2 or self._are_one_activity(column, values):

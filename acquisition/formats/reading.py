@@ -1,11 +1,12 @@
 """Reading files of any format into one corpus."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from acquisition.corpus.cleaning import check_step_count, name_key
 from acquisition.corpus.contents import Corpus, FileContent, gather
@@ -17,12 +18,17 @@ from acquisition.formats.report import FileReport
 from acquisition.formats.step_titles import words_of
 from acquisition.formats.steps_table import StepsReader
 from acquisition.formats.typed_text import has_columns, read_typed_text
+from acquisition.formats.variable_columns import choose_variables, require_met
 from loomcore.files import workbooks
+from loomcore.files.frames import frame_as_table, is_frame
 from loomcore.files.objects import objects_as_table, read_json_values
 from loomcore.files.sources import Source, read_sources
 from loomcore.files.tables import Table, read_table
 from loomcore.files.text import MAX_LINES, check_encoding_name, count_lines
 from loomcore.messages.refusal import Place, Refusal, unknown
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".xml", *workbooks.SUFFIXES)
 """The files that are taken from a folder or archive. A .json file there is likely a script."""
@@ -53,6 +59,12 @@ class ReadOptions:
     """The encoding of the files that aren't UTF-8."""
     consent_values: Collection[str] = ()
     """The answers that give consent, in place of the usual ones."""
+    variables: Sequence[str] = ()
+    """The columns to keep as variables, each by title or number, or as COLUMN=NAME."""
+    unnamed_scenario: str | None = None
+    """The scenario of a table that names none. Unlike `scenario`, it leaves no other out."""
+    variables_found: set[str] = field(default_factory=set)
+    """This gains each of `variables` that a file has."""
     files: list[FileReport] = field(default_factory=list)
     """This gains a report for each table and typed list, even for a table that is then refused."""
 
@@ -70,18 +82,29 @@ class ReadOptions:
                 raise source.place().refusal(message)
         return prepared
 
+    def check_variables(self) -> None:
+        """After all files were read, refuse a variable that none of them has."""
+        columns = (column for file in self.files for column in file.columns)
+        require_met(self.variables, self.variables_found, columns)
+
 
 def read_corpus(
-    paths: Iterable[str | PathLike[str]], scenario: str | ReadOptions | None = None
+    paths: "Iterable[str | PathLike[str] | DataFrame]", scenario: str | ReadOptions | None = None
 ) -> Corpus:
-    """Read files, folders and zip archives."""
+    """Read files, folders, zip archives and DataFrames."""
     options = scenario if isinstance(scenario, ReadOptions) else ReadOptions(scenario)
-    return parse_corpus(read_sources(map(Path, paths), SUFFIXES), options)
+    given = list(paths)
+    sources = read_sources((Path(one) for one in given if not is_frame(one)), SUFFIXES)
+    corpus = parse_corpus(sources, options, map(frame_as_table, filter(is_frame, given)))
+    options.check_variables()
+    return corpus
 
 
-def parse_corpus(sources: Iterable[Source], options: ReadOptions) -> Corpus:
+def parse_corpus(
+    sources: Iterable[Source], options: ReadOptions, tables: Iterable[Table] = ()
+) -> Corpus:
     contents = (x for source in options.prepare(sources) for x in _parse(source, options))
-    corpus = gather(_within_limit(contents))
+    corpus = gather(_within_limit(chain(contents, (_parse_table(x, options) for x in tables))))
     _check_titles(options)
     return _only(corpus, options.scenario) if options.scenario else corpus
 
@@ -214,11 +237,13 @@ def _parse_table(table: Table, options: ReadOptions) -> FileContent:
     header_end = table.header_line if any(column.question for column in columns) else 0
     options.files.append(report := FileReport(table.file, columns, header_end))
     column_roles.choose_roles(columns, options.roles)
+    options.variables_found |= choose_variables(columns, options.variables, table.header_place)
     column_roles.guess_roles(table, columns, options.scenario)
     if table.header_line and not options.roles and KNOWN_COLUMNS.isdisjoint(table.columns):
         _check_header(table, columns)
     report.sieve = survey_platforms.RowSieve(table.header_place, columns, options.consent_values)
-    sequences = StepsReader(table, columns, report.sieve, options.scenario).read()
+    unnamed = None if columns.with_role(ColumnRole.SCENARIO) else options.unnamed_scenario
+    sequences = StepsReader(table, columns, report.sieve, options.scenario or unnamed).read()
     wanted = name_key(options.scenario or sequences[0].scenario)
     report.first = next((one for one in sequences if name_key(one.scenario) == wanted), None)
     return FileContent(table.file, sequences, notes=report.sieve.notes)

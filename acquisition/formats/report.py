@@ -27,14 +27,20 @@ class FileReport:
 
     def columns_with(self, role: ColumnRole) -> list[Column]:
         shown = (x for x in self.columns if (x.heading or x.values) and not x.is_filter)
-        return [column for column in shown if column.role == role]
+        return [
+            x for x in shown if x.role == role and not (x.variable and role == ColumnRole.IGNORE)
+        ]
 
     def lines(self) -> list[str]:
         roles = filter(self.columns_with, [*list(ColumnRole)[1:], ColumnRole.IGNORE])
         lines = [f"{ROLE_TITLES[role]}: {_listed(self.columns_with(role))}" for role in roles]
         if self.header_end:
             lines.insert(0, f"The header has several rows, down to line {self.header_end}")
-        if filters := [column for column in self.columns if column.is_filter]:
+        if variables := [column for column in self.columns if column.variable]:
+            lines.append(f"Kept as variables: {_listed(variables)}")
+        if filters := [
+            column for column in self.columns if column.is_filter and not column.variable
+        ]:
             lines.append(f"Read only to leave out rows: {_listed(filters)}")
         if one := self.first:
             steps = [shortened(step.text, 80) for step in one.steps[:STEPS_SHOWN]]

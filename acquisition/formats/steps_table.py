@@ -13,11 +13,13 @@ from acquisition.corpus import cleaning, lists
 from acquisition.corpus.contents import SequenceDraft
 from acquisition.corpus.identity import hidden_source_id
 from acquisition.corpus.records import SequenceRecord, StepRecord
+from acquisition.corpus.variables import add_values
 from acquisition.formats.column_roles import in_order_of_preference
 from acquisition.formats.columns import ColumnRole, Columns
 from acquisition.formats.list_cells import listed_steps
 from acquisition.formats.step_columns import in_step_order
 from acquisition.formats.survey_platforms import RowSieve
+from acquisition.formats.variable_columns import VariableCells
 from loomcore.files.tables import Table, write_table
 from loomcore.messages.refusal import Place
 
@@ -71,6 +73,7 @@ class StepsReader:
         listed = (cell for column in self._has[ColumnRole.LIST] for cell in column.values)
         self._holds_json = any(map(lists.is_json, listed))
         self._step_count = 0
+        self._variables = VariableCells(columns, table.header_place)
         self._left_out: set[tuple[str, str]] = set()
 
     def read(self) -> list[SequenceRecord]:
@@ -83,13 +86,18 @@ class StepsReader:
         add_row = self._add_step if self._is_step_a_row else self._add_sequence
         after_ids = len(single) + len(ids)
         after_texts = after_ids + len(texts)
-        for place, cells in self._table.cells(single + ids + texts + sieved):
+        kept = self._variables.indexes
+        after_kept = after_texts + len(kept)
+        for place, cells in self._table.cells(single + ids + texts + kept + sieved):
             own, people = cells[: len(single)], cells[len(single) : after_ids]
-            if sieved and not self._sieve.passes(cells[after_texts:], place):
+            if sieved and not self._sieve.passes(cells[after_kept:], place):
                 key = own[1].removesuffix(".0") or "".join(people[:1])
                 self._left_out.add((self._key_of(own[0]), key))
-            elif not add_row(place, own, people, cells[after_ids:after_texts]):
+            elif not (draft := add_row(place, own, people, cells[after_ids:after_texts])):
                 self._sieve.count("Left out {} with no step", place)
+            elif kept:
+                values = self._variables.values(cells[after_texts:after_kept], place)
+                add_values(draft.variables, values, f'Sequence "{draft.id}"', place)
         drafts = list(self._whole_drafts())
         self._sieve.check(any_left=bool(drafts))
         self._check_drafts(drafts)
@@ -153,12 +161,14 @@ class StepsReader:
             message = 'The column "scenario" is missing. Add it, or name the scenario.'
             raise place.refusal(message, option="--scenario NAME")
 
-    def _add_step(self, place: Place, own: list[str], people: list[str], texts: list[str]) -> bool:
+    def _add_step(
+        self, place: Place, own: list[str], people: list[str], texts: list[str]
+    ) -> SequenceDraft | None:
         scenario, sequence, position, event, _, keep_marks = own
         is_verbatim = keep_marks.casefold() == "yes"
         text = cleaning.clean_step(texts[0], place)
         if not text or (lists.is_no_step(text) and not is_verbatim):
-            return False
+            return None
         has_positions = self._has[ColumnRole.POSITION]
         number = cleaning.parse_position(position, place) if has_positions else None
         draft = self._draft(place, scenario, sequence, people, number)
@@ -166,11 +176,11 @@ class StepsReader:
         number = draft.last_position + 1 if number is None else number
         event = "" if event in ("", "NA", "nan") else cleaning.clean_name(event, "event", place)
         draft.add(StepRecord(number, text, event), place)
-        return True
+        return draft
 
     def _add_sequence(
         self, place: Place, own: list[str], people: list[str], texts: list[str]
-    ) -> bool:
+    ) -> SequenceDraft | None:
         scenario, sequence, _, _, listed, _ = own
         filled = filter(None, lists.bare_steps(filter(None, texts)))
         found = listed_steps(listed, place) if listed else list(enumerate(filled, start=1))
@@ -182,10 +192,10 @@ class StepsReader:
         steps = [StepRecord(position, cleaning.clean_step(text, place)) for position, text in found]
         steps = [step for step in steps if step.text]
         if all(step.text.isdecimal() for step in steps):  # Also a row of totals.
-            return False
+            return None
         # A lone text may be a footer, or a key press among an experiment's JSON answers.
         if len(steps) == 1 and (self._holds_json or FOOTER.match(steps[0].text)):
-            return False
+            return None
         self._step_count += len(steps)
         cleaning.check_step_count(self._step_count, place)
         if listed and len(steps) == 1:
@@ -195,7 +205,7 @@ class StepsReader:
             raise place.refusal(f'Two rows have the sequence id "{draft.id}". Give each its own.')
         for step in steps:
             draft.add(step, place)
-        return True
+        return draft
 
     def _is_scenario(self, text: str, cell: str) -> bool:
         return cleaning.name_key(text) == self._key_of(cell or self._latest_scenario)
@@ -207,7 +217,7 @@ class StepsReader:
         drafts = self._drafts[self._key_of(scenario)]
         response = people[0] if people else ""
         if self._has[ColumnRole.SEQUENCE]:
-            key = _sequence_id(sequence, place)
+            key = sequence_id(sequence, place)
             if response and self._writers.setdefault((scenario, key), response) != response:
                 raise place.refusal(
                     f'Two people have the sequence id "{key}". Give each their own, or say that '
@@ -234,7 +244,7 @@ class StepsReader:
         return cleaning.clean_name(cell, "scenario", place)
 
 
-def _sequence_id(cell: str, place: Place) -> str:
+def sequence_id(cell: str, place: Place) -> str:
     # pandas writes numbers as "3.0", and East Asian keyboards in full width.
     if (number := cell.removesuffix(".0")).isdecimal():
         cell = unicodedata.normalize("NFKC", number)

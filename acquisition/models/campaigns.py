@@ -74,6 +74,8 @@ class Campaign(models.Model):
     instructions = models.TextField()
     example = models.TextField(blank=True)
     consent = models.TextField("consent text")
+    questions = models.TextField(blank=True, default="", db_default="")
+    link_parameters = models.CharField(max_length=500, blank=True, default="", db_default="")
     language = models.CharField(max_length=20, default="en", validators=[LANGUAGE])
     phrases = models.JSONField(default=dict, blank=True, help_text="Those that were reworded.")
     wording = models.ForeignKey("Wording", models.SET_NULL, null=True, blank=True, related_name="+")

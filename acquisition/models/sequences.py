@@ -66,6 +66,9 @@ class Sequence(models.Model):
     )
     digest = models.CharField(max_length=32, help_text="Of its steps, to recognise it in a file.")
     origin = models.CharField(max_length=10, choices=SequenceOrigin)
+    variables = models.JSONField(
+        default=dict, db_default={}, blank=True, help_text="Facts about its writer, by name."
+    )
     included = models.BooleanField(
         default=True, help_text="Scripts and exports hold only included sequences."
     )
@@ -135,6 +138,9 @@ class Story(models.Model):
     digest = models.CharField(max_length=32, help_text="Of its text, to recognise it in a file.")
     text = models.TextField(help_text="Empty once its writer has been erased.")
     origin = models.CharField(max_length=10, choices=StoryOrigin)
+    variables = models.JSONField(
+        default=dict, db_default={}, blank=True, help_text="Facts about its writer, by name."
+    )
     included = models.BooleanField(
         default=True, help_text="Mapping and exports hold only included stories."
     )

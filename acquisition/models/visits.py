@@ -38,6 +38,15 @@ class Visit(models.Model):
     )
     state = models.CharField(max_length=10, choices=VisitState, default=VisitState.WORKING)
     erased = models.BooleanField(default=False)
+    variables = models.JSONField(
+        default=dict,
+        db_default={},
+        blank=True,
+        help_text="From the link and the questions. Each text takes a copy, and the end clears it.",
+    )
+    has_questions = models.BooleanField(
+        default=False, db_default=False, help_text="Whether the campaign's questions still wait."
+    )
     task_count = models.PositiveIntegerField()
     started_at = models.DateTimeField(default=timezone.now)
     answered_at = models.DateTimeField(

@@ -15,6 +15,7 @@ router = Router()
 class ImportOptions(Schema):
     scenario: str = Field("", description="The scenario of files that name none.")
     column: list[str] = Field([], description="What a column holds, as `TITLE=ROLE`.")
+    variable: list[str] = Field([], description="The columns to keep as variables.")
     stories: bool = Field(False, description="Read text files as stories.")
     encoding: str = Field("", description="That of files that aren't UTF-8, such as `cp1250`.")
     consent_value: list[str] = Field([], description="The answers that give consent.")
@@ -39,6 +40,7 @@ def import_files(
         options.stories,
         options.encoding or None,
         options.consent_value,
+        options.variable,
     )
     report = import_sources(uploaded_sources(files), reading, dry_run=options.dry_run)
     return ImportOut(

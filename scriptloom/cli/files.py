@@ -14,6 +14,7 @@ def import_files(
     paths: Annotated[list[Path], Argument(help="Files, folders or zip archives.")],
     scenario: options.ScenarioName = None,
     column: options.ColumnRoles = None,
+    variable: options.VariableColumns = None,
     encoding: options.Encoding = None,
     consent_value: options.ConsentValues = None,
     stories: Annotated[
@@ -29,7 +30,9 @@ def import_files(
     from acquisition.services.imports.files import import_sources
     from loomcore.files.sources import read_sources
 
-    with options.reading_with(scenario, column, encoding, consent_value, stories) as reading:
+    with options.reading_with(
+        scenario, column, encoding, consent_value, stories, variable
+    ) as reading:
         report = import_sources(read_sources(paths, SUFFIXES), reading, dry_run=dry_run)
     for line in (*report.reading, *report.notes):
         (say if dry_run else note)(line)

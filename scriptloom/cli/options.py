@@ -51,6 +51,14 @@ ConsentValues = Annotated[
     list[str] | None,
     Option(metavar="ANSWER", help="The answer that gives consent. Repeat for several."),
 ]
+VariableColumns = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN",
+        help="A column to keep as a variable, such as an age group. Repeat for several. "
+        "COLUMN=NAME gives it another name.",
+    ),
+]
 CampaignName = Annotated[str, Argument(help="The campaign's name. Contributors don't see it.")]
 People = Annotated[list[str], Argument(help="Ids on their platform, or references.")]
 Port = Annotated[int, Option(min=0, max=65535, help="The port to listen on.")]
@@ -73,13 +81,21 @@ def reading_with(
     encoding: str | None,
     consent_value: list[str] | None,
     stories: bool = False,
+    variable: list[str] | None = None,
 ) -> Iterator["ReadOptions"]:
     """Read files as these options say. A refusal then names the option that answers it."""
     from acquisition.formats.column_roles import parse_roles
     from acquisition.formats.reading import ReadOptions
 
+    with naming_options():
+        roles = parse_roles(column)
+        yield ReadOptions(scenario, roles, stories, encoding, consent_value or (), variable or ())
+
+
+@contextmanager
+def naming_options() -> Iterator[None]:
     try:
-        yield ReadOptions(scenario, parse_roles(column), stories, encoding, consent_value or ())
+        yield
     except Refusal as refusal:
         if refusal.option:
             raise Refusal(f"{refusal}\nUse {refusal.option}") from refusal

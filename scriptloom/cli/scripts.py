@@ -19,6 +19,7 @@ def induce(
     out: options.Out,
     scenario: options.ScenarioName = None,
     column: options.ColumnRoles = None,
+    variable: options.VariableColumns = None,
     encoding: options.Encoding = None,
     consent_value: options.ConsentValues = None,
     method: Annotated[str, Option(metavar="NAME", help=options.METHOD_HELP)] = "default",
@@ -34,13 +35,18 @@ def induce(
 ) -> None:
     """Induce each scenario's script from files, with no project."""
     from acquisition.corpus.language_tags import chosen_tag
+    from acquisition.corpus.variables import rare_value_warnings
+    from acquisition.corpus.writers import writers_by_ids
     from acquisition.formats.report import describe_files
+    from acquisition.formats.variables_table import variables_table
     from alignment.formats.script_files import write_script_files
     from alignment.induction.batch import induce_each, read_inputs
     from alignment.induction.outcome import outcome
 
     tag = chosen_tag(language)
-    with options.reading_with(scenario, column, encoding, consent_value) as reading:
+    with options.reading_with(
+        scenario, column, encoding, consent_value, variable=variable
+    ) as reading:
         corpus = read_inputs(files, links or [], reading, with_model_written=with_model_written)
     note(*describe_files(reading.files), *corpus.notes)
     slugs = free_slugs((found.name for found in corpus.scenarios), ())
@@ -48,9 +54,14 @@ def induce(
         progress_bar() as report,
         closing(induce_each(corpus, method, granularity, report, tag)) as each,
     ):
-        for script, slug in zip(each, slugs, strict=True):
+        for script, found, slug in zip(each, corpus.scenarios, slugs, strict=True):
             path, _ = write_script_files(script, out, slug, full=full)
             say(f"{path}: {outcome(len(script.events), script.sequence_count, script.language)}")
+            if variable:
+                table = variables_table(values := found.variables, found.sequences_by_id)
+                say(table.write(out / f"{slug}.variables.csv"))
+                writers = writers_by_ids({one.id: one.writer_ids for one in found.sequences})
+                note(*rare_value_warnings(values, writers))
 
 
 def align(

@@ -1,13 +1,15 @@
 """What an export holds. Every writer reads it here, so that a release can number it once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
 from acquisition.corpus.records import LinkRecord, SequenceRecord
+from acquisition.corpus.variables import Variables, only
 from acquisition.models import Scenario, Sequence, Step, Story
 from acquisition.services.sequences import load_links, stream_sequences
+from acquisition.services.variables import load_story_variables, load_variables, load_writers
 from alignment.script.structure import Script
 from textmapping.services.stories import StoredStory, included_stories, load_stories
 
@@ -21,6 +23,8 @@ class Selection:
     """Whether the stories that have no scenario are exported too."""
     full_graphs: bool = False
     """Whether pictures show every event, or the core script."""
+    variables: Collection[str] | None = None
+    """The names of the variables that it holds, or None for all."""
 
     @property
     def sequences(self) -> QuerySet[Sequence]:
@@ -42,6 +46,15 @@ class Selection:
     def sequences_of(self, scenario: Scenario) -> Iterator[SequenceRecord]:
         return stream_sequences(scenario)
 
+    def variables_of(self, scenario: Scenario) -> Variables:
+        return self._chosen(load_variables(scenario))
+
+    def story_variables_of(self, scenario: Scenario | None) -> Variables:
+        return self._chosen(load_story_variables(scenario))
+
+    def writers_of(self, scenario: Scenario) -> dict[str, str]:
+        return load_writers(scenario)
+
     def links_of(self, scenario: Scenario) -> list[LinkRecord]:
         return load_links(scenario)
 
@@ -50,3 +63,6 @@ class Selection:
 
     def stories_of(self, scenario: Scenario | None) -> Iterator[StoredStory]:
         return load_stories(scenario)
+
+    def _chosen(self, variables: Variables) -> Variables:
+        return variables if self.variables is None else only(variables, self.variables)

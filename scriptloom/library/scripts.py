@@ -13,6 +13,7 @@ from acquisition.formats.reading import ReadOptions, read_corpus
 from alignment.induction.pipeline import induce_script
 from alignment.script.constraints import Constraint
 from alignment.script.structure import Script
+from loomcore.files.frames import is_frame
 from loomcore.language.encoder import Encoder, load_encoder
 from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Place, Refusal
@@ -20,21 +21,31 @@ from textmapping.stories.mentions import MappedStory
 from textmapping.stories.story import StoryRecord
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from loomcore.chat.asking import Chat
     from textmapping.mapping.mapper import Mapper
 
 FilePath = str | os.PathLike[str]
 
+UNNAMED = "scenario"
+
 
 def read_sequences(
-    *paths: FilePath,
+    *paths: "FilePath | DataFrame",
     scenario: str | None = None,
     columns: Mapping[str, str] | None = None,
+    variables: Sequence[str] = (),
     encoding: str | None = None,
     consent_values: Sequence[str] = (),
 ) -> list[SequenceRecord]:
-    """Read the sequences in files, folders or zip archives. `columns` gives roles by title."""
-    reading = ReadOptions(scenario, columns or {}, encoding=encoding, consent_values=consent_values)
+    """Read the sequences in files, folders, zip archives or DataFrames.
+
+    `columns` gives roles by title, and `variables` names the columns to keep.
+    """
+    reading = ReadOptions(scenario, columns or {}, False, encoding, consent_values, variables)
+    if all(map(is_frame, paths)):
+        reading.unnamed_scenario = UNNAMED
     return read_corpus(paths, reading).sequences
 
 
@@ -44,9 +55,11 @@ def read_links(*paths: FilePath, scenario: str | None = None) -> list[LinkRecord
 
 
 def induce(
-    sequences: Iterable[SequenceRecord | Iterable[str]],
-    scenario: str = "scenario",
+    sequences: "Iterable[SequenceRecord | Iterable[str]] | DataFrame",
+    scenario: str | None = None,
     *,
+    columns: Mapping[str, str] | None = None,
+    variables: Sequence[str] = (),
     method: str = "default",
     granularity: float = 1.0,
     links: Sequence[LinkRecord] = (),
@@ -60,8 +73,15 @@ def induce(
     and `scenario` names their script. `encoder` is a hub name, a folder or your own `Encoder`.
     The default method adapts the default encoder to steps, and takes any other as it is.
     `language` is a tag such as "de", or "mul" for several. By default it is detected.
+    A DataFrame is read as `read_sequences` reads it, with `scenario`, `columns` and `variables`.
     """
-    records = [as_record(one, scenario, number) for number, one in enumerate(sequences, start=1)]
+    if is_frame(sequences):
+        sequences = read_sequences(
+            sequences, scenario=scenario, columns=columns, variables=variables
+        )
+    elif columns or variables:
+        raise Refusal("`columns` and `variables` are for a DataFrame. Give them to read_sequences.")
+    records = [as_record(one, scenario or UNNAMED, n) for n, one in enumerate(sequences, start=1)]
     names = {name_key(record.scenario): record.scenario for record in records}
     if len(names) > 1:
         listed = ", ".join(f'"{name}"' for name in names.values())

@@ -47,6 +47,9 @@ class Release(models.Model):
     seed = models.PositiveIntegerField(
         default=0, validators=[MaxValueValidator(10**9)], help_text="Decides the splits."
     )
+    variables = models.JSONField(
+        default=list, db_default=[], blank=True, help_text="The names of those that it holds."
+    )
     date = models.DateField(default=timezone.localdate)
 
     state = models.CharField(max_length=10, choices=ReleaseState, default=ReleaseState.DRAFT)

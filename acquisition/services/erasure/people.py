@@ -95,7 +95,7 @@ def _erase_contributor(contributor: Contributor, erasure: Erasure) -> None:
     for visit in contributor.visits.select_related("campaign").order_by("campaign_id"):
         release(visit.campaign, visit.assignments.all())
     erasure.counts["answer"] += review_answers(assignments, included=False)
-    contributor.visits.update(erased=True, session_id="")
+    contributor.visits.update(erased=True, session_id="", variables={})
     assignments.update(draft={}, replaced_draft={}, replaced_token="", key_presses=None)
     assignments.update(label="", flags=[], suspicion=0)
     erasure.counts["answer"] += _exclude_links(contributor)
@@ -148,7 +148,8 @@ def _blank(
     steps = Step.objects.filter(sequence__in=sequences)
     texts = list(steps.exclude(text="").values_list("text", flat=True))
     steps.update(text="", reference_event="")
-    has_stories = stories.update(text="")
+    sequences.update(variables={})
+    has_stories = stories.update(text="", variables={})
     scenarios = sorted(asked_about | _scenarios_of(sequences, stories), key=lambda one: one.pk)
     with_vectors = {scenario.pk for scenario in scenarios}
     if has_stories:

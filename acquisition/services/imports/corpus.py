@@ -27,6 +27,7 @@ from acquisition.models import Scenario, Sequence, SequenceOrigin, Step
 from acquisition.services.imports.erased_people import ErasedPeople
 from acquisition.services.imports.links import import_links
 from acquisition.services.scenarios import ensure_scenarios, lock_scenarios, mark_changed
+from acquisition.services.variables import store_values
 
 BATCH_SIZE = 2_000
 SCENARIOS_AT_ONCE = 200
@@ -107,6 +108,7 @@ class ScenarioImport:
             # An id that only the two share leads an erasure from one to the other.
             writers[key] = writers[earlier] = (*writers[key], f"{self.scenario.pk}/{earlier}")
         self._add_writers({one.id: writers[one.id] for one in known if writers.get(one.id)})
+        self._add_variables(erased)
         missed = {near_duplicates.get(key, key) for key in erased}
         self._noted[import_notes.MISSED] += sum(one.id in missed for one in known)
         for one in new:
@@ -158,6 +160,7 @@ class ScenarioImport:
         is_included = not (by_model or is_near_duplicate)
         self.has_new_inputs |= is_included
         self._added.update(sequence=1, step=len(record.steps))
+        self._added["variable value"] += len(record.variables)
         self._noted[import_notes.BY_MODEL] += by_model
         self._noted[import_notes.NEAR_DUPLICATE] += is_near_duplicate
         self._noted[import_notes.REPLACED] += key != record.id and not self._is_harmless(record.id)
@@ -169,6 +172,7 @@ class ScenarioImport:
             digest=digest,
             origin=SequenceOrigin.MODEL if by_model else SequenceOrigin.IMPORT,
             included=is_included,
+            variables=record.variables,
         )
 
     def _add_writers(self, given: dict[str, tuple[str, ...]]) -> None:
@@ -182,6 +186,18 @@ class ScenarioImport:
                 row.writer_digests = " ".join(sorted(digests | more))
                 changed.append(row)
         Sequence.objects.bulk_update(changed, ["writer_digests"], 200)
+
+    def _add_variables(self, erased: set[str]) -> None:
+        """Give the sequences that are already stored the values that their file has now."""
+        given = {
+            one.identity.id: one.record.variables
+            for one in self._admissions
+            if one.record.variables and not one.is_new and one.identity.id not in erased
+        }
+        if given:
+            rows = self.scenario.sequences.values_list("id", "key")
+            by_row = {pk: given[key] for pk, key in rows if key in given}
+            self._added["variable value"] += store_values(Sequence, by_row, self._noted)
 
     @cached_property
     def _stored_ids(self) -> dict[str, str]:

@@ -11,6 +11,7 @@ from django.db import transaction
 from acquisition.formats.reading import SUFFIXES, ReadOptions, parse_corpus
 from acquisition.formats.report import ImportReport
 from acquisition.models import Scenario
+from acquisition.services.erased_texts import lock_erasure
 from acquisition.services.imports.corpus import import_corpus
 from loomcore.files.sources import Source, check_size, unpack
 from loomcore.messages.refusal import Refusal
@@ -55,7 +56,10 @@ def import_sources(
     for source in options.prepare(sources):
         claimed[next(one for one in _importers if one.claims(source, options))].append(source)
     stores = [one.read(files, options) for one, files in reversed(claimed.items()) if files]
+    options.check_variables()
     with transaction.atomic():
+        if options.variables:
+            lock_erasure()  # Or a text that is erased meanwhile would get values again.
         scenarios_before = Scenario.objects.count()
         reports = [store() for store in stores]
         added = Counter(scenario=Scenario.objects.count() - scenarios_before)

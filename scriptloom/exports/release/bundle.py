@@ -36,7 +36,8 @@ def write_contents(
         version = versions[scenario]
         return load_script(version) if version else None
 
-    selection, parts = NumberedSelection(list(versions), script_of), {}
+    selection = NumberedSelection(list(versions), script_of, variables=release.variables)
+    parts = {}
     for index, (name, export) in enumerate(EXPORTS.items()):
         report(0.8 * index / len(EXPORTS), f"Writing {export.title}")
         if list(export.write(selection, folder / name)):

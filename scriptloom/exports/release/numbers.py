@@ -1,11 +1,12 @@
 """Numbering a release's sequences and stories anew, so that it holds no id from a file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from acquisition.corpus.ids import release_ids, renamed_link
 from acquisition.corpus.records import LinkRecord, SequenceRecord, StepKey
+from acquisition.corpus.variables import Variables
 from acquisition.models import Scenario
 from alignment.script.structure import Description, Event, Script, Track, with_second_steps
 from scriptloom.exports.selection import Selection
@@ -26,6 +27,7 @@ class NumberedStory(StoredStory):
 
 @dataclass(frozen=True)
 class NumberedSelection(Selection):
+    variables: Collection[str] = ()
     _sequence_ids: dict[int, Ids] = field(default_factory=dict)
     _story_ids: dict[int, Ids] = field(default_factory=dict)
 
@@ -45,6 +47,19 @@ class NumberedSelection(Selection):
         ids = self.sequence_ids(scenario)
         for one in super().sequences_of(scenario):
             yield SequenceRecord(one.scenario, ids[one.id], one.steps, ids[one.id])
+
+    def variables_of(self, scenario: Scenario) -> Variables:
+        ids = self.sequence_ids(scenario)
+        return {ids[key]: values for key, values in super().variables_of(scenario).items()}
+
+    def story_variables_of(self, scenario: Scenario | None) -> Variables:
+        assert scenario, "A release holds no story without a scenario."
+        ids = self.story_ids(scenario)
+        return {ids[key]: values for key, values in super().story_variables_of(scenario).items()}
+
+    def writers_of(self, scenario: Scenario) -> dict[str, str]:
+        ids = self.sequence_ids(scenario)
+        return {ids[key]: person for key, person in super().writers_of(scenario).items()}
 
     def links_of(self, scenario: Scenario) -> list[LinkRecord]:
         new_id = self.sequence_ids(scenario).__getitem__

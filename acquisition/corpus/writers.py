@@ -1,0 +1,33 @@
+"""Telling which of a scenario's texts one person wrote, by the ids that they share."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+from acquisition.corpus.ids import MOST_IN_A_SCENARIO
+
+LARGEST_SHARE = 0.25
+"""An id on more of the texts than this, such as "anonymous" or a study's, is no one person's."""
+
+
+def writers_by_ids(ids: Mapping[str, Collection[str]]) -> dict[str, str]:
+    """A person's key for each text that has an id of its writer. The keys only count people."""
+    uses = Counter(name for names in ids.values() for name in set(names))
+    most = max(MOST_IN_A_SCENARIO, LARGEST_SHARE * len(ids))
+    own = {text: [x for x in names if uses[x] <= most] for text, names in ids.items()}
+    same: dict[str, str] = {}
+
+    def leader(name: str) -> str:
+        while (above := same.get(name, name)) != name:
+            same[name] = same.get(above, above)
+            name = same[name]
+        return name
+
+    for names in own.values():
+        for name in names[1:]:
+            same[leader(name)] = leader(names[0])
+    numbers: dict[str, str] = {}
+    return {
+        text: numbers.setdefault(leader(names[0]), f"person-{len(numbers) + 1}")
+        for text, names in own.items()
+        if names
+    }

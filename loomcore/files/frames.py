@@ -1,0 +1,43 @@
+"""Reading a pandas DataFrame as a table. pandas is never imported here."""
+
+import json
+import re
+import sys
+from typing import TYPE_CHECKING, Any, TypeGuard
+
+from loomcore.files.tables import Table, guard, within_limit
+from loomcore.messages.refusal import Place
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+NAME = "The DataFrame"
+UNTITLED = re.compile(r"Unnamed: \d+")
+
+
+def is_frame(value: object) -> "TypeGuard[DataFrame]":
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.DataFrame)
+
+
+def frame_as_table(frame: Any) -> Table:
+    """The table that the frame would be as a file, with its header on line 1."""
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = frame.reset_index(named) if named else frame
+    titles = ["" if UNTITLED.fullmatch(x) else x for x in map(_as_text, frame.columns)]
+    if not any(titles):
+        raise Place(NAME).refusal("It has no named columns. Give each column a title.")
+    cells = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
+    rows = [
+        (1, titles),
+        *((n, [guard(_as_text(x)) for x in row]) for n, row in enumerate(cells, 2)),
+    ]
+    return within_limit(Table(NAME, 1, tuple(titles), rows.__iter__))
+
+
+def _as_text(cell: object) -> str:
+    if hasattr(cell, "tolist"):  # NumPy's numbers, and the arrays that Parquet's lists become.
+        cell = cell.tolist()
+    if isinstance(cell, list | tuple | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    return f"{cell:.0f}" if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
