@@ -4,6 +4,8 @@ BIOME := npx --yes @biomejs/biome@2.6.12
 QUICK := not (browser or english or slow or neural or faults)
 # Tests with servers often wait, so two cores take three of them.
 WITH_SERVERS := -n 3 --dist worksteal
+# Without cached byte-code, each command that a test starts compiles the product again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo install install-neural test test-slow test-neural test-postgres test-faults fuzz lint format docs
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from prediction.predictors.extra import has_neural
 from tests.support.chat import StandIn
-from tests.support.project import Project
+from tests.support.project import Project, Templates
 from tests.support.servers import Redis
 
 settings.register_profile(
@@ -35,12 +36,18 @@ def corpora():
     return Path(os.environ["SCRIPTLOOM_CORPORA"]).resolve()
 
 
+@pytest.fixture(scope="session")
+def project_templates(tmp_path_factory):
+    with closing(Templates(tmp_path_factory.mktemp)) as templates:
+        yield templates
+
+
 @pytest.fixture
-def new_project(tmp_path_factory):
+def new_project(tmp_path_factory, project_templates):
     projects = []
 
     def new():
-        projects.append(Project(tmp_path_factory.mktemp("home")))
+        projects.append(Project(tmp_path_factory.mktemp("home"), project_templates))
         return projects[-1]
 
     yield new
