@@ -6,6 +6,9 @@ QUICK := not (browser or english or slow or neural or faults)
 WITH_SERVERS := -n 3 --dist worksteal
 # Without cached byte-code, each command that a test starts compiles the product again.
 unexport PYTHONDONTWRITEBYTECODE
+# The tests run side by side, so a thread without work should sleep and not spin.
+export OPENBLAS_THREAD_TIMEOUT := 4
+export OMP_WAIT_POLICY := passive
 
 .PHONY: demo install install-neural test test-slow test-neural test-postgres test-faults fuzz lint format docs
 

@@ -1,13 +1,17 @@
+import gc
 import os
 import shutil
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from django.test import TransactionTestCase
 from hypothesis import HealthCheck, settings
 
+from loomcore.runtime.tuning import collect_less_often
 from prediction.predictors.extra import has_neural
 from tests.support.chat import StandIn
+from tests.support.flushing import empty_tables
 from tests.support.project import Project, Templates
 from tests.support.servers import Redis
 
@@ -20,6 +24,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+collect_less_often()
+TransactionTestCase._fixture_teardown = staticmethod(empty_tables)
 
 # No test may reach a model that the developer has set up.
 for variable in [name for name in os.environ if name.startswith("SCRIPTLOOM_LLM_")]:
@@ -126,6 +132,11 @@ def pytest_collection_modifyitems(items):
     """A test without a database would only repeat itself on PostgreSQL."""
     if os.environ.get("TEST_DATABASE_URL"):
         items[:] = filter(_uses_database, items)
+
+
+def pytest_collection_finish():
+    """What is imported by now stays, so the garbage collector needn't walk it again."""
+    gc.freeze()
 
 
 def _uses_database(item):

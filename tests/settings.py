@@ -32,5 +32,7 @@ from scriptloom.settings import DATABASES, HOME  # noqa: E402
 if not url:
     # A file, because jobs and servers reach it from other threads.
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # Or each test client would first list every static file.

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from loomcore.chat.prompts import estimate_tokens, quoted
 from loomcore.chat.server import PREFIX, Completion, Server
 from loomcore.messages.refusal import Refusal
+from loomcore.runtime.certificates import tls_context
 from loomcore.messages.validation import UNSTORABLE
 
 RETRIES = 2
@@ -52,7 +53,8 @@ class _Connection(httpx2.Client):
     """It follows no redirect, so the text and the key reach one address only."""
 
     def __init__(self, server: Server, confirm: Callable[[], object]) -> None:
-        super().__init__(trust_env=not server.is_local)
+        is_remote = not server.is_local
+        super().__init__(trust_env=is_remote, verify=tls_context(trust_env=is_remote))
         self._server, self._confirm = server, confirm
 
     def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
