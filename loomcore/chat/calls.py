@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from loomcore.chat.prompts import estimate_tokens, quoted
 from loomcore.chat.server import PREFIX, Completion, Server
 from loomcore.messages.refusal import Refusal
-from loomcore.runtime.certificates import tls_context
 from loomcore.messages.validation import UNSTORABLE
+from loomcore.runtime.certificates import tls_context
 
 RETRIES = 2
 CONNECT_SECONDS = 10
