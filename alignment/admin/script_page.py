@@ -23,7 +23,7 @@ from alignment.admin.layout import (
 from alignment.admin.picture import chosen_picture, graph_document
 from alignment.admin.start_page import empty_page
 from alignment.decisions.splitting import propose_split
-from alignment.formats.script_files import WRITERS
+from alignment.formats.script_files import WRITERS, picture_file
 from alignment.models import Branch
 from alignment.services import decisions
 from alignment.services.history import latest_number
@@ -131,7 +131,8 @@ def script_file(request: HttpRequest, scenario: Scenario, format: str) -> HttpRe
     headers = {"Content-Type": DOWNLOADS[format][1], "Content-Disposition": disposition}
     if write := WRITERS.get(format):
         return HttpResponse(write(review.script), headers=headers)
-    return HttpResponse(chosen_picture(review.working, request.GET).draw(format), headers=headers)
+    picture = chosen_picture(review.working, request.GET)
+    return HttpResponse(picture_file(review.script, picture, format), headers=headers)
 
 
 def _stored(

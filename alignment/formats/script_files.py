@@ -6,8 +6,12 @@ from os import PathLike
 from pathlib import Path
 
 from acquisition.corpus.records import is_model_written
-from alignment.formats.drawing import PICTURE_FORMATS, draw
+from alignment.formats.diagram import Diagram
+from alignment.formats.drawing import PICTURE_FORMATS, Detail, Picture
+from alignment.formats.mermaid import mermaid
 from alignment.formats.script_json import script_json
+from alignment.formats.tikz import tikz
+from alignment.formats.xes import Variables, script_xes
 from alignment.script.advice import advice_in
 from alignment.script.structure import Script
 from loomcore.files.writing import write_file
@@ -35,17 +39,40 @@ def script_graphml(script: Script) -> bytes:
     return file.getvalue()
 
 
-WRITERS: dict[str, Callable[[Script], bytes]] = {"json": script_json, "graphml": script_graphml}
+WRITERS: dict[str, Callable[[Script], bytes]] = {
+    "json": script_json,
+    "graphml": script_graphml,
+    "xes": script_xes,
+}
+DIAGRAM_WRITERS: dict[str, Callable[[Diagram], bytes]] = {"mmd": mermaid, "tex": tikz}
+FORMATS = (*WRITERS, *PICTURE_FORMATS, *DIAGRAM_WRITERS)
 
 
-def write_script(script: Script, path: str | PathLike[str], *, full: bool = False) -> Path:
-    """Write the format that the name ends with. A picture shows the core, unless `full`."""
+def picture_file(script: Script, picture: Picture, format: str) -> bytes:
+    if write := DIAGRAM_WRITERS.get(format):
+        return write(Diagram(script, picture))
+    return picture.draw(format)
+
+
+def write_script(
+    script: Script,
+    path: str | PathLike[str],
+    *,
+    full: bool = False,
+    variables: Variables | None = None,
+) -> Path:
+    """Write the format that the name ends with. A picture shows the core, unless `full`.
+
+    Only XES holds `variables`, which gives each sequence's values by its id and their names.
+    """
     suffix = Path(path).suffix.lower()
-    if write := WRITERS.get(suffix[1:]):
+    if (format := suffix[1:]) not in FORMATS:
+        raise unknown("script format", suffix, [f".{one}" for one in FORMATS])
+    if format == "xes":
+        return write_file(Path(path), script_xes(script, variables))
+    if write := WRITERS.get(format):
         return write_file(Path(path), write(script))
-    if suffix[1:] not in PICTURE_FORMATS:
-        raise unknown("script format", suffix, [f".{one}" for one in (*WRITERS, *PICTURE_FORMATS)])
-    return write_file(Path(path), draw(script, suffix[1:], full=full))
+    return write_file(Path(path), picture_file(script, Picture(script, Detail(full)), format))
 
 
 def write_script_files(
