@@ -56,6 +56,7 @@ def test_classifiers_refuse_another_encoder():
 
 
 @pytest.mark.slow
+@pytest.mark.once
 def test_the_commands_clean_a_file_and_score_the_classifiers(project, examples, tmp_path):
     (listed := tmp_path / "list.txt").write_text("get a tea bag\ninflate the tire\ndrink the tea\n")
     output = project.run("clean", listed, "--scenario", "making tea", "--out", tmp_path)

@@ -1,3 +1,5 @@
+from string import ascii_lowercase, digits
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,11 +7,16 @@ from hypothesis import strategies as st
 from loomcore.messages.refusal import Refusal
 from prediction.generator.prompts import FORMS, probes, prompt_form
 
-steps = st.lists(st.from_regex(r"[a-zé]+( [a-z0-9,]+){0,3} [a-z]+", fullmatch=True), max_size=25)
+step = st.builds(
+    lambda first, middle, last: " ".join([first, *middle, last]),
+    st.text(ascii_lowercase + "é", min_size=1),
+    st.lists(st.text(ascii_lowercase + digits + ",", min_size=1), max_size=3),
+    st.text(ascii_lowercase, min_size=1),
+)
 
 
 @pytest.mark.parametrize("name", FORMS)
-@given(steps=steps)
+@given(steps=st.lists(step, max_size=25))
 def test_written_steps_read_back(name, steps):
     form = FORMS[name]
     assert form.read(form.write(steps)) == tuple(steps)

@@ -125,11 +125,13 @@ class Game:
 
 
 @pytest.mark.parametrize("kind", ["script", "story"])
-@pytest.mark.parametrize("games", [5, pytest.param(25, marks=[pytest.mark.slow, pytest.mark.once])])
-def test_each_branch_shows_the_edits_in_force(tea, story, reviewer, colleague, kind, games):
+@pytest.mark.parametrize(
+    "seeds", [range(5), pytest.param(range(5, 25), marks=[pytest.mark.slow, pytest.mark.once])]
+)
+def test_each_branch_shows_the_edits_in_force(tea, story, reviewer, colleague, kind, seeds):
     subject = ScriptLabels(tea) if kind == "script" else StoryTypes(story)
     outcomes = Counter()
-    for seed in range(games):
+    for seed in seeds:
         with transaction.atomic():
             game = Game(subject, [reviewer, colleague], seed)
             game.play(turns=50)

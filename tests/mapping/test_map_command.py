@@ -9,6 +9,8 @@ from tests.support.data import SAMPLE
 
 STORIES = SAMPLE.with_name("stories.jsonl")
 
+pytestmark = pytest.mark.once
+
 
 def lines(path):
     return list(map(json.loads, path.read_text(encoding="utf-8").splitlines()))

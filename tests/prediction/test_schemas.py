@@ -66,6 +66,7 @@ def test_words_stay_text_in_the_drawing(word):
 
 
 @pytest.mark.english
+@pytest.mark.once
 def test_the_command_writes_json_and_drawings_with_no_project(project, tmp_path):
     for name in ("letter", "letter again"):
         text = f"I wrote a {name}. I signed it. Then I mailed the letter to my aunt."
@@ -80,6 +81,7 @@ def test_the_command_writes_json_and_drawings_with_no_project(project, tmp_path)
     assert not list(project.home.iterdir())
 
 
+@pytest.mark.once
 def test_the_command_refuses_another_model(project, tmp_path):
     saved = fit_predictor("unigram", [TRIAL]).save(tmp_path / "model.safetensors")
     assert "--model typed_chains" in project.refusal("schemas", saved, "--out", tmp_path)
