@@ -17,6 +17,9 @@ class AlignmentConfig(AppConfig):
         kinds.register(
             alignments.ALIGN, "alignment.services.alignments.align", permission=MAY_ALIGN
         )
+        kinds.register(
+            "resample", "alignment.services.stability.measure", permission=MAY_ALIGN, long=True
+        )
         USES[proposals.REVISE] = proposals.USE
         crowd.register()
         signals.answer_stored.connect(alignments.after_answer)

@@ -4,6 +4,7 @@ from django.urls import include, path
 
 from alignment.admin import (
     history_page,
+    norms_page,
     questions_page,
     reviewers_page,
     revision_page,
@@ -31,6 +32,9 @@ workbench = [
     path("revision/undo/", revision_page.undo, name="revision-undo"),
     path("revision/dismiss/", revision_page.dismiss, name="revision-dismiss"),
     path("coverage/", coverage, name="coverage"),
+    path("norms/", norms_page.norms, name="norms"),
+    path("norms/stability/", norms_page.measure_stability, name="measure-stability"),
+    path("norms/<str:name>", norms_page.norms_file, name="norms-file"),
     path("history/", history_page.history, name="history"),
     path("changes/", history_page.changes, name="changes"),
     path("restore/<int:number>/", history_page.restore, name="restore"),

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from scriptloom.library.drafts import compare_scripts as compare_scripts
     from scriptloom.library.drafts import draft as draft
     from scriptloom.library.drafts import fine_tune as fine_tune
+    from scriptloom.library.norms import Norms as Norms
+    from scriptloom.library.norms import norms as norms
     from scriptloom.library.predictions import load_predictor as load_predictor
     from scriptloom.library.predictions import predict as predict
     from scriptloom.library.predictions import save_predictor as save_predictor
@@ -44,6 +46,7 @@ _MODULES = {
     "Generator": "prediction.generator.generator",
     "Loop": "alignment.script.structure",
     "Mapper": "textmapping.mapping.mapper",
+    "Norms": "scriptloom.library.norms",
     "Project": "scriptloom.library.project",
     "Refusal": "loomcore.messages.refusal",
     "RepliesNeeded": "loomcore.chat.asking",
@@ -58,6 +61,7 @@ _MODULES = {
     "induce": "scriptloom.library.scripts",
     "load_predictor": "scriptloom.library.predictions",
     "map_stories": "scriptloom.library.scripts",
+    "norms": "scriptloom.library.norms",
     "predict": "scriptloom.library.predictions",
     "read_labelled_stories": "textmapping.formats.reading",
     "read_links": "scriptloom.library.scripts",

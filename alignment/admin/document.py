@@ -6,8 +6,10 @@ from django.contrib.auth.models import User
 
 from alignment.decisions.working import DOUBTFUL_BELOW, confident_events
 from alignment.models import Decision
+from alignment.norms.stability import FRAGILE_BELOW
 from alignment.services.permissions import MAY_EDIT
 from alignment.services.reviews import Review
+from alignment.services.stability import load_resamples
 from loomcore.services.history import Kind
 
 RECENT_LINES = 5
@@ -18,6 +20,8 @@ def review_document(review: Review, user: User) -> dict[str, Any]:
     branch, decisions = history.branch, working.decisions
     is_open = branch is None or branch.is_open_to(user)
     checked = decisions.checked | decisions.left_out
+    resamples = load_resamples(review.version.scenario, script)
+    stability = resamples.stability(script) if resamples else {}
     undo, redo = (review.log.next_reversal(kind, user).edit for kind in (Kind.UNDO, Kind.REDO))
     return {
         "state": review.state,
@@ -26,6 +30,7 @@ def review_document(review: Review, user: User) -> dict[str, Any]:
         "redo": redo and redo.summary,
         "recent": [_line(line, user) for line in reversed(review.lines[:RECENT_LINES])],
         "doubtfulBelow": DOUBTFUL_BELOW,
+        "fragileBelow": FRAGILE_BELOW,
         "confident": [event.id for event in confident_events(working)],
         "events": [
             {
@@ -34,6 +39,7 @@ def review_document(review: Review, user: User) -> dict[str, Any]:
                 "support": event.support,
                 "optional": event.optional,
                 "confirmed": event.id in working.confirmed,
+                "stability": stability.get(event.id),
             }
             for event in script.events
         ],

@@ -1,7 +1,7 @@
 """Drawing a script: its core by default, or its full graph. Time runs downwards."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 
 from alignment.formats.pictures.caption import caption
@@ -26,6 +26,8 @@ class Detail:
     """The least count of an edge in the full graph."""
     kept: Collection[str] = ()
     """The ids of events that are shown however rare they are, as those of fixed orders are."""
+    differences: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """How groups differ in some events, by id. The core shows those, with these words."""
 
 
 class Picture:
@@ -33,7 +35,7 @@ class Picture:
 
     def __init__(self, script: Script, detail: Detail) -> None:
         self._script, self._core = script, None
-        kept = {*detail.kept, *chain.from_iterable(script.fixed_orders)}
+        kept = {*detail.kept, *detail.differences, *chain.from_iterable(script.fixed_orders)}
         support = 0 if detail.full else core_support(script)
         self.min_support = support if detail.min_support is None else detail.min_support
         if detail.full:
@@ -43,7 +45,8 @@ class Picture:
             self.events = list(self._shown.events)
             self.edges = list(thinning.strong_edges(self._shown, self.min_count))
         else:
-            self._core = CorePicture(script, core_events(script, self.min_support, kept))
+            events = core_events(script, self.min_support, kept)
+            self._core = CorePicture(script, events, detail.differences)
             self.events, self.edges, self.min_count = self._core.events, self._core.edges, 0
 
     def draw(self, format: str, *, with_caption: bool = True) -> bytes:

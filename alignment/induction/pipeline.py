@@ -59,8 +59,7 @@ def induce_script(
     """
     group_steps = load_method(method)
     language = language or common_language((x.text for x in one.steps) for one in sequences)
-    # The other methods keep the public encoder that they were published with.
-    encoder = (for_steps if method == "default" else for_language)(encoder, language)
+    encoder = encoder_for(method, encoder, language)
     problem = Problem(
         in_canonical_order(sequences),
         encoder,
@@ -89,6 +88,11 @@ def induce_script(
         "constraints": len(problem.constraints),
     }
     return replace(script, participants=participants, provenance=provenance)
+
+
+def encoder_for(method: str, encoder: Encoder, language: str) -> Encoder:
+    """The other methods keep the public encoder that they were published with."""
+    return (for_steps if method == "default" else for_language)(encoder, language)
 
 
 def check_granularity(granularity: float) -> float:

@@ -20,10 +20,11 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("scenario_revision", models.PositiveIntegerField()),
                 (
-                    "settings",
-                    models.JSONField(help_text="The method, granularity and language of the runs."),
+                    "inputs",
+                    models.CharField(
+                        help_text="A digest of the sequences' ids and settings.", max_length=32
+                    ),
                 ),
                 ("body", models.JSONField()),
                 (

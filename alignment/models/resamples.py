@@ -9,12 +9,13 @@ class StoredResamples(models.Model):
     """It names steps and holds none of their text."""
 
     scenario = models.OneToOneField(Scenario, models.CASCADE, related_name="+")
-    scenario_revision = models.PositiveIntegerField()
-    settings = models.JSONField(help_text="The method, granularity and language of the runs.")
+    inputs = models.CharField(
+        max_length=32, help_text="A digest of the sequences' ids and settings."
+    )
     body = models.JSONField()
 
     class Meta:
         default_permissions = ()
 
     def __str__(self) -> str:
-        return f"The resamples of revision {self.scenario_revision}"
+        return f"The resamples of {self.scenario}"

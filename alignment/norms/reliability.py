@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.spatial import distance
 
 SPLITS = 200
 MIN_PEOPLE, MIN_EVENTS = 4, 3
@@ -22,7 +22,7 @@ def split_half(values: NDArray[np.floating]) -> float | None:
     with np.errstate(invalid="ignore"):
         means = np.stack([half @ filled / (half @ known) for half in (sides, 1 - sides)], axis=1)
     usable = [one[:, np.isfinite(one).all(axis=0)] for one in means]
-    correlations = [stats.pearsonr(*one).statistic for one in usable if _varies(one)]
+    correlations = [1 - distance.correlation(*one) for one in usable if _varies(one)]
     if not correlations:
         return None
     correlation = max(float(np.mean(correlations)), 0)

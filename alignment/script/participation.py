@@ -38,6 +38,17 @@ def with_participants(
     return replace(script, participants=tuple(found))
 
 
+def sequences_naming(script: Script) -> dict[str, set[str]]:
+    """For each participant's id, the sequences that use one of its nouns in an event."""
+    if not (names := {name for one in script.participants for name in one.nouns}):
+        return {one.id: set() for one in script.participants}
+    users = _users_by_name(names, script, script.noun_uses)
+    return {
+        one.id: set().union(*(some for name in one.nouns for some in users[name].values()))
+        for one in script.participants
+    }
+
+
 def _users_by_name(
     names: Iterable[str], script: Script, mentions: Mapping[str, list[NounUse]]
 ) -> dict[str, Users]:

@@ -63,6 +63,7 @@ def _refuse_if_held_by_a_revision(scenario: Scenario, settings: Mapping[str, obj
 def align(job: Job, report: Progress) -> Store:
     from alignment.induction.pipeline import induce_script
     from alignment.services.reviews import load_review
+    from alignment.services.stability import keep_measuring
     from alignment.services.versions import store_version
     from loomcore.services.vectors import StoringEncoder
 
@@ -85,6 +86,7 @@ def align(job: Job, report: Progress) -> Store:
     def store() -> str:
         version = store_version(scenario, script, start)
         remember_language(scenario, language)
+        keep_measuring(scenario, script)
         return outcome(version.event_count, script.sequence_count, language.tag)
 
     return store

@@ -1,13 +1,13 @@
 """A result as a tidy table, which becomes a CSV file or a DataFrame."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from loomcore.files.tables import write_table
+from loomcore.files.tables import guard, write_table
 from loomcore.files.writing import write_file
 from loomcore.messages.refusal import Refusal
 
@@ -24,13 +24,18 @@ class TidyTable:
     columns: Sequence[str]
     rows: Sequence[Sequence[Any]]
 
+    @classmethod
+    def of(cls, columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> "TidyTable":
+        return cls(columns, [[record.get(name) for name in columns] for record in records])
+
     def records(self) -> Iterator[dict[str, Any]]:
         """Each row by its columns' names, with None for NaN, as JSON and templates take it."""
         for row in self.rows:
             yield dict(zip(self.columns, map(_defined, row), strict=True))
 
     def csv(self) -> bytes:
-        write_table(text := io.StringIO(), self.columns, (map(_cell, row) for row in self.rows))
+        header = list(map(guard, self.columns))  # A variable's name is people's text.
+        write_table(text := io.StringIO(), header, (map(_cell, row) for row in self.rows))
         return text.getvalue().encode()
 
     def write(self, path: Path) -> Path:

@@ -14,6 +14,7 @@ from scriptloom.api import (
     drafts,
     files,
     jobs,
+    norms,
     predictions,
     releases,
     scenarios,
@@ -36,7 +37,7 @@ api = NinjaAPI(
     urls_namespace="api",
     parser=CheckedJson(),
 )
-MODULES = scenarios, files, campaigns, jobs, scripts, stories, predictions, drafts, releases
+MODULES = scenarios, files, campaigns, jobs, scripts, norms, stories, predictions, drafts, releases
 for module in MODULES:
     api.add_router("", module.router, tags=[module.__name__.rpartition(".")[2]])
 

@@ -15,6 +15,7 @@ from scriptloom.cli import (
     files,
     generate,
     narratives,
+    norms,
     predict,
     prolific,
     release,
@@ -46,6 +47,7 @@ app.command()(erase.erase)
 app.command()(scripts.align)
 app.command()(revise.revise)
 app.command()(stories.map_stories)
+app.command()(norms.norms)
 app.command()(files.export)
 app.add_typer(release.app, name="release")
 app.command()(predict.train)

@@ -8,7 +8,7 @@ STAGES = {
     "Start": ["demo", "serve"],
     "Collect": ["campaign", "prolific", "import", "erase"],
     "Align and map": ["align", "revise", "map-stories"],
-    "Publish": ["export", "release"],
+    "Publish": ["norms", "export", "release"],
     "Predict events": ["train", "predict"],
     "Draft scripts": ["fine-tune", "generate", "probe", "clean"],
     "From file to file": ["induce", "map", "schemas", "story-events", "evaluate"],

@@ -42,6 +42,12 @@ def _of_stories(
     return Export(write_selected, title, summary, "Import some stories, and map them.")
 
 
+def _norms(selection: Selection, folder: Path) -> Iterator[Path]:
+    from scriptloom.exports import norms  # SciPy's statistics are slow to import.
+
+    return norms.write(selection, folder)
+
+
 EXPORTS = {
     "steps": Export(plain.steps, "Steps", "One CSV table with a step in each row.", NO_SEQUENCES),
     "links": Export(plain.links, "Links", "One CSV table of crowd links.", "Collect some links."),
@@ -49,6 +55,12 @@ EXPORTS = {
         plain.scripts,
         "Scripts",
         "Each script as JSON, GraphML, DOT, SVG and PDF.",
+        "Align the scenarios first.",
+    ),
+    "norms": Export(
+        _norms,
+        "Norms",
+        "Each script's tidy tables and report, and a comparison for each variable.",
         "Align the scenarios first.",
     ),
     "descript": Export(

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from prediction.generator.generator import Generator
     from prediction.predictors.interface import Predictor
     from prediction.queries.forecast import Forecast
+    from scriptloom.library.norms import Norms
 
 FilePath = str | os.PathLike[str]
 
@@ -136,6 +137,18 @@ class Project:
         from alignment.services.reviews import require_review
 
         return require_review(find_scenarios([scenario])[0]).script
+
+    def norms(self, scenario: str, *, by: str | None = None, stability: bool = False) -> "Norms":
+        """Return the norms of the script as it stands, with its variables and ratings."""
+        from acquisition.services.scenarios import find_scenarios
+        from alignment.services.norms import current_norms
+        from alignment.services.stability import measure_and_wait
+        from scriptloom.library.norms import Norms
+
+        (found,) = find_scenarios([scenario])
+        if stability:
+            measure_and_wait(found, no_progress)
+        return Norms(current_norms(found, by))
 
     def label_mentions(
         self, scenario: str, *, by_hand: FilePath | None = None, replied_by: str = ""

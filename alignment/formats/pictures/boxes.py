@@ -13,6 +13,7 @@ TRACK_COLOURS = (
     ("#57534e", "#e7e5e4"),
 )
 """A line's colour and a fill's. Green is left to the events that a reviewer has confirmed."""
+REMARK = "#b91c1c"
 
 
 def track_letter(index: int) -> str:
@@ -42,8 +43,13 @@ def _within_its_track(event: Event, script: Script) -> tuple[int, int]:
     return len(event.holders.intersection(sequences)), len(sequences)
 
 
-def box_look(event: Event, script: Script, lines: Sequence[str]) -> dict[str, object]:
-    """A box is filled if most sequences hold its event, or most of those in the event's track."""
+def box_look(
+    event: Event, script: Script, lines: Sequence[str], remarks: Sequence[str] = ()
+) -> dict[str, object]:
+    """A box is filled if most sequences hold its event, or most of those in the event's track.
+
+    `remarks` are further lines, which mark the box out.
+    """
     line, fill, mark, is_usual = LINE if event.optional else ACCENT, TINT, "", not event.optional
     classes = []
     if (index := script.track_of.get(event.id)) is not None:
@@ -51,11 +57,15 @@ def box_look(event: Event, script: Script, lines: Sequence[str]) -> dict[str, ob
         mark = f'<font color="{line}"><b>{track_letter(index)}</b></font>  '
         is_usual = 2 * holders >= size
         classes = [track_class(index)]
-    text = as_lines(lines)
-    return {
-        "label": f'<{mark}{text}  <font color="{MUTED}">{support_of(event, script)}</font>>',
+    text = f'{mark}{as_lines(lines)}  <font color="{MUTED}">{support_of(event, script)}</font>'
+    look: dict[str, object] = {
+        "label": f"<{text}>",
         "style": "rounded,filled",
         "color": line,
         "fillcolor": fill if is_usual else "white",
         "class": " ".join([*classes, "usual" if is_usual else "optional"]),
     }
+    if remarks:
+        below = f'<br/><font color="{REMARK}" point-size="9">{as_lines(remarks)}</font>'
+        look |= {"label": f"<{text}{below}>", "color": REMARK, "penwidth": 2}
+    return look

@@ -4,7 +4,7 @@ Graphviz only draws it. Its own layouts bend the spine and give the bands ragged
 in points, and `y` runs downwards.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ ROW_GAP, FORK_GAP, SCENE_GAP = 16, 26, 8
 NAME_WIDTH, CHARACTERS_OF_NAME = 104, 16
 LOOP_STEP, LOOP_ROOM = 10, 40
 MARGIN, ARROW = 8, 5
+REMARK_WIDTH = 31
 PLATE = "#d8dfe8"
 
 Point = tuple[float, float]
@@ -40,8 +41,14 @@ class Arrow(NamedTuple):
 
 
 class CorePicture:
-    def __init__(self, script: Script, events: list[Event]) -> None:
+    def __init__(
+        self, script: Script, events: list[Event], remarks: Mapping[str, Sequence[str]]
+    ) -> None:
         self._script, self.events = script, events
+        self._remarks = {
+            event.id: [x for one in remarks.get(event.id, ()) for x in wrapped(one, REMARK_WIDTH)]
+            for event in events
+        }
         self._outline = Outline(script, events)
         self._rows = self._outline.rows
         self._spots = {
@@ -82,6 +89,8 @@ class CorePicture:
 
     def key(self) -> Iterator[str]:
         """A sentence for each sign that this picture uses."""
+        if any(self._remarks.values()):
+            yield "Red marks where the groups differ."
         if any(len(row.columns) > 1 and not row.is_fork for row in self._rows):
             yield "Boxes in one frame have no usual order."
         if not all(self._outline.is_before(one.before, one.after) for one in self._arrows):
@@ -90,7 +99,7 @@ class CorePicture:
             yield "A loop counts the sequences that say to repeat."
 
     def _height(self, row: Row) -> int:
-        lines = max(len(self._lines[event.id]) for event in row.columns.values())
+        lines = max(len(self._lines[e.id] + self._remarks[e.id]) for e in row.columns.values())
         return lines * LINE_HEIGHT + BOX_PADDING
 
     def _routes(self) -> Iterator[Arrow]:
@@ -124,7 +133,8 @@ class CorePicture:
         row, column = self._spots[event.id]
         size = {"width": BOX_WIDTH / 72, "height": self._heights[row] / 72}
         place = {"pos": _points([(_x(column), self._middle(row))])}
-        return box_look(event, self._script, self._lines[event.id]) | size | place
+        look = box_look(event, self._script, self._lines[event.id], self._remarks[event.id])
+        return look | size | place
 
     def _add_bands(self, graph: pygraphviz.AGraph, names: dict[str, str]) -> None:
         columns = [spot.column for one in self._arrows for spot in one.spots]

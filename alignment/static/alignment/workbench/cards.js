@@ -23,6 +23,7 @@ export function eventCard(event, { opened = false } = {}) {
     eventHandle(event),
     h("h3", {}, words(event.label)),
     event.confirmed && h("span.badge.good", {}, "Confirmed"),
+    event.fragile && h("span.badge.warning", { title: fragility(event) }, "Fragile"),
     event.optional && h("span.badge", {}, "Optional"),
     event.scene && partBadge("scene", event.scene),
     trackBadge(event),
@@ -44,6 +45,9 @@ export function eventCard(event, { opened = false } = {}) {
     body,
   );
 }
+
+export const fragility = (event) =>
+  `Fragile: it holds together in ${Math.round(100 * event.stability)}% of resamples`;
 
 export const trackBadge = (event) => event.track && partBadge("track", event.track);
 

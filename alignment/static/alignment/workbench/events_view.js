@@ -1,7 +1,7 @@
 // The paraphrase sets in script order, between their outline and the unassigned steps.
 
 import { counted, h, words } from "../../loomcore/review/dom.js";
-import { eventCard, eventHandle, isOpen, open, progress, trayCard } from "./cards.js";
+import { eventCard, eventHandle, fragility, isOpen, open, progress, trayCard } from "./cards.js";
 import { eventMatches, state } from "./state.js";
 
 export function draw() {
@@ -50,6 +50,7 @@ function outlineEntry(event) {
     },
     words(event.label),
     event.confirmed && h("span.tick", { title: "Confirmed" }, "✓"),
+    event.fragile && h("span.doubts", { title: fragility(event) }, "fragile"),
     event.doubts > 0 &&
       h("span.doubts", { title: counted(event.doubts, "doubtful step") }, `${event.doubts}?`),
     h("span.muted.number", {}, `${event.support}`),

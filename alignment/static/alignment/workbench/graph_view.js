@@ -121,6 +121,7 @@ function drawGraph(graph) {
     const [node, event] = [svg.querySelector(`#event-${index}`), byId.get(id)];
     Object.assign(node.dataset, { event: id, handle: id });
     node.classList.toggle("confirmed", event.confirmed);
+    node.classList.toggle("fragile", event.fragile);
     node.querySelector("title").textContent =
       `${event.label}: ${event.support} of ${sequences.size} sequences`;
     node.addEventListener("click", (click) => pick("events", [id], click));

@@ -18,8 +18,10 @@ export function inspector() {
 
 function overview() {
   const { sequences, steps, unassigned, alternatives, participants, mayEdit } = state.script;
-  const { tracks, loops } = state.script;
-  const start = `${document.getElementById("editor").dataset.url}start/`;
+  const { events, tracks, loops } = state.script;
+  const { url } = document.getElementById("editor").dataset;
+  const fragile = events.filter((event) => event.fragile);
+  const isMeasured = events.some((event) => event.stability !== null);
   const key = (kind, meaning) => h("li", {}, h(`span.sample.${kind}`), meaning);
   return [
     card(
@@ -30,8 +32,13 @@ function overview() {
         `${counted(sequences.size, "sequence")}, ${counted(steps.size, "step")}, ${unassigned.length} unassigned. Click an event or an edge to see its steps.`,
       ),
       progress(),
-      mayEdit && !state.pass && h("a", { href: start }, "Start from a template or gold sets"),
+      mayEdit &&
+        !state.pass &&
+        h("a", { href: `${url}start/` }, "Start from a template or gold sets"),
+      mayEdit && !isMeasured && h("a", { href: `${url}norms/` }, "Find the fragile events"),
     ),
+    fragile.length > 0 &&
+      card("Fragile events", h("p", {}, joined(fragile.map((event) => eventLink(event.id))))),
     tracks.length > 0 &&
       card(
         "Tracks",
@@ -60,6 +67,7 @@ function overview() {
         {},
         key("usual", "An event, with the number of sequences that hold it"),
         key("optional", "Optional: fewer than half hold it"),
+        fragile.length > 0 && key("fragile", "Fragile: it often falls apart in resamples"),
         key("confirmed", "Confirmed by a reviewer"),
         tracks.length > 0 && key("track-0", "A track's own event, counted within the track"),
         key("band", "Events in one grey frame have no usual order"),

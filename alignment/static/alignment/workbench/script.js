@@ -2,6 +2,9 @@
 
 export function readScript(document) {
   const events = document.events.map((event) => ({ ...event, steps: [], later: new Set() }));
+  // Realignment leaves a confirmed event alone, however shaky the data make it.
+  for (const event of events)
+    event.fragile = !event.confirmed && (event.stability ?? 1) < document.fragileBelow;
   const script = {
     ...document,
     events,

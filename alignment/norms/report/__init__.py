@@ -1,0 +1,1 @@
+"""The norms as one self-contained HTML page."""

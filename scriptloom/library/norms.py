@@ -1,0 +1,114 @@
+"""A script's norms and the comparison of its groups, with no stored project."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from acquisition.corpus.cleaning import name_key
+from acquisition.corpus.records import SequenceRecord
+from acquisition.corpus.variables import Variables, unified, variable_key
+from acquisition.corpus.writers import writers_by_ids
+from alignment.norms.files import write_norms
+from alignment.norms.report.methods import methods
+from alignment.norms.report.page import report_body
+from alignment.norms.script_norms import WRITTEN_BY, ScriptNorms
+from alignment.norms.stability import USUAL_RUNS
+from alignment.script.structure import Script
+from loomcore.files.frames import is_frame
+from loomcore.messages.progress import Progress, no_progress
+from loomcore.messages.refusal import Refusal
+
+if TYPE_CHECKING:
+    from typing import TypeAlias
+
+    from pandas import DataFrame
+
+    Source: TypeAlias = str | os.PathLike[str] | DataFrame | Iterable[SequenceRecord]
+
+
+class Norms:
+    """Each table is a DataFrame under its name, as in `norms.events`. It shows as the report."""
+
+    def __init__(self, found: ScriptNorms) -> None:
+        self.found = found
+        """The engine's own results, which need no pandas."""
+        found.comparison  # noqa: B018 (it refuses a wrong variable now, and not at first use)
+
+    def __getattr__(self, name: str) -> "DataFrame":
+        if name == "found" or name not in self.found.table_names:
+            raise AttributeError(f"These norms have no table {name!r}.")
+        return self.found.table(name).frame()
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.found.table_names]
+
+    @property
+    def methods(self) -> str:
+        """A paragraph that states what was done to these data."""
+        return methods(self.found)
+
+    def write(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write the report, the figure and every table as CSV."""
+        return write_norms(self.found, Path(folder))
+
+    def _repr_html_(self) -> str:
+        return str(report_body(self.found))
+
+
+def norms(
+    script: Script,
+    variables: "Source | None" = None,
+    *,
+    by: str | None = None,
+    stability: bool | int = False,
+    progress: Progress = no_progress,
+) -> Norms:
+    """Work out a script's norms and, with `by`, compare the groups of that variable.
+
+    `variables` is a file or DataFrame with a `sequence` column, or the records that
+    `read_sequences` gave. `stability` is True, for 50 resamples, or their number.
+    """
+    values, writers = ({}, {}) if variables is None else _people(script, variables, by)
+    result = Norms(ScriptNorms(script, values, writers, by))
+    if stability:
+        from alignment.norms.resampling import resample
+        from loomcore.language.encoder import load_encoder
+
+        runs = USUAL_RUNS if stability is True else stability
+        resamples = resample(script, load_encoder(), writers, runs, progress)
+        return Norms(replace(result.found, stability=resamples.stability(script), resamples=runs))
+    return result
+
+
+def _people(
+    script: Script, source: "Source", by: str | None
+) -> tuple[Variables, Mapping[str, str]]:
+    if is_frame(source) or isinstance(source, str | os.PathLike):
+        values, writers = _from_table(script, source if is_frame(source) else Path(source), by)
+    else:
+        records = list(source)
+        if not all(isinstance(one, SequenceRecord) for one in records):
+            raise Refusal("Give the variables as a path, a DataFrame or `read_sequences`' records.")
+        own = [one for one in records if name_key(one.scenario) == name_key(script.scenario)]
+        values = unified({one.id: one.variables for one in own})
+        writers = writers_by_ids({one.id: one.writer_ids for one in own})
+    if values and script.sequence_ids.isdisjoint(values):
+        raise Refusal(
+            f'No id of the variables is in the script. They have ids such as "{min(values)}", and '
+            f'it has "{min(script.sequence_ids, default="")}". Keep the columns while inducing, '
+            "with --variable or `variables`, and they get the script's ids."
+        )
+    return values, writers
+
+
+def _from_table(
+    script: Script, source: "Path | DataFrame", by: str | None
+) -> tuple[Variables, Mapping[str, str]]:
+    from acquisition.formats.variables_table import read_variables
+    from acquisition.formats.writers_table import read_writers
+
+    columns = [by] if by and variable_key(by) != variable_key(WRITTEN_BY) else []
+    values = read_variables(source, columns, scenario=script.scenario)
+    return values, read_writers(source, script.scenario)
