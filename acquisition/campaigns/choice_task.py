@@ -101,7 +101,6 @@ class ChoiceTask(Task):
     }
     settings: tuple[str, ...] = ("items_each", "known_answers")
     template = "crowd/choice.html"
-    results_template = "campaigns/votes.html"
     fields = ("choice",)
     can_change = True
 
@@ -177,6 +176,7 @@ class OpinionTask(ChoiceTask):
         "attention_checks": 2,
     }
     settings: tuple[str, ...] = ("items_each",)
+    results_template: str
 
     @abstractmethod
     def results(self, campaign: Campaign) -> dict[str, Any]:
