@@ -6,12 +6,13 @@ from os import PathLike
 from pathlib import Path
 
 from acquisition.corpus.records import is_model_written
+from acquisition.corpus.variables import Variables
 from alignment.formats.diagram import Diagram
 from alignment.formats.drawing import PICTURE_FORMATS, Detail, Picture
 from alignment.formats.mermaid import mermaid
 from alignment.formats.script_json import script_json
 from alignment.formats.tikz import tikz
-from alignment.formats.xes import Variables, script_xes
+from alignment.formats.xes import script_xes
 from alignment.script.advice import advice_in
 from alignment.script.structure import Script
 from loomcore.files.writing import write_file

@@ -8,6 +8,7 @@ from lxml import etree
 
 from acquisition.corpus.cleaning import one_line, printable
 from acquisition.corpus.records import is_model_written
+from acquisition.corpus.variables import Variables
 from alignment.script.advice import advice_in
 from alignment.script.structure import Description, Script
 
@@ -21,8 +22,6 @@ DESCRIPTION = (
 NAME, TRANSITION, TIME = "concept:name", "lifecycle:transition", "time:timestamp"
 TAGS = {bool: "boolean", int: "int", datetime: "date"}
 
-Variables = Mapping[str, Mapping[str, str]]
-"""The values of each sequence's variables, by its id and their names."""
 Attributes = Mapping[str, str | int | datetime]
 
 

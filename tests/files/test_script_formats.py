@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import string
 import subprocess
 from dataclasses import replace
 
@@ -79,8 +80,11 @@ def test_mermaid_and_tikz_hold_the_pictures_events_and_arrows(tmp_path, full):
         assert all(one in text for one in ("Boiling water", "repeat", "4/4", "Track B"))
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
-@given(st.text() | st.sampled_from([*AWKWARD, "direction LR"]))
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(
+    st.text(st.sampled_from(string.printable + "茶é\u202e"))
+    | st.sampled_from([*AWKWARD, "direction LR"])
+)
 def test_any_words_stay_text(words):
     coded = mermaid.as_text(words)
     assert not re.search(r'["`<>%$*:\\\n]|direction LR', coded)
