@@ -1,0 +1,54 @@
+"""Variables from a file, a DataFrame or records, and the `norms` command."""
+
+import csv
+
+import pandas
+import pytest
+
+import scriptloom
+from tests.norms.made import script_of
+
+SCRIPT = script_of(["ab"] * 6 + ["a"] * 6)
+PEOPLE = pandas.DataFrame({"sequence": range(12), "Age group": ["old"] * 6 + ["young"] * 6})
+
+
+def test_a_saved_file_gives_what_the_frame_does(tmp_path):
+    text = PEOPLE.to_csv(index=False, sep=";").replace("5;old", "5; OLD ")
+    (path := tmp_path / "people.csv").write_text(f"Our study\n\n{text}\n\n", encoding="utf-16")
+    clean, saved = (scriptloom.norms(SCRIPT, x, by="age_group").comparison for x in (PEOPLE, path))
+    assert saved.equals(clean) and clean.difference.tolist() == [0, -1]
+
+
+def test_a_person_column_is_the_unit_and_is_never_written(tmp_path):
+    people = PEOPLE.assign(participant=[f"secret{n // 2}" for n in range(12)])
+    norms = scriptloom.norms(SCRIPT, people, by="Age group")
+    assert norms.groups.people.tolist() == [3] * 4
+    assert not any(b"secret" in path.read_bytes() for path in norms.write(tmp_path))
+
+
+def test_another_scenario_s_rows_play_no_part():
+    own = PEOPLE.assign(scenario="letters", person=range(12))
+    other = own.assign(scenario="numbers", person=[n // 2 for n in range(12)], **{"Age group": "?"})
+    norms = scriptloom.norms(SCRIPT, pandas.concat([other, own]), by="Age group")
+    assert norms.groups.people.tolist() == [6] * 4
+
+
+def test_ids_that_are_not_the_script_s_are_refused():
+    with pytest.raises(scriptloom.Refusal, match='ids such as "P0", and it has "0"'):
+        scriptloom.norms(SCRIPT, PEOPLE.assign(sequence=[f"P{n}" for n in range(12)]))
+
+
+@pytest.mark.once
+def test_the_command_writes_the_columns_that_others_rely_on(project, tmp_path):
+    script = scriptloom.write_script(SCRIPT, tmp_path / "letters.json")
+    PEOPLE.to_csv(people := tmp_path / "people.csv", index=False)
+    project.run("norms", script, "--out", tmp_path, "--variables", people, "--by", "Age group")
+    for name, columns in {
+        "steps": "sequence,position,text,event,label,confidence",
+        "events": "event,label,sequences,share,share_low,share_high,mean_position",
+        "comparison": "event,label,p,p_adjusted",
+    }.items():
+        assert (tmp_path / f"{name}.csv").read_text().startswith(columns)
+    with (tmp_path / "comparison.csv").open() as file:
+        assert [float(row["p_adjusted"]) < 0.05 for row in csv.DictReader(file)] == [False, True]
+    assert not any(project.home.iterdir())
