@@ -13,6 +13,7 @@ from acquisition.models import Sequence, Step
 from acquisition.services.erasure.people import MAY_ERASE
 from acquisition.services.erasure.traces import joined_steps
 from acquisition.services.inclusion import set_included
+from acquisition.services.variables import MAY_SEE_VARIABLES
 from loomcore.admin.pages import ReadOnlyAdmin
 from loomcore.messages.wording import counted
 
@@ -59,6 +60,14 @@ class SequenceAdmin(TextAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Sequence]:
         return Sequence.objects.prefetch_related("steps")
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        is_shown = obj and obj.variables and request.user.has_perm(MAY_SEE_VARIABLES)
+        return [*self.fields, "values"] if is_shown else self.fields
+
+    @admin.display(description="Variables")
+    def values(self, sequence: Sequence) -> str:
+        return "; ".join(f"{name}: {value}" for name, value in sorted(sequence.variables.items()))
 
     def steps(self, sequence: Sequence) -> str:
         return Truncator(joined_steps(sequence)).chars(220)

@@ -59,7 +59,7 @@ def _import(request: HttpRequest, *, dry_run: bool) -> dict[str, Any]:
         "stories" in request.POST,
         request.POST.get("encoding") or None,
         request.POST.getlist("consent_value"),
-        _chosen_variables(request),
+        chosen_variables(request),
     )
     outcome: dict[str, Any]
     try:
@@ -96,7 +96,7 @@ def _is_offered(column: Column) -> bool:
     return column.role == ColumnRole.IGNORE and may_be_variable(column)
 
 
-def _chosen_variables(request: HttpRequest) -> list[str]:
+def chosen_variables(request: HttpRequest) -> list[str]:
     """The ticked columns by number, each with the name that was typed for it."""
     numbers = request.POST.getlist("variable")
     return [f"#{n}={request.POST.get(f'name:{n}', '').replace('=', ' ').strip()}" for n in numbers]

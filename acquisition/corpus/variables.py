@@ -19,7 +19,7 @@ MIN_PEOPLE = 5
 """A value that fewer people share may tell who they are."""
 MAX_VARIABLES = 50
 MAX_NAME_LENGTH = MAX_VALUE_LENGTH = 100
-VALUES_NAMED = 5
+VALUES_NAMED, VALUES_SHOWN = 5, 12
 # As R, pandas, Excel and Prolific write them. "None" is an answer, as to "Which medication?".
 MISSING = re.compile(r"NA|<NA>|(?i:#?n/a|nan|null)|#[A-Z/0]+[!?]|DATA_EXPIRED|CONSENT_REVOKED|\.|")
 WHOLE = re.compile(r"(-?[0-9]+)\.0")
@@ -30,7 +30,7 @@ IDENTIFYING_NAME = re.compile(
     r"|session|subject|person|user|student|patient)_?(?:id|code|number)|ip(?:_?addr(?:ess)?)?"
     r"|e_?mail(?:_?address)?|phone_?number|(?:first|last|full|sur|user)_?name"
     r"|(?:location_?)?l(?:at|ong)itude|date_of_birth|birth_?da(?:te|y)|dob)"
-    r"|(?:your_)?(?:name|address|phone)|pid|external_?(?:data_?)?reference"
+    r"|prolific_token|(?:your_)?(?:name|address|phone)|pid|external_?(?:data_?)?reference"
 )
 IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}|(?:[0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}", re.I)
 
@@ -41,6 +41,15 @@ class Tally(NamedTuple):
     name: str
     people: dict[str, int]
     texts: int
+
+    @property
+    def commonest(self) -> list[tuple[str, int]]:
+        return list(self.people.items())[:VALUES_SHOWN]
+
+    @property
+    def summary(self) -> str:
+        more = ["…"] * (len(self.people) > VALUES_SHOWN)
+        return ", ".join([*(f"{value}: {number}" for value, number in self.commonest), *more])
 
     @property
     def rare(self) -> list[str]:

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 
 from acquisition.contributors.platforms import PLAIN, PLATFORMS
+from acquisition.contributors.questions import values_in_link
 from acquisition.crowd import pages
 from acquisition.crowd.pages import crowd_page, not_found, notice
 from acquisition.crowd.work import end_page, visit_url
@@ -39,6 +40,8 @@ class Ticket(NamedTuple):
     arrival: Arrival
     wording_id: int
     arrived_at: float
+    variables: dict[str, str] | None = None
+    """From the link. They are stored only with consent."""
 
 
 @crowd_page
@@ -79,7 +82,8 @@ def _arrive(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         _check_signature(request, campaign, arrival)
     if visit:
         return _come_back(campaign, visit, arrival)
-    ticket = Ticket(arrival, wording.pk, timezone.now().timestamp())
+    variables = values_in_link(wording.link_parameters, request.GET)
+    ticket = Ticket(arrival, wording.pk, timezone.now().timestamp(), variables)
     signed = signing.dumps(ticket, salt=campaign.token)
     decline_url = f"declined/{arrival.platform}/"
     return pages.consent_page(wording, arrival.platform, ticket=signed, decline_url=decline_url)
@@ -95,11 +99,13 @@ def _admits_newcomers(campaign: Campaign) -> bool:
 
 
 def _consent(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    arrival, wording_id, arrived_at = _ticket(request, campaign)
+    arrival, wording_id, arrived_at, variables = _ticket(request, campaign)
     wording = stored_wording(campaign.token, wording_id)
-    visit = arrivals.join(campaign, arrival, wording, datetime.fromtimestamp(arrived_at, UTC))
+    started_at = datetime.fromtimestamp(arrived_at, UTC)
+    visit = arrivals.join(campaign, arrival, wording, started_at, variables)
     if visit and visit.state == VisitState.WORKING and visit.session_id == arrival.session_id:
-        response = HttpResponseRedirect(f"{visit_url(campaign.token, visit.token)}1/")
+        first = "about" if visit.has_questions else "1"
+        response = HttpResponseRedirect(f"{visit_url(campaign.token, visit.token)}{first}/")
     else:
         response = HttpResponseRedirect(request.get_full_path())  # The link says why not.
     if visit and arrival.platform == PLAIN:

@@ -11,7 +11,14 @@ from acquisition.services.campaigns.wordings import stored_wording
 from acquisition.services.visits import answers
 
 VISITS = Visit.objects.select_related("campaign", "contributor").only(
-    *("state", "erased", "wording", "contributor__platform", "contributor__pseudonym"),
+    *(
+        "state",
+        "erased",
+        "wording",
+        "has_questions",
+        "contributor__platform",
+        "contributor__pseudonym",
+    ),
     *(f"campaign__{name}" for name in ("token", "completion_code", "return_url")),
 )
 ASSIGNMENTS = Assignment.objects.select_related("campaign", "visit", "item__scenario").only(
@@ -49,6 +56,8 @@ def resume(request: HttpRequest, token: str, visit_token: str) -> HttpResponse:
     visit = next(iter(VISITS.filter(token=visit_token)), None)
     if not visit or visit.campaign.token != token:
         return _unknown_visit(request, token, visit_token, 0)
+    if visit.is_working and visit.has_questions:
+        return HttpResponseRedirect(f"{request.path}about/")
     if visit.is_working and (number := answers.next_number(visit)):
         return HttpResponseRedirect(f"{request.path}{number}/")
     return end_page(visit.campaign, visit)

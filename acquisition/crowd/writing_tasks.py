@@ -23,7 +23,7 @@ class StepsTask(Task):
     title = "Write a sequence"
     summary = "People list the steps of an activity in order. Scripts are made from these."
     minutes = 2.8  # DeScript's mean
-    settings = ("min_steps", "max_steps")
+    settings = ("min_steps", "max_steps", "questions", "link_parameters")
     template = "crowd/steps.html"
     fields = ("step",)
     defaults = {
@@ -68,7 +68,9 @@ class StepsTask(Task):
         return steps
 
     def store(self, assignment: Assignment, answer: list[str]) -> None:
-        assignment.sequence = add_sequence(assignment.item.scenario, answer)
+        assignment.sequence = add_sequence(
+            assignment.item.scenario, answer, assignment.visit.variables
+        )
 
     def is_stored(self, assignment: Assignment, answer: list[str]) -> bool:
         return self.describe(assignment) == answer
@@ -83,7 +85,7 @@ class StoryTask(Task):
     title = "Write a story"
     summary = "People tell about one time they did the activity, as for InScript."
     minutes = 8
-    settings = ("min_words",)
+    settings = ("min_words", "questions", "link_parameters")
     template = "crowd/story.html"
     fields = ("story",)
     defaults = {
@@ -116,7 +118,7 @@ class StoryTask(Task):
         return story
 
     def store(self, assignment: Assignment, answer: str) -> None:
-        assignment.story = add_story(assignment.item.scenario, answer)
+        assignment.story = add_story(assignment.item.scenario, answer, assignment.visit.variables)
 
     def is_stored(self, assignment: Assignment, answer: str) -> bool:
         return self.describe(assignment) == [answer]

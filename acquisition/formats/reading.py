@@ -63,10 +63,10 @@ class ReadOptions:
     """The columns to keep as variables, each by title or number, or as COLUMN=NAME."""
     unnamed_scenario: str | None = None
     """The scenario of a table that names none. Unlike `scenario`, it leaves no other out."""
-    variables_found: set[str] = field(default_factory=set)
-    """This gains each of `variables` that a file has."""
     files: list[FileReport] = field(default_factory=list)
     """This gains a report for each table and typed list, even for a table that is then refused."""
+    _variables_found: set[str] = field(default_factory=set)
+    _titles: set[str] = field(default_factory=set)
 
     def prepare(self, sources: Iterable[Source]) -> list[Source]:
         """Give the sources their encoding, and refuse if together they have too many lines."""
@@ -82,10 +82,13 @@ class ReadOptions:
                 raise source.place().refusal(message)
         return prepared
 
+    def mark_variables(self, columns: Columns) -> None:
+        self._variables_found |= choose_variables(columns, self.variables)
+        self._titles.update(column.title for column in columns)
+
     def check_variables(self) -> None:
         """After all files were read, refuse a variable that none of them has."""
-        columns = (column for file in self.files for column in file.columns)
-        require_met(self.variables, self.variables_found, columns)
+        require_met(self.variables, self._variables_found, self._titles)
 
 
 def read_corpus(
@@ -237,7 +240,7 @@ def _parse_table(table: Table, options: ReadOptions) -> FileContent:
     header_end = table.header_line if any(column.question for column in columns) else 0
     options.files.append(report := FileReport(table.file, columns, header_end))
     column_roles.choose_roles(columns, options.roles)
-    options.variables_found |= choose_variables(columns, options.variables, table.header_place)
+    options.mark_variables(columns)
     column_roles.guess_roles(table, columns, options.scenario)
     if table.header_line and not options.roles and KNOWN_COLUMNS.isdisjoint(table.columns):
         _check_header(table, columns)

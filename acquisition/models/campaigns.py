@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from acquisition.contributors.phrases import fill
 from acquisition.contributors.platforms import PLAIN, PLATFORMS
+from acquisition.contributors.questions import Question
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH, MAX_STEPS_IN_SEQUENCE
 from acquisition.models.sequences import Scenario
 
@@ -125,6 +126,14 @@ class Wording(models.Model):
 
     def __str__(self) -> str:
         return f"Wording {self.pk}"
+
+    @property
+    def questions(self) -> list[Question]:
+        return [Question(*fields) for fields in self.terms.get("questions", ())]
+
+    @property
+    def link_parameters(self) -> list[str]:
+        return list(self.terms.get("link_parameters", ()))
 
     def say(self, key: str, **values: object) -> str:
         return fill(self.texts[key], values)

@@ -17,7 +17,9 @@ from acquisition.models import (
 from acquisition.services.scenarios import lock_scenario, mark_changed
 
 
-def add_sequence(scenario: Scenario, texts: list[str]) -> Sequence:
+def add_sequence(
+    scenario: Scenario, texts: list[str], variables: dict[str, str] | None = None
+) -> Sequence:
     """Add the steps under the scenario's next free number. Call this in a transaction."""
     mark_changed(scenario)  # First, as it also locks the scenario.
     keys = map(str, count(scenario.sequences.count() + 1))
@@ -29,6 +31,7 @@ def add_sequence(scenario: Scenario, texts: list[str]) -> Sequence:
         source_id=key,
         digest=steps_digest(steps),
         origin=SequenceOrigin.CAMPAIGN,
+        variables=variables or {},
     )
     Step.objects.bulk_create(
         Step(sequence_id=sequence.pk, position=step.position, text=step.text) for step in steps
@@ -36,7 +39,7 @@ def add_sequence(scenario: Scenario, texts: list[str]) -> Sequence:
     return sequence
 
 
-def add_story(scenario: Scenario, text: str) -> Story:
+def add_story(scenario: Scenario, text: str, variables: dict[str, str] | None = None) -> Story:
     """Add the story under an id such as making-tea_001. Call this in a transaction."""
     lock_scenario(scenario)
     keys = (f"{scenario.slug}_{n:03}" for n in count(scenario.stories.count() + 1))
@@ -48,6 +51,7 @@ def add_story(scenario: Scenario, text: str) -> Story:
         digest=text_digest(text),
         text=text,
         origin=StoryOrigin.CAMPAIGN,
+        variables=variables or {},
     )
 
 

@@ -27,13 +27,17 @@ from acquisition.models import Assignment, Scenario, Sequence, Story, Visit
 from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.erased_texts import erased_sequences, erased_stories, lock_erasure
 from loomcore.messages.refusal import Place
+from loomcore.messages.wording import counted
 from loomcore.storage.wiping import ask_for_wipe, try_to_wipe
 
 MAY_SEE_VARIABLES = "acquisition.change_sequence"
 """Only owners have it. Reviewing needs no facts about the writers, and is better blind to them."""
 BATCH_SIZE = 500
+CONTRIBUTOR = "assignment__visit__contributor"
+WRITER = ("writer_digests", CONTRIBUTOR, f"{CONTRIBUTOR}__platform_id")
 
-Text = type[Sequence] | type[Story]
+TextModel = type[Sequence] | type[Story]
+Tallies = dict[Scenario, list[Tally]]
 
 
 def load_variables(scenario: Scenario) -> Variables:
@@ -55,16 +59,13 @@ def load_writers(scenario: Scenario) -> dict[str, str]:
     return writers_by_ids(_writer_ids(Sequence.objects.filter(scenario=scenario, included=True)))
 
 
-def tallies_by_scenario(
-    scenarios: Iterable[Scenario], *, with_left_out: bool = False
-) -> dict[Scenario, list[Tally]]:
-    """Count the people of each value, over sequences and stories. Empty scenarios are left out."""
+def tallies_by_scenario(scenarios: Iterable[Scenario]) -> Tallies:
+    """Count each value's people in the included sequences and stories, where there are any."""
     by_id = {scenario.pk: scenario for scenario in scenarios}
     values: dict[int, dict[str, Any]] = defaultdict(dict)
     ids: dict[int, dict[str, list[str]]] = defaultdict(dict)
     for model in (Sequence, Story):
-        rows = model.objects.filter(scenario__in=by_id).exclude(variables={})
-        rows = rows if with_left_out else rows.filter(included=True)
+        rows = model.objects.filter(scenario__in=by_id, included=True).exclude(variables={})
         for pk, key, own, *writer in rows.order_by("id").values_list(
             "scenario", "key", "variables", *WRITER
         ):
@@ -77,8 +78,26 @@ def tallies_by_scenario(
     }
 
 
+def rare_values_in(tallies: Tallies, names: Iterable[str] | None = None) -> list[str]:
+    """The warnings about these variables, or about all."""
+    keys = None if names is None else set(map(variable_key, names))
+    return [
+        f"{scenario}: {one.warning}"
+        for scenario, own in tallies.items()
+        for one in own
+        if one.warning and (keys is None or variable_key(one.name) in keys)
+    ]
+
+
+def names_among(tallies: Tallies) -> list[str]:
+    names = {variable_key(one.name): one.name for own in tallies.values() for one in own}
+    return [names[key] for key in sorted(names)]
+
+
 def store_values(
-    model: Text, given: Mapping[int, Mapping[str, str]], noted: Counter[import_notes.ImportNote]
+    model: TextModel,
+    given: Mapping[int, Mapping[str, str]],
+    noted: Counter[import_notes.ImportNote],
 ) -> int:
     """Give stored texts these values, and count the new ones. An erased text takes none.
 
@@ -104,8 +123,8 @@ def store_values(
     return added
 
 
-def delete_variable(name: str, scenarios: list[Scenario]) -> int:
-    """Delete a variable's values in these scenarios, and count them."""
+def delete_variable(name: str, scenarios: list[Scenario]) -> str:
+    """Delete a variable from these scenarios, also where texts are left out. Say what went."""
     is_everywhere = len(scenarios) == Scenario.objects.count()
     within = {} if is_everywhere else {"scenario__in": scenarios}
     asked = Assignment.objects.filter(item__scenario__in=scenarios)
@@ -113,33 +132,35 @@ def delete_variable(name: str, scenarios: list[Scenario]) -> int:
         lock_erasure()
         for campaign_id in sorted(set(asked.values_list("campaign", flat=True))):
             lock_campaign(campaign_id)  # Or an answer could copy the value from its visit.
-        holders = [model.objects.filter(**within) for model in (Sequence, Story)]
-        visits = Visit.objects.filter(pk__in=asked.values("visit"))
-        found = {
-            rows.model: dict(rows.exclude(variables={}).values_list("id", "variables"))
-            for rows in (*holders, visits)
-        }
-        names = {x for rows in found.values() for own in rows.values() for x in own}
-        key = variable_key(named_among(sorted(names), name))
-        going, deleted = {one for one in names if variable_key(one) == key}, 0
-        for model, stored in found.items():
-            changed = {
-                pk: {x: value for x, value in own.items() if x not in going}
-                for pk, own in stored.items()
-                if not going.isdisjoint(own)
-            }
-            _save(model, changed)
-            deleted += len(changed) * (model is not Visit)
+        holders: list[QuerySet[Any]] = [
+            Sequence.objects.filter(**within),
+            Story.objects.filter(**within),
+            Visit.objects.filter(pk__in=asked.values("visit")),
+        ]
+        found = [dict(x.exclude(variables={}).values_list("id", "variables")) for x in holders]
+        names = sorted({one for rows in found for own in rows.values() for one in own})
+        name = named_among(names, name)
+        going = {one for one in names if variable_key(one) == variable_key(name)}
+        left = [_without(going, rows) for rows in found]
+        for rows, changed in zip(holders, left, strict=True):
+            _save(rows.model, changed)
         ask_for_wipe()
-    try_to_wipe()
-    return deleted
+    said = [
+        f'Deleted {counted(len(left[0]) + len(left[1]), "value")} of "{name}".',
+        "Releases, backups and exports that hold it stay as they are.",
+    ]
+    if obstacle := try_to_wipe():
+        said.append(f"The database's file may keep traces until the next erasure, as {obstacle}.")
+    return " ".join(said)
 
 
-WRITER = (
-    "writer_digests",
-    "assignment__visit__contributor",
-    "assignment__visit__contributor__platform_id",
-)
+def _without(names: set[str], stored: Mapping[int, Mapping[str, str]]) -> dict[int, dict[str, str]]:
+    """The values that are left to the rows which have one of these names."""
+    return {
+        pk: {name: value for name, value in own.items() if name not in names}
+        for pk, own in stored.items()
+        if not names.isdisjoint(own)
+    }
 
 
 def _variables_in(texts: QuerySet[Any]) -> Variables:

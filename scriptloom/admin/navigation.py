@@ -30,6 +30,7 @@ SIDEBAR = {
     "Collect": [
         page_entry("Campaigns", "campaign", "campaigns", "acquisition.view_campaign"),
         model_entry("Sequences", "format_list_numbered", "acquisition", "sequence"),
+        page_entry("Variables", "groups", "variables", "acquisition.change_sequence"),
     ],
     "Align and map": [
         model_entry("Scenarios", "account_tree", "acquisition", "scenario", "/admin/scripts/"),

@@ -8,6 +8,8 @@ from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBas
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from acquisition.models import Scenario
+from acquisition.services.variables import names_among, rare_values_in, tallies_by_scenario
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
 from loomcore.jobs.queue import latest_jobs
 from loomcore.messages.refusal import Refusal
@@ -37,17 +39,28 @@ def releases(request: HttpRequest) -> HttpResponse:
     may_release = request.user.has_perm(MAY_RELEASE)
     latest = Release.objects.values(*Release.DETAILS).first()
     form = ReleaseForm(request.POST or None, initial=latest and dict(latest))
+    ticked, allow_rare = request.POST.getlist("variable"), "allow_rare" in request.POST
     if may_release and form.is_valid():
         try:
-            request_release(**form.cleaned_data)
+            request_release(**form.cleaned_data, variables=ticked, allow_rare=allow_rare)
             return redirect("releases")
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     jobs = latest_jobs(BUILD_RELEASE)
     rows = [(release, jobs.get(str(release.pk))) for release in Release.objects.all()]
     holds = find_holds() if may_release else []
+    tallies = tallies_by_scenario(Scenario.objects.all()) if may_release else {}
+    variables = [(x, x in ticked, rare_values_in(tallies, [x])) for x in names_among(tallies)]
     return render_page(
-        request, "scriptloom/releases.html", "Releases", form=form, rows=rows, holds=holds
+        request,
+        "scriptloom/releases.html",
+        "Releases",
+        form=form,
+        rows=rows,
+        holds=holds,
+        variables=variables,
+        has_rare=any(rare for *_, rare in variables),
+        allow_rare=allow_rare,
     )
 
 

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 
+from acquisition.contributors.questions import EXAMPLE, parse_parameters
 from acquisition.models import Campaign, CampaignState
 from acquisition.services.campaigns import setup
 from acquisition.services.campaigns.progress import progress
@@ -38,6 +39,8 @@ class CampaignIn(Given):
     instructions: str | None = None
     example: str | None = None
     consent: str | None = None
+    questions: list[str] = Field([], description=f"Their answers become variables: `{EXAMPLE}`.")
+    link_parameters: list[str] = Field([], description="Those to keep as variables.")
     minutes: int | None = None
     reward: Decimal | None = None
     currency: str | None = None
@@ -66,6 +69,16 @@ class CampaignOut(Schema):
     completion_code: str
     no_consent_code: str
     failed_check_code: str
+    questions: list[str]
+    link_parameters: list[str]
+
+    @staticmethod
+    def resolve_questions(campaign: Campaign) -> list[str]:
+        return list(filter(str.strip, campaign.questions.splitlines()))
+
+    @staticmethod
+    def resolve_link_parameters(campaign: Campaign) -> list[str]:
+        return parse_parameters(campaign.link_parameters)
 
 
 class ScenarioProgressOut(Schema):
@@ -95,7 +108,11 @@ def list_campaigns(request: HttpRequest) -> QuerySet[Campaign]:
 @router.post("/campaigns", response=CampaignOut, auth=Needs("acquisition.add_campaign"))
 def create_campaign(request: HttpRequest, body: CampaignIn) -> Campaign:
     """It starts as a draft. Scenarios that don't exist yet are added."""
-    return setup.create_campaign(**body.model_dump(exclude_none=True))
+    lists = {
+        "questions": "\n".join(body.questions),
+        "link_parameters": ", ".join(body.link_parameters),
+    }
+    return setup.create_campaign(**body.model_dump(exclude_none=True) | lists)
 
 
 @router.get("/campaigns/{campaign_id}", response=CampaignOut)

@@ -5,7 +5,10 @@ from ninja import Field, File, Form, Query, Router, Schema, UploadedFile
 
 from acquisition.formats.column_roles import parse_roles
 from acquisition.formats.reading import ReadOptions
-from acquisition.services.imports.files import import_sources, uploaded_sources
+from acquisition.formats.report import ImportReport
+from acquisition.services.imports.files import import_sources, uploaded_source, uploaded_sources
+from acquisition.services.imports.joins import JoinOptions, join_variables
+from acquisition.services.variables import MAY_SEE_VARIABLES
 from scriptloom.admin.downloads import export_response
 from scriptloom.api.access import Needs
 
@@ -19,6 +22,15 @@ class ImportOptions(Schema):
     stories: bool = Field(False, description="Read text files as stories.")
     encoding: str = Field("", description="That of files that aren't UTF-8, such as `cp1250`.")
     consent_value: list[str] = Field([], description="The answers that give consent.")
+    dry_run: bool = False
+
+
+class VariableOptions(Schema):
+    variable: list[str] = Field(description="The columns to keep as variables.")
+    id: str = Field("", description="The column of ids. By default, it is found.")
+    scenario: str = ""
+    shown_ids: bool = Field(False, description="The ids are the project's own.")
+    encoding: str = ""
     dry_run: bool = False
 
 
@@ -42,7 +54,21 @@ def import_files(
         options.consent_value,
         options.variable,
     )
-    report = import_sources(uploaded_sources(files), reading, dry_run=options.dry_run)
+    return _told(import_sources(uploaded_sources(files), reading, dry_run=options.dry_run))
+
+
+@router.post("/variables", response=ImportOut, auth=Needs(MAY_SEE_VARIABLES))
+def add_variables(
+    request: HttpRequest, file: File[UploadedFile], options: Form[VariableOptions]
+) -> ImportOut:
+    """Joins a table's columns to the stored sequences and stories, as `variables add` does."""
+    joining = JoinOptions(
+        options.variable, options.id, options.scenario, options.shown_ids, options.encoding or None
+    )
+    return _told(join_variables(uploaded_source(file), joining, dry_run=options.dry_run))
+
+
+def _told(report: ImportReport) -> ImportOut:
     return ImportOut(
         summary=str(report), added=report.added, notes=list(report.notes), reading=report.reading
     )

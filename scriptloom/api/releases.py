@@ -5,7 +5,7 @@ import datetime
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Router, Schema
+from ninja import Field, Router, Schema
 
 from acquisition.services.scenarios import find_scenarios
 from loomcore.models import Job
@@ -26,6 +26,8 @@ class ReleaseIn(Given):
     licence: str | None = None
     description: str | None = None
     seed: int | None = None
+    variables: list[str] | None = Field(None, description="Those to publish. By default, none.")
+    allow_rare: bool = Field(False, description="Also with values that fewer than five share.")
 
 
 class ReleaseOut(Schema):
@@ -36,6 +38,7 @@ class ReleaseOut(Schema):
     state: ReleaseState
     sha256: str
     counts: dict[str, int]
+    variables: list[str]
 
 
 class HoldOut(Schema):

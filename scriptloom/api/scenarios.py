@@ -12,6 +12,7 @@ from acquisition.models import LanguageSource, Scenario, Sequence
 from acquisition.services.inclusion import set_included
 from acquisition.services.languages import choose_language
 from acquisition.services.scenarios import ensure_scenario
+from acquisition.services.variables import MAY_SEE_VARIABLES, delete_variable, tallies_by_scenario
 from alignment.services.overview import scenarios_with_state, with_languages
 from scriptloom.api.access import Given, Id, Needs, Paging, paged
 
@@ -49,6 +50,17 @@ class SequenceOut(Schema):
     origin: str
     included: bool
     steps: list[StepOut]
+
+
+class VariableOut(Schema):
+    name: str
+    texts: int = Field(description="The number of included sequences and stories that have it.")
+    people: dict[str, int] = Field(description="The number of people with each value.")
+    warning: str = Field(description="Of values that fewer than five people share.")
+
+
+class DeletionOut(Schema):
+    summary: str
 
 
 class Inclusion(Given):
@@ -97,6 +109,24 @@ def list_sequences(request: HttpRequest, scenario_id: Id) -> QuerySet[Sequence]:
     """To add sequences, post a file to `/imports`."""
     scenario = get_object_or_404(Scenario, pk=scenario_id)
     return scenario.sequences.order_by("id").prefetch_related("steps")
+
+
+@router.get(
+    "/scenarios/{scenario_id}/variables", response=list[VariableOut], auth=Needs(MAY_SEE_VARIABLES)
+)
+@paged
+def list_variables(request: HttpRequest, scenario_id: Id) -> list[dict[str, Any]]:
+    """Each text's own values are in the export `variables`."""
+    scenario = get_object_or_404(Scenario, pk=scenario_id)
+    tallies = tallies_by_scenario([scenario]).get(scenario, [])
+    return [one._asdict() | {"warning": one.warning} for one in tallies]
+
+
+@router.delete(
+    "/scenarios/{scenario_id}/variables", response=DeletionOut, auth=Needs(MAY_SEE_VARIABLES)
+)
+def remove_variable(request: HttpRequest, scenario_id: Id, name: str) -> DeletionOut:
+    return DeletionOut(summary=delete_variable(name, [get_object_or_404(Scenario, pk=scenario_id)]))
 
 
 @router.patch(

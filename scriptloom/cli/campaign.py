@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from acquisition.models import Campaign
 
 LANGUAGE_HELP = "Such as pt-BR. de, es, fr, ja and zh come with model-translated texts."
+QUESTION_HELP = (
+    'An optional question whose answer becomes a variable: "age: How old are you? [number]", with '
+    "[a | b] for a choice, or with neither for a short text. Repeat for several."
+)
+PARAMETER_HELP = "Keep this parameter of the link as a variable, as in ?condition=a."
 
 app = Typer(help="Collect answers from a crowd, and pay for them.", no_args_is_help=True)
 
@@ -50,12 +55,17 @@ def create(
     failed_check_code: Annotated[str | None, Option(help="By default, random.")] = None,
     return_url: Annotated[str, Option(help="Where to go at the end, except on Prolific.")] = "",
     language: Annotated[str | None, Option(metavar="TAG", help=LANGUAGE_HELP)] = None,
+    question: Annotated[list[str] | None, Option(metavar="TEXT", help=QUESTION_HELP)] = None,
+    link_parameter: Annotated[list[str] | None, Option(metavar="NAME", help=PARAMETER_HELP)] = None,
     texts: Annotated[Path | None, Option(help="A changed copy of `campaign texts`.")] = None,
     open_now: Annotated[bool, Option("--open", help="Let contributors in at once.")] = False,
 ) -> None:
     """Set up a campaign and print its link. Scenarios that don't exist yet are added."""
     given = {key: value for key, value in locals().items() if value is not None}
-    settings = {key: given[key] for key in given.keys() - {"scenario", "texts", "open_now"}}
+    others = {"scenario", "question", "link_parameter", "texts", "open_now"}
+    settings = {key: given[key] for key in given.keys() - others}
+    settings["questions"] = "\n".join(question or ())
+    settings["link_parameters"] = ", ".join(link_parameter or ())
     settings |= {key: Decimal(str(given[key])) for key in given.keys() & {"reward", "fee_percent"}}
     settings["currency"] = (currency or ("USD" if platform == "connect" else "GBP")).upper()
     open_project()

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from scriptloom.cli.options import naming_options
 from scriptloom.cli.terminal import progress_bar, say, show_table
 from scriptloom.operations.project import open_project
 
@@ -31,6 +32,12 @@ def build(
     scenario: Annotated[
         list[str] | None, Option(metavar="NAME", help="Repeat for several. By default, all.")
     ] = None,
+    variable: Annotated[
+        list[str] | None, Option(metavar="NAME", help="One to publish. By default, none.")
+    ] = None,
+    allow_rare: Annotated[
+        bool, Option("--allow-rare", help="Also with values that fewer than five people share.")
+    ] = False,
 ) -> None:
     """Build a release and wait for it. For one that exists, check that the bytes are the same."""
     from acquisition.services.scenarios import find_scenarios
@@ -39,7 +46,14 @@ def build(
 
     given = {"title": title, "authors": authors, "licence": licence, "description": description}
     details = {name: x for name, x in (given | {"seed": seed}).items() if x is not None}
-    job = request_release(version, find_scenarios(scenario or []), **details)
+    with naming_options():
+        job = request_release(
+            version,
+            find_scenarios(scenario or []),
+            variables=variable,
+            allow_rare=allow_rare,
+            **details,
+        )
     with progress_bar() as report:
         say(f"Release {version}: {outcome_of(job, report)}")
     if out:

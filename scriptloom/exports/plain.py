@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from acquisition.corpus.lists import has_list_mark, is_json, is_no_step, needs_keeping
+from acquisition.corpus.variables import names_in, unified
 from acquisition.formats.links_table import write_links
 from acquisition.formats.steps_table import write_steps
 from alignment.formats.script_files import write_script
+from loomcore.files.tidy import TidyTable
 from loomcore.files.writing import writing_text
 from scriptloom.exports.selection import Selection
 
@@ -27,6 +29,19 @@ def links(selection: Selection, folder: Path) -> Iterator[Path]:
         with writing_text(path := folder / "links.csv") as file:
             write_links(file, found)
         yield path
+
+
+def variables(selection: Selection, folder: Path) -> Iterator[Path]:
+    kinds = (
+        ("variables.csv", "sequence", selection.variables_of),
+        ("story-variables.csv", "story", selection.story_variables_of),
+    )
+    for file_name, id_title, variables_of in kinds:
+        found = [(x.name, *row) for x in selection.scenarios for row in variables_of(x).items()]
+        if values := unified({str(n): own for n, (*_, own) in enumerate(found)}):
+            names = names_in(values)
+            rows = [[*ids, *map(values[str(n)].get, names)] for n, (*ids, _) in enumerate(found)]
+            yield TidyTable(["scenario", id_title, *names], rows).write(folder / file_name)
 
 
 def scripts(selection: Selection, folder: Path) -> Iterator[Path]:

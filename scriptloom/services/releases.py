@@ -11,8 +11,11 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from acquisition.corpus.cleaning import printable
+from acquisition.corpus.variables import named_among, variable_key
+from acquisition.formats.variable_columns import as_wishes
 from acquisition.models import Scenario
 from acquisition.services.erased_texts import lock_erasure
+from acquisition.services.variables import names_among, rare_values_in, tallies_by_scenario
 from alignment.models import ScriptVersion
 from alignment.services.versions import release_version
 from loomcore.files.writing import replacing
@@ -32,6 +35,7 @@ from textmapping.services.stories import included_stories
 
 BUILD_RELEASE = "release"
 MAY_RELEASE = "scriptloom.add_release"
+WARNINGS_SHOWN = 3
 
 
 def find_release(version: str) -> Release:
@@ -41,11 +45,19 @@ def find_release(version: str) -> Release:
 
 
 @transaction.atomic
-def request_release(version: str, scenarios: Iterable[Scenario] = (), **details: Any) -> Job:
+def request_release(
+    version: str,
+    scenarios: Iterable[Scenario] = (),
+    *,
+    variables: Iterable[str] | None = None,
+    allow_rare: bool = False,
+    **details: Any,
+) -> Job:
     """Queue the build of a release of these scenarios, or of all if none is given.
 
     `details` are among `Release.DETAILS`. A version that is already built is frozen: building it
-    again only checks that the bytes are still the same.
+    again only checks that the bytes are still the same. It holds only the named
+    `variables`, and with values that few people share only if `allow_rare` says so.
     """
     if strange := details.keys() - Release.DETAILS:
         raise unknown("detail of a release", min(strange), Release.DETAILS)
@@ -58,7 +70,8 @@ def request_release(version: str, scenarios: Iterable[Scenario] = (), **details:
         raise Refusal(f"Release {version} has been withdrawn. Give the new one another version.")
     if release.state == ReleaseState.DRAFT:
         _describe(release, list(scenarios), details)
-    elif changed := _changes(release, set(scenarios), details):
+        _choose_variables(release, as_wishes(variables or ()), allow_rare=allow_rare)
+    elif changed := _changes(release, set(scenarios), details, variables):
         raise Refusal(f"Release {version} is frozen. To change its {changed[0]}, make another.")
     refuse_if_held(list(release.scenarios.all()))
     verb = "Check" if release.state == ReleaseState.BUILT else "Build"
@@ -126,9 +139,17 @@ def refuse_if_held(scenarios: list[Scenario]) -> None:
         )
 
 
-def _changes(release: Release, scenarios: set[Scenario], details: dict[str, Any]) -> list[str]:
+def _changes(
+    release: Release,
+    scenarios: set[Scenario],
+    details: dict[str, Any],
+    variables: Iterable[str] | None,
+) -> list[str]:
     """Name the details that differ from the release's."""
     changed = [name for name, value in details.items() if getattr(release, name) != value]
+    if variables is not None:
+        given, held = (set(map(variable_key, as_wishes(x))) for x in (variables, release.variables))
+        changed += ["variables"] * (given != held)
     is_a_choice = 0 < len(scenarios) < Scenario.objects.count()
     return changed + ["scenarios"] * (is_a_choice and scenarios != set(release.scenarios.all()))
 
@@ -147,10 +168,20 @@ def _describe(release: Release, scenarios: list[Scenario], details: dict[str, An
     release.scenarios.set(scenarios)
 
 
+def _choose_variables(release: Release, names: list[str], *, allow_rare: bool) -> None:
+    tallies = tallies_by_scenario(release.scenarios.all()) if names else {}
+    release.variables = sorted({named_among(names_among(tallies), name) for name in names})
+    if (warnings := rare_values_in(tallies, names)) and not allow_rare:
+        more = [f"And {len(warnings) - WARNINGS_SHOWN:,} more."] * (len(warnings) > WARNINGS_SHOWN)
+        remedy = "Leave the variable out, give it wider groups, or allow rare values."
+        raise Refusal(" ".join([*warnings[:WARNINGS_SHOWN], *more, remedy]), option="--allow-rare")
+    release.save(update_fields=["variables"])
+
+
 def _request_of(release: Release) -> dict[str, Any]:
     """Return what was asked for. Until a draft is built, another request can change it."""
     details = {name: getattr(release, name) for name in Release.DETAILS}
-    return details | {"scenarios": list(release.scenarios.all())}
+    return details | {"variables": release.variables, "scenarios": list(release.scenarios.all())}
 
 
 def _refuse_if_stale(versions: Mapping[Scenario, ScriptVersion | None]) -> None:

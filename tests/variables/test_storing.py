@@ -1,14 +1,25 @@
 """Variables in a project. The people here are model-written."""
 
-import pytest
+import json
 
-from acquisition.models import Scenario, Sequence
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from acquisition.models import Scenario, Sequence, Story
 from acquisition.services.erasure.people import erase
 from acquisition.services.erasure.traces import find_by_id
+from acquisition.services.imports.joins import JoinOptions, join_variables
 from acquisition.services.inclusion import set_included
-from acquisition.services.variables import load_variables, load_writers, variable_names
+from acquisition.services.variables import (
+    delete_variable,
+    load_story_variables,
+    load_variables,
+    load_writers,
+    variable_names,
+)
+from loomcore.messages.refusal import Refusal
 from tests.erasure.writers import PAT, SAM, everything_stored
-from tests.support.data import store
+from tests.support.data import collect, person_with, source, store
 
 pytestmark = pytest.mark.django_db
 
@@ -48,3 +59,85 @@ def test_an_erased_persons_values_go_and_stay_away():
     assert not is_stored("octogenarian")
     store(SURVEY, variables=["group"])
     assert not is_stored("octogenarian") and is_stored("young")
+
+
+def join(text, *variables, **options):
+    return join_variables(source(text, "people.csv"), JoinOptions(variables, **options))
+
+
+def test_a_demographic_export_reaches_imported_and_collected_sequences_by_their_writers():
+    store(SURVEY)
+    collect(["boil it", "drink it"], "tea", kim := PAT.replace("b1", "b3"))
+    collect(["get on", "get off"], "bus", kim)
+    erase(*find_by_id(PAT).certain)
+    export = f"""Submission id,Participant id,Age,Sex
+s1,{PAT},octogenarian,secret
+s2,{SAM.upper()},23.0,secret
+s3,{kim},40,secret
+s4,{PAT.replace("b1", "b4")},50,secret
+s5,{PAT.replace("b1", "b5")},CONSENT_REVOKED,secret
+"""
+    report = join(export, "age")
+    assert load_variables(tea()) == {"2": {"Age": "23"}, "3": {"Age": "23"}, "4": {"Age": "40"}}
+    assert str(report) == "Added 4 variable values."
+    assert "Left out 2 rows whose id no sequence or story has (first at line 2)." in report.notes
+    assert not is_stored("secret") and not is_stored("octogenarian")
+    assert "Replaced 2 variable values" in join(export.replace(",40,", ",41,"), "age").notes[-1]
+
+
+def test_an_id_that_may_be_another_persons_is_refused():
+    rows = "scenario,sequence,position,text\ntea,1,1,{}\ntea,1,2,drink\n"
+    store(rows.format("boil"))
+    store(rows.format("pour"))
+    store(rows.format("ride").replace("tea", "bus"))
+    table = "sequence,group\n1,a\n"
+    with pytest.raises(Refusal, match="line 2: Its id stands for 2 texts of one scenario"):
+        join(table, "group", scenario="tea")
+    with pytest.raises(Refusal, match="Several scenarios have"):
+        join(table, "group", shown_ids=True)
+    with pytest.raises(Refusal, match="No row with a value has the id"):
+        join("participant,group\n77,a\n", "group")
+    join(table, "group", scenario="tea", shown_ids=True)
+    assert load_variables(tea()) == {"1": {"group": "a"}}
+
+
+def test_stories_take_variables_from_their_lines_or_from_a_join():
+    rows = [{"id": "1", "text": "I made tea.", "age": 71}, {"id": "2", "text": "I drank tea."}]
+    store("\n\n".join(map(json.dumps, rows)), "a.jsonl", scenario="tea", variables=["age"])
+    join("story,group\n2,b\n", "group")
+    assert load_story_variables(tea()) == {"1": {"age": "71"}, "2": {"group": "b"}}
+    erase(Story.objects.get(key="1"))
+    store(json.dumps(rows[0]), "a.jsonl", scenario="tea", variables=["age"])
+    assert Story.objects.get(key="1").variables == {}
+
+
+def test_deleting_reaches_excluded_texts_and_spares_other_scenarios():
+    store(SURVEY, variables=["group"])
+    store(SURVEY.replace("tea,R", "bus,R").replace("octogenarian", "old"), variables=["group"])
+    set_included(Sequence.objects.filter(key="1"), False)
+    assert "Deleted 3 values" in delete_variable("GROUP", [tea()])
+    assert not is_stored("octogenarian") and is_stored("young")
+    with pytest.raises(Refusal, match='no variable "group"'):
+        delete_variable("group", [tea()])
+
+
+def test_only_owners_see_values(admin_client, client):
+    store(SURVEY, variables=["group"])
+    pages = ["/admin/variables/", "/admin/releases/"]
+    pages.append(f"/admin/acquisition/sequence/{Sequence.objects.get(key='1').pk}/change/")
+    client.force_login(person_with("reviewer"))
+    for page in pages:
+        assert "octogenarian" in admin_client.get(page).text
+        assert "octogenarian" not in client.get(page).text
+    assert client.post(f"/admin/variables/{tea().pk}/delete/", {"name": "group"}).status_code == 403
+
+
+def test_the_pages_keep_only_the_ticked_columns(admin_client):
+    def upload(url, text, **fields):
+        file = SimpleUploadedFile("a.csv", text.encode())
+        return admin_client.post(url, {"files": file} | fields, follow=True).text
+
+    upload("/admin/import/", SURVEY, variable="4", **{"name:4": "age group"})
+    page = upload("/admin/variables/", "sequence,a,b\n1,secret,x\n9,secret,x\n", variable="3")
+    assert load_variables(tea())["1"] == {"age group": "octogenarian", "b": "x"}
+    assert "Left out 1 row" in page and "Fewer than 5 people share" in page

@@ -1,15 +1,17 @@
 """Story files for a project: telling them from files of steps, reading them, and their ids."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from acquisition.corpus.cleaning import clean_name
 from acquisition.corpus.ids import is_harmless, mark_of
 from acquisition.formats.column_roles import NAMES
-from acquisition.formats.columns import ColumnRole
+from acquisition.formats.columns import ColumnRole, read_columns
 from acquisition.formats.reading import ReadOptions
+from acquisition.formats.variable_columns import VariableCells
+from acquisition.formats.variables_table import table_in
 from loomcore.files.objects import read_json_values
 from loomcore.files.sources import Source
 from loomcore.files.tables import column_name
@@ -42,6 +44,7 @@ class FoundStory:
     reference: Source | None = None
     aliases: tuple[tuple[str, str], ...] = ()
     """Other pairs of id and text by which a project may know it."""
+    variables: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_gold(self) -> bool:
@@ -58,7 +61,7 @@ def holds_stories(source: Source, reading: ReadOptions) -> bool:
     return reading.stories and source.suffix in (".txt", ".md")
 
 
-def read_story_file(source: Source) -> Iterator[FoundStory]:
+def read_story_file(source: Source, reading: ReadOptions) -> Iterator[FoundStory]:
     if source.suffix == ".xml":
         file = InScriptFile.read(source)
         labelled, raw = file.mentions(), file.story
@@ -66,8 +69,24 @@ def read_story_file(source: Source) -> Iterator[FoundStory]:
         aliases = (raw.name, raw.content), (raw.id, raw.content), (raw.id, raw.text)
         yield FoundStory(_checked(labelled.story, source.place()), labelled, source, aliases)
     else:
-        for place, labelled in stories_in(source):
-            yield FoundStory(_checked(labelled.story, place), labelled)
+        stories = stories_in(source)
+        values = _variables_by_line(source, reading)
+        for place, labelled in stories:
+            own = values.get(place.line, {})
+            yield FoundStory(_checked(labelled.story, place), labelled, variables=own)
+
+
+def _variables_by_line(source: Source, reading: ReadOptions) -> dict[int | None, dict[str, str]]:
+    if not (reading.variables and source.suffix in JSON_SUFFIXES):
+        return {}
+    table, columns = read_columns(table_in(source, ()))
+    for column in columns:
+        if column.is_called("id"):
+            column.role = ColumnRole.SEQUENCE
+    reading.mark_variables(columns)
+    cells = VariableCells(columns, table.header_place)
+    rows = table.cells(cells.indexes) if cells.indexes else ()
+    return {place.line: cells.values(row, place) for place, row in rows}
 
 
 def _rows_are_stories(source: Source) -> bool:

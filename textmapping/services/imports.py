@@ -10,13 +10,14 @@ from django.db import IntegrityError
 from acquisition.corpus.cleaning import MAX_NAME_LENGTH, name_key
 from acquisition.corpus.identity import as_hidden, kept_of, text_digest
 from acquisition.corpus.ids import FreshIds
-from acquisition.corpus.import_notes import ERASED_STORY, REPLACED_STORY
+from acquisition.corpus.import_notes import ERASED_STORY, REPLACED_STORY, ImportNote
 from acquisition.formats.reading import ReadOptions
 from acquisition.formats.report import ImportReport
 from acquisition.models import Scenario, Story, StoryOrigin
 from acquisition.services.imports.erased_people import ErasedPeople
 from acquisition.services.imports.files import Importer, Store
 from acquisition.services.scenarios import ensure_scenarios
+from acquisition.services.variables import store_values
 from loomcore.files.sources import Source
 from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
@@ -40,7 +41,7 @@ BATCH_SIZE = 500
 
 
 def read_stories(sources: list[Source], reading: ReadOptions) -> Store:
-    found = [one for source in sources for one in read_story_file(source)]
+    found = [one for source in sources for one in read_story_file(source, reading)]
     return lambda: StoryImport(found, reading.scenario).store()
 
 
@@ -126,7 +127,15 @@ class StoryImport:
         added = Counter(
             {"story": len(new), "reference label": confirmed, "automatic label": automatic}
         )
+        added["variable value"] = self._store_variables(pairs)
         return ImportReport(added, (*self._notes, *self._remarks()))
+
+    def _store_variables(self, pairs: list[tuple[FoundStory, Story]]) -> int:
+        noted: Counter[ImportNote] = Counter()
+        given = {row.pk: found.variables for found, row in pairs if found.variables}
+        added = store_values(Story, given, noted)
+        self._notes += [note.about(number) for note, number in (+noted).items()]
+        return added
 
     def _without_erased_writers(self) -> list[FoundStory]:
         by_scenario: dict[str, list[str]] = defaultdict(list)

@@ -9,6 +9,7 @@ from acquisition.admin.campaigns.tabs import MAY_VIEW, campaign_page
 from acquisition.campaigns.tasks import task_named
 from acquisition.contributors.phrases import WORDS
 from acquisition.crowd.pages import consent_page, entered_in, hand_off, notice, task_page
+from acquisition.crowd.questions import are_answered, fields_of, questions_page
 from acquisition.models import Assignment, Campaign, Item, Visit
 from acquisition.services.campaigns.wordings import present_wording
 from acquisition.services.visits.answers import mistake_in
@@ -17,6 +18,7 @@ from loomcore.messages.refusal import Refusal
 
 PAGES = {
     "consent": "Consent",
+    "questions": "Questions",
     "task": "Task",
     "finished": "Finished",
     "failed": "Failed check",
@@ -45,14 +47,19 @@ def preview(request: HttpRequest, campaign: Campaign, name: str) -> HttpResponse
     if name not in PAGES:
         raise Http404
     wording, back = present_wording(campaign), reverse("campaign-dashboard", args=[campaign.pk])
-    links = [(title, f"../{key}/", key == name) for key, title in PAGES.items()]
+    shown = [key for key in PAGES if key != "questions" or wording.questions]
+    links = [(PAGES[key], f"../{key}/", key == name) for key in shown]
     links.append(("Leave the preview", back, False))
     if name == "task":
         with refusals_as_messages(request):
             return _task(request, campaign, links)
         return redirect(back)
+    if name == "questions":
+        if not (fields := fields_of(request, wording)) or are_answered(request, fields):
+            return redirect("../task/")
+        return questions_page(wording, fields, preview=links)
     if request.method == "POST":
-        return redirect("../task/")
+        return redirect("../questions/" if wording.questions else "../task/")
     if name == "consent":
         return consent_page(wording, campaign.platform, decline_url="../declined/", preview=links)
     return notice(wording, name, 200, preview=links, **_particulars(campaign, name))

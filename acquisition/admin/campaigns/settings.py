@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from acquisition.admin.campaigns.tabs import MAY_CHANGE, campaign_page, campaign_with, render_tab
 from acquisition.campaigns.tasks import TASKS
 from acquisition.contributors.platforms import PROLIFIC
+from acquisition.contributors.questions import EXAMPLE
 from acquisition.models import Campaign, CampaignState, Scenario
 from acquisition.services.campaigns import setup
 from acquisition.services.campaigns.costs import DERIVED
@@ -19,9 +20,11 @@ from acquisition.services.campaigns.wordings import (
     model_translated,
     original_phrases,
     present_wording,
+    question_texts,
     untranslated,
 )
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
+from loomcore.language.languages import ENGLISH
 from loomcore.messages.refusal import Refusal
 
 SECTIONS = {
@@ -31,6 +34,7 @@ SECTIONS = {
     ),
     "Pay": ("minutes", "reward", "currency", "fee_percent"),
     "What contributors read": ("language", "instructions", "example", "consent"),
+    "Variables": ("questions", "link_parameters"),
     "Quality": ("attention_checks", "known_answers", "hold_minutes"),
     "Hand-off": (
         *("completion_code", "no_consent_code", "failed_check_code"),
@@ -50,6 +54,11 @@ HELP = {
     "texts into that language. A model translated them, so check them.",
     "instructions": "{min_steps}, {max_steps}, {min_words}, {minutes} and {reward} are filled in.",
     "consent": "Add who you are, how to reach you, and what your ethics board requires.",
+    "questions": "Optional to answer, asked once after consent. One on each line, such as "
+    f"“{EXAMPLE}”. End with [number] for a number, or with nothing for a short text. "
+    "Say in the consent text what you ask for.",
+    "link_parameters": "Names to keep from the study link: “condition” keeps the a of "
+    "?condition=a. Put commas between several.",
     "attention_checks": "For each person: “choose the word…”.",
     "known_answers": "For each person, on top of their tasks.",
     "hold_minutes": "Since the person last did something.",
@@ -97,6 +106,7 @@ class CampaignForm(forms.Form):
         return [
             (title, [self[name] for name in names if name in self.fields])
             for title, names in SECTIONS.items()
+            if not self.fields.keys().isdisjoint(names)
         ]
 
     def save(self) -> bool:
@@ -153,6 +163,7 @@ def translation(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             messages.success(request, "Saved.")
             return redirect("campaign-translation", campaign.pk)
     lacking, english = untranslated(campaign), english_texts(campaign.task)
+    english |= question_texts(campaign, ENGLISH)
     by_model = model_translated(present_wording(campaign), campaign.task)
     rows = [
         (key, english[key], text, originals[key] if key in by_model else "", key in lacking)

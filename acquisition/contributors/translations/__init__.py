@@ -13,12 +13,20 @@ TRADITIONAL_CHINESE = {"hant", "tw", "hk", "mo"}
 
 def shipped_texts(language: str, task: str) -> dict[str, str]:
     """The consent text, the phrases and the task's texts by key, as far as there are any."""
+    if not (texts := _texts_in(language)):
+        return {}
+    return {"consent": texts["consent"], **texts["tasks"].get(task, {}), **texts["phrases"]}
+
+
+def shipped_question_phrases(language: str) -> dict[str, str]:
+    """The phrases around a campaign's own questions."""
+    return dict(_texts_in(language).get("questions", {}))
+
+
+def _texts_in(language: str) -> dict[str, Any]:
     base, subtags = base_of(language), set(language.lower().split("-"))
     is_traditional = base == "zh" and "hans" not in subtags and subtags & TRADITIONAL_CHINESE
-    if base not in FILES or is_traditional:
-        return {}
-    texts = _read(base)
-    return {"consent": texts["consent"], **texts["tasks"].get(task, {}), **texts["phrases"]}
+    return {} if base not in FILES or is_traditional else _read(base)
 
 
 @cache

@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from acquisition.campaigns.tasks import task_named
+from acquisition.contributors import questions
 from acquisition.contributors.phrases import CONSENT
 from acquisition.contributors.platforms import CONNECT, PLAIN, PLATFORMS, PROLIFIC
 from acquisition.corpus.cleaning import printable
@@ -23,6 +24,8 @@ from acquisition.services.scenarios import ensure_scenarios
 from loomcore.messages.refusal import Refusal, unknown
 from loomcore.messages.wording import applicable
 from loomcore.runtime.addresses import LOOPBACK
+
+NO_VARIABLES = "Only sequences and stories carry variables, and this task gives neither."
 
 
 class BadSettings(Refusal):
@@ -63,6 +66,8 @@ def save_campaign(
         setattr(campaign, name, printable(value) if isinstance(value, str) else value)
     if campaign.language != before.language:
         campaign.language = _checked_language(campaign.language)
+    _check_variables(campaign)
+    wordings.follow_questions(campaign, before)
     wordings.follow_language(campaign, before.language)
     _complete(campaign)
     if before.pk:
@@ -150,6 +155,16 @@ def _checked_language(given: str) -> str:
         raise BadSettings({"language": [str(refusal)]}) from refusal
 
 
+def _check_variables(campaign: Campaign) -> None:
+    field = "questions"
+    try:
+        names = [question.name for question in questions.parse_questions(campaign.questions)]
+        field = "link_parameters"
+        questions.check_distinct(names + questions.parse_parameters(campaign.link_parameters))
+    except Refusal as refusal:
+        raise BadSettings({field: [str(refusal)]}) from refusal
+
+
 def _complete(campaign: Campaign) -> None:
     missing = [name for name in DERIVED if getattr(campaign, name) is None]
     try:
@@ -175,6 +190,10 @@ def _conflicts(campaign: Campaign) -> list[tuple[str, bool, str]]:
         *(
             (name, name not in own and getattr(campaign, name) > unused, "This task has none.")
             for name, unused in (("items_each", 1), ("known_answers", 0))
+        ),
+        *(
+            (name, name not in own and bool(getattr(campaign, name)), NO_VARIABLES)
+            for name in ("questions", "link_parameters")
         ),
         ("completion_code", len(codes) < 3, "The three codes must differ."),
         (

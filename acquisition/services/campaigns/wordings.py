@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 from acquisition.campaigns.tasks import task_named
-from acquisition.contributors import phrases
-from acquisition.contributors.translations import shipped_texts
+from acquisition.contributors import phrases, questions
+from acquisition.contributors.translations import shipped_question_phrases, shipped_texts
 from acquisition.corpus.cleaning import printable
 from acquisition.models import Campaign, Wording
 from acquisition.services.campaigns.costs import money
@@ -29,8 +30,16 @@ def default_texts(task_name: str, language: str) -> dict[str, str]:
     return {key: shipped.get(key, text) for key, text in english_texts(task_name).items()}
 
 
+def question_texts(campaign: Campaign, language: str) -> dict[str, str]:
+    """The words of the page of questions, if the campaign has one."""
+    asked = questions.parse_questions(campaign.questions)
+    own = {key: text for question in asked for key, text in question.texts.items()}
+    return own and questions.PHRASES | shipped_question_phrases(language) | own
+
+
 def original_phrases(campaign: Campaign) -> dict[str, str]:
     defaults = default_texts(campaign.task, campaign.language)
+    defaults |= question_texts(campaign, campaign.language)
     return {key: text for key, text in defaults.items() if key not in LONG_TEXTS}
 
 
@@ -43,7 +52,9 @@ def editable_texts(campaign: Campaign) -> dict[str, str]:
 def follow_language(campaign: Campaign, earlier_language: str) -> None:
     """Put the texts that are still defaults into the campaign's language. An owner's own stay."""
     languages = (ENGLISH, earlier_language, campaign.language)
-    *_, present = defaults = [default_texts(campaign.task, language) for language in languages]
+    *_, present = defaults = [
+        default_texts(campaign.task, x) | question_texts(campaign, x) for x in languages
+    ]
 
     def is_default(key: str, text: str) -> bool:
         return any(text == some.get(key) for some in defaults)
@@ -54,16 +65,28 @@ def follow_language(campaign: Campaign, earlier_language: str) -> None:
     campaign.phrases = {k: text for k, text in campaign.phrases.items() if not is_default(k, text)}
 
 
+def follow_questions(campaign: Campaign, before: Campaign) -> None:
+    """Drop the translations of questions that have gone or changed."""
+    present = question_texts(campaign, ENGLISH)
+    stale = {
+        key for key, text in question_texts(before, ENGLISH).items() if present.get(key) != text
+    }
+    campaign.phrases = {key: text for key, text in campaign.phrases.items() if key not in stale}
+
+
 def untranslated(campaign: Campaign) -> list[str]:
     """The keys of the texts that people read in English, in a campaign of another language."""
     if base_of(campaign.language) in (ENGLISH, SEVERAL):
         return []
-    return _keys_shown_as(present_wording(campaign), english_texts(campaign.task))
+    return _keys_shown_as(
+        present_wording(campaign), english_texts(campaign.task) | questions.PHRASES
+    )
 
 
 def model_translated(wording: Wording, task_name: str) -> list[str]:
     """The keys of the texts that people read as they were shipped."""
-    return _keys_shown_as(wording, shipped_texts(wording.language, task_name))
+    shipped = shipped_texts(wording.language, task_name)
+    return _keys_shown_as(wording, shipped | shipped_question_phrases(wording.language))
 
 
 def translation_warnings(campaign: Campaign) -> list[str]:
@@ -97,7 +120,7 @@ def checked_phrases(campaign: Campaign, given: Mapping[str, str]) -> dict[str, s
 
 def freeze_wording(campaign: Campaign) -> None:
     """Point the campaign at a record of its present wording."""
-    terms = {
+    terms: dict[str, Any] = {
         "min_steps": campaign.min_steps,
         "max_steps": campaign.max_steps,
         "min_words": campaign.min_words,
@@ -107,6 +130,10 @@ def freeze_wording(campaign: Campaign) -> None:
         "reward": money(campaign.reward, campaign.currency),
     }
     texts = {key: phrases.fill(text, terms) for key, text in editable_texts(campaign).items()}
+    if asked := questions.parse_questions(campaign.questions):
+        terms["questions"] = list(map(list, asked))
+    if parameters := questions.parse_parameters(campaign.link_parameters):
+        terms["link_parameters"] = parameters
     old = campaign.wording
     if not old or (old.language, old.texts, old.terms) != (campaign.language, texts, terms):
         campaign.wording = campaign.wordings.create(

@@ -44,8 +44,12 @@ def uploaded_sources(files: "Sequence[UploadedFile[bytes]]") -> Iterator[Source]
     if not files:
         raise Refusal("Choose a file to import.")
     for file in files:
-        check_size(str(file.name), file.size or 0)
-        yield from unpack(Source(str(file.name), file.read()), SUFFIXES)
+        yield from unpack(uploaded_source(file), SUFFIXES)
+
+
+def uploaded_source(file: "UploadedFile[bytes]") -> Source:
+    check_size(str(file.name), file.size or 0)
+    return Source(str(file.name), file.read())
 
 
 def import_sources(

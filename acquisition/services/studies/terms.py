@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db.models import Count, Q
 
 from acquisition.contributors.platforms import PROLIFIC
+from acquisition.contributors.questions import parse_parameters
 from acquisition.models import Campaign, CampaignState, PlaceState, ProlificStudy, VisitState
 from acquisition.prolific import statuses
 from acquisition.prolific.client import StudyTerms
@@ -94,12 +95,20 @@ def places_spare(study: ProlificStudy) -> int:
     return max(places_unfilled(study) - finishing - people_wanted(study.campaign), 0)
 
 
+def _without_variables(link: str, campaign: Campaign) -> str:
+    """An owner may add the campaign's own parameters to a study's link, as in &condition=a."""
+    names = {name.casefold() for name in parse_parameters(campaign.link_parameters)}
+    address, mark, query = link.partition("?")
+    kept = (part for part in query.split("&") if part.partition("=")[0].casefold() not in names)
+    return address + mark + "&".join(kept)
+
+
 def barriers(study: ProlificStudy) -> list[str]:
     """The disagreements that would keep the study's people out of the campaign."""
     campaign = study.campaign
     found = {
         f"Prolific sends people to {study.link}, but the campaign's link is {campaign.link}.": (
-            study.link != campaign.link
+            _without_variables(study.link, campaign) != campaign.link
         ),
         f"The campaign admits the study {campaign.study_id}, not {study.prolific_id}.": (
             campaign.study_id not in ("", study.prolific_id)

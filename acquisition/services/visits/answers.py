@@ -25,7 +25,7 @@ from acquisition.services.visits.exclusions import follow_visits
 from acquisition.signals import answer_stored
 
 CHANGING = ("place", "answered_at", "included", "link_id", "replaced_draft")
-CHANGING_IN_VISIT = ("state", "erased", "left_out", "platform_status")
+CHANGING_IN_VISIT = ("state", "erased", "left_out", "platform_status", "variables")
 SHORT_STUDY_MINUTES = 5
 
 
@@ -49,7 +49,7 @@ def can_change(assignment: Assignment) -> bool:
 def save_draft(assignment: Assignment, entered: Entered) -> bool:
     """Store a draft and renew the person's holds. Return False if the task has been answered."""
     lock_campaign(assignment.campaign_id)
-    _renew_holds(assignment)
+    _renew_holds(assignment.visit_id, assignment.campaign)
     # Check the token again: a second session that has just taken over must not get this text.
     own = _unanswered(assignment).filter(visit__token=assignment.visit.token)
     return bool(own.update(draft=entered))
@@ -60,6 +60,19 @@ def save_replaced_draft(assignment: Assignment, entered: Entered) -> None:
     lock_campaign(assignment.campaign_id)
     own = _unanswered(assignment).filter(replaced_token=assignment.replaced_token)
     own.update(replaced_draft=entered)
+
+
+@transaction.atomic
+def store_variables(visit: Visit, values: dict[str, str]) -> None:
+    """Keep the answers to the campaign's questions. Only the first sending counts."""
+    lock_campaign(visit.campaign_id)
+    waiting = Visit.objects.filter(pk=visit.pk, has_questions=True, erased=False)
+    for from_link in waiting.values_list("variables", flat=True):
+        # The first task's time starts here.
+        waiting.update(
+            variables=from_link | values, has_questions=False, answered_at=timezone.now()
+        )
+    _renew_holds(visit.pk, visit.campaign)
 
 
 def store_answer(assignment: Assignment, entered: Entered) -> bool:
@@ -103,7 +116,7 @@ def next_number(visit: Visit) -> int | None:
     number = unanswered.values_list("number", flat=True).first()
     if number is None and visit.state == VisitState.WORKING:
         _finish(visit, has_failed(visit))
-        visit.save(update_fields=["state"])
+        visit.save(update_fields=["state", "variables"])
         _follow_exclusion(visit.campaign, visit)
     return number
 
@@ -174,22 +187,23 @@ def _save(assignment: Assignment, *changed: str, **values: Any) -> None:
 
 def _move_on(assignment: Assignment) -> None:
     visit = assignment.visit
-    visit.answered_at = timezone.now()
+    visit.answered_at, visit.has_questions = timezone.now(), False
     if visit.task_count > 1 and visit.assignments.filter(answered_at=None).exists():
-        _renew_holds(assignment)
+        _renew_holds(visit.pk, assignment.campaign)
     else:
         _finish(visit, (visit.task_count > 1 or assignment.failed_check) and has_failed(visit))
-    visit.save(update_fields=["state", "answered_at"])
+    visit.save(update_fields=["state", "answered_at", "has_questions", "variables"])
 
 
-def _renew_holds(assignment: Assignment) -> None:
-    held = Assignment.objects.filter(visit=assignment.visit_id, place=PlaceState.HELD)
-    held.update(held_until=hold_end(assignment.campaign))
+def _renew_holds(visit_id: int, campaign: Campaign) -> None:
+    held = Assignment.objects.filter(visit=visit_id, place=PlaceState.HELD)
+    held.update(held_until=hold_end(campaign))
 
 
 def _finish(visit: Visit, failed: bool) -> None:
     """End the visit with the reward that the person was shown, withheld after failed checks."""
     visit.state = VisitState.FAILED if failed else VisitState.FINISHED
+    visit.variables = {}  # Their texts have them now.
     reward = Payment(
         visit=visit,
         amount=Decimal(visit.wording.terms["amount"]),

@@ -91,7 +91,11 @@ def find_visit(campaign: Campaign, arrival: Arrival) -> Visit | None:
 
 @transaction.atomic
 def join(
-    campaign: Campaign, arrival: Arrival, wording: Wording, started_at: datetime
+    campaign: Campaign,
+    arrival: Arrival,
+    wording: Wording,
+    started_at: datetime,
+    variables: Mapping[str, str] | None = None,
 ) -> Visit | None:
     """Start the person's visit and hold its places, or return None if the campaign is full or shut.
 
@@ -115,6 +119,8 @@ def join(
         platform_status=NO_SUBMISSION if is_test else "",
         left_out=Visit.LeftOut.TEST if is_test else "",
         wording=wording,
+        variables=variables or {},
+        has_questions=bool(wording.questions),
         task_count=len(items),
         started_at=started_at,
     )

@@ -1,4 +1,4 @@
-// The script of the Import page. It hides a preview that couldn't be renewed, and says why.
+// The script of the Import and Variables pages. It hides a preview that couldn't be renewed, and says why.
 
 const form = document.getElementById("import");
 const preview = document.getElementById("preview");

@@ -17,8 +17,9 @@ from django.template.loader import render_to_string
 
 from acquisition.corpus.identity import steps_digest
 from acquisition.corpus.records import MODEL_WRITTEN
+from acquisition.corpus.variables import variable_key
 from acquisition.formats.reading import read_corpus
-from acquisition.models import Campaign, Scenario, SequenceOrigin, StoryOrigin
+from acquisition.models import Campaign, Scenario, SequenceOrigin, StoryOrigin, Wording
 from acquisition.services.campaigns.progress import duration, provenance
 from acquisition.services.campaigns.wordings import model_translated
 from acquisition.services.languages import UNKNOWN, languages_of
@@ -94,6 +95,7 @@ def dataset_card(
         ),
         "story_models": {_inline(name): n for name, n in count_by_model(stories).items()},
         "parser": f"{MODEL} {VERSION}",
+        "variables": [_inline(name) for name in release.variables],
         "datasets": datasets,
         "parts": parts,
     }
@@ -143,6 +145,7 @@ def _campaigns(selection: Selection) -> Iterator[Row]:
             wordings = [
                 {name: _block(one.texts[name]) for name in ("instructions", "example", "consent")}
                 | {"terms": one.terms, "language": language_name(one.language)}
+                | {"questions": _questions(one, selection.variables or ())}
                 | {"is_model_translated": bool(model_translated(one, campaign.task))}
                 for one in facts.wordings
             ]
@@ -152,6 +155,13 @@ def _campaigns(selection: Selection) -> Iterator[Row]:
                 "time": duration(facts.median_seconds) if facts.median_seconds else None,
                 "wordings": wordings,
             }
+
+
+def _questions(wording: Wording, variables: Iterable[str]) -> list[str]:
+    """The questions behind the published variables, as they were asked."""
+    published = set(map(variable_key, variables))
+    asked = (one for one in wording.questions if variable_key(one.name) in published)
+    return [_inline(f"{one.name}: {wording.texts[one.key]}") for one in asked]
 
 
 def _citation(release: Release) -> str:

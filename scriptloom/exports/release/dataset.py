@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TextIO
 from django.db.models import QuerySet
 
 from acquisition.corpus.records import StepKey
+from acquisition.corpus.variables import variable_key
 from acquisition.models import Scenario
 from alignment.script.structure import Script
 from loomcore.files.writing import writing_text
@@ -36,6 +37,7 @@ STEP = {
     "position": "int32",
     "text": "string",
     "event": "string",
+    "label": "string",
     "scene": "string",
     "reference_event": "string",
 }
@@ -59,6 +61,7 @@ class Dataset(NamedTuple):
     name: str
     sizes: Counter[str]
     """The number of rows in each split."""
+    variables: Collection[str]
 
     @property
     def config(self) -> Row:
@@ -67,14 +70,20 @@ class Dataset(NamedTuple):
 
     @property
     def info(self) -> Row:
-        return {"config_name": self.name, "features": _features(FEATURES[self.name])}
+        features = _features(FEATURES[self.name])
+        if values := _features(dict.fromkeys(self.variables, "string")):
+            features.append({"name": "variables", "struct": values})
+        return {"config_name": self.name, "features": features}
 
 
 def write_datasets(selection: NumberedSelection, seed: int, folder: Path) -> list[Dataset]:
     """Write the sequences and stories. Each scenario is split by itself, so all splits hold it."""
     sequences = (x for one in selection.scenarios for x in _sequences(one, selection, seed))
     stories = (x for one in selection.scenarios for x in _stories(one, selection, seed))
-    datasets = [_write("sequences", sequences, folder), _write("stories", stories, folder)]
+    datasets = [
+        Dataset(name, _write(name, rows, folder), selection.variables)
+        for name, rows in (("sequences", sequences), ("stories", stories))
+    ]
     return [dataset for dataset in datasets if dataset.sizes]
 
 
@@ -98,7 +107,7 @@ def _features(fields: Row) -> list[Row]:
     ]
 
 
-def _write(name: str, rows: Iterable[tuple[str, Row]], folder: Path) -> Dataset:
+def _write(name: str, rows: Iterable[tuple[str, Row]], folder: Path) -> Counter[str]:
     sizes: Counter[str] = Counter()
     files: dict[str, TextIO] = {}
     with ExitStack() as stack:
@@ -107,7 +116,7 @@ def _write(name: str, rows: Iterable[tuple[str, Row]], folder: Path) -> Dataset:
                 files[split] = stack.enter_context(writing_text(folder / _path(name, split)))
             files[split].write(json.dumps(row, ensure_ascii=False) + "\n")
             sizes[split] += 1
-    return Dataset(name, sizes)
+    return sizes
 
 
 def _sequences(
@@ -118,6 +127,8 @@ def _sequences(
     splits = assign_splits(authors, f"{seed} {scenario.name}")
     script = selection.script_of(scenario) or Script(scenario.name, (), ())
     events = {key: event.id for event in script.events for key in event.keys}
+    labels: dict[str | None, str] = {event.id: event.label for event in script.events}
+    variables = selection.variables_of(scenario)
     tracks = {id: track.id for track in script.tracks for id in track.sequences}
     scenes: dict[str | None, str] = {id: one.id for one in script.scenes for id in one.events}
     for one in selection.sequences_of(scenario):
@@ -126,12 +137,14 @@ def _sequences(
                 "position": step.position,
                 "text": step.text,
                 "event": (event := events.get(StepKey(one.id, step.position))),
+                "label": labels.get(event),
                 "scene": scenes.get(event),
                 "reference_event": step.event or None,
             }
             for step in one.steps
         ]
         row = {"scenario": one.scenario, "sequence": one.id, "contributor": authors[one.id]}
+        row |= _variables(selection, variables.get(one.id, {}))
         yield splits[one.id], row | {"track": tracks.get(one.id), "steps": steps}
 
 
@@ -141,6 +154,7 @@ def _stories(
     included = included_stories().filter(scenario=scenario)
     authors = _authors(included, selection.story_ids(scenario))
     splits = assign_splits(authors, f"{seed} {scenario.name}")
+    variables = selection.story_variables_of(scenario)
     for stored in selection.stories_of(scenario):
         mapped, key = stored.mapped, stored.row.key
         events = list(map(_event, mapped.events))
@@ -151,7 +165,15 @@ def _stories(
             "contributor": authors[key],
             "text": stored.row.text,
         }
+        row |= _variables(selection, variables.get(key, {}))
         yield splits[key], row | {"events": events, "participants": participants}
+
+
+def _variables(selection: NumberedSelection, values: Mapping[str, str]) -> Row:
+    """Every row names each of the release's variables, so that all have one type."""
+    own = {variable_key(name): value for name, value in values.items()}
+    every = {name: own.get(variable_key(name)) for name in selection.variables}
+    return {"variables": every} if every else {}
 
 
 def _authors(rows: QuerySet[Any], ids: Ids) -> dict[str, str | None]:
