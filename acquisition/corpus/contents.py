@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from acquisition.corpus.cleaning import MAX_STEPS_IN_SEQUENCE, name_key
-from acquisition.corpus.identity import Register
+from acquisition.corpus.identity import Register, steps_digest
 from acquisition.corpus.lists import is_json
 from acquisition.corpus.records import LabelRecord, LinkRecord, SequenceRecord, StepKey, StepRecord
 from acquisition.corpus.variables import Variables, unified
@@ -47,7 +47,7 @@ class SequenceDraft:
     def finish(self) -> SequenceRecord:
         steps = tuple(self.steps[position] for position in sorted(self.steps))
         return SequenceRecord(
-            self.scenario, self.id, steps, self.source_id, self.writer_ids, self.variables
+            self.scenario, self.id, steps, self.source_id, self.writer_ids, variables=self.variables
         )
 
 
@@ -86,9 +86,10 @@ class ScenarioCorpus:
         return unified({key: one.variables for key, one in self.sequences_by_id.items()})
 
     def add_sequences(self, records: list[SequenceRecord]) -> None:
+        mark = steps_digest(records[0].steps)  # A later export of the survey starts alike.
         for record, identity, is_new in self._register.admit(records):
             if is_new:
-                renamed = replace(record, scenario=self.name, id=identity.id)
+                renamed = replace(record, scenario=self.name, id=identity.id, file_mark=mark)
                 self.sequences_by_id[identity.id] = renamed
             elif record.writer_ids or record.variables:
                 known = self.sequences_by_id[identity.id]

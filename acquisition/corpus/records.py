@@ -40,6 +40,8 @@ class SequenceRecord:
     """What its file calls it: `id`, a digest of a platform's id, or nothing."""
     writer_ids: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """Each id that its file gave the writer or the answer. A project stores only digests."""
+    file_mark: str = field(default="", compare=False, repr=False)
+    """Tells its file from others, in which a short id such as 17 is another person's."""
     variables: Mapping[str, str] = field(default_factory=dict, compare=False)
     """The values of the columns that were asked for. They are no part of its identity."""
 

@@ -27,10 +27,11 @@ RESERVED = ("scenario", "sequence", "story")
 """The columns that stand beside the variables in a table."""
 IDENTIFYING_NAME = re.compile(
     r"(?:.*_)?(?:prolific_?p?id|(?:worker|assignment|participant|respondent|response|submission"
-    r"|session|subject|person|user|student|patient)_?(?:id|code|number)|ip(?:_?addr(?:ess)?)?"
-    r"|e_?mail(?:_?address)?|phone_?number|(?:first|last|full|sur|user)_?name"
+    r"|subject|person|user|student|patient)_?(?:id|code|number)|ip(?:_?addr(?:ess)?)?"
+    r"|session_?id|e_?mail_?address|phone_?number|(?:recipient)?(?:first|last|full|sur|user)_?name"
     r"|(?:location_?)?l(?:at|ong)itude|date_of_birth|birth_?da(?:te|y)|dob)"
-    r"|prolific_token|(?:your_)?(?:name|address|phone)|pid|external_?(?:data_?)?reference"
+    r"|(?:(?:.*_)?your_|recipient_?|contact_)?(?:name|address|phone|e_?mail)"
+    r"|lat|lon|lng|pid|prolific_token|external_?(?:data_?)?reference"
 )
 IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}|(?:[0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}", re.I)
 

@@ -1,12 +1,38 @@
 """Telling which of a scenario's texts one person wrote, by the ids that they share."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
-from acquisition.corpus.ids import MOST_IN_A_SCENARIO
+from acquisition.corpus.identity import writer_digest
+from acquisition.corpus.ids import MOST_IN_A_SCENARIO, is_harmless
+from acquisition.corpus.records import SequenceRecord
 
 LARGEST_SHARE = 0.25
 """An id on more of the texts than this, such as "anonymous" or a study's, is no one person's."""
+PERSON = "person:"
+
+
+def writers_in(records: Iterable[SequenceRecord]) -> dict[str, str]:
+    """A person's key for each sequence whose file names its writer."""
+    return writers_by_ids({record.id: _person_ids(record) for record in records})
+
+
+def person_marks(record: SequenceRecord) -> set[str]:
+    """What to store beside the digests of a writer's ids, if one counts only within its file."""
+    has_short_id = any(is_harmless(name, record.scenario) for name in record.writer_ids)
+    return {PERSON + digest for digest in _person_ids(record)} if has_short_id else set()
+
+
+def stored_person_ids(writer_digests: str) -> list[str]:
+    digests = writer_digests.split()
+    return [x.removeprefix(PERSON) for x in digests if x.startswith(PERSON)] or digests
+
+
+def _person_ids(record: SequenceRecord) -> list[str]:
+    return [
+        writer_digest(record.file_mark * is_harmless(name, record.scenario) + name)
+        for name in record.writer_ids
+    ]
 
 
 def writers_by_ids(ids: Mapping[str, Collection[str]]) -> dict[str, str]:

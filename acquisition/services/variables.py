@@ -22,7 +22,7 @@ from acquisition.corpus.variables import (
     value_key,
     variable_key,
 )
-from acquisition.corpus.writers import writers_by_ids
+from acquisition.corpus.writers import stored_person_ids, writers_by_ids
 from acquisition.models import Assignment, Scenario, Sequence, Story, Visit
 from acquisition.services.campaigns.places import lock_campaign
 from acquisition.services.erased_texts import erased_sequences, erased_stories, lock_erasure
@@ -175,7 +175,7 @@ def _writer_ids(texts: QuerySet[Any]) -> dict[str, list[str]]:
 
 def _ids_of(digests: str, contributor: int | None, platform_id: str | None) -> list[str]:
     if contributor is None or not platform_id:
-        return digests.split()
+        return stored_person_ids(digests)
     return [writer_digest(platform_id) if is_unique_id(platform_id) else str(contributor)]
 
 

@@ -36,7 +36,7 @@ def induce(
     """Induce each scenario's script from files, with no project."""
     from acquisition.corpus.language_tags import chosen_tag
     from acquisition.corpus.variables import rare_value_warnings
-    from acquisition.corpus.writers import writers_by_ids
+    from acquisition.corpus.writers import writers_in
     from acquisition.formats.report import describe_files
     from acquisition.formats.variables_table import variables_table
     from alignment.formats.script_files import write_script_files
@@ -60,8 +60,7 @@ def induce(
             if variable:
                 table = variables_table(values := found.variables, found.sequences_by_id)
                 say(table.write(out / f"{slug}.variables.csv"))
-                writers = writers_by_ids({one.id: one.writer_ids for one in found.sequences})
-                note(*rare_value_warnings(values, writers))
+                note(*rare_value_warnings(values, writers_in(found.sequences_by_id.values())))
 
 
 def align(

@@ -32,8 +32,13 @@ def tea_project(project, tmp_path):
 
 
 def test_a_project_moves_to_the_embedded_database_and_back(tea_project, new_project, tmp_path):
+    header, *rows = TEA.splitlines()
+    (grouped := tmp_path / "groups.csv").write_text(
+        "\n".join([f"group,{header}", *map("a,{}".format, rows)])
+    )
+    tea_project.run("import", grouped, "--variable", "group")
     tea_project.run("align")
-    tea_project.run("release", "build", "1.0")
+    tea_project.run("release", "build", "1.0", "--variable", "group", "--allow-rare")
     backups = [tmp_path / f"{number}.zip" for number in range(3)]
     tea_project.run("backup", backups[0])
     for number, other in enumerate([new_project().use_embedded_database(), new_project()]):

@@ -53,6 +53,14 @@ def test_one_id_is_one_writer():
     assert load_writers(tea()) == {"1": "person-1", "2": "person-2", "3": "person-2"}
 
 
+def test_a_short_id_is_one_writer_only_within_its_file_and_its_later_exports():
+    rows = "scenario,participant,Step 1,Step 2\ntea,1,{0} it,drink\ntea,1,{0} more,drink\n"
+    store(rows.format("boil"))
+    store(rows.format("pour"))
+    store(rows.format("boil") + "tea,1,boil again,drink\n")
+    assert [person[-1] for person in load_writers(tea()).values()] == list("11221")
+
+
 def test_an_erased_persons_values_go_and_stay_away():
     store(SURVEY, variables=["group"])
     erase(*find_by_id(PAT).certain)
@@ -99,6 +107,9 @@ def test_an_id_that_may_be_another_persons_is_refused():
         join("participant,group\n77,a\n", "group")
     join(table, "group", scenario="tea", shown_ids=True)
     assert load_variables(tea()) == {"1": {"group": "a"}}
+    erase(Sequence.objects.get(scenario=tea(), key="1"))
+    with pytest.raises(Refusal, match="stands for 2 texts"):
+        join(table, "group", scenario="tea")
 
 
 def test_stories_take_variables_from_their_lines_or_from_a_join():

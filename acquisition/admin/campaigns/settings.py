@@ -57,8 +57,7 @@ HELP = {
     "questions": "Optional to answer, asked once after consent. One on each line, such as "
     f"“{EXAMPLE}”. End with [number] for a number, or with nothing for a short text. "
     "Say in the consent text what you ask for.",
-    "link_parameters": "Names to keep from the study link: “condition” keeps the a of "
-    "?condition=a. Put commas between several.",
+    "link_parameters": "Those to keep from the study link, such as “condition, site”.",
     "attention_checks": "For each person: “choose the word…”.",
     "known_answers": "For each person, on top of their tasks.",
     "hold_minutes": "Since the person last did something.",

@@ -22,6 +22,7 @@ from acquisition.corpus.identity import (
 from acquisition.corpus.ids import is_harmless_among, release_ids
 from acquisition.corpus.near_duplicates import has_long_id, is_same_answer, namesakes
 from acquisition.corpus.records import StepKey, StepRecord, is_model_written
+from acquisition.corpus.writers import person_marks
 from acquisition.formats.report import ImportReport
 from acquisition.models import Scenario, Sequence, SequenceOrigin, Step
 from acquisition.services.imports.erased_people import ErasedPeople
@@ -156,6 +157,7 @@ class ScenarioImport:
     ) -> Sequence:
         record, (key, source_id, digest), _ = admission
         source_id, writers = kept_of(source_id, self.scenario.name)
+        writers |= person_marks(record)
         by_model = is_model_written(key)
         is_included = not (by_model or is_near_duplicate)
         self.has_new_inputs |= is_included
@@ -180,9 +182,11 @@ class ScenarioImport:
         if not given:
             return
         changed = []
+        records = {one.identity.id: one.record for one in self._admissions}
         for row in self.scenario.sequences.only("scenario", "key", "writer_digests"):
             digests = set(row.writer_digests.split())
-            if more := set(map(writer_digest, given.get(row.key, ()))) - digests:
+            marks = person_marks(records[row.key]) if row.key in records else set()
+            if more := marks.union(map(writer_digest, given.get(row.key, ()))) - digests:
                 row.writer_digests = " ".join(sorted(digests | more))
                 changed.append(row)
         Sequence.objects.bulk_update(changed, ["writer_digests"], 200)

@@ -106,8 +106,14 @@ class Matcher:
         self._is_shown = shown_ids
         self._texts: dict[str, set[StoredText]] = defaultdict(set)
         within = {"scenario": scenario} if scenario else {}
-        sequences = models.Sequence.objects.filter(**within).exclude(pk__in=erased_sequences())
-        stories = models.Story.objects.filter(**within).exclude(pk__in=erased_stories())
+        sequences = models.Sequence.objects.filter(**within)
+        stories = models.Story.objects.filter(**within)
+        # An erased text still makes its id ambiguous, or its values would go to a namesake.
+        self._erased = {
+            (rows.model, pk)
+            for rows in (erased_sequences(), erased_stories())
+            for pk in rows.values_list("id", flat=True)
+        }
         for rows in [sequences] * (not is_story) + [stories] * (not is_sequence):
             for pk, name, *ids in rows.values_list(
                 *("id", "scenario__name_key", "key", "source_id", "writer_digests"),
@@ -163,4 +169,4 @@ class Matcher:
                 '"scenario".',
                 option="--scenario NAME",
             )
-        return texts
+        return [text for text in texts if (text.model, text.pk) not in self._erased]
