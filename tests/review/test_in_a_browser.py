@@ -12,6 +12,7 @@ from alignment.services.versions import current_script, release_version
 from loomcore.services.roles import Role
 from tests.review.small import HOSTILE, holder, is_before, keys, nouns_by_label
 from tests.support.data import run_jobs
+from tests.support.network import intercept_once
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
 SELECTED = re.compile(r"\bselected\b")
@@ -323,7 +324,7 @@ def test_what_is_done_while_an_edit_waits_acts_on_what_the_reviewer_saw(bench, e
     notice, held = it.page.locator("#notice"), []
 
     def hold(text):
-        it.page.route("**/edit/*", lambda route: held.append(route), times=1)
+        intercept_once(it.page, "**/edit/*", lambda route: held.append(route))
         with it.page.expect_request("**/edit/*"):
             it.step(text).click()
             it.page.keyboard.down("c")
@@ -354,7 +355,7 @@ def test_an_edit_outlasts_a_lost_reply_a_cut_network_and_an_ended_session(
 ):
     it = bench()
     notice, context = it.page.locator("#notice"), it.page.context
-    it.page.route("**/edit/*", lambda route: (route.fetch(), route.abort()), times=1)
+    intercept_once(it.page, "**/edit/*", lambda route: (route.fetch(), route.abort()))
     it.step("enjoy").click()
     it.press("n")
     assert it.home("enjoy") == "e6"
@@ -434,7 +435,7 @@ def test_two_reviewers_work_independently_and_settle_their_differences(
     it.click("Adopt what both agree on")
     expect(it.page.get_by_text("Adopt what both agree on")).to_have_count(0)
     it.page.set_viewport_size({"width": 1200, "height": 250})
-    it.page.route("**/settle/", lambda route: route.abort(), times=1)
+    intercept_once(it.page, "**/settle/", lambda route: route.abort())
     it.page.once("dialog", lambda alert: alert.dismiss())
     with it.page.expect_event("dialog"):
         it.click("Use this")
@@ -451,7 +452,7 @@ def test_an_undo_on_the_questions_tab_is_not_repeated_when_its_reply_was_lost(be
     edit("rename", event="e1", label="kept")
     edit("rename", event="e2", label="undone")
     it = bench("questions/")
-    it.page.route("**/reply/", lambda route: (route.fetch(), route.abort()), times=1)
+    intercept_once(it.page, "**/reply/", lambda route: (route.fetch(), route.abort()))
     with it.page.expect_event("requestfailed"):
         it.press("z")
     expect(it.page.get_by_role("alert")).to_contain_text("can't be reached")

@@ -5,6 +5,7 @@ from acquisition.services.scenarios import ensure_scenario
 from tests.stories.tales import TEA_STORIES, chains, labels, put_mapping, store_stories
 from tests.stories.test_outdated_labels import realign
 from tests.support.data import run_jobs
+from tests.support.network import intercept_once
 from textmapping.models import Mapping
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
@@ -83,7 +84,7 @@ def test_leaving_warns_while_corrections_wait_behind_a_slow_one(story, owner_pag
     page.goto(f"{live_server.url}/admin/stories/{story.pk}/")
     expect(page.locator("#story .selected")).to_have_text("boiled")
     held = []
-    page.route("**/edit/*", lambda route: held.append(route), times=1)
+    intercept_once(page, "**/edit/*", lambda route: held.append(route))
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")
     page.wait_for_function(
@@ -114,7 +115,7 @@ def test_slips_and_a_bad_network_change_nothing_twice(story, owner_page, live_se
     page.context.set_offline(False)
     press(page)
     expect(page.locator("#notice")).to_be_empty()
-    page.route("**/undo/*", lambda route: (route.fetch(), route.abort()), times=1)
+    intercept_once(page, "**/undo/*", lambda route: (route.fetch(), route.abort()))
     press(page, "z")
     assert (labels(story)["boiled"], labels(story)["drank"]) == ("e1!", "e5")
 
