@@ -1,4 +1,4 @@
-"""Removing an erased person's words from versions, decisions, checkpoints and proposals."""
+"""Removing an erased person's words from versions, decisions, checkpoints, proposals and scores."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from acquisition.services.sequences import load_texts
 from alignment.decisions.erasure import LabelFilter, NounFilter
 from alignment.models import StoredProposal
 from alignment.services.alignments import ALIGN, request_alignment
+from alignment.services.scores import forget_erased
 from loomcore.jobs.queue import cancel
 from loomcore.models import Job
 
@@ -36,6 +37,7 @@ def _drop_words(scenario: Scenario, steps: list[str]) -> None:
     lock_scenario(scenario)
     scenario.checkpoints.all().delete()
     StoredProposal.objects.filter(scenario=scenario).delete()
+    forget_erased(scenario)
     nouns = NounFilter(steps, load_texts(scenario).values())
     labels = LabelFilter(scenario.decisions.values_list("statements", flat=True).iterator(), nouns)
     for pk, body in scenario.versions.values_list("id", "body").iterator():

@@ -1,0 +1,1 @@
+"""Scoring new people's sequences against a frozen norm. `docs/scores.md` defines the measures."""
