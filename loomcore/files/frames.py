@@ -30,9 +30,15 @@ def frame_as_table(frame: Any) -> Table:
     cells = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
     rows = [
         (1, titles),
-        *((n, [guard(_as_text(x)) for x in row]) for n, row in enumerate(cells, 2)),
+        *((n, [_as_cell(x) for x in row]) for n, row in enumerate(cells, 2)),
     ]
     return within_limit(Table(NAME, 1, tuple(titles), rows.__iter__))
+
+
+def _as_cell(value: object) -> str:
+    """A table takes a guarding apostrophe off, so a text's own needs another before it."""
+    text = value.strip() if isinstance(value, str) else _as_text(value)
+    return guard(text) if "'" in text else text
 
 
 def _as_text(cell: object) -> str:

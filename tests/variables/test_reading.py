@@ -103,6 +103,8 @@ def test_what_can_be_no_variable(saved, wanted, cause):
 def test_a_dataframe_may_be_wide_or_hold_lists_and_need_not_name_its_scenario():
     lists = pandas.DataFrame({"steps": [["boil the water", "pour it"], ["get a mug", "=drink"]]})
     assert [one.steps[1].text for one in scriptloom.read_sequences(lists)] == ["pour it", "=drink"]
+    signs = pandas.DataFrame({"sequence": [1, 2], "sign": ["'+a", "+b"]})
+    assert read_variables(signs) == {"1": {"sign": "'+a"}, "2": {"sign": "+b"}}
     assert len(scriptloom.read_sequences(frame(WIDE))) == 2
     script = scriptloom.induce(frame(LONG).assign(scenario="tea"))
     assert (script.scenario, script.sequence_count) == ("tea", 3)

@@ -115,7 +115,8 @@ def test_an_id_that_may_be_another_persons_is_refused():
 def test_stories_take_variables_from_their_lines_or_from_a_join():
     rows = [{"id": "1", "text": "I made tea.", "age": 71}, {"id": "2", "text": "I drank tea."}]
     store("\n\n".join(map(json.dumps, rows)), "a.jsonl", scenario="tea", variables=["age"])
-    join("story,group\n2,b\n", "group")
+    line = json.dumps(rows[1] | {"group": "b"})
+    join_variables(source(line, "a.jsonl"), JoinOptions(["group"]))
     assert load_story_variables(tea()) == {"1": {"age": "71"}, "2": {"group": "b"}}
     erase(Story.objects.get(key="1"))
     store(json.dumps(rows[0]), "a.jsonl", scenario="tea", variables=["age"])
