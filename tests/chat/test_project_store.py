@@ -215,6 +215,7 @@ def test_only_excluding_ends_a_run(tea):
         assert change(rows.all(), True) and ChatRun.objects.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.once
 def test_no_job_that_would_send_survives_a_restore(tea, endpoint, new_project, tmp_path):
     request_step(start(tea), Endpoint.required())
