@@ -4,7 +4,6 @@ import json
 import re
 import time
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 from pydantic import SecretStr
@@ -12,6 +11,7 @@ from pydantic import SecretStr
 from acquisition.corpus.cleaning import one_line
 from loomcore.messages.refusal import Refusal
 from loomcore.runtime.addresses import LOOPBACK
+from loomcore.runtime.certificates import tls_context
 
 TIMEOUT_SECONDS = 20.0
 PAUSES = (0.5, 2.0)
@@ -46,13 +46,16 @@ class Caller:
                 "SCRIPTLOOM_PROLIFIC_TOKEN holds a space or an odd character. Copy it again."
             )
         self._token = token
+        url = _safe(address)
+        is_remote = url.host not in LOOPBACK
         self._http = httpx2.Client(
-            base_url=_safe(address),
+            base_url=url,
             headers={"Authorization": f"Token {token.get_secret_value()}"},
             timeout=TIMEOUT_SECONDS,
             follow_redirects=False,
             # A proxy could read a plain call, and has no business with one to this computer.
-            trust_env=urlsplit(address).hostname not in LOOPBACK,
+            trust_env=is_remote,
+            verify=tls_context(trust_env=is_remote),
         )
 
     def close(self) -> None:

@@ -33,9 +33,12 @@ VIEWS = ("Graph", "Events", "Table", "Participants", "Tracks", "Scenes")
 DOWNLOADS = {
     "json": ("Script as JSON", "application/json"),
     "graphml": ("Script as GraphML", "application/graphml+xml"),
+    "xes": ("Sequences as XES", "application/xml"),
     "svg": ("Graph as SVG", "image/svg+xml"),
     "png": ("Graph as PNG", "image/png"),
     "pdf": ("Graph as PDF", "application/pdf"),
+    "mmd": ("Graph as Mermaid", "text/vnd.mermaid; charset=utf-8"),
+    "tex": ("Graph as TikZ", "application/x-tex; charset=utf-8"),
 }
 
 

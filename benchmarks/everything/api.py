@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from benchmarks.everything.inputs import STORY_WITH_A_GAP
 from benchmarks.everything.landmarks import Landmarks
 from benchmarks.everything.requests import Request, get, post, submit
+from benchmarks.everything.study import groups_of
 from scriptloom.exports import EXPORTS
 
 WITH_AN_ADDRESS = b"scenario,sequence,position,text\nwriting,1,1,Write to a@example.org\n"
@@ -17,6 +18,13 @@ def api_requests(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Reques
     yield from _sequences(upload)
     yield from _campaigns_and_jobs()
     yield from _scripts(marks)
+    groups, joining = (
+        ("groups.csv", groups_of(marks.scenario)),
+        {"variable": "spare", "shown_ids": True},
+    )
+    yield submit("/api/variables", joining, files={"file": groups}, status=200)
+    yield get("/api/scenarios/{scenario}/variables")
+    yield Request("DELETE", "/api/scenarios/{scenario}/variables?name=group")
     yield get("/api/stories")
     yield get("/api/stories/{story}/mentions")
     yield post("/api/stories/{story}/corrections", {"edit": marks.retyping})
@@ -53,6 +61,7 @@ def _campaigns_and_jobs() -> Iterator[Request]:
 def _scripts(marks: Landmarks) -> Iterator[Request]:
     at = "/api/scenarios/{scenario}"
     yield from (get(f"{at}/{x}") for x in ("script", "versions", "versions/1", "decisions"))
+    yield from (get(f"{at}/norms"), post(f"{at}/stability"))
     yield from (post(f"{at}/align"), post(f"{at}/approve"))
     yield (edit := post(f"{at}/decisions", {"edit": marks.merge}))
     yield (undo := post(f"{at}/undo", after=[edit]))

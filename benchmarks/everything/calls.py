@@ -6,12 +6,14 @@ from itertools import count
 from pathlib import Path
 
 import scriptloom
+from acquisition.models import Scenario
 from benchmarks.everything.inputs import FOCUS, STORY_WITH_A_GAP, Inputs
+from benchmarks.everything.study import groups_of
 from benchmarks.everything.timings import PYTHON, Lap, Stopwatch, Timing, repeated, require_cases
 from benchmarks.everything.tiny_model import BRIEFLY, KNOWN, fine_tune_project, tiny_model
 from loomcore.language.encoder import load_encoder
 
-NOT_CALLED = ("Loop", "Refusal", "RepliesNeeded", "Scene", "Script", "Track")
+NOT_CALLED = ("Loop", "Norms", "Refusal", "RepliesNeeded", "Scene", "Script", "Track")
 NEURAL = ("fine_tune", "Generator", "Project.fine_tune", "Project.generator", "Project.draft")
 
 Calls = dict[str, Callable[[], object]]
@@ -53,6 +55,7 @@ def _scripts(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], obje
     yield "induce", script.__wrapped__
     yield "saturation", lambda: scriptloom.saturation(script())
     yield "score_script", lambda: scriptloom.score_script(script(), sequences())
+    yield "norms", lambda: scriptloom.norms(script()).write(out / "norms")
     yield "Chat", (chat := partial(scriptloom.Chat.in_folder, out / "prompts"))
     yield "revise", lambda: scriptloom.revise(script(), chat())
     yield "draft", lambda: scriptloom.draft(FOCUS, chat())
@@ -104,6 +107,7 @@ def _project(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], obje
     project, versions, people = scriptloom.Project(), map(str, count(2)), count()
     yield "Project", scriptloom.Project
     yield "Project.script", partial(project.script, FOCUS)
+    yield "Project.norms", lambda: project.norms(FOCUS).events
     yield "Project.predictor", project.predictor
     yield "Project.predict", partial(project.predict, STORY_WITH_A_GAP)
     yield "Project.train_predictor", partial(project.train_predictor, "bigram", sources=["mapped"])
@@ -115,5 +119,10 @@ def _project(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], obje
     yield "Project.export", partial(project.export, "scripts", out / "scripts", FOCUS)
     yield "Project.release", lambda: project.release(next(versions), out, FOCUS)
     yield "Project.import_files", partial(project.import_files, inputs.steps)
+    (groups := out / "groups.csv").write_bytes(groups_of(Scenario.objects.get(name=FOCUS)))
+    add = partial(project.add_variables, groups, ["spare"], shown_ids=True)
+    yield "Project.variables", partial(project.variables, FOCUS)
+    yield "Project.add_variables", add
+    yield "Project.delete_variable", lambda: (add(), project.delete_variable("spare"))
     yield "Project.align", partial(project.align, FOCUS)
     yield "Project.erase", lambda: project.erase(f"steps{next(people)}")

@@ -16,7 +16,7 @@ from acquisition.models import Scenario
 from alignment.induction.methods import METHODS
 from benchmarks.everything.inputs import FOCUS, STORY_WITH_A_GAP, Inputs, Size
 from benchmarks.everything.pages import prolific_export
-from benchmarks.everything.study import campaign_name
+from benchmarks.everything.study import campaign_name, groups_of
 from benchmarks.everything.timings import COMMAND, Timing, announce, require_cases
 from benchmarks.everything.tiny_model import BRIEFLY, KNOWN, write_fold
 from benchmarks.processes import run_measured
@@ -65,6 +65,7 @@ def commands(inputs: Inputs, out: Path, size: Size) -> list[Command]:
         *_generation(inputs, out),
         *_reading(out),
         *_serving(out),
+        *_variables(out),
         *_campaigns(out, size.crowd),
     ]
 
@@ -92,6 +93,8 @@ def _file_to_file(inputs: Inputs, out: Path, size: Size) -> Iterator[Command]:
     for method in METHODS if size.copies == 1 else ["default"]:
         yield Command(f"induce --method {method}", induce)
     yield Command("revise", [inputs.script, "--out", out / "revised"])
+    yield Command("norms", norms := [inputs.script, "--out", out / "file-norms"])
+    yield Command("norms --stability", norms)
     yield Command("generate --llm", [FOCUS, "--out", out / "drafted"])
     yield Command("evaluate script", [inputs.steps, inputs.script])
     yield Command("evaluate review", [inputs.steps, "--answers", 10, "--out", out / "reviewed"])
@@ -159,6 +162,13 @@ def _serving(out: Path) -> Iterator[Command]:
     yield Command("serve", ["--port", port], "until ready", until=is_serving)
     yield Command("worker", note="until ready", until=any_worker_alive)
     yield Command("demo --no-serve", home=out / "demo")
+
+
+def _variables(out: Path) -> Iterator[Command]:
+    (groups := out / "groups.csv").write_bytes(groups_of(Scenario.objects.get(name=FOCUS)))
+    yield Command("variables add", [groups, "--variable", "spare", "--shown-ids"])
+    yield Command("variables list")
+    yield Command("variables delete", ["spare"])
 
 
 def _campaigns(out: Path, crowd: int) -> Iterator[Command]:

@@ -23,7 +23,7 @@ from benchmarks.everything.chat import answer
 from benchmarks.everything.inputs import STORY_WITH_A_GAP
 from benchmarks.everything.landmarks import Landmarks
 from benchmarks.everything.requests import OWNER, PASSWORD, Request, get, post, submit
-from benchmarks.everything.study import WRITING, acceptance, an_answer, person
+from benchmarks.everything.study import WRITING, acceptance, an_answer, groups_of, person
 from loomcore.chat.endpoint import Endpoint
 from loomcore.models import Exchange
 from loomcore.services.log import next_number
@@ -82,6 +82,10 @@ def _model_pages() -> Iterator[Request]:
 
 def _files(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Request]:
     yield from (get("/admin/import/"), submit("/admin/import/", files={"files": upload}))
+    yield get("/admin/variables/")
+    groups = {"files": ("groups.csv", groups_of(marks.scenario))}
+    yield submit("/admin/variables/", {"variable": 4, "shown_ids": "on"}, files=groups)
+    yield submit("/admin/variables/{scenario}/delete/", {"name": "group"})
     yield get("/admin/export/")
     yield from (get(f"/admin/export/{name}/?scenario={{name}}") for name in EXPORTS)
     yield from map(get, ["/admin/releases/", "/admin/releases/{release}/"])
@@ -100,6 +104,8 @@ def _contributing(marks: Landmarks) -> Iterator[Request]:
         yield from (get(f"{visit}1/"), submit(f"{visit}1/draft/", answer))
         yield (sent := submit(f"{visit}1/", answer))
         yield get(visit, 200 if task in WRITING else 302, after=[sent])
+    about = "/c/{story_link}/{story_visit}/about/"
+    yield from (get(about), submit(about, {"question-1": "18-39"}))
     yield get("/c/{steps_link}/declined/prolific/")
     yield get("/c/{steps_link}/no/such/page/", 404)
 
@@ -113,7 +119,10 @@ def _campaigns(marks: Landmarks) -> Iterator[Request]:
         if task not in WRITING:
             yield from (get(f"{at}judgements/"), get(f"{at}judgements/download/"))
     at = "/admin/campaigns/{steps_campaign}/"
-    yield from (get(f"{at}preview/{name}/") for name in PREVIEWS if name != "task")
+    yield from (
+        get(f"{at}preview/{name}/") for name in PREVIEWS if name not in ("task", "questions")
+    )
+    yield get("/admin/campaigns/{story_campaign}/preview/questions/")
     yield from (get(f"{at}settings/"), get(f"{at}translation/"))
     yield submit(f"{at}settings/", settings := _as_shown(CampaignForm(marks.campaigns["steps"])))
     yield submit("/admin/campaigns/new/steps/", settings | {"name": "new"})
@@ -153,6 +162,8 @@ def _workbench(marks: Landmarks) -> Iterator[Request]:
     yield from (get(f"{at}{x}/") for x in ("controls", "state", "coverage", "history", "start"))
     yield from (get(at + x) for x in ("graph/?seen={seen}", "split/?event={event}"))
     yield get(f"{at}changes/?from=1")
+    yield from (get(f"{at}norms/{name}") for name in ("", "report.html", "steps.csv"))
+    yield submit(f"{at}norms/stability/")
     yield from (get(f"{at}script.{format}") for format in DOWNLOADS)
     yield from (get(f"{at}{x}?version=1") for x in ("", "script.json"))
     yield (edit := post(f"{at}edit/?seen={{seen}}", marks.merge))

@@ -12,20 +12,24 @@ import scriptloom
 from acquisition.campaigns.tasks import TASKS
 from acquisition.contributors.entries import Entered
 from acquisition.contributors.platforms import PROLIFIC
+from acquisition.contributors.questions import EXAMPLE
 from acquisition.models import Assignment, Campaign, Scenario, Visit
 from acquisition.services.campaigns.flags import CHECK
 from acquisition.services.campaigns.judgements import prompt_of
 from acquisition.services.campaigns.setup import create_campaign, open_campaign
 from acquisition.services.campaigns.wordings import present_wording
+from acquisition.services.imports.joins import JoinOptions, join_variables
 from acquisition.services.payments import ledger
 from acquisition.services.sequences import stream_sequences
 from acquisition.services.visits import answers as answering
 from acquisition.services.visits.arrivals import Arrival, join
 from alignment.formats.script_json import script_json
+from alignment.norms.ratings import SCALES
 from alignment.services import passes, proposals, versions
 from alignment.services.decisions import apply_edit
 from alignment.services.reviews import require_review
 from benchmarks.everything.chat import chat_endpoint
+from loomcore.files.sources import Source
 from loomcore.jobs.attempts import run_job
 from loomcore.jobs.outcomes import outcome_of
 from loomcore.models import Job
@@ -52,7 +56,17 @@ def collect_writing(focus: Scenario, scenarios: Sequence[Scenario], crowd: int) 
     """Collect sequences and stories. This comes before aligning, so that scripts are up to date."""
     steps = _hold_campaign(focus, "steps", scenarios, crowd, quota=2 * crowd)
     ledger.make_payouts(steps, bonus=False)
-    _hold_campaign(focus, "story", [focus], crowd // 10 + 1, quota=crowd, min_words=20)
+    _hold_campaign(
+        focus, "story", [focus], crowd // 10 + 1, quota=crowd, min_words=20, questions=EXAMPLE
+    )
+    join_variables(Source("groups.csv", groups_of(focus)), JoinOptions(["group"], shown_ids=True))
+
+
+def groups_of(focus: Scenario) -> bytes:
+    """A table that puts the sequences into two groups, as "group" and again as "spare"."""
+    keys = enumerate(focus.sequences.order_by("id").values_list("key", flat=True))
+    rows = (f"{focus.name},{key},{'ab'[n % 2]},{'ab'[n % 2]}\n" for n, key in keys)
+    return "".join(["scenario,sequence,group,spare\n", *rows]).encode()
 
 
 def review_script(focus: Scenario, crowd: int) -> None:
@@ -82,6 +96,8 @@ def review_stories(focus: Scenario, scenarios: Sequence[Scenario], crowd: int) -
     for task in (name for name in TASKS if name not in WRITING):
         people, checks = crowd // 20 + 1, {"attention_checks": 0, "known_answers": 0}
         settings = checks | {"quota": 2, "tasks_each": CHOICES_EACH, "items_each": 5 * people + 10}
+        if task in SCALES:  # A script has few events, so many people rate each.
+            settings["quota"] = people + 10
         _hold_campaign(focus, task, told[: people // 10 + 2], people, **settings)
     for name in range(crowd // 50 + 1):
         issue_token(person(f"reviewer {name}"), "notebook")

@@ -4,12 +4,15 @@ import codecs
 import shutil
 from pathlib import Path
 
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from acquisition.models import Scenario
 from acquisition.services.scenarios import find_scenarios
-from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
+from acquisition.services.variables import MAY_SEE_VARIABLES
+from loomcore.admin.pages import admin_page, refusals_as_messages, render_page, user_of
 from loomcore.storage.scratch import Scratch
 from scriptloom.exports import EXPORTS, export
 from scriptloom.exports.release.bundle import pack
@@ -17,9 +20,10 @@ from scriptloom.exports.release.bundle import pack
 
 @admin_page("acquisition.view_sequence")
 def export_page(request: HttpRequest) -> HttpResponse:
-    scenarios = Scenario.objects.all()
+    scenarios, may_see = Scenario.objects.all(), request.user.has_perm(MAY_SEE_VARIABLES)
+    offered = {name: one for name, one in EXPORTS.items() if may_see or not one.is_personal}
     return render_page(
-        request, "scriptloom/export.html", "Export", exports=EXPORTS, scenarios=scenarios
+        request, "scriptloom/export.html", "Export", exports=offered, scenarios=scenarios
     )
 
 
@@ -27,17 +31,20 @@ def export_page(request: HttpRequest) -> HttpResponse:
 def download(request: HttpRequest, name: str) -> HttpResponseBase:
     with refusals_as_messages(request):
         scenario_names = list(filter(None, request.GET.getlist("scenario")))
-        return export_response(name, scenario_names, for_excel=True)
+        return export_response(name, scenario_names, user_of(request), for_excel=True)
     return redirect("export")
 
 
 def export_response(
-    name: str, scenario_names: list[str], *, for_excel: bool = False
+    name: str, scenario_names: list[str], user: User, *, for_excel: bool = False
 ) -> FileResponse:
     """Answer with an export: a single table as it is, and anything else as a zip archive."""
+    may_see = user.has_perm(MAY_SEE_VARIABLES)
+    if name in EXPORTS and EXPORTS[name].is_personal and not may_see:
+        raise PermissionDenied
     with Scratch() as scratch:
         folder = scratch.path / "export"
-        path, *others = export(name, find_scenarios(scenario_names), folder)
+        path, *others = export(name, find_scenarios(scenario_names), folder, with_variables=may_see)
         if others or path.suffix != ".csv":
             pack(folder, path := scratch.path / f"{name}.zip")
         elif for_excel:

@@ -10,7 +10,7 @@ from acquisition.services.imports.files import import_sources, uploaded_source, 
 from acquisition.services.imports.joins import JoinOptions, join_variables
 from acquisition.services.variables import MAY_SEE_VARIABLES
 from scriptloom.admin.downloads import export_response
-from scriptloom.api.access import Needs
+from scriptloom.api.access import Needs, caller
 
 router = Router()
 
@@ -79,4 +79,4 @@ def export_files(
     request: HttpRequest, format: str, scenario: Query[list[str] | None] = None
 ) -> FileResponse:
     """A format of `scriptloom export`, as a CSV table or a zip archive."""
-    return export_response(format, scenario or [])
+    return export_response(format, scenario or [], caller(request))

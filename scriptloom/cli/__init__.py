@@ -24,6 +24,7 @@ from scriptloom.cli import (
     serve,
     stories,
     upkeep,
+    variables,
 )
 from scriptloom.cli.help import COMMAND_NAMES, ByStage
 from scriptloom.operations.project import database_refusal, open_project, start_django
@@ -43,6 +44,7 @@ app.command()(serve.serve)
 app.add_typer(campaign.app, name="campaign")
 app.add_typer(prolific.app, name="prolific")
 app.command("import")(files.import_files)
+app.add_typer(variables.app, name="variables")
 app.command()(erase.erase)
 app.command()(scripts.align)
 app.command()(revise.revise)

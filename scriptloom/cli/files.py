@@ -42,7 +42,10 @@ def import_files(
 def export(
     format: Annotated[
         str,
-        Argument(help="steps, links, scripts, descript, inscript, mentions, entailment or conllu."),
+        Argument(
+            help="steps, links, variables, scripts, norms, descript, inscript, mentions, "
+            "entailment or conllu."
+        ),
     ],
     out: options.Out,
     scenario: Annotated[

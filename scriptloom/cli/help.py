@@ -6,7 +6,7 @@ from typer.core import TyperGroup
 
 STAGES = {
     "Start": ["demo", "serve"],
-    "Collect": ["campaign", "prolific", "import", "erase"],
+    "Collect": ["campaign", "prolific", "import", "variables", "erase"],
     "Align and map": ["align", "revise", "map-stories"],
     "Publish": ["norms", "export", "release"],
     "Predict events": ["train", "predict"],

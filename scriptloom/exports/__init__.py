@@ -28,6 +28,8 @@ class Export(NamedTuple):
     summary: str
     remedy: str
     """What the user is told to do when there is nothing to write."""
+    is_personal: bool = False
+    """Whether it holds nothing but variables, which only owners may see."""
 
 
 def _of_stories(
@@ -51,10 +53,17 @@ def _norms(selection: Selection, folder: Path) -> Iterator[Path]:
 EXPORTS = {
     "steps": Export(plain.steps, "Steps", "One CSV table with a step in each row.", NO_SEQUENCES),
     "links": Export(plain.links, "Links", "One CSV table of crowd links.", "Collect some links."),
+    "variables": Export(
+        plain.variables,
+        "Variables",
+        "CSV tables of what is known about each text's writer.",
+        "Add some variables.",
+        is_personal=True,
+    ),
     "scripts": Export(
         plain.scripts,
         "Scripts",
-        "Each script as JSON, GraphML, DOT, SVG and PDF.",
+        "Each script as JSON, GraphML, XES, DOT, SVG, PDF, Mermaid and TikZ.",
         "Align the scenarios first.",
     ),
     "norms": Export(
@@ -80,13 +89,26 @@ EXPORTS = {
 }
 
 
-def export(name: str, scenarios: list[Scenario], folder: Path, *, full: bool = False) -> list[Path]:
+def export(
+    name: str,
+    scenarios: list[Scenario],
+    folder: Path,
+    *,
+    full: bool = False,
+    with_variables: bool = True,
+) -> list[Path]:
     if name not in EXPORTS:
         raise unknown("export", name, EXPORTS)
     note_copy("Export", folder)
     with snapshot():
         is_all = len(scenarios) == Scenario.objects.count()
-        selection = Selection(scenarios, current_script, with_unassigned=is_all, full_graphs=full)
+        selection = Selection(
+            scenarios,
+            current_script,
+            with_unassigned=is_all,
+            full_graphs=full,
+            variables=None if with_variables else (),
+        )
         paths = list(EXPORTS[name].write(selection, folder))
     if not paths:
         raise NothingToExport(f'There is nothing to export as "{name}". {EXPORTS[name].remedy}')

@@ -30,6 +30,8 @@ def _norms_of(selection: Selection, scenario: Scenario) -> ScriptNorms | None:
     if not (stored and script and script.events and script.sequence_ids):
         return None
     history = load_history(scenario)
+    if version := selection.versions.get(scenario):
+        history = history.until(version.decision_number)
     return replace(
         stored_norms(scenario, stored, history),
         script=script,

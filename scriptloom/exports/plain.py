@@ -12,7 +12,7 @@ from loomcore.files.tidy import TidyTable
 from loomcore.files.writing import writing_text
 from scriptloom.exports.selection import Selection
 
-SCRIPT_SUFFIXES = (".json", ".graphml", ".dot", ".svg", ".pdf")
+SCRIPT_SUFFIXES = (".json", ".graphml", ".xes", ".dot", ".svg", ".pdf", ".mmd", ".tex")
 
 
 def steps(selection: Selection, folder: Path) -> Iterator[Path]:
@@ -47,9 +47,10 @@ def variables(selection: Selection, folder: Path) -> Iterator[Path]:
 def scripts(selection: Selection, folder: Path) -> Iterator[Path]:
     for scenario in selection.scenarios:
         if script := selection.script_of(scenario):
+            variables = selection.variables_of(scenario)
             for suffix in SCRIPT_SUFFIXES:
                 path = folder / f"{scenario.slug}{suffix}"
-                yield write_script(script, path, full=selection.full_graphs)
+                yield write_script(script, path, full=selection.full_graphs, variables=variables)
 
 
 def _needs_keeping(selection: Selection) -> bool:

@@ -1,7 +1,7 @@
 """What an export holds. Every writer reads it here, so that a release can number it once."""
 
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
@@ -10,6 +10,7 @@ from acquisition.corpus.variables import Variables, only
 from acquisition.models import Scenario, Sequence, Step, Story
 from acquisition.services.sequences import load_links, stream_sequences
 from acquisition.services.variables import load_story_variables, load_variables, load_writers
+from alignment.models import ScriptVersion
 from alignment.script.structure import Script
 from textmapping.services.stories import StoredStory, included_stories, load_stories
 
@@ -25,6 +26,8 @@ class Selection:
     """Whether pictures show every event, or the core script."""
     variables: Collection[str] | None = None
     """The names of the variables that it holds, or None for all."""
+    versions: Mapping[Scenario, ScriptVersion | None] = field(default_factory=dict)
+    """Where `load_script` gives stored versions, these."""
 
     @property
     def sequences(self) -> QuerySet[Sequence]:

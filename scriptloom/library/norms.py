@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.records import SequenceRecord
 from acquisition.corpus.variables import Variables, unified, variable_key
-from acquisition.corpus.writers import writers_by_ids
+from acquisition.corpus.writers import writers_in
 from alignment.norms.files import write_norms
 from alignment.norms.report.methods import methods
 from alignment.norms.report.page import report_body
@@ -93,7 +93,7 @@ def _people(
             raise Refusal("Give the variables as a path, a DataFrame or `read_sequences`' records.")
         own = [one for one in records if name_key(one.scenario) == name_key(script.scenario)]
         values = unified({one.id: one.variables for one in own})
-        writers = writers_by_ids({one.id: one.writer_ids for one in own})
+        writers = writers_in(own)
     if values and script.sequence_ids.isdisjoint(values):
         raise Refusal(
             f'No id of the variables is in the script. They have ids such as "{min(values)}", and '

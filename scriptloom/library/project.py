@@ -12,6 +12,8 @@ from scriptloom.operations.home import home_path
 from scriptloom.operations.project import open_project
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from acquisition.formats.report import ImportReport
     from acquisition.services.erasure.people import Erasure
     from alignment.script.structure import Script
@@ -46,18 +48,53 @@ class Project:
         *paths: FilePath,
         scenario: str | None = None,
         columns: Mapping[str, str] | None = None,
+        variables: Sequence[str] = (),
         stories: bool = False,
         encoding: str | None = None,
         consent_values: Sequence[str] = (),
         dry_run: bool = False,
     ) -> "ImportReport":
-        """Import files as `scriptloom import` does. `columns` gives roles by title."""
+        """Import files as `scriptloom import` does.
+
+        `columns` gives roles by title, and `variables` names the columns to keep.
+        """
         from acquisition.formats.reading import SUFFIXES, ReadOptions
         from acquisition.services.imports.files import import_sources
         from loomcore.files.sources import read_sources
 
-        reading = ReadOptions(scenario, columns or {}, stories, encoding, consent_values)
+        reading = ReadOptions(scenario, columns or {}, stories, encoding, consent_values, variables)
         return import_sources(read_sources(map(Path, paths), SUFFIXES), reading, dry_run=dry_run)
+
+    def add_variables(
+        self,
+        table: "FilePath | DataFrame",
+        variables: Sequence[str],
+        *,
+        id_column: str = "",
+        scenario: str | None = None,
+        shown_ids: bool = False,
+        encoding: str | None = None,
+        dry_run: bool = False,
+    ) -> "ImportReport":
+        """Join these columns to the stored texts by id, as `scriptloom variables add` does."""
+        from acquisition.services.imports.joins import JoinOptions, join_variables
+
+        joining = JoinOptions(variables, id_column, scenario, shown_ids, encoding)
+        return join_variables(table, joining, dry_run=dry_run)
+
+    def variables(self, scenario: str) -> Mapping[str, Mapping[str, str]]:
+        """Return the values of each included sequence, by its id and the variable's name."""
+        from acquisition.services.scenarios import find_scenarios
+        from acquisition.services.variables import load_variables
+
+        return load_variables(find_scenarios([scenario])[0])
+
+    def delete_variable(self, name: str, *scenarios: str) -> str:
+        """Delete a variable from these scenarios, or from all, and say what went."""
+        from acquisition.services.scenarios import find_scenarios
+        from acquisition.services.variables import delete_variable
+
+        return delete_variable(name, find_scenarios(scenarios))
 
     def erase(
         self,
@@ -248,7 +285,8 @@ class Project:
     def release(self, version: str, folder: FilePath, *scenarios: str, **details: Any) -> Path:
         """Build a release and copy it to the folder.
 
-        `details` are `title`, `authors`, `licence`, `description` and `seed`.
+        `details` are `title`, `authors`, `licence`, `description` and `seed`. It holds only the
+        named `variables`, and values that few people share only with `allow_rare=True`.
         """
         from acquisition.services.scenarios import find_scenarios
         from loomcore.jobs.outcomes import outcome_of

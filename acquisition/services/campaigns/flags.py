@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from django.db.models import QuerySet
 from django.utils.module_loading import import_string
 
-from acquisition.campaigns.choice_task import choice_task_of
+from acquisition.campaigns.choice_task import ChoiceTask, choice_task_of
 from acquisition.models import Assignment, Campaign, Scenario, Sequence, SequenceOrigin, Story
 from acquisition.quality.flags import (
     FAILED_CHECK,
@@ -70,8 +70,8 @@ def check(job: Job, report: Progress) -> Store:
     )
     usual_seconds = median(list(answers.values_list("seconds", flat=True)) or [0])
     proposals: places.Proposals = {}
-    if choice_task_of(campaign):
-        found = _flag_choices(campaign, answers, usual_seconds)
+    if task := choice_task_of(campaign):
+        found = _flag_choices(task, campaign, answers, usual_seconds)
         with suppress(Refusal):  # Then the present items stay.
             proposals = places.propose_items(campaign)
     else:
@@ -96,7 +96,9 @@ def _store_flags(answers: QuerySet[Assignment], answer: Assignment, flags: list[
         answers.filter(pk=answer.pk).update(flags=stored, suspicion=suspicion)
 
 
-def _flag_choices(campaign: Campaign, answers: QuerySet[Assignment], usual: float) -> Found:
+def _flag_choices(
+    task: ChoiceTask, campaign: Campaign, answers: QuerySet[Assignment], usual: float
+) -> Found:
     """Flag each person's choices together, as one choice says little."""
     skills = judge(campaign).skills
     by_person: dict[int, list[Assignment]] = defaultdict(list)
@@ -106,7 +108,8 @@ def _flag_choices(campaign: Campaign, answers: QuerySet[Assignment], usual: floa
     for person, own in by_person.items():
         known = [one.label == one.item.fixed_answer for one in own if one.item.known_answer]
         seconds = [one.seconds for one in own]
-        found |= dict.fromkeys(own, flag_choosing(seconds, usual, known, skills.get(person)))
+        flags = flag_choosing(seconds, usual, known, skills.get(person))
+        found |= dict.fromkeys(own, flags + task.flag_person([one.label for one in own]))
     return found
 
 

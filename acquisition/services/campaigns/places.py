@@ -12,7 +12,7 @@ from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from acquisition.campaigns.choice_task import choice_task_of
+from acquisition.campaigns.choice_task import choice_task_of, opinion_task_of
 from acquisition.campaigns.tasks import Proposal, task_named
 from acquisition.models import Assignment, Campaign, Item, PlaceState, Scenario
 
@@ -48,6 +48,8 @@ def stock_items(campaign: Campaign, proposals: Proposals) -> None:
     items = campaign.items.filter(scenario__in=stocked)
     items.filter(assignments=None, known_answer="", owner_answer="").delete()
     proposed = {(pk, one.key) for pk, scenario in stocked.items() for one in proposals[scenario]}
+    if opinion_task_of(campaign):
+        items.update(retired=True)  # Those that are still proposed come back next.
     retired = items.filter(retired=True).values_list("id", "scenario", "key")
     items.filter(pk__in=[row[0] for row in retired if row[1:] in proposed]).update(retired=False)
     kept: dict[int, list[Item]] = {pk: [] for pk in stocked}
@@ -73,8 +75,10 @@ def fills_one_by_one(campaign: Campaign) -> bool:
 def next_items(campaign: Campaign) -> list[Item]:
     """As many items with room as one person does, or all that have room."""
     expire_holds(campaign)
-    order = "-taken" if fills_one_by_one(campaign) else "taken"
-    return list(_with_room(campaign).order_by(order, "rank", "id")[: campaign.tasks_each])
+    order = ["-taken" if fills_one_by_one(campaign) else "taken"]
+    if opinion_task_of(campaign):
+        order.append("scenario_id")  # A scenario's means compare best if the same people gave them.
+    return list(_with_room(campaign).order_by(*order, "rank", "id")[: campaign.tasks_each])
 
 
 def hold_items(campaign: Campaign) -> list[Item]:

@@ -36,7 +36,9 @@ def write_contents(
         version = versions[scenario]
         return load_script(version) if version else None
 
-    selection = NumberedSelection(list(versions), script_of, variables=release.variables)
+    selection = NumberedSelection(
+        list(versions), script_of, variables=release.variables, versions=versions
+    )
     parts = {}
     for index, (name, export) in enumerate(EXPORTS.items()):
         report(0.8 * index / len(EXPORTS), f"Writing {export.title}")
