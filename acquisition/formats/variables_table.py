@@ -1,7 +1,7 @@
 """Reading and writing tables of variables: an id in each row, and a column for each variable."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -130,8 +130,18 @@ def table_in(source: "TableSource", titles: Iterable[str], encoding: str | None 
     return read_table(source, known)
 
 
-def variables_table(variables: Variables, ids: Iterable[str]) -> TidyTable:
-    """A row for each of these sequences, as `read_variables` takes them."""
+def variables_table(
+    variables: Variables, ids: Iterable[str], writers: Mapping[str, str] | None = None
+) -> TidyTable:
+    """A row for each of these sequences, as `read_variables` takes them.
+
+    If somebody wrote several, the column `person` tells which.
+    """
+    if writers and len(set(writers.values())) < len(writers):
+        variables = {
+            key: {**variables.get(key, {}), "person": writers.get(key, "")}
+            for key in {*variables, *writers}
+        }
     names = names_in(variables)
     rows = [[key, *map(variables.get(key, {}).get, names)] for key in ids]
     return TidyTable(["sequence", *names], rows)

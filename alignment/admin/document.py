@@ -31,7 +31,9 @@ def review_document(review: Review, user: User) -> dict[str, Any]:
         "recent": [_line(line, user) for line in reversed(review.lines[:RECENT_LINES])],
         "doubtfulBelow": DOUBTFUL_BELOW,
         "fragileBelow": FRAGILE_BELOW,
-        "confident": [event.id for event in confident_events(working)],
+        "confident": [
+            e.id for e in confident_events(working) if stability.get(e.id, 1) >= FRAGILE_BELOW
+        ],
         "events": [
             {
                 "id": event.id,

@@ -1,5 +1,6 @@
 """The Norms tab, which shows the report, and its downloads."""
 
+import codecs
 from dataclasses import replace
 from mimetypes import guess_type
 from typing import TYPE_CHECKING
@@ -63,6 +64,8 @@ def norms_file(request: HttpRequest, scenario: Scenario, name: str) -> HttpRespo
         content = file_content(_chosen_norms(request, scenario), name)
     except Refusal as refusal:
         raise Http404 from refusal
+    if name.endswith(".csv"):
+        content = codecs.BOM_UTF8 + content  # Or Excel reads it in a local code page.
     disposition = content_disposition_header(True, f"{scenario.slug}-{name}")
     return HttpResponse(content, guess_type(name)[0], headers={"Content-Disposition": disposition})
 

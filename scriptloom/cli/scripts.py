@@ -58,9 +58,10 @@ def induce(
             path, _ = write_script_files(script, out, slug, full=full)
             say(f"{path}: {outcome(len(script.events), script.sequence_count, script.language)}")
             if variable:
-                table = variables_table(values := found.variables, found.sequences_by_id)
+                values, writers = found.variables, writers_in(found.sequences_by_id.values())
+                table = variables_table(values, found.sequences_by_id, writers)
                 say(table.write(out / f"{slug}.variables.csv"))
-                note(*rare_value_warnings(values, writers_in(found.sequences_by_id.values())))
+                note(*rare_value_warnings(values, writers))
 
 
 def align(

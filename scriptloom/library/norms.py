@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.records import SequenceRecord
-from acquisition.corpus.variables import Variables, unified, variable_key
+from acquisition.corpus.variables import Variables, names_in, only, unified, variable_key
 from acquisition.corpus.writers import writers_in
 from alignment.norms.files import write_norms
 from alignment.norms.report.methods import methods
@@ -107,8 +107,9 @@ def _from_table(
     script: Script, source: "Path | DataFrame", by: str | None
 ) -> tuple[Variables, Mapping[str, str]]:
     from acquisition.formats.variables_table import read_variables
-    from acquisition.formats.writers_table import read_writers
+    from acquisition.formats.writers_table import PERSON_IDS, read_writers
 
     columns = [by] if by and variable_key(by) != variable_key(WRITTEN_BY) else []
     values = read_variables(source, columns, scenario=script.scenario)
-    return values, read_writers(source, script.scenario)
+    facts = (name for name in names_in(values) if variable_key(name) not in PERSON_IDS)
+    return only(values, columns or facts), read_writers(source, script.scenario)

@@ -24,6 +24,10 @@ def test_a_person_column_is_the_unit_and_is_never_written(tmp_path):
     norms = scriptloom.norms(SCRIPT, people, by="Age group")
     assert norms.groups.people.tolist() == [3] * 4
     assert not any(b"secret" in path.read_bytes() for path in norms.write(tmp_path))
+    assert list(scriptloom.norms(SCRIPT, people).sequences)[-2:] == [
+        "is_model_written",
+        "Age group",
+    ]
 
 
 def test_another_scenario_s_rows_play_no_part():

@@ -28,7 +28,7 @@ TEA_BREAK = SAMPLE.with_name("tea-break.csv")
 @pytest.fixture
 def tea(monkeypatch):
     monkeypatch.setattr(resampling.resample, "__defaults__", (None, 4, resampling.no_progress))
-    store(TEA_BREAK.read_text().replace("model-written-", "P"), variables=["place"])
+    store(TEA_BREAK.read_text(), variables=["place"])
     request_alignment(scenario := Scenario.objects.get())
     run_jobs()
     return scenario
@@ -73,7 +73,7 @@ def test_stability_outlives_edits_and_follows_new_sequences(tea):
     events = reviewer.get(f"{reverse('script', args=[tea.pk])}state/").json()["events"]
     assert {event["id"]: event["stability"] for event in events} == after.stability
 
-    set_included(tea.sequences.filter(key="P1"), False)
+    set_included(tea.sequences.filter(key="1"), False)
     assert current_norms(tea).stability is None
     run_jobs()
     assert current_norms(tea).stability and StoredResamples.objects.count() == 1

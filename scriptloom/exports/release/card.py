@@ -204,7 +204,7 @@ def _count_sample(selection: Selection) -> dict[str, int]:
 @cache
 def _sample() -> tuple[list[str], set[str]]:
     return (
-        [steps_digest(one.steps) for one in read_corpus([SAMPLE / "steps.csv"]).sequences],
+        [steps_digest(one.steps) for one in read_corpus(sorted(SAMPLE.glob("*.csv"))).sequences],
         {_without_spaces(one.text) for one in read_stories([SAMPLE / "stories.jsonl"])},
     )
 
