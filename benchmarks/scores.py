@@ -115,7 +115,10 @@ def order(groups: Groups) -> str:
         ["Scenarios", "Placed by", "Pooled", "Mean", "Lowest", "Highest"],
         rows,
     ) + section(
-        "By scenario", "", ["Scenario", "AUC"], ([x, _auc(y)] for x, y in each_scenario.items())
+        "By scenario",
+        "The same AUC.",
+        ["Scenario", "AUC"],
+        ([x, _auc(y)] for x, y in each_scenario.items()),
     )
 
 
@@ -230,12 +233,17 @@ def speed(corpora: Path) -> str:
     sizes = dict.fromkeys(size for size, _ in SIZES)
     scripts = {n: induce_script(_reworded(bus, n, seed=0), load_encoder()) for n in sizes}
     rows: list[list[Cell]] = []
+    # The first run loads what all need.
     for size, count in (SIZES[0], *SIZES):
-        people, start = _reworded(bus, count, seed=1), time.perf_counter()
+        people, clocks = _reworded(bus, count, seed=1), (time.perf_counter, time.process_time)
+        starts = [clock() for clock in clocks]
         score_sequences(people, Placer(Norm(scripts[size]), load_encoder())).table.csv()
-        rows.append([size, count, f"{time.perf_counter() - start:.1f}"])
+        spans = (clock() - start for clock, start in zip(clocks, starts, strict=True))
+        rows.append([size, count, *(f"{span:.1f}" for span in spans)])
     method = "From records to the CSV, with percentiles. The sequences are the bus's, reworded."
-    return section("Speed", method, ["Norm", "New people", "Seconds"], rows[1:])
+    return section(
+        "Speed", method, ["Norm", "New people", "Seconds", "Processor seconds"], rows[1:]
+    )
 
 
 def _reworded(case: Case, count: int, seed: int) -> list[SequenceRecord]:
