@@ -23,7 +23,7 @@ from loomcore.language.steps.encoder import for_steps
 from prediction.cleanup.classifiers import Classifiers
 from prediction.cleanup.judging import judge_steps, mean_relevance, order_evidence
 from prediction.cleanup.stages import Cleaner
-from prediction.generator.comparison import CrowdEvents
+from prediction.generator.evaluation.crowd_events import CrowdEvents
 
 FLAGS = {"other scenario": ("off topic", mean_relevance), "shuffled": ("odd order", order_evidence)}
 

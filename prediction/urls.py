@@ -12,6 +12,7 @@ predictor = [
 draft = [
     path("", draft_page.draft_page, name="draft"),
     path("download/<slug:format>/", draft_page.download, name="download-draft"),
+    path("comparison/<str:name>", draft_page.comparison_file, name="draft-comparison-file"),
     path("include/", draft_page.include, name="include-draft"),
     path("delete/", draft_page.delete, name="delete-draft"),
 ]

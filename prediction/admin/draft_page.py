@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from acquisition.corpus.cleaning import free_slug
 from loomcore.admin.pages import admin_page, render_page
+from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 from prediction.generator.draft_files import FORMATS, file_name
 from prediction.models import StoredDraft
@@ -19,8 +20,12 @@ from prediction.services.drafts import MAY_DELETE, MAY_INCLUDE, MAY_VIEW
 
 @admin_page(MAY_VIEW)
 def draft_page(request: HttpRequest, draft_id: int) -> HttpResponse:
+    # SciPy's statistics are slow to import, and few pages need them.
+    from prediction.admin.draft_comparison import comparison_cards
+
     stored = get_object_or_404(StoredDraft, pk=draft_id)
     draft, scenario = drafts.load_draft(stored), drafts.scenario_of(stored)
+    comparison = drafts.compare_with_crowd(stored)
     return render_page(
         request,
         "prediction/draft.html",
@@ -29,7 +34,8 @@ def draft_page(request: HttpRequest, draft_id: int) -> HttpResponse:
         draft=draft,
         scenario=scenario,
         picture=base64.b64encode(FORMATS["svg"](draft)).decode(),
-        comparison=drafts.compare_with_crowd(draft, scenario),
+        comparison=comparison,
+        cards=comparison and comparison_cards(comparison),
         included=drafts.copies_of(stored).filter(included=True).count(),
         run=chat_drafts.run_behind(stored),
         formats=list(FORMATS),
@@ -44,6 +50,21 @@ def download(request: HttpRequest, draft_id: int, format: str) -> FileResponse:
     content = io.BytesIO(FORMATS[format](drafts.load_draft(stored)))
     name = file_name(free_slug(stored.scenario), format)
     return FileResponse(content, as_attachment=True, filename=name)
+
+
+@admin_page(MAY_VIEW)
+def comparison_file(request: HttpRequest, draft_id: int, name: str) -> FileResponse:
+    from alignment.norms.files import file_content
+
+    stored = get_object_or_404(StoredDraft, pk=draft_id)
+    if not (comparison := drafts.compare_with_crowd(stored)):
+        raise Http404
+    try:
+        content = io.BytesIO(file_content(comparison.statistics, name))
+    except Refusal as refusal:
+        raise Http404 from refusal
+    filename = f"{free_slug(stored.scenario)}-draft-{name}"
+    return FileResponse(content, as_attachment=True, filename=filename)
 
 
 @admin_page(MAY_INCLUDE)

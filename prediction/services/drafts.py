@@ -29,7 +29,7 @@ from prediction.services.generators import lock_generator, require_generator
 from textmapping.stories.english import refuse_foreign
 
 if TYPE_CHECKING:
-    from prediction.generator.comparison import Comparison
+    from prediction.generator.comparison import DraftComparison
     from prediction.generator.consensus import Draft
 
 MAY_VIEW = "prediction.view_storeddraft"
@@ -37,6 +37,14 @@ MAY_DRAFT = "prediction.add_storeddraft"
 MAY_DELETE = "prediction.delete_storeddraft"
 MAY_INCLUDE = "acquisition.add_sequence"
 DRAFT = "draft"
+KNEW_SCENARIO = (
+    "The model learned from this scenario's own sequences, so the comparison flatters it. For a "
+    "fair one, fine-tune with the scenario left out and draft again."
+)
+MAY_KNOW_CORPUS = (
+    "The chat model saw none of the project's sequences. If they come from a public corpus, it "
+    "may have learned from them."
+)
 
 
 def grant_to_roles() -> None:
@@ -63,15 +71,25 @@ def scenario_of(stored: StoredDraft) -> Scenario | None:
     return Scenario.objects.filter(name_key=stored.name_key).first()
 
 
-def compare_with_crowd(draft: "Draft", scenario: Scenario | None) -> "Comparison | None":
-    """Compare the draft with the crowd's script, or return None if there is none yet."""
+def compare_with_crowd(stored: StoredDraft) -> "DraftComparison | None":
+    """Compare the draft with the script as it stands, or return None if no person is in one.
+
+    The result is never stored, so erasure has nothing to follow.
+    """
+    from acquisition.services.variables import load_writers
     from alignment.services.versions import current_script
     from loomcore.services.vectors import StoringEncoder
     from prediction.generator.comparison import compare_scripts
+    from prediction.generator.joining import has_peoples_events
 
-    if not (scenario and (crowd := current_script(scenario))):
+    scenario = scenario_of(stored)
+    if not (scenario and (crowd := current_script(scenario)) and has_peoples_events(crowd)):
         return None
-    return compare_scripts(draft.script, crowd, StoringEncoder(scenario.vector_collection))
+    encoder = StoringEncoder(scenario.vector_collection)
+    cautions = [KNEW_SCENARIO] if stored.knew_scenario else []
+    cautions += [MAY_KNOW_CORPUS] if stored.chat_model else []
+    draft = load_draft(stored).script
+    return compare_scripts(draft, crowd, encoder, load_writers(scenario), cautions)
 
 
 def copies_of(stored: StoredDraft) -> QuerySet[Sequence]:

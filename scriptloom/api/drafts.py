@@ -10,6 +10,7 @@ from ninja import Field, Router, Schema
 
 from acquisition.services.scenarios import find_scenarios
 from alignment.formats.script_json import script_document
+from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 from prediction.generator.settings import DEFAULT_COUNT, DEFAULT_SAMPLES, Training
 from prediction.models import StoredDraft
@@ -17,6 +18,7 @@ from prediction.services import drafts
 from prediction.services.generators import MAY_FINE_TUNE, request_fine_tuning
 from scriptloom.api.access import MAX_NUMBER, Given, Needs, paged
 from scriptloom.api.jobs import JobOut
+from scriptloom.api.norms import NormsOut
 
 router = Router(auth=Needs(drafts.MAY_VIEW))
 
@@ -70,12 +72,26 @@ def list_drafts(request: HttpRequest) -> QuerySet[StoredDraft]:
 @router.get("/drafts/{int:draft_id}", response=WholeDraftOut)
 def get_draft(request: HttpRequest, draft_id: int) -> dict[str, Any]:
     stored = get_object_or_404(StoredDraft, pk=draft_id)
-    draft = drafts.load_draft(stored)
-    comparison = drafts.compare_with_crowd(draft, drafts.scenario_of(stored))
+    comparison = drafts.compare_with_crowd(stored)
     return vars(stored) | {
-        "script": script_document(draft.script),
+        "script": script_document(drafts.load_draft(stored).script),
         "comparison": comparison and comparison.by_labels(),
     }
+
+
+@router.get("/drafts/{int:draft_id}/comparison", response=NormsOut)
+def get_comparison(request: HttpRequest, draft_id: int) -> dict[str, Any]:
+    """The tables of the crowd's sequences and the draft's samples, by who wrote them."""
+    from alignment.norms.report.methods import methods
+
+    stored = get_object_or_404(StoredDraft, pk=draft_id)
+    if not (comparison := drafts.compare_with_crowd(stored)):
+        raise Refusal(
+            f'"{stored.scenario}" has no script of people\'s sequences. Align some first.'
+        )
+    found = comparison.statistics
+    tables = {name: list(found.table(name).records()) for name in found.table_names}
+    return {"tables": tables, "methods": methods(found), "warnings": found.warnings}
 
 
 @router.delete("/drafts/{int:draft_id}", response=None, auth=Needs(drafts.MAY_DELETE))

@@ -1,7 +1,8 @@
 """Making, cleaning and comparing drafts, and fine-tuning a generator, with no stored project."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from acquisition.corpus.records import SequenceRecord
 from alignment.script.structure import Script
@@ -11,7 +12,6 @@ from loomcore.messages.progress import Progress, no_progress
 from prediction.cleanup.classifiers import SHIPPED, Classifiers
 from prediction.cleanup.stages import STAGES, Cleaner
 from prediction.formats.step_lists import Steps, by_scenario, scenario_name
-from prediction.generator import comparison
 from prediction.generator.chat_samples import draft_with_chat
 from prediction.generator.consensus import Draft
 from prediction.generator.folder import train_generator
@@ -19,6 +19,9 @@ from prediction.generator.generator import Generator
 from prediction.generator.settings import CHAT_SAMPLES, DEFAULT_COUNT, Training
 from scriptloom.library.scripts import FilePath, as_record
 from textmapping.stories.english import require_english
+
+if TYPE_CHECKING:
+    from scriptloom.library.draft_comparison import Comparison
 
 
 def draft(
@@ -65,6 +68,16 @@ def clean_steps(steps: Iterable[str], scenario: str, *, stages: Sequence[str] = 
     return Cleaner(name, Classifiers.load(SHIPPED, encoder), encoder).clean(texts, stages)
 
 
-def compare_scripts(draft: Script, crowd: Script) -> comparison.Comparison:
-    """Find the events that a draft covers, misses and invents, and where its order differs."""
-    return comparison.compare_scripts(draft, crowd, load_encoder())
+def compare_scripts(
+    draft: Script, crowd: Script, *, writers: Mapping[str, str] | None = None
+) -> "Comparison":
+    """Find the events that a draft covers, misses and invents, and where its order differs.
+
+    `writers` names the person behind each of the crowd's sequences, if some wrote several.
+    """
+    # SciPy's statistics are slow to import, and drafting doesn't need them.
+    from prediction.generator import comparison
+    from scriptloom.library.draft_comparison import Comparison
+
+    found = comparison.compare_scripts(draft, crowd, load_encoder(), writers or {})
+    return Comparison(found.statistics)

@@ -1,7 +1,6 @@
 """The sample's sequences stand in for a language model's."""
 
 import random
-from dataclasses import replace
 
 import pytest
 from nltk.translate.bleu_score import brevity_penalty
@@ -13,10 +12,8 @@ from alignment.formats.script_files import script_graphml
 from alignment.formats.script_json import script_json
 from alignment.formats.script_reading import parse_script
 from alignment.induction.batch import read_inputs
-from alignment.script.structure import Description
 from prediction.cleanup.classifiers import SHIPPED, Classifiers
 from prediction.cleanup.stages import Cleaner
-from prediction.formats.step_lists import as_records
 from prediction.generator.consensus import find_consensus
 from prediction.generator.draft_files import steps_table
 from prediction.generator.evaluation.systems import CrowdReference, bleu, diversity
@@ -57,30 +54,6 @@ def test_samples_that_all_agree_give_one_sequence(cleaner):
 def test_samples_with_nothing_in_them_are_refused(cleaner):
     with pytest.raises(scriptloom.Refusal, match="too few lists of steps"):
         find_consensus([(), ("tea",)] * 5, cleaner, 5)
-
-
-def test_a_comparison_finds_what_is_covered_missed_invented_and_turned_round():
-    crowd = scriptloom.induce([USUAL] * 4, TEA)
-    steps = ("drink your tea", "boil water", "walk the dog", "fill kettle")
-    found = scriptloom.compare_scripts(scriptloom.induce([steps] * 4, TEA), crowd).by_labels()
-    assert found["covered"] == ["fill the kettle", "boil the water", "drink the tea"]
-    assert (found["missed"], found["invented"]) == ([USUAL[2]], ["walk the dog"])
-    assert ["boil the water", "drink the tea"] in found["swaps"]
-    assert (found["coverage"], found["order_agreement"]) == (0.75, 0)
-
-
-def test_an_event_whose_steps_match_several_of_the_crowds_is_not_invented():
-    crowd, texts = scriptloom.induce([USUAL] * 4, TEA), ("walk the dog", "feed the cat", *USUAL[:3])
-    steps = tuple(Description(f"model-written-{n}", 1, text) for n, text in enumerate(texts))
-    draft = replace(crowd, events=(replace(crowd.events[0], descriptions=steps),), edges=())
-    assert not scriptloom.compare_scripts(draft, crowd).invented
-
-
-def test_a_draft_that_was_included_does_not_count_as_the_crowd():
-    drafted = as_records(TEA, [(*USUAL, "walk the dog")] * 4, "model-written-")
-    mixed = scriptloom.induce([*as_records(TEA, [USUAL] * 4), *drafted])
-    found = scriptloom.compare_scripts(scriptloom.induce(drafted), mixed)
-    assert [event.label for event in found.invented] == ["walk the dog"]
 
 
 def test_bleu_counts_step_numbers_as_tokens():

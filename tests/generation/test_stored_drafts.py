@@ -81,6 +81,18 @@ def test_a_draft_stays_apart_until_it_is_included(draft, admin_client, tmp_path)
         assert sum(one.startswith("model-written") for one in ids) == 2
 
 
+@pytest.mark.once
+def test_the_comparison_has_files_and_changes_nothing(draft, admin_client):
+    address = f"/admin/drafts/{draft.pk}/comparison/"
+    assert admin_client.get(f"{address}report.html").status_code == 404
+    script = aligned(scenario := store_sample())
+    StoredDraft.objects.update(knew_scenario=True)
+    report = admin_client.get(f"{address}report.html").getvalue().decode()
+    assert "not independent people" in report and "flatters it" in report and MARKUP not in report
+    assert admin_client.get(f"{address}nothing.csv").status_code == 404
+    assert (current_script(scenario), scenario.versions.count()) == (script, 1)
+
+
 def test_a_model_written_sequence_keeps_its_mark_when_its_id_is_taken():
     for text in ("boil", "pour"):
         store(f"scenario,sequence,position,text\ntea,model-written-1,1,{text}\n")

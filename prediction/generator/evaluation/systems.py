@@ -18,8 +18,8 @@ from loomcore.messages.refusal import Refusal
 from prediction.cleanup.classifiers import Classifiers
 from prediction.cleanup.stages import Cleaner, without_repeats
 from prediction.formats.step_lists import Examples, Steps, as_records
-from prediction.generator.comparison import CrowdEvents
 from prediction.generator.consensus import find_consensus
+from prediction.generator.evaluation.crowd_events import CrowdEvents
 from prediction.generator.evaluation.folds import Fold
 from prediction.generator.folder import read_card, train_generator
 from prediction.generator.generator import Generator

@@ -1,0 +1,125 @@
+"""Grouping a draft's steps together with people's, whose events are given."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acquisition.corpus.records import StepKey, is_model_written
+from alignment.induction.default.compounds import second_events
+from alignment.induction.default.method import main_events
+from alignment.induction.grouping import UNASSIGNED, Grouping, Problem
+from alignment.script.constraints import Apart, Constraint, Together
+from alignment.script.loops import is_repetition
+from loomcore.language.arrays import Indices
+
+STRAY_LIKENESS, GAP_LIKENESS, TWIN_LIKENESS, SAME_LIKENESS = 0.45, 0.55, 0.7, 0.9
+"""Of some steps to an event: the mean cosine of each with the nearest that a person wrote in it."""
+CLOSE_SECOND = 0.05
+NEAR = 0.15
+"""Of two places, which run from 0 for a sequence's first step to 1 for its last."""
+USUAL_SHARE, LEAST_RATIO = 0.1, 1 / 3
+"""The samples lack a usual event if they have less than this much of people's share."""
+MAX_MEETING_OF_TWINS = 0.25
+"""Two wordings of one event seldom stand in one sample."""
+
+
+def group_together(
+    problem: Problem, events: Sequence[set[StepKey]], drafted: Mapping[StepKey, str]
+) -> Grouping:
+    """Group n is the nth of the crowd's `events`, and the groups beyond those are new.
+
+    A person's step stays in its event, and one that has none can only join a new one. `drafted`
+    has the events that the draft gives its own steps.
+    """
+    problem = replace(problem, constraints=list(_hints(events)))
+    joint = JointGroups(problem, events)
+    joint.release_strays(drafted)
+    joint.join_twins()
+    return Grouping(joint.groups, also=second_events(problem, joint.groups))
+
+
+def _hints(events: Sequence[set[StepKey]]) -> Iterator[Constraint]:
+    earlier = frozenset[StepKey]()
+    for steps in map(frozenset, events):
+        yield Together("An event of the crowd's", steps)
+        yield Apart("Two events of the crowd's", steps, earlier)
+        earlier |= steps
+
+
+class JointGroups:
+    """The default method expects writers who word and order alike. Two checks make up for that."""
+
+    def __init__(self, problem: Problem, events: Sequence[set[StepKey]]) -> None:
+        self._keys, self._count = list(problem.rows), len(events)
+        self._by_model = np.array([is_model_written(key.sequence) for key in self._keys])
+        self._sequence = np.repeat(np.arange(len(problem.lengths)), problem.lengths)
+        rows = [sorted(problem.rows[key] for key in steps) for steps in events]
+        self.groups = self._numbered(main_events(problem).groups, rows)
+        self.groups[self._by_model & list(map(is_repetition, problem.texts))] = UNASSIGNED
+        self._place = np.concatenate([np.linspace(0, 1, length) for length in problem.lengths])
+        self._places, vectors = [self._place[one].mean() for one in rows], problem.vectors
+        self._likeness = np.stack([(vectors @ vectors[one].T).max(axis=1) for one in rows], axis=1)
+
+    def _numbered(self, found: Indices, events: Sequence[list[int]]) -> Indices:
+        """A group becomes the event that has most of its own steps in it. The largest wins."""
+        number = self._count + np.arange(found.max() + 1)
+        for event, rows in sorted(enumerate(events), key=lambda one: len(one[1])):
+            if len(homes := found[rows][found[rows] != UNASSIGNED]):
+                number[np.bincount(homes).argmax()] = event
+        groups = np.append(number, UNASSIGNED)[found]
+        groups[~self._by_model & (groups < self._count)] = UNASSIGNED
+        for event, rows in enumerate(events):
+            groups[rows] = event
+        return groups
+
+    def release_strays(self, drafted: Mapping[StepKey, str]) -> None:
+        """Takes out of an event what only fills its place. The draft's own events stay whole."""
+        parts = defaultdict(list)
+        for row in np.flatnonzero(self._by_model & np.isin(self.groups, range(self._count))):
+            parts[self.groups[row], drafted.get(key := self._keys[row], key)].append(row)
+        homes = self._homes(drafted)
+        for (event, own), rows in parts.items():
+            if self._likeness[rows, event].mean() < STRAY_LIKENESS:
+                self.groups[rows] = homes.get(own, UNASSIGNED)
+
+    def _homes(self, drafted: Mapping[StepKey, str]) -> dict[str | StepKey, int]:
+        """A new group for each of the draft's events: one that has its steps, if there is one."""
+        unused = count(max(self.groups.max() + 1, self._count))
+        homes: dict[str | StepKey, int] = {id: next(unused) for id in sorted(set(drafted.values()))}
+        for row in np.flatnonzero(self.groups >= self._count):
+            if id := drafted.get(self._keys[row]):
+                homes[id] = self.groups[row]
+        return homes
+
+    def join_twins(self) -> None:
+        """Joins a new event to the crowd's that says the same, in other words or another place."""
+        gaps = [event for event in range(self._count) if self._is_gap(event)]
+        for group in np.unique(self.groups[self._by_model & (self.groups >= self._count)]):
+            own = self._by_model & (self.groups == group)
+            if (twin := self._twin(own, gaps)) is not None:
+                self.groups[own] = twin
+
+    def _twin(self, own: NDArray[np.bool_], gaps: list[int]) -> int | None:
+        """Less likeness will do for an event that the samples lack, where these steps stand."""
+        likeness, place = self._likeness[own].mean(axis=0), self._place[own].mean()
+        likest = int(likeness.argmax())
+        if likeness[likest] >= SAME_LIKENESS:
+            return likest
+        least = max(GAP_LIKENESS, likeness[likest] - CLOSE_SECOND)
+        fitting = (x for x in gaps if likeness[x] >= least and abs(self._places[x] - place) < NEAR)
+        twin = max(fitting, key=likeness.__getitem__, default=None)
+        if (twin := likest if likeness[likest] >= TWIN_LIKENESS else twin) is None:
+            return None
+        meets = np.isin(self._sequence[own], self._sequence[self.groups == twin])
+        return twin if meets.mean() <= MAX_MEETING_OF_TWINS else None
+
+    def _is_gap(self, event: int) -> bool:
+        people, model = (
+            len(set(self._sequence[side & (self.groups == event)])) / len(set(self._sequence[side]))
+            for side in (~self._by_model, self._by_model)
+        )
+        return people >= USUAL_SHARE and model < LEAST_RATIO * people
