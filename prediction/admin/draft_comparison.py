@@ -13,8 +13,7 @@ from alignment.norms.report.figures import number, p_equals, p_value, percent
 from alignment.norms.report.picture import picture_of
 from alignment.norms.script_norms import MODEL, PEOPLE
 from alignment.script.structure import Event
-from prediction.generator.comparison import DraftComparison
-from prediction.generator.joint_groups import NEAR
+from prediction.generator.comparison import JOINED, NOT_INDEPENDENT, DraftComparison
 
 FILES = {
     "report.html": "Full report",
@@ -40,6 +39,7 @@ def comparison_cards(found: DraftComparison) -> dict[str, Any] | None:
         "lengths": [number(tested.lengths[side].value, 1) for side in sides],
         "overall": p_equals(tested.overall_p),
         "picture": base64.b64encode(picture_of(found.statistics).draw("svg")).decode(),
+        "notes": (JOINED, NOT_INDEPENDENT),
         "files": FILES,
     }
 
@@ -54,26 +54,12 @@ def _events(
             "label": shares.events[0].label,
             "wording": _drafts_wording(shares.events[0]),
             "verdict": verdict,
-            "instead_of": _missed_beside(index, found, tested) if verdict == "invented" else None,
             "people": _with_interval(people),
             "model": _with_interval(model),
             "is_commoner": model.value > people.value,
             "differs": shares.differs,
             "p": p_value(shares.p_adjusted),
         }
-
-
-def _missed_beside(invented: int, found: DraftComparison, tested: Comparison) -> Event | None:
-    """The commonest missed event in its place, which a reader may know to be the same."""
-    people, model = (tested.groups.names.index(name) for name in (PEOPLE, MODEL))
-    place = tested.positions[invented].estimates[model].value
-    beside = (
-        tested.positions[index].events[0]
-        for index, verdict in found.verdicts.items()
-        if verdict == "missed"
-        and abs(tested.positions[index].estimates[people].value - place) < NEAR
-    )
-    return max(beside, key=lambda event: event.support, default=None)
 
 
 def _with_interval(share: Estimate) -> dict[str, str]:

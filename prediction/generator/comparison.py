@@ -20,6 +20,10 @@ RARE_SHARE = 0.03
 """An event is invented if fewer people mention it. Among many, a few steps stray into any."""
 USUAL_ORDER, MIN_ORDERING = 0.8, 3
 """A group has an order if this share of those who name both events give it, and so many do."""
+JOINED = (
+    "People's steps keep the events of the crowd's script, and the samples' steps join those or "
+    "form new ones. Words that are far from people's can make a new event of one that people have."
+)
 NOT_INDEPENDENT = (
     "Each sample counts as one writer, but a model's samples are not independent people. The "
     "intervals and tests hold for this model with this prompt, and are too sure where its samples "
@@ -31,13 +35,13 @@ Verdict = Literal["covered", "missed", "invented"]
 
 @dataclass(frozen=True)
 class DraftNorms(ScriptNorms):
-    """Its report and its tables' readers are also told what to make of a model's samples."""
+    """Its warnings, which the report prints, say what to make of a model's samples."""
 
     cautions: Sequence[str] = ()
 
     @cached_property
     def warnings(self) -> list[str]:
-        return [*self.cautions, NOT_INDEPENDENT]
+        return [*self.cautions, JOINED, NOT_INDEPENDENT]
 
 
 class Swap(NamedTuple):
@@ -141,9 +145,13 @@ def compare_scripts(
     crowd: Script,
     encoder: Encoder,
     writers: Mapping[str, str],
+    *,
     cautions: Sequence[str] = (),
+    decisions: int | None = None,
 ) -> DraftComparison:
     """`writers` has the same key for those of the crowd's sequences that one person wrote."""
     people = {id: key for id, key in writers.items() if not is_model_written(id)}
     script = joint_script(draft, crowd, encoder)
-    return DraftComparison(DraftNorms(script, writers=people, by=WRITTEN_BY, cautions=cautions))
+    return DraftComparison(
+        DraftNorms(script, writers=people, by=WRITTEN_BY, decisions=decisions, cautions=cautions)
+    )

@@ -61,13 +61,8 @@ def joint_script(draft: Script, crowd: Script, encoder: Encoder) -> Script:
     with one_thread():
         grouping = group_together(problem, events, {x.key: own.id for x, own in samples if own})
         script = _assembled(crowd, problem, grouping)
-    provenance: dict[str, str | float] = {
-        "method": "default",
-        "language": language,
-        "encoder": problem.encoder.revision,
-        **{name: draft.provenance[name] for name in ["language_model"] if name in draft.provenance},
-    }
-    return replace(script, provenance=provenance)
+    credit = {name: value for name, value in draft.provenance.items() if name == "language_model"}
+    return replace(script, provenance={**crowd.provenance, **credit, "language": language})
 
 
 def _peoples_part(script: Script) -> Script:

@@ -37,7 +37,7 @@ def group_together(
     """
     problem = replace(problem, constraints=list(_hints(events)))
     joint = JointGroups(problem, events)
-    joint.release_strays(drafted)
+    joint.follow_draft(drafted)
     joint.join_twins()
     return Grouping(joint.groups, also=second_events(problem, joint.groups))
 
@@ -76,24 +76,20 @@ class JointGroups:
             groups[rows] = event
         return groups
 
-    def release_strays(self, drafted: Mapping[StepKey, str]) -> None:
-        """Takes out of an event what only fills its place. The draft's own events stay whole."""
+    def follow_draft(self, drafted: Mapping[StepKey, str]) -> None:
+        """The draft's own events take the new groups, and steps that only fill an event's place."""
+        unused = count(max(self.groups.max() + 1, self._count))
+        numbers = {id: next(unused) for id in sorted(set(drafted.values()))}
+        own = np.array([numbers[drafted[x]] if x in drafted else UNASSIGNED for x in self._keys])
+        for group in np.unique(self.groups[self.groups >= self._count]):
+            if len(homes := own[(self.groups == group) & (own != UNASSIGNED)]):
+                self.groups[self.groups == group] = np.bincount(homes).argmax()
         parts = defaultdict(list)
         for row in np.flatnonzero(self._by_model & np.isin(self.groups, range(self._count))):
             parts[self.groups[row], drafted.get(key := self._keys[row], key)].append(row)
-        homes = self._homes(drafted)
-        for (event, own), rows in parts.items():
+        for (event, _), rows in parts.items():
             if self._likeness[rows, event].mean() < STRAY_LIKENESS:
-                self.groups[rows] = homes.get(own, UNASSIGNED)
-
-    def _homes(self, drafted: Mapping[StepKey, str]) -> dict[str | StepKey, int]:
-        """A new group for each of the draft's events: one that has its steps, if there is one."""
-        unused = count(max(self.groups.max() + 1, self._count))
-        homes: dict[str | StepKey, int] = {id: next(unused) for id in sorted(set(drafted.values()))}
-        for row in np.flatnonzero(self.groups >= self._count):
-            if id := drafted.get(self._keys[row]):
-                homes[id] = self.groups[row]
-        return homes
+                self.groups[rows] = own[rows]
 
     def join_twins(self) -> None:
         """Joins a new event to the crowd's that says the same, in other words or another place."""

@@ -77,19 +77,24 @@ def compare_with_crowd(stored: StoredDraft) -> "DraftComparison | None":
     The result is never stored, so erasure has nothing to follow.
     """
     from acquisition.services.variables import load_writers
-    from alignment.services.versions import current_script
+    from alignment.services.reviews import load_review
     from loomcore.services.vectors import StoringEncoder
     from prediction.generator.comparison import compare_scripts
     from prediction.generator.joining import has_peoples_events
 
     scenario = scenario_of(stored)
-    if not (scenario and (crowd := current_script(scenario)) and has_peoples_events(crowd)):
+    if not (scenario and (review := load_review(scenario)) and has_peoples_events(review.script)):
         return None
-    encoder = StoringEncoder(scenario.vector_collection)
     cautions = [KNEW_SCENARIO] if stored.knew_scenario else []
     cautions += [MAY_KNOW_CORPUS] if stored.chat_model else []
-    draft = load_draft(stored).script
-    return compare_scripts(draft, crowd, encoder, load_writers(scenario), cautions)
+    return compare_scripts(
+        load_draft(stored).script,
+        review.script,
+        StoringEncoder(scenario.vector_collection),
+        load_writers(scenario),
+        cautions=cautions,
+        decisions=len(review.history.in_force),
+    )
 
 
 def copies_of(stored: StoredDraft) -> QuerySet[Sequence]:
