@@ -1,6 +1,6 @@
 """Comparing a draft with the crowd, as two groups in one script. Each event gets one verdict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -13,11 +13,11 @@ from alignment.norms.observations import Values
 from alignment.norms.script_norms import WRITTEN_BY, ScriptNorms
 from alignment.script.structure import Event, Script
 from loomcore.language.encoder import Encoder
-from prediction.generator.joining import joint_script
+from prediction.generator.joining import joint_script, peoples_events
 from prediction.generator.joint_groups import LEAST_RATIO, USUAL_SHARE
 
 RARE_SHARE = 0.03
-"""An event is invented if fewer people mention it. Among many, a few steps stray into any."""
+"""A new event is invented if fewer people mention it. Among many, a few steps stray into any."""
 USUAL_ORDER, MIN_ORDERING = 0.8, 3
 """A group has an order if this share of those who name both events give it, and so many do."""
 JOINED = (
@@ -38,6 +38,8 @@ class DraftNorms(ScriptNorms):
     """Its warnings, which the report prints, say what to make of a model's samples."""
 
     cautions: Sequence[str] = ()
+    crowds_events: Collection[str] = ()
+    """The ids of those that the crowd's own script has."""
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -73,7 +75,8 @@ class DraftComparison:
         return {index: self._verdict(index) for index in usual.tolist()}
 
     def _verdict(self, index: int) -> Verdict:
-        if self._people[index] < RARE_SHARE:
+        is_new = self._events[index].id not in self.statistics.crowds_events
+        if is_new and self._people[index] < RARE_SHARE:
             return "invented"
         return "covered" if self._is_drafted[index] else "missed"
 
@@ -150,8 +153,12 @@ def compare_scripts(
     decisions: int | None = None,
 ) -> DraftComparison:
     """`writers` has the same key for those of the crowd's sequences that one person wrote."""
-    people = {id: key for id, key in writers.items() if not is_model_written(id)}
-    script = joint_script(draft, crowd, encoder)
-    return DraftComparison(
-        DraftNorms(script, writers=people, by=WRITTEN_BY, decisions=decisions, cautions=cautions)
+    statistics = DraftNorms(
+        joint_script(draft, crowd, encoder),
+        writers={id: key for id, key in writers.items() if not is_model_written(id)},
+        by=WRITTEN_BY,
+        decisions=decisions,
+        cautions=cautions,
+        crowds_events=peoples_events(crowd),
     )
+    return DraftComparison(statistics)

@@ -32,8 +32,12 @@ GUIDING_STEPS, MIN_GUIDES = 1200, 3
 """So many of people's steps are aligned with the samples, and so many sequences of each event."""
 
 
-def has_peoples_events(script: Script) -> bool:
-    return any(event and not is_model_written(step.sequence) for step, event in script.placements())
+def peoples_events(script: Script) -> set[str]:
+    """The ids of the events that a person wrote a step of."""
+    written = (
+        x for x in script.events if not all(is_model_written(y.sequence) for y in x.descriptions)
+    )
+    return {event.id for event in written}
 
 
 def joint_script(draft: Script, crowd: Script, encoder: Encoder) -> Script:
@@ -41,7 +45,7 @@ def joint_script(draft: Script, crowd: Script, encoder: Encoder) -> Script:
 
     Only people's steps are the crowd's. Beyond `GUIDING_STEPS`, a larger crowd adds little time.
     """
-    if not has_peoples_events(crowd):
+    if not peoples_events(crowd):
         raise Refusal(
             f'The crowd\'s script of "{crowd.scenario}" has no event that a person wrote, so there '
             "is nothing to compare the draft with. Give the draft first, and the crowd second."

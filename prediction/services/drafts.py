@@ -80,10 +80,10 @@ def compare_with_crowd(stored: StoredDraft) -> "DraftComparison | None":
     from alignment.services.reviews import load_review
     from loomcore.services.vectors import StoringEncoder
     from prediction.generator.comparison import compare_scripts
-    from prediction.generator.joining import has_peoples_events
+    from prediction.generator.joining import peoples_events
 
     scenario = scenario_of(stored)
-    if not (scenario and (review := load_review(scenario)) and has_peoples_events(review.script)):
+    if not (scenario and (review := load_review(scenario)) and peoples_events(review.script)):
         return None
     cautions = [KNEW_SCENARIO] if stored.knew_scenario else []
     cautions += [MAY_KNOW_CORPUS] if stored.chat_model else []

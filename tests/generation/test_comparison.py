@@ -101,6 +101,12 @@ def test_what_people_wrote_outside_any_event_is_not_invented(guiding_steps, enco
     assert [(event.label, event.support) for event in found.covered[4:]] == [(DOG, 15)]
 
 
+def test_a_rare_event_of_the_crowds_script_is_not_invented(encoder):
+    crowd = script_of([(*USUAL, DOG)] + [USUAL] * 40)
+    found = compare_scripts(script_of([(*USUAL, DOG)] * 3), crowd, encoder, {})
+    assert DOG in found.by_labels()["covered"]
+
+
 def test_a_single_list_gets_verdicts_and_an_empty_draft_a_refusal(encoder):
     crowd, draft = script_of([USUAL] * 4), script_of([USUAL[1:]])
     assert compare_scripts(draft, crowd, encoder, {}).by_labels()["missed"] == [USUAL[0]]

@@ -23,6 +23,7 @@ from prediction.services.drafts import request_draft
 from prediction.services.generators import request_fine_tuning
 from scriptloom.cli import app
 from scriptloom.exports import export
+from scriptloom.services.access import issue_token
 from scriptloom.services.releases import find_release, request_release
 from tests.generation.tiny_model import LEARNING_RATE
 from tests.support.data import SAMPLE, collect, parse, run_jobs, store, store_sample
@@ -82,7 +83,7 @@ def test_a_draft_stays_apart_until_it_is_included(draft, admin_client, tmp_path)
 
 
 @pytest.mark.once
-def test_the_comparison_has_files_and_changes_nothing(draft, admin_client):
+def test_the_comparison_has_files_and_changes_nothing(draft, admin_client, admin_user):
     address = f"/admin/drafts/{draft.pk}/comparison/"
     assert admin_client.get(f"{address}report.html").status_code == 404
     script = aligned(scenario := store_sample())
@@ -90,6 +91,12 @@ def test_the_comparison_has_files_and_changes_nothing(draft, admin_client):
     report = admin_client.get(f"{address}report.html").getvalue().decode()
     assert "not independent people" in report and "flatters it" in report and MARKUP not in report
     assert admin_client.get(f"{address}nothing.csv").status_code == 404
+    token = {"Authorization": f"Bearer {issue_token(admin_user, 'notebook')}"}
+    tables = admin_client.get(f"/api/drafts/{draft.pk}/comparison", headers=token).json()["tables"]
+    assert {(row["group"], row["people"]) for row in tables["groups"]} == {
+        ("people", 30),
+        ("model", 12),
+    }
     assert (current_script(scenario), scenario.versions.count()) == (script, 1)
 
 
