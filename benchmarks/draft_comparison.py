@@ -7,7 +7,7 @@ Run: python -m benchmarks.draft_comparison
 
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from typing import NamedTuple
 from acquisition.corpus.records import MODEL_WRITTEN, SequenceRecord, StepKey
 from acquisition.formats.reading import read_corpus
 from alignment.induction.pipeline import induce_script
+from alignment.norms.comparison import ALPHA
 from alignment.script.structure import Event
 from benchmarks.corpora import corpora_folder, gold_cases
 from benchmarks.induction_fitting.scenarios import silver_cases
@@ -29,6 +30,7 @@ PADDINGS = (
     "the person then proceeds to {} without delay",
 )
 PLANTED_AMONG = 6
+SEEDS = (3, 4, 5)
 LANGUAGES = ("de", "ru", "zh")
 
 Sequences = Sequence[SequenceRecord]
@@ -68,16 +70,16 @@ def compared(split: Halves, encoder: Encoder) -> DraftComparison:
     return compare_scripts(draft, crowd, encoder, {})
 
 
-def any_difference(split: Halves, encoder: Encoder) -> bool:
-    tested = compared(split, encoder).statistics.comparison
-    return bool(tested and any(x.differs for x in tested.shares + tested.positions + tested.orders))
+def false_findings(split: Halves, encoder: Encoder) -> list[float]:
+    """Nothing is planted, and all of a scenario's sequences are split at random."""
+    found = compared(split, encoder)
+    tested = found.statistics.comparison
+    assert tested
+    differs = any(one.differs for one in tested.shares + tested.positions + tested.orders)
+    return [differs, tested.overall_p < ALPHA, len(found.missed), len(found.invented)]
 
 
-def planted(
-    split: Halves,
-    encoder: Encoder,
-    compare: Callable[[Halves, Encoder], DraftComparison] = compared,
-) -> list[float]:
+def planted(split: Halves, encoder: Encoder) -> list[float]:
     """One common event is taken from the samples, and another from the people."""
     common = [name for name, _ in _mentions(split.people).most_common(PLANTED_AMONG)]
     missed, invented = random.Random(common[0]).sample(common, 2)
@@ -90,7 +92,7 @@ def planted(
     def usual(side: Sequences) -> set[str]:
         return {name for name, n in _mentions(side).items() if n >= USUAL_SHARE * len(side)}
 
-    found = compare(split, encoder)
+    found = compared(split, encoder)
     lacking, added = names(found.missed), names(found.invented)
     return [
         missed in lacking,
@@ -122,17 +124,24 @@ def conditions() -> dict[str, list[Halves]]:
     }
 
 
+def _means(scores: Sequence[list[float]]) -> list[Cell]:
+    return [len(scores), *map(fmean, zip(*scores, strict=True))]
+
+
 def main() -> None:
     encoder = RememberingEncoder(load_encoder())
-    rows: list[list[Cell]] = []
-    for name, splits in conditions().items():
-        scores = [[*planted(one, encoder), any_difference(one, encoder)] for one in splits]
-        rows.append([name, len(splits), *map(fmean, zip(*scores, strict=True))])
-    header = [
-        *("The draft", "Trials", "Missed found", "Invented found", "Falsely missed"),
-        *("Falsely invented", "Both", "Nothing planted: any corrected difference"),
+    rows = [
+        [name, *_means([planted(one, encoder) for one in splits])]
+        for name, splits in conditions().items()
     ]
-    print(section("A draft against the crowd", planted.__doc__ or "", header, rows))
+    header = ["The draft", "Trials", "Missed found", "Invented found"]
+    header += ["Falsely missed", "Falsely invented", "Both"]
+    print(section("Planted differences", planted.__doc__ or "", header, rows))
+
+    cases = gold_cases(corpora_folder()) + silver_cases(corpora_folder())
+    scores = [false_findings(halves(x.sequences, seed), encoder) for x in cases for seed in SEEDS]
+    header = ["Splits", "Any corrected difference", "Overall test", "Missed", "Invented"]
+    print(section("False findings", false_findings.__doc__ or "", header, [_means(scores)]))
 
 
 if __name__ == "__main__":

@@ -37,7 +37,6 @@ def comparison_cards(found: DraftComparison) -> dict[str, Any] | None:
         "orders": orders[:MOST_ORDERS],
         "more_orders": len(orders[MOST_ORDERS:]),
         "lengths": [number(tested.lengths[side].value, 1) for side in sides],
-        "overall": p_equals(tested.overall_p),
         "picture": base64.b64encode(picture_of(found.statistics).draw("svg")).decode(),
         "notes": (JOINED, NOT_INDEPENDENT),
         "files": FILES,

@@ -24,6 +24,7 @@ JOINED = (
     "People's steps keep the events of the crowd's script, and the samples' steps join those or "
     "form new ones. Words that are far from people's can make a new event of one that people have."
 )
+OVERALL = "The events fit people a little better, so the overall test is too ready to find a gap."
 NOT_INDEPENDENT = (
     "Each sample counts as one writer, but a model's samples are not independent people. The "
     "intervals and tests hold for this model with this prompt, and are too sure where its samples "
@@ -43,7 +44,7 @@ class DraftNorms(ScriptNorms):
 
     @cached_property
     def warnings(self) -> list[str]:
-        return [*self.cautions, JOINED, NOT_INDEPENDENT]
+        return [*self.cautions, JOINED, OVERALL, NOT_INDEPENDENT]
 
 
 class Swap(NamedTuple):

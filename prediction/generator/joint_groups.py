@@ -10,15 +10,19 @@ from numpy.typing import NDArray
 
 from acquisition.corpus.records import StepKey, is_model_written
 from alignment.induction.default.compounds import second_events
-from alignment.induction.default.method import main_events
+from alignment.induction.default.evidence import Evidence
+from alignment.induction.default.method import STEPS_AT_ONCE, main_events
+from alignment.induction.default.networks import networks_for
+from alignment.induction.default.placing import Events, Placement
 from alignment.induction.grouping import UNASSIGNED, Grouping, Problem
 from alignment.script.constraints import Apart, Constraint, Together
 from alignment.script.loops import is_repetition
-from loomcore.language.arrays import Indices
+from loomcore.language.arrays import Indices, floats
 
 STRAY_LIKENESS, GAP_LIKENESS, TWIN_LIKENESS, SAME_LIKENESS = 0.45, 0.55, 0.7, 0.9
 """Of some steps to an event: the mean cosine of each with the nearest that a person wrote in it."""
 CLOSE_SECOND = 0.05
+JOINING_CHANCE = 0.5
 NEAR = 0.15
 """Of two places, which run from 0 for a sequence's first step to 1 for its last."""
 USUAL_SHARE, LEAST_RATIO = 0.1, 1 / 3
@@ -37,6 +41,8 @@ def group_together(
     """
     problem = replace(problem, constraints=list(_hints(events)))
     joint = JointGroups(problem, events)
+    joint.place_by_people(problem)
+    joint.leave_out_loops(problem.texts)
     joint.follow_draft(drafted)
     joint.join_twins()
     return Grouping(joint.groups, also=second_events(problem, joint.groups))
@@ -51,7 +57,7 @@ def _hints(events: Sequence[set[StepKey]]) -> Iterator[Constraint]:
 
 
 class JointGroups:
-    """The default method expects writers who word and order alike. Two checks make up for that."""
+    """The default method expects writers who word and order alike. Further passes mend its work."""
 
     def __init__(self, problem: Problem, events: Sequence[set[StepKey]]) -> None:
         self._keys, self._count = list(problem.rows), len(events)
@@ -59,7 +65,6 @@ class JointGroups:
         self._sequence = np.repeat(np.arange(len(problem.lengths)), problem.lengths)
         rows = [sorted(problem.rows[key] for key in steps) for steps in events]
         self.groups = self._numbered(main_events(problem).groups, rows)
-        self.groups[self._by_model & list(map(is_repetition, problem.texts))] = UNASSIGNED
         self._place = np.concatenate([np.linspace(0, 1, length) for length in problem.lengths])
         self._places, vectors = [self._place[one].mean() for one in rows], problem.vectors
         self._likeness = np.stack([(vectors @ vectors[one].T).max(axis=1) for one in rows], axis=1)
@@ -75,6 +80,34 @@ class JointGroups:
         for event, rows in enumerate(events):
             groups[rows] = event
         return groups
+
+    def place_by_people(self, problem: Problem) -> None:
+        """Chooses among the crowd's events again, with only people's steps as their members.
+
+        Otherwise the samples' steps draw each other into one of two like events, and that would
+        show as a difference.
+        """
+        evidence, (_, network) = Evidence(problem), networks_for(problem.encoder)
+        sampled = self.groups[evidence.sample.rows]
+        by_people = ~self._by_model[evidence.sample.rows]
+        # Among very many samples, a rare event may have none of its steps drawn.
+        if not len(drawn := np.intersect1d(sampled[by_people], np.arange(self._count))):
+            return
+        members = floats(self.groups[:, None] == drawn)
+        events = Events(evidence.sampled, members[evidence.sample.rows] * by_people[:, None])
+        others = evidence.layout.subsets(STEPS_AT_ONCE, without=evidence.sample)
+        for subset in (evidence.sample, *others):
+            steps = evidence.sampled if subset is evidence.sample else evidence.about(subset)
+            placement, rows = Placement(steps, events), subset.rows
+            guess = placement.choices(members[rows]).probabilities(network)
+            guess = np.where(self._by_model[rows, None], guess, members[rows])
+            chances = placement.choices(guess).probabilities(network)
+            least = np.where(members[rows].any(axis=1), 0, JOINING_CHANCE)
+            moves = self._by_model[rows] & (chances.max(axis=1) > least)
+            self.groups[rows[moves]] = drawn[chances[moves].argmax(axis=1)]
+
+    def leave_out_loops(self, texts: Sequence[str]) -> None:
+        self.groups[self._by_model & list(map(is_repetition, texts))] = UNASSIGNED
 
     def follow_draft(self, drafted: Mapping[StepKey, str]) -> None:
         """The draft's own events take the new groups, and steps that only fill an event's place."""

@@ -107,6 +107,15 @@ def test_a_rare_event_of_the_crowds_script_is_not_invented(encoder):
     assert DOG in found.by_labels()["covered"]
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("samples", [12, 200])
+def test_samples_that_outnumber_the_people_drawn(samples, encoder, monkeypatch):
+    monkeypatch.setattr("alignment.induction.default.layout.SAMPLE_STEPS", 30)
+    crowd = script_of([(*USUAL, DOG), USUAL, USUAL])
+    found = compare_scripts(script_of([USUAL] * samples), crowd, encoder, {}).by_labels()
+    assert (found["covered"], found["missed"]) == (list(USUAL), [DOG])
+
+
 def test_a_single_list_gets_verdicts_and_an_empty_draft_a_refusal(encoder):
     crowd, draft = script_of([USUAL] * 4), script_of([USUAL[1:]])
     assert compare_scripts(draft, crowd, encoder, {}).by_labels()["missed"] == [USUAL[0]]
