@@ -2,10 +2,12 @@
 
 import base64
 import io
+from mimetypes import guess_type
 
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from acquisition.corpus.cleaning import free_slug
@@ -53,18 +55,18 @@ def download(request: HttpRequest, draft_id: int, format: str) -> FileResponse:
 
 
 @admin_page(MAY_VIEW)
-def comparison_file(request: HttpRequest, draft_id: int, name: str) -> FileResponse:
+def comparison_file(request: HttpRequest, draft_id: int, name: str) -> HttpResponse:
     from alignment.norms.files import file_content
 
     stored = get_object_or_404(StoredDraft, pk=draft_id)
     if not (comparison := drafts.compare_with_crowd(stored)):
         raise Http404
     try:
-        content = io.BytesIO(file_content(comparison.statistics, name))
+        content = file_content(comparison.statistics, name)
     except Refusal as refusal:
         raise Http404 from refusal
-    filename = f"{free_slug(stored.scenario)}-draft-{name}"
-    return FileResponse(content, as_attachment=True, filename=filename)
+    disposition = content_disposition_header(True, f"{free_slug(stored.scenario)}-draft-{name}")
+    return HttpResponse(content, guess_type(name)[0], headers={"Content-Disposition": disposition})
 
 
 @admin_page(MAY_INCLUDE)

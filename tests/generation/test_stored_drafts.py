@@ -88,7 +88,7 @@ def test_the_comparison_has_files_and_changes_nothing(draft, admin_client, admin
     assert admin_client.get(f"{address}report.html").status_code == 404
     script = aligned(scenario := store_sample())
     StoredDraft.objects.update(knew_scenario=True)
-    report = admin_client.get(f"{address}report.html").getvalue().decode()
+    report = admin_client.get(f"{address}report.html").text
     assert "not independent people" in report and "flatters it" in report and MARKUP not in report
     assert admin_client.get(f"{address}nothing.csv").status_code == 404
     token = {"Authorization": f"Bearer {issue_token(admin_user, 'notebook')}"}
