@@ -36,7 +36,7 @@ def api_requests(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Reques
     yield from map(get, ["/api/predictors", "/api/predictors/default/file"])
     yield from (post("/api/predictors"), post("/api/predictions", {"text": STORY_WITH_A_GAP}))
     yield Request("DELETE", "/api/predictors/default")
-    yield from map(get, ["/api/drafts", "/api/drafts/{draft}"])
+    yield from map(get, ["/api/drafts", "/api/drafts/{draft}", "/api/drafts/{draft}/comparison"])
     yield Request("DELETE", "/api/drafts/{draft}")
     yield post("/api/generator", neural=True)
     yield post("/api/drafts", {"scenario": "making tea"}, neural=True)

@@ -224,6 +224,7 @@ def _chat_model(marks: Landmarks) -> Iterator[Request]:
 def _drafts() -> Iterator[Request]:
     at = "/admin/drafts/{draft}/"
     yield from map(get, ["/admin/drafts/", at, *(f"{at}download/{x}/" for x in FORMATS)])
+    yield get(f"{at}comparison/report.html")
     yield from map(submit, [f"{at}include/", f"{at}delete/"])
     yield submit("/admin/drafts/new/", {"scenario": "making tea"}, neural=True)
     yield submit(
