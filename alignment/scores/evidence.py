@@ -25,6 +25,8 @@ SAMPLE_STEPS, MIN_STEPS_OF_EVENT = 1500, 8
 """A larger norm speaks through a sample of its sequences, with more steps of its rare events."""
 MIN_HOLDERS = 2
 """Induction needs so many sequences for an event, so without one of them there would be none."""
+MIN_LENGTH = 4
+"""Fewer steps than this to a sequence are a hand-written script's, and count as fewer people."""
 SHARPNESS = 10
 STEM_LETTERS = 5
 STRANGER = -1
@@ -95,7 +97,8 @@ class Evidence:
         sizes = self._sizes[rows]
         every = self._vector_cues(vectors, rows)
         by_words, about_text = self._words.cues(texts, rows, sizes)
-        people = np.maximum(len(self._rows) - (rows != STRANGER), 1)[:, None]
+        writing = np.minimum(len(self._rows) - (rows != STRANGER), sizes.sum(axis=1) / MIN_LENGTH)
+        people = writing.clip(1)[:, None]
         every |= by_words | {"size": np.log1p(sizes), "share": sizes / people}
         about_text |= {
             "people": np.log(people),

@@ -65,9 +65,10 @@ class Norm:
         self._imposed = self._closure(self._imposed_edges())
         self._for_strangers = self._standard(self._tally)
 
-    @property
+    @cached_property
     def is_a_crowd(self) -> bool:
-        return self._tally.sequences >= MIN_SEQUENCES
+        """A hand-written script may give each of its steps a sequence of its own."""
+        return sum(len(visits) > 1 for visits in self._visits.values()) >= MIN_SEQUENCES
 
     def is_sorted(self, sequence: str) -> bool:
         return bool(self._visits[sequence])

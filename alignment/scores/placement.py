@@ -71,7 +71,8 @@ class Names:
         self._meant: dict[str, list[str]] = {}
         for event in script.events:
             self._meant.setdefault(event.label.casefold(), []).append(event.id)
-        self._meant |= {"": [], NO_EVENT: [], INTRUSION: []}
+        # R saves an empty cell as NA.
+        self._meant |= {"": [], "na": [], NO_EVENT: [], INTRUSION: []}
         self._meant |= {id.casefold(): [id] for id in self._ids}
 
     def placement(self, event: str, also: str = "") -> Placement:

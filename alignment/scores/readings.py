@@ -18,7 +18,8 @@ from loomcore.language.words import count_words, is_unspaced, plain
 
 LEAVING_ODDS = 3
 """A step gets no event above these odds of none against its best."""
-INTRUSION_PROBABILITY = 0.5
+INTRUSION_PROBABILITY, WITHOUT_A_CROWD = 0.5, 0.3
+"""A few sequences leave so much of the activity unsaid that hardly any step reaches a half."""
 SAME_STEP_COSINE = 0.85
 """A step this like any other person's in the norm is no intrusion."""
 SECOND_PROBABILITY = 0.35
@@ -50,10 +51,7 @@ class StepReading(NamedTuple):
     clauses: list[Reading]
     """None, unless it has several."""
     joints: Counter[str]
-
-    @property
-    def is_strange(self) -> bool:
-        return self.whole.strangeness >= INTRUSION_PROBABILITY
+    is_strange: bool
 
     @property
     def main(self) -> int | None:
@@ -98,6 +96,7 @@ class Reader:
 
     def __init__(self, norm: Norm, encoder: Encoder, networks: Networks) -> None:
         self._encoder, self._networks = RememberingEncoder(encoder), networks
+        self._limit = INTRUSION_PROBABILITY if norm.is_a_crowd else WITHOUT_A_CROWD
         self._writers = {one.id: number for number, one in enumerate(norm.sequences)}
         self._examples = examples_of(norm.script, self._writers)
         self._is_sampled = len(sample := sample_of(self._examples)) < len(self._examples)
@@ -115,10 +114,11 @@ class Reader:
             for text in (plain(one.text), *clauses)
         }
         known = dict(zip(wanted, self._read_texts(list(wanted)), strict=True))
-        return [
-            StepReading(known[plain(text), without], [known[x, without] for x in clauses], joints)
-            for (text, _, without), (clauses, joints) in zip(wordings, cuts, strict=True)
-        ]
+        steps = []
+        for (text, _, without), (clauses, joints) in zip(wordings, cuts, strict=True):
+            whole, *parts = (known[one, without] for one in (plain(text), *clauses))
+            steps.append(StepReading(whole, parts, joints, whole.strangeness >= self._limit))
+        return steps
 
     def second_events(self, steps: Sequence[StepReading]) -> list[int | None]:
         """The event that each step holds beside its main one, if any."""
@@ -143,7 +143,7 @@ class Reader:
             choices = self._of_events.about(texts, vectors, writers).choices
         strangeness = _probabilities(self._networks.intrusion.log_odds(cues)[:, 0])
         nearest = cues["nearest"][:, 0].copy()
-        strange = np.flatnonzero(self._is_sampled & (strangeness >= INTRUSION_PROBABILITY))
+        strange = np.flatnonzero(self._is_sampled & (strangeness >= self._limit))
         for start in range(0, len(strange), TEXTS_AT_ONCE):
             rows = strange[start : start + TEXTS_AT_ONCE]
             nearest[rows] = self._nearest_of_all(vectors[rows], floats(writers)[rows, None])

@@ -99,6 +99,9 @@ class Scores:
                 ),
                 f"The norm itself holds {counted(own, 'sequence')} of these. Each is scored "
                 "without its own steps.": own,
+                "No event is named by half of the norm's sequences, so none is central.": (
+                    not self.norm.central_events()
+                ),
                 CAUTION: True,
             }
         )

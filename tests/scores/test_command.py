@@ -38,7 +38,7 @@ def test_placements_are_written_corrected_and_scored_again(score, tmp_path):
     ]
     assert "research measure, not a diagnosis" in result.stderr
     placements = (tmp_path / "steps.csv").read_text().replace(f"{FOREIGN},intrusion", f"{FOREIGN},")
-    (tmp_path / "steps.csv").write_text(placements.replace(",", ";"))
+    (tmp_path / "steps.csv").write_text(placements.replace(",,", ",NA,").replace(",", ";"))
     rows, _ = score("new.csv", people, "--corrections", "steps.csv")
     assert [(x["intrusions"], x["corrections"]) for x in rows] == [("0", "0"), ("0", "1")]
     assert script.read_bytes() == before

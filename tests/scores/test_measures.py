@@ -128,6 +128,13 @@ def test_the_scripts_edges_have_the_last_word(rows):
     assert rows([USUAL], reversed_by_hand)[0]["sequencing_errors"] == 1
 
 
+def test_steps_with_a_sequence_each_are_no_crowd(rows):
+    steps = [(id, text) for id, texts in WORDINGS.items() for text in texts]
+    script = script_of((id, Description(text, 1, text)) for id, text in steps)
+    (row,) = rows([[*USUAL, FOREIGN]], script)
+    assert (row["omitted"], row["intrusions"], row["steps_percentile"]) == ("milk", 1, None)
+
+
 @pytest.mark.parametrize("has_steps", [True, False])
 def test_a_hand_written_script_scores_without_percentiles(rows, tmp_path, has_steps):
     ids = ["fill", "boil", "mug", "pour", "drink"]
