@@ -34,7 +34,7 @@ from benchmarks.markdown import Cell, section
 from benchmarks.scores_refit import foreign_steps, labels_of_events
 from loomcore.language.encoder import RememberingEncoder, load_encoder
 from loomcore.language.steps.encoder import for_steps
-from prediction.generator.comparison import CrowdEvents
+from prediction.generator.evaluation.crowd_events import CrowdEvents
 
 NORM_PERCENT, SHUFFLES = 70, 5
 OURS, BASELINE = METHODS = "Scriptloom", "Nearest neighbours"
