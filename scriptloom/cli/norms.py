@@ -23,8 +23,8 @@ def norms(
         Path | None,
         Option(
             metavar="FILE",
-            help="For a script's file: a table with a sequence column and one for each variable. "
-            "A person column says which sequences one person wrote.",
+            help="For a script's file: the answers themselves, or a table with a sequence column "
+            "and one for each variable. A person column says which sequences one person wrote.",
         ),
     ] = None,
     by: Annotated[

@@ -1,15 +1,13 @@
 """A script's norms and the comparison of its groups, with no stored project."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.records import SequenceRecord
-from acquisition.corpus.variables import Variables, names_in, only, unified, variable_key
-from acquisition.corpus.writers import writers_in
+from acquisition.corpus.variables import variable_key
 from alignment.norms.files import write_norms
 from alignment.norms.report.methods import methods
 from alignment.norms.report.page import report_body
@@ -25,13 +23,16 @@ if TYPE_CHECKING:
 
     from pandas import DataFrame
 
+    from alignment.norms.people import People
+
     Source: TypeAlias = str | os.PathLike[str] | DataFrame | Iterable[SequenceRecord]
 
 
 class Norms:
     """Each table is a DataFrame under its name, as in `norms.events`. It shows as the report."""
 
-    def __init__(self, found: ScriptNorms) -> None:
+    def __init__(self, found: ScriptNorms, note_copy: Callable[[Path], None] | None = None) -> None:
+        self._note_copy = note_copy
         self.found = found
         """The engine's own results, which need no pandas."""
         found.comparison  # noqa: B018 (it refuses a wrong variable now, and not at first use)
@@ -51,6 +52,8 @@ class Norms:
 
     def write(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write the report, the figure and every table as CSV."""
+        if self._note_copy:
+            self._note_copy(Path(folder))
         return write_norms(self.found, Path(folder))
 
     def _repr_html_(self) -> str:
@@ -67,8 +70,8 @@ def norms(
 ) -> Norms:
     """Work out a script's norms and, with `by`, compare the groups of that variable.
 
-    `variables` is a file or DataFrame with a `sequence` column, or the records that
-    `read_sequences` gave. `stability` is True, for 50 resamples, or their number.
+    `variables` is a file or DataFrame: the answers themselves, or a table with a `sequence` column.
+    The records that `read_sequences` gave will do too. `stability` is True, for 50 resamples, or their number.
     """
     values, writers = ({}, {}) if variables is None else _people(script, variables, by)
     result = Norms(ScriptNorms(script, values, writers, by))
@@ -82,34 +85,13 @@ def norms(
     return result
 
 
-def _people(
-    script: Script, source: "Source", by: str | None
-) -> tuple[Variables, Mapping[str, str]]:
+def _people(script: Script, source: "Source", by: str | None) -> "People":
+    from alignment.norms.people import people_in_records, people_in_table
+
     if is_frame(source) or isinstance(source, str | os.PathLike):
-        values, writers = _from_table(script, source if is_frame(source) else Path(source), by)
-    else:
-        records = list(source)
-        if not all(isinstance(one, SequenceRecord) for one in records):
-            raise Refusal("Give the variables as a path, a DataFrame or `read_sequences`' records.")
-        own = [one for one in records if name_key(one.scenario) == name_key(script.scenario)]
-        values = unified({one.id: one.variables for one in own})
-        writers = writers_in(own)
-    if values and script.sequence_ids.isdisjoint(values):
-        raise Refusal(
-            f'No id of the variables is in the script. They have ids such as "{min(values)}", and '
-            f'it has "{min(script.sequence_ids, default="")}". Keep the columns while inducing, '
-            "with --variable or `variables`, and they get the script's ids."
-        )
-    return values, writers
-
-
-def _from_table(
-    script: Script, source: "Path | DataFrame", by: str | None
-) -> tuple[Variables, Mapping[str, str]]:
-    from acquisition.formats.variables_table import read_variables
-    from acquisition.formats.writers_table import PERSON_IDS, read_writers
-
-    columns = [by] if by and variable_key(by) != variable_key(WRITTEN_BY) else []
-    values = read_variables(source, columns, scenario=script.scenario)
-    facts = (name for name in names_in(values) if variable_key(name) not in PERSON_IDS)
-    return only(values, columns or facts), read_writers(source, script.scenario)
+        columns = [by] if by and variable_key(by) != variable_key(WRITTEN_BY) else []
+        return people_in_table(script, source if is_frame(source) else Path(source), columns)
+    records = list(source)
+    if not all(isinstance(one, SequenceRecord) for one in records):
+        raise Refusal("Give the variables as a path, a DataFrame or `read_sequences`' records.")
+    return people_in_records(script, records)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -180,12 +181,13 @@ class Project:
         from acquisition.services.scenarios import find_scenarios
         from alignment.services.norms import current_norms
         from alignment.services.stability import measure_and_wait
+        from loomcore.storage.copies import note_copy
         from scriptloom.library.norms import Norms
 
         (found,) = find_scenarios([scenario])
         if stability:
             measure_and_wait(found, no_progress)
-        return Norms(current_norms(found, by))
+        return Norms(current_norms(found, by), partial(note_copy, "Export"))
 
     def label_mentions(
         self, scenario: str, *, by_hand: FilePath | None = None, replied_by: str = ""

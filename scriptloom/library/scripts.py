@@ -59,7 +59,6 @@ def induce(
     scenario: str | None = None,
     *,
     columns: Mapping[str, str] | None = None,
-    variables: Sequence[str] = (),
     method: str = "default",
     granularity: float = 1.0,
     links: Sequence[LinkRecord] = (),
@@ -73,14 +72,12 @@ def induce(
     and `scenario` names their script. `encoder` is a hub name, a folder or your own `Encoder`.
     The default method adapts the default encoder to steps, and takes any other as it is.
     `language` is a tag such as "de", or "mul" for several. By default it is detected.
-    A DataFrame is read as `read_sequences` reads it, with `scenario`, `columns` and `variables`.
+    A DataFrame is read as `read_sequences` reads it, with `scenario` and `columns`.
     """
     if is_frame(sequences):
-        sequences = read_sequences(
-            sequences, scenario=scenario, columns=columns, variables=variables
-        )
-    elif columns or variables:
-        raise Refusal("`columns` and `variables` are for a DataFrame. Give them to read_sequences.")
+        sequences = read_sequences(sequences, scenario=scenario, columns=columns)
+    elif columns:
+        raise Refusal("`columns` is for a DataFrame. Give it to `read_sequences`.")
     records = [as_record(one, scenario or UNNAMED, n) for n, one in enumerate(sequences, start=1)]
     names = {name_key(record.scenario): record.scenario for record in records}
     if len(names) > 1:

@@ -7,6 +7,7 @@ import pytest
 
 import scriptloom
 from tests.norms.made import script_of
+from tests.support.data import SAMPLE
 
 SCRIPT = script_of(["ab"] * 6 + ["a"] * 6)
 PEOPLE = pandas.DataFrame({"sequence": range(12), "Age group": ["old"] * 6 + ["young"] * 6})
@@ -56,3 +57,15 @@ def test_the_command_writes_the_columns_that_others_rely_on(project, tmp_path):
     with (tmp_path / "comparison.csv").open() as file:
         assert [float(row["p_adjusted"]) < 0.05 for row in csv.DictReader(file)] == [False, True]
     assert not any(project.home.iterdir())
+
+
+def test_answers_are_matched_by_their_steps_whatever_their_ids():
+    answers = pandas.read_csv(SAMPLE.with_name("tea-break.csv")).drop(columns="sequence")
+    script = scriptloom.induce(answers)
+    reordered = answers.sort_values("place", ignore_index=True).assign(secret="x")
+    for source in (reordered, scriptloom.read_sequences(reordered, variables=["place"])):
+        places = scriptloom.norms(script, source, by="place").sequences.place
+        assert places.tolist() == answers.place.tolist()
+    assert list(scriptloom.norms(script, reordered).sequences)[-1] == "is_model_written"
+    with pytest.raises(scriptloom.Refusal, match="None of the sequences"):
+        scriptloom.norms(SCRIPT, answers, by="place")
