@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from alignment.formats.script_files import write_script as write_script
     from alignment.formats.script_reading import read_script as read_script
     from alignment.induction.saturation import saturation as saturation
+    from alignment.scores.results import Scores as Scores
     from alignment.script.scoring import score_script as score_script
     from alignment.script.structure import Loop as Loop
     from alignment.script.structure import Scene as Scene
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from scriptloom.library.predictions import train_predictor as train_predictor
     from scriptloom.library.project import Project as Project
     from scriptloom.library.revisions import revise as revise
+    from scriptloom.library.scores import score as score
     from scriptloom.library.scripts import induce as induce
     from scriptloom.library.scripts import map_stories as map_stories
     from scriptloom.library.scripts import read_links as read_links
@@ -51,6 +53,7 @@ _MODULES = {
     "Refusal": "loomcore.messages.refusal",
     "RepliesNeeded": "loomcore.chat.asking",
     "Scene": "alignment.script.structure",
+    "Scores": "alignment.scores.results",
     "Script": "alignment.script.structure",
     "Track": "alignment.script.structure",
     "clean_steps": "scriptloom.library.drafts",
@@ -71,6 +74,7 @@ _MODULES = {
     "revise": "scriptloom.library.revisions",
     "saturation": "alignment.induction.saturation",
     "save_predictor": "scriptloom.library.predictions",
+    "score": "scriptloom.library.scores",
     "score_script": "alignment.script.scoring",
     "train_predictor": "scriptloom.library.predictions",
     "write_script": "alignment.formats.script_files",

@@ -62,7 +62,7 @@ class ReadOptions:
     variables: Sequence[str] = ()
     """The columns to keep as variables, each by title or number, or as COLUMN=NAME."""
     unnamed_scenario: str | None = None
-    """The scenario of a table that names none. Unlike `scenario`, it leaves no other out."""
+    """The scenario of a table or list that names none. Unlike `scenario`, it leaves none out."""
     files: list[FileReport] = field(default_factory=list)
     """This gains a report for each table and typed list, even for a table that is then refused."""
     _variables_found: set[str] = field(default_factory=set)
@@ -128,7 +128,7 @@ def _parse(source: Source, options: ReadOptions) -> Iterator[FileContent]:
     elif source.suffix in (".json", ".jsonl", ".ndjson") or _is_json(source):
         yield _parse_table(_json_table(source), options)
     elif _is_typed(source, options):
-        yield (content := read_typed_text(source, options.scenario))
+        yield (content := read_typed_text(source, options.scenario or options.unnamed_scenario))
         options.files.append(FileReport(source.name, first=content.sequences[0]))
     else:
         yield _parse_table(read_table(source, KNOWN_COLUMNS), options)

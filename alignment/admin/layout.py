@@ -154,7 +154,16 @@ def _scope(
         return {"pass": str(branch.pk)}, (*VIEWS, "Questions", "Reviewers")
     if version:
         return {"version": str(version.number)}, VIEWS
-    return {}, (*VIEWS, "Revision", "Questions", "Coverage", "Norms", "Reviewers", "History")
+    return {}, (
+        *VIEWS,
+        "Revision",
+        "Questions",
+        "Coverage",
+        "Norms",
+        "Scores",
+        "Reviewers",
+        "History",
+    )
 
 
 def _tab(scenario: Scenario, title: str, scope: dict[str, str]) -> Tab:

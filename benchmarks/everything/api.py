@@ -25,6 +25,7 @@ def api_requests(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Reques
     yield submit("/api/variables", joining, files={"file": groups}, status=200)
     yield get("/api/scenarios/{scenario}/variables")
     yield Request("DELETE", "/api/scenarios/{scenario}/variables?name=group")
+    yield from _scores(marks, upload)
     yield get("/api/stories")
     yield get("/api/stories/{story}/mentions")
     yield post("/api/stories/{story}/corrections", {"edit": marks.retyping})
@@ -56,6 +57,15 @@ def _campaigns_and_jobs() -> Iterator[Request]:
     yield from (NEW_CAMPAIGN, post(f"{campaign}/open"))
     yield from map(get, ["/api/jobs", "/api/jobs/{job}"])
     yield from map(post, ["/api/jobs/{job}/cancel", "/api/jobs/{job}/retry"])
+
+
+def _scores(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Request]:
+    at = "/api/scenarios/{scenario}/scores"
+    step = {"sequence": marks.scored_step.sequence.key, "position": marks.scored_step.position}
+    yield from (get(at), get(f"{at}/placements"), post(f"{at}/norm"), post(f"{at}/run"))
+    yield submit(f"{at}/people", files={"files": upload}, status=200)
+    yield (correction := post(f"{at}/correct", step | {"event": "none"}))
+    yield post(f"{at}/take-back", step, after=[correction])
 
 
 def _scripts(marks: Landmarks) -> Iterator[Request]:

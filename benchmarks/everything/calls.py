@@ -13,7 +13,7 @@ from benchmarks.everything.timings import PYTHON, Lap, Stopwatch, Timing, repeat
 from benchmarks.everything.tiny_model import BRIEFLY, KNOWN, fine_tune_project, tiny_model
 from loomcore.language.encoder import load_encoder
 
-NOT_CALLED = ("Loop", "Norms", "Refusal", "RepliesNeeded", "Scene", "Script", "Track")
+NOT_CALLED = ("Loop", "Norms", "Refusal", "RepliesNeeded", "Scene", "Scores", "Script", "Track")
 NEURAL = ("fine_tune", "Generator", "Project.fine_tune", "Project.generator", "Project.draft")
 
 Calls = dict[str, Callable[[], object]]
@@ -54,6 +54,7 @@ def _scripts(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], obje
     yield "read_links", partial(scriptloom.read_links, inputs.links)
     yield "induce", script.__wrapped__
     yield "saturation", lambda: scriptloom.saturation(script())
+    yield "score", lambda: scriptloom.score(sequences(), script()).table
     yield "score_script", lambda: scriptloom.score_script(script(), sequences())
     yield "norms", lambda: scriptloom.norms(script()).write(out / "norms")
     yield "Chat", (chat := partial(scriptloom.Chat.in_folder, out / "prompts"))
@@ -108,6 +109,7 @@ def _project(inputs: Inputs, out: Path) -> Iterator[tuple[str, Callable[[], obje
     yield "Project", scriptloom.Project
     yield "Project.script", partial(project.script, FOCUS)
     yield "Project.norms", lambda: project.norms(FOCUS).events
+    yield "Project.score", lambda: project.score(FOCUS).table
     yield "Project.predictor", project.predictor
     yield "Project.predict", partial(project.predict, STORY_WITH_A_GAP)
     yield "Project.train_predictor", partial(project.train_predictor, "bigram", sources=["mapped"])

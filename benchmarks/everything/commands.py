@@ -95,6 +95,7 @@ def _file_to_file(inputs: Inputs, out: Path, size: Size) -> Iterator[Command]:
     yield Command("revise", [inputs.script, "--out", out / "revised"])
     yield Command("norms", norms := [inputs.script, "--out", out / "file-norms"])
     yield Command("norms --stability", norms)
+    yield Command("score", [inputs.steps, *script, "--out", out / "scores.csv"])
     yield Command("generate --llm", [FOCUS, "--out", out / "drafted"])
     yield Command("evaluate script", [inputs.steps, inputs.script])
     yield Command("evaluate review", [inputs.steps, "--answers", 10, "--out", out / "reviewed"])

@@ -17,6 +17,9 @@ class Landmarks:
     def __init__(self, focus: Scenario) -> None:
         self.scenario = focus
         self.review = require_review(focus)
+        self.scored_step = Step.objects.filter(sequence__scenario=focus.scoring.people).earliest(
+            "id"
+        )
         self.story = next(load_stories(focus))
         self.mention = next(one for one in self.story.mapped.events if one.entailment)
         self.campaigns = {x: Campaign.objects.get(name=campaign_name(focus, x)) for x in TASKS}
@@ -41,6 +44,7 @@ class Landmarks:
         rows = {
             "scenario": self.scenario,
             "sequence": self.scenario.sequences.earliest("id"),
+            "scored": self.scored_step.sequence,
             "story": self.story.row,
             "user": User.objects.get(username="ann"),
             "job": Job.objects.filter(state=Job.State.CANCELLED).latest("id"),

@@ -45,6 +45,7 @@ def page_requests(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Reque
     yield from _pay(marks)
     yield from _workbench(marks)
     yield from _reviewing(marks)
+    yield from _scores(marks, upload)
     yield from _stories(marks)
     yield from _prediction()
     yield from _drafts()
@@ -154,6 +155,15 @@ def _pay(marks: Landmarks) -> Iterator[Request]:
     yield submit(f"{at}files/{{payout}}/", status=200)
     yield submit(f"{at}reconcile/", files={"export": export}, status=200)
     yield submit("/admin/campaigns/{pair_campaign}/pay/{payment}/", {"withhold": "yes"})
+
+
+def _scores(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Request]:
+    at = "/admin/scripts/{scenario}/scores/"
+    yield from (get(at + x) for x in ("", "{scored}/", "scores.csv", "placements.csv", "norm.csv"))
+    yield from (submit(f"{at}pin/", {"version": 1}), submit(f"{at}run/"))
+    yield submit(f"{at}add/", files={"files": upload})
+    correction = {"position": marks.scored_step.position, "event": "none", "seen": 0}
+    yield submit(f"{at}{{scored}}/correct/", correction)
 
 
 def _workbench(marks: Landmarks) -> Iterator[Request]:

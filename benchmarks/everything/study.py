@@ -2,8 +2,10 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import islice
+from io import StringIO
+from itertools import cycle, islice
 
 from django.contrib.auth.models import User
 from django.utils import timezone
@@ -13,6 +15,8 @@ from acquisition.campaigns.tasks import TASKS
 from acquisition.contributors.entries import Entered
 from acquisition.contributors.platforms import PROLIFIC
 from acquisition.contributors.questions import EXAMPLE
+from acquisition.formats.reading import ReadOptions
+from acquisition.formats.steps_table import write_steps
 from acquisition.models import Assignment, Campaign, Scenario, Visit
 from acquisition.services.campaigns.flags import CHECK
 from acquisition.services.campaigns.judgements import prompt_of
@@ -20,12 +24,12 @@ from acquisition.services.campaigns.setup import create_campaign, open_campaign
 from acquisition.services.campaigns.wordings import present_wording
 from acquisition.services.imports.joins import JoinOptions, join_variables
 from acquisition.services.payments import ledger
-from acquisition.services.sequences import stream_sequences
+from acquisition.services.sequences import load_sequences, stream_sequences
 from acquisition.services.visits import answers as answering
 from acquisition.services.visits.arrivals import Arrival, join
 from alignment.formats.script_json import script_json
 from alignment.norms.ratings import SCALES
-from alignment.services import passes, proposals, versions
+from alignment.services import passes, proposals, scores, versions
 from alignment.services.decisions import apply_edit
 from alignment.services.reviews import require_review
 from benchmarks.everything.chat import chat_endpoint
@@ -84,6 +88,17 @@ def review_script(focus: Scenario, crowd: int) -> None:
         passes.finish_pass(focus, reviewer)
     for edit in islice(edits, min(crowd // 2, 10)):
         apply_edit(focus, reviewers[0], edit, seen=None)
+    _score_people(focus, crowd)
+
+
+def _score_people(focus: Scenario, crowd: int) -> None:
+    """The new people are the scenario's own, each less a step."""
+    sequences = islice(cycle(load_sequences(focus)), crowd)
+    people = (replace(x, id=str(n), steps=x.steps[1:]) for n, x in enumerate(sequences, 1))
+    write_steps(table := StringIO(), people, with_events=False)
+    scores.pin_norm(focus)
+    scores.add_people(focus, [Source("people.csv", table.getvalue().encode())], ReadOptions())
+    outcome_of(scores.request_scoring(focus))
 
 
 def review_stories(focus: Scenario, scenarios: Sequence[Scenario], crowd: int) -> None:

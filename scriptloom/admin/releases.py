@@ -22,7 +22,10 @@ class ReleaseForm(forms.ModelForm[Release]):
     class Meta:
         model = Release
         fields = ["version", *Release.DETAILS, "scenarios"]
-        help_texts = {"version": "Such as 1.0.", "scenarios": "With none chosen, it holds all."}
+        help_texts = {
+            "version": "Such as 1.0.",
+            "scenarios": "With none chosen, it holds all but people to score.",
+        }
         widgets = {"description": forms.Textarea({"rows": 3})}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

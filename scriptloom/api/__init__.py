@@ -18,6 +18,7 @@ from scriptloom.api import (
     predictions,
     releases,
     scenarios,
+    scores,
     scripts,
     stories,
 )
@@ -37,7 +38,19 @@ api = NinjaAPI(
     urls_namespace="api",
     parser=CheckedJson(),
 )
-MODULES = scenarios, files, campaigns, jobs, scripts, norms, stories, predictions, drafts, releases
+MODULES = (
+    scenarios,
+    files,
+    campaigns,
+    jobs,
+    scripts,
+    norms,
+    scores,
+    stories,
+    predictions,
+    drafts,
+    releases,
+)
 for module in MODULES:
     api.add_router("", module.router, tags=[module.__name__.rpartition(".")[2]])
 

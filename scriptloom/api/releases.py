@@ -61,7 +61,8 @@ def list_releases(request: HttpRequest) -> QuerySet[Release]:
 @router.post("/releases", response=JobOut, auth=Needs(MAY_RELEASE))
 def build_release(request: HttpRequest, body: ReleaseIn) -> Job:
     details = body.model_dump(exclude_none=True, exclude={"scenarios"})
-    return request_release(scenarios=find_scenarios(body.scenarios), **details)
+    scenarios = find_scenarios(body.scenarios) if body.scenarios else []
+    return request_release(scenarios=scenarios, **details)
 
 
 @router.get("/releases/{release_id}/bundle")

@@ -20,6 +20,7 @@ from scriptloom.cli import (
     prolific,
     release,
     revise,
+    score,
     scripts,
     serve,
     stories,
@@ -60,6 +61,7 @@ app.command()(generate.probe)
 app.command()(generate.clean)
 app.command()(scripts.induce)
 app.command("map")(stories.map_files)
+app.command()(score.score)
 app.command()(narratives.schemas)
 app.command()(narratives.story_events)
 app.add_typer(evaluate.app, name="evaluate")

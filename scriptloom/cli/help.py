@@ -11,7 +11,7 @@ STAGES = {
     "Publish": ["norms", "export", "release"],
     "Predict events": ["train", "predict"],
     "Draft scripts": ["fine-tune", "generate", "probe", "clean"],
-    "From file to file": ["induce", "map", "schemas", "story-events", "evaluate"],
+    "From file to file": ["induce", "map", "score", "schemas", "story-events", "evaluate"],
     "Run a server": ["worker", "doctor", "backup", "restore"],
 }
 COMMAND_NAMES = [name for names in STAGES.values() for name in names]

@@ -30,7 +30,8 @@ def build(
     description: Annotated[str | None, Option(help="For the dataset card.")] = None,
     seed: Annotated[int | None, Option(help="Decides the splits.")] = None,
     scenario: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Repeat for several. By default, all.")
+        list[str] | None,
+        Option(metavar="NAME", help="Repeat for several. By default, all but people to score."),
     ] = None,
     variable: Annotated[
         list[str] | None, Option(metavar="NAME", help="One to publish. By default, none.")
@@ -49,7 +50,7 @@ def build(
     with naming_options():
         job = request_release(
             version,
-            find_scenarios(scenario or []),
+            find_scenarios(scenario) if scenario else [],
             variables=variable,
             allow_rare=allow_rare,
             **details,

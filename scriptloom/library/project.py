@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from acquisition.formats.report import ImportReport
     from acquisition.services.erasure.people import Erasure
+    from alignment.scores.results import Scores
     from alignment.script.structure import Script
     from loomcore.models import ChatRun
     from prediction.generator.consensus import Draft
@@ -189,6 +190,27 @@ class Project:
             measure_and_wait(found, no_progress)
         return Norms(current_norms(found, by), partial(note_copy, "Export"))
 
+    def score(
+        self,
+        scenario: str,
+        *paths: FilePath,
+        version: int | None = None,
+        columns: Mapping[str, str] | None = None,
+        variables: Sequence[str] = (),
+        encoding: str | None = None,
+        consent_values: Sequence[str] = (),
+    ) -> "Scores":
+        """Add the people in these files, and return everyone's scores against the scenario's norm.
+
+        The first call pins the norm: `version`, or else the approved one, or else the script as it
+        is. Only another `version` moves it. Reviewers' corrections apply. It is no diagnosis.
+        """
+        from acquisition.formats.reading import ReadOptions
+        from scriptloom.library.scores import score_stored
+
+        reading = ReadOptions(None, columns or {}, False, encoding, consent_values, variables)
+        return score_stored(scenario, paths, version, reading)
+
     def label_mentions(
         self, scenario: str, *, by_hand: FilePath | None = None, replied_by: str = ""
     ) -> str:
@@ -294,7 +316,8 @@ class Project:
         from loomcore.jobs.outcomes import outcome_of
         from scriptloom.services.releases import copy_bundle, find_release, request_release
 
-        outcome_of(request_release(version, find_scenarios(scenarios), **details))
+        chosen = find_scenarios(scenarios) if scenarios else []
+        outcome_of(request_release(version, chosen, **details))
         return copy_bundle(find_release(version), Path(folder))
 
 

@@ -17,6 +17,7 @@ from acquisition.models import Scenario
 from acquisition.services.erased_texts import lock_erasure
 from acquisition.services.variables import names_among, rare_values_in, tallies_by_scenario
 from alignment.models import ScriptVersion
+from alignment.services.scores import scored_scenarios
 from alignment.services.versions import release_version
 from loomcore.files.writing import replacing
 from loomcore.jobs.kinds import Store
@@ -53,7 +54,7 @@ def request_release(
     allow_rare: bool = False,
     **details: Any,
 ) -> Job:
-    """Queue the build of a release of these scenarios, or of all if none is given.
+    """Queue the build of a release of these scenarios, or else of all but people to score.
 
     `details` are among `Release.DETAILS`. A version that is already built is frozen: building it
     again only checks that the bytes are still the same. It holds only the named
@@ -162,7 +163,7 @@ def _describe(release: Release, scenarios: list[Scenario], details: dict[str, An
     except ValidationError as error:
         name, (message, *_) = next(iter(error.message_dict.items()))
         raise Refusal(f"The release's {name} can't be used. {message}") from error
-    if not (scenarios := scenarios or list(Scenario.objects.all())):
+    if not (scenarios := scenarios or list(Scenario.objects.exclude(pk__in=scored_scenarios()))):
         raise Refusal("There is nothing to release. Import some sequences, or run a campaign.")
     release.save()
     release.scenarios.set(scenarios)
