@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from alignment.norms import estimates
 from alignment.norms.estimates import Estimate, known
-from alignment.norms.groups import Groups
+from alignment.norms.groups import NOBODY, Groups
 from alignment.norms.observations import Observations, Values
-from alignment.norms.permutations import Family, Significance, run_tests
+from alignment.norms.permutations import Family, Significance, deviance, run_tests, welch
 from alignment.script.structure import Event
 
 ALPHA = 0.05
@@ -60,17 +60,22 @@ class Comparison:
     overall_p: float
     shuffles: int
 
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether even the rarest shuffle is too likely. Equal groups can swap, which gives two."""
+        return self.shuffles * ALPHA * SHARE_LEVEL <= 2
+
 
 def compare(seen: Observations, groups: Groups) -> Comparison:
     """Which measures are tested, and their weights, follow from all groups together."""
-    events, (first, second) = seen.script.events, _varying_pairs(seen)
+    events, (first, second) = seen.script.events, _varying_pairs(seen, groups)
     shares, positions = groups.by_unit(seen.mentioned), groups.by_unit(seen.position)
     orders = groups.by_unit(seen.precedes(first, second))
     is_placed = np.isfinite(positions).sum(axis=0) >= MIN_MENTIONS
     families = [
-        Family(shares, SHARE_LEVEL, _weights(shares)),
-        Family(positions[:, is_placed], POSITION_LEVEL, np.ones(is_placed.sum())),
-        Family(orders, ORDER_LEVEL, np.ones(len(first))),
+        Family(shares, deviance, SHARE_LEVEL, _weights(shares)),
+        Family(positions[:, is_placed], welch, POSITION_LEVEL, np.ones(is_placed.sum())),
+        Family(orders, deviance, ORDER_LEVEL, np.ones(len(first))),
     ]
     tests = run_tests(families, groups.rows, is_paired=groups.is_paired)
     of_shares, of_placed, of_orders = tests.families
@@ -95,8 +100,8 @@ def _weights(shares: Values) -> Values:
     return np.asarray(shares.mean(axis=0).clip(1e-3, 0.5) ** 2)
 
 
-def _varying_pairs(seen: Observations) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    before = seen.before
+def _varying_pairs(seen: Observations, groups: Groups) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    before = seen.before_among(groups.unit != NOBODY)
     dissent = np.triu(np.minimum(before, before.T))
     first, second = np.nonzero((dissent >= MIN_DISSENT) & (before + before.T >= MIN_MENTIONS))
     kept = np.sort(np.argsort(-dissent[first, second], kind="stable")[:MAX_PAIRS])
@@ -115,10 +120,8 @@ def _contrasts(
         parts = [column[some] for some in rows]
         each = tuple(map(estimate, parts))
         one, other = sides = _furthest_apart(each)
-        if groups.is_paired:
-            difference = estimates.mean(parts[other] - parts[one], bounds=(-1, 1))
-        else:
-            difference = estimates.difference(each[other], each[one])
+        alike = estimates.paired_correlation(parts[one], parts[other]) if groups.is_paired else 0
+        difference = estimates.difference(each[other], each[one], alike)
         people = tuple(len(known(part)) for part in parts)
         yield Contrast(events, people, each, sides, difference, float(p), float(adjusted))
 

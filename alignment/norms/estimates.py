@@ -52,12 +52,24 @@ def spread(values: Values) -> float:
     return float(np.std(known(values), ddof=1)) if len(known(values)) > 1 else nan
 
 
-def difference(one: Estimate, other: Estimate) -> Estimate:
-    """Of two independent estimates. Newcombe's square-and-add rule joins their intervals."""
+def difference(one: Estimate, other: Estimate, correlation: float = 0) -> Estimate:
+    """Newcombe's square-and-add rule joins the two intervals."""
+
+    def joined(a: float, b: float) -> float:
+        return float(np.sqrt(a * a - 2 * correlation * a * b + b * b))
+
     value = one.value - other.value
-    below = np.hypot(one.value - one.low, other.high - other.value)
-    above = np.hypot(one.high - one.value, other.value - other.low)
-    return Estimate(value, float(value - below), float(value + above))
+    below = joined(one.value - one.low, other.high - other.value)
+    above = joined(one.high - one.value, other.value - other.low)
+    return Estimate(value, value - below, value + above)
+
+
+def paired_correlation(one: Values, other: Values) -> float:
+    """It is damped, as Newcombe's is, so that people who never change leave some doubt."""
+    one, other = known(one), known(other)
+    if len(one) < 2 or not (np.ptp(one) and np.ptp(other)):
+        return 0
+    return float(stats.pearsonr(one, other).statistic) * (1 - 2 / len(one))
 
 
 @lru_cache(maxsize=4096)

@@ -12,6 +12,9 @@ from loomcore.messages.refusal import Refusal
 from loomcore.messages.wording import counted
 
 MIN_GROUP, MAX_GROUPS = 2, 12
+MIN_SHARE_OF_PAIRED = 0.1
+"""A rarer value, such as a slip of the pen, is no group that everyone was meant to be in."""
+VALUES_NAMED = 6
 NOBODY = -1
 
 Members = dict[str, list[int]]
@@ -37,8 +40,13 @@ class Groups:
         return np.split(np.arange(sum(self.sizes)), np.cumsum(self.sizes)[:-1])
 
     def by_unit(self, values: Values) -> Values:
+        """If paired, a person's value counts only where they have one in every group."""
         kept = self.unit != NOBODY
-        return means_by(self.unit[kept], values[kept], sum(self.sizes))
+        means = means_by(self.unit[kept], values[kept], sum(self.sizes))
+        if self.is_paired:
+            has_gap = np.isnan(np.stack([means[rows] for rows in self.rows])).any(axis=0)
+            means[np.tile(has_gap, (len(self.sizes), 1))] = np.nan
+        return means
 
 
 def divide(seen: Observations, variable: str, values: Mapping[str, str]) -> Groups:
@@ -51,21 +59,22 @@ def divide(seen: Observations, variable: str, values: Mapping[str, str]) -> Grou
     for person, value in cells:
         if value is not None:
             held[person].add(value)
-    counts = Counter(value for some in held.values() for value in some)
-    names = {value for value, count in counts.items() if count >= MIN_GROUP}
-    is_paired = len(names) > 1 and 2 * sum(names <= some for some in held.values()) > len(held)
-    fitting = [p for p, some in held.items() if (names <= some if is_paired else len(some) == 1)]
-    every = {x: [p for p in fitting if x in held[p]] for x in sorted(names, key=in_natural_order)}
-    members = {name: people for name, people in every.items() if len(people) >= MIN_GROUP}
-    _check(variable, members, len(counts))
+    apart, paired = _apart(held), _paired(held)
+    is_paired = len(paired) > 1 and (len(apart) < 2 or _size(paired) > _size(apart))
+    members = paired if is_paired else apart
+    _check(variable, members, held)
     units = ((person, name) for name, people in members.items() for person in people)
     number: dict[tuple[int, str | None], int] = {unit: n for n, unit in enumerate(units)}
     compared = {person for person, _ in number}
     left_out = {
         f'with no value of "{variable}"': seen.people - len(held),
-        "missing from a group" if is_paired else "in more than one group": len(held) - len(fitting),
-        "alone in a group": len(fitting) - len(compared),
     }
+    others = [some for person, some in held.items() if person not in compared]
+    if is_paired:
+        left_out["missing from a group"] = len(others)
+    else:
+        left_out["in more than one group"] = several = sum(len(some) > 1 for some in others)
+        left_out["alone in a group"] = len(others) - several
     return Groups(
         variable,
         tuple(members),
@@ -76,11 +85,41 @@ def divide(seen: Observations, variable: str, values: Mapping[str, str]) -> Grou
     )
 
 
-def _check(variable: str, members: Members, value_count: int) -> None:
+def _apart(held: Mapping[int, set[str]]) -> Members:
+    """The groups of those who have one value."""
+    members = defaultdict(list)
+    for person, (value, *more) in held.items():
+        if not more:
+            members[value].append(person)
+    return _large_enough(members)
+
+
+def _paired(held: Mapping[int, set[str]]) -> Members:
+    """The groups of those who have every usual value."""
+    counts = Counter(value for some in held.values() for value in some)
+    usual = {x for x, n in counts.items() if n >= max(MIN_GROUP, MIN_SHARE_OF_PAIRED * len(held))}
+    people = [person for person, some in held.items() if usual <= some]
+    return _large_enough(dict.fromkeys(usual, people))
+
+
+def _large_enough(members: Members) -> Members:
+    names = sorted(members, key=in_natural_order)
+    return {name: members[name] for name in names if len(members[name]) >= MIN_GROUP}
+
+
+def _size(members: Members) -> int:
+    return len(set().union(*members.values()))
+
+
+def _check(variable: str, members: Members, held: Mapping[int, set[str]]) -> None:
     if len(members) < 2:
+        counts = Counter(value for some in held.values() for value in sorted(some))
+        listed = ", ".join(f'"{x}" ({n})' for x, n in counts.most_common(VALUES_NAMED))
+        several = sum(len(some) > 1 for some in held.values())
         raise Refusal(
-            f'"{variable}" has {counted(value_count, "value")} among this script\'s sequences, and '
-            f"gives {counted(len(members), 'group')} of two people or more. Comparing needs two."
+            f'Comparing needs two groups of two people or more. "{variable}" has {listed}'
+            + (" and more" if len(counts) > VALUES_NAMED else "")
+            + (f", with several values for {counted(several, 'person')}." if several else ".")
         )
     if len(members) > MAX_GROUPS:
         raise Refusal(

@@ -1,21 +1,25 @@
 """What each sequence says of each event, as arrays, and the same for each person."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from alignment.script.structure import Description, Script
 
 Values = NDArray[np.float64]
 """A row for each sequence or person. NaN stands where there is nothing to measure."""
+NUMBER = re.compile(r"((?:^-)?[0-9]+(?:\.[0-9]+)?)")
 
 
-def in_natural_order(name: str) -> tuple[str, int, str]:
-    """A key that puts "s2" before "s10"."""
-    return name.rstrip("0123456789").casefold(), len(name), name
+def in_natural_order(name: str) -> tuple[list[str | float], str]:
+    """A key that puts "s2" before "s10", and "5-9" before "10-14"."""
+    parts = NUMBER.split(name.casefold())
+    return [float(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
 class Observations:
@@ -88,13 +92,19 @@ class Observations:
 
     @cached_property
     def before(self) -> Values:
-        """How many people put one event before another. One person's sequences share a vote."""
-        return self.count_before(1 / np.bincount(self.person)[self.person])
+        return self.before_among(np.ones(len(self.sequences), bool))
 
-    def count_before(self, votes: Values) -> Values:
-        """Events by events: the votes of the sequences that put the one before the other."""
-        rows = [votes @ (column[:, None] < self.rank) for column in self.rank.T]
-        return np.reshape(rows, (len(rows), len(rows)))
+    def before_among(self, chosen: NDArray[np.bool_]) -> Values:
+        """Events by events: how many writers of these sequences put the one before the other.
+
+        A person's sequences that order the two share one vote.
+        """
+        rank, theirs = self.rank[chosen], _membership(self.person[chosen], self.people)
+        rows = []
+        for column in rank.T[:, :, None]:
+            forwards, backwards = theirs @ (column < rank), theirs @ (column > rank)
+            rows.append((forwards / (forwards + backwards).clip(1)).sum(axis=0))
+        return np.reshape(rows, (len(rows), len(rows))).round(9)
 
     def by_person(self, values: Values) -> Values:
         return means_by(self.person, values, self.people)
@@ -102,7 +112,11 @@ class Observations:
 
 def means_by(unit: NDArray[np.intp], values: Values, count: int) -> Values:
     """The mean of each unit's rows, as far as they are known."""
-    totals, counts = np.zeros((2, count, values.shape[1]))
-    np.add.at(totals, unit, np.nan_to_num(values))
-    np.add.at(counts, unit, np.isfinite(values))
+    theirs = _membership(unit, count)
+    totals, counts = theirs @ np.nan_to_num(values), theirs @ np.isfinite(values)
     return np.where(counts > 0, totals / counts.clip(1), np.nan)
+
+
+def _membership(unit: NDArray[np.intp], count: int) -> sparse.csr_array:
+    rows = np.arange(len(unit))
+    return sparse.csr_array((np.ones(len(unit)), (unit, rows)), shape=(count, len(unit)))

@@ -13,9 +13,10 @@ from acquisition.corpus.writers import writers_in
 from acquisition.formats.reading import ReadOptions, read_corpus
 from acquisition.formats.variables_table import read_variables
 from acquisition.formats.writers_table import PERSON_IDS, read_writers
-from alignment.norms.observations import Observations
+from alignment.norms.observations import Observations, in_natural_order
 from alignment.script.structure import Script
 from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -26,6 +27,7 @@ MIN_STEPS_OF_ANSWERS = 2
 class People(NamedTuple):
     variables: Variables
     writers: Mapping[str, str]
+    notes: Sequence[str] = ()
 
 
 def people_in_table(script: Script, table: "Path | DataFrame", columns: Sequence[str]) -> People:
@@ -33,13 +35,20 @@ def people_in_table(script: Script, table: "Path | DataFrame", columns: Sequence
     if _holds_answers(table, script):
         return people_in_records(script, _answers(table, script, columns))
     values = read_variables(table, columns, scenario=script.scenario)
+    if columns and not values:
+        raise Refusal(f'The column "{columns[0]}" of the variables has no values.')
     if values and script.sequence_ids.isdisjoint(values):
         raise Refusal(
             f'No id of the variables is in the script. They have ids such as "{min(values)}", and '
             f'it has "{min(script.sequence_ids)}". Use its ids, or give the file of answers itself.'
         )
     facts = columns or [name for name in names_in(values) if variable_key(name) not in PERSON_IDS]
-    return People(only(values, facts), read_writers(table, script.scenario))
+    strangers = sorted(values.keys() - script.sequence_ids, key=in_natural_order)
+    notes = [
+        f'The script lacks {counted(len(strangers), "id")} of the variables, such as "{first}".'
+        for first in strangers[:1]
+    ]
+    return People(only(values, facts), read_writers(table, script.scenario, columns), notes)
 
 
 def people_in_records(script: Script, records: Sequence[SequenceRecord]) -> People:
@@ -70,7 +79,7 @@ def _holds_answers(table: "Path | DataFrame", script: Script) -> bool:
 
 
 def _by_steps(script: Script, records: Sequence[SequenceRecord]) -> dict[str, SequenceRecord]:
-    """Each of the script's ids with its record. Among equal answers, one with that id comes first."""
+    """Each of the script's ids with its record. Of equal answers, that with the id comes first."""
     seen = Observations(script, {})
     texts = {
         id: tuple(step.text for step, _ in steps)

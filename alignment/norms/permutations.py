@@ -1,6 +1,6 @@
 """Testing many measures at once for a difference between groups, by reshuffling the people."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,8 @@ class Family(NamedTuple):
     """Measures of one kind. `values` has a row for each person in a group, each from 0 to 1."""
 
     values: Values
+    statistic: Callable[[Values, Values, Values], Values]
+    """Of each group's sums of the values, of their squares, and of the people who give one."""
     level: float
     """Its part of the risk of any false finding. The families' parts add up to 1 at most."""
     weights: Values
@@ -35,6 +37,7 @@ class Tests(NamedTuple):
     families: list[Significance]
     overall_p: float
     shuffles: int
+    """If there are few ways to shuffle, it is the number of all."""
 
 
 def run_tests(
@@ -45,18 +48,25 @@ def run_tests(
     Each p is exact up to the shuffles' chance. Adjusting sets a measure against the largest of its
     family in each shuffle (Westfall and Young), which allows for rare and correlated events.
     """
-    deviance = Deviance(np.hstack([family.values for family in families]))
+    values = np.hstack([family.values for family in families])
+    people, columns = values.shape
+    sums = np.nan_to_num(values), np.nan_to_num(values) ** 2, np.isfinite(values).astype(float)
     ends = np.cumsum([family.values.shape[1] for family in families])
     parts = [slice(end - one.values.shape[1], end) for end, one in zip(ends, families, strict=True)]
-
     weights = np.concatenate([one.level * one.weights / one.weights.sum() for one in families])
 
     def statistic(*rows: NDArray[np.intp], axis: int) -> Values:
-        """Each column's deviance, and last their weighted mean."""
-        each = deviance(rows)
-        return np.concatenate([each, (each @ weights).round(6)[..., None]], axis=-1)
+        """Each column's, and last their weighted mean. Rounding keeps equal ones equal."""
+        members = np.zeros((len(rows), *rows[0].shape[:-1], people))
+        for member, own in zip(members, rows, strict=True):
+            np.put_along_axis(member, own, 1, axis=axis)
+        found = (
+            family.statistic(*(members @ one[:, part] for one in sums))
+            for family, part in zip(families, parts, strict=True)
+        )
+        each = np.concatenate(list(found), axis=-1)
+        return np.concatenate([each, (each @ weights)[..., None]], axis=-1).round(6)
 
-    people, columns = deviance.shape
     result = stats.permutation_test(
         groups,
         statistic,
@@ -75,27 +85,25 @@ def run_tests(
     return Tests(found, float(result.pvalue[-1]), len(result.null_distribution))
 
 
-class Deviance:
-    """For each column, how far the groups' means lie apart. For a share, it is the G statistic."""
+def deviance(totals: Values, _squares: Values, counts: Values) -> Values:
+    """For shares: the likelihood-ratio statistic G, which stays modest for one rare mention."""
+    pooled = totals.sum(axis=0) / counts.sum(axis=0).clip(1)
+    observed = np.concatenate([totals, counts - totals]).clip(0) + TIE
+    expected = np.concatenate([counts * pooled, counts * (1 - pooled)]).clip(0) + TIE
+    return np.asarray(2 * special.rel_entr(observed, expected).sum(axis=0))
 
-    def __init__(self, values: Values) -> None:
-        self.shape = values.shape
-        self._known, self._values = np.isfinite(values).astype(float), np.nan_to_num(values)
-        counts = self._known.sum(axis=0).clip(1)
-        self._mean = mean = self._values.sum(axis=0) / counts
-        variance = (self._values**2).sum(axis=0) / counts - mean**2
-        # Positions vary less than a yes or no does, so they are scaled up to compare.
-        self._scale = np.where(variance > TIE, mean * (1 - mean) / variance.clip(TIE), 0)
 
-    def __call__(self, groups: Sequence[NDArray[np.intp]]) -> Values:
-        members = np.zeros((len(groups), *groups[0].shape[:-1], self.shape[0]))
-        for member, rows in zip(members, groups, strict=True):
-            np.put_along_axis(member, rows, 1, axis=-1)
-        totals, counts = members @ self._values, members @ self._known
-        observed = np.concatenate([totals, counts - totals]).clip(0) + TIE
-        expected = np.concatenate([counts * self._mean, counts * (1 - self._mean)]).clip(0) + TIE
-        terms = 2 * special.rel_entr(observed, expected)
-        return np.asarray((self._scale * terms.sum(axis=0)).round(6))
+def welch(totals: Values, squares: Values, counts: Values) -> Values:
+    """For means. Each group has its own spread, or a small and varied one would seem to differ.
+
+    One made-up person with the pooled spread keeps a group of two from having none.
+    """
+    everyone = counts.sum(axis=0).clip(1)
+    pooled = squares.sum(axis=0) / everyone - (totals.sum(axis=0) / everyone) ** 2
+    means = totals / counts.clip(1)
+    precision = counts**2 / (squares - totals * means + pooled).clip(TIE)
+    middle = (precision * means).sum(axis=0) / precision.sum(axis=0).clip(TIE)
+    return np.asarray((precision * (means - middle) ** 2).sum(axis=0))
 
 
 def _adjusted(observed: Values, shuffled: Values, family: Family) -> Values:

@@ -16,7 +16,15 @@ from alignment.induction.grouping import Grouping, Problem, in_canonical_order
 from alignment.induction.methods import load_method
 from alignment.induction.pipeline import check_granularity, encoder_for
 from alignment.norms.observations import Observations
-from alignment.norms.stability import MIN_PEOPLE, NOT_DRAWN, USUAL_RUNS, Resamples, Settings
+from alignment.norms.stability import (
+    MAX_POOL,
+    MAX_STEPS_IN_A_RUN,
+    MIN_PEOPLE,
+    NOT_DRAWN,
+    USUAL_RUNS,
+    Resamples,
+    Settings,
+)
 from alignment.script.structure import Script
 from loomcore.language.arrays import one_thread
 from loomcore.language.encoder import Encoder, Vectors
@@ -25,10 +33,6 @@ from loomcore.messages.refusal import Refusal
 from loomcore.runtime.threads import on_all_cores
 
 MAX_RUNS = 1000
-MAX_POOL = 1000
-"""Of more people, so many are resampled."""
-MAX_STEPS_IN_A_RUN = 2000
-"""The default method forms its events from no more."""
 
 
 def resample(

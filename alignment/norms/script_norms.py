@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
+from typing import NamedTuple
 
 from acquisition.corpus.records import is_model_written
 from acquisition.corpus.variables import Variables, named, only, rare_value_warnings
@@ -17,8 +18,9 @@ from alignment.script.structure import Script
 from loomcore.files.tidy import TidyTable
 from loomcore.language.arrays import one_thread
 from loomcore.messages.refusal import Refusal, unknown
+from loomcore.messages.wording import counted
 
-WRITTEN_BY, PEOPLE, MODEL = "written by", "people", "model"
+WRITTEN_BY, PEOPLE, MODEL = "authorship", "people", "model samples"
 """The variable that a script has if it holds both people's sequences and a model's."""
 
 
@@ -29,6 +31,14 @@ def with_origins(script: Script, variables: Variables) -> Variables:
     if len(set(origins.values())) < 2:
         return own
     return {id: {WRITTEN_BY: origin, **own.get(id, {})} for id, origin in origins.items()}
+
+
+class Corrections(NamedTuple):
+    """What people have decided about a script."""
+
+    decisions: int
+    steps: int
+    """How many steps have their event by a decision."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +54,10 @@ class ScriptNorms:
     stability: Mapping[str, float] | None = None
     resamples: int = 0
     ratings: Sequence[Ratings] = ()
-    decisions: int | None = None
-    """How many reviewers' edits the script holds. A file doesn't tell."""
+    corrections: Corrections | None = None
+    """A file doesn't tell."""
+    notes: Sequence[str] = ()
+    """What was left out of the input."""
 
     def __post_init__(self) -> None:
         if not (self.script.events and self.script.sequence_ids):
@@ -78,13 +90,16 @@ class ScriptNorms:
 
     @cached_property
     def warnings(self) -> list[str]:
-        if not self.comparison:
-            return []
-        groups = self.comparison.groups
-        return [
-            *groups.notes,
-            *rare_value_warnings(only(self.variables, [groups.variable]), self.writers),
-        ]
+        said, seen = list(self.notes), self.seen
+        if seen.people < len(seen.sequences):
+            people = counted(seen.people, "person")
+            said.append(f"The {len(seen.sequences):,} sequences are by {people}, who count once.")
+        if found := self.comparison:
+            said += ["Each person is compared with themselves."] * found.groups.is_paired
+            said += found.groups.notes
+            said += ["With so few people, no test can find a difference."] * found.is_hopeless
+        compared = only(self.variables, [found.groups.variable]) if found else {}
+        return [*said, *rare_value_warnings(compared, self.writers)]
 
     @cached_property
     def _makers(self) -> dict[str, Callable[[], TidyTable]]:

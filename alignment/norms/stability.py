@@ -17,6 +17,10 @@ from alignment.script.structure import Script
 
 NOT_DRAWN, LEFT_OUT = -2, -1
 USUAL_RUNS, MIN_PEOPLE = 50, 10
+MAX_POOL = 1000
+"""Of more people, so many are resampled."""
+MAX_STEPS_IN_A_RUN = 2000
+"""The default method forms its events from no more."""
 MIN_OVERLAP = 0.6
 """An event holds together if its drawn steps have this Jaccard index with one event of the run."""
 FRAGILE_BELOW = 0.6

@@ -97,11 +97,11 @@ def _events(seen: Observations) -> Iterator[Record]:
 def order_table(seen: Observations) -> TidyTable:
     """A row for each two events that some sequence orders, with the script's earlier one first."""
     events, votes = seen.script.events, seen.before
-    counts = seen.count_before(np.ones(len(seen.sequences)))
+    counts = [(column[:, None] < seen.rank).sum(axis=0) for column in seen.rank.T]
     order = order_of(events, seen.script.edges)
     rows = []
     for a, b in combinations(range(len(events)), 2):
-        forwards, backwards = int(counts[a, b]), int(counts[b, a])
+        forwards, backwards = int(counts[a][b]), int(counts[b][a])
         if total := forwards + backwards:
             names = events[a].id, events[a].label, events[b].id, events[b].label
             found = share_of(votes[a, b], votes[a, b] + votes[b, a])

@@ -4,11 +4,9 @@ from dataclasses import replace
 
 from acquisition.models import Scenario
 from acquisition.services.variables import load_variables, load_writers
-from alignment.norms.script_norms import ScriptNorms
-from alignment.script.structure import Script
-from alignment.services.history import ScriptHistory
+from alignment.norms.script_norms import Corrections, ScriptNorms
 from alignment.services.ratings import load_ratings
-from alignment.services.reviews import require_review
+from alignment.services.reviews import Review, require_review
 from alignment.services.stability import load_resamples
 
 
@@ -18,17 +16,24 @@ def current_norms(
     """Of the script as it stands. Leave the variables out for those who may not see them."""
     review = require_review(scenario)
     variables = load_variables(scenario) if with_variables else {}
-    found = stored_norms(scenario, review.script, review.history)
+    found = stored_norms(review)
     return replace(found, given_variables=variables, writers=load_writers(scenario), by=by)
 
 
-def stored_norms(scenario: Scenario, script: Script, history: ScriptHistory) -> ScriptNorms:
-    """Of any state of the script, with nothing about its people. `history` leads up to it."""
+def stored_norms(review: Review) -> ScriptNorms:
+    """Of any state of the script, with nothing about its people."""
+    scenario, script = review.version.scenario, review.script
     resamples = load_resamples(scenario, script)
     return ScriptNorms(
         script,
         stability=resamples.stability(script) if resamples else None,
         resamples=len(resamples.runs) if resamples else 0,
         ratings=load_ratings(scenario, script),
-        decisions=len(history.in_force),
+        corrections=corrections_in(review),
     )
+
+
+def corrections_in(review: Review) -> Corrections:
+    """A model's accepted revision is a line of the log too, and is told of by itself."""
+    decided = review.working.decisions
+    return Corrections(len(review.history.in_force) - len(decided.advice), len(decided.group_of))

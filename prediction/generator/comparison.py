@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from acquisition.corpus.records import is_model_written
 from alignment.norms.observations import Values
-from alignment.norms.script_norms import WRITTEN_BY, ScriptNorms
+from alignment.norms.script_norms import WRITTEN_BY, Corrections, ScriptNorms
 from alignment.script.structure import Event, Script
 from loomcore.language.encoder import Encoder
 from prediction.generator.joining import joint_script, peoples_events
@@ -61,7 +61,7 @@ class DraftComparison:
         self.statistics = statistics
         """The intervals, tests and tables. They need two people and two samples."""
         self._seen, self._events = statistics.seen, statistics.script.events
-        by_model = np.array(list(map(is_model_written, self._seen.sequences)))
+        self._by_model = by_model = np.array(list(map(is_model_written, self._seen.sequences)))
         votes = 1 / np.bincount(self._seen.person)[self._seen.person]
         self._votes = votes * ~by_model, votes * by_model
         self._people, self._model = (
@@ -104,8 +104,7 @@ class DraftComparison:
     @cached_property
     def before(self) -> tuple[Values, Values]:
         """Events by events: how many people, and how many samples, put the one first."""
-        people, model = (self._seen.count_before(one).round(9) for one in self._votes)
-        return people, model
+        return self._seen.before_among(~self._by_model), self._seen.before_among(self._by_model)
 
     @cached_property
     def _orders(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -151,14 +150,14 @@ def compare_scripts(
     writers: Mapping[str, str],
     *,
     cautions: Sequence[str] = (),
-    decisions: int | None = None,
+    corrections: Corrections | None = None,
 ) -> DraftComparison:
     """`writers` has the same key for those of the crowd's sequences that one person wrote."""
     statistics = DraftNorms(
         joint_script(draft, crowd, encoder),
         writers={id: key for id, key in writers.items() if not is_model_written(id)},
         by=WRITTEN_BY,
-        decisions=decisions,
+        corrections=corrections,
         cautions=cautions,
         crowds_events=peoples_events(crowd),
     )

@@ -77,6 +77,7 @@ def compare_with_crowd(stored: StoredDraft) -> "DraftComparison | None":
     The result is never stored, so erasure has nothing to follow.
     """
     from acquisition.services.variables import load_writers
+    from alignment.services.norms import corrections_in
     from alignment.services.reviews import load_review
     from loomcore.services.vectors import StoringEncoder
     from prediction.generator.comparison import compare_scripts
@@ -93,7 +94,7 @@ def compare_with_crowd(stored: StoredDraft) -> "DraftComparison | None":
         StoringEncoder(scenario.vector_collection),
         load_writers(scenario),
         cautions=cautions,
-        decisions=len(review.history.in_force),
+        corrections=corrections_in(review),
     )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from loomcore.messages.refusal import Refusal
+from loomcore.messages.refusal import Place, Refusal
 from loomcore.messages.wording import counted
 from scriptloom.cli import options
 from scriptloom.cli.terminal import note, progress_bar, say
@@ -35,17 +35,21 @@ def norms(
     ] = False,
 ) -> None:
     """Write a script's norms as tables and a report, and compare groups."""
-    from alignment.norms.files import write_norms
+    from acquisition.corpus.variables import rare_value_warnings
+    from alignment.norms.files import EVERY_FILE, write_norms
 
     is_file = script.lower().endswith(".json") or Path(script).is_file()
     if variables and not is_file:
         raise Refusal("--variables goes with a script's JSON file. A project has its own.")
+    if variables and variables.resolve() in (out.resolve() / name for name in EVERY_FILE):
+        raise Place(str(variables)).refusal("The norms would replace it. Name another folder.")
     if is_file:
         found = _of_file(Path(script), variables, by, stability=stability)
     else:
         found = _of_scenario(script, by, out, stability=stability)
     paths = write_norms(found, out)
-    note(*found.warnings, *_findings(found))
+    rare = rare_value_warnings(found.variables, found.writers)
+    note(*dict.fromkeys([*found.warnings, *rare]), *_findings(found))
     say("\n".join(map(str, paths)))
 
 

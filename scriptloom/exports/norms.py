@@ -9,12 +9,10 @@ from acquisition.corpus.variables import names_in
 from acquisition.models import Scenario
 from alignment.norms import files
 from alignment.norms.script_norms import ScriptNorms
-from alignment.services.history import load_history
 from alignment.services.norms import stored_norms
+from alignment.services.reviews import load_review
 from loomcore.messages.refusal import Refusal
 from scriptloom.exports.selection import Selection
-
-COMPARED = [files.REPORT, *files.FIGURES, *(f"{name}.csv" for name in files.OF_A_COMPARISON)]
 
 
 def write(selection: Selection, folder: Path) -> Iterator[Path]:
@@ -26,14 +24,12 @@ def write(selection: Selection, folder: Path) -> Iterator[Path]:
 
 def _norms_of(selection: Selection, scenario: Scenario) -> ScriptNorms | None:
     """Stability goes by the project's own ids, and the rest by the selection's."""
-    stored, script = selection.load_script(scenario), selection.script_of(scenario)
-    if not (stored and script and script.events and script.sequence_ids):
+    script, version = selection.script_of(scenario), selection.versions.get(scenario)
+    review = load_review(scenario, until=version.decision_number if version else None)
+    if not (review and script and script.events and script.sequence_ids):
         return None
-    history = load_history(scenario)
-    if version := selection.versions.get(scenario):
-        history = history.until(version.decision_number)
     return replace(
-        stored_norms(scenario, stored, history),
+        stored_norms(review),
         script=script,
         given_variables=selection.variables_of(scenario),
         writers=selection.writers_of(scenario),
@@ -41,10 +37,13 @@ def _norms_of(selection: Selection, scenario: Scenario) -> ScriptNorms | None:
 
 
 def _comparisons(norms: ScriptNorms, folder: Path) -> Iterator[Path]:
+    """An earlier export's comparisons go, since their variable may have been deleted."""
+    for earlier in folder.glob("by-*/"):
+        files.remove_norms(earlier)
     names = names_in(norms.variables)
     for name, slug in zip(names, free_slugs(names, ()), strict=True):
         try:
             (compared := replace(norms, by=name)).comparison  # noqa: B018
         except Refusal:
             continue  # It gives too few groups, or too many.
-        yield from files.write_files(compared, folder / f"by-{slug}", COMPARED)
+        yield from files.write_norms(compared, folder / f"by-{slug}", files.OF_A_COMPARISON)

@@ -17,6 +17,7 @@ from alignment.script.structure import Script
 from loomcore.files.frames import is_frame
 from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Refusal
+from loomcore.messages.wording import counted
 
 if TYPE_CHECKING:
     from typing import TypeAlias
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     from alignment.norms.people import People
 
     Source: TypeAlias = str | os.PathLike[str] | DataFrame | Iterable[SequenceRecord]
+
+
+MAX_OFF_TOPIC = 0.2
 
 
 class Norms:
@@ -71,10 +75,12 @@ def norms(
     """Work out a script's norms and, with `by`, compare the groups of that variable.
 
     `variables` is a file or DataFrame: the answers themselves, or a table with a `sequence` column.
-    The records that `read_sequences` gave will do too. `stability` is True, for 50 resamples, or their number.
+    The records that `read_sequences` gave will do too. `stability` is True, for 50 resamples,
+    or their number.
     """
-    values, writers = ({}, {}) if variables is None else _people(script, variables, by)
-    result = Norms(ScriptNorms(script, values, writers, by))
+    values, writers, notes = ({}, {}, ()) if variables is None else _people(script, variables, by)
+    script, unlabelled = _labelled_part(script)
+    result = Norms(ScriptNorms(script, values, writers, by, notes=[*unlabelled, *notes]))
     if stability:
         from alignment.norms.resampling import resample
         from loomcore.language.encoder import load_encoder
@@ -83,6 +89,17 @@ def norms(
         resamples = resample(script, load_encoder(), writers, runs, progress)
         return Norms(replace(result.found, stability=resamples.stability(script), resamples=runs))
     return result
+
+
+def _labelled_part(script: Script) -> tuple[Script, list[str]]:
+    """Gold sets often cover only some sequences, and the rest would seem to mention nothing."""
+    labelled = {step.sequence for event in script.events for step in event.descriptions}
+    others = script.sequence_count - len(labelled)
+    if "encoder" in script.provenance or others <= MAX_OFF_TOPIC * script.sequence_count:
+        return script, []
+    kept = tuple(step for step in script.unassigned if step.sequence in labelled)
+    note = f"Left out as unlabelled: {counted(others, 'sequence')} with no step in any event."
+    return replace(script, unassigned=kept), [note]
 
 
 def _people(script: Script, source: "Source", by: str | None) -> "People":

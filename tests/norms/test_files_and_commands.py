@@ -21,7 +21,7 @@ def test_a_saved_file_gives_what_the_frame_does(tmp_path):
 
 
 def test_a_person_column_is_the_unit_and_is_never_written(tmp_path):
-    people = PEOPLE.assign(participant=[f"secret{n // 2}" for n in range(12)])
+    people = PEOPLE.assign(person=[f"secret{n // 2}" for n in range(12)])
     norms = scriptloom.norms(SCRIPT, people, by="Age group")
     assert norms.groups.people.tolist() == [3] * 4
     assert not any(b"secret" in path.read_bytes() for path in norms.write(tmp_path))
@@ -69,3 +69,15 @@ def test_answers_are_matched_by_their_steps_whatever_their_ids():
     assert list(scriptloom.norms(script, reordered).sequences)[-1] == "is_model_written"
     with pytest.raises(scriptloom.Refusal, match="None of the sequences"):
         scriptloom.norms(SCRIPT, answers, by="place")
+
+
+def test_ids_that_may_count_anew_in_each_group_are_refused_and_strangers_counted():
+    with pytest.raises(scriptloom.Refusal, match='Several sequences have the same "participant"'):
+        scriptloom.norms(SCRIPT, PEOPLE.assign(participant=[*range(6)] * 2), by="Age group")
+    shifted = scriptloom.norms(SCRIPT, PEOPLE.assign(sequence=range(2, 14)), by="Age group")
+    assert 'lacks 2 ids of the variables, such as "12"' in shifted.methods
+
+
+def test_sequences_that_gold_sets_leave_unlabelled_do_not_count():
+    norms = scriptloom.norms(script_of(["ab", "ax", "xx", "xx"]))
+    assert norms.events.share.tolist() == [1, 0.5] and "2 sequences with no step" in norms.methods

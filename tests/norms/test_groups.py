@@ -71,7 +71,7 @@ def test_the_same_people_in_both_groups_are_set_against_themselves():
     norms = grouped({str(n): str(n % 30) for n in range(60)}, after=after, before=before)
     # Eight people change, all one way.
     assert rows(norms, "comparison")["b"]["p"] == pytest.approx(2 / 2**8, abs=0.003)
-    assert differing(norms)[0] == {"b"} and "paired t intervals" in methods(norms)
+    assert differing(norms)[0] == {"b"} and "a value in every group" in methods(norms)
 
 
 def test_three_groups_are_tested_together_and_report_their_widest_gap():
@@ -92,7 +92,7 @@ def test_who_is_left_out_is_said():
 @pytest.mark.parametrize(
     ("values", "by", "cause"),
     [
-        ("aaaa", "age", "1 group of two people or more"),
+        ("aaaa", "age", r'two people or more. "age" has "a" \(4\)'),
         ("abcdefghijklm" * 2, "age", "13 groups, and the limit is 12"),
         ("aabb", "sex", 'no variable "sex". Choose from: age'),
     ],
@@ -101,3 +101,38 @@ def test_a_variable_that_gives_no_groups_is_refused(values, by, cause):
     variables = {str(n): {"age": value} for n, value in enumerate(values)}
     with pytest.raises(Refusal, match=cause):
         ScriptNorms(script_of(["ab"] * len(values)), variables, by=by).comparison  # noqa: B018
+
+
+def test_a_small_group_that_only_varies_more_is_not_said_to_differ(monkeypatch):
+    monkeypatch.setattr(permutations, "MOST_SHUFFLES", 399)
+    chance, found = random.Random(0), 0
+
+    def paths(count, reach):
+        places = (5 + chance.randint(-reach, reach) for _ in range(count))
+        return ["x" * place + "a" + "x" * (10 - place) for place in places]
+
+    for _ in range(40):
+        found += grouped(few=paths(10, 5), many=paths(90, 1)).comparison.positions[0].p < 0.05
+    assert found <= 6
+
+
+def test_paired_figures_are_all_of_the_people_who_give_both():
+    before, after = ["ab"] * 12 + ["ba"] * 8, ["ba"] * 6 + ["ab"] * 6 + ["a"] * 8
+    norms = grouped({str(n): str(n % 20) for n in range(40)}, before=before, post=after)
+    (pair,) = norms.table("comparison_orders").records()
+    assert (pair["people_a"], pair["people_b"], abs(pair["difference"])) == (12, 12, 0.5)
+    assert pair["difference"] == pair["share_b"] - pair["share_a"]
+    assert rows(norms, "comparison")["a"]["difference_high"] > 0
+
+
+def test_half_a_follow_up_and_a_mistyped_value_still_give_pairs():
+    writers = {str(n): str(n % 20) for n in range(29)}
+    norms = grouped(writers, pre=["ab"] * 20, post=["ab"] * 8, psot=["ab"])
+    assert norms.comparison.groups.sizes == (8, 8)
+    assert "12 people missing from a group" in " ".join(norms.warnings)
+
+
+def test_groups_stand_in_their_numbers_order_and_tiny_ones_are_said_to_be_hopeless():
+    norms = grouped(**{name: ["ab"] * 2 for name in ("10-14", "5-9")})
+    assert norms.comparison.groups.names == ("5-9", "10-14")
+    assert "no test can find a difference" in " ".join(norms.warnings)

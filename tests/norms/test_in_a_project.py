@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from acquisition.models import Scenario
 from acquisition.services.inclusion import set_included
+from acquisition.services.variables import delete_variable
 from alignment.models import StoredResamples
 from alignment.norms import resampling
 from alignment.services.alignments import request_alignment
@@ -17,6 +18,7 @@ from alignment.services.decisions import apply_edit
 from alignment.services.norms import current_norms
 from alignment.services.stability import RESAMPLE
 from loomcore.models import Job
+from scriptloom.exports import export
 from scriptloom.services.access import issue_token
 from scriptloom.services.releases import copy_bundle, find_release, request_release
 from tests.support.data import SAMPLE, person_with, run_jobs, store
@@ -69,7 +71,7 @@ def test_stability_outlives_edits_and_follows_new_sequences(tea):
     apply_edit(tea, person_with("owner"), {"kind": "merge", "events": steady[:2]}, seen=None)
     after = current_norms(tea)
     (merged,) = set(steady[:2]) & set(after.stability)
-    assert after.stability[merged] == 0 and after.decisions == 1
+    assert after.stability[merged] == 0 and after.corrections.decisions == 1
     events = reviewer.get(f"{reverse('script', args=[tea.pk])}state/").json()["events"]
     assert {event["id"]: event["stability"] for event in events} == after.stability
 
@@ -77,6 +79,13 @@ def test_stability_outlives_edits_and_follows_new_sequences(tea):
     assert current_norms(tea).stability is None
     run_jobs()
     assert current_norms(tea).stability and StoredResamples.objects.count() == 1
+
+
+def test_a_second_export_drops_the_comparison_of_a_deleted_variable(tea, tmp_path):
+    first = export("norms", [tea], tmp_path)
+    assert tmp_path / tea.slug / "by-place" / "comparison.csv" in first
+    delete_variable("place", [tea])
+    assert set(export("norms", [tea], tmp_path)) == set((tmp_path / tea.slug).iterdir())
 
 
 def test_a_release_compares_only_by_the_variables_that_are_ticked(tea, tmp_path):

@@ -56,6 +56,8 @@ def test_one_person_s_sequences_count_once():
     norms = ScriptNorms(script, writers=dict.fromkeys("012", "one id"))
     assert (norms.summary.people, rows(norms, "events")["b"]["share"]) == (2, 0.5)
     assert [row["person"] for row in norms.table("sequences").records()] == [1, 1, 1, 2]
+    norms = ScriptNorms(script_of(["ab", "a", "a", "ba"]), writers=dict.fromkeys("012", "one id"))
+    assert rows(norms, "order", "first", "second").popitem()[1]["share"] == 0.5
 
 
 def test_a_participant_is_counted_in_the_sequences_that_name_it():
@@ -106,6 +108,11 @@ def test_a_second_run_replaces_the_first_and_never_another_file(tmp_path):
     write_norms(grouped(one=["ab"] * 2, two=["a"] * 2), tmp_path / "out")
     written = write_norms(norms := ScriptNorms(script_of(PATHS)), tmp_path / "out")
     assert set((tmp_path / "out").iterdir()) == set(written)
+    (own := tmp_path / "out" / "groups.csv").write_text("sequence,age\n")
+    write_norms(norms, tmp_path / "out")
+    with pytest.raises(scriptloom.Refusal, match=r"groups\.csv: The norms would replace it"):
+        write_norms(grouped(one=["ab"] * 2, two=["a"] * 2), tmp_path / "out")
+    assert own.read_text() == "sequence,age\n"
     (tmp_path / "steps.csv").write_text("scenario,sequence,position,text\n")
     with pytest.raises(scriptloom.Refusal, match=r"steps\.csv: The norms would replace it"):
         write_norms(norms, tmp_path)

@@ -42,6 +42,7 @@ def _sample(norms: ScriptNorms) -> Iterator[str]:
         )
     else:
         yield "Each sequence was taken as one writer's."
+    yield from norms.notes
     if not is_english(script.language):
         yield f"The steps were read as {language_name(script.language)}."
 
@@ -65,9 +66,12 @@ def _corrections(norms: ScriptNorms) -> Iterator[str]:
     if model := made.get(REVISED_BY):
         changes = f" ({made[REVISION]})" if REVISION in made else ""
         yield f"The language model {model} revised it{changes}."
-    if norms.decisions:
-        yield f"It holds {counted(norms.decisions, 'decision')} made in review."
-    elif norms.decisions == 0:
+    if (by_hand := norms.corrections) and by_hand.decisions:
+        yield (
+            f"It holds {counted(by_hand.decisions, 'decision')} by the researchers (edits or given "
+            f"labels), and decisions fix the event of {counted(by_hand.steps, 'step')}."
+        )
+    elif by_hand:
         yield "It was not corrected by hand."
 
 
@@ -75,6 +79,7 @@ def _norms(norms: ScriptNorms) -> Iterator[str]:
     yield "A writer mentions an event if one of their steps holds it, and a step may hold two."
     yield "Its position is that of the first such step, from 0 (first step) to 1 (last step)."
     yield "Shares have 95% Wilson intervals, and means 95% t intervals."
+    yield "Agreement on order is the share of cases in which two writers order two events alike."
     if norms.summary.share_reliability is not None:
         yield (
             "Split-half reliability is the correlation between the halves' figures for the events, "
@@ -85,11 +90,17 @@ def _norms(norms: ScriptNorms) -> Iterator[str]:
 
 def _stability(norms: ScriptNorms) -> Iterator[str]:
     if norms.stability is not None:
+        is_large = norms.summary.steps > stability.MAX_STEPS_IN_A_RUN
+        limits = (
+            f", from at most {stability.MAX_POOL:,} writers and cut to at most "
+            f"{stability.MAX_STEPS_IN_A_RUN:,} steps" * is_large
+        )
         yield (
-            f"For stability, the steps alone were grouped again in "
+            f'For stability, the method "{stability.Settings.of(norms.script).method}" grouped the '
+            f"steps again, with no links, revisions or corrections, in "
             f"{counted(norms.resamples, 'bootstrap resample')} of the writers, with repeats "
-            "dropped. An event held together in a resample if its steps had a Jaccard index of "
-            f"{stability.MIN_OVERLAP} or more with one of the resample's events."
+            f"dropped{limits}. An event held together in a resample if its steps had a Jaccard "
+            f"index of {stability.MIN_OVERLAP} or more with one of the resample's events."
         )
 
 
@@ -116,16 +127,20 @@ def _comparison(norms: ScriptNorms) -> Iterator[str]:
     yield (
         f"The shares of {counted(len(found.shares), 'event')}, the positions of {placed} and the "
         f"orders of {counted(len(found.orders), 'pair')} were tested by {found.shuffles:,} "
-        f"permutations of {shuffled}, with the likelihood-ratio statistic."
+        f"permutations of {shuffled}, with the likelihood-ratio statistic for shares and orders "
+        "and a Welch-type statistic for positions."
+    )
+    yield (
+        f"A position or order was tested if {comparison.MIN_MENTIONS} writers gave it, and an "
+        f"order only if {comparison.MIN_DISSENT} gave the rarer one."
     )
     levels = comparison.SHARE_LEVEL, comparison.POSITION_LEVEL, comparison.ORDER_LEVEL
     spent = in_a_list([f"{100 * comparison.ALPHA * level:g}%" for level in levels])
     yield (
         "The p values were adjusted by Westfall and Young's maximum statistic, so that the chance "
         f"of any false finding is below {percent(comparison.ALPHA)}: {spent} went to the three "
-        "kinds of test, and an event's share was weighted by the square of its pooled share, "
-        "capped at a half."
+        "kinds of test, and an event's share was weighted by min(pooled share, 0.5) squared."
     )
     yield "The overall test takes the mean of all statistics, with the same weights."
-    intervals = "paired t intervals" if groups.is_paired else "square-and-add (Newcombe) intervals"
-    yield f"Differences have 95% {intervals}, which are not adjusted."
+    paired = ", over the writers who give a value in every group" * groups.is_paired
+    yield f"Differences have unadjusted 95% square-and-add (Newcombe) intervals{paired}."
