@@ -27,7 +27,7 @@ from alignment.norms.stability import (
 )
 from alignment.script.structure import Script
 from loomcore.language.arrays import one_thread
-from loomcore.language.encoder import Encoder, Vectors
+from loomcore.language.encoder import Encoder, RememberingEncoder
 from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Refusal
 from loomcore.runtime.threads import on_all_cores
@@ -52,11 +52,12 @@ def resample(
     pool = [people[n] for n in random.permutation(len(people))[:MAX_POOL]]
     whole = Problem(
         in_canonical_order(one for theirs in pool for one in theirs),
-        Remembering(encoder_for(settings.method, encoder, settings.language)),
+        RememberingEncoder(encoder_for(settings.method, encoder, settings.language)),
         check_granularity(settings.granularity),
         given_language=settings.language,
     )
-    replace(whole, report=lambda _, stage: report(0, stage)).vectors  # noqa: B018 (remembered)
+    # Each text is encoded here, once, and not by several runs at the same time.
+    replace(whole, report=lambda _, stage: report(0, stage)).vectors  # noqa: B018
     parts = [replace(whole, sequences=_drawn(pool, random)) for _ in range(runs)]
     found = np.full((runs, len(whole.rows)), NOT_DRAWN, np.int16)
     group, is_default = _method(settings.method), settings.method == "default"
@@ -99,23 +100,3 @@ def _drawn(
     drawn = [one for person in people for one in pool[person]]
     fitting = np.searchsorted(np.cumsum([len(one.steps) for one in drawn]), MAX_STEPS_IN_A_RUN)
     return in_canonical_order(drawn[: max(int(fitting), 2)])
-
-
-class Remembering:
-    """An encoder that encodes each text once."""
-
-    def __init__(self, inner: Encoder) -> None:
-        self.inner = inner
-        self._known: dict[str, Vectors] = {}
-
-    @property
-    def revision(self) -> str:
-        return self.inner.revision
-
-    def around(self, inner: Encoder) -> Encoder:
-        return Remembering(inner)
-
-    def encode(self, texts: Sequence[str]) -> Vectors:
-        if new := [text for text in texts if text not in self._known]:
-            self._known.update(zip(new, self.inner.encode(new), strict=True))
-        return np.array([self._known[text] for text in texts])

@@ -91,7 +91,7 @@ def _people_scenario(scenario: Scenario, name: str, earlier: Scoring | None) -> 
 
 def add_people(scenario: Scenario, sources: Iterable[Source], options: ReadOptions) -> ImportReport:
     """Imports the files into the people's scenario, whichever they name, and scores them."""
-    from alignment.scores.reading import only_of
+    from alignment.scores.input_files import only_of
 
     scoring, options.unnamed_scenario = require_scoring(scenario), scenario.name
     corpus = parse_corpus(sources, options)

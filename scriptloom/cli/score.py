@@ -34,9 +34,9 @@ def score(
     from acquisition.formats.reading import read_corpus
     from acquisition.formats.report import describe_files
     from alignment.formats.script_reading import read_script
+    from alignment.scores.input_files import only_of, read_corrections
     from alignment.scores.norm import Norm
     from alignment.scores.placing import Placer
-    from alignment.scores.reading import only_of, read_corrections
     from alignment.scores.results import score_sequences
     from loomcore.language.encoder import load_encoder
 

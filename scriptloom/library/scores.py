@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.records import SequenceRecord
 from acquisition.formats.reading import SUFFIXES, ReadOptions, read_corpus
+from alignment.scores.input_files import only_of, read_corrections
 from alignment.scores.norm import Norm
 from alignment.scores.placing import Placer
-from alignment.scores.reading import only_of, read_corrections
 from alignment.scores.results import Scores, score_sequences
 from alignment.script.structure import Script
 from loomcore.files.frames import is_frame
