@@ -9,7 +9,6 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
-from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
 
 from acquisition.corpus.cleaning import name_key, one_line
@@ -26,7 +25,7 @@ from alignment.induction.methods import MIN_SEQUENCES
 from alignment.services.alignments import request_alignment
 from alignment.services.overview import scenarios_with_state, with_languages
 from alignment.services.permissions import MAY_ALIGN
-from loomcore.admin.pages import View
+from loomcore.admin.pages import ListAdmin, View
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
 
@@ -67,7 +66,7 @@ class ScenarioList(ChangeList):
 
 
 @admin.register(Scenario)
-class ScenarioAdmin(ModelAdmin):
+class ScenarioAdmin(ListAdmin):
     form = ScenarioForm
     list_display_links = None
     list_before_template = "alignment/scenario_list_top.html"

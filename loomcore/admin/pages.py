@@ -16,9 +16,26 @@ from unfold.admin import ModelAdmin
 from loomcore.messages.refusal import Refusal
 
 View = Callable[..., HttpResponseBase]
+FILTER_LOOKUPS = ("exact", "id__exact", "isnull")
 
 
-class ReadOnlyAdmin(ModelAdmin):
+class ListAdmin(ModelAdmin):
+    """An admin whose list takes only the filters that it shows.
+
+    Django would filter by any field that the address names, and so give away the hidden ones.
+    """
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        for shown in self.list_filter:
+            if isinstance(shown, str):
+                if lookup in (f"{shown}__{end}" for end in FILTER_LOOKUPS):
+                    return True
+            elif lookup == getattr(shown, "parameter_name", None):
+                return True
+        return False
+
+
+class ReadOnlyAdmin(ListAdmin):
     """An admin for rows that only services may write."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:

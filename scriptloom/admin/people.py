@@ -8,10 +8,10 @@ from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminRadioSelectWidget
 
+from loomcore.admin.pages import ListAdmin
 from loomcore.services.roles import Role, role_of, set_role
 
 admin.site.unregister([User, Group])
@@ -50,7 +50,7 @@ class PersonForm(UserChangeForm):
 
 
 @admin.register(User)
-class PeopleAdmin(UserAdmin[User], ModelAdmin):
+class PeopleAdmin(UserAdmin[User], ListAdmin):  # type: ignore[misc]
     form = PersonForm
     add_form = NewPersonForm
     change_password_form = AdminPasswordChangeForm
