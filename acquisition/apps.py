@@ -12,6 +12,7 @@ class AcquisitionConfig(AppConfig):
         from acquisition.crowd.writing_tasks import StepsTask, StoryTask
         from acquisition.models.studies import POLL
         from acquisition.services.campaigns.flags import CHECK
+        from acquisition.services.campaigns.lapses import CLEAR
         from acquisition.services.erasure.cleanup import FINISH, FORGET
         from acquisition.services.erasure.people import MAY_ERASE
         from loomcore.jobs import kinds
@@ -27,5 +28,7 @@ class AcquisitionConfig(AppConfig):
             FORGET, "acquisition.services.erasure.cleanup.forget_vectors", permission=MAY_ERASE
         )
         kinds.register(FINISH, "acquisition.services.erasure.cleanup.finish", permission=MAY_ERASE)
+        clear = "acquisition.services.campaigns.lapses.clear"
+        kinds.register(CLEAR, clear, permission="acquisition.change_campaign")
         poll = "acquisition.services.studies.checks.poll"
         kinds.register(POLL, poll, permission="acquisition.change_payment")

@@ -8,13 +8,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from acquisition.admin.upload import ENCODINGS, chosen_variables
-from acquisition.corpus.variables import MIN_PEOPLE
 from acquisition.formats.columns import ColumnRole
 from acquisition.formats.variable_columns import may_be_variable
 from acquisition.models import Scenario
 from acquisition.services.imports.files import uploaded_source
 from acquisition.services.imports.joins import JoinOptions, join_variables
-from acquisition.services.variables import MAY_SEE_VARIABLES, delete_variable, tallies_by_scenario
+from acquisition.services.variables import MAY_SEE_VARIABLES, delete_variable, stored_variables
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
 from loomcore.messages.refusal import Refusal
 
@@ -30,14 +29,12 @@ def variables(request: HttpRequest) -> HttpResponse:
         else:
             messages.error(request, f"{outcome['problem']} Nothing was added.")
         return redirect("variables")
-    scenarios = list(Scenario.objects.all())
     return render_page(
         request,
         "acquisition/variables.html",
         "Variables",
-        scenarios=scenarios,
-        tallies=tallies_by_scenario(scenarios),
-        min_people=MIN_PEOPLE,
+        scenarios=Scenario.objects.all(),
+        listings=stored_variables(),
         encodings=ENCODINGS,
     )
 
@@ -45,7 +42,8 @@ def variables(request: HttpRequest) -> HttpResponse:
 @admin_page(MAY_SEE_VARIABLES)
 @require_POST
 def delete(request: HttpRequest, scenario_id: int) -> HttpResponse:
-    scenario = get_object_or_404(Scenario, pk=scenario_id)
+    """Scenario 0 stands for the stories that have none."""
+    scenario = get_object_or_404(Scenario, pk=scenario_id) if scenario_id else None
     with refusals_as_messages(request):
         messages.success(request, delete_variable(request.POST.get("name", ""), [scenario]))
     return redirect("variables")

@@ -9,7 +9,7 @@ from acquisition.corpus.cleaning import MAX_STEPS_IN_SEQUENCE, name_key
 from acquisition.corpus.identity import Register, steps_digest
 from acquisition.corpus.lists import is_json
 from acquisition.corpus.records import LabelRecord, LinkRecord, SequenceRecord, StepKey, StepRecord
-from acquisition.corpus.variables import Variables, unified
+from acquisition.corpus.variables import Variables, check_same_writer, unified
 from loomcore.messages.refusal import Place
 
 Record = TypeVar("Record", SequenceRecord, LinkRecord, LabelRecord)
@@ -28,6 +28,7 @@ class SequenceDraft:
     """Whether its steps are known to be as they were written, whatever they look like."""
     writer_ids: tuple[str, ...] = ()
     variables: dict[str, str] = field(default_factory=dict)
+    has_revoked: bool = False
 
     def add(self, step: StepRecord, place: Place) -> None:
         if is_json(step.text) and not self.is_verbatim:
@@ -47,7 +48,13 @@ class SequenceDraft:
     def finish(self) -> SequenceRecord:
         steps = tuple(self.steps[position] for position in sorted(self.steps))
         return SequenceRecord(
-            self.scenario, self.id, steps, self.source_id, self.writer_ids, variables=self.variables
+            self.scenario,
+            self.id,
+            steps,
+            self.source_id,
+            self.writer_ids,
+            variables={} if self.has_revoked else self.variables,
+            has_revoked=self.has_revoked,
         )
 
 
@@ -85,17 +92,16 @@ class ScenarioCorpus:
     def variables(self) -> Variables:
         return unified({key: one.variables for key, one in self.sequences_by_id.items()})
 
-    def add_sequences(self, records: list[SequenceRecord]) -> None:
-        mark = steps_digest(records[0].steps)  # A later export of the survey starts alike.
+    def add_sequences(self, records: list[SequenceRecord], file: FileContent) -> None:
+        mark = steps_digest(file.sequences[0].steps)  # A later export of the survey starts alike.
         for record, identity, is_new in self._register.admit(records):
             if is_new:
                 renamed = replace(record, scenario=self.name, id=identity.id, file_mark=mark)
                 self.sequences_by_id[identity.id] = renamed
-            elif record.writer_ids or record.variables:
+            elif record.writer_ids or record.variables or record.has_revoked:
                 known = self.sequences_by_id[identity.id]
-                ids = tuple({*known.writer_ids, *record.writer_ids})
-                values = {**known.variables, **record.variables}
-                self.sequences_by_id[identity.id] = replace(known, writer_ids=ids, variables=values)
+                check_same_writer(record, known.variables, Place(file.file))
+                self.sequences_by_id[identity.id] = _merged(known, record)
             for step in record.steps:
                 if step.event:
                     self.labels[StepKey(identity.id, step.position)] = step.event
@@ -133,13 +139,23 @@ def gather(contents: Iterable[FileContent]) -> Corpus:
 
     for content in contents:
         for sequences in _by_scenario(content.sequences):
-            scenario_of(sequences, content.file).add_sequences(sequences)
+            scenario_of(sequences, content.file).add_sequences(sequences, content)
         for links in _by_scenario(content.links):
             scenario_of(links, content.file).links.extend(links)
         for labels in _by_scenario(content.labels):
             scenario_of(labels, content.file).add_labels(labels)
         notes += [f"{content.file}: {note}" for note in content.notes]
     return Corpus([scenarios[key] for key in sorted(scenarios)], notes)
+
+
+def _merged(known: SequenceRecord, again: SequenceRecord) -> SequenceRecord:
+    has_revoked = known.has_revoked or again.has_revoked
+    return replace(
+        known,
+        writer_ids=tuple({*known.writer_ids, *again.writer_ids}),
+        variables={} if has_revoked else {**known.variables, **again.variables},
+        has_revoked=has_revoked,
+    )
 
 
 def _by_scenario(records: list[Record]) -> Iterable[list[Record]]:

@@ -42,5 +42,11 @@ BY_MODEL = ImportNote(
     "model-written sequence",
 )
 REPLACED_VALUE = ImportNote("Replaced {} that the project had otherwise.", "variable value")
+KEPT_VALUE = ImportNote(
+    "Kept {} that the project has, where the file now has none. To be rid of old values, delete "
+    "the variable and add it again.",
+    "variable value",
+)
+REVOKED_VALUE = ImportNote("Deleted {} of people who revoked their consent.", "variable value")
 SKIPPED_LINK = ImportNote("Skipped {} to unknown steps.", "link")
 SKIPPED_LABEL = ImportNote(SKIPPED_LINK.text, "reference label")

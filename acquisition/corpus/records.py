@@ -44,6 +44,8 @@ class SequenceRecord:
     """Tells its file from others, in which a short id such as 17 is another person's."""
     variables: Mapping[str, str] = field(default_factory=dict, compare=False)
     """The values of the columns that were asked for. They are no part of its identity."""
+    has_revoked: bool = field(default=False, compare=False, repr=False)
+    """Whether its file says that the writer has taken back their consent to the variables."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from acquisition.corpus.cleaning import name_key, one_line
 from acquisition.corpus.ids import EMAIL, PLATFORM_ID
+from acquisition.corpus.records import SequenceRecord
 from loomcore.files.tables import column_name
 from loomcore.messages.refusal import Place, unknown
 from loomcore.messages.wording import counted
@@ -22,6 +23,7 @@ MAX_NAME_LENGTH = MAX_VALUE_LENGTH = 100
 VALUES_NAMED, VALUES_SHOWN = 5, 12
 # As R, pandas, Excel and Prolific write them. "None" is an answer, as to "Which medication?".
 MISSING = re.compile(r"NA|<NA>|(?i:#?n/a|nan|null)|#[A-Z/0]+[!?]|DATA_EXPIRED|CONSENT_REVOKED|\.|")
+REVOKED = "CONSENT_REVOKED"
 WHOLE = re.compile(r"(-?[0-9]+)\.0")
 RESERVED = ("scenario", "sequence", "story")
 """The columns that stand beside the variables in a table."""
@@ -42,6 +44,8 @@ class Tally(NamedTuple):
     name: str
     people: dict[str, int]
     texts: int
+    fewest: Mapping[str, int] = {}
+    """A value's people among only the sequences or only the stories, where that is fewer."""
 
     @property
     def commonest(self) -> list[tuple[str, int]]:
@@ -54,17 +58,19 @@ class Tally(NamedTuple):
 
     @property
     def rare(self) -> list[str]:
-        return [value for value, number in self.people.items() if number < MIN_PEOPLE]
+        return [x for x, number in {**self.people, **self.fewest}.items() if number < MIN_PEOPLE]
 
     @property
     def warning(self) -> str:
         if not (rare := self.rare):
             return ""
-        listed = ", ".join(f'"{value}" ({self.people[value]})' for value in rare[:VALUES_NAMED])
+        people = {**self.people, **self.fewest}
+        listed = ", ".join(f'"{value}" ({people[value]})' for value in rare[:VALUES_NAMED])
+        apart = " Sequences and stories count apart." * any(x in self.fewest for x in rare)
         more = f" and {len(rare) - VALUES_NAMED:,} more" if rare[VALUES_NAMED:] else ""
         return (
             f'Fewer than {MIN_PEOPLE} people share {counted(len(rare), "value")} of "{self.name}", '
-            f"which may tell who they are: {listed}{more}."
+            f"which may tell who they are: {listed}{more}.{apart}"
         )
 
 
@@ -81,6 +87,25 @@ def tally(variables: Variables, writers: Mapping[str, str]) -> list[Tally]:
         ranked = sorted((-len(some), value) for value, some in people[name].items())
         tallies.append(Tally(name, {value: -number for number, value in ranked}, texts[name]))
     return tallies
+
+
+def tally_apart(kinds: Iterable[Variables], writers: Mapping[str, str]) -> list[Tally]:
+    """Count the people of several kinds of text together, and note where one kind has fewer.
+
+    Each kind has its own files, in which the other's people hide nobody.
+    """
+    kinds = [kind for kind in kinds if kind]
+    together = unified({key: own for kind in kinds for key, own in kind.items()})
+    tallies = {one.name: one for one in tally(together, writers)}
+    for kind in kinds if len(kinds) > 1 else ():
+        for part in tally({key: together[key] for key in kind}, writers):
+            whole = tallies[part.name]
+            least = {**whole.people, **whole.fewest}
+            fewer = {
+                value: number for value, number in part.people.items() if number < least[value]
+            }
+            tallies[part.name] = whole._replace(fewest={**whole.fewest, **fewer})
+    return list(tallies.values())
 
 
 def rare_value_warnings(variables: Variables, writers: Mapping[str, str]) -> list[str]:
@@ -181,6 +206,21 @@ def check_variable_count(count: int, place: Place) -> None:
         raise place.refusal(
             f"{count:,} variables are over the limit of {MAX_VARIABLES}. Keep fewer."
         )
+
+
+def check_same_writer(record: SequenceRecord, known: Mapping[str, str], place: Place) -> None:
+    """Refuse to change a known sequence's values for a record that has only its steps to go by."""
+    if record.source_id or record.writer_ids:
+        return
+    earlier = {variable_key(name): value_key(value) for name, value in known.items()}
+    for name, value in record.variables.items():
+        if earlier.get(variable_key(name)) not in (None, value_key(value)):
+            raise place.refusal(
+                f'The sequence of "{record.scenario}" that starts with "{record.steps[0].text}" '
+                f'has the steps of an earlier one, but another value of "{name}", and no id tells '
+                'whether one person wrote both. If they are two, add a column "sequence" with new '
+                "ids. If the value was corrected, delete the variable or leave the older file out."
+            )
 
 
 def add_values(own: dict[str, str], more: Mapping[str, str], whose: str, place: Place) -> None:

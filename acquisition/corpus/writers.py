@@ -24,8 +24,11 @@ def person_marks(record: SequenceRecord) -> set[str]:
 
 
 def stored_person_ids(writer_digests: str) -> list[str]:
-    digests = writer_digests.split()
-    return [x.removeprefix(PERSON) for x in digests if x.startswith(PERSON)] or digests
+    return stored_marks(writer_digests) or writer_digests.split()
+
+
+def stored_marks(writer_digests: str) -> list[str]:
+    return [x.removeprefix(PERSON) for x in writer_digests.split() if x.startswith(PERSON)]
 
 
 def _person_ids(record: SequenceRecord) -> list[str]:

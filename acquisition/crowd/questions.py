@@ -1,5 +1,6 @@
-"""The page of a campaign's own questions, which comes once, between consent and the first task."""
+"""The page of a campaign's own questions, which comes between consent and the first task."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -11,7 +12,7 @@ from acquisition.crowd import pages
 from acquisition.crowd.work import visit_url
 from acquisition.models import Visit, Wording
 from acquisition.services.campaigns.wordings import stored_wording
-from acquisition.services.visits.answers import store_variables
+from acquisition.services.visits.answers import can_answer_questions, store_variables
 
 
 class Field(NamedTuple):
@@ -30,19 +31,24 @@ class Field(NamedTuple):
 def questions(request: HttpRequest, token: str, visit_token: str) -> HttpResponse:
     onward = HttpResponseRedirect(visit_url(token, visit_token))
     visit = Visit.objects.filter(token=visit_token, campaign__token=token).first()
-    if not (visit and visit.has_questions and visit.is_working):
+    if not (visit and can_answer_questions(visit)):
         return onward
     wording = stored_wording(token, visit.wording_id)
-    if not are_answered(request, fields := fields_of(request, wording)):
+    if not wording.questions:
+        return onward
+    if not are_answered(request, fields := fields_of(request, wording, visit.variables)):
         return questions_page(wording, fields)
-    store_variables(visit, {one.question.name: one.value for one in fields if one.value})
+    store_variables(visit, {one.question.name: one.value or "" for one in fields})
     return onward
 
 
-def fields_of(request: HttpRequest, wording: Wording) -> list[Field]:
+def fields_of(
+    request: HttpRequest, wording: Wording, stored: Mapping[str, str] | None = None
+) -> list[Field]:
     fields = []
     for number, question in enumerate(wording.questions, start=1):
-        entered = printable(request.POST.get(name := f"question-{number}", ""))
+        earlier = stored.get(question.name, "") if stored and request.method != "POST" else ""
+        entered = printable(request.POST.get(name := f"question-{number}", earlier))
         value = question.value_of(entered)
         phrase = "not_a_number" if question.kind == NUMBER else "not_anonymous"
         mistake = wording.say(phrase, limit=MAX_VALUE_LENGTH) if value is None else ""

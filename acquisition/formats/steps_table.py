@@ -13,10 +13,11 @@ from acquisition.corpus import cleaning, lists
 from acquisition.corpus.contents import SequenceDraft
 from acquisition.corpus.identity import hidden_source_id
 from acquisition.corpus.records import SequenceRecord, StepRecord
-from acquisition.corpus.variables import add_values
+from acquisition.corpus.variables import REVOKED, add_values
 from acquisition.formats.column_roles import in_order_of_preference
 from acquisition.formats.columns import ColumnRole, Columns
 from acquisition.formats.list_cells import listed_steps
+from acquisition.formats.runs import Runs
 from acquisition.formats.step_columns import in_step_order
 from acquisition.formats.survey_platforms import RowSieve
 from acquisition.formats.variable_columns import VariableCells
@@ -75,6 +76,7 @@ class StepsReader:
         self._step_count = 0
         self._variables = VariableCells(columns, table.header_place)
         self._left_out: set[tuple[str, str]] = set()
+        self._runs = Runs()
 
     def read(self) -> list[SequenceRecord]:
         self._check_roles()
@@ -96,10 +98,12 @@ class StepsReader:
             elif not (draft := add_row(place, own, people, cells[after_ids:after_texts])):
                 self._sieve.count("Left out {} with no step", place)
             elif kept:
-                values = self._variables.values(cells[after_texts:after_kept], place)
+                values = self._variables.values(given := cells[after_texts:after_kept], place)
+                draft.has_revoked |= REVOKED in given
                 add_values(draft.variables, values, f'Sequence "{draft.id}"', place)
         drafts = list(self._whole_drafts())
         self._sieve.check(any_left=bool(drafts))
+        self._runs.check()
         self._check_drafts(drafts)
         return list(map(_finished, drafts))
 
@@ -173,7 +177,9 @@ class StepsReader:
         number = cleaning.parse_position(position, place) if has_positions else None
         draft = self._draft(place, scenario, sequence, people, number)
         draft.is_verbatim |= is_verbatim
-        number = draft.last_position + 1 if number is None else number
+        if number is None:
+            number = draft.last_position + 1
+            self._runs.add(draft, place)
         event = "" if event in ("", "NA", "nan") else cleaning.clean_name(event, "event", place)
         draft.add(StepRecord(number, text, event), place)
         return draft

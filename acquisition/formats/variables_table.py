@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from acquisition.corpus.cleaning import name_key
-from acquisition.corpus.variables import Variables, add_values, names_in, unified
+from acquisition.corpus.variables import MISSING, REVOKED, Variables, add_values, names_in, unified
 from acquisition.formats.column_roles import NAMES, is_meant
 from acquisition.formats.columns import Column, ColumnRole, read_columns
 from acquisition.formats.steps_table import sequence_id
@@ -44,6 +44,7 @@ class VariableRow(NamedTuple):
     scenario: str
     id: str
     values: dict[str, str]
+    has_revoked: bool = False
 
 
 class VariableTable:
@@ -71,6 +72,10 @@ class VariableTable:
 
     def rows(self, wanted: Sequence[str]) -> Iterator[VariableRow]:
         """The rows with values in the wanted columns, which by default are all that name nobody."""
+        return (row for row in self.all_rows(wanted) if row.values)
+
+    def all_rows(self, wanted: Sequence[str]) -> Iterator[VariableRow]:
+        """Also the rows that have only an id."""
         (ids,) = self.columns.with_role(ColumnRole.SEQUENCE)
         scenarios = next(self._called(NAMES[ColumnRole.SCENARIO]), None)
         free = (x for x in self.columns if x.title and x is not scenarios and may_be_variable(x))
@@ -80,9 +85,9 @@ class VariableTable:
         are_sequences = not set(ids.names).isdisjoint(SEQUENCE_IDS)
         indexes = [scenarios.index if scenarios else -1, ids.index, *reader.indexes]
         for place, (scenario, key, *cells) in self._table.cells(indexes):
-            if values := reader.values(cells, place):
+            if (values := reader.values(cells, place)) or not MISSING.fullmatch(key):
                 name = sequence_id(key, place) if are_sequences else key.removesuffix(".0")
-                yield VariableRow(place, scenario, name, values)
+                yield VariableRow(place, scenario, name, values, REVOKED in cells)
 
     def _called(self, names: Sequence[str]) -> Iterator[Column]:
         return (column for name in names for column in self.columns if name in column.names)

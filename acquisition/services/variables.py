@@ -1,12 +1,13 @@
 """Loading, storing and deleting the variables of sequences and stories."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from acquisition.corpus import import_notes
 from acquisition.corpus.identity import writer_digest
@@ -17,7 +18,7 @@ from acquisition.corpus.variables import (
     check_variable_count,
     named_among,
     names_in,
-    tally,
+    tally_apart,
     unified,
     value_key,
     variable_key,
@@ -38,6 +39,12 @@ WRITER = ("writer_digests", CONTRIBUTOR, f"{CONTRIBUTOR}__platform_id")
 
 TextModel = type[Sequence] | type[Story]
 Tallies = dict[Scenario, list[Tally]]
+
+
+class Listing(NamedTuple):
+    title: str
+    scenario: Scenario | None
+    tallies: list[Tally]
 
 
 def load_variables(scenario: Scenario) -> Variables:
@@ -62,20 +69,23 @@ def load_writers(scenario: Scenario) -> dict[str, str]:
 def tallies_by_scenario(scenarios: Iterable[Scenario]) -> Tallies:
     """Count each value's people in the included sequences and stories, where there are any."""
     by_id = {scenario.pk: scenario for scenario in scenarios}
-    values: dict[int, dict[str, Any]] = defaultdict(dict)
-    ids: dict[int, dict[str, list[str]]] = defaultdict(dict)
-    for model in (Sequence, Story):
-        rows = model.objects.filter(scenario__in=by_id, included=True).exclude(variables={})
-        for pk, key, own, *writer in rows.order_by("id").values_list(
-            "scenario", "key", "variables", *WRITER
-        ):
-            name = f"{model.__name__} {key}"
-            values[pk][name], ids[pk][name] = own, _ids_of(*writer)
-    return {
-        scenario: tally(unified(values[pk]), writers_by_ids(ids[pk]))
-        for pk, scenario in by_id.items()
-        if pk in values
-    }
+    found = _tallies(Q(scenario__in=by_id, included=True))
+    return {scenario: found[pk] for pk, scenario in by_id.items() if pk in found}
+
+
+def stored_variables(scenarios: Collection[Scenario] = ()) -> list[Listing]:
+    """Every variable that a text of these scenarios has, or any text at all."""
+    used = tallies_by_scenario(chosen := scenarios or list(Scenario.objects.all()))
+    unused = _tallies(Q(scenario__in=chosen, included=False) | Q(scenario=None))
+    listings = []
+    for scenario in chosen:
+        names = {variable_key(one.name) for one in used.get(scenario, [])}
+        others = [x for x in unused.get(scenario.pk, []) if variable_key(x.name) not in names]
+        listings.append(Listing(str(scenario), scenario, used.get(scenario, [])))
+        listings.append(Listing(f"{scenario} (only in excluded texts)", scenario, others))
+    if not scenarios:
+        listings.append(Listing("Stories with no scenario", None, unused.get(None, [])))
+    return [one for one in listings if one.tallies]
 
 
 def rare_values_in(tallies: Tallies, names: Iterable[str] | None = None) -> list[str]:
@@ -98,18 +108,23 @@ def store_values(
     model: TextModel,
     given: Mapping[int, Mapping[str, str]],
     noted: Counter[import_notes.ImportNote],
+    columns: Iterable[str] = (),
 ) -> int:
     """Give stored texts these values, and count the new ones. An erased text takes none.
 
-    The caller holds `lock_erasure`, which also keeps two such changes apart.
+    `columns` are the file's variables, if any of them may have no value at all. The caller holds
+    `lock_erasure`, which also keeps two such changes apart.
     """
     erased: QuerySet[Any] = erased_sequences() if model is Sequence else erased_stories()
     ids, added, key_of = list(given), 0, cache(variable_key)
+    in_file = set(map(key_of, chain(columns, *given.values())))
     for start in range(0, len(ids), BATCH_SIZE):
         rows = model.objects.filter(pk__in=ids[start : start + BATCH_SIZE]).exclude(pk__in=erased)
         changed = {}
         for pk, stored in rows.values_list("id", "variables"):
             own, names = dict(stored), {key_of(name): name for name in stored}
+            emptied = in_file.intersection(names).difference(map(key_of, given[pk]))
+            noted[import_notes.KEPT_VALUE] += len(emptied)
             for name, value in given[pk].items():
                 earlier = own.get(name := names.get(key_of(name), name))
                 if earlier is None or value_key(earlier) != value_key(value):
@@ -123,19 +138,42 @@ def store_values(
     return added
 
 
-def delete_variable(name: str, scenarios: list[Scenario]) -> str:
-    """Delete a variable from these scenarios, also where texts are left out. Say what went."""
-    is_everywhere = len(scenarios) == Scenario.objects.count()
-    within = {} if is_everywhere else {"scenario__in": scenarios}
-    asked = Assignment.objects.filter(item__scenario__in=scenarios)
+def revoke_values(
+    model: TextModel, ids: list[int], noted: Counter[import_notes.ImportNote]
+) -> None:
+    """Delete all values of these texts, whose writers have taken back their consent."""
+    deleted = 0
+    for start in range(0, len(ids), BATCH_SIZE):
+        rows = model.objects.filter(pk__in=ids[start : start + BATCH_SIZE]).exclude(variables={})
+        deleted += sum(map(len, rows.values_list("variables", flat=True)))
+        rows.update(variables={})
+    if deleted:
+        noted[import_notes.REVOKED_VALUE] += deleted
+        ask_for_wipe()
+        transaction.on_commit(try_to_wipe)
+
+
+def delete_variable(name: str, scenarios: Collection[Scenario | None] = ()) -> str:
+    """Delete a variable from these scenarios or everywhere, also where texts are left out.
+
+    `None` stands for the stories with no scenario. Say what went.
+    """
+    named = [scenario for scenario in scenarios if scenario]
+    within, asked = Q(), Assignment.objects.all()
+    if scenarios:
+        within = Q(scenario__in=named) | (Q(scenario=None) if None in scenarios else Q())
+        asked = asked.filter(item__scenario__in=named)
+    # A visit keeps the value for the texts that it has yet to give to other scenarios.
+    elsewhere = Assignment.objects.filter(answered_at=None).exclude(pk__in=asked)
     with transaction.atomic():
         lock_erasure()
-        for campaign_id in sorted(set(asked.values_list("campaign", flat=True))):
+        for campaign_id in sorted(asked.values_list("campaign", flat=True).distinct()):
             lock_campaign(campaign_id)  # Or an answer could copy the value from its visit.
+        visits = Visit.objects.filter(pk__in=asked.values("visit"))
         holders: list[QuerySet[Any]] = [
-            Sequence.objects.filter(**within),
-            Story.objects.filter(**within),
-            Visit.objects.filter(pk__in=asked.values("visit")),
+            Sequence.objects.filter(within),
+            Story.objects.filter(within),
+            visits.exclude(pk__in=elsewhere.values("visit")),
         ]
         found = [dict(x.exclude(variables={}).values_list("id", "variables")) for x in holders]
         names = sorted({one for rows in found for own in rows.values() for one in own})
@@ -152,6 +190,18 @@ def delete_variable(name: str, scenarios: list[Scenario]) -> str:
     if obstacle := try_to_wipe():
         said.append(f"The database's file may keep traces until the next erasure, as {obstacle}.")
     return " ".join(said)
+
+
+def _tallies(chosen: Q) -> dict[int | None, list[Tally]]:
+    """The tallies of these texts, by the id of their scenario."""
+    values: dict[int | None, dict[TextModel, dict[str, Any]]] = defaultdict(dict)
+    ids: dict[int | None, dict[str, list[str]]] = defaultdict(dict)
+    for model in (Sequence, Story):
+        rows = model.objects.filter(chosen).exclude(variables={}).order_by("id")
+        for pk, key, own, *writer in rows.values_list("scenario", "key", "variables", *WRITER):
+            name = f"{model.__name__} {key}"
+            values[pk].setdefault(model, {})[name], ids[pk][name] = own, _ids_of(*writer)
+    return {pk: tally_apart(own.values(), writers_by_ids(ids[pk])) for pk, own in values.items()}
 
 
 def _without(names: set[str], stored: Mapping[int, Mapping[str, str]]) -> dict[int, dict[str, str]]:

@@ -46,13 +46,13 @@ def list_variables(scenario: Scenarios = None) -> None:
     """Show how many people have each value, and warn of values that few share."""
     open_project()
     from acquisition.services.scenarios import find_scenarios
-    from acquisition.services.variables import rare_values_in, tallies_by_scenario
+    from acquisition.services.variables import stored_variables
 
-    if not (tallies := tallies_by_scenario(find_scenarios(scenario or []))):
+    if not (listings := stored_variables(find_scenarios(scenario) if scenario else [])):
         return say("There are no variables. Add some with `import --variable` or `variables add`.")
-    rows = ((name, x.name, x.texts, x.summary) for name, own in tallies.items() for x in own)
+    rows = ((name, x.name, x.texts, x.summary) for name, _, own in listings for x in own)
     show_columns(["Scenario", "Variable", "Texts", "People with each value"], rows)
-    return note(*rare_values_in(tallies))
+    return note(*(f"{name}: {x.warning}" for name, _, own in listings for x in own if x.warning))
 
 
 @app.command()
@@ -64,4 +64,4 @@ def delete(
     from acquisition.services.scenarios import find_scenarios
     from acquisition.services.variables import delete_variable
 
-    say(delete_variable(name, find_scenarios(scenario or [])))
+    say(delete_variable(name, find_scenarios(scenario) if scenario else []))

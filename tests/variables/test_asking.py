@@ -8,8 +8,10 @@ from acquisition.contributors.translations import FILES, shipped_question_phrase
 from acquisition.models import ProlificStudy, Sequence, Story, Visit
 from acquisition.services.campaigns import setup
 from acquisition.services.studies.terms import barriers
-from tests.campaigns.crowd import STEPS, Person, campaign_of
-from tests.support.data import erase_by_id
+from acquisition.services.variables import delete_variable
+from acquisition.services.visits.submissions import Submission, apply_submissions
+from tests.campaigns.crowd import STEPS, Person, campaign_of, expire_holds
+from tests.support.data import erase_by_id, run_jobs
 from tests.variables.test_storing import is_stored
 
 pytestmark = pytest.mark.django_db
@@ -35,11 +37,58 @@ def test_answers_and_named_parameters_end_up_on_each_sequence_of_the_visit():
     assert ann.open(ann.link).at == "questions"
     url = ann.url
     assert answer(ann, "18-39", "２,50", "").at == "task"
-    assert ann.post(url, {"question-3": "later"}).at == "task"
-    assert ann.send(step=STEPS).send(step=STEPS).code
+    assert ann.send(step=STEPS).post(url, {"question-3": "later"}).at == "task"
+    assert ann.send(step=STEPS).code
     values = {"condition": "warm", "age group": "18-39", "cups": "2.5"}
     assert [one.variables for one in Sequence.objects.all()] == [values, values]
     assert Visit.objects.get().variables == {} and not is_stored("secret")
+
+
+def test_answers_can_change_until_the_first_text_and_no_other_session_sees_them():
+    ann = Person(campaign := asking(), condition="warm").start()
+    url = ann.url
+    answer(ann, "18-39", "2", "Atlantis")
+    assert ann.open(url).values("question-3") == ["Atlantis"]
+    answer(ann, "", "3", "Avalon")
+    assert Visit.objects.get().variables == {"condition": "warm", "cups": "3", "town": "Avalon"}
+    again = Person(campaign, SESSION_ID="another")
+    assert again.at == "questions" and not again.values("question-3")
+    answer(again, "", "4").send(step=STEPS)
+    assert Sequence.objects.get().variables == {"condition": "warm", "cups": "4"}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_those_who_never_finish_leave_no_values():
+    campaign = campaign_of(link_parameters="condition", platform="prolific")
+
+    def kept():
+        return [
+            own["condition"]
+            for own in Visit.objects.order_by("id").values_list("variables", flat=True)
+            if own
+        ]
+
+    for name in ("returned", "lapsed"):
+        Person(campaign, name, condition=name).start()
+    apply_submissions(campaign, [Submission("returned", "session-returned", "RETURNED")])
+    expire_holds()
+    Person(campaign, "busy", condition="busy").start()
+    assert kept() == ["lapsed", "busy"]
+    setup.close_campaign(campaign)
+    assert kept() == ["busy"]
+    run_jobs()
+    assert kept() == []
+
+
+def test_deleting_from_one_scenario_spares_what_a_visit_has_yet_to_give_another():
+    campaign = campaign_of(scenarios=["tea", "bus"], tasks_each=2, link_parameters="condition")
+    ann = Person(campaign, condition="warm").start().send(step=STEPS)
+    delete_variable("condition", [Sequence.objects.get().scenario])
+    ann.send(step=STEPS)
+    assert [x.variables for x in Sequence.objects.order_by("id")] == [{}, {"condition": "warm"}]
+    Person(campaign, "bob", condition="cold").start()
+    delete_variable("condition")
+    assert not is_stored("cold") and not is_stored("warm")
 
 
 def test_every_question_is_optional_and_a_bad_parameter_turns_nobody_away():

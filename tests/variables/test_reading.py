@@ -134,3 +134,13 @@ def test_a_written_table_reads_back(tmp_path_factory, rows):
     variables = unified({str(n): row for n, row in enumerate(rows, 1)})
     table = variables_table(variables, map(str, range(1, len(rows) + 1)))
     assert read_variables(table.write(tmp_path_factory.getbasetemp() / "v.csv")) == variables
+
+
+def test_stacked_tables_that_count_from_1_are_refused_and_a_log_is_not(saved):
+    long = frame(LONG).drop(columns="position")
+    stacked = pandas.concat([long, long.assign(text=long.text + " now")])
+    for table in (stacked, saved(stacked.to_csv(index=False))):
+        with pytest.raises(Refusal, match='line 8: The id "1" comes again'):
+            scriptloom.read_sequences(table, scenario="tea")
+    log = frame(LONG).sort_values("position").drop(columns="position")
+    assert scriptloom.read_sequences(log) == scriptloom.read_sequences(long)

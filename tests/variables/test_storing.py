@@ -3,8 +3,11 @@
 import json
 
 import pytest
+from django.contrib import admin
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
+from acquisition.formats.reading import ReadOptions, parse_corpus
 from acquisition.models import Scenario, Sequence, Story
 from acquisition.services.erasure.people import erase
 from acquisition.services.erasure.traces import find_by_id
@@ -15,6 +18,7 @@ from acquisition.services.variables import (
     load_story_variables,
     load_variables,
     load_writers,
+    stored_variables,
     variable_names,
 )
 from loomcore.messages.refusal import Refusal
@@ -103,13 +107,89 @@ def test_an_id_that_may_be_another_persons_is_refused():
         join(table, "group", scenario="tea")
     with pytest.raises(Refusal, match="Several scenarios have"):
         join(table, "group", shown_ids=True)
-    with pytest.raises(Refusal, match="No row with a value has the id"):
+    with pytest.raises(Refusal, match="No row has the id"):
         join("participant,group\n77,a\n", "group")
     join(table, "group", scenario="tea", shown_ids=True)
     assert load_variables(tea()) == {"1": {"group": "a"}}
     erase(Sequence.objects.get(scenario=tea(), key="1"))
     with pytest.raises(Refusal, match="stands for 2 texts"):
         join(table, "group", scenario="tea")
+
+
+def values():
+    return [one.variables.get("g") for one in Sequence.objects.order_by("id")]
+
+
+def test_a_short_persons_id_reaches_several_texts_only_if_one_file_gave_it():
+    header = "scenario,participant,step 1,step 2\n"
+    store(header + "tea,1,boil it,drink\nbus,1,wait,board\ntea,1,boil more,sip\ntea,2,pour,sip\n")
+    store(header + "bath,2,fill it,get in\n")
+    join("participant,g\n1,a\n", "g")
+    with pytest.raises(Refusal, match='Several scenarios have a writer "2"'):
+        join("participant,g\n2,b\n", "g")
+    join("participant,g\n2,b\n", "g", scenario="tea")
+    assert values() == ["a", "a", "a", "b", None]
+
+
+def test_ids_of_people_and_of_texts_are_not_taken_for_each_other():
+    store("scenario,participant,step 1,step 2\ntea,1,boil it,drink\ntea,2,pour,sip\n")
+    store("scenario,sequence,step 1,step 2\ntea,7,fill it,drink\n")
+    store(json.dumps({"id": "1", "text": "I made tea."}), "a.jsonl", scenario="tea")
+    for title in ("participant", "id"):
+        assert "Left out 1 row" in join(f"{title},g\n1,a\n7,b\n", "g").notes[1]
+    assert values() == ["a", None, None] and Story.objects.get().variables == {}
+    join("sequence,g\n2,c\n7,d\n", "g")
+    assert values() == ["a", None, "d"]
+
+
+def test_the_id_of_a_row_that_was_left_out_is_nobodys():
+    rows = "tea,1,yes,boil it,drink\ntea,2,no,pour,sip\ntea,3,no,stir,sip\n"
+    store("scenario,sequence,consent,step 1,step 2\n" + rows)
+    store("scenario,ResponseId,step 1,step 2\ntea,R_aaaaaaaaaaaaaa1,fill it,drink\n")
+    collect(["heat it", "drink it"], "tea")
+    assert sorted(Sequence.objects.values_list("key", flat=True)) == list("123")
+    join("sequence,g\n1,a\n2,b\n3,c\n", "g")
+    assert values() == ["a", None, None]
+
+
+@pytest.mark.parametrize("add", [lambda x: join(x, "group"), lambda x: store(x, variables="group")])
+def test_revoked_consent_deletes_a_persons_values_and_an_empty_cell_keeps_them(add):
+    store(SURVEY.replace("R_3," + SAM, "R_3,"), variables=["group"])
+    join(f"Participant id,town\n{PAT},Atlantis\n", "town")
+    newer = SURVEY.replace("octogenarian", "CONSENT_REVOKED").replace("young", "")
+    notes = " ".join(add(newer.partition("tea,R_3")[0]).notes)
+    assert "Deleted 2 variable values of people who revoked their consent." in notes
+    assert "Kept 1 variable value that the project has" in notes
+    assert list(load_variables(tea())) == ["2", "3"] and not is_stored("Atlantis")
+
+
+def test_the_same_steps_without_an_id_do_not_change_another_persons_values():
+    first = "scenario,g,step 1,step 2\ntea,young,boil it,drink\n"
+    second = "scenario,g,step 1,step 2\ntea,old,pour,sip\ntea,old,boil it,drink\n"
+    store(first, variables=["g"])
+    assert "Nothing is new" in str(store(first.replace("young", "Young"), variables=["g"]))
+    with pytest.raises(Refusal, match="no id tells whether one person wrote both"):
+        store(second, variables=["g"])
+    with pytest.raises(Refusal, match=r"b\.csv: .* another value of"):
+        parse_corpus([source(first), source(second, "b.csv")], ReadOptions(variables=["g"]))
+    assert values() == ["young"]
+
+
+def test_variables_that_nothing_uses_are_listed_and_can_be_deleted(admin_client):
+    store(SURVEY, variables=["group"])
+    join(f"Participant id,town\n{PAT},Atlantis\n", "town")
+    set_included(Sequence.objects.filter(key="1"), False)
+    store(json.dumps({"id": "1", "text": "I rode.", "town": "Avalon"}), "a.jsonl", variables="town")
+    assert [(title, [x.name for x in own]) for title, _, own in stored_variables()] == [
+        ("tea", ["Group"]),
+        ("tea (only in excluded texts)", ["town"]),
+        ("Stories with no scenario", ["town"]),
+    ]
+    for pk, value in ((tea().pk, "Atlantis"), (0, "Avalon")):
+        page, url = admin_client.get("/admin/variables/").text, f"/admin/variables/{pk}/delete/"
+        assert value in page and url in page
+        admin_client.post(url, {"name": "town"})
+        assert not is_stored(value)
 
 
 def test_stories_take_variables_from_their_lines_or_from_a_join():
@@ -144,12 +224,31 @@ def test_only_owners_see_values(admin_client, client):
     assert client.post(f"/admin/variables/{tea().pk}/delete/", {"name": "group"}).status_code == 403
 
 
+@pytest.mark.once
+def test_lists_take_only_the_filters_that_they_show(admin_client):
+    store(SURVEY, variables=["group"])
+    hidden = ("variables__Group", "writer_digests__contains", "source_id", "sequences__variables")
+    hidden += ("scenario__sequences__variables__Group", "arguments__icontains", "email")
+    for model in admin.site._registry:
+        url = reverse(f"admin:{model._meta.label_lower.replace('.', '_')}_changelist")
+        assert {admin_client.get(url, {name: "young"}).status_code for name in hidden} == {400}
+    for query in (
+        f"acquisition/sequence/?scenario__id__exact={tea().pk}&origin__exact=model&q=a&o=1",
+        "acquisition/story/?scenario__isnull=True&state=model&included__exact=1",
+        "loomcore/job/?state__exact=done",
+        "auth/user/?is_active__exact=1",
+    ):
+        assert admin_client.get(f"/admin/{query}").status_code == 200
+
+
 def test_the_pages_keep_only_the_ticked_columns(admin_client):
     def upload(url, text, **fields):
         file = SimpleUploadedFile("a.csv", text.encode())
         return admin_client.post(url, {"files": file} | fields, follow=True).text
 
     upload("/admin/import/", SURVEY, variable="4", **{"name:4": "age group"})
-    page = upload("/admin/variables/", "sequence,a,b\n1,secret,x\n9,secret,x\n", variable="3")
+    page = upload(
+        "/admin/variables/", "sequence,a,b\n1,secret,x\n9,secret,x\n", variable="3", shown_ids="on"
+    )
     assert load_variables(tea())["1"] == {"age group": "octogenarian", "b": "x"}
     assert "Left out 1 row" in page and "Fewer than 5 people share" in page

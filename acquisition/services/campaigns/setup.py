@@ -19,6 +19,7 @@ from acquisition.models import Campaign, CampaignState, ProlificStudy
 from acquisition.services.campaigns import places, wordings
 from acquisition.services.campaigns.costs import DERIVED, hourly_pay, item_count, money
 from acquisition.services.campaigns.judgements import follow_quota
+from acquisition.services.campaigns.lapses import clear_lapsed
 from acquisition.services.languages import language_warnings
 from acquisition.services.scenarios import ensure_scenarios
 from loomcore.messages.refusal import Refusal, unknown
@@ -106,6 +107,7 @@ def pause_campaign(campaign: Campaign) -> None:
 
 def close_campaign(campaign: Campaign) -> None:
     _set_state(campaign, CampaignState.CLOSED)
+    clear_lapsed(campaign)
 
 
 STATE_CHANGES = {"open": open_campaign, "pause": pause_campaign, "close": close_campaign}

@@ -1,7 +1,7 @@
 """Storing the sequences, labels and links of a corpus that the project doesn't have yet."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -22,13 +22,14 @@ from acquisition.corpus.identity import (
 from acquisition.corpus.ids import is_harmless_among, release_ids
 from acquisition.corpus.near_duplicates import has_long_id, is_same_answer, namesakes
 from acquisition.corpus.records import StepKey, StepRecord, is_model_written
+from acquisition.corpus.variables import check_same_writer
 from acquisition.corpus.writers import person_marks
 from acquisition.formats.report import ImportReport
 from acquisition.models import Scenario, Sequence, SequenceOrigin, Step
 from acquisition.services.imports.erased_people import ErasedPeople
 from acquisition.services.imports.links import import_links
 from acquisition.services.scenarios import ensure_scenarios, lock_scenarios, mark_changed
-from acquisition.services.variables import store_values
+from acquisition.services.variables import revoke_values, store_values
 
 BATCH_SIZE = 2_000
 SCENARIOS_AT_ONCE = 200
@@ -42,13 +43,14 @@ class StoredStep(NamedTuple):
 
 
 @transaction.atomic
-def import_corpus(corpus: Corpus) -> ImportReport:
+def import_corpus(corpus: Corpus, variables: Collection[str] = ()) -> ImportReport:
+    """`variables` are the names of the columns that were kept, even if they are empty."""
     added = Counter(dict.fromkeys(["sequence", "step", "reference label", "link"], 0))
     noted: Counter[import_notes.ImportNote] = Counter()
     scenarios = ensure_scenarios(content.name for content in corpus.scenarios)
     erased = ErasedPeople()
     imports = (
-        ScenarioImport(scenario, content, erased, added, noted)
+        ScenarioImport(scenario, content, variables, erased, added, noted)
         for scenario, content in zip(scenarios, corpus.scenarios, strict=True)
     )
     while some := list(islice(imports, SCENARIOS_AT_ONCE)):
@@ -86,12 +88,13 @@ class ScenarioImport:
         self,
         scenario: Scenario,
         content: ScenarioCorpus,
+        variables: Collection[str],
         erased: ErasedPeople,
         added: Counter[str],
         noted: Counter[import_notes.ImportNote],
     ) -> None:
         self.scenario, self._content, self._added, self._noted = scenario, content, added, noted
-        self._erased = erased
+        self._erased, self._variables = erased, variables
         self.has_new_inputs = False
         self._known: list[Identity] = []
         self._admissions: list[Admission] = []
@@ -193,15 +196,19 @@ class ScenarioImport:
 
     def _add_variables(self, erased: set[str]) -> None:
         """Give the sequences that are already stored the values that their file has now."""
-        given = {
-            one.identity.id: one.record.variables
-            for one in self._admissions
-            if one.record.variables and not one.is_new and one.identity.id not in erased
-        }
-        if given:
-            rows = self.scenario.sequences.values_list("id", "key")
-            by_row = {pk: given[key] for pk, key in rows if key in given}
-            self._added["variable value"] += store_values(Sequence, by_row, self._noted)
+        known = {x.identity.id: x.record for x in self._admissions if not x.is_new}
+        has_news = self._variables or any(x.variables or x.has_revoked for x in known.values())
+        if not (known and has_news):
+            return
+        given, revoked = {}, []
+        for pk, key, stored in self.scenario.sequences.values_list("id", "key", "variables"):
+            if (record := known.get(key)) and record.has_revoked:
+                revoked.append(pk)
+            elif record and key not in erased:
+                check_same_writer(record, stored, self._content.place)
+                given[pk] = record.variables
+        revoke_values(Sequence, revoked, self._noted)
+        self._added["variable value"] += store_values(Sequence, given, self._noted, self._variables)
 
     @cached_property
     def _stored_ids(self) -> dict[str, str]:

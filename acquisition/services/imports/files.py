@@ -14,6 +14,7 @@ from acquisition.models import Scenario
 from acquisition.services.erased_texts import lock_erasure
 from acquisition.services.imports.corpus import import_corpus
 from loomcore.files.sources import Source, check_size, unpack
+from loomcore.files.tables import Table
 from loomcore.messages.refusal import Refusal
 
 Store = Callable[[], ImportReport]
@@ -27,16 +28,19 @@ class Importer(NamedTuple):
     """This parses the claimed files, and returns the function that stores them."""
 
 
-def _read_sequences(sources: list[Source], options: ReadOptions) -> Store:
-    corpus = parse_corpus(sources, options)
-    return lambda: import_corpus(corpus)
+def _read_sequences(
+    sources: list[Source], options: ReadOptions, tables: Sequence[Table] = ()
+) -> Store:
+    corpus = parse_corpus(sources, options, tables)
+    kept = {x.variable for file in options.files for x in file.columns if x.variable}
+    return lambda: import_corpus(corpus, kept)
 
 
-_importers = [Importer(lambda source, options: True, _read_sequences)]
+_importers: list[Importer] = []
 
 
 def register_importer(importer: Importer) -> None:
-    """Add a format. An importer that is registered later is asked first."""
+    """Add a format. An importer that is registered later is asked first. The rest are steps."""
     _importers.insert(0, importer)
 
 
@@ -53,13 +57,20 @@ def uploaded_source(file: "UploadedFile[bytes]") -> Source:
 
 
 def import_sources(
-    sources: Iterable[Source], options: ReadOptions, *, dry_run: bool = False
+    sources: Iterable[Source],
+    options: ReadOptions,
+    *,
+    tables: Sequence[Table] = (),
+    dry_run: bool = False,
 ) -> ImportReport:
     """Import the files, all or nothing. A dry run reports the same and keeps nothing."""
     claimed: dict[Importer, list[Source]] = {importer: [] for importer in _importers}
+    with_steps: list[Source] = []
     for source in options.prepare(sources):
-        claimed[next(one for one in _importers if one.claims(source, options))].append(source)
-    stores = [one.read(files, options) for one, files in reversed(claimed.items()) if files]
+        claims = (files for one, files in claimed.items() if one.claims(source, options))
+        next(claims, with_steps).append(source)
+    stores = [_read_sequences(with_steps, options, tables)] if with_steps or tables else []
+    stores += [one.read(files, options) for one, files in reversed(claimed.items()) if files]
     options.check_variables()
     with transaction.atomic():
         if options.variables:

@@ -62,17 +62,24 @@ def save_replaced_draft(assignment: Assignment, entered: Entered) -> None:
     own.update(replaced_draft=entered)
 
 
+def can_answer_questions(visit: Visit) -> bool:
+    """Whether the answers to the campaign's questions can change. No text has a copy yet."""
+    return visit.is_working and not visit.assignments.exclude(answered_at=None).exists()
+
+
 @transaction.atomic
-def store_variables(visit: Visit, values: dict[str, str]) -> None:
-    """Keep the answers to the campaign's questions. Only the first sending counts."""
+def store_variables(visit: Visit, answers: dict[str, str]) -> None:
+    """Keep the answers to the campaign's questions, in place of earlier ones. "" is no answer."""
     lock_campaign(visit.campaign_id)
-    waiting = Visit.objects.filter(pk=visit.pk, has_questions=True, erased=False)
-    for from_link in waiting.values_list("variables", flat=True):
-        # The first task's time starts here.
-        waiting.update(
-            variables=from_link | values, has_questions=False, answered_at=timezone.now()
-        )
+    visit.refresh_from_db(fields=[*CHANGING_IN_VISIT, "has_questions", "answered_at"])
+    if not can_answer_questions(visit):
+        return
+    if visit.has_questions:  # The first task's time starts here.
+        visit.has_questions, visit.answered_at = False, timezone.now()
+    visit.variables = {name: x for name, x in (visit.variables | answers).items() if x}
+    visit.save(update_fields=["variables", "has_questions", "answered_at"])
     _renew_holds(visit.pk, visit.campaign)
+    _follow_exclusion(visit.campaign, visit)
 
 
 def store_answer(assignment: Assignment, entered: Entered) -> bool:

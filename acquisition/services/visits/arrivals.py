@@ -151,6 +151,7 @@ def take_over(visit: Visit, arrival: Arrival) -> None:
     visit.token, visit.session_id = new_token(), arrival.session_id
     visit.study_id = arrival.study_id
     visit.save(update_fields=["token", "session_id", "study_id"])
+    _ask_again(visit)
 
 
 def spread_checks(checks: int, tasks: int) -> list[str]:
@@ -160,6 +161,15 @@ def spread_checks(checks: int, tasks: int) -> list[str]:
     """
     places = {int((index + 0.5) * tasks / checks) for index in range(checks)}
     return [random.choice(WORDS) if index in places else "" for index in range(tasks)]
+
+
+def _ask_again(visit: Visit) -> None:
+    """Drop the answers that the page of questions shows until a first text is stored."""
+    unstarted = Visit.objects.filter(pk=visit.pk).exclude(assignments__answered_at__isnull=False)
+    for found in unstarted.exclude(variables={}).select_related("wording"):
+        if asked := {question.name for question in found.wording.questions}:
+            kept = {name: x for name, x in found.variables.items() if name not in asked}
+            Visit.objects.filter(pk=visit.pk).update(variables=kept, has_questions=True)
 
 
 def _known_items(campaign: Campaign) -> list[Item]:

@@ -1,6 +1,6 @@
 """Visits whose work doesn't count: tests, and submissions that were returned or turned down.
 
-Nothing is deleted, so each step can be undone. An answer that is out only for its visit's sake is
+No work is deleted, so each step can be undone. An answer that is out only for its visit's sake is
 not marked as reviewed, which tells it from one that an owner has excluded.
 """
 
@@ -64,6 +64,7 @@ def follow_visits(campaign: Campaign, visit_ids: list[int]) -> None:
     """Bring these visits' answers, places and pay in line. The caller holds the campaign's lock."""
     visits = campaign.visits.filter(pk__in=visit_ids)
     visits.update(left_out=REASON)
+    visits.filter(platform_status__in=statuses.UNPAID).update(variables={})
     _follow_work(campaign, Assignment.objects.filter(visit__in=visits))
     ledger.follow_pay(visits)
 
