@@ -4,18 +4,25 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario
 from acquisition.services.variables import names_among, rare_values_in, tallies_by_scenario
-from loomcore.admin.pages import admin_page, refusals_as_messages, render_page
+from loomcore.admin.pages import admin_page, refusals_as_messages, render_page, user_of
 from loomcore.jobs.queue import latest_jobs
 from loomcore.messages.refusal import Refusal
 from scriptloom.models import Release
 from scriptloom.services.clearances import decide_hold, find_holds
-from scriptloom.services.releases import BUILD_RELEASE, MAY_RELEASE, open_bundle, request_release
+from scriptloom.services.releases import (
+    BUILD_RELEASE,
+    MAY_RELEASE,
+    may_download,
+    open_bundle,
+    request_release,
+)
 
 
 class ReleaseForm(forms.ModelForm[Release]):
@@ -50,7 +57,8 @@ def releases(request: HttpRequest) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     jobs = latest_jobs(BUILD_RELEASE)
-    rows = [(release, jobs.get(str(release.pk))) for release in Release.objects.all()]
+    user = user_of(request)
+    rows = [(x, jobs.get(str(x.pk)), may_download(user, x)) for x in Release.objects.all()]
     holds = find_holds() if may_release else []
     tallies = tallies_by_scenario(Scenario.objects.all()) if may_release else {}
     variables = [(x, x in ticked, rare_values_in(tallies, [x])) for x in names_among(tallies)]
@@ -81,6 +89,8 @@ def decide(request: HttpRequest) -> HttpResponse:
 @admin_page("scriptloom.view_release")
 def download_release(request: HttpRequest, release_id: int) -> HttpResponseBase:
     release = get_object_or_404(Release, pk=release_id)
+    if not may_download(user_of(request), release):
+        raise PermissionDenied
     with refusals_as_messages(request):
         return FileResponse(open_bundle(release), as_attachment=True, filename=release.file_name)
     return redirect("releases")

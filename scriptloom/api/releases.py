@@ -2,6 +2,7 @@
 
 import datetime
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
@@ -13,7 +14,7 @@ from scriptloom.api.access import Given, Id, Needs, caller, paged
 from scriptloom.api.jobs import JobOut
 from scriptloom.models import Release, ReleaseState
 from scriptloom.services.clearances import decide_hold, find_holds
-from scriptloom.services.releases import MAY_RELEASE, open_bundle, request_release
+from scriptloom.services.releases import MAY_RELEASE, may_download, open_bundle, request_release
 
 router = Router(auth=Needs("scriptloom.view_release"))
 
@@ -67,7 +68,10 @@ def build_release(request: HttpRequest, body: ReleaseIn) -> Job:
 
 @router.get("/releases/{release_id}/bundle")
 def download_release(request: HttpRequest, release_id: Id) -> FileResponse:
+    """Only owners get a release that holds variables."""
     release = get_object_or_404(Release, pk=release_id)
+    if not may_download(caller(request), release):
+        raise PermissionDenied
     return FileResponse(open_bundle(release), as_attachment=True, filename=release.file_name)
 
 

@@ -50,6 +50,9 @@ class Release(models.Model):
     variables = models.JSONField(
         default=list, db_default=[], blank=True, help_text="The names of those that it holds."
     )
+    allows_rare = models.BooleanField(
+        default=False, db_default=False, help_text="Whether it may hold values that few share."
+    )
     date = models.DateField(default=timezone.localdate)
 
     state = models.CharField(max_length=10, choices=ReleaseState, default=ReleaseState.DRAFT)

@@ -5,17 +5,23 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import IO, Any
 
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
 from acquisition.corpus.cleaning import printable
-from acquisition.corpus.variables import named_among, variable_key
+from acquisition.corpus.variables import MIN_PEOPLE, named_among, variable_key
 from acquisition.formats.variable_columns import as_wishes
 from acquisition.models import Scenario
 from acquisition.services.erased_texts import lock_erasure
-from acquisition.services.variables import names_among, rare_values_in, tallies_by_scenario
+from acquisition.services.variables import (
+    MAY_SEE_VARIABLES,
+    names_among,
+    rare_values_in,
+    tallies_by_scenario,
+)
 from alignment.models import ScriptVersion
 from alignment.services.scores import scored_scenarios
 from alignment.services.versions import release_version
@@ -37,6 +43,7 @@ from textmapping.services.stories import included_stories
 BUILD_RELEASE = "release"
 MAY_RELEASE = "scriptloom.add_release"
 WARNINGS_SHOWN = 3
+IF_RARE = "Leave the variable out, give it wider groups, or allow rare values."
 
 
 def find_release(version: str) -> Release:
@@ -96,6 +103,7 @@ def build(job: Job, report: Progress) -> Store:
         release.refresh_from_db()
         refuse_if_held(list(versions))
         _refuse_if_stale(versions)
+        _refuse_if_rare(release, list(versions))
         counts = bundle.write_contents(release, versions, contents, report)
         held = held_work(list(versions))
     report(0.9, "Packing")
@@ -110,6 +118,10 @@ def build(job: Job, report: Progress) -> Store:
             return _freeze(release, archive, checksum, counts, held)
 
     return store
+
+
+def may_download(user: User, release: Release) -> bool:
+    return not release.variables or user.has_perm(MAY_SEE_VARIABLES)
 
 
 def open_bundle(release: Release) -> IO[bytes]:
@@ -174,15 +186,28 @@ def _choose_variables(release: Release, names: list[str], *, allow_rare: bool) -
     release.variables = sorted({named_among(names_among(tallies), name) for name in names})
     if (warnings := rare_values_in(tallies, names)) and not allow_rare:
         more = [f"And {len(warnings) - WARNINGS_SHOWN:,} more."] * (len(warnings) > WARNINGS_SHOWN)
-        remedy = "Leave the variable out, give it wider groups, or allow rare values."
-        raise Refusal(" ".join([*warnings[:WARNINGS_SHOWN], *more, remedy]), option="--allow-rare")
-    release.save(update_fields=["variables"])
+        said = " ".join([*warnings[:WARNINGS_SHOWN], *more, IF_RARE])
+        raise Refusal(said, option="--allow-rare")
+    release.allows_rare = allow_rare
+    release.save(update_fields=["variables", "allows_rare"])
+
+
+def _refuse_if_rare(release: Release, scenarios: list[Scenario]) -> None:
+    """Check what the build will write. Everyone can read a job's message, so it has no value."""
+    if release.state == ReleaseState.DRAFT and release.variables and not release.allows_rare:
+        tallies = tallies_by_scenario(scenarios)
+        if rare := [name for name in release.variables if rare_values_in(tallies, [name])]:
+            raise Refusal(
+                f'Since the release was requested, "{rare[0]}" has got a value that fewer than '
+                f"{MIN_PEOPLE} people share. {IF_RARE}"
+            )
 
 
 def _request_of(release: Release) -> dict[str, Any]:
     """Return what was asked for. Until a draft is built, another request can change it."""
     details = {name: getattr(release, name) for name in Release.DETAILS}
-    return details | {"variables": release.variables, "scenarios": list(release.scenarios.all())}
+    details |= {"variables": release.variables, "allows_rare": release.allows_rare}
+    return details | {"scenarios": list(release.scenarios.all())}
 
 
 def _refuse_if_stale(versions: Mapping[Scenario, ScriptVersion | None]) -> None:
