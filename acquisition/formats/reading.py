@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from acquisition.corpus.cleaning import check_step_count, name_key
@@ -20,7 +19,7 @@ from acquisition.formats.steps_table import StepsReader
 from acquisition.formats.typed_text import has_columns, read_typed_text
 from acquisition.formats.variable_columns import choose_variables, require_met
 from loomcore.files import workbooks
-from loomcore.files.frames import frame_as_table, is_frame
+from loomcore.files.frames import paths_and_tables
 from loomcore.files.objects import objects_as_table, read_json_values
 from loomcore.files.sources import Source, read_sources
 from loomcore.files.tables import Table, read_table
@@ -96,9 +95,8 @@ def read_corpus(
 ) -> Corpus:
     """Read files, folders, zip archives and DataFrames."""
     options = scenario if isinstance(scenario, ReadOptions) else ReadOptions(scenario)
-    given = list(paths)
-    sources = read_sources((Path(one) for one in given if not is_frame(one)), SUFFIXES)
-    corpus = parse_corpus(sources, options, map(frame_as_table, filter(is_frame, given)))
+    files, tables = paths_and_tables(paths)
+    corpus = parse_corpus(read_sources(files, SUFFIXES), options, tables)
     options.check_variables()
     return corpus
 

@@ -47,7 +47,7 @@ class Project:
 
     def import_files(
         self,
-        *paths: FilePath,
+        *paths: "FilePath | DataFrame",
         scenario: str | None = None,
         columns: Mapping[str, str] | None = None,
         variables: Sequence[str] = (),
@@ -56,16 +56,19 @@ class Project:
         consent_values: Sequence[str] = (),
         dry_run: bool = False,
     ) -> "ImportReport":
-        """Import files as `scriptloom import` does.
+        """Import files as `scriptloom import` does, or DataFrames of steps.
 
         `columns` gives roles by title, and `variables` names the columns to keep.
         """
         from acquisition.formats.reading import SUFFIXES, ReadOptions
         from acquisition.services.imports.files import import_sources
+        from loomcore.files.frames import paths_and_tables
         from loomcore.files.sources import read_sources
 
         reading = ReadOptions(scenario, columns or {}, stories, encoding, consent_values, variables)
-        return import_sources(read_sources(map(Path, paths), SUFFIXES), reading, dry_run=dry_run)
+        files, tables = paths_and_tables(paths)
+        sources = read_sources(files, SUFFIXES)
+        return import_sources(sources, reading, tables=tables, dry_run=dry_run)
 
     def add_variables(
         self,
@@ -96,7 +99,7 @@ class Project:
         from acquisition.services.scenarios import find_scenarios
         from acquisition.services.variables import delete_variable
 
-        return delete_variable(name, find_scenarios(scenarios))
+        return delete_variable(name, find_scenarios(scenarios) if scenarios else [])
 
     def erase(
         self,

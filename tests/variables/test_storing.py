@@ -1,12 +1,15 @@
 """Variables in a project. The people here are model-written."""
 
+import io
 import json
 
+import pandas
 import pytest
 from django.contrib import admin
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+import scriptloom
 from acquisition.formats.reading import ReadOptions, parse_corpus
 from acquisition.models import Scenario, Sequence, Story
 from acquisition.services.erasure.people import erase
@@ -50,6 +53,16 @@ def test_a_second_import_adds_the_variables_that_the_first_did_not_ask_for():
     set_included(Sequence.objects.filter(key="1"), False)
     assert load_variables(tea()) == {"2": {"Group": "young"}, "3": {"Group": "young"}}
     assert variable_names(tea()) == ["Group"]
+
+
+def test_a_project_imports_a_dataframe_and_refuses_a_series():
+    project = object.__new__(scriptloom.Project)  # The test's database is open already.
+    frame = pandas.read_csv(io.StringIO(SURVEY))
+    project.import_files(frame, variables=["group"])
+    assert load_variables(tea())["1"] == {"Group": "octogenarian"}
+    for read in (project.import_files, scriptloom.read_sequences):
+        with pytest.raises(Refusal, match="A Series can't be read"):
+            read(frame["Step 1"])
 
 
 def test_one_id_is_one_writer():
