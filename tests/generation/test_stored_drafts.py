@@ -95,7 +95,7 @@ def test_the_comparison_has_files_and_changes_nothing(draft, admin_client, admin
     tables = admin_client.get(f"/api/drafts/{draft.pk}/comparison", headers=token).json()["tables"]
     assert {(row["group"], row["people"]) for row in tables["groups"]} == {
         ("people", 30),
-        ("model", 12),
+        ("model samples", 12),
     }
     assert (current_script(scenario), scenario.versions.count()) == (script, 1)
 

@@ -5,6 +5,7 @@ from django.contrib.auth.models import Permission
 from django.test import Client
 
 from alignment.services.alignments import ALIGN
+from alignment.services.scores import SCORE
 from alignment.services.stability import RESAMPLE
 from loomcore.jobs import kinds
 from loomcore.models import Job
@@ -17,7 +18,7 @@ from textmapping.services.mappings import MAP, PLACE
 pytestmark = pytest.mark.django_db
 
 JOBS = "/admin/loomcore/job/"
-REVIEWERS_START = {ALIGN, RESAMPLE, MAP, PLACE, TRAIN, DRAFT}
+REVIEWERS_START = {ALIGN, RESAMPLE, SCORE, MAP, PLACE, TRAIN, DRAFT}
 
 
 def clients(role):
