@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import scriptloom
 from alignment.norms.files import file_content, file_names, write_norms
+from alignment.norms.ratings import Rating, label_key, summarise
 from alignment.norms.reliability import split_half
 from alignment.norms.script_norms import ScriptNorms
 from alignment.script.structure import Participant, with_second_steps
@@ -117,3 +118,19 @@ def test_a_second_run_replaces_the_first_and_never_another_file(tmp_path):
     with pytest.raises(scriptloom.Refusal, match=r"steps\.csv: The norms would replace it"):
         write_norms(norms, tmp_path)
     assert not (tmp_path / "report.html").exists()
+
+
+def test_ratings_join_the_events_the_summary_and_the_report():
+    script = script_of(PATHS)
+    given = [
+        Rating(rater, label_key(event.label), value + rater % 2)
+        for rater in range(6)
+        for event, value in zip(script.events[:3], (6, 2, 4), strict=True)
+    ]
+    norms = ScriptNorms(script, ratings=[summarise("centrality", "How central?", script, given)])
+    first = next(norms.table("events").records())
+    assert (first["centrality"], first["centrality_raters"]) == (6.5, 6)
+    assert next(norms.table("summary").records())["centrality_reliability"] == pytest.approx(1)
+    assert len(norms.table("ratings").rows) == 18
+    report = file_content(norms, "report.html").decode()
+    assert "Rated centrality" in report and "rated by 6 people" in report
