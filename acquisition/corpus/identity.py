@@ -5,6 +5,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -81,11 +82,42 @@ def are_two(source_id: str, other: str) -> bool:
     return source_id != other and source_id.startswith(HIDDEN) and other.startswith(HIDDEN)
 
 
+def shown_id(source_id: str, scenario: str) -> str:
+    """A sequence's id in its file, if that is short enough to be kept."""
+    return source_id if is_harmless(source_id, scenario) else ""
+
+
+def under_writers_ids(records: Sequence[SequenceRecord]) -> list[SequenceRecord]:
+    """Call the sequences by their writers' short ids, where their file gave them only those."""
+    records = [replace(one, source_id=_short_writer_id(one) or one.source_id) for one in records]
+    wanted = [shown_id(one.source_id, one.scenario) for one in records]
+    taken, named = set(wanted), []
+    fresh, unused = FreshIds(taken | {one.id for one in records}), set(wanted) - {""}
+    for record, name in zip(records, wanted, strict=True):
+        if name in unused:
+            unused.remove(name)
+        else:
+            name = fresh.instead_of(record.id) if record.id in taken else record.id
+        named.append(replace(record, id=name))
+    return named
+
+
+def _short_writer_id(record: SequenceRecord) -> str:
+    if record.source_id and not HIDDEN_ID.fullmatch(record.source_id):
+        return ""
+    short = (name for name in record.writer_ids if is_harmless(name, record.scenario))
+    return min(short, key=lambda name: (as_hidden(name) != record.source_id, name), default="")
+
+
 class Register:
     """One scenario's sequences, each known by its source id and its steps together."""
 
-    def __init__(self, known: Iterable[Identity] = ()) -> None:
-        """Start from a project's sequences, in the order in which they were added."""
+    def __init__(self, known: Iterable[Identity] = (), *, by_files_ids: bool = False) -> None:
+        """Start from a project's sequences, in the order in which they were added.
+
+        With `by_files_ids`, the project's own numbers count only if the whole file goes by them.
+        """
+        self._by_files_ids = by_files_ids
         self._ids: dict[str, Identity] = {}
         self._by_source: dict[tuple[str, str], list[Identity]] = defaultdict(list)
         for identity in known:
@@ -125,6 +157,8 @@ class Register:
         )
         if all(released) and not all(exported):
             return released
+        if self._by_files_ids and not all(exported):
+            exported = released = [None] * len(records)
         # Each list is walked once, however many sequences are alike.
         unmatched = {key: iter(found) for key, found in self._by_source.items()}
         matched: set[Identity | None] = {None}

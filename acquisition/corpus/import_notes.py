@@ -19,6 +19,13 @@ REPLACED = ImportNote(
     "short ids such as 17 or P001 are kept."
 )
 REPLACED_STORY = ImportNote(REPLACED.text, "story")
+ID_TAKEN = ImportNote(
+    "Gave {} a new number, as another has its id. The scores show the file's id beside it."
+)
+NO_SHORT_ID = ImportNote(
+    "Numbered {} in the order of the files, which give no id that a project may keep. To tell "
+    'whose a score is, give short ids such as 17 or P001, in a column "participant".'
+)
 ERASED = ImportNote("Left out {} by people who were erased.")
 ERASED_LINK, ERASED_STORY = ImportNote(ERASED.text, "link"), ImportNote(ERASED.text, "story")
 MISSED = ImportNote(

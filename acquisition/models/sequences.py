@@ -34,6 +34,12 @@ class Scenario(models.Model):
     found_language = models.JSONField(
         default=dict, db_default={}, editable=False, help_text="As it was at one revision."
     )
+    is_for_scoring = models.BooleanField(
+        "holds people to score",
+        default=False,
+        db_default=False,
+        help_text="Alignments, exports, releases and training then take it only if you name it.",
+    )
 
     class Meta:
         ordering = ["name_key"]

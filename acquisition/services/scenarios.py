@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from acquisition.corpus.cleaning import clean_name, free_slug, free_slugs, name_key
-from acquisition.models import Assignment, Campaign, Scenario
+from acquisition.models import Assignment, Campaign, Scenario, Sequence
 from acquisition.signals import scenario_renamed
 from loomcore.messages.refusal import Place, Refusal, unknown
 from loomcore.models import VectorBatch
@@ -15,8 +15,18 @@ from loomcore.services.chat_runs import forget_topic
 BATCH_SIZE = 500
 
 
+def crowd_scenarios() -> QuerySet[Scenario]:
+    """What "all scenarios" means wherever none is named: people to score are no crowd."""
+    return Scenario.objects.filter(is_for_scoring=False)
+
+
+def crowd_sequences() -> QuerySet[Sequence]:
+    """The included sequences of `crowd_scenarios`."""
+    return Sequence.objects.filter(scenario__in=crowd_scenarios(), included=True)
+
+
 def find_scenarios(names: Iterable[str]) -> list[Scenario]:
-    """The scenarios with these names or slugs, or all when there are no names."""
+    """The scenarios with these names or slugs, or the crowd's when there are no names."""
     scenarios = list(Scenario.objects.all())
     known = {s.slug: s for s in scenarios} | {s.name_key: s for s in scenarios}
     found = []
@@ -24,7 +34,7 @@ def find_scenarios(names: Iterable[str]) -> list[Scenario]:
         if name_key(name) not in known:
             raise unknown("scenario", name, (scenario.name for scenario in scenarios))
         found.append(known[name_key(name)])
-    return list(dict.fromkeys(found)) or scenarios
+    return list(dict.fromkeys(found)) or list(crowd_scenarios())
 
 
 @transaction.atomic
@@ -59,6 +69,11 @@ def rename_scenario(scenario: Scenario, name: str) -> None:
     scenario.slug = _free_slug(name, but=scenario.pk)
     scenario.save(update_fields=["name", "name_key", "slug"])
     scenario_renamed.send(Scenario, scenario=scenario, old_key=old_key)
+
+
+def mark_for_scoring(scenario: Scenario, *, is_for_scoring: bool = True) -> None:
+    scenario.is_for_scoring = is_for_scoring
+    scenario.save(update_fields=["is_for_scoring"])
 
 
 @transaction.atomic

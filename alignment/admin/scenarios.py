@@ -19,9 +19,11 @@ from acquisition.services.scenarios import (
     campaigns_with_work_in,
     delete_scenario,
     ensure_scenario,
+    mark_for_scoring,
     rename_scenario,
 )
 from alignment.induction.methods import MIN_SEQUENCES
+from alignment.models import Scoring
 from alignment.services.alignments import request_alignment
 from alignment.services.overview import scenarios_with_state, with_languages
 from alignment.services.permissions import MAY_ALIGN
@@ -76,6 +78,10 @@ class ScenarioAdmin(ListAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return scenarios_with_state()
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Scenario | None = None) -> list[str]:
+        is_scored = obj and Scoring.objects.filter(people=obj).exists()
+        return ["is_for_scoring"] if is_scored else []
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ScenarioList]:
         return ScenarioList
@@ -133,6 +139,8 @@ class ScenarioAdmin(ListAdmin):
             obj.pk = ensure_scenario(obj.name).pk
         if "chosen_language" in form.changed_data:
             choose_language(obj, obj.chosen_language)
+        if "is_for_scoring" in form.changed_data:
+            mark_for_scoring(obj, is_for_scoring=obj.is_for_scoring)
 
     def delete_model(self, request: HttpRequest, obj: Scenario) -> None:
         delete_scenario(obj)
@@ -152,7 +160,13 @@ class ScenarioAdmin(ListAdmin):
             f"Campaign: {one}, whose contributors' answers would be lost" for one in worked
         ]
         protected += [f"Campaign: {one}, which asks about it" for one in collecting]
-        return [str(scenario) for scenario in objs], _counts_of_parts(objs), set(), protected
+        scorings = Scoring.objects.filter(scenario__in=objs).exclude(people__in=objs)
+        lost = [str(scenario) for scenario in objs] + [
+            f'The scores and corrections of "{name}". Its people stay, and are still kept out of '
+            "alignments, exports, releases and training."
+            for name in scorings.values_list("people__name", flat=True)
+        ]
+        return lost, _counts_of_parts(objs), set(), protected
 
 
 def _counts_of_parts(scenarios: Any) -> dict[Any, int]:

@@ -1,13 +1,14 @@
 """The Scores tab: new people against a frozen norm, and correcting their steps' placements."""
 
 import codecs
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.humanize.templatetags.humanize import ordinal
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -61,6 +62,7 @@ def scores(request: HttpRequest, scenario: Scenario) -> HttpResponse:
         {
             "id": ids[one.placed.record.id],
             "key": one.placed.record.id,
+            "file_id": one.placed.record.source_id,
             "cells": list(_cells(one.measures, percentiles)),
             "variables": [(x, one.placed.record.variables.get(x, "")) for x in variables],
             "corrections": sum(x.is_corrected for x in one.placed.placements),
@@ -79,6 +81,8 @@ def scores(request: HttpRequest, scenario: Scenario) -> HttpResponse:
         central=[(x, round(100 * share)) for x, share in sheet.norm.central_events()],
         is_current=sheet.is_current,
         waiting=sheet.waiting.count(),
+        left_out=sheet.left_out.count(),
+        has_other_ids=any(row["file_id"] not in ("", row["key"]) for row in rows),
         scoring_job=jobs.order_by("id").last(),
         page=page,
         rows=rows,
@@ -96,13 +100,14 @@ def person(request: HttpRequest, scenario: Scenario, sequence_id: int) -> HttpRe
     if not found.assessments:
         return redirect("scores", scenario.pk)
     (one,), labels, latest = found.assessments, found.labels, sheet.latest_corrections(alone)
+    out_of_order = _out_of_order(one, labels)
     steps = [
         row
         | {
             "line": (line := latest.get(StepKey(sequence.key, row["position"]))),
             "has_lapsed": bool(line and not line.takes_back and not row["corrected"]),
             "is_doubtful": not row["corrected"] and row["confidence"] < DOUBTFUL_BELOW,
-            "belongs_before": _belongs_before(one, row["position"], labels),
+            "belongs": out_of_order.get(row["position"]),
         }
         for row in found.placements.records()
     ]
@@ -150,7 +155,11 @@ def pin(request: HttpRequest, scenario: Scenario) -> str:
 def add_people(request: HttpRequest, scenario: Scenario) -> str:
     names = (name.strip() for name in request.POST.get("variables", "").split(","))
     options = ReadOptions(variables=list(filter(None, names)))
-    report = scoring.add_people(scenario, uploaded_sources(request.FILES.getlist("files")), options)
+    sources, is_confirmed = (
+        uploaded_sources(request.FILES.getlist("files")),
+        "any_scenario" in request.POST,
+    )
+    report = scoring.add_people(scenario, sources, options, any_scenario=is_confirmed)
     messages.success(
         request, render_to_string("acquisition/upload_report.html", {"report": report})
     )
@@ -165,14 +174,29 @@ def run(request: HttpRequest, scenario: Scenario) -> str:
 
 @scenario_action(MAY_EDIT)
 def correct_step(request: HttpRequest, scenario: Scenario, sequence_id: int) -> str:
-    sent, people = request.POST, scoring.require_scoring(scenario).people
-    sequence = get_object_or_404(people.sequences, pk=sequence_id)
-    key = StepKey(sequence.key, whole_number(sent.get("position"), "position"))
-    event = None if "take_back" in sent else sent.get("event", "")
-    seen = whole_number(sent.get("seen"), "seen")
-    correct(scenario, user_of(request), key, event, sent.get("also", ""), seen=seen)
-    url = reverse("scores-person", args=[scenario.pk, sequence_id])
-    return f"{url}#step-{key.position}"
+    """Saves each step that was changed, whichever button was pressed. A refusal stops only one."""
+    people = scoring.require_scoring(scenario).people
+    sequence, anchor = get_object_or_404(people.sequences, pk=sequence_id), ""
+    for position in sequence.steps.values_list("position", flat=True):
+        if wanted := _wanted(request.POST, position):
+            with refusals_as_messages(request):
+                seen = whole_number(request.POST.get(f"seen-{position}"), "seen")
+                key = StepKey(sequence.key, position)
+                correct(scenario, user_of(request), key, *wanted, seen=seen)
+            anchor = anchor or f"#step-{position}"
+    is_refused = len(messages.get_messages(request)) > 0  # The top of the page says why.
+    return reverse("scores-person", args=[scenario.pk, sequence_id]) + anchor * (not is_refused)
+
+
+def _wanted(sent: QueryDict, position: int) -> tuple[str | None, str] | None:
+    """The step's event and second event, if the form changes or confirms them."""
+    if sent.get("take_back") == str(position):
+        return None, ""
+    event, also, shown_event, shown_also = (
+        sent.get(f"{name}-{position}", "") for name in ("event", "also", "was-event", "was-also")
+    )
+    is_meant = (event, also) != (shown_event, shown_also) or sent.get("confirm") == str(position)
+    return (event, also) if is_meant else None
 
 
 def _render(request: HttpRequest, scenario: Scenario, page: str, /, **more: Any) -> HttpResponse:
@@ -195,5 +219,17 @@ def _cells(measures: Measures, percentiles: Percentiles) -> Iterator[dict[str, A
         }
 
 
-def _belongs_before(one: Assessment, position: int, labels: dict[str, str]) -> list[str]:
-    return [labels[x.second] for x in one.reversals if x.first_position == position]
+def _out_of_order(one: Assessment, labels: dict[str, str]) -> dict[int, dict[str, list[str]]]:
+    """The fewest steps that explain the reversals, and the events that each belongs around.
+
+    It takes the step that is in the most, and of equals the later, until none is left.
+    """
+    marked, left = {}, one.reversals
+    while uses := Counter(at for x in left for at in (x.first_position, x.second_position)):
+        _, at = max((count, position) for position, count in uses.items())
+        marked[at] = {
+            "before": [labels[x.second] for x in left if x.first_position == at],
+            "after": [labels[x.first] for x in left if x.second_position == at],
+        }
+        left = [x for x in left if at not in (x.first_position, x.second_position)]
+    return marked

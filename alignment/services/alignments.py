@@ -93,8 +93,11 @@ def align(job: Job, report: Progress) -> Store:
 
 
 def after_answer(assignment: Assignment, **_: Any) -> None:
+    """People to score get a script only on request. One that they have is kept up to date."""
     if assignment.sequence_id or assignment.link_id:
-        _refresh(assignment.item.scenario)
+        scenario = assignment.item.scenario
+        if not scenario.is_for_scoring or scenario.versions.exists():
+            _refresh(scenario)
 
 
 def after_change(scenarios: list[Scenario], **_: Any) -> None:

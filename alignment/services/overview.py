@@ -8,6 +8,7 @@ from django.db.models.functions import Cast, Coalesce
 
 from acquisition.models import Scenario, Sequence, Step
 from acquisition.services.languages import UNKNOWN, languages_of
+from acquisition.services.scenarios import crowd_scenarios
 from alignment.induction.methods import MIN_SEQUENCES
 from alignment.models import Decision, ScriptVersion
 from alignment.services.alignments import ALIGN
@@ -44,9 +45,10 @@ def with_languages(scenarios: Iterable[Any]) -> list[Any]:
 
 
 def scenarios_to_align() -> QuerySet[Any]:
-    """The scenarios with enough sequences and no script, or with one that is out of date."""
+    """The crowd's scenarios with enough sequences and no script, or one that is out of date."""
     is_behind = Q(aligned_revision=None) | Q(aligned_revision__lt=F("revision"))
-    return scenarios_with_state().filter(is_behind, sequence_count__gte=MIN_SEQUENCES)
+    crowds = scenarios_with_state().filter(pk__in=crowd_scenarios())
+    return crowds.filter(is_behind, sequence_count__gte=MIN_SEQUENCES)
 
 
 def _count(rows: QuerySet[Any], scenario_field: str) -> Coalesce:

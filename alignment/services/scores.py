@@ -1,6 +1,7 @@
 """Pinning a norm, adding people to score, and when they are scored anew.
 
 The people are a scenario of their own, so nothing that aligns or releases the norm ever meets them.
+It is marked as theirs, and the mark outlasts the norm.
 """
 
 from collections.abc import Iterable
@@ -12,14 +13,14 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from acquisition.corpus.cleaning import MAX_NAME_LENGTH
+from acquisition.corpus.cleaning import MAX_NAME_LENGTH, name_key
 from acquisition.formats.reading import ReadOptions, parse_corpus
 from acquisition.formats.report import ImportReport
 from acquisition.models import Assignment, Scenario
 from acquisition.services.campaigns.flags import GATHERING_TIME
 from acquisition.services.erased_texts import erased_sequences, lock_erasure
 from acquisition.services.imports.corpus import import_corpus
-from acquisition.services.scenarios import ensure_scenario, lock_scenario
+from acquisition.services.scenarios import ensure_scenario, lock_scenario, mark_for_scoring
 from alignment.models import Scoring
 from loomcore.files.sources import Source
 from loomcore.jobs.queue import submit
@@ -38,11 +39,6 @@ def require_scoring(scenario: Scenario) -> Scoring:
     if scoring := scoring_of(scenario):
         return scoring
     raise Refusal(f'"{scenario}" has no norm to score against yet. Pin one under Scores.')
-
-
-def scored_scenarios() -> QuerySet[Scenario]:
-    """The scenarios that hold people to score. A release takes one only if it is named."""
-    return Scenario.objects.filter(scored_in__isnull=False)
 
 
 def usual_people_name(scenario: Scenario) -> str:
@@ -70,6 +66,7 @@ def pin_norm(scenario: Scenario, version: int | None = None, people: str = "") -
     holder = _people_scenario(scenario, people, earlier)
     if not earlier:
         Scoring.objects.create(scenario=scenario, version=chosen, people=holder)
+        mark_for_scoring(holder)
     elif earlier.version != chosen:
         Scoring.objects.filter(pk=earlier.pk).update(version=chosen, pinned_at=timezone.now())
         _forget_placements(earlier)
@@ -89,16 +86,32 @@ def _people_scenario(scenario: Scenario, name: str, earlier: Scoring | None) -> 
     return people
 
 
-def add_people(scenario: Scenario, sources: Iterable[Source], options: ReadOptions) -> ImportReport:
-    """Imports the files into the people's scenario, whichever they name, and scores them."""
+def add_people(
+    scenario: Scenario,
+    sources: Iterable[Source],
+    options: ReadOptions,
+    *,
+    any_scenario: bool = False,
+) -> ImportReport:
+    """Imports the files into the people's scenario, and scores them.
+
+    Files that name neither that nor the norm's scenario are refused, unless `any_scenario` is set.
+    """
     from alignment.scores.input_files import only_of
 
     scoring, options.unnamed_scenario = require_scoring(scenario), scenario.name
     corpus = parse_corpus(sources, options)
     options.check_variables()
-    is_theirs = any(found.name == scoring.people.name for found in corpus.scenarios)
+    is_theirs = any(name_key(one.name) == scoring.people.name_key for one in corpus.scenarios)
     corpus = only_of(corpus, scoring.people.name if is_theirs else scenario.name)
-    corpus.scenarios[0].name = scoring.people.name
+    (found,) = corpus.scenarios
+    if not (any_scenario or name_key(found.name) in (scenario.name_key, scoring.people.name_key)):
+        raise found.place.refusal(
+            f'Its sequences are of "{found.name}", and the norm is of "{scenario}", so nobody was '
+            'added. If it is the same activity, tick "Whatever scenario the files name", or set '
+            "`any_scenario`."
+        )
+    found.name = scoring.people.name
     with transaction.atomic():
         lock_erasure()  # Or a text that is erased meanwhile would get variables again.
         report = import_corpus(corpus)

@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
+from acquisition.corpus.identity import shown_id
 from acquisition.corpus.records import SequenceRecord, StepKey, StepRecord
 from acquisition.models import Scenario, Step
 from acquisition.models import Sequence as StoredSequence
@@ -24,6 +25,7 @@ from alignment.scores.placing import Placer
 from alignment.scores.results import CAUTION, Scores, measure_norm
 from alignment.services.reviews import load_script
 from alignment.services.scores import request_scoring, require_scoring, scoring_of
+from loomcore.files.tidy import TidyTable
 from loomcore.jobs.kinds import Store
 from loomcore.language.encoder import file_digest, load_encoder
 from loomcore.messages.progress import Progress, part_of
@@ -32,8 +34,27 @@ from loomcore.messages.wording import counted
 from loomcore.models import Job
 
 BATCH_SIZE = 500
+FILE_ID = "file_id"
 
 People = QuerySet[StoredSequence]
+
+
+class StoredScores(Scores):
+    """Scores whose tables also give each person's id in their file, as ids can clash."""
+
+    @cached_property
+    def table(self) -> TidyTable:
+        return self._with_file_ids(super().table)
+
+    @cached_property
+    def placements(self) -> TidyTable:
+        return self._with_file_ids(super().placements)
+
+    def _with_file_ids(self, table: TidyTable) -> TidyTable:
+        ids = {one.placed.record.id: one.placed.record.source_id for one in self.assessments}
+        first, *others = (f"variable_{x}" if x == FILE_ID else x for x in table.columns)
+        rows = [[key, ids[key] or None, *rest] for key, *rest in table.rows]
+        return TidyTable((first, FILE_ID, *others), rows)
 
 
 class Sheet:
@@ -59,6 +80,10 @@ class Sheet:
     @property
     def everyone(self) -> People:
         return self.scoring.people.sequences.filter(included=True).order_by("id")
+
+    @property
+    def left_out(self) -> People:
+        return self.scoring.people.sequences.filter(included=False)
 
     @property
     def scored(self) -> People:
@@ -90,7 +115,7 @@ class Sheet:
         )
         own = self.scoring.reference if self.is_current else []
         reference = {id: Measures._make(measures) for id, *measures in own}
-        return Scores(self.norm, [assess(one, self.norm) for one in placed], reference)
+        return StoredScores(self.norm, [assess(one, self.norm) for one in placed], reference)
 
     def all_scores(self, *, with_variables: bool) -> Scores:
         """Refuses while anyone waits, as a table that lacks people would pass for whole."""
@@ -208,12 +233,15 @@ def _store_placements(sheet: Sheet, placed: Iterable[tuple[int, PlacedSequence]]
 def _records(people: People, scenario: str) -> dict[int, SequenceRecord]:
     steps = Step.objects.filter(sequence__in=people.values("id"))
     rows = steps.order_by("sequence_id", "position").values_list(
-        "sequence", "sequence__key", "position", "text"
+        "sequence", "sequence__key", "sequence__source_id", "position", "text"
     )
     own = defaultdict(list)
-    for pk, key, position, text in rows:
-        own[pk, key].append(StepRecord(position, text))
-    return {pk: SequenceRecord(scenario, key, tuple(some)) for (pk, key), some in own.items()}
+    for pk, key, source_id, position, text in rows:
+        own[pk, key, source_id].append(StepRecord(position, text))
+    return {
+        pk: SequenceRecord(scenario, key, tuple(some), shown_id(source_id, scenario))
+        for (pk, key, source_id), some in own.items()
+    }
 
 
 @cache

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from acquisition.models import Scenario
+from acquisition.services.scenarios import crowd_scenarios
 from loomcore.admin.chat_page import prepare_and_show
 from loomcore.admin.pages import admin_page, refusals_as_messages, render_page, whole_number
 from loomcore.jobs.queue import latest_ids
@@ -45,7 +46,7 @@ def drafts_page(request: HttpRequest) -> HttpResponse:
         knows_little=stock["scenarios"] < FEW_SCENARIOS,
         defaults=Training(),
         forms=list(FORMS),
-        scenarios=Scenario.objects.all(),
+        scenarios=crowd_scenarios(),
         jobs=_open_jobs(),
         runs=chat_drafts.open_runs() if request.user.has_perm(MAY_ASK) else [],
         drafts=StoredDraft.objects.defer("script"),

@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from acquisition.models import Sequence, Step
+from acquisition.models import Step
+from acquisition.services.scenarios import crowd_sequences
 from prediction.models import TrainedPredictor
 from prediction.predictors.registry import SCHEMA_MODEL, load_predictor
 from prediction.queries.forecast import Forecast, forecast
@@ -94,7 +95,7 @@ def _load(trained: TrainedPredictor) -> LoadedPredictor:
 def example_text(*, with_gap: bool) -> str:
     """Draw the start of one of the project's stories or, where there is none, of a sequence."""
     stories = included_stories().order_by("-id").values_list("text", flat=True)
-    sequences = Sequence.objects.filter(included=True).values_list("id", flat=True)
+    sequences = crowd_sequences().values_list("id", flat=True)
     if texts := [x for x in stories[:EXAMPLES_TO_DRAW_FROM] if not foreign_language(x)]:
         parts, joint = SENTENCE_BREAK.split(" ".join(random.choice(texts).split())), " "
     elif ids := sequences[:EXAMPLES_TO_DRAW_FROM]:

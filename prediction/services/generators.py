@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.identity import text_digest
 from acquisition.models import Contributor, Scenario, Sequence, SequenceOrigin, Story
+from acquisition.services.scenarios import crowd_scenarios, crowd_sequences
 from loomcore.jobs.kinds import Store
 from loomcore.jobs.queue import submit
 from loomcore.messages.progress import Progress
@@ -49,7 +50,7 @@ def lock_generator(trained: TrainedGenerator) -> TrainedGenerator:
 
 
 def peoples_sequences() -> QuerySet[Sequence]:
-    return Sequence.objects.filter(included=True).exclude(origin=SequenceOrigin.MODEL)
+    return crowd_sequences().exclude(origin=SequenceOrigin.MODEL)
 
 
 def request_fine_tuning(how: Training, leave_out: Collection[Scenario] = ()) -> Job:
@@ -71,7 +72,7 @@ def fine_tune(job: Job, report: Progress) -> Store:
 
     how = Training(**job.arguments["training"])
     with snapshot():
-        scenarios = Scenario.objects.exclude(pk__in=job.arguments["leave_out"])
+        scenarios = crowd_scenarios().exclude(pk__in=job.arguments["leave_out"])
         given = (x for one in scenarios for x in stream_sequences(one))
         english, note = english_texts("Fine-tuning", given)
         examples = by_scenario(english)

@@ -12,6 +12,7 @@ from acquisition.corpus.records import SequenceRecord
 from acquisition.models import Assignment, Scenario, Sequence, Story
 from acquisition.services.erased_texts import erased_sequences, erased_stories, lock_erasure
 from acquisition.services.languages import languages_of
+from acquisition.services.scenarios import crowd_scenarios, crowd_sequences
 from acquisition.services.sequences import stream_sequences
 from alignment.models import Decision
 from alignment.script.structure import Script
@@ -88,10 +89,10 @@ def mapped_stories() -> QuerySet[Story]:
 
 
 def take_stock() -> Stocks:
-    sequences = _stock(Sequence.objects.filter(included=True))
+    sequences = _stock(crowd_sequences())
     mapped = _stock(mapped_stories(), Sum("mapping__version"), Sum("mapping__event_count"))
     corrections = Correction.objects.filter(branch=None).count()
-    decisions = Decision.objects.filter(branch=None).aggregate(
+    decisions = Decision.objects.filter(branch=None, scenario__in=crowd_scenarios()).aggregate(
         scripts=Count("scenario", distinct=True), ids=Sum("id")
     )
     return {
@@ -141,7 +142,7 @@ class TrainingData:
 def load_training_data(sources: list[str]) -> TrainingData:
     with snapshot():
         refuse_if_empty(sources, stocks := take_stock())
-        scenarios = list(Scenario.objects.all())
+        scenarios = list(crowd_scenarios())
         given: list[StoryRecord | MappedStory | SequenceRecord | Script] = [*_stories(sources)]
         if SEQUENCES in sources:
             given += (x for one in scenarios for x in stream_sequences(one))
@@ -177,7 +178,7 @@ def _stories(sources: Collection[str]) -> list[StoryRecord | MappedStory]:
 
 
 def _writers(sources: Collection[str]) -> Writers:
-    sequences, stories = Sequence.objects.all(), included_stories()
+    sequences, stories = Sequence.objects.filter(scenario__in=crowd_scenarios()), included_stories()
     # A script may keep a participant's noun from a sequence that was left out since.
     if SCRIPTS not in sources:
         sequences = sequences.filter(included=True) if SEQUENCES in sources else sequences.none()

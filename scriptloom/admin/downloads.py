@@ -23,7 +23,12 @@ def export_page(request: HttpRequest) -> HttpResponse:
     scenarios, may_see = Scenario.objects.all(), request.user.has_perm(MAY_SEE_VARIABLES)
     offered = {name: one for name, one in EXPORTS.items() if may_see or not one.is_personal}
     return render_page(
-        request, "scriptloom/export.html", "Export", exports=offered, scenarios=scenarios
+        request,
+        "scriptloom/export.html",
+        "Export",
+        exports=offered,
+        scenarios=scenarios,
+        has_people_to_score=any(one.is_for_scoring for one in scenarios),
     )
 
 

@@ -39,6 +39,7 @@ class PeopleOptions(Schema):
     variable: list[str] = Field([], description="The columns to keep as variables.")
     encoding: str = Field("", description="That of files that aren't UTF-8, such as `cp1250`.")
     consent_value: list[str] = Field([], description="The answers that give consent.")
+    any_scenario: bool = Field(False, description="Take files that name another scenario too.")
 
 
 class TableOut(Schema):
@@ -46,7 +47,8 @@ class TableOut(Schema):
     version: int = Field(description="The norm's version.")
     people_scenario_id: int
     waiting: int = Field(description="How many sequences aren't scored yet.")
-    count: int = Field(description="How many are. `limit` and `offset` count sequences.")
+    left_out: int = Field(description="How many are excluded or erased, and get no score.")
+    count: int = Field(description="How many are scored. `limit` and `offset` count sequences.")
     items: list[dict[str, Any]]
 
 
@@ -86,14 +88,15 @@ def add_people(
     files: File[list[UploadedFile]],
     options: Form[PeopleOptions],
 ) -> ImportOut:
-    """Imports people to score into a scenario of their own, whatever scenario the files name."""
+    """Imports people to score into a scenario of their own."""
     reading = ReadOptions(
         roles=parse_roles(options.column),
         encoding=options.encoding or None,
         consent_values=options.consent_value,
         variables=options.variable,
     )
-    report = scores.add_people(_scenario(scenario_id), uploaded_sources(files), reading)
+    scenario, sources = _scenario(scenario_id), uploaded_sources(files)
+    report = scores.add_people(scenario, sources, reading, any_scenario=options.any_scenario)
     return ImportOut(
         summary=str(report), added=report.added, notes=list(report.notes), reading=report.reading
     )
@@ -153,6 +156,7 @@ def _table(sheet: Sheet, items: list[dict[str, Any]]) -> TableOut:
         version=sheet.scoring.version.number,
         people_scenario_id=sheet.scoring.people_id,
         waiting=sheet.waiting.count(),
+        left_out=sheet.left_out.count(),
         count=sheet.scored.count(),
         items=items,
     )

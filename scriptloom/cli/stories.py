@@ -176,10 +176,11 @@ def _ask_model(scenarios: "list[Scenario]", by_hand: Path | None, replied_by: st
 
 
 def _remove_model_labels(names: list[str]) -> None:
+    from acquisition.models import Scenario
     from acquisition.services.scenarios import find_scenarios
     from textmapping.services.model_labels import remove_labels
 
-    count = sum(map(remove_labels, find_scenarios(names)))
+    count = sum(map(remove_labels, find_scenarios(names) if names else Scenario.objects.all()))
     say(f"Removed the model's labels from {counted(count, 'story')}")
 
 

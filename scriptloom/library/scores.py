@@ -54,7 +54,12 @@ def score(
 
 
 def score_stored(
-    name: str, paths: Sequence[FilePath], version: int | None, reading: ReadOptions
+    name: str,
+    paths: Sequence[FilePath],
+    version: int | None,
+    reading: ReadOptions,
+    *,
+    any_scenario: bool = False,
 ) -> Scores:
     """What `Project.score` does."""
     from acquisition.services.scenarios import find_scenarios
@@ -66,7 +71,8 @@ def score_stored(
     if version is not None or not scores.scoring_of(scenario):
         scores.pin_norm(scenario, version)
     if paths:
-        scores.add_people(scenario, read_sources(map(Path, paths), SUFFIXES), reading)
+        sources = read_sources(map(Path, paths), SUFFIXES)
+        scores.add_people(scenario, sources, reading, any_scenario=any_scenario)
     while not (sheet := load_sheet(scenario)).is_current or sheet.waiting.exists():
         outcome_of(scores.request_scoring(scenario))
     return sheet.scores(sheet.scored, with_variables=True)

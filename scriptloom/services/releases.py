@@ -16,6 +16,7 @@ from acquisition.corpus.variables import MIN_PEOPLE, named_among, variable_key
 from acquisition.formats.variable_columns import as_wishes
 from acquisition.models import Scenario
 from acquisition.services.erased_texts import lock_erasure
+from acquisition.services.scenarios import crowd_scenarios
 from acquisition.services.variables import (
     MAY_SEE_VARIABLES,
     names_among,
@@ -23,7 +24,6 @@ from acquisition.services.variables import (
     tallies_by_scenario,
 )
 from alignment.models import ScriptVersion
-from alignment.services.scores import scored_scenarios
 from alignment.services.versions import release_version
 from loomcore.files.writing import replacing
 from loomcore.jobs.kinds import Store
@@ -163,7 +163,7 @@ def _changes(
     if variables is not None:
         given, held = (set(map(variable_key, as_wishes(x))) for x in (variables, release.variables))
         changed += ["variables"] * (given != held)
-    is_a_choice = 0 < len(scenarios) < Scenario.objects.count()
+    is_a_choice = bool(scenarios) and scenarios != set(crowd_scenarios())
     return changed + ["scenarios"] * (is_a_choice and scenarios != set(release.scenarios.all()))
 
 
@@ -175,7 +175,7 @@ def _describe(release: Release, scenarios: list[Scenario], details: dict[str, An
     except ValidationError as error:
         name, (message, *_) = next(iter(error.message_dict.items()))
         raise Refusal(f"The release's {name} can't be used. {message}") from error
-    if not (scenarios := scenarios or list(Scenario.objects.exclude(pk__in=scored_scenarios()))):
+    if not (scenarios := scenarios or list(crowd_scenarios())):
         raise Refusal("There is nothing to release. Import some sequences, or run a campaign.")
     release.save()
     release.scenarios.set(scenarios)

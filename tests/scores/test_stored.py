@@ -12,14 +12,21 @@ from acquisition.corpus.records import StepKey
 from acquisition.formats.reading import ReadOptions
 from acquisition.services.erasure.people import erase
 from acquisition.services.inclusion import set_included
+from acquisition.services.scenarios import find_scenarios
+from acquisition.services.variables import delete_variable
 from alignment.models import PlacementCorrection, Scoring, StoredPlacements
 from alignment.services import scores, scores_sheet
+from alignment.services.alignments import ALIGN
 from alignment.services.decisions import apply_edit
+from alignment.services.overview import scenarios_to_align
 from alignment.services.scores_sheet import correct, load_sheet
 from alignment.services.versions import current_script
 from loomcore.messages.progress import no_progress
 from loomcore.messages.refusal import Refusal
 from loomcore.models import Job
+from prediction.services.generators import peoples_sequences
+from prediction.services.sources import SEQUENCES, load_training_data
+from scriptloom.exports import export
 from scriptloom.library.scores import score_stored
 from scriptloom.models import Release
 from scriptloom.services.access import issue_token
@@ -110,7 +117,7 @@ def test_a_correction_reaches_every_output_and_respects_a_colleague(scored):
     owner, reviewer, reader = map(client_of, ("owner", "reviewer", "read-only"))
     person = scored.scoring.people.sequences.get(key="2").pk
     page, api = f"/admin/scripts/{scored.pk}/scores/{person}/", f"/api/scenarios/{scored.pk}/scores"
-    form, step = {"position": 6, "seen": 0, "event": "milk"}, FOREIGN_STEP._asdict()
+    form, step = {"seen-6": 0, "event-6": "milk"}, FOREIGN_STEP._asdict()
     assert reader.post(f"{page}correct/", form).status_code == 403
     assert reader.post(f"{api}/take-back", step, "application/json").status_code == 403
     for _ in range(2):
@@ -174,6 +181,100 @@ def test_a_campaigns_answer_and_an_exclusion_are_scored_unasked(scored):
     assert len(load_sheet(scored).all_scores(with_variables=False).norm_table.rows) == 11
 
 
+def add(scenario, text, **options):
+    report = scores.add_people(scenario, [source(text)], ReadOptions(), **options)
+    work()
+    return report
+
+
+def wide(people, title="participant"):
+    titles = ",".join(f"step {number}" for number in range(1, len(USUAL) + 1))
+    return f"{title},{titles}\n" + "".join(f"{id},{','.join(x)}\n" for id, x in people.items())
+
+
+def test_people_to_score_are_no_crowd_unless_named_even_after_the_norm_is_deleted(scored, tmp_path):
+    people, owner = scored.scoring.people, client_of("owner")
+    collect([*USUAL, "Phone the doctor"], people.name)
+    assert not Job.objects.filter(kind=ALIGN, subject=people.pk).exists()
+    assert people not in scenarios_to_align()
+    assert find_scenarios([]) == [scored]
+    trained = load_training_data([SEQUENCES])
+    assert len(trained.sequences) == len(trained.writers.sequences) == 12
+    assert trained.stocks[SEQUENCES].size == peoples_sequences().count() == 12
+    for names, is_held in (([], False), ([people.name], True)):
+        (path,) = export("steps", find_scenarios(names), tmp_path / str(is_held))
+        assert (FOREIGN in path.read_text()) == is_held
+
+    at = f"/admin/acquisition/scenario/{scored.pk}/delete/"
+    assert "Its people stay" in owner.get(at).text
+    owner.post(at, {"post": "yes"})
+    assert not Scoring.objects.exists()
+    with pytest.raises(Refusal, match="nothing to release"):
+        request_release("1.0")
+    delete_variable("group", [])
+    assert not any(people.sequences.values_list("variables", flat=True))
+    owner.post(f"/admin/acquisition/scenario/{people.pk}/change/", {"name": people.name})
+    assert find_scenarios([]) == [people]
+
+
+def test_nobody_is_taken_for_a_namesake_and_each_score_has_its_files_id(tea):
+    scores.pin_norm(tea)
+    patients = wide({"3": USUAL, "P01": USUAL, "2": USUAL[::-1]})
+    controls = table_of({"1": USUAL, "2": USUAL, "Ann Lee": USUAL[1:]})
+    assert not add(tea, patients).notes
+    notes = " ".join(add(tea, controls).notes)
+    assert "Gave 1 sequence a new number" in notes
+    assert "Numbered 1 sequence in the order" in notes
+    assert [add(tea, again).added["sequence"] for again in (patients, controls)] == [0, 0]
+    owner, at = client_of("owner"), f"/admin/scripts/{tea.pk}/scores/"
+    rows = [
+        (x["sequence"], x["file_id"], x["sequencing_errors"] > "0") for x in download(owner, tea)
+    ]
+    assert rows == [
+        *(("3", "3", False), ("P01", "P01", False), ("2", "2", True)),
+        *(("1", "1", False), ("4", "2", False), ("5", "", False)),
+    ]
+    assert download(owner, tea, "placements")[0]["file_id"] == "3"
+    assert "Id in its file" in (text := owner.get(at).text)
+    assert "left out" not in text
+
+    erase(tea.scoring.people.sequences.get(key="2"))
+    assert add(tea, patients).added["sequence"] == 0
+    assert add(tea, wide({"2": [*USUAL[1:], USUAL[0]]})).added["sequence"] == 1
+    assert "1 left out" in owner.get(at).text
+    assert owner.get(f"/api/scenarios/{tea.pk}/scores").json()["left_out"] == 1
+
+
+@pytest.mark.once
+def test_a_file_of_another_scenario_is_added_only_if_confirmed(tea):
+    scores.pin_norm(tea)
+    owner, people = client_of("owner"), tea.scoring.people.sequences
+    page, api = f"/admin/scripts/{tea.pk}/scores/add/", f"/api/scenarios/{tea.pk}/scores/people"
+    for before, at in enumerate((page, api)):
+        cake = table_of({f"P{before}": USUAL}, "baking a cake").encode()
+        refused = owner.post(at, {"files": SimpleUploadedFile("cake.csv", cake)}, follow=True)
+        assert ("nobody was added" in refused.text, people.count()) == (True, before)
+        owner.post(at, {"files": SimpleUploadedFile("cake.csv", cake), "any_scenario": "on"})
+        assert people.count() == before + 1
+
+
+@pytest.mark.once
+def test_a_persons_page_marks_the_one_misplaced_step_and_saves_past_a_conflict(tea):
+    scores.pin_norm(tea)
+    add(tea, table_of({"1": [USUAL[-1], *USUAL[:-1]]}))
+    page = f"/admin/scripts/{tea.pk}/scores/{tea.scoring.people.sequences.get().pk}/"
+    steps = (owner := client_of("owner")).get(page).context["steps"]
+    assert [step["position"] for step in steps if step["belongs"]] == [1]
+    assert len(steps[0]["belongs"]["after"]) == rows_of(tea)[0]["sequencing_errors"] > 1
+
+    correct(tea, person_with("reviewer"), StepKey("1", 1), "milk")
+    form = {"event-1": "none", "event-2": "none", "event-3": "boil", "was-event-3": "boil"}
+    sent = owner.post(f"{page}correct/", form | {f"seen-{x}": 0 for x in "123"}, follow=True)
+    assert "yours wasn" in sent.text
+    saved = PlacementCorrection.objects.values_list("step__position", "event")
+    assert list(saved) == [(1, "milk"), (2, "")]
+
+
 @pytest.mark.slow
 @pytest.mark.browser
 @pytest.mark.once
@@ -189,7 +290,10 @@ def test_an_owner_scores_a_file_and_corrects_a_step_in_a_browser(tea, owner_page
     run_jobs()
     page.locator(".scores").get_by_role("link", name="2").click()
     page.get_by_label("Event of step 6", exact=True).select_option("milk")
-    page.get_by_role("button", name="Save step 6").click()
+    page.get_by_label("Second event of step 1").select_option("boil")
+    page.get_by_role("button", name="Save changes").click()
+    expect(page.locator("#step-1")).to_contain_text("Corrected by")
+    assert PlacementCorrection.objects.count() == 2
     expect(page.locator("#step-6")).to_contain_text(f"Corrected by {User.objects.get()}")
     expect(page.locator("#step-6")).to_contain_text("The norm has it before “drink the tea”")
     page.get_by_role("button", name="Take back the correction of step 6").click()

@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.db import transaction
 
 from acquisition.models import Scenario, Story
+from acquisition.services.scenarios import crowd_scenarios
 from alignment.services.versions import current_script
 from loomcore.jobs.kinds import Store
 from loomcore.messages.progress import Progress
@@ -61,7 +62,7 @@ def place_stories(job: Job, report: Progress) -> Store:
     unassigned = included_stories().filter(scenario=None)
     if not (ids := list(unassigned.order_by("id").values_list("id", flat=True))):
         return lambda: "Every story has a scenario"
-    scenarios = {one.name: one for one in Scenario.objects.all()}
+    scenarios = {one.name: one for one in crowd_scenarios()}
     if not (scripts := [x for x in map(current_script, scenarios.values()) if x and x.events]):
         raise Refusal("No scenario has a script to compare the stories with. Align one first.")
     foreign, verdicts = foreign_stories(unassigned), find_foreign(scripts)

@@ -17,11 +17,13 @@ from acquisition.corpus.identity import (
     as_hidden,
     kept_of,
     sequences_meant,
+    shown_id,
+    under_writers_ids,
     writer_digest,
 )
 from acquisition.corpus.ids import is_harmless_among, release_ids
 from acquisition.corpus.near_duplicates import has_long_id, is_same_answer, namesakes
-from acquisition.corpus.records import StepKey, StepRecord, is_model_written
+from acquisition.corpus.records import SequenceRecord, StepKey, StepRecord, is_model_written
 from acquisition.corpus.variables import check_same_writer
 from acquisition.corpus.writers import person_marks
 from acquisition.formats.report import ImportReport
@@ -102,8 +104,10 @@ class ScenarioImport:
     def admit(self, known: list[Identity]) -> Iterator[tuple[Sequence, tuple[StepRecord, ...]]]:
         """Yield the unsaved row and the steps of each new sequence."""
         records = list(self._content.sequences_by_id.values())
-        self._known = known
-        self._admissions = Register(known).admit(records, self._is_harmless)
+        if self.scenario.is_for_scoring:
+            records = under_writers_ids(records)
+        self._known, register = known, Register(known, by_files_ids=self.scenario.is_for_scoring)
+        self._admissions = register.admit(records, self._is_harmless)
         erased = self._erased.sequences_among(self.scenario, self._admissions)
         new = [one for one in self._admissions if one.is_new]
         writers = {x.identity.id: x.record.writer_ids for x in self._admissions}
@@ -139,7 +143,10 @@ class ScenarioImport:
         return is_harmless_among(total, file_id, self.scenario.name)
 
     def _near_duplicates(self, new: list[Admission]) -> dict[str, str]:
-        """Map each new sequence to the stored one that is the same answer, read differently."""
+        """Map each new sequence to the stored one that is the same answer, read differently.
+
+        People to score have none: another order, or a retest, is just what their scores measure.
+        """
         if not (alike := namesakes(new, self._known, self._admissions)):
             return {}
         texts = defaultdict(list)
@@ -147,8 +154,9 @@ class ScenarioImport:
         for key, text in rows.values_list("sequence__key", "text"):
             texts[key].append(text)
         same, doubtful = {}, set()
+        may_be_same = not self.scenario.is_for_scoring
         for one, known in (pair for pair in alike if pair[1].id in texts):
-            if is_same_answer(one.record, known.source_id, texts[known.id]):
+            if may_be_same and is_same_answer(one.record, known.source_id, texts[known.id]):
                 same[one.identity.id] = known.id
             elif has_long_id(one.record, known.source_id):
                 doubtful.add(one.identity.id)
@@ -168,7 +176,7 @@ class ScenarioImport:
         self._added["variable value"] += len(record.variables)
         self._noted[import_notes.BY_MODEL] += by_model
         self._noted[import_notes.NEAR_DUPLICATE] += is_near_duplicate
-        self._noted[import_notes.REPLACED] += key != record.id and not self._is_harmless(record.id)
+        self._note_new_id(record, key)
         return Sequence(
             scenario=self.scenario,
             key=key,
@@ -179,6 +187,15 @@ class ScenarioImport:
             included=is_included,
             variables=record.variables,
         )
+
+    def _note_new_id(self, record: SequenceRecord, key: str) -> None:
+        if not self.scenario.is_for_scoring:
+            is_replaced = key != record.id and not self._is_harmless(record.id)
+            self._noted[import_notes.REPLACED] += is_replaced
+        elif own := shown_id(record.source_id, self.scenario.name):
+            self._noted[import_notes.ID_TAKEN] += key != own
+        else:
+            self._noted[import_notes.NO_SHORT_ID] += 1
 
     def _add_writers(self, given: dict[str, tuple[str, ...]]) -> None:
         """Add writers' digests to stored sequences, as a later export may have more id columns."""
@@ -213,10 +230,11 @@ class ScenarioImport:
     @cached_property
     def _stored_ids(self) -> dict[str, str]:
         """Each sequence's id, by the digest of what a file may call it. This import's ids win."""
+        admitted = (one.identity.id for one in self._admissions)
         pairs = [
             *((one.source_id, one.id) for one in reversed(self._known) if one.source_id),
             *((one.id, one.id) for one in self._known),
-            *((one.record.id, one.identity.id) for one in self._admissions),
+            *zip(self._content.sequences_by_id, admitted, strict=True),
         ]
         return {as_hidden(file_id): key for file_id, key in pairs}
 

@@ -66,7 +66,9 @@ class ErasedPeople:
         return {name for name, own in parts.items() if not erased.isdisjoint(own)}
 
     def _has_erased_steps(self, new: identity.Admission, scenario: Scenario) -> bool:
-        if not self._digests.isdisjoint(marks_of_read(new.record)):
+        # Among people to score, a short id with the same steps in another order is someone else.
+        may_be_reread = not scenario.is_for_scoring or long_ids(new.record)
+        if may_be_reread and not self._digests.isdisjoint(marks_of_read(new.record)):
             return True
         # It may have been erased from another scenario, such as one that has been renamed.
         alike = [x for pk, x in self._by_steps.get(new.identity.digest, ()) if pk != scenario.pk]
