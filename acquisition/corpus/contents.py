@@ -1,6 +1,6 @@
 """What each file holds, and the one corpus that several files make together."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
@@ -8,7 +8,14 @@ from typing import TypeVar
 from acquisition.corpus.cleaning import MAX_STEPS_IN_SEQUENCE, name_key
 from acquisition.corpus.identity import Register, steps_digest
 from acquisition.corpus.lists import is_json
-from acquisition.corpus.records import LabelRecord, LinkRecord, SequenceRecord, StepKey, StepRecord
+from acquisition.corpus.records import (
+    LabelRecord,
+    LinkRecord,
+    Origin,
+    SequenceRecord,
+    StepKey,
+    StepRecord,
+)
 from acquisition.corpus.variables import Variables, check_same_writer, unified
 from loomcore.messages.refusal import Place
 
@@ -92,16 +99,18 @@ class ScenarioCorpus:
     def variables(self) -> Variables:
         return unified({key: one.variables for key, one in self.sequences_by_id.items()})
 
-    def add_sequences(self, records: list[SequenceRecord], file: FileContent) -> None:
+    def add_sequences(self, records: list[SequenceRecord], file: FileContent, title: str) -> None:
         mark = steps_digest(file.sequences[0].steps)  # A later export of the survey starts alike.
         for record, identity, is_new in self._register.admit(records):
+            origin = _origin(record, title, identity.id)
             if is_new:
-                renamed = replace(record, scenario=self.name, id=identity.id, file_mark=mark)
-                self.sequences_by_id[identity.id] = renamed
-            elif record.writer_ids or record.variables or record.has_revoked:
+                self.sequences_by_id[identity.id] = replace(
+                    record, scenario=self.name, id=identity.id, file_mark=mark, origins=(origin,)
+                )
+            else:
                 known = self.sequences_by_id[identity.id]
                 check_same_writer(record, known.variables, Place(file.file))
-                self.sequences_by_id[identity.id] = _merged(known, record)
+                self.sequences_by_id[identity.id] = _merged(known, record, origin)
             for step in record.steps:
                 if step.event:
                     self.labels[StepKey(identity.id, step.position)] = step.event
@@ -137,9 +146,12 @@ def gather(contents: Iterable[FileContent]) -> Corpus:
         name = records[0].scenario
         return scenarios.setdefault(name_key(name), ScenarioCorpus(name, Place(file)))
 
+    met = Counter[str]()
     for content in contents:
+        met[content.file] += 1  # DataFrames all have one name.
+        title = content.file + f" ({met[content.file]})" * (met[content.file] > 1)
         for sequences in _by_scenario(content.sequences):
-            scenario_of(sequences, content.file).add_sequences(sequences, content)
+            scenario_of(sequences, content.file).add_sequences(sequences, content, title)
         for links in _by_scenario(content.links):
             scenario_of(links, content.file).links.extend(links)
         for labels in _by_scenario(content.labels):
@@ -148,13 +160,20 @@ def gather(contents: Iterable[FileContent]) -> Corpus:
     return Corpus([scenarios[key] for key in sorted(scenarios)], notes)
 
 
-def _merged(known: SequenceRecord, again: SequenceRecord) -> SequenceRecord:
+def _origin(record: SequenceRecord, file: str, read_as: str) -> Origin:
+    found = record.origins[0] if record.origins else Origin(file, f"list-{record.id}")
+    own_id = record.id if record.source_id == record.id else ""
+    return Origin(file, found.spot, found.ids, own_id, read_as)
+
+
+def _merged(known: SequenceRecord, again: SequenceRecord, origin: Origin) -> SequenceRecord:
     has_revoked = known.has_revoked or again.has_revoked
     return replace(
         known,
         writer_ids=tuple({*known.writer_ids, *again.writer_ids}),
         variables={} if has_revoked else {**known.variables, **again.variables},
         has_revoked=has_revoked,
+        origins=(*known.origins, origin),
     )
 
 

@@ -30,6 +30,20 @@ class StepRecord:
     """The event that a labelled reference gives this step. Induction never reads it."""
 
 
+class Origin(NamedTuple):
+    """Where a sequence was read, and what it is called there. A project stores none of it."""
+
+    file: str
+    spot: str
+    """Such as "line-4"."""
+    ids: tuple[str, ...] = ()
+    """Its cell in each of the file's columns of ids, if the file has no sequence ids."""
+    sequence: str = ""
+    """Its sequence id in the file."""
+    read_as: str = ""
+    """The id that it has in the corpus."""
+
+
 @dataclass(frozen=True, slots=True)
 class SequenceRecord:
     scenario: str
@@ -46,6 +60,8 @@ class SequenceRecord:
     """The values of the columns that were asked for. They are no part of its identity."""
     has_revoked: bool = field(default=False, compare=False, repr=False)
     """Whether its file says that the writer has taken back their consent to the variables."""
+    origins: tuple[Origin, ...] = field(default=(), compare=False, repr=False)
+    """One for each file that holds it."""
 
 
 @dataclass(frozen=True, slots=True)

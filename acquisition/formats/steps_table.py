@@ -12,11 +12,12 @@ from typing import TextIO
 from acquisition.corpus import cleaning, lists
 from acquisition.corpus.contents import SequenceDraft
 from acquisition.corpus.identity import hidden_source_id
-from acquisition.corpus.records import SequenceRecord, StepRecord
+from acquisition.corpus.records import Origin, SequenceRecord, StepRecord
 from acquisition.corpus.variables import REVOKED, add_values
 from acquisition.formats.column_roles import in_order_of_preference
 from acquisition.formats.columns import ColumnRole, Columns
 from acquisition.formats.list_cells import listed_steps
+from acquisition.formats.origins import Origins
 from acquisition.formats.runs import Runs
 from acquisition.formats.step_columns import in_step_order
 from acquisition.formats.survey_platforms import RowSieve
@@ -77,6 +78,7 @@ class StepsReader:
         self._variables = VariableCells(columns, table.header_place)
         self._left_out: set[tuple[str, str]] = set()
         self._runs = Runs()
+        self._origins = Origins(columns)
 
     def read(self) -> list[SequenceRecord]:
         self._check_roles()
@@ -90,22 +92,29 @@ class StepsReader:
         after_texts = after_ids + len(texts)
         kept = self._variables.indexes
         after_kept = after_texts + len(kept)
-        for place, cells in self._table.cells(single + ids + texts + kept + sieved):
+        after_sieved = after_kept + len(sieved)
+        indexes = single + ids + texts + kept + sieved + self._origins.indexes
+        for place, cells in self._table.cells(indexes):
             own, people = cells[: len(single)], cells[len(single) : after_ids]
-            if sieved and not self._sieve.passes(cells[after_kept:], place):
+            if sieved and not self._sieve.passes(cells[after_kept:after_sieved], place):
                 key = own[1].removesuffix(".0") or "".join(people[:1])
                 self._left_out.add((self._key_of(own[0]), key))
             elif not (draft := add_row(place, own, people, cells[after_ids:after_texts])):
                 self._sieve.count("Left out {} with no step", place)
-            elif kept:
-                values = self._variables.values(given := cells[after_texts:after_kept], place)
-                draft.has_revoked |= REVOKED in given
-                add_values(draft.variables, values, f'Sequence "{draft.id}"', place)
+            else:
+                self._origins.add(draft.scenario, draft.id, place, cells[after_sieved:])
+                if kept:
+                    self._add_variables(draft, cells[after_texts:after_kept], place)
         drafts = list(self._whole_drafts())
         self._sieve.check(any_left=bool(drafts))
         self._runs.check()
         self._check_drafts(drafts)
-        return list(map(_finished, drafts))
+        return [_finished(one, self._origins.of(one.scenario, one.id)) for one in drafts]
+
+    def _add_variables(self, draft: SequenceDraft, cells: list[str], place: Place) -> None:
+        values = self._variables.values(cells, place)
+        draft.has_revoked |= REVOKED in cells
+        add_values(draft.variables, values, f'Sequence "{draft.id}"', place)
 
     def _whole_drafts(self) -> Iterator[SequenceDraft]:
         """The sequences to keep. A step's row that is left out takes its whole sequence along."""
@@ -259,11 +268,10 @@ def sequence_id(cell: str, place: Place) -> str:
     return cleaning.clean_name(cell, "sequence id", place)
 
 
-def _finished(draft: SequenceDraft) -> SequenceRecord:
+def _finished(draft: SequenceDraft, origin: Origin) -> SequenceRecord:
     record = draft.finish()
-    if draft.is_verbatim:
-        return record
-    return replace(record, steps=lists.without_numbering(record.steps))
+    steps = record.steps if draft.is_verbatim else lists.without_numbering(record.steps)
+    return replace(record, steps=steps, origins=(origin,))
 
 
 def _number_by_position(drafts: dict[str, SequenceDraft], position: int, place: Place) -> str:

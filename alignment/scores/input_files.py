@@ -1,16 +1,16 @@
 """Finding the people to score in files, and reading a table of corrected placements."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.contents import Corpus
 from acquisition.corpus.records import SequenceRecord, StepKey
-from alignment.scores.placement import Names, Placement
-from alignment.script.structure import Script
+from alignment.scores.norm import Norm
+from alignment.scores.placement import NO_EVENT, Names, Placement
 from loomcore.files import workbooks
 from loomcore.files.frames import frame_as_table, is_frame
 from loomcore.files.sources import read_source
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 REQUIRED = ("sequence", "position", "event")
+MISSING = ("", "NA")
+"""R saves an empty cell as NA."""
 
 
 def only_of(corpus: Corpus, scenario: str) -> Corpus:
@@ -43,23 +45,74 @@ def only_of(corpus: Corpus, scenario: str) -> Corpus:
     return replace(corpus, scenarios=named or filled, notes=corpus.notes + notes)
 
 
+class Row(NamedTuple):
+    """Of a table of placements. One that was made by hand needs only the first three."""
+
+    sequence: str
+    position: str
+    event: str
+    also: str
+    text: str
+    model_event: str
+    model_also: str
+    norm: str
+
+    def says(self, event: str, also: str | None) -> bool:
+        return (_name(self.event), _name(self.also)) == (_name(event), _name(also or ""))
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether it is a person's placement. The model's own always has a name."""
+        return self.model_event in MISSING or not self.says(self.model_event, self.model_also)
+
+
 def read_corrections(
-    source: "str | PathLike[str] | DataFrame", sequences: Iterable[SequenceRecord], script: Script
+    source: "str | PathLike[str] | DataFrame", sequences: Iterable[SequenceRecord], norm: Norm
 ) -> dict[StepKey, Placement]:
-    """Reads a table of placements, whole or some of its rows. Each row must be a given step's."""
-    table, names = _table(source), Names(script)
+    """The rows that a person changed in a table of placements. Each must be a given step's."""
+    table, names = _table(source), Names(norm.script)
     table.require(*REQUIRED)
     texts = {StepKey(one.id, x.position): x.text for one in sequences for x in one.steps}
     found: dict[StepKey, Placement] = {}
-    for place, (sequence, position, event, also, text) in table.rows(*REQUIRED, "also", "text"):
-        key = _step(place, sequence, position, text, texts)
+    for place, row in _rows(table):
+        if row.norm not in (norm.digest, *MISSING):
+            raise place.refusal(
+                "These placements were made with another script, whose events' ids may mean other "
+                "events. Score against that one, or write new placements and correct those."
+            )
+        key = _step(place, row.sequence, row.position, row.text, texts)
+        if not row.is_changed:
+            continue
         try:
-            placement = names.placement(event, also)
+            placement = names.placement(row.event, row.also)
         except Refusal as refusal:
             raise place.refusal(str(refusal)) from refusal
         if found.setdefault(key, placement) != placement:
             raise place.refusal(f"An earlier row places {key} differently. Remove one of them.")
     return found
+
+
+def holds_corrections(path: Path, besides: Mapping[StepKey, Placement]) -> bool:
+    """Whether the file is a table of placements in which a person changed more than these."""
+    if not (path.is_file() and path.stat().st_size):
+        return False
+    table = _table(path)
+    if not set(REQUIRED) <= set(table.columns):
+        return False
+    known = {(key.sequence, str(key.position)): one for key, one in besides.items()}
+    changed = ((x, known.get((x.sequence, x.position))) for _, x in _rows(table) if x.is_changed)
+    return not all(one and row.says(one.name, one.also) for row, one in changed)
+
+
+def _rows(table: Table) -> Iterator[tuple[Place, Row]]:
+    """Deleting the column `also` changes no placement."""
+    lacks_also = "also" not in table.columns
+    names = ("model_also" if x == "also" and lacks_also else x for x in Row._fields)
+    return ((place, Row(*cells)) for place, cells in table.rows(*names))
+
+
+def _name(cell: str) -> str:
+    return NO_EVENT if cell in MISSING else cell
 
 
 def _table(source: "str | PathLike[str] | DataFrame") -> Table:

@@ -1,5 +1,6 @@
 """What a script expects of a sequence, with or without one of its own sequences' counts."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -13,6 +14,7 @@ from acquisition.corpus.records import SequenceRecord, StepRecord
 from alignment.script.assembly import USUAL_SHARE
 from alignment.script.structure import Edge, Event, Script
 from alignment.script.thinning import order_of
+from loomcore.language.languages import base_of, language_of
 
 CENTRAL_SHARE = USUAL_SHARE
 MAX_DISSENT = 0.1
@@ -69,6 +71,15 @@ class Norm:
     def is_a_crowd(self) -> bool:
         """A hand-written script may give each of its steps a sequence of its own."""
         return sum(len(visits) > 1 for visits in self._visits.values()) >= MIN_SEQUENCES
+
+    @cached_property
+    def digest(self) -> str:
+        """Of what the events' ids mean. Its letter keeps a spreadsheet from reading a number."""
+        meanings = sorted(
+            (event.id, sorted(step.text for step in event.descriptions) or [event.label])
+            for event in self.script.events
+        )
+        return "n" + hashlib.blake2b(ascii(meanings).encode(), digest_size=4).hexdigest()
 
     def is_sorted(self, sequence: str) -> bool:
         return bool(self._visits[sequence])
@@ -148,6 +159,12 @@ class Norm:
         order, size = order_of(self.script.events, edges), len(self.numbers)
         paths = [order.holds(a, b) for a in range(size) for b in range(size)]
         return np.array(paths, bool).reshape(size, size)
+
+
+def sequence_language(record: SequenceRecord) -> str | None:
+    """It is the same in any order of the steps, and None if they are too short to tell."""
+    found = language_of(" ".join(sorted(step.text for step in record.steps)))
+    return found and base_of(found)
 
 
 def first_visits(visits: Iterable[Visit]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -47,6 +47,12 @@ class PlacedSequence:
     """One for each step."""
     in_norm: str | None = None
     """Its id in the norm, if it is one of the norm's own."""
+    uncorrected: tuple[Placement, ...] = ()
+    """The model's placements, once corrections have been applied."""
+
+    @property
+    def by_model(self) -> tuple[Placement, ...]:
+        return self.uncorrected or self.placements
 
     def corrected(self, corrections: Mapping[StepKey, Placement]) -> "PlacedSequence":
         """Whoever moves a step to an event that is named already says that it is a repetition."""
@@ -56,7 +62,7 @@ class PlacedSequence:
             else own
             for key, own in self.by_step()
         )
-        return replace(self, placements=tuple(placements))
+        return replace(self, placements=tuple(placements), uncorrected=self.by_model)
 
     def by_step(self) -> Iterator[tuple[StepKey, Placement]]:
         keys = (StepKey(self.record.id, step.position) for step in self.record.steps)

@@ -10,13 +10,13 @@ import numpy as np
 
 from acquisition.corpus.records import SequenceRecord
 from alignment.scores.networks import networks_for
-from alignment.scores.norm import Flags, Norm
+from alignment.scores.norm import Flags, Norm, sequence_language
 from alignment.scores.placement import PlacedSequence, Placement
 from alignment.scores.readings import Reader, StepReading, Wording
 from alignment.script.loops import is_repetition
 from loomcore.language.arrays import floats, one_thread
 from loomcore.language.encoder import Encoder
-from loomcore.language.languages import SEVERAL, base_of, language_of
+from loomcore.language.languages import SEVERAL, base_of
 from loomcore.language.steps.encoder import for_steps
 from loomcore.messages.progress import Progress, no_progress
 from loomcore.messages.refusal import Refusal
@@ -63,9 +63,7 @@ class Placer:
         return placed
 
     def _wordings(self, record: SequenceRecord, in_norm: str | None) -> list[Wording]:
-        """Its language is its own, whatever the order of its steps, or else the norm's."""
-        found = language_of(" ".join(sorted(step.text for step in record.steps)))
-        language = base_of(found) if found else self._language
+        language = sequence_language(record) or self._language
         return [Wording(step.text, language, in_norm) for step in record.steps]
 
     def _read(self, wordings: Sequence[Wording]) -> dict[Wording, Found]:

@@ -10,23 +10,25 @@ import numpy as np
 
 from acquisition.corpus.records import SequenceRecord, StepKey
 from alignment.scores.measures import Assessment, Measures, assess
-from alignment.scores.norm import MIN_SEQUENCES, Norm
+from alignment.scores.naming import naming_notes, origin_columns
+from alignment.scores.norm import MIN_SEQUENCES, Norm, sequence_language
 from alignment.scores.placement import PlacedSequence, Placement
 from alignment.scores.placing import Placer
 from loomcore.files.tidy import TidyTable
+from loomcore.language.languages import SEVERAL, base_of, language_name
 from loomcore.messages.progress import Progress, no_progress, part_of
 from loomcore.messages.wording import applicable, counted
 
 CAUTION = "These scores are a research measure, not a diagnosis."
 SCORE_COLUMNS = (
-    "sequence",
     *Measures._fields,
     *(f"{name}_percentile" for name in Measures._fields),
-    *("omitted", "omitted_labels", "in_norm", "corrections"),
+    *("omitted", "omitted_labels", "in_norm", "corrections", "language"),
 )
 PLACEMENT_COLUMNS = (
     *("sequence", "position", "text", "event", "also", "label", "also_label"),
     *("kind", "repetition", "sequencing_errors", "confidence", "corrected"),
+    *("model_event", "model_also", "norm"),
 )
 
 Percentiles = dict[str, float | None]
@@ -65,16 +67,17 @@ class Scores:
     @cached_property
     def table(self) -> TidyTable:
         """A row for each sequence, with its variables last."""
-        variables = [one.placed.record.variables for one in self.assessments]
-        names = sorted({name for some in variables for name in some})
+        records = self._records
+        whose = {"sequence": [one.id for one in records], **origin_columns(records)}
+        names = sorted({name for one in records for name in one.variables})
+        scores = map(self._score_row, self.assessments, self.percentiles, self._languages)
         rows = [
-            [*self._score_row(one, percentiles), *map(some.get, names)]
-            for one, percentiles, some in zip(
-                self.assessments, self.percentiles, variables, strict=True
-            )
+            [*ids, *row, *map(one.variables.get, names)]
+            for one, row, *ids in zip(records, scores, *whose.values(), strict=True)
         ]
-        titles = (f"variable_{name}" if name in SCORE_COLUMNS else name for name in names)
-        return TidyTable((*SCORE_COLUMNS, *titles), rows)
+        columns = (*whose, *SCORE_COLUMNS)
+        titles = (f"variable_{name}" if name in columns else name for name in names)
+        return TidyTable((*columns, *titles), rows)
 
     @cached_property
     def placements(self) -> TidyTable:
@@ -92,8 +95,14 @@ class Scores:
     def notes(self) -> list[str]:
         """What a reader of the tables should know."""
         own = sum(one.placed.in_norm is not None for one in self.assessments)
-        return applicable(
+        language = base_of(self.norm.script.language)
+        others = [x for x in self._languages if x and language not in (x, SEVERAL)]
+        listed = ", ".join(sorted(set(map(language_name, others))))
+        return naming_notes(self._records) + applicable(
             {
+                f"The norm is in {language_name(language)}, unlike "
+                f"{counted(len(others), 'sequence')} in {listed}. Such steps are placed less "
+                "accurately, so compare their scores with care.": others,
                 f"A norm of fewer than {MIN_SEQUENCES} sequences gives no percentiles.": (
                     not self.norm.is_a_crowd
                 ),
@@ -110,20 +119,31 @@ class Scores:
         counts = f"{len(self.assessments):,} against a norm of {len(self.norm.sequences):,}"
         return f"<Scores of {counts}: see table, placements and norm_table. {CAUTION}>"
 
-    def _score_row(self, one: Assessment, percentiles: Percentiles) -> list[Any]:
+    @property
+    def _records(self) -> list[SequenceRecord]:
+        return [one.placed.record for one in self.assessments]
+
+    @cached_property
+    def _languages(self) -> list[str | None]:
+        return list(map(sequence_language, self._records))
+
+    def _score_row(
+        self, one: Assessment, percentiles: Percentiles, language: str | None
+    ) -> list[Any]:
         return [
-            one.placed.record.id,
             *one.measures,
             *percentiles.values(),
             "; ".join(one.omitted),
             "; ".join(self.labels[id] for id in one.omitted),
             int(one.placed.in_norm is not None),
             sum(placement.is_corrected for placement in one.placed.placements),
+            language,
         ]
 
     def _placement_rows(self, one: Assessment) -> Iterator[list[Any]]:
         record = one.placed.record
-        for step, placement in zip(record.steps, one.placed.placements, strict=True):
+        steps = zip(record.steps, one.placed.placements, one.placed.by_model, strict=True)
+        for step, placement, by_model in steps:
             yield [
                 *(record.id, step.position, step.text, placement.name, placement.also),
                 *(self.labels.get(id or "") for id in (placement.event, placement.also)),
@@ -132,6 +152,7 @@ class Scores:
                 sum(step.position in (x.first_position, x.second_position) for x in one.reversals),
                 placement.confidence,
                 int(placement.is_corrected),
+                *(by_model.name, by_model.also, self.norm.digest),
             ]
 
 
@@ -164,7 +185,7 @@ def measure_norm(placer: Placer, report: Progress = no_progress) -> dict[str, Me
 
 
 def _with_changes(placed: PlacedSequence, given: Mapping[StepKey, Placement]) -> PlacedSequence:
-    """A table of corrections also holds the rows that nobody changed."""
+    """A row that agrees with the model corrects nothing."""
     changed = (key for key, own in placed.by_step() if not given.get(key, own).equals(own))
     return placed.corrected({key: given[key] for key in changed})
 

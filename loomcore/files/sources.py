@@ -57,13 +57,18 @@ def read_source(path: Path) -> Source:
 def read_sources(paths: Iterable[Path], suffixes: Collection[str]) -> Iterator[Source]:
     """Each named file, and the files with these suffixes in each named folder or archive."""
     for path in paths:
-        if not path.is_dir():
-            yield from unpack(read_source(path), suffixes)
-            continue
-        files = [file.relative_to(path) for file in path.rglob("*") if file.is_file()]
-        wanted = sorted(path / file for file in _wanted(files, suffixes))
-        _require_some(wanted, str(path), suffixes)
-        yield from map(read_source, wanted)
+        for file in files_at(path, suffixes):
+            yield from unpack(read_source(file), suffixes)
+
+
+def files_at(path: Path, suffixes: Collection[str]) -> list[Path]:
+    """The files that are read for this path: itself, or the wanted ones of a folder."""
+    if not path.is_dir():
+        return [path]
+    files = [file.relative_to(path) for file in path.rglob("*") if file.is_file()]
+    wanted = sorted(path / file for file in _wanted(files, suffixes))
+    _require_some(wanted, str(path), suffixes)
+    return wanted
 
 
 def unpack(source: Source, suffixes: Collection[str]) -> Iterator[Source]:

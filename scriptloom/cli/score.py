@@ -31,17 +31,20 @@ def score(
     consent_value: options.ConsentValues = None,
 ) -> None:
     """Score sequences against a frozen norm. It is a research measure, not a diagnosis."""
-    from acquisition.formats.reading import read_corpus
+    from acquisition.formats.reading import SUFFIXES, read_corpus
     from acquisition.formats.report import describe_files
     from alignment.formats.script_reading import read_script
-    from alignment.scores.input_files import only_of, read_corrections
+    from alignment.scores.input_files import holds_corrections, only_of, read_corrections
+    from alignment.scores.naming import named_by_files
     from alignment.scores.norm import Norm
     from alignment.scores.placing import Placer
     from alignment.scores.results import score_sequences
+    from loomcore.files.sources import files_at
     from loomcore.language.encoder import load_encoder
 
-    inputs = [*files, script, *filter(None, [corrections])]
-    _check_outputs([path for path in (out, placements, norm_scores) if path], inputs)
+    inputs = [file for path in files for file in files_at(path, SUFFIXES)]
+    outputs = [path for path in (out, placements, norm_scores) if path]
+    _check_outputs(outputs, [*inputs, script, *filter(None, [corrections])])
     norm = Norm(read_script(script))
     with options.reading_with(
         scenario, column, encoding, consent_value, variable=variable
@@ -49,8 +52,14 @@ def score(
         reading.unnamed_scenario = norm.script.scenario
         corpus = only_of(read_corpus(files, reading), norm.script.scenario)
     note(*describe_files(reading.files), *corpus.notes)
-    sequences = corpus.sequences
-    corrected = read_corrections(corrections, sequences, norm.script) if corrections else {}
+    sequences = named_by_files(corpus.sequences)
+    corrected = read_corrections(corrections, sequences, norm) if corrections else {}
+    for path in outputs:
+        if holds_corrections(path, besides=corrected if path == placements else {}):
+            raise Place(str(path)).refusal(
+                "This file holds corrections, which would be lost. Give it to --corrections, and "
+                "name another file to write."
+            )
     with progress_bar() as report:
         scores = score_sequences(sequences, Placer(norm, load_encoder()), corrected, report)
     say(f"{scores.table.write(out)}: {counted(len(sequences), 'sequence')}")
@@ -63,6 +72,20 @@ def score(
 
 def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
     for number, path in enumerate(outputs):
-        if any(path.resolve() == other.resolve() for other in (*inputs, *outputs[:number])):
-            raise Place(str(path)).refusal("This file would be written over. Name another.")
         options.check_out_file(path, (), "scores.csv")
+        if path.suffix.lower() != ".csv":
+            raise Place(str(path)).refusal("The table is written as CSV. End its name in .csv.")
+        if any(_are_one_file(path, other) for other in inputs):
+            raise Place(str(path)).refusal(
+                "This file is read as input, and would be written over. Name another, outside "
+                "any folder that you score."
+            )
+        if any(_are_one_file(path, other) for other in outputs[:number]):
+            raise Place(str(path)).refusal("Two tables would be written here. Name another file.")
+
+
+def _are_one_file(path: Path, other: Path) -> bool:
+    """Some file systems ignore the case of a name."""
+    if path.exists() and other.exists():
+        return path.samefile(other)
+    return path.resolve() == other.resolve()

@@ -9,6 +9,7 @@ from acquisition.corpus.cleaning import name_key
 from acquisition.corpus.records import SequenceRecord
 from acquisition.formats.reading import SUFFIXES, ReadOptions, read_corpus
 from alignment.scores.input_files import only_of, read_corrections
+from alignment.scores.naming import named_by_files
 from alignment.scores.norm import Norm
 from alignment.scores.placing import Placer
 from alignment.scores.results import Scores, score_sequences
@@ -34,7 +35,8 @@ def score(
 ) -> Scores:
     """Score sequences against a script, which stays as it is. It is no diagnosis.
 
-    Each sequence is a list of steps, or a record from `read_sequences`. Lists are numbered from 1.
+    Each sequence is a list of steps, or a record from `read_sequences`. Lists are numbered from 1,
+    and records are named as their files name them.
     A DataFrame is read as `read_sequences` reads it, with `columns` and `variables`.
     `corrections` is an earlier result's `placements`, with some of `event` and `also` changed.
     """
@@ -47,10 +49,11 @@ def score(
     elif columns or variables:
         raise Refusal("`columns` and `variables` are for a DataFrame. Give them to read_sequences.")
     records = [as_record(one, script.scenario, n) for n, one in enumerate(sequences, start=1)]
+    records, norm = named_by_files(records), Norm(script)
     _check_records(records)
-    corrected = {} if corrections is None else read_corrections(corrections, records, script)
+    corrected = {} if corrections is None else read_corrections(corrections, records, norm)
     encoder = load_encoder(encoder) if encoder is None or isinstance(encoder, str) else encoder
-    return score_sequences(records, Placer(Norm(script), encoder), corrected)
+    return score_sequences(records, Placer(norm, encoder), corrected)
 
 
 def score_stored(
