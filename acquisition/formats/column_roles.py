@@ -24,7 +24,7 @@ NAMES = {
         *("assignmentid", "assignment_id", "responseid", "response_id", "workerid", "worker_id"),
         *("prolific_pid", "participant", "participant_id", "participantid", "respondent"),
         *("respondent_id", "prolific_id", "participant_code", "subject", "subject_id", "record_id"),
-        *("person", "person_id", "user_id", "pid"),
+        *("person", "person_id", "user_id", "pid", "patient_id"),
     ),
     ColumnRole.POSITION: (
         *("position", "step_number", "step_no", "step_index", "step_idx", "step_num", "step_nr"),
@@ -126,10 +126,17 @@ def _assign_by_names(columns: Columns) -> None:
         found[ColumnRole.EVENT] = _named(columns, ColumnRole.EVENT)
     else:
         found[ColumnRole.RESPONSE] += [x for x in columns.free() if x.is_called("id")]
+    found[ColumnRole.RESPONSE] += filter(_numbers_patients, columns.free())
     for role, named in found.items():
         if role == ColumnRole.RESPONSE or not columns.with_role(role):
             for column in named:
                 column.role = role
+
+
+def _numbers_patients(column: Column) -> bool:
+    """A column "patient" may also say who is one, with yes and no or with 0 and 1."""
+    values = set(column.values) if "patient" in column.names and not column.variable else set()
+    return len(values) > 2 and most(any(map(str.isdigit, value)) for value in values)
 
 
 def _unclear_steps(table: Table, columns: Columns, candidates: list[StepColumns]) -> Refusal:

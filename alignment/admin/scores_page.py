@@ -192,11 +192,9 @@ def _wanted(sent: QueryDict, position: int) -> tuple[str | None, str] | None:
     """The step's event and second event, if the form changes or confirms them."""
     if sent.get("take_back") == str(position):
         return None, ""
-    event, also, shown_event, shown_also = (
-        sent.get(f"{name}-{position}", "") for name in ("event", "also", "was-event", "was-also")
-    )
-    is_meant = (event, also) != (shown_event, shown_also) or sent.get("confirm") == str(position)
-    return (event, also) if is_meant else None
+    event, also, shown = (sent.get(f"{name}-{position}", "") for name in ("event", "also", "was"))
+    is_meant = f"{event}|{also}" != shown or sent.get("confirm") == str(position)
+    return (event, also) if event and is_meant else None
 
 
 def _render(request: HttpRequest, scenario: Scenario, page: str, /, **more: Any) -> HttpResponse:

@@ -219,7 +219,7 @@ def test_people_to_score_are_no_crowd_unless_named_even_after_the_norm_is_delete
 
 def test_nobody_is_taken_for_a_namesake_and_each_score_has_its_files_id(tea):
     scores.pin_norm(tea)
-    patients = wide({"3": USUAL, "P01": USUAL, "2": USUAL[::-1]})
+    patients = wide({"3": USUAL, "P01": USUAL, "2": USUAL[::-1]}, "patient")
     controls = table_of({"1": USUAL, "2": USUAL, "Ann Lee": USUAL[1:]})
     assert not add(tea, patients).notes
     notes = " ".join(add(tea, controls).notes)
@@ -268,7 +268,7 @@ def test_a_persons_page_marks_the_one_misplaced_step_and_saves_past_a_conflict(t
     assert len(steps[0]["belongs"]["after"]) == rows_of(tea)[0]["sequencing_errors"] > 1
 
     correct(tea, person_with("reviewer"), StepKey("1", 1), "milk")
-    form = {"event-1": "none", "event-2": "none", "event-3": "boil", "was-event-3": "boil"}
+    form = {"event-1": "none", "event-2": "none", "event-3": "boil", "was-3": "boil|"}
     sent = owner.post(f"{page}correct/", form | {f"seen-{x}": 0 for x in "123"}, follow=True)
     assert "yours wasn" in sent.text
     saved = PlacementCorrection.objects.values_list("step__position", "event")
