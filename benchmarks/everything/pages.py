@@ -162,7 +162,8 @@ def _scores(marks: Landmarks, upload: tuple[str, bytes]) -> Iterator[Request]:
     yield from (get(at + x) for x in ("", "{scored}/", "scores.csv", "placements.csv", "norm.csv"))
     yield from (submit(f"{at}pin/", {"version": 1}), submit(f"{at}run/"))
     yield submit(f"{at}add/", files={"files": upload})
-    correction = {"position": marks.scored_step.position, "event": "none", "seen": 0}
+    position = marks.scored_step.position
+    correction = {f"event-{position}": "none", f"seen-{position}": 0}
     yield submit(f"{at}{{scored}}/correct/", correction)
 
 

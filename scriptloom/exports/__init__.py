@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from acquisition.models import Scenario
+from acquisition.services.scenarios import crowd_scenarios
 from alignment.services.versions import current_script
 from loomcore.messages.refusal import Refusal, unknown
 from loomcore.services.snapshot import snapshot
@@ -101,7 +102,7 @@ def export(
         raise unknown("export", name, EXPORTS)
     note_copy("Export", folder)
     with snapshot():
-        is_all = len(scenarios) == Scenario.objects.count()
+        is_all = set(scenarios) >= set(crowd_scenarios())
         selection = Selection(
             scenarios,
             current_script,

@@ -202,17 +202,19 @@ class Project:
         variables: Sequence[str] = (),
         encoding: str | None = None,
         consent_values: Sequence[str] = (),
+        any_scenario: bool = False,
     ) -> "Scores":
         """Add the people in these files, and return everyone's scores against the scenario's norm.
 
         The first call pins the norm: `version`, or else the approved one, or else the script as it
         is. Only another `version` moves it. Reviewers' corrections apply. It is no diagnosis.
+        Files that name another scenario are refused, unless `any_scenario` is set.
         """
         from acquisition.formats.reading import ReadOptions
         from scriptloom.library.scores import score_stored
 
         reading = ReadOptions(None, columns or {}, False, encoding, consent_values, variables)
-        return score_stored(scenario, paths, version, reading)
+        return score_stored(scenario, paths, version, reading, any_scenario=any_scenario)
 
     def label_mentions(
         self, scenario: str, *, by_hand: FilePath | None = None, replied_by: str = ""
