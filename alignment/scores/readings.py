@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from alignment.induction.default.clauses import JOINTS, cut
-from alignment.scores.evidence import STRANGER, Evidence, examples_of, sample_of
-from alignment.scores.networks import Networks
+from alignment.scores.evidence import STRANGER, Evidence, Example, examples_of, sample_of
+from alignment.scores.networks import Networks, networks_for
 from alignment.scores.norm import Norm
 from loomcore.language.arrays import Floats, floats
 from loomcore.language.encoder import Encoder, RememberingEncoder
@@ -164,6 +164,19 @@ class Reader:
             writers.setdefault(one.text, []).append(one.writer)
         first, last = floats([[min(some), max(some)] for some in writers.values()]).T
         return self._encoder.encode(list(writers)), first, last
+
+
+def strangeness_of(
+    texts: Sequence[str],
+    examples: Sequence[Example],
+    event_count: int,
+    encoder: Encoder,
+    language: str,
+) -> Floats:
+    """The probability of each text that it comes from another activity than these steps."""
+    evidence = Evidence(sample_of(examples), event_count, encoder)
+    cues = evidence.about(texts, encoder.encode(texts), [STRANGER] * len(texts)).strangeness
+    return _probabilities(networks_for(language).intrusion.log_odds(cues)[:, 0])
 
 
 def _clauses(wording: Wording) -> tuple[list[str], Counter[str]]:

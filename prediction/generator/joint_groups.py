@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,13 @@ from alignment.induction.default.method import STEPS_AT_ONCE, main_events
 from alignment.induction.default.networks import networks_for
 from alignment.induction.default.placing import Events, Placement
 from alignment.induction.grouping import UNASSIGNED, Grouping, Problem
+from alignment.scores.evidence import Example
+from alignment.scores.readings import INTRUSION_PROBABILITY, strangeness_of
 from alignment.script.constraints import Apart, Constraint, Together
 from alignment.script.loops import is_repetition
 from loomcore.language.arrays import Indices, floats
+from loomcore.language.encoder import RememberingEncoder
+from loomcore.language.words import plain
 
 STRAY_LIKENESS, GAP_LIKENESS, TWIN_LIKENESS, SAME_LIKENESS = 0.45, 0.55, 0.7, 0.9
 """Of some steps to an event: the mean cosine of each with the nearest that a person wrote in it."""
@@ -29,6 +33,8 @@ USUAL_SHARE, LEAST_RATIO = 0.1, 1 / 3
 """The samples lack a usual event if they have less than this much of people's share."""
 MAX_MEETING_OF_TWINS = 0.25
 """Two wordings of one event seldom stand in one sample."""
+SURE_INTRUSION = 0.8
+"""The probability of an intrusion that parts steps even from an event that people often name."""
 
 
 def group_together(
@@ -39,12 +45,14 @@ def group_together(
     A person's step stays in its event, and one that has none can only join a new one. `drafted`
     has the events that the draft gives its own steps.
     """
-    problem = replace(problem, constraints=list(_hints(events)))
-    joint = JointGroups(problem, events)
+    encoder = RememberingEncoder(problem.encoder)
+    problem = replace(problem, encoder=encoder, constraints=list(_hints(events)))
+    joint = JointGroups(problem, events, drafted)
     joint.place_by_people(problem)
     joint.leave_out_loops(problem.texts)
-    joint.follow_draft(drafted)
+    joint.follow_draft()
     joint.join_twins()
+    joint.part_from_intrusions(problem)
     return Grouping(joint.groups, also=second_events(problem, joint.groups))
 
 
@@ -59,7 +67,9 @@ def _hints(events: Sequence[set[StepKey]]) -> Iterator[Constraint]:
 class JointGroups:
     """The default method expects writers who word and order alike. Further passes mend its work."""
 
-    def __init__(self, problem: Problem, events: Sequence[set[StepKey]]) -> None:
+    def __init__(
+        self, problem: Problem, events: Sequence[set[StepKey]], drafted: Mapping[StepKey, str]
+    ) -> None:
         self._keys, self._count = list(problem.rows), len(events)
         self._by_model = np.array([is_model_written(key.sequence) for key in self._keys])
         self._sequence = np.repeat(np.arange(len(problem.lengths)), problem.lengths)
@@ -68,6 +78,10 @@ class JointGroups:
         self._place = np.concatenate([np.linspace(0, 1, length) for length in problem.lengths])
         self._places, vectors = [self._place[one].mean() for one in rows], problem.vectors
         self._likeness = np.stack([(vectors @ vectors[one].T).max(axis=1) for one in rows], axis=1)
+        unused = count(max(self.groups.max() + 1, self._count))
+        numbers = {id: next(unused) for id in sorted(set(drafted.values()))}
+        own = (numbers[drafted[key]] if key in drafted else UNASSIGNED for key in self._keys)
+        self._drafted = np.array(list(own))
 
     def _numbered(self, found: Indices, events: Sequence[list[int]]) -> Indices:
         """A group becomes the event that has most of its own steps in it. The largest wins."""
@@ -109,20 +123,51 @@ class JointGroups:
     def leave_out_loops(self, texts: Sequence[str]) -> None:
         self.groups[self._by_model & list(map(is_repetition, texts))] = UNASSIGNED
 
-    def follow_draft(self, drafted: Mapping[StepKey, str]) -> None:
+    def follow_draft(self) -> None:
         """The draft's own events take the new groups, and steps that only fill an event's place."""
-        unused = count(max(self.groups.max() + 1, self._count))
-        numbers = {id: next(unused) for id in sorted(set(drafted.values()))}
-        own = np.array([numbers[drafted[x]] if x in drafted else UNASSIGNED for x in self._keys])
+        own = self._drafted
         for group in np.unique(self.groups[self.groups >= self._count]):
             if len(homes := own[(self.groups == group) & (own != UNASSIGNED)]):
                 self.groups[self.groups == group] = np.bincount(homes).argmax()
-        parts = defaultdict(list)
-        for row in np.flatnonzero(self._by_model & np.isin(self.groups, range(self._count))):
-            parts[self.groups[row], drafted.get(key := self._keys[row], key)].append(row)
-        for (event, _), rows in parts.items():
-            if self._likeness[rows, event].mean() < STRAY_LIKENESS:
+        for likeness, rows in self._parts():
+            if likeness < STRAY_LIKENESS:
                 self.groups[rows] = own[rows]
+
+    def part_from_intrusions(self, problem: Problem) -> None:
+        """Steps of another activity cover no event, however like one they sound.
+
+        Less will do in an event that people name far more seldom, and the stranger the draft's
+        usual step is.
+        """
+        texts = list(map(plain, problem.texts))
+        events = np.where(self._in_crowds_events(), self.groups, self._count)
+        people = np.flatnonzero(~self._by_model)
+        examples = [Example(int(events[x]), int(self._sequence[x]), texts[x]) for x in people]
+        theirs = list(compress(texts, self._by_model))
+        chances = np.zeros(len(texts))
+        chances[self._by_model] = strangeness_of(
+            theirs, examples, self._count, problem.encoder, problem.language
+        )
+        trust = 1 - np.median(chances[self._by_model])
+        shares = map(self._shares, range(self._count))
+        limits = [
+            INTRUSION_PROBABILITY if x < LEAST_RATIO * y else SURE_INTRUSION for x, y in shares
+        ]
+        for likeness, rows in self._parts():
+            limit = trust * limits[self.groups[rows[0]]]
+            if likeness < SAME_LIKENESS and chances[rows].mean() >= limit:
+                self.groups[rows] = self._drafted[rows]
+
+    def _in_crowds_events(self) -> NDArray[np.bool_]:
+        return np.isin(self.groups, range(self._count))
+
+    def _parts(self) -> list[tuple[float, list[int]]]:
+        """The steps that an event of the draft has in one of the crowd's, with their likeness."""
+        parts = defaultdict(list)
+        for row in np.flatnonzero(self._by_model & self._in_crowds_events()).tolist():
+            own = self._keys[row] if self._drafted[row] == UNASSIGNED else self._drafted[row]
+            parts[self.groups[row], own].append(row)
+        return [(self._likeness[rows, event].mean(), rows) for (event, _), rows in parts.items()]
 
     def join_twins(self) -> None:
         """Joins a new event to the crowd's that says the same, in other words or another place."""
@@ -147,8 +192,13 @@ class JointGroups:
         return twin if meets.mean() <= MAX_MEETING_OF_TWINS else None
 
     def _is_gap(self, event: int) -> bool:
+        people, model = self._shares(event)
+        return people >= USUAL_SHARE and model < LEAST_RATIO * people
+
+    def _shares(self, event: int) -> tuple[float, float]:
+        """Of people's sequences that name it, and of the samples."""
         people, model = (
             len(set(self._sequence[side & (self.groups == event)])) / len(set(self._sequence[side]))
             for side in (~self._by_model, self._by_model)
         )
-        return people >= USUAL_SHARE and model < LEAST_RATIO * people
+        return people, model

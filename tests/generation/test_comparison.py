@@ -55,6 +55,11 @@ def test_what_a_model_adds_is_tested_and_peoples_steps_stay(crowd, examples):
     assert "comparison" in dir(found.norms)
 
 
+def test_another_activitys_steps_cover_no_event(examples, encoder):
+    tea, cinema = (scriptloom.induce(examples[x], x) for x in (TEA, "going to the cinema"))
+    assert compare_scripts(cinema, tea, encoder, {}).covered == []
+
+
 def test_people_do_not_differ_from_other_people(crowd, examples, encoder):
     tested = compare_scripts(
         script_of(examples[TEA][1::2]), crowd, encoder, {}
