@@ -66,9 +66,7 @@ def divide(seen: Observations, variable: str, values: Mapping[str, str]) -> Grou
     units = ((person, name) for name, people in members.items() for person in people)
     number: dict[tuple[int, str | None], int] = {unit: n for n, unit in enumerate(units)}
     compared = {person for person, _ in number}
-    left_out = {
-        f'with no value of "{variable}"': seen.people - len(held),
-    }
+    left_out = {f'with no value of "{variable}"': seen.people - len(held)}
     others = [some for person, some in held.items() if person not in compared]
     if is_paired:
         left_out["missing from a group"] = len(others)

@@ -7,10 +7,7 @@ for whichever event has them, in any version of the script.
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from math import nan
 from typing import NamedTuple
-
-import numpy as np
 
 from acquisition.corpus.cleaning import one_line
 from acquisition.corpus.identity import text_digest
@@ -19,7 +16,6 @@ from loomcore.files.tidy import TidyTable
 
 SCALES = CENTRALITY, TYPICALITY = "centrality", "typicality"
 LOWEST, HIGHEST = 1, 7
-CONFIDENCE = 0.95
 ANSWER_COLUMNS = ("rater", "event", "rating")
 NO_ANSWERS = TidyTable(ANSWER_COLUMNS, ())
 
@@ -82,20 +78,22 @@ def summarise(scale: str, question: str, script: Script, given: Iterable[Rating]
 
 
 def _event_rating(values: Sequence[int]) -> EventRating:
-    from scipy import stats  # Contributor pages load this module, and need no statistics.
+    # Opening a project loads this module, and needs neither arrays nor statistics.
+    import numpy as np
 
-    if len(values) < 2:
-        return EventRating(1, float(values[0]), nan, nan, nan)
-    mean, sd = float(np.mean(values)), float(np.std(values, ddof=1))
-    # Scaled here, as SciPy gives NaN for the scale of 0 that raters who all agree have.
-    ends = np.multiply(stats.t.interval(CONFIDENCE, len(values) - 1), sd / len(values) ** 0.5)
-    return EventRating(len(values), mean, sd, *(mean + ends).tolist())
+    from alignment.norms.estimates import mean, spread
+
+    given = np.array(values, float)
+    middle, low, high = mean(given, (LOWEST, HIGHEST))
+    return EventRating(len(values), middle, spread(given), low, high)
 
 
 def _reliability(labels: Sequence[Mapping[int, int]], raters: int) -> float | None:
+    import numpy as np
+
     from alignment.norms.reliability import split_half
 
-    values = np.full((raters, len(labels)), nan)
+    values = np.full((raters, len(labels)), np.nan)
     for column, own in enumerate(labels):
         values[np.subtract(list(own), 1), column] = list(own.values())
     return split_half(values) if labels else None

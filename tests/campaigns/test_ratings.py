@@ -99,7 +99,7 @@ def test_a_crowd_fills_the_quota_and_the_pages_show_the_means(tea, admin_client,
     )
     assert list(ratings.answers.rows[4:6]) == [(1, "e5", 2), (2, "e1", 5)]
     at = f"/admin/campaigns/{campaign.pk}/judgements/"
-    assert "5.58 to 7.42" in admin_client.get(at).text
+    assert "5.58 to 7.00" in admin_client.get(at).text
     table = admin_client.get(f"{at}download/").content.decode("utf-8-sig")
     assert [row["mean"] for row in csv.DictReader(io.StringIO(table))][:2] == ["5.5", "6.5"]
     ((row,),) = (panel.rows for panel in panels_for(campaign))
